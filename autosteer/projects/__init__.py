@@ -1,0 +1,1 @@
+"""Projects: adding and cloning repositories, trust, and the settings in force."""

@@ -1,0 +1,1 @@
+"""Worktrees: finding and creating them, their changes, and watching them."""
