@@ -1,0 +1,34 @@
+import { create } from "zustand";
+import { connect } from "./bridge";
+
+/** `locked`: a browser whose link was used, or whose server has since restarted. */
+export type ConnectionStatus = "connecting" | "online" | "reconnecting" | "locked";
+
+interface Connection {
+  status: ConnectionStatus;
+  token: string | null;
+  renewal: Promise<void> | null;
+}
+
+export const useConnection = create<Connection>(() => ({
+  status: "connecting",
+  token: null,
+  renewal: null,
+}));
+
+/** Asks the bridge for a token. Callers that overlap share one attempt. */
+export function renewToken(): Promise<void> {
+  const renewal =
+    useConnection.getState().renewal ??
+    connect()
+      .then((token) => useConnection.setState(token ? { token } : { status: "locked" }))
+      .finally(() => useConnection.setState({ renewal: null }));
+  useConnection.setState({ renewal });
+  return renewal;
+}
+
+/** Opens a socket with the current token. To reconnect, call it again. */
+export function openSocket(path: string): WebSocket {
+  const { token } = useConnection.getState();
+  return new WebSocket(`ws://${location.host}${path}`, ["autosteer", `token.${token}`]);
+}

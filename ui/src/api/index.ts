@@ -1,0 +1,1 @@
+export { openSocket, useConnection } from "./connection";
