@@ -1,0 +1,1 @@
+"""What we know of each agent program. No store and no threads."""

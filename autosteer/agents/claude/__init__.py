@@ -1,0 +1,1 @@
+"""Claude Code: its command line, protocol and transcripts."""

@@ -1,0 +1,45 @@
+"""What an agent waits for, and what a person answers."""
+
+import time
+from typing import Any, Literal
+
+from pydantic import Field
+
+from autosteer.system.model import Model
+
+RequestKind = Literal["permission", "question", "plan", "trust", "dialog"]
+Outcome = Literal["open", "allowed", "denied", "answered", "withdrawn"]
+
+
+class Option(Model):
+    label: str
+    description: str = ""
+
+
+class Question(Model):
+    question: str
+    header: str = ""
+    multiple: bool = False
+    options: list[Option] = []
+
+
+class Request(Model):
+    id: str
+    kind: RequestKind
+    text: str  # the command, path or question itself
+    detail: str = ""  # a plan as Markdown, what trusting would run, or the agent's reason
+    tool: str | None = None
+    input: dict[str, Any] = {}
+    questions: list[Question] = []
+    opened_at: float = Field(default_factory=time.time)
+
+
+class Answer(Model):
+    decision: Literal["allow", "deny", "answer"]
+    text: str = ""  # the reason for a denial, or the reply to a single question
+    answers: dict[str, str] = {}  # by question; several choices are joined with ", "
+
+    @property
+    def outcome(self) -> Outcome:
+        outcomes: dict[str, Outcome] = {"allow": "allowed", "deny": "denied", "answer": "answered"}
+        return outcomes[self.decision]

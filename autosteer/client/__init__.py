@@ -1,0 +1,1 @@
+"""Finding, starting and calling the server. Imports little, so that clients start fast."""

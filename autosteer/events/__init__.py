@@ -1,0 +1,1 @@
+"""The event bus, timers, mailboxes and jobs."""

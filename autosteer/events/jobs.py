@@ -1,0 +1,179 @@
+"""Work that can outlast a second: it has an id, progress and output, and can be cancelled."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, TypeVar
+
+from autosteer.events.bus import Bus
+from autosteer.events.scheduler import Scheduler
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Failure, Model, new_id
+
+log = logging.getLogger(__name__)
+
+OUTPUT_KEPT = 64_000
+FINISHED_KEPT = 50
+PUBLISH_SECONDS = 0.05
+
+Result = TypeVar("Result")
+
+
+class Job(Model):
+    id: str
+    kind: str
+    title: str
+    project_id: str | None = None
+    worktree_id: str | None = None
+    state: Literal["running", "done", "failed", "cancelled"] = "running"
+    progress: float | None = None  # 0 to 1, when known
+    detail: str = ""
+    output: str = ""
+    result: str | None = None  # the id of what it made
+    error: Failure | None = None
+
+
+@dataclass(frozen=True)
+class JobChanged:
+    job: Job
+
+
+@dataclass(frozen=True)
+class JobRemoved:
+    job_id: str
+
+
+class JobControl:
+    """What the work gets, to report progress and to notice a cancel."""
+
+    def __init__(self, job: Job, bus: Bus, scheduler: Scheduler) -> None:
+        self.job = job
+        self.finished = threading.Event()
+        self.cancelled = False
+        self._bus = bus
+        self._lock = threading.RLock()
+        self._on_cancel: list[Callable[[], object]] = []
+        self._publisher = scheduler.timer(self.publish)
+
+    def progress(self, detail: str, fraction: float | None = None) -> None:
+        self.update(detail=detail, progress=fraction)
+
+    def write(self, text: str) -> None:
+        with self._lock:
+            self.update(output=(self.job.output + text)[-OUTPUT_KEPT:])
+
+    def update(self, **fields: object) -> None:
+        with self._lock:
+            self.job = self.job.model_copy(update=fields)
+        if not self._publisher.running:
+            self._publisher.start(PUBLISH_SECONDS)
+
+    def publish(self) -> None:
+        with self._lock:
+            self._publisher.cancel()
+            self._bus.publish(JobChanged(self.job))
+
+    def on_cancel(self, stop: Callable[[], object]) -> None:
+        """`stop` must make the work raise soon. It runs at once if the cancel came first."""
+        self._on_cancel.append(stop)
+        if self.cancelled:
+            stop()
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        for stop in self._on_cancel:
+            stop()
+
+    def check_cancelled(self) -> None:
+        if self.cancelled:
+            raise Problem(f"Cancelled: {self.job.title}.", code="cancelled")
+
+
+class Jobs:
+    def __init__(self, bus: Bus, scheduler: Scheduler) -> None:
+        self._bus = bus
+        self._scheduler = scheduler
+        self._lock = threading.Lock()
+        self._jobs: dict[str, JobControl] = {}
+
+    def start(
+        self,
+        kind: str,
+        title: str,
+        work: Callable[[JobControl], str | None],
+        project_id: str | None = None,
+    ) -> Job:
+        """Run `work` in the background. What it returns becomes the job's `result`."""
+        control = self._add(kind, title, project_id)
+        self._scheduler.submit(partial(self._run_unattended, control, work))
+        return control.job
+
+    def run(
+        self,
+        kind: str,
+        title: str,
+        work: Callable[[JobControl], Result],
+        project_id: str | None = None,
+    ) -> Result:
+        """Run `work` on this thread, while clients can watch and cancel it."""
+        return self._run(self._add(kind, title, project_id), work)
+
+    def all(self) -> list[Job]:
+        return [control.job for control in list(self._jobs.values())]
+
+    def running(self) -> list[Job]:
+        return [job for job in self.all() if job.state == "running"]
+
+    def wait(self, job_id: str, timeout: float | None = None) -> Job:
+        control = self._control(job_id)
+        control.finished.wait(timeout)
+        return control.job
+
+    def cancel(self, job_id: str) -> None:
+        control = self._control(job_id)
+        if not control.finished.is_set():
+            control.cancel()
+
+    def _control(self, job_id: str) -> JobControl:
+        if control := self._jobs.get(job_id):
+            return control
+        raise Problem(f"There is no job {job_id}.", "It may have ended long ago.", "not_found")
+
+    def _add(self, kind: str, title: str, project_id: str | None) -> JobControl:
+        job = Job(id=new_id(), kind=kind, title=title, project_id=project_id)
+        control = JobControl(job, self._bus, self._scheduler)
+        with self._lock:
+            finished = [key for key, other in self._jobs.items() if other.finished.is_set()]
+            forgotten = finished[:-FINISHED_KEPT]
+            for key in forgotten:
+                del self._jobs[key]
+            self._jobs[job.id] = control
+        for key in forgotten:
+            self._bus.publish(JobRemoved(key))
+        control.publish()
+        return control
+
+    def _run_unattended(self, control: JobControl, work: Callable[[JobControl], object]) -> None:
+        with suppress(Problem):  # The job carries it.
+            self._run(control, work)
+
+    def _run(self, control: JobControl, work: Callable[[JobControl], Result]) -> Result:
+        try:
+            result = work(control)
+            control.update(state="done", result=result if isinstance(result, str) else None)
+            return result
+        except Exception as error:
+            if control.cancelled:
+                control.update(state="cancelled")
+                control.check_cancelled()
+            problem = as_problem(error)
+            if problem.code == "internal":
+                log.exception("The job '%s' failed", control.job.title)
+            control.update(state="failed", error=Failure.of(problem))
+            raise problem from None
+        finally:
+            control.publish()
+            control.finished.set()

@@ -1,0 +1,55 @@
+"""One message at a time, with no thread while there is none."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from autosteer.events.scheduler import Scheduler, Work
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+class Mailbox:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._lock = threading.Lock()
+        self._messages: deque[Work] = deque()
+        self._draining = False
+
+    def post(self, message: Work) -> None:
+        with self._lock:
+            self._messages.append(message)
+            if self._draining:
+                return
+            self._draining = True
+        self._scheduler.submit(self._drain)
+
+    def ask(self, message: Callable[[], Result]) -> Result:
+        """Post and wait for the result. Never call it from one of this mailbox's messages."""
+        future: Future[Result] = Future()
+
+        def answer() -> None:
+            try:
+                future.set_result(message())
+            except Exception as error:
+                future.set_exception(error)
+
+        self.post(answer)
+        return future.result()
+
+    def _drain(self) -> None:
+        while True:
+            with self._lock:
+                if not self._messages:
+                    self._draining = False
+                    return
+                message = self._messages.popleft()
+            try:
+                message()
+            except Exception:
+                log.exception("A message failed")

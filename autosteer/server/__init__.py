@@ -1,0 +1,1 @@
+"""The process that owns everything. Windows and the CLI are its clients."""

@@ -1,0 +1,1 @@
+"""Chats and terminals behind one interface and one state machine."""

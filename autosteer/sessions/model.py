@@ -1,0 +1,76 @@
+"""Sessions as they are stored, shown and announced."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from autosteer.agents.items import Update
+from autosteer.agents.requests import Request
+from autosteer.system.model import Failure, Model
+
+State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
+Mode = Literal["default", "acceptEdits", "plan", "auto", "bypassPermissions"]
+
+SHELL = "shell"
+
+
+class SessionOptions(Model):
+    """With neither `agent` nor `shell`, the session is a Claude chat."""
+
+    agent: str | None = None
+    shell: bool = False
+    mode: Mode | None = None
+    model: str | None = None
+    name: str | None = Field(default=None, max_length=200)
+
+
+class SessionRecord(Model):
+    """What outlives the server."""
+
+    id: str
+    name: str
+    named: bool = False  # by the user or after a prompt, so the name stays
+    kind: Literal["chat", "terminal"]
+    agent: str  # "claude" for a chat; for a terminal, a preset's id or "shell"
+    fixed: bool = False  # the shell of its worktree's Terminal tab
+    project_id: str
+    worktree_id: str
+    branch: str | None
+    path: str
+    conversation_id: str | None = None
+    mode: Mode = "default"
+    model: str | None = None
+    state: State = "idle"
+    error: Failure | None = None
+    unseen: bool = False
+    last_message: str = ""
+    cost_usd: float = 0
+    closed: bool = False
+    created_at: float = Field(default_factory=time.time)
+    changed_at: float = Field(default_factory=time.time)  # when `state` last changed
+
+
+class SessionInfo(SessionRecord):
+    pid: int | None = None
+    activity: str = ""  # what a busy agent is doing
+    request: Request | None = None  # the oldest of `requests`
+    requests: list[Request] = []
+
+
+@dataclass(frozen=True)
+class SessionChanged:
+    session: SessionInfo
+    previous: SessionInfo | None
+
+
+@dataclass(frozen=True)
+class SessionRemoved:
+    session_id: str
+
+
+@dataclass(frozen=True)
+class ItemsChanged:
+    session_id: str
+    updates: list[Update]

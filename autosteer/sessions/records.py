@@ -1,0 +1,36 @@
+"""The `sessions` table."""
+
+from autosteer.sessions.model import SessionRecord
+from autosteer.store.database import Database
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, record: SessionRecord) -> None:
+        self._database.execute(
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) "
+            "DO UPDATE SET project_id = excluded.project_id, worktree_id = excluded.worktree_id, "
+            "closed = excluded.closed, data = excluded.data",
+            (
+                record.id,
+                record.project_id,
+                record.worktree_id,
+                record.closed,
+                record.model_dump_json(),
+            ),
+        )
+
+    def delete(self, session_id: str) -> None:
+        self._database.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+    def open_in(self, project_id: str) -> list[SessionRecord]:
+        return self._select("project_id = ? AND NOT closed", project_id)
+
+    def get(self, session_id: str) -> SessionRecord | None:
+        return next(iter(self._select("id = ?", session_id)), None)
+
+    def _select(self, condition: str, value: str) -> list[SessionRecord]:
+        sql = f"SELECT data FROM sessions WHERE {condition} ORDER BY rowid"
+        return [SessionRecord.model_validate_json(r[0]) for r in self._database.read(sql, (value,))]

@@ -1,0 +1,81 @@
+"""Starts every process of a session, and finds them all again to end them."""
+
+import logging
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from autosteer.store.database import Database
+from autosteer.system.errors import Problem
+from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    cwd: Path
+    env: Mapping[str, str] = field(repr=False)
+    install_hint: str = "Install it, or put its folder on your PATH."
+
+
+class Child(Protocol):
+    """A process that leads its own POSIX session."""
+
+    @property
+    def pid(self) -> int: ...
+
+    def close(self) -> None:
+        """Release its pipes and reap it. Called once, after it has been ended."""
+
+
+ChildT = TypeVar("ChildT", bound=Child)
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def start(self, session_id: str, launch: Launch, spawn: Callable[[Launch], ChildT]) -> ChildT:
+        name = launch.argv[0]
+        wanted = str(launch.cwd / name) if "/" in name else name
+        program = shutil.which(wanted, path=launch.env.get("PATH"))
+        if not program:
+            raise Problem(f"The command `{name}` was not found.", launch.install_hint, "no_command")
+        marker = uuid.uuid4().hex
+        self._database.execute(
+            "INSERT INTO runs (marker, session_id) VALUES (?, ?)", (marker, session_id)
+        )
+        env = {**launch.env, "PWD": str(launch.cwd), RUN_MARKER: marker}
+        child = spawn(Launch([program, *launch.argv[1:]], launch.cwd, env))
+        handle = RunHandle.of(marker, child.pid)
+        with suppress(Problem):  # The marker alone finds it again.
+            self._database.execute(
+                "UPDATE runs SET pid = ?, created = ? WHERE marker = ?",
+                (handle.pid, handle.created, marker),
+            )
+        log.info("Session %s started %s as process %d", session_id, program, child.pid)
+        return child
+
+    def end(self, session_id: str) -> None:
+        """Returns when no process of the session is left."""
+        self._end(self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,)))
+
+    def end_all(self) -> None:
+        self._end(self._database.read("SELECT * FROM runs"))
+
+    def _end(self, rows: list[sqlite3.Row]) -> None:
+        if not rows:
+            return
+        end_runs([RunHandle(r["marker"], r["pid"], r["created"]) for r in rows], GRACE_SECONDS)
+        # A row that a full disk leaves behind matches no process.
+        with suppress(Problem), self._database.write() as db:
+            db.executemany("DELETE FROM runs WHERE marker = ?", [(r["marker"],) for r in rows])

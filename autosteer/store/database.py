@@ -1,0 +1,95 @@
+"""The connections: one writer, and readers that never wait for it."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from autosteer.store.migrate import migrate
+from autosteer.system.errors import Problem, disk_full
+
+READERS_KEPT = 4
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._write_lock = threading.Lock()
+        self._readers: list[sqlite3.Connection] = []
+        path.touch(mode=0o600)
+        with self._explained():
+            self._writer = self._connect()
+            migrate(self._writer, path)
+            self._writer.execute("PRAGMA journal_mode = WAL")
+            self._writer.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def write(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
+        """One transaction. Each outlives a crash; a durable one outlives a power cut too."""
+        with self._write_lock, self._explained():
+            if durable:
+                self._writer.execute("PRAGMA synchronous = FULL")
+            try:
+                with self._writer:
+                    self._writer.execute("BEGIN IMMEDIATE")
+                    yield self._writer
+            finally:
+                if durable:
+                    self._writer.execute("PRAGMA synchronous = NORMAL")
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> None:
+        """Write with a single statement."""
+        with self._write_lock, self._explained():
+            self._writer.execute(sql, parameters)
+
+    def read(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self._explained():
+            try:
+                reader = self._readers.pop()
+            except IndexError:
+                reader = self._connect()
+            try:
+                return reader.execute(sql, parameters).fetchall()
+            finally:
+                if len(self._readers) < READERS_KEPT:
+                    self._readers.append(reader)
+                else:
+                    reader.close()
+
+    def close(self) -> None:
+        with self._write_lock:
+            while self._readers:
+                self._readers.pop().close()
+            self._writer.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_FULL:
+                raise disk_full() from error
+            if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                raise Problem(
+                    f"Cannot use {self._path}: {error}.",
+                    "Check that the disk has free space and can be written to.",
+                    "disk_full",
+                ) from error
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise Problem(
+                    f"{self._path} is damaged: {error}.",
+                    "Put a backup in its place, or move it away to start afresh. "
+                    "Your repositories and worktrees are not affected.",
+                    "damaged_store",
+                ) from error
+            raise

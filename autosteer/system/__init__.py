@@ -1,0 +1,1 @@
+"""The operating system: paths, environments, processes and the desktop."""

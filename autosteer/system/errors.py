@@ -1,0 +1,36 @@
+"""The one error that is shown to people."""
+
+import errno
+
+
+class Problem(Exception):
+    """`message` names the cause, `hint` the next step, and `code` lets a client react."""
+
+    def __init__(self, message: str, hint: str = "", code: str = "failed") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.code = code
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+def disk_full() -> Problem:
+    return Problem("The disk is full.", "Free some space, then try again.", "disk_full")
+
+
+def as_problem(error: BaseException) -> Problem:
+    """Word any failure for the user. The code `internal` marks a fault of ours."""
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return disk_full()
+        place = f": {error.filename}" if error.filename else ""
+        return Problem(f"{error.strerror}{place}.", "Fix that, then try again.", "system")
+    return Problem(
+        f"AutoSteer hit an unexpected error: {type(error).__name__}: {error}.",
+        "The details are in logs/server.log in AutoSteer's folder.",
+        "internal",
+    )

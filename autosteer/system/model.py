@@ -1,0 +1,34 @@
+"""The base of every type that crosses the API."""
+
+import uuid
+
+from pydantic import BaseModel, ConfigDict
+
+from autosteer.system.errors import Problem
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        defer_build=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Failure(Model):
+    """A `Problem` as data."""
+
+    code: str
+    message: str
+    hint: str = ""
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Failure":
+        return cls(code=problem.code, message=problem.message, hint=problem.hint)
+
+    def problem(self) -> Problem:
+        return Problem(self.message, self.hint, self.code)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]

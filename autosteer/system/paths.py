@@ -1,0 +1,36 @@
+"""Where AutoSteer keeps its files, and how it starts copies of itself."""
+
+import os
+import sys
+from pathlib import Path
+
+
+class Home:
+    """The data folder, which the Electron app shares: these are the only names we write."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings = root / "settings.json"
+        self.database = root / "autosteer.db"
+        self.traces = root / "traces"
+        self.logs = root / "logs"
+        self.workspaces = root / "workspaces"
+        self.clones = root / "clones"
+        self.trash = root / "trash"
+        self.run = root / "run"
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(Path(os.environ.get("AUTOSTEER_HOME") or "~/.autosteer").expanduser().resolve())
+
+    def create(self) -> None:
+        for folder in (self.root, self.logs, self.workspaces, self.clones, self.run):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def own_command(*arguments: str) -> list[str]:
+    """The argument list that runs this program again."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable, *arguments]
+    # -P keeps a repository's own files off the import path.
+    return [sys.executable, "-P", "-m", "autosteer", *arguments]
