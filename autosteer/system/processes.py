@@ -1,0 +1,119 @@
+"""Find and end every process of a run, also after the server that started it has died.
+
+No single handle finds them all, so three are combined: a marker in the environment, the POSIX
+session and parent links. An orphan that left its session and cleared its environment is lost.
+"""
+
+import os
+import signal
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from autosteer.system.environment import RUN_MARKER
+
+__all__ = ["RUN_MARKER", "RunHandle", "end_runs"]
+
+_SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
+_KILL_ROUNDS = 20
+_KILL_WAIT_S = 0.1
+
+
+@dataclass(frozen=True)
+class RunHandle:
+    """What is stored to find a run again. The start time guards against a reused pid."""
+
+    marker: str
+    pid: int | None = None
+    created: float | None = None
+
+    @classmethod
+    def of(cls, marker: str, pid: int | None) -> "RunHandle":
+        if pid is not None:
+            with suppress(psutil.Error):
+                return cls(marker, pid, psutil.Process(pid).create_time())
+        return cls(marker, pid)
+
+
+def end_runs(handles: Iterable[RunHandle], grace: float = 2.0) -> None:
+    """Ask the runs' processes to leave, and kill those that are left after `grace` seconds."""
+    runs = list(handles)
+    members = _members(runs, set()) if runs else set()
+    if not members:
+        return
+    for process in members:
+        with suppress(psutil.Error):
+            # An interactive shell ignores SIGTERM, and saves its history on SIGHUP.
+            process.send_signal(signal.SIGHUP if _is_interactive_shell(process) else signal.SIGTERM)
+            process.resume()
+    members = _survivors(members, grace)
+    for _ in range(_KILL_ROUNDS):  # A process may fork between the scan and the signal.
+        members = _members(runs, members)
+        if not members:
+            return
+        for process in members:
+            with suppress(psutil.Error):
+                process.kill()
+        members = _survivors(members, _KILL_WAIT_S)
+
+
+def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Process]:
+    markers = {run.marker for run in runs}
+    leaders = {(run.pid, run.created) for run in runs}
+    own_session = os.getsid(0)
+    children: dict[int, list[psutil.Process]] = defaultdict(list)
+    sessions: dict[int, list[psutil.Process]] = defaultdict(list)
+    session_of: dict[int, int] = {}
+    pending = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            with process.oneshot():
+                parent, created, status = process.ppid(), process.create_time(), process.status()
+            session, marker = os.getsid(pid), _marker(process)
+            if session == own_session or status == psutil.STATUS_ZOMBIE:
+                continue
+            if marker in markers or (pid, created) in leaders or process in known:
+                pending.append(process)
+            elif marker is not None:
+                continue
+            session_of[pid] = session
+            children[parent].append(process)
+            sessions[session].append(process)
+    members = set()
+    while pending:
+        process = pending.pop()
+        members.add(process)
+        pending += children.pop(process.pid, []) + sessions.pop(session_of[process.pid], [])
+    return members
+
+
+def _marker(process: psutil.Process) -> str | None:
+    try:
+        return process.environ().get(RUN_MARKER)
+    except psutil.AccessDenied:
+        return None
+
+
+def _is_interactive_shell(process: psutil.Process) -> bool:
+    return process.name() in _SHELLS and all(arg.startswith("-") for arg in process.cmdline()[1:])
+
+
+def _survivors(processes: set[psutil.Process], timeout: float) -> set[psutil.Process]:
+    """Poll, since waiting would reap children whose exit status their session still wants."""
+    deadline, pause = time.monotonic() + timeout, 0.001
+    while (processes := set(filter(_is_alive, processes))) and time.monotonic() < deadline:
+        time.sleep(pause)
+        pause = min(2 * pause, 0.02)
+    return processes
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
