@@ -1,0 +1,140 @@
+"""The settings files, read again whenever they have changed on disk."""
+
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autosteer.config.files import read_object, write_object
+from autosteer.config.keys import split_into_settings
+from autosteer.config.layers import Layer, fault, merge, parse_layer
+from autosteer.config.schema import Config
+from autosteer.events.bus import Bus
+from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
+
+PROJECT_FILE = ".ccmanager.json"
+ELECTRON_DEFAULT_MODEL = "claude-sonnet-4-5-20250929"
+
+
+@dataclass(frozen=True)
+class SettingsChanged:
+    config: Config
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    stamp: tuple[int, int, int] | None
+    document: dict[str, Any]
+    layer: Layer
+
+
+class Settings:
+    def __init__(self, home: Home, user_home: Path, bus: Bus) -> None:
+        self._bus = bus
+        self._ccmanager = user_home / ".config" / "ccmanager" / "config.json"
+        self._electron = home.root / "config.json"
+        self._own = home.settings
+        self._lock = threading.RLock()
+        self._readings: dict[Path, _Reading] = {}
+        self._layers = self._read_layers()
+        self._config = merge(self._layers)
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that apply to every project; later ones win."""
+        return [self._ccmanager, self._electron, self._own]
+
+    def current(self) -> Config:
+        """The settings outside any project. `Projects.settings` gives those inside one."""
+        self.layers()
+        return self._config
+
+    def problems(self) -> list[str]:
+        """A sentence for each file or value that is being ignored."""
+        return [problem for layer in self.layers() for problem in layer.problems]
+
+    def layers(self) -> list[Layer]:
+        with self._lock:
+            before, layers = self._layers, self._read_layers()
+            if layers == before:
+                return layers
+            self._layers, self._config = layers, merge(layers)
+        self._bus.publish(SettingsChanged(self._config, self.problems()))
+        return layers
+
+    def repository_layer(self, project: Path) -> Layer:
+        """All of a project's `.ccmanager.json`, trusted or not."""
+        return self._read(project / PROJECT_FILE).layer
+
+    def personal_layer(self, project: Path) -> Layer:
+        """The user's own settings for one project."""
+        projects = self._read(self._own).document.get("projects")
+        document = projects.get(str(project)) if isinstance(projects, dict) else None
+        origin = f"{self._own} (for {project})"
+        return parse_layer(origin, document if isinstance(document, dict) else {})
+
+    def set(self, key: str, value: Any, project: Path | None = None) -> None:
+        """Save a value in our own file, for all projects or for one. None removes it."""
+        layers = self.layers() + ([self.personal_layer(project)] if project else [])
+        changes = split_into_settings(layers, key, value)
+        for setting, new in changes.items():
+            if new is not None and (reason := fault(setting, new)):
+                raise Problem(f"Cannot set {reason}.", hint="Nothing was changed.")
+        scope = ["projects", str(project)] if project else []
+        with self._lock:
+            document = read_object(self._own)
+            for setting, new in changes.items():
+                _store(document, [*scope, *setting.split(".")], new)
+            write_object(self._own, document)
+        self.layers()
+
+    def _read_layers(self) -> list[Layer]:
+        ccmanager, electron, own = (self._read(file).layer for file in self.files)
+        return [ccmanager, _chosen_in_electron(electron), own]
+
+    def _read(self, file: Path) -> _Reading:
+        with self._lock:
+            stamp = _stamp(file)
+            last = self._readings.get(file) or _Reading(None, {}, Layer(str(file)))
+            if stamp == last.stamp:
+                return last
+            try:
+                document = read_object(file)
+                reading = _Reading(stamp, document, parse_layer(str(file), document))
+            except Problem as problem:
+                # A slip while editing must not switch back on what the file had switched off.
+                layer = replace(last.layer, problems=(problem.message,))
+                reading = _Reading(stamp, last.document, layer)
+            self._readings[file] = reading
+            return reading
+
+
+def _stamp(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def _chosen_in_electron(layer: Layer) -> Layer:
+    """The Electron app saves its own defaults: an old model, and a mode that does not ask."""
+    values = {key: value for key, value in layer.values.items() if key.startswith("settings.")}
+    if values.get("settings.defaultPermissionMode") != "plan":
+        values.pop("settings.defaultPermissionMode", None)
+    if values.get("settings.defaultModel") == ELECTRON_DEFAULT_MODEL:
+        del values["settings.defaultModel"]
+    return replace(layer, values=values)
+
+
+def _store(document: dict[str, Any], path: list[str], value: Any) -> None:
+    for name in path[:-1]:
+        if not isinstance(document.get(name), dict):
+            document[name] = {}
+        document = document[name]
+    if value is None:
+        document.pop(path[-1], None)
+    else:
+        document[path[-1]] = value
