@@ -40,6 +40,8 @@ class SessionRecord(Model):
     branch: str | None
     path: str
     conversation_id: str | None = None
+    transcript: str | None = None  # the agent's own file of that conversation
+    transcript_read: int = 0  # how many of its bytes our items cover
     mode: Mode = "default"
     model: str | None = None
     state: State = "idle"
@@ -57,6 +59,11 @@ class SessionInfo(SessionRecord):
     activity: str = ""  # what a busy agent is doing
     request: Request | None = None  # the oldest of `requests`
     requests: list[Request] = []
+
+    @property
+    def working(self) -> bool:
+        """An agent is in the middle of a turn."""
+        return self.agent != SHELL and self.state in ("starting", "busy", "waiting")
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,10 @@ class Runs:
         log.info("Session %s started %s as process %d", session_id, program, child.pid)
         return child
 
+    def session_of(self, marker: str) -> str | None:
+        rows = self._database.read("SELECT session_id FROM runs WHERE marker = ?", (marker,))
+        return rows[0][0] if rows else None
+
     def end(self, session_id: str) -> None:
         """Returns when no process of the session is left."""
         self._end(self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,)))

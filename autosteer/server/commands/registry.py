@@ -1,0 +1,66 @@
+"""Typed functions, registered once and served as `POST /api/<name>`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from autosteer.server.services import Services
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.system.processes import RUN_MARKER
+
+Handler = TypeVar("Handler", bound=Callable[..., object])
+
+
+class Nothing(Model):
+    """The input of a command that takes none."""
+
+
+@dataclass(frozen=True)
+class Call:
+    services: Services
+    env: Mapping[str, str] = field(repr=False)  # the client's own, as it sent it
+
+    def require_person(self) -> None:
+        """Refuse a CLI that an agent started. The user's own shell in a tab is no agent."""
+        marker = self.env.get(RUN_MARKER)
+        if marker and self.services.sessions.is_agent_run(marker):
+            raise Problem(
+                "An agent cannot answer requests, grant trust or change settings.",
+                "Do it in the window, or from your own terminal.",
+                "forbidden",
+            )
+
+
+class Command:
+    """A function `(call, input) -> output`, whose annotations are its schema."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+        _, self.input, self.output = get_type_hints(function).values()
+
+    @cached_property
+    def _encoder(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.output)
+
+    def run(self, call: Call, arguments: object) -> bytes:
+        try:
+            parsed = self.input.model_validate(arguments, extra="forbid")
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise Problem(f"Bad input: {'; '.join(faults)}.", code="bad_input") from None
+        return self._encoder.dump_json(self._function(call, parsed), by_alias=True)
+
+
+class Commands(dict[str, Command]):
+    """The commands of one topic."""
+
+    def add(self, name: str) -> Callable[[Handler], Handler]:
+        def register(function: Handler) -> Handler:
+            self[name] = Command(function)
+            return function
+
+        return register

@@ -1,0 +1,139 @@
+"""Commands for sessions of every kind."""
+
+from pydantic import Field
+
+from autosteer.agents.requests import Answer
+from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.sessions.model import SessionInfo, State
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.tasks.model import Prompt
+
+commands = Commands()
+
+
+class SessionRef(Model):
+    id: str  # or a unique prefix
+
+
+class WorktreeShell(Model):
+    worktree_id: str
+
+
+class SendPrompt(SessionRef):
+    text: Prompt
+
+
+class AnswerRequest(SessionRef, Answer):
+    request_id: str | None = None  # the oldest, when none is named
+
+
+class WaitFor(SessionRef):
+    state: State | None = None  # by default, anything but starting and busy
+    timeout: float = Field(default=30, ge=0, le=60)
+
+
+class Waited(Model):
+    session: SessionInfo
+    reached: bool
+
+
+class RenameSession(SessionRef):
+    name: str = Field(min_length=1, max_length=200)
+
+
+class CloseSession(SessionRef):
+    confirmed: bool = False
+
+
+@commands.add("session.list")
+def list_sessions(call: Call, _: Nothing) -> list[SessionInfo]:
+    return call.services.sessions.infos()
+
+
+@commands.add("session.show")
+def show(call: Call, ref: SessionRef) -> SessionInfo:
+    return call.services.sessions.get(ref.id).info
+
+
+@commands.add("session.shell")
+def shell(call: Call, ref: WorktreeShell) -> SessionInfo:
+    """The shell of the worktree's Terminal tab, started if it is not running."""
+    session = call.services.sessions.fixed_shell(call.services.worktrees.get(ref.worktree_id))
+    session.start(call.env)
+    return session.info
+
+
+@commands.add("session.start")
+def start(call: Call, ref: SessionRef) -> SessionInfo:
+    session = call.services.sessions.get(ref.id)
+    session.start(call.env)
+    return session.info
+
+
+@commands.add("session.send")
+def send(call: Call, prompt: SendPrompt) -> SessionInfo:
+    session = call.services.sessions.get(prompt.id)
+    session.send(prompt.text, call.env)
+    return session.info
+
+
+@commands.add("session.answer")
+def answer(call: Call, given: AnswerRequest) -> SessionInfo:
+    call.require_person()
+    session = call.services.sessions.get(given.id)
+    session.answer(given.request_id, given)
+    return session.info
+
+
+@commands.add("session.interrupt")
+def interrupt(call: Call, ref: SessionRef) -> SessionInfo:
+    session = call.services.sessions.get(ref.id)
+    session.interrupt()
+    return session.info
+
+
+@commands.add("session.wait")
+def wait(call: Call, goal: WaitFor) -> Waited:
+    def reached(info: SessionInfo) -> bool:
+        return info.state == goal.state if goal.state else info.state not in ("starting", "busy")
+
+    session = call.services.sessions.get(goal.id)
+    info = call.services.sessions.wait(session, reached, goal.timeout)
+    if info and info.closed:
+        raise Problem("The session was closed during the wait.", code="not_found")
+    return Waited(session=info or session.info, reached=info is not None)
+
+
+@commands.add("session.read")
+def read(call: Call, ref: SessionRef) -> str:
+    return call.services.sessions.get(ref.id).read()
+
+
+@commands.add("session.seen")
+def seen(call: Call, ref: SessionRef) -> None:
+    call.services.sessions.get(ref.id).change_later(unseen=False)
+
+
+@commands.add("session.rename")
+def rename(call: Call, wanted: RenameSession) -> SessionInfo:
+    session = call.services.sessions.get(wanted.id)
+    session.change(name=wanted.name, named=True)
+    return session.info
+
+
+@commands.add("session.close")
+def close(call: Call, wanted: CloseSession) -> SessionInfo:
+    session = call.services.sessions.get(wanted.id)
+    if session.info.working and not wanted.confirmed:
+        raise Problem(
+            f"'{session.info.name}' is still working, and closing it stops it.",
+            code="needs_consent",
+        )
+    call.services.sessions.close(session)
+    return session.info
+
+
+@commands.add("session.reopen")
+def reopen(call: Call, ref: SessionRef) -> SessionInfo:
+    return call.services.sessions.reopen(ref.id).info

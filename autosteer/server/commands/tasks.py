@@ -1,0 +1,25 @@
+"""Commands that start work."""
+
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.model import SessionInfo, SessionOptions
+from autosteer.tasks.model import NewSession, NewTask
+
+commands = Commands()
+
+
+@commands.add("task.start")
+def start_task(call: Call, task: NewTask) -> SessionInfo:
+    _check_mode(call, task)
+    return call.services.tasks.start(task, call.env)
+
+
+@commands.add("session.new")
+def new_session(call: Call, wanted: NewSession) -> SessionInfo:
+    _check_mode(call, wanted)
+    return call.services.tasks.add_session(wanted, call.env)
+
+
+def _check_mode(call: Call, options: SessionOptions) -> None:
+    """An agent may start sessions, but none that would ask the user less."""
+    if options.shell or options.mode not in (None, "default", "plan"):
+        call.require_person()

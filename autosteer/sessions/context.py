@@ -1,0 +1,26 @@
+"""What every session needs from the layers below."""
+
+from dataclasses import dataclass
+
+from autosteer.events.bus import Bus
+from autosteer.events.scheduler import Scheduler
+from autosteer.projects.projects import Projects
+from autosteer.projects.trust import Trust
+from autosteer.sessions.records import Records
+from autosteer.sessions.runs import Runs
+from autosteer.store.database import Database
+from autosteer.system.environment import Environments
+from autosteer.system.paths import Home
+
+
+@dataclass(frozen=True)
+class SessionContext:
+    home: Home
+    bus: Bus
+    scheduler: Scheduler
+    database: Database
+    environments: Environments
+    projects: Projects
+    trust: Trust
+    records: Records
+    runs: Runs

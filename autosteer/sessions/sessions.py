@@ -1,0 +1,212 @@
+"""Every open session: making, finding, waiting for and closing them."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from autosteer.agents.claude.program import find_claude
+from autosteer.projects.model import ProjectChanged
+from autosteer.sessions.chat.session import ChatSession
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import (
+    SHELL,
+    SessionChanged,
+    SessionInfo,
+    SessionOptions,
+    SessionRecord,
+    SessionRemoved,
+)
+from autosteer.sessions.session import Env, Session, require_folder
+from autosteer.sessions.terminal.session import TerminalSession
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+from autosteer.worktrees.model import Worktree, WorktreeChanged
+
+AnySession = Session[Any]
+
+
+class Sessions:
+    def __init__(self, context: SessionContext) -> None:
+        self._context = context
+        self._lock = threading.RLock()
+        self._open: dict[str, AnySession] = {}
+        self._loaded_projects: set[str] = set()
+
+    def load(self) -> None:
+        """End what the last server left running, then bring its sessions back."""
+        self._context.runs.end_all()
+        self._context.bus.subscribe(ProjectChanged, lambda event: self._load(event.project.id))
+        self._context.bus.subscribe(WorktreeChanged, lambda event: self._follow(event.worktree))
+        for project in self._context.projects.all():
+            self._load(project.id)
+
+    def all(self) -> list[AnySession]:
+        return list(self._open.values())
+
+    def infos(self) -> list[SessionInfo]:
+        return [session.info for session in self.all()]
+
+    def get(self, id_or_prefix: str) -> AnySession:
+        if session := self._open.get(id_or_prefix):
+            return session
+        matches = [s for s in self.all() if id_or_prefix and s.id.startswith(id_or_prefix)]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            ids = ", ".join(session.id for session in matches)
+            raise Problem(f"'{id_or_prefix}' fits several sessions: {ids}.", "Give more of the id.")
+        raise Problem(
+            f"There is no session '{id_or_prefix}'.",
+            "`autosteer session list` shows them all.",
+            "not_found",
+        )
+
+    def chat(self, id_or_prefix: str) -> ChatSession:
+        session = self.get(id_or_prefix)
+        if not isinstance(session, ChatSession):
+            raise Problem("That session is a terminal, not a chat.", code="bad_input")
+        return session
+
+    def terminal(self, id_or_prefix: str) -> TerminalSession:
+        session = self.get(id_or_prefix)
+        if not isinstance(session, TerminalSession):
+            raise Problem(
+                "That session is a chat, not a terminal.",
+                "Use `autosteer session send` and `read`, or the window.",
+                "bad_input",
+            )
+        return session
+
+    def is_agent_run(self, marker: str) -> bool:
+        session = self._open.get(self._context.runs.session_of(marker) or "")
+        return session is not None and session.info.agent != SHELL
+
+    def check(self, project_id: str, folder: Path, options: SessionOptions, env: Env) -> None:
+        """Raise what would keep such a session from starting, before anything is made."""
+        context = self._context
+        require_folder(folder)
+        if options.agent:
+            raise Problem(
+                f"There is no preset '{options.agent}'.", "Start a chat or a shell.", "not_found"
+            )
+        if not options.shell:
+            settings = context.projects.settings(project_id).settings
+            find_claude(settings.claudePath, context.environments.for_child(env))
+            context.trust.require(project_id, folder)
+
+    def create(
+        self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False
+    ) -> AnySession:
+        """Store a new session. It has no process until it is started or sent a prompt."""
+        settings = self._context.projects.settings(worktree.project_id).settings
+        record = SessionRecord(
+            id=new_id(),
+            name=options.name or ("Shell" if options.shell else "New chat"),
+            named=bool(options.name),
+            kind="terminal" if options.shell else "chat",
+            agent=SHELL if options.shell else "claude",
+            fixed=fixed,
+            project_id=worktree.project_id,
+            worktree_id=worktree.id,
+            branch=worktree.branch,
+            path=worktree.path,
+            mode=options.mode or settings.defaultPermissionMode,
+            model=options.model or settings.defaultModel,
+        )
+        self._context.records.save(record)
+        return self._add(record)
+
+    def fixed_shell(self, worktree: Worktree) -> AnySession:
+        """The shell of a worktree's Terminal tab."""
+        with self._lock:
+            for session in self.all():
+                if session.info.fixed and session.info.worktree_id == worktree.id:
+                    return session
+            return self.create(worktree, SessionOptions(shell=True, name="Terminal"), fixed=True)
+
+    def close(self, session: AnySession) -> None:
+        """End its processes. What it holds stays in the store, so that it can be reopened."""
+        session.close()
+        self._drop(session)
+
+    def reopen(self, session_id: str) -> AnySession:
+        with self._lock:
+            if session_id in self._open:
+                return self._open[session_id]
+            record = self._context.records.get(session_id)
+            if not record or record.project_id not in self._loaded_projects:
+                raise Problem(f"There is no closed session '{session_id}'.", code="not_found")
+            record = record.model_copy(update={"closed": False, "fixed": False})
+            self._context.records.save(record)
+            return self._add(record, stored=True)
+
+    def discard(self, session: AnySession) -> None:
+        """Undo `create`, for a session that never got going."""
+        session.stop()
+        self._drop(session)
+        with suppress(Problem):  # The disk may be full, which is what stopped it.
+            self._context.records.delete(session.id)
+
+    def unload(self, project_id: str) -> None:
+        """Stop and forget a project's sessions. They return if it is added again."""
+        sessions = [s for s in self.all() if s.info.project_id == project_id]
+        self.stop(sessions)
+        self._loaded_projects.discard(project_id)
+        for session in sessions:
+            self._drop(session)
+
+    def stop(self, sessions: list[AnySession]) -> None:
+        with ThreadPoolExecutor(32) as pool:
+            list(pool.map(lambda session: session.stop(), sessions))
+
+    def wait(
+        self, session: AnySession, reached: Callable[[SessionInfo], bool], timeout: float
+    ) -> SessionInfo | None:
+        """The session as it was when it got there, or None when the time ran out."""
+        found: SimpleQueue[SessionInfo] = SimpleQueue()
+
+        def consider(info: SessionInfo) -> None:
+            if info.id == session.id and (info.closed or reached(info)):
+                found.put(info)
+
+        unsubscribe = self._context.bus.subscribe(SessionChanged, lambda e: consider(e.session))
+        try:
+            consider(session.info)
+            return found.get(timeout=timeout)
+        except Empty:
+            return None
+        finally:
+            unsubscribe()
+
+    def _load(self, project_id: str) -> None:
+        if project_id in self._loaded_projects:
+            return
+        with self._lock:
+            self._loaded_projects.add(project_id)
+            for record in self._context.records.open_in(project_id):
+                if record.id not in self._open:
+                    self._add(record, stored=True)
+
+    def _add(self, record: SessionRecord, *, stored: bool = False) -> AnySession:
+        kind = ChatSession if record.kind == "chat" else TerminalSession
+        session: AnySession = kind(record, self._context)
+        self._open[record.id] = session
+        self._context.bus.publish(SessionChanged(session.info, None))
+        if stored:
+            session.recover()
+        return session
+
+    def _drop(self, session: AnySession) -> None:
+        if self._open.pop(session.id, None):
+            self._context.bus.publish(SessionRemoved(session.id))
+
+    def _follow(self, worktree: Worktree) -> None:
+        for session in self.all():
+            info = session.info
+            moved = (info.branch, info.path) != (worktree.branch, worktree.path)
+            if info.worktree_id == worktree.id and moved:
+                session.change_later(branch=worktree.branch, path=worktree.path)

@@ -1,0 +1,24 @@
+"""What the page remembers. The web view keeps nothing of its own between launches."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from autosteer.store.database import Database
+
+
+class UiState:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def load(self) -> dict[str, Any]:
+        rows = self._database.read("SELECT key, value FROM ui_state")
+        return {key: json.loads(value) for key, value in rows}
+
+    def save(self, values: Mapping[str, object]) -> None:
+        with self._database.write() as db:
+            for key, value in values.items():
+                if value is None:
+                    db.execute("DELETE FROM ui_state WHERE key = ?", (key,))
+                else:
+                    db.execute("REPLACE INTO ui_state VALUES (?, ?)", (key, json.dumps(value)))
