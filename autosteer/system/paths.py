@@ -13,6 +13,7 @@ class Home:
         self.settings = root / "settings.json"
         self.database = root / "autosteer.db"
         self.traces = root / "traces"
+        self.terminals = root / "terminals"
         self.logs = root / "logs"
         self.workspaces = root / "workspaces"
         self.clones = root / "clones"

@@ -1,0 +1,1 @@
+"""Sessions that run a program in a PTY, with a screen model that outlives every viewer."""

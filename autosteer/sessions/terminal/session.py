@@ -1,0 +1,68 @@
+"""A session that is the user's login shell."""
+
+from pathlib import Path
+
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.runs import Launch
+from autosteer.sessions.session import Env, Session
+from autosteer.sessions.terminal.pty import CTRL_C, Pty
+from autosteer.sessions.terminal.terminal import Terminal
+from autosteer.system.environment import user_shell
+
+# These describe the terminal that the client was started in, and would mislead programs in ours.
+_OUTER_TERMINAL = ("TERM_", "TMUX_PANE", "KITTY_", "WEZTERM_", "GHOSTTY_", "ITERM_", "VTE_", "WT_")
+_OUTER_TERMINAL_NAMES = frozenset({"TMUX", "STY", "COLUMNS", "LINES", "TERMCAP", "WINDOWID"})
+_OUR_TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "TERM_PROGRAM": "AutoSteer"}
+
+
+class TerminalSession(Session[Pty]):
+    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
+        super().__init__(record, context)
+        self.terminal = Terminal(context.home.terminals / f"{record.id}.ansi", context.scheduler)
+        self._unsent: list[str] = []
+
+    def read(self) -> str:
+        return self.terminal.text()
+
+    def close(self) -> None:
+        super().close()
+        self.terminal.close()
+
+    def _needs_trust(self) -> bool:
+        return False  # A shell runs nothing of the repository's until the user types it.
+
+    def _launch(self, env: dict[str, str]) -> Launch:
+        kept = {
+            name: value
+            for name, value in env.items()
+            if name not in _OUTER_TERMINAL_NAMES and not name.startswith(_OUTER_TERMINAL)
+        }
+        if kept.keys().isdisjoint({"LANG", "LC_CTYPE", "LC_ALL"}):
+            kept["LANG"] = "C.UTF-8"
+        hint = "Set SHELL to a shell that is installed, then open AutoSteer again."
+        return Launch([user_shell(env), "-l"], Path(self._record.path), kept | _OUR_TERMINAL, hint)
+
+    def _spawn(self, launch: Launch) -> Pty:
+        return self.terminal.spawn(launch)
+
+    def _started(self, child: Pty) -> None:
+        post = self._for_this_run()
+        self.terminal.relay(child, lambda _: post(self._end_run))
+        while self._unsent:
+            self.terminal.submit(self._unsent.pop(0))
+        self._update(state="idle")
+
+    def _ended(self) -> None:
+        self._unsent.clear()
+        self._update(state="error" if self._state == "error" else "exited")
+
+    def _send(self, text: str, env: Env) -> None:
+        if self._child:
+            self.terminal.submit(text)
+        else:
+            self._wake(env)
+            self._unsent.append(text)
+
+    def _interrupt(self) -> None:
+        self.terminal.write(CTRL_C)

@@ -1,0 +1,230 @@
+"""Joins a PTY, the screen model and any number of viewers. It outlives each program it runs."""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autosteer.events.scheduler import Scheduler
+from autosteer.sessions.runs import Launch
+from autosteer.sessions.terminal.pty import PASTE_END, PASTE_START, Pty
+from autosteer.sessions.terminal.queries import honest_reply
+from autosteer.sessions.terminal.viewer import Snapshot, Viewer
+from autosteer.system.errors import Problem
+
+if TYPE_CHECKING:
+    from autosteer.sessions.terminal.screen import Screen
+
+log = logging.getLogger(__name__)
+
+QUIET_SECONDS = 2.0
+SAVE_AT_LEAST_EVERY_SECONDS = 30.0
+
+_BRACKETED_PASTE = 2004
+_FOCUS_LOST = b"\x1b[O"
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+class Terminal:
+    def __init__(self, history_file: Path, scheduler: Scheduler) -> None:
+        self._history_file = history_file
+        self._lock = threading.Lock()
+        self._saving = threading.Lock()  # Taken before `_lock`.
+        self._loaded: Screen | None = None
+        self._pty: Pty | None = None
+        self._viewers: list[Viewer] = []  # The last one with a size sets the terminal's.
+        self._size = (120, 32)
+        self._colors = (b"\xe6\xe7\xea", b"\x12\x13\x16")
+        self._quiet = scheduler.timer(self._settle)
+        self._used_at = 0.0
+        self._unsaved_since: float | None = None
+        self._closed = False
+
+    def spawn(self, launch: Launch) -> Pty:
+        with self._lock:
+            size = self._screen.cols, self._screen.rows
+        return Pty(launch, *size)
+
+    def relay(self, pty: Pty, on_exit: Callable[[int], None]) -> None:
+        with self._lock:
+            self._pty = pty
+            pty.resize(*self._size)
+            self._screen.on_reply(lambda reply: _answer(pty, reply))
+            self._redraw()
+
+        def exited(code: int) -> None:
+            self._end_run(pty)
+            on_exit(code)
+
+        pty.relay(self._print, exited)
+
+    def write(self, keys: bytes, viewer: Viewer | None = None) -> None:
+        if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
+            self.fit(viewer, viewer.size, claim=True)
+        if pty := self._pty:
+            pty.write(keys)
+
+    def submit(self, text: str) -> None:
+        """Paste `text` and press Enter."""
+        keys = _CONTROL_CHARACTERS.sub("", re.sub(r"\r?\n", "\r", text)).encode()
+        with self._lock:
+            if self._screen.mode(_BRACKETED_PASTE):
+                keys = PASTE_START + keys + PASTE_END
+        self.write(keys + b"\r")
+
+    def text(self) -> str:
+        with self._lock:
+            screen = self._screen.copy()
+        return screen.text()
+
+    def attach(self, size: tuple[int, int] | None, keeps_history: bool = False) -> Viewer:
+        """A viewer that `keeps_history` in its own scrollback gets it only once."""
+        viewer = Viewer(self._lock, keeps_history)
+        with self._lock:
+            self._viewers.insert(0, viewer)
+            viewer.detached = self._closed
+        self.fit(viewer, size, claim=False)
+        return viewer
+
+    def detach(self, viewer: Viewer) -> None:
+        with self._lock:
+            self._viewers.remove(viewer)
+            viewer.detach()
+            self._apply_size()
+
+    def fit(self, viewer: Viewer, size: tuple[int, int] | None, claim: bool) -> None:
+        """Note a viewer's size. It takes effect once that viewer has typed or had the focus."""
+        with self._lock:
+            viewer.size = size
+            if claim:
+                self._viewers.sort(key=lambda other: other is viewer)
+            self._apply_size()
+
+    def set_colors(self, foreground: bytes, background: bytes) -> None:
+        with self._lock:
+            self._colors = (foreground, background)
+            self._screen.set_colors(*self._colors)
+
+    def acknowledge(self, viewer: Viewer, count: int) -> None:
+        with self._lock:
+            viewer.acknowledge(count)
+
+    def resend(self, viewer: Viewer, history_rows: int) -> None:
+        with self._lock:
+            viewer.skip_to_snapshot(history_rows)
+
+    def next_for(self, viewer: Viewer) -> bytes | Snapshot | None:
+        """Wait for what to send a viewer next. None means that it has been detached."""
+        with self._lock:
+            viewer.changed.wait_for(lambda: viewer.ready)
+            if viewer.detached:
+                return None
+            if viewer.snapshot_rows is None:
+                return viewer.take_output()
+            screen = self._screen
+            drawing, more_history = screen.snapshot(viewer.snapshot_rows)
+            self._mark_used()
+            drawing = viewer.resume_after(drawing, screen.unfinished_sequence())
+            return Snapshot(screen.cols, screen.rows, more_history, self._pty is not None, drawing)
+
+    def save(self) -> None:
+        """Write the history to disk, if it has changed."""
+        with self._saving:
+            with self._lock:
+                if self._unsaved_since is None:
+                    return
+                screen, self._unsaved_since = self._screen.copy(), None
+            partial = self._history_file.with_suffix(".partial")
+            try:
+                partial.parent.mkdir(mode=0o700, exist_ok=True)
+                partial.write_bytes(screen.transcript())
+                partial.replace(self._history_file)
+            except OSError as error:
+                log.warning("Could not save a terminal's history: %s", error)
+                self._unsaved_since = time.monotonic()
+                with suppress(OSError):
+                    partial.unlink()
+
+    def close(self) -> None:
+        """Send every viewer away. The saved history stays, for a session that is reopened."""
+        self.save()
+        with self._lock:
+            self._closed = True
+            for viewer in self._viewers:
+                viewer.detach()
+
+    @property
+    def _screen(self) -> "Screen":
+        if self._loaded is None:
+            saved = b""
+            with suppress(FileNotFoundError):
+                saved = self._history_file.read_bytes()
+            self._loaded = self._new_screen(saved)
+        return self._loaded
+
+    def _new_screen(self, transcript: bytes) -> "Screen":
+        from autosteer.sessions.terminal.screen import Screen  # 0.2 s that chats need not pay
+
+        screen = Screen(*self._size)
+        screen.set_colors(*self._colors)
+        screen.feed(transcript)
+        self._mark_used()
+        return screen
+
+    def _print(self, output: bytes) -> None:
+        with self._lock:
+            self._screen.feed(output)
+            for viewer in self._viewers:
+                viewer.offer(output)
+            self._mark_used()
+            self._unsaved_since = self._unsaved_since or self._used_at
+
+    def _end_run(self, pty: Pty) -> None:
+        """Keep the text, and drop the modes that a killed program could not turn off."""
+        with self._lock:
+            if self._pty is pty:
+                self._pty = None
+                self._loaded = self._new_screen(self._screen.transcript())
+                self._redraw()
+        self.save()
+
+    def _apply_size(self) -> None:
+        size = next((viewer.size for viewer in reversed(self._viewers) if viewer.size), self._size)
+        if size == self._size:
+            return
+        self._size = size
+        self._screen.resize(*size)
+        if self._pty:
+            self._pty.resize(*size)
+        self._mark_used()
+        self._redraw()  # Terminals differ in how they reflow, so the model's result is sent.
+
+    def _redraw(self) -> None:
+        for viewer in self._viewers:
+            viewer.skip_to_snapshot()
+
+    def _mark_used(self) -> None:
+        self._used_at = time.monotonic()
+        if not self._quiet.running:
+            self._quiet.start(QUIET_SECONDS)
+
+    def _settle(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            busy_for = self._used_at + QUIET_SECONDS - now
+            overdue = now - (self._unsaved_since or now) > SAVE_AT_LEAST_EVERY_SECONDS
+            if busy_for > 0:
+                self._quiet.start(busy_for)
+            elif self._loaded:
+                self._loaded.compress()
+        if busy_for <= 0 or overdue:
+            self.save()
+
+
+def _answer(pty: Pty, reply: bytes) -> None:
+    with suppress(Problem):  # A program that asks without ever reading gets no more answers.
+        pty.write(honest_reply(reply))
