@@ -1,0 +1,93 @@
+"""A repository's worktrees, as git has them on record."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autosteer.git.repository import Repository
+from autosteer.git.runner import Git, printable
+
+# Matched whole, since a path may hold a newline and -z needs git 2.36.
+ENTRY = re.compile(
+    r"^worktree (?P<path>.*?)\n(?:bare|HEAD (?P<head>[0-9a-f]+))\n"
+    r"(?:branch refs/heads/(?P<branch>[^\n]*)\n|detached\n)?(?P<unfinished>locked initializing\n)?",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    path: Path
+    git_dir: Path
+    """Its own, with its HEAD and index."""
+    is_main: bool
+    head: str | None
+    branch: str | None
+    birthmark: str
+    """Stays the same when the worktree is moved, and differs for a later one of the same name."""
+    unfinished: bool
+    """Git is still writing its files."""
+
+    @property
+    def exists(self) -> bool:
+        return os.path.lexists(self.path / ".git")
+
+
+def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Checkout]:
+    main, *linked = ENTRY.finditer(repository.git(env).text("worktree", "list", "--porcelain"))
+    # For a submodule git names its git dir here, not its checkout.
+    found = (
+        [] if repository.bare else [_checkout(main, repository.root, repository.git_dir, "main")]
+    )
+    git_dirs = linked_git_dirs(repository)
+    for entry in linked:
+        path = Path(entry["path"]).resolve()
+        with suppress(KeyError, OSError):  # It is being added or removed right now.
+            git_dir = git_dirs[path]
+            birthmark = f"{(git_dir / 'commondir').stat().st_mtime_ns}/{printable(git_dir.name)}"
+            found.append(_checkout(entry, path, git_dir, birthmark))
+    return found
+
+
+def linked_git_dirs(repository: Repository) -> dict[Path, Path]:
+    """Each linked worktree's own git dir, by the worktree's path."""
+    found = {}
+    for pointer in repository.git_dir.glob("worktrees/*/gitdir"):
+        with suppress(OSError):
+            target = os.fsdecode(pointer.read_bytes()).rstrip("\r\n")
+            found[(pointer.parent / target).parent.resolve()] = pointer.parent
+    return found
+
+
+def ccmanager_parent(git: Git, checkout: Checkout) -> str | None:
+    file = checkout.git_dir / "config.worktree"
+    if not file.is_file():
+        return None
+    return (
+        printable(git.text("config", "-f", str(file), "ccmanager.parentBranch", ok=(0, 1))) or None
+    )
+
+
+def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -> Checkout:
+    branch = entry["branch"] or _branch_being_rebased(git_dir)
+    return Checkout(
+        path=path,
+        git_dir=git_dir,
+        is_main=birthmark == "main",
+        head=entry["head"] if (entry["head"] or "").strip("0") else None,
+        branch=branch and printable(branch),
+        birthmark=birthmark,
+        unfinished=bool(entry["unfinished"]),
+    )
+
+
+def _branch_being_rebased(git_dir: Path) -> str | None:
+    for state in ("rebase-merge", "rebase-apply"):
+        with suppress(OSError):
+            name = os.fsdecode((git_dir / state / "head-name").read_bytes()).rstrip("\n")
+            if name.startswith("refs/heads/"):
+                return name.removeprefix("refs/heads/")
+    return None

@@ -1,0 +1,48 @@
+"""Small reads of commits: by pygit2, or by the git program where pygit2 cannot read them.
+
+pygit2 never touches a working tree here: it would hold the GIL, and it misreads sparse and
+filtered checkouts.
+"""
+
+from dataclasses import dataclass
+
+from autosteer.git.runner import Git
+
+
+@dataclass(frozen=True)
+class Divergence:
+    ahead: int
+    behind: int
+    base: str | None
+    """The last commit that both have; None if their histories never meet."""
+
+
+def resolve(git: Git, name: str) -> str | None:
+    """The commit that a branch, tag or id names."""
+    options = ("--verify", "--quiet", "--end-of-options")
+    return git.text("rev-parse", *options, f"{name}^{{commit}}", ok=(0, 1, 128)) or None
+
+
+def empty_tree(git: Git) -> str:
+    return git.text("hash-object", "-t", "tree", "--stdin")
+
+
+def diverge(git: Git, head: str, parent: str) -> Divergence:
+    if head == parent:
+        return Divergence(0, 0, head)
+    ahead, behind = _ahead_behind(git, head, parent)
+    if not ahead or not behind:
+        return Divergence(ahead, behind, parent if ahead else head)
+    return Divergence(ahead, behind, git.text("merge-base", head, parent, ok=(0, 1)) or None)
+
+
+def _ahead_behind(git: Git, head: str, parent: str) -> tuple[int, int]:
+    import pygit2  # Not loaded until a branch has moved: it adds to the server's start and size.
+
+    try:
+        ahead, behind = pygit2.Repository(str(git.folder)).ahead_behind(head, parent)
+    except (pygit2.GitError, KeyError, ValueError, OSError):
+        ahead, behind = map(
+            int, git.run("rev-list", "--left-right", "--count", f"{head}...{parent}").split()
+        )
+    return ahead, behind

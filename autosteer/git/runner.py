@@ -1,0 +1,169 @@
+"""The one place that starts the git program."""
+
+import logging
+import os
+import re
+import signal
+import subprocess
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Protocol
+
+from autosteer.system.errors import Problem, disk_full
+
+log = logging.getLogger(__name__)
+
+# Left by a hook or alias that started us, these would aim git at another repository.
+REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_CONFIG",
+        "GIT_DIFF_OPTS",
+        "GIT_DIR",
+        "GIT_GLOB_PATHSPECS",
+        "GIT_ICASE_PATHSPECS",
+        "GIT_INDEX_FILE",
+        "GIT_LITERAL_PATHSPECS",
+        "GIT_NAMESPACE",
+        "GIT_NOGLOB_PATHSPECS",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_WORK_TREE",
+    }
+)
+UNATTENDED = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LANGUAGE": "en",
+}
+READ_SECONDS = 120
+SECRET_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
+QUERY_IN_URL = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
+
+
+class GitError(Problem):
+    """Git refused; the message is its own."""
+
+
+class Cancellable(Protocol):
+    def on_cancel(self, stop: Callable[[], object]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Git:
+    """Git, in one folder. It has no terminal and never asks for a password."""
+
+    folder: Path
+    env: Mapping[str, str]
+    variables: Mapping[str, str] = field(default_factory=dict)
+    config: Mapping[str, str] = field(default_factory=dict)
+
+    def with_variables(self, **variables: str) -> "Git":
+        return replace(self, variables={**self.variables, **variables})
+
+    def with_config(self, config: Mapping[str, str]) -> "Git":
+        return replace(self, config={**self.config, **config})
+
+    def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+        """What a command prints. The repository's hooks do not run."""
+        git = self.with_config({"core.hooksPath": os.devnull})
+        return git._communicate(args, stdin, ok)
+
+    def text(self, *args: str, ok: Collection[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, ok=ok)).removesuffix("\n")
+
+    def paths(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> list[str]:
+        """What a command prints with `-z`."""
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0")[:-1]
+
+    def hooks_folder(self) -> Path:
+        return self.folder / os.fsdecode(
+            self._communicate(("rev-parse", "--git-path", "hooks"))[:-1]
+        )
+
+    def work(self, *args: str, job: Cancellable, report: Callable[[str], object]) -> None:
+        """Run a long command, with hooks, passing on each line of its progress."""
+        last_lines: deque[str] = deque(maxlen=12)
+        with self._start(args, subprocess.DEVNULL, subprocess.STDOUT) as process:
+            job.on_cancel(lambda: _signal(process, signal.SIGTERM))
+            assert process.stdout
+            # Text mode also ends a line at the carriage returns of a progress meter.
+            with open(process.stdout.fileno(), errors="replace", closefd=False) as lines:
+                for line in lines:
+                    last_lines.append(line)
+                    report(redact(line.rstrip()))
+        if process.returncode:
+            raise _failure(args, "".join(line for line in last_lines if "% (" not in line))
+
+    def _communicate(
+        self, args: tuple[str, ...], stdin: bytes = b"", ok: Collection[int] = (0,)
+    ) -> bytes:
+        with self._start(args, subprocess.PIPE, subprocess.PIPE) as process:
+            try:
+                output, errors = process.communicate(stdin, READ_SECONDS)
+            except subprocess.TimeoutExpired:
+                _signal(process, signal.SIGKILL)
+                raise GitError(
+                    f"git {args[0]} did not finish in {READ_SECONDS} seconds in {self.folder}.",
+                    "Run `git status` there to see what holds it up.",
+                ) from None
+        if process.returncode not in ok:
+            raise _failure(args, errors.decode(errors="replace"))
+        return output
+
+    def _start(self, args: tuple[str, ...], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
+        log.debug("git %s in %s", redact(" ".join(args[:12])), self.folder)
+        try:
+            return subprocess.Popen(
+                ["git", "-C", self.folder, *args],
+                env=self._environment(),
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise Problem(
+                "Git is not installed, or is not on the PATH.", "Install git 2.31 or later."
+            ) from None
+
+    def _environment(self) -> dict[str, str]:
+        env = {name: value for name, value in self.env.items() if name not in REPOSITORY_VARIABLES}
+        # Variables rather than -c, which cannot name a key that has an equals sign in it.
+        config = {"core.fsmonitor": "", **self.config}
+        inherited = int(env.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(config.items(), inherited):
+            env[f"GIT_CONFIG_KEY_{number}"] = key
+            env[f"GIT_CONFIG_VALUE_{number}"] = value
+        env["GIT_CONFIG_COUNT"] = str(inherited + len(config))
+        return {**env, **UNATTENDED, **self.variables}
+
+
+def redact(text: str) -> str:
+    """Take user names, passwords and tokens out of the URLs in a text."""
+    return QUERY_IN_URL.sub(r"\1", SECRET_IN_URL.sub("", text))
+
+
+def printable(name: str) -> str:
+    """A file or branch name that JSON can carry: bytes that are not UTF-8 become `\\xNN`."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _signal(process: subprocess.Popen[bytes], number: int) -> None:
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, number)
+
+
+def _failure(args: tuple[str, ...], output: str) -> Problem:
+    if "No space left on device" in output or "Disk quota exceeded" in output:
+        return disk_full()
+    reason = re.sub(r"(?m)^(fatal|error): ", "", redact(output)).strip()
+    return GitError(f"git {args[0]} failed: {reason or 'it gave no reason.'}", code="git")

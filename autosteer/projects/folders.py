@@ -1,0 +1,59 @@
+"""Browsing the server's folders, for a client that has no native picker."""
+
+import os
+from pathlib import Path
+
+from autosteer.git.runner import printable
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+
+MAX_FOLDERS = 2_000
+
+
+class Folder(Model):
+    name: str
+    path: str
+    is_repository: bool
+
+
+class FolderListing(Model):
+    path: str
+    parent: str | None
+    is_repository: bool
+    folders: list[Folder]
+    """Without hidden ones."""
+    truncated: bool
+
+
+def user_path(text: str) -> Path:
+    """A path as someone typed it."""
+    try:
+        if text.strip() and "\0" not in text:
+            return Path(text).expanduser().absolute()
+    except RuntimeError:  # `~name`, and there is no such user.
+        pass
+    raise Problem(f"{text!r} is not a path.", "Give a folder's full path.", "not_found")
+
+
+def list_folders(text: str) -> FolderListing:
+    path = user_path(text).resolve()
+    if not path.is_dir():
+        raise Problem(f"There is no folder {printable(str(path))}.", "Check the path.", "not_found")
+    with os.scandir(path) as entries:
+        names = [e.name for e in entries if not e.name.startswith(".") and os.path.isdir(e)]  # noqa: PTH112
+    names = sorted((name for name in names if printable(name) == name), key=str.casefold)
+    return FolderListing(
+        path=str(path),
+        parent=None if path == path.parent else str(path.parent),
+        is_repository=_is_repository(path),
+        folders=[
+            Folder(name=name, path=str(path / name), is_repository=_is_repository(path / name))
+            for name in names[:MAX_FOLDERS]
+        ],
+        truncated=len(names) > MAX_FOLDERS,
+    )
+
+
+def _is_repository(path: Path) -> bool:
+    is_bare = os.path.lexists(path / "HEAD") and os.path.lexists(path / "objects")
+    return is_bare or os.path.lexists(path / ".git")

@@ -1,0 +1,115 @@
+"""Adding, listing and removing projects, and the settings in force in each."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+from autosteer.config.layers import Layer, merge
+from autosteer.config.schema import Config
+from autosteer.config.settings import Settings
+from autosteer.events.bus import Bus
+from autosteer.events.jobs import Job, JobControl, Jobs
+from autosteer.git.refs import read_refs
+from autosteer.git.repository import discover
+from autosteer.git.runner import redact
+from autosteer.projects import clones
+from autosteer.projects.folders import user_path
+from autosteer.projects.model import Branches, Project, ProjectChanged, ProjectRemoved
+from autosteer.projects.registry import ProjectRecord, Registry
+from autosteer.projects.trust import Trust, TrustGranted
+from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
+
+log = logging.getLogger(__name__)
+
+
+class Projects:
+    def __init__(
+        self,
+        registry: Registry,
+        trust: Trust,
+        settings: Settings,
+        home: Home,
+        jobs: Jobs,
+        bus: Bus,
+    ) -> None:
+        self._registry = registry
+        self._trust = trust
+        self._settings = settings
+        self._home = home
+        self._jobs = jobs
+        self._bus = bus
+        self._refreshing = threading.Lock()
+        self._known: dict[str, Project] = {}
+        bus.subscribe(TrustGranted, lambda event: self.refresh(event.project_id))
+        clones.remove_unfinished(home.clones)
+
+    def add(self, path: Path | str, env: Mapping[str, str]) -> Project:
+        """The project that a path belongs to, added if it is new."""
+        record = self._registry.add(discover(user_path(str(path)), env))
+        known = self._known.get(record.id)
+        return known if known and not known.missing else self.refresh(record.id)
+
+    def clone(self, url: str, env: Mapping[str, str]) -> Job:
+        """The job's result is the project's id."""
+        url = url.strip()
+        clones.check_url(url)
+
+        def work(job: JobControl) -> str:
+            return self.add(clones.clone(self._home.clones, url, env, job), env).id
+
+        return self._jobs.start("clone", f"Clone {redact(url)}", work)
+
+    def get(self, project_id: str) -> Project:
+        """As last read. It publishes nothing, so a stream's snapshot can call it."""
+        record = self._registry.get(project_id)
+        return self._known.get(project_id) or self._known.setdefault(project_id, self._read(record))
+
+    def all(self) -> list[Project]:
+        return [self.get(record.id) for record in self._registry.all()]
+
+    def refresh(self, project_id: str) -> Project:
+        with self._refreshing:
+            project = self._read(self._registry.get(project_id))
+            if project != self._known.get(project_id):
+                self._known[project_id] = project
+                self._bus.publish(ProjectChanged(project))
+            return project
+
+    def remove(self, project_id: str) -> None:
+        """Forget a project and its trust. No file is touched."""
+        with self._refreshing:
+            self._registry.get(project_id)
+            self._trust.revoke_all(project_id)
+            self._registry.hide(project_id)
+            self._known.pop(project_id, None)
+            self._bus.publish(ProjectRemoved(project_id))
+
+    def branches(self, project_id: str) -> Branches:
+        refs = read_refs(self._registry.git(project_id))
+        return Branches(default=refs.default, local=list(refs.local), remote=list(refs.remote))
+
+    def settings(self, project_id: str) -> Config:
+        return merge(self.layers(project_id))
+
+    def layers(self, project_id: str) -> list[Layer]:
+        root = self._registry.get(project_id).repository.root
+        shared = self._trust.trusted_part(project_id, self._settings.repository_layer(root))
+        return [*self._settings.layers(), shared, self._settings.personal_layer(root)]
+
+    def _read(self, record: ProjectRecord) -> Project:
+        default_branch, trusted = None, False
+        try:
+            default_branch = read_refs(self._registry.git(record.id)).default
+            trusted = not self._trust.review(record.id).findings
+        except (Problem, OSError) as error:
+            log.info("Cannot read the project %s: %s", record.name, error)
+        return Project(
+            id=record.id,
+            name=record.name,
+            path=str(record.repository.root),
+            trusted=trusted,
+            missing=not record.repository.exists,
+            default_branch=default_branch,
+        )

@@ -1,0 +1,96 @@
+"""Which repositories are projects."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from autosteer.git.repository import Repository
+from autosteer.git.runner import Git, printable
+from autosteer.projects.names import first_free, folder_name
+from autosteer.store.database import Database
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+
+
+@dataclass(frozen=True)
+class ProjectRecord:
+    id: str
+    name: str
+    folder: str
+    """The name of its folder under `workspaces/`."""
+    repository: Repository
+
+
+class Registry:
+    def __init__(self, database: Database, env: Mapping[str, str]) -> None:
+        self.env = env
+        """For reading refs and config, which needs nothing from the user's login shell."""
+        self._database = database
+        self._lock = threading.Lock()
+        self._records = self._load()
+
+    def all(self) -> list[ProjectRecord]:
+        return list(self._records.values())
+
+    def get(self, project_id: str) -> ProjectRecord:
+        if record := self._records.get(project_id):
+            return record
+        raise Problem(
+            f"There is no project {project_id}.",
+            "`autosteer project list` shows them all.",
+            "not_found",
+        )
+
+    def present(self, project_id: str) -> ProjectRecord:
+        """A project whose repository is still where it was."""
+        record = self.get(project_id)
+        if not record.repository.exists:
+            raise Problem(
+                f"The repository of {record.name} is no longer at {record.repository.root}.",
+                "Put it back, or remove the project and add it from where it is now.",
+                "missing",
+            )
+        return record
+
+    def git(self, project_id: str) -> Git:
+        return self.present(project_id).repository.git(self.env)
+
+    def add(self, repository: Repository) -> ProjectRecord:
+        """A repository that has been a project before gets its old id back."""
+        path, git_dir = str(repository.root), str(repository.git_dir)
+        if printable(path + git_dir) != path + git_dir:
+            raise Problem(f"The path {printable(path)} is not valid UTF-8.", "Rename the folder.")
+        with self._lock:
+            if known := next((r for r in self.all() if r.repository == repository), None):
+                return known
+            name = repository.root.name.removesuffix(".git") or path
+            taken = {
+                row[0].casefold() for row in self._database.read("SELECT folder FROM projects")
+            }
+            folder = first_free(folder_name(name), lambda other: other.casefold() in taken)
+            self._database.execute(
+                "INSERT INTO projects (id, name, path, git_dir, bare, folder)"
+                " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (path) DO UPDATE"
+                " SET hidden = 0, git_dir = excluded.git_dir, bare = excluded.bare",
+                (new_id(), name, path, git_dir, repository.bare, folder),
+            )
+            self._records = self._load()
+            return next(record for record in self.all() if record.repository == repository)
+
+    def hide(self, project_id: str) -> None:
+        with self._lock:
+            self._database.execute("UPDATE projects SET hidden = 1 WHERE id = ?", (project_id,))
+            self._records = self._load()
+
+    def _load(self) -> dict[str, ProjectRecord]:
+        rows = self._database.read("SELECT * FROM projects WHERE NOT hidden ORDER BY rowid")
+        return {
+            row["id"]: ProjectRecord(
+                row["id"],
+                row["name"],
+                row["folder"],
+                Repository(Path(row["path"]), Path(row["git_dir"]), bool(row["bare"])),
+            )
+            for row in rows
+        }

@@ -1,0 +1,123 @@
+"""A repository runs nothing until the user has seen it and agreed.
+
+Trust is a set of digests for each project, one for each thing that would run. They are checked
+against the files every time, so whatever changes is asked about again, and nothing else is.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autosteer.config.layers import Layer
+from autosteer.config.settings import Settings
+from autosteer.events.bus import Bus
+from autosteer.git.programs import disarm
+from autosteer.git.runner import Git
+from autosteer.projects.claude_files import claude_findings, local_settings_findings
+from autosteer.projects.findings import (
+    hook_findings,
+    program_findings,
+    script_findings,
+    setting_findings,
+)
+from autosteer.projects.model import Finding, TrustReview
+from autosteer.projects.registry import Registry
+from autosteer.store.database import Database
+from autosteer.system.errors import Problem
+
+
+@dataclass(frozen=True)
+class TrustGranted:
+    project_id: str
+
+
+class Trust:
+    def __init__(
+        self, registry: Registry, settings: Settings, database: Database, bus: Bus
+    ) -> None:
+        self._registry = registry
+        self._settings = settings
+        self._database = database
+        self._bus = bus
+        self._last_refused: dict[str, list[Finding]] = {}
+
+    def review(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
+        """What a session in this worktree, by default the main one, would run untrusted."""
+        repository = self._registry.present(project_id).repository
+        place = Path(folder) if folder else repository.root
+        main = repository.git(self._registry.env)
+        is_main = place == repository.root
+        git = main if is_main else Git(place, self._registry.env)
+        found = list(setting_findings(self._settings.repository_layer(repository.root)).values())
+        found += [finding for _, finding in program_findings(git)]
+        if not (is_main and repository.bare):
+            found += claude_findings(git)
+            found += list(script_findings(git, found))
+        if not is_main and not repository.bare:
+            found += local_settings_findings(main)
+        found += hook_findings(git)
+        findings = self._untrusted(project_id, found)
+        return TrustReview(project_id=project_id, folder=str(place), findings=findings)
+
+    def question(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
+        """The review, plus what was last refused, whose worktree may have been rolled back."""
+        review = self.review(project_id, folder)
+        found = [*review.findings, *self._last_refused.get(project_id, [])]
+        return review.model_copy(update={"findings": self._untrusted(project_id, found)})
+
+    def require(self, project_id: str, folder: Path | str | None = None) -> None:
+        self._refuse(project_id, self.review(project_id, folder).findings)
+
+    def require_checkout(self, project_id: str) -> None:
+        """Creating a worktree runs the repository's filters and some of its git hooks."""
+        git = self._registry.git(project_id)
+        involved = ("filter.", "lfs.", "hook.", "core.hookspath")
+        found = [finding for key, finding in program_findings(git) if key.startswith(involved)]
+        self._refuse(project_id, self._untrusted(project_id, found + hook_findings(git)))
+
+    def grant(self, project_id: str, digests: Iterable[str]) -> None:
+        self._registry.get(project_id)
+        with self._database.write() as connection:
+            connection.executemany(
+                "INSERT OR IGNORE INTO trusted VALUES (?, ?)",
+                [(project_id, digest) for digest in digests],
+            )
+        self._bus.publish(TrustGranted(project_id))
+
+    def revoke_all(self, project_id: str) -> None:
+        self._last_refused.pop(project_id, None)
+        self._database.execute("DELETE FROM trusted WHERE project_id = ?", (project_id,))
+
+    def disarmed(self, project_id: str, git: Git) -> Git:
+        """A git that starts no untrusted program of the repository's."""
+        programs = program_findings(git)
+        untrusted = self._untrusted(project_id, [finding for _, finding in programs])
+        return disarm(git, [key for key, finding in programs if finding in untrusted])
+
+    def trusted_part(self, project_id: str, layer: Layer) -> Layer:
+        """A `.ccmanager.json` without the values that still need trust."""
+        found = setting_findings(layer)
+        untrusted = self._untrusted(project_id, list(found.values()))
+        values = {key: v for key, v in layer.values.items() if found.get(key) not in untrusted}
+        return replace(layer, values=values)
+
+    def _untrusted(self, project_id: str, found: list[Finding]) -> list[Finding]:
+        if not found:
+            return []
+        rows = self._database.read("SELECT digest FROM trusted WHERE project_id = ?", (project_id,))
+        trusted = {row[0] for row in rows}
+        return list({f.digest: f for f in found if f.digest not in trusted}.values())
+
+    def _refuse(self, project_id: str, findings: list[Finding]) -> None:
+        if not findings:
+            return
+        self._last_refused[project_id] = findings
+        files = list(dict.fromkeys(finding.file for finding in findings))
+        named = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
+        raise Problem(
+            f"{self._registry.get(project_id).name} would run things that you have not trusted, "
+            f"from {named}.",
+            "See them with `autosteer project trust`; accept them with "
+            "`autosteer project trust --yes`.",
+            "untrusted",
+        )

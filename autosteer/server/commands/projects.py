@@ -1,0 +1,87 @@
+"""Commands for projects and their trust."""
+
+from autosteer.events.jobs import Job
+from autosteer.projects.folders import FolderListing, list_folders, user_path
+from autosteer.projects.model import Branches, Project, TrustReview
+from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.system.model import Model
+
+commands = Commands()
+
+
+class ProjectPath(Model):
+    path: str
+
+
+class CloneAddress(Model):
+    url: str
+
+
+class ProjectId(Model):
+    project_id: str
+
+
+class ReviewPlace(ProjectId):
+    folder: str | None = None  # anywhere in one of its worktrees; by default the main one
+
+
+class TrustGrant(ProjectId):
+    digests: list[str]
+
+
+class ProjectRemoval(ProjectId):
+    confirmed: bool = False
+
+
+class FolderPath(Model):
+    path: str | None = None
+
+
+@commands.add("project.add")
+def add_project(call: Call, wanted: ProjectPath) -> Project:
+    services = call.services
+    project = services.projects.add(wanted.path, services.environments.for_child(call.env))
+    services.worktrees.relist(project.id)
+    return project
+
+
+@commands.add("project.clone")
+def clone_project(call: Call, wanted: CloneAddress) -> Job:
+    return call.services.projects.clone(wanted.url, call.services.environments.for_child(call.env))
+
+
+@commands.add("project.list")
+def list_projects(call: Call, _: Nothing) -> list[Project]:
+    projects = call.services.projects
+    return [projects.refresh(project.id) for project in projects.all()]
+
+
+@commands.add("project.branches")
+def list_branches(call: Call, which: ProjectId) -> Branches:
+    return call.services.projects.branches(which.project_id)
+
+
+@commands.add("project.review")
+def review_project(call: Call, place: ReviewPlace) -> TrustReview:
+    worktree = call.services.worktrees.containing(user_path(place.folder)) if place.folder else None
+    folder = worktree.path if worktree and worktree.project_id == place.project_id else None
+    return call.services.trust.question(place.project_id, folder)
+
+
+@commands.add("project.trust")
+def trust_project(call: Call, grant: TrustGrant) -> Project:
+    call.require_person()
+    call.services.trust.grant(grant.project_id, grant.digests)
+    return call.services.projects.get(grant.project_id)
+
+
+@commands.add("project.remove")
+def remove_project(call: Call, removal: ProjectRemoval) -> Project:
+    project = call.services.projects.get(removal.project_id)
+    call.services.tasks.remove_project(project.id, removal.confirmed)
+    return project
+
+
+@commands.add("folder.list")
+def browse_folder(call: Call, folder: FolderPath) -> FolderListing:
+    return list_folders(folder.path or "~")

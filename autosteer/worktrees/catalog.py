@@ -1,0 +1,183 @@
+"""The worktrees as last read from git. Every change to that picture is published."""
+
+import itertools
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from autosteer.events.bus import Bus
+from autosteer.git.changes import Change, LineCounts
+from autosteer.git.checkouts import list_checkouts
+from autosteer.git.refs import read_refs
+from autosteer.git.runner import Git, printable
+from autosteer.projects.model import ProjectRemoved
+from autosteer.projects.registry import ProjectRecord, Registry
+from autosteer.projects.trust import Trust
+from autosteer.system.errors import Problem
+from autosteer.worktrees.coalesce import Coalesced
+from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.records import Record, Records, match
+from autosteer.worktrees.survey import Counts, Position, count, locate_parent
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Entry:
+    position: Position
+    revision: int
+    counts: Counts = field(default_factory=Counts)
+    changes: list[Change] = field(default_factory=list)
+    counted: LineCounts = field(default_factory=dict)
+    counting: Coalesced = field(default_factory=Coalesced)
+
+    def view(self) -> Worktree:
+        position = self.position
+        return Worktree(
+            id=position.record.id,
+            project_id=position.record.project_id,
+            branch=position.record.branch,
+            head=position.head,
+            path=position.record.path,
+            is_main=position.record.birthmark == "main",
+            parent=position.parent,
+            missing=position.missing,
+            revision=self.revision,
+            **asdict(self.counts),
+        )
+
+
+class Catalog:
+    def __init__(
+        self,
+        registry: Registry,
+        trust: Trust,
+        records: Records,
+        bus: Bus,
+        user_env: Callable[[], Mapping[str, str]],
+    ) -> None:
+        """`user_env` has the PATH on which git finds filters such as LFS. It may block."""
+        self._registry = registry
+        self._trust = trust
+        self._records = records
+        self._bus = bus
+        self._user_env = user_env
+        self._lock = threading.Lock()  # Keeps events in the order of the changes.
+        self._listings: defaultdict[str, Coalesced] = defaultdict(Coalesced)
+        # From the clock, so that revisions keep rising across restarts.
+        self._revisions = itertools.count(time.time_ns() // 1_000_000)
+        self._entries = {
+            record.id: Entry(_last_known(record), next(self._revisions))
+            for project in registry.all()
+            for record in records.of_project(project.id)
+            if record.state == "live"
+        }
+        bus.subscribe(ProjectRemoved, lambda event: self._place(event.project_id, []))
+
+    def entries(self, project_id: str | None = None) -> list[Entry]:
+        entries = list(self._entries.values())
+        return [e for e in entries if project_id in (None, e.position.record.project_id)]
+
+    def entry(self, worktree_id: str) -> Entry:
+        """One that git no longer lists is still found, as missing, since sessions name it."""
+        if entry := self._entries.get(worktree_id):
+            return entry
+        if record := self._records.find(worktree_id):
+            return Entry(Position(record, missing=True), 0)
+        raise Problem(
+            f"There is no worktree {worktree_id}.",
+            "`autosteer worktree list` shows them all.",
+            "not_found",
+        )
+
+    def reader(self, entry: Entry) -> Git:
+        """A git that is safe to read this worktree's files with."""
+        record = entry.position.record
+        if entry.position.missing:
+            raise Problem(
+                f"The folder {record.path} is gone.",
+                "Put it back, or run `git worktree prune` to forget it.",
+                "missing",
+            )
+        return self._trust.disarmed(record.project_id, Git(Path(record.path), self._user_env()))
+
+    def relist(self, project_id: str) -> None:
+        """Read which worktrees a project has, and where each stands."""
+        self._listings[project_id].run(lambda: self._relist(self._registry.get(project_id)))
+
+    def admit(self, record: Record) -> None:
+        """Start listing a worktree that was being created."""
+        with self._listings[record.project_id].lock:
+            self._records.save([replace(record, state="live")])
+        self.relist(record.project_id)
+
+    def recount(self, entry: Entry) -> None:
+        entry.counting.run(lambda: self._recount(entry))
+
+    def touch(self, entry: Entry) -> None:
+        """Its files have changed, though the counts may not show it."""
+        with self._lock:
+            self._publish(entry)
+
+    def _relist(self, project: ProjectRecord) -> None:
+        if not project.repository.exists:
+            live = [r for r in self._records.of_project(project.id) if r.state == "live"]
+            self._place(project.id, [Position(record, missing=True) for record in live])
+            return
+        git = self._registry.git(project.id)
+        checkouts = [
+            checkout
+            for checkout in list_checkouts(project.repository, self._registry.env)
+            if not checkout.unfinished and printable(str(checkout.path)) == str(checkout.path)
+        ]
+        refs = read_refs(git)
+        # Read last, so that a worktree which we began to create meanwhile is known as ours.
+        stored = self._records.of_project(project.id)
+        live = [record for record in stored if record.state == "live"]
+        pairs = match(project.id, stored, checkouts)
+        listed = {record.id for record, _ in pairs}
+        gone = [replace(record, state="gone") for record in live if record.id not in listed]
+        self._records.save([record for record, _ in pairs if record not in stored] + gone)
+        self._place(project.id, [locate_parent(git, refs, *pair) for pair in pairs])
+
+    def _place(self, project_id: str, positions: list[Position]) -> None:
+        with self._lock:
+            if all(project.id != project_id for project in self._registry.all()):
+                positions = []  # It was removed while git ran.
+            listed = {position.record.id for position in positions}
+            for entry in self.entries(project_id):
+                if (worktree_id := entry.position.record.id) not in listed:
+                    del self._entries[worktree_id]
+                    self._bus.publish(WorktreeRemoved(worktree_id))
+            for position in positions:
+                known = self._entries.get(position.record.id)
+                if not known or known.position != position:
+                    entry = self._entries.setdefault(position.record.id, Entry(position, 0))
+                    entry.position = position
+                    self._publish(entry)
+
+    def _recount(self, entry: Entry) -> None:
+        counts, changes = Counts(), list[Change]()
+        try:
+            if not entry.position.missing:
+                counts, changes = count(self.reader(entry), entry.position, entry.counted)
+        except Problem as problem:
+            log.info("Cannot count the changes in %s: %s", entry.position.record.path, problem)
+            counts = Counts(error=problem.message)
+        with self._lock:
+            if (counts, changes) != (entry.counts, entry.changes):
+                entry.counts, entry.changes = counts, changes
+                self._publish(entry)
+
+    def _publish(self, entry: Entry) -> None:
+        if self._entries.get(entry.position.record.id) is entry:
+            entry.revision = next(self._revisions)
+            self._bus.publish(WorktreeChanged(entry.view()))
+
+
+def _last_known(record: Record) -> Position:
+    return Position(record, parent=record.parent, missing=not Path(record.path).is_dir())

@@ -1,0 +1,72 @@
+"""What we store of each worktree, and matching that with what git lists."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from autosteer.git.checkouts import Checkout
+from autosteer.store.database import Database
+from autosteer.system.model import new_id
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    project_id: str
+    state: Literal["creating", "live", "gone"]
+    path: str
+    branch: str | None
+    parent: str | None = None
+    birthmark: str | None = None
+    branched_at: str | None = None
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, worktree_id: str) -> Record | None:
+        rows = self._database.read("SELECT * FROM worktrees WHERE id = ?", (worktree_id,))
+        return Record(**rows[0]) if rows else None
+
+    def of_project(self, project_id: str) -> list[Record]:
+        sql = "SELECT * FROM worktrees WHERE project_id = ? ORDER BY rowid"
+        return [Record(**row) for row in self._database.read(sql, (project_id,))]
+
+    def save(self, records: Iterable[Record]) -> None:
+        if rows := [asdict(record) for record in records]:
+            with self._database.write() as connection:
+                connection.executemany(
+                    "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
+                    " :parent, :birthmark, :branched_at) ON CONFLICT (id) DO UPDATE SET"
+                    " state = :state, path = :path, branch = :branch, parent = :parent,"
+                    " birthmark = :birthmark",
+                    rows,
+                )
+
+    def delete(self, worktree_id: str) -> None:
+        self._database.execute("DELETE FROM worktrees WHERE id = ?", (worktree_id,))
+
+
+def match(
+    project_id: str, records: Sequence[Record], checkouts: Sequence[Checkout]
+) -> list[tuple[Record, Checkout]]:
+    """Give each checkout its record, brought up to date, or a new one.
+
+    A worktree stays the same one when it is moved or changes branch. One that was removed and
+    made again with the same path and branch, or restored from a backup, does too.
+    """
+    unfinished = {record.path for record in records if record.state == "creating"}
+    listed = [checkout for checkout in checkouts if str(checkout.path) not in unfinished]
+    birthmarks = {checkout.birthmark for checkout in listed}
+    settled = [record for record in records if record.state != "creating"]
+    by_birthmark = {record.birthmark: record for record in settled}
+    by_place = {(r.path, r.branch): r for r in settled if r.birthmark not in birthmarks}
+    pairs = []
+    for checkout in listed:
+        path, branch = str(checkout.path), checkout.branch
+        known = by_birthmark.get(checkout.birthmark) or by_place.get((path, branch))
+        record = known or Record(new_id(), project_id, "live", path, branch)
+        current = replace(record, state="live", path=path, branch=branch)
+        pairs.append((replace(current, birthmark=checkout.birthmark), checkout))
+    return pairs

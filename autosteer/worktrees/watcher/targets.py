@@ -1,0 +1,143 @@
+"""The things that can be watched: which folders each needs, and which events in them matter.
+
+Paths are strings here: a large repository has thousands, and `Path` is slow.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from autosteer.git.runner import Git
+from autosteer.system.errors import Problem
+
+Report = tuple[str, str]
+"""`tree`, `repository` or `file` with a target's path, or `index` with a worktree's git dir."""
+
+
+class Target(Protocol):
+    key: Report
+    folders: set[str]
+
+    def scan(self) -> None:
+        """Bring `folders` up to date."""
+
+    def notice(self, paths: list[str]) -> tuple[set[Report], bool]:
+        """What events at these paths mean, and whether they call for another scan."""
+
+
+class FileTarget:
+    """One file or folder, which need not exist yet."""
+
+    def __init__(self, path: str) -> None:
+        self.key = ("file", path)
+        self.folders: set[str] = set()
+        self._path = Path(path)
+        self._names = {self._path}
+
+    def scan(self) -> None:
+        self._names = {self._path, self._path.resolve()}
+        self.folders = {str(next(p for p in name.parents if p.is_dir())) for name in self._names}
+
+    def notice(self, paths: list[str]) -> tuple[set[Report], bool]:
+        places = {str(place) for name in self._names for place in (name, *name.parents)}
+        changed = not places.isdisjoint(paths)
+        return ({self.key} if changed else set()), changed
+
+
+class RepositoryTarget:
+    """A git dir: its branches, and the HEAD and index of each worktree."""
+
+    PATTERNS = ("info", "refs/heads/**", "refs/remotes/**", "reftable", "worktrees", "worktrees/*")
+    NOISE = ("FETCH_HEAD", "ORIG_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "logs", "objects")
+
+    def __init__(self, path: str) -> None:
+        self.key = ("repository", path)
+        self.folders: set[str] = set()
+        self._root = Path(path)
+
+    def scan(self) -> None:
+        found = [self._root, self._root / "refs"]
+        with suppress(OSError):  # Git removes folders as it empties them.
+            for pattern in (*self.PATTERNS, "worktrees/*/reftable"):
+                found += self._root.glob(pattern)
+        self.folders = {str(folder) for folder in found if folder.is_dir()}
+
+    def notice(self, paths: list[str]) -> tuple[set[Report], bool]:
+        reports: set[Report] = set()
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            is_ref = folder.startswith(f"{self._root}/refs/")
+            if name == "index" and not is_ref:
+                reports.add(("index", folder))
+            elif name == "exclude" and not is_ref:
+                reports.add(("excludes", str(self._root)))
+            elif not name.endswith(".lock") and (is_ref or name not in self.NOISE):
+                reports.add(self.key)
+        return reports, any(_is_folder(path) or path in self.folders for path in paths)
+
+
+class TreeTarget:
+    """A worktree's files, less those that git ignores."""
+
+    def __init__(self, path: str) -> None:
+        self.key = ("tree", path)
+        self.folders: set[str] = set()
+        self._root = path
+        self._git = Git(Path(path), os.environ)
+        self._forced: set[str] = set()
+        self._known_ignored: set[str] = set()
+
+    def scan(self) -> None:
+        self._known_ignored.clear()
+        self.folders = set()
+        with suppress(Problem):
+            tracked = self._git.paths("ls-files", "-z", "--cached", "-i", "--exclude-standard")
+            self._forced = {
+                f"{self._root}/{path}" for name in tracked for path in (name, *Path(name).parents)
+            }
+        level = [self._root] if _is_folder(self._root) else []
+        while level:
+            self.folders.update(level)
+            level = self._not_ignored(child for folder in level for child in self._children(folder))
+
+    def notice(self, paths: list[str]) -> tuple[set[Report], bool]:
+        inside = [p for p in paths if p != self._root and not p.endswith("/.git")]
+        changed = self._not_ignored(inside) + [path for path in paths if path == self._root]
+        rescan = any(
+            path.endswith("/.gitignore") or path in self.folders or _is_folder(path)
+            for path in changed
+        )
+        return ({self.key} if changed else set()), rescan
+
+    def _children(self, folder: str) -> list[str]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError:
+            return []
+        if folder != self._root and any(entry.name == ".git" for entry in entries):
+            return []  # Another repository's files.
+        return [e.path for e in entries if e.name != ".git" and e.is_dir(follow_symlinks=False)]
+
+    def _not_ignored(self, paths: Iterable[str]) -> list[str]:
+        """A log file may change all day, so git is asked about each ignored path only once."""
+        unknown = [path for path in paths if path not in self._known_ignored]
+        if not unknown:
+            return []
+        question = os.fsencode("".join(f".{path[len(self._root) :]}\0" for path in unknown))
+        with suppress(Problem):
+            # With the index, git would search all of it for every path.
+            answer = self._git.paths(
+                "check-ignore", "--no-index", "-z", "--stdin", stdin=question, ok=(0, 1)
+            )
+            self._known_ignored |= {self._root + name[1:] for name in answer} - self._forced
+        return [path for path in unknown if path not in self._known_ignored]
+
+
+def _is_folder(path: str) -> bool:
+    folder = Path(path)
+    with suppress(OSError):
+        return folder.is_dir() and not folder.is_symlink()
+    return False

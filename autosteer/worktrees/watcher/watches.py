@@ -1,0 +1,107 @@
+"""Keeping a changing set of folders watched, with a library whose watchers cannot be changed.
+
+Folders are watched in groups. A new folder joins the last group, which is small and therefore
+quick to build again.
+"""
+
+import logging
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
+
+log = logging.getLogger(__name__)
+
+Events = set[tuple[int, str]]
+ADDED, MODIFIED, DELETED = 1, 2, 3
+
+SMALL_GROUP = 500
+MAX_GROUPS = 5
+QUIET_MS = 40
+LONGEST_BATCH_MS = 250
+POLL_MS = 3000
+# inotify pays for each folder, ignored ones too; FSEvents pays for each root.
+BY_ROOT = sys.platform != "linux"
+
+
+class Group:
+    def __init__(self, folders: set[str], deliver: Callable[[Events | None], object]) -> None:
+        """`deliver` gets None when the group has broken and events may have been lost."""
+        self.folders = folders
+        self._deliver = deliver
+        self._stopping = False
+        self._notify = _start(folders)
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def _run(self) -> None:
+        last_round = False
+        try:
+            while not last_round:  # One more round hands over what came before the stop.
+                last_round = self._stopping
+                events = self._notify.watch(LONGEST_BATCH_MS, QUIET_MS, 1000, None)
+                if isinstance(events, set):
+                    self._deliver(events)
+        except (WatchfilesRustInternalError, OSError):  # Such as a name that is not UTF-8.
+            self._deliver(None)
+        finally:
+            self._notify.close()
+
+
+class Watches:
+    def __init__(self, deliver: Callable[[Events | None], object]) -> None:
+        self._deliver = deliver
+        self._groups: list[Group] = []
+
+    def cover(self, wanted: set[str]) -> set[str]:
+        """Watch these folders, and return those that were not watched before."""
+        watched = set[str]().union(*(group.folders for group in self._groups))
+        new = wanted - watched
+        if len(watched) > 2 * len(wanted) + SMALL_GROUP or (
+            new and len(self._groups) >= MAX_GROUPS
+        ):
+            self._replace(0, wanted)
+        elif new and self._groups and len(self._groups[-1].folders) < SMALL_GROUP:
+            self._replace(len(self._groups) - 1, new | (self._groups[-1].folders & wanted))
+        elif new:
+            self._replace(len(self._groups), new)
+        return new
+
+    def forget_replaced(self, events: Events) -> None:
+        """A watch does not carry over to a folder that was deleted or moved and made again."""
+        moved = {path for kind, path in events if kind != MODIFIED}
+        lost = [path for path in moved if any(path in group.folders for group in self._groups)]
+        if prefixes := tuple(path + "/" for path in lost):
+            for group in self._groups:
+                group.folders = {f for f in group.folders if not (f + "/").startswith(prefixes)}
+
+    def drop_all(self) -> None:
+        self._replace(0, set())
+
+    def _replace(self, first: int, folders: set[str]) -> None:
+        old = self._groups[first:]
+        self._groups[first:] = [Group(set(folders), self._deliver)] if folders else []
+        for group in old:
+            group.stop()
+
+
+def _start(folders: set[str]) -> RustNotify:
+    paths = [folder for folder in folders if not any("\udc80" <= c <= "\udcff" for c in folder)]
+    if BY_ROOT:
+        paths = [folder for folder in paths if folder.rpartition("/")[0] not in folders]
+
+    def start(*, poll: bool = False, skip_failures: bool = False) -> RustNotify:
+        return RustNotify(paths, False, poll, POLL_MS, BY_ROOT, skip_failures)
+
+    try:
+        return start()
+    except (FileNotFoundError, PermissionError):
+        return start(skip_failures=True)
+    except (OSError, WatchfilesRustInternalError) as error:
+        log.warning("Polling %d folders, which cannot be watched: %s", len(paths), error)
+        paths = [folder for folder in paths if Path(folder).is_dir()]
+        return start(poll=True, skip_failures=True)

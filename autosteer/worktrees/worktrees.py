@@ -1,0 +1,187 @@
+"""The worktrees of all projects: the one object that the layers above talk to."""
+
+import logging
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal
+
+from autosteer.events.jobs import Jobs
+from autosteer.git.changes import list_changes
+from autosteer.git.refs import clash, read_refs
+from autosteer.git.runner import GitError
+from autosteer.projects.names import first_free
+from autosteer.projects.registry import Registry
+from autosteer.projects.trust import Trust
+from autosteer.system.errors import Problem
+from autosteer.worktrees.catalog import Catalog, Entry
+from autosteer.worktrees.creation import Creator
+from autosteer.worktrees.diffs import file_change, file_diff
+from autosteer.worktrees.live import LiveCounts
+from autosteer.worktrees.model import FileChange, FileDiff, Worktree
+from autosteer.worktrees.plan import check_name
+from autosteer.worktrees.survey import divergence, starting_point
+
+log = logging.getLogger(__name__)
+
+Scope = Literal["parent", "uncommitted"]
+PARALLEL_READS = 4
+
+
+class Worktrees:
+    def __init__(
+        self,
+        registry: Registry,
+        trust: Trust,
+        catalog: Catalog,
+        creator: Creator,
+        live: LiveCounts,
+        jobs: Jobs,
+    ) -> None:
+        self._registry = registry
+        self._trust = trust
+        self._catalog = catalog
+        self._creator = creator
+        self._live = live
+        self._jobs = jobs
+        self._created_at_commit: dict[str, str | None] = {}
+        creator.recover()
+
+    def get(self, worktree_id: str) -> Worktree:
+        """As last read, except for `missing`. It runs no git and publishes nothing."""
+        worktree = self._catalog.entry(worktree_id).view()
+        listed = any(e.position.record.id == worktree_id for e in self._catalog.entries())
+        missing = not listed or not Path(worktree.path, ".git").exists()
+        return worktree.model_copy(update={"missing": missing})
+
+    def all(self, project_id: str | None = None) -> list[Worktree]:
+        """As last read, which is up to date inside `watched()`. The main ones come first."""
+        views = [entry.view() for entry in self._catalog.entries(project_id)]
+        return sorted(views, key=lambda worktree: not worktree.is_main)
+
+    def refresh(self, project_id: str | None = None) -> list[Worktree]:
+        """Like `all`, but read from git now."""
+        for each in [project_id] if project_id else [p.id for p in self._registry.all()]:
+            (self._catalog.relist if project_id else self._relist_if_readable)(each)
+        with ThreadPoolExecutor(PARALLEL_READS) as pool:
+            list(pool.map(self._catalog.recount, self._catalog.entries(project_id)))
+        return self.all(project_id)
+
+    def relist(self, project_id: str) -> None:
+        """Read which worktrees a project has, without counting their changes."""
+        self._catalog.relist(project_id)
+
+    def watched(self) -> AbstractContextManager[None]:
+        """While anyone is inside, file events keep the list and the counts up to date."""
+        return self._live.watched()
+
+    def close(self) -> None:
+        self._live.close()
+
+    def locate(self, project_id: str, branch_or_path: str, cwd: Path | None = None) -> Worktree:
+        """A relative path starts at `cwd`, by default the main checkout."""
+        self._catalog.relist(project_id)
+        worktrees = self.all(project_id)
+        if found := next((w for w in worktrees if w.branch == branch_or_path), None):
+            return found
+        start = cwd or self._registry.get(project_id).repository.root
+        if branch_or_path and "\0" not in branch_or_path:
+            path = str((start / branch_or_path).resolve())
+            if found := next(
+                (w for w in worktrees if branch_or_path == w.id or path == w.path), None
+            ):
+                return found
+        raise Problem(
+            f"No worktree of {self._registry.get(project_id).name} has the branch or path "
+            f"{branch_or_path!r}.",
+            "`autosteer worktree list` shows them; `autosteer worktree new` makes one.",
+            "not_found",
+        )
+
+    def containing(self, path: Path | str) -> Worktree | None:
+        """The innermost worktree, of any project, that a path is in."""
+        path = Path(path).resolve()
+        top = next((p for p in (path, *path.parents) if (p / ".git").exists()), None)
+
+        def find() -> Worktree | None:
+            return next((w for w in self.all() if Path(w.path) == top), None)
+
+        if top is None:
+            return None
+        known = find()
+        for project_id in [known.project_id] if known else [p.id for p in self._registry.all()]:
+            self._relist_if_readable(project_id)
+        return find()
+
+    def create(
+        self, project_id: str, branch: str, base: str | None, env: Mapping[str, str]
+    ) -> Worktree:
+        check_name(branch)
+        self._trust.require_checkout(project_id)
+        record = self._jobs.run(
+            "worktree",
+            f"Create {branch}",
+            lambda job: self._creator.create(project_id, branch, base or None, env, job),
+            project_id,
+        )
+        entry = self._catalog.entry(record.id)
+        self._created_at_commit[record.id] = entry.position.head
+        if entry.position.head != entry.position.parent_tip:
+            self._catalog.recount(entry)
+        return entry.view()
+
+    def abandon(self, worktree_id: str) -> bool:
+        """Undo `create`, unless something has happened in the worktree since. True if undone."""
+        if worktree_id not in self._created_at_commit:
+            return False
+        commit = self._created_at_commit.pop(worktree_id)
+        entry = self._current(worktree_id)
+        if commit is None or entry.position.head != commit or entry.position.missing:
+            return False
+        if list_changes(self._catalog.reader(entry), commit, {}):
+            return False
+        self._creator.roll_back(entry.position.record)
+        self._catalog.relist(entry.position.record.project_id)
+        return True
+
+    def free_branch_name(self, project_id: str, wanted: str) -> str:
+        """`wanted`, or a name like it, that clashes with no local or remote branch."""
+        check_name(wanted)
+        refs = read_refs(self._registry.git(project_id))
+        taken = [*refs.local, *refs.remote, *(name.partition("/")[2] for name in refs.remote)]
+        # No suffix gets `feat/x` past a branch `feat`.
+        if len(clash(wanted, taken) or wanted) < len(wanted):
+            wanted = wanted.replace("/", "-")
+        return first_free(wanted, lambda name: clash(name, taken))
+
+    def changes(self, worktree_id: str, scope: Scope = "parent") -> list[FileChange]:
+        entry = self._current(worktree_id)
+        git = self._catalog.reader(entry)
+        if scope == "uncommitted":
+            changes = list_changes(git, starting_point(git, entry.position, None), {})
+        else:
+            self._catalog.recount(entry)
+            if entry.counts.error:
+                raise Problem(entry.counts.error, code="git")
+            changes = entry.changes
+        return [file_change(change) for change in changes]
+
+    def diff(
+        self, worktree_id: str, path: str, old_path: str | None = None, scope: Scope = "parent"
+    ) -> FileDiff:
+        entry = self._current(worktree_id)
+        git = self._catalog.reader(entry)
+        base = divergence(git, entry.position).base if scope == "parent" else None
+        return file_diff(git, starting_point(git, entry.position, base), path, old_path)
+
+    def _relist_if_readable(self, project_id: str) -> None:
+        """One broken repository must not get in the way of the others."""
+        try:
+            self._catalog.relist(project_id)
+        except GitError as error:
+            log.warning("Cannot list the worktrees of %s: %s", project_id, error)
+
+    def _current(self, worktree_id: str) -> Entry:
+        self._catalog.relist(self._catalog.entry(worktree_id).position.record.project_id)
+        return self._catalog.entry(worktree_id)
