@@ -1,0 +1,203 @@
+import { FitAddon } from "@xterm/addon-fit";
+import { SearchAddon } from "@xterm/addon-search";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import { Terminal } from "@xterm/xterm";
+import { isNativeWindow, openLink, readClipboard, writeClipboard } from "../api/bridge";
+import { isMac } from "../kit/keys";
+import { attempt, showToast } from "../kit/toasts";
+import { actionFor, withoutControlKeys } from "./keys";
+import { type Size, type Snapshot, TerminalLink } from "./link";
+import { FONT_SIZE, fontFamily, terminalTheme } from "./theme";
+
+const HISTORY_ROWS = 10_000;
+const RESIZE_PAUSE_MS = 40;
+// A full reset leaves a hidden cursor hidden.
+const RESET = "\x18\x1bc\x1b[?25h";
+
+/** One xterm.js and its socket. It outlives its view, so that switching back is instant. */
+export class Pane {
+  onFind = () => {};
+  private readonly element = document.createElement("div");
+  private readonly terminal: Terminal;
+  private readonly link: TerminalLink;
+  private readonly fit = new FitAddon();
+  private readonly search = new SearchAddon();
+  private readonly resizes = new ResizeObserver(() => this.resizeSoon());
+  private readonly themes = new MutationObserver(() => this.applyTheme());
+  private resizing: ReturnType<typeof setTimeout> | undefined;
+  private moreHistory = false;
+  private awaitingHistory: (() => void)[] = [];
+
+  constructor(sessionId: string) {
+    const links = {
+      activate: (event: MouseEvent, url: string) => {
+        if (event.ctrlKey || event.metaKey) attempt(openLink(url));
+      },
+      hover: (_: MouseEvent, url: string) => {
+        this.element.title = `${isMac() ? "⌘" : "Ctrl"}+click to open ${url}`;
+      },
+      leave: () => this.element.removeAttribute("title"),
+    };
+    this.terminal = new Terminal({
+      allowProposedApi: true,
+      fontFamily: fontFamily(),
+      fontSize: FONT_SIZE,
+      linkHandler: links,
+      macOptionClickForcesSelection: true,
+      minimumContrastRatio: 3,
+      scrollback: HISTORY_ROWS,
+      theme: terminalTheme(),
+    });
+    const webLinks = new WebLinksAddon(links.activate, links);
+    for (const addon of [this.fit, this.search, new Unicode11Addon(), webLinks]) {
+      this.terminal.loadAddon(addon);
+    }
+    this.terminal.unicode.activeVersion = "11";
+    this.link = new TerminalLink(sessionId, {
+      size: () => this.room(),
+      opened: () => {
+        this.applyTheme();
+        this.reportSize();
+      },
+      output: (bytes, snapshot, parsed) =>
+        snapshot ? this.replace(bytes, snapshot, parsed) : this.terminal.write(bytes, parsed),
+      refused: showToast,
+    });
+    this.element.className = "terminal-pane";
+    this.themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    this.listen();
+  }
+
+  show(parent: HTMLElement) {
+    parent.append(this.element);
+    if (!this.terminal.element) this.terminal.open(this.element);
+    this.terminal.refresh(0, this.terminal.rows - 1);
+    this.resizes.observe(this.element);
+    this.link.watch(true);
+    // Arrow keys that move along the tabs must not lose their place.
+    if (!document.activeElement?.matches('[role="tab"]:focus-visible')) this.focus();
+  }
+
+  hide() {
+    this.link.watch(false);
+    this.resizes.disconnect();
+    clearTimeout(this.resizing);
+    this.terminal.blur();
+    this.element.remove();
+  }
+
+  dispose() {
+    this.link.close();
+    this.themes.disconnect();
+    this.terminal.dispose();
+  }
+
+  focus() {
+    this.terminal.focus();
+  }
+
+  hasSelection() {
+    return this.terminal.hasSelection();
+  }
+
+  programUsesMouse() {
+    return this.terminal.modes.mouseTrackingMode !== "none";
+  }
+
+  async copy() {
+    if (this.hasSelection()) await writeClipboard(this.terminal.getSelection());
+  }
+
+  async paste(text?: string) {
+    const pasted = withoutControlKeys(text ?? (await readClipboard()));
+    if (pasted) this.terminal.paste(pasted);
+  }
+
+  async selectAll() {
+    await this.loadHistory();
+    this.terminal.selectAll();
+  }
+
+  /** Selects the next match, and tells whether there is one. */
+  async find(text: string, direction: "older" | "newer"): Promise<boolean> {
+    await this.loadHistory();
+    return direction === "older" ? this.search.findPrevious(text) : this.search.findNext(text);
+  }
+
+  private listen() {
+    const { terminal, element, link } = this;
+    const encoder = new TextEncoder();
+    terminal.onData((text) => link.type(encoder.encode(text)));
+    terminal.onBinary((bytes) => link.type(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
+    terminal.onScroll(() => {
+      const { viewportY, baseY } = terminal.buffer.active;
+      if (viewportY < baseY && viewportY < terminal.rows) this.loadHistory();
+    });
+    terminal.attachCustomKeyEventHandler((press) => this.leavesToProgram(press));
+    element.addEventListener("focusin", () => this.reportSize());
+    const onPaste = (event: ClipboardEvent) => {
+      event.preventDefault();
+      event.stopPropagation();
+      attempt(this.paste(event.clipboardData?.getData("text/plain") ?? ""));
+    };
+    element.addEventListener("paste", onPaste, { capture: true });
+  }
+
+  private leavesToProgram(press: KeyboardEvent): boolean {
+    const action = actionFor(press);
+    if (!action) return true;
+    // A browser pastes by itself, where reading the clipboard would need a permission.
+    if (press.type !== "keydown" || (action === "paste" && !isNativeWindow())) return false;
+    press.preventDefault();
+    attempt(action === "find" ? this.onFind() : this[action]());
+    return false;
+  }
+
+  private replace(drawing: Uint8Array, snapshot: Snapshot, parsed: () => void) {
+    const { terminal } = this;
+    let scrolledBack = 0;
+    // Callbacks run in order with the output that is still waiting to be parsed.
+    terminal.write("", () => {
+      scrolledBack = terminal.buffer.active.baseY - terminal.buffer.active.viewportY;
+      this.moreHistory = false;
+    });
+    terminal.write(RESET, () => terminal.resize(snapshot.cols, snapshot.rows));
+    terminal.write(drawing, () => {
+      this.moreHistory = snapshot.more_history;
+      for (const resolve of this.awaitingHistory.splice(0)) resolve();
+      if (scrolledBack) terminal.scrollToLine(terminal.buffer.active.baseY - scrolledBack);
+      parsed();
+    });
+  }
+
+  private async loadHistory() {
+    if (!this.moreHistory && !this.awaitingHistory.length) return;
+    if (this.moreHistory) this.link.tell({ type: "history" });
+    this.moreHistory = false;
+    await new Promise<void>((resolve) => this.awaitingHistory.push(resolve));
+  }
+
+  private room(): Size {
+    const proposed = this.fit.proposeDimensions();
+    const { cols, rows } = proposed?.cols && proposed.rows ? proposed : this.terminal;
+    return { cols, rows };
+  }
+
+  private resizeSoon() {
+    clearTimeout(this.resizing);
+    this.resizing = setTimeout(() => this.reportSize(), RESIZE_PAUSE_MS);
+  }
+
+  private reportSize() {
+    if (!this.element.clientHeight) return;
+    const claim = document.hasFocus() && this.element.contains(document.activeElement);
+    this.link.tell({ type: "size", claim, ...this.room() });
+  }
+
+  private applyTheme() {
+    const theme = terminalTheme();
+    this.terminal.options.theme = theme;
+    this.link.tell({ type: "colors", foreground: theme.foreground, background: theme.background });
+  }
+}
