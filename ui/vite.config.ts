@@ -13,6 +13,10 @@ export default defineConfig({
     target: ["safari16", "chrome110"],
     assetsInlineLimit: 0, // the content security policy refuses data: fonts
     reportCompressedSize: false,
+    rollupOptions: {
+      // The virtual list's misplaced comments are harmless, and would bury real warnings.
+      onwarn: (warning, warn) => warning.code === "INVALID_ANNOTATION" || warn(warning),
+    },
   },
   server: {
     host: "127.0.0.1",

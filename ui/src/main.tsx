@@ -1,3 +1,73 @@
+import "./kit/kit.css";
+import { Unplug } from "lucide-react";
 import { createRoot } from "react-dom/client";
+import { listenForShortcuts } from "./actions/shortcuts";
+import { renewToken, useConnection } from "./api/connection";
+import { toProblem } from "./api/failure";
+import { followServer } from "./api/live";
+import { forwardLogs } from "./api/logging";
+import { loadSaved } from "./api/saved";
+import { App, Locked } from "./app/App";
+import { listenForClose } from "./app/closing";
+import { select } from "./app/selection";
+import { Boundary } from "./kit/Boundary";
+import { Button } from "./kit/Button";
+import { Empty } from "./kit/Empty";
+import { followTheme } from "./settings/theme";
 
-createRoot(document.getElementById("root") as HTMLElement).render(null);
+const isLocked = () => useConnection.getState().status === "locked";
+
+function selectFromUrl() {
+  const url = new URL(location.href);
+  const worktree = url.searchParams.get("worktree");
+  if (!worktree) return;
+  select(worktree);
+  url.searchParams.delete("worktree");
+  history.replaceState(null, "", url);
+}
+
+async function start() {
+  await renewToken();
+  if (isLocked()) return <Locked />;
+  forwardLogs();
+  await Promise.all([loadSaved(), followServer()]);
+  selectFromUrl();
+  listenForShortcuts();
+  listenForClose();
+  return <App />;
+}
+
+function failed(error: unknown) {
+  if (isLocked()) return <Locked />;
+  const { message, hint } = toProblem(error);
+  return (
+    <div className="app">
+      <Empty
+        icon={Unplug}
+        title="AutoSteer could not start"
+        actions={
+          <Button large onClick={() => location.reload()}>
+            Try again
+          </Button>
+        }
+      >
+        {message} {hint}
+      </Empty>
+    </div>
+  );
+}
+
+followTheme();
+// Opening a new link in this tab changes only the fragment, which loads nothing by itself.
+addEventListener("hashchange", () => location.hash.startsWith("#link=") && location.reload());
+// A web view would leave the app to show a file that is dropped on it.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(
+    type,
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
+}
+const root = createRoot(document.getElementById("root") as HTMLElement);
+start()
+  .catch(failed)
+  .then((page) => root.render(<Boundary>{page}</Boundary>));

@@ -1,1 +1,3 @@
+export { call } from "./commands";
 export { openSocket, useConnection } from "./connection";
+export { useLive } from "./live";

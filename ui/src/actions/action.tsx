@@ -1,0 +1,79 @@
+import { Check, type LucideIcon } from "lucide-react";
+import type { ComponentProps } from "react";
+import { getSelection, type Selection } from "../app/selection";
+import { Button, IconButton } from "../kit/Button";
+import { type Shortcut, shortcutLabel } from "../kit/keys";
+import { MenuItem } from "../kit/Menu";
+import { attempt } from "../kit/toasts";
+
+/** Something the user can do. Listing it in `registry.ts` gives it its key and a palette entry. */
+export interface Action {
+  title: string;
+  icon: LucideIcon;
+  shortcut?: Shortcut;
+  /** For one of a set of choices: whether it is the one in force. */
+  checked?(): boolean;
+  /** The work to do for this selection, or nothing where the action does not apply. */
+  on(selection: Selection): (() => unknown) | undefined | false;
+}
+
+export function run(action: Action, target: Selection = getSelection()) {
+  const work = action.on(target);
+  if (work) attempt(work());
+}
+
+export const titleWithKey = ({ title, shortcut }: Action) =>
+  shortcut ? `${title} (${shortcutLabel(shortcut)})` : title;
+
+export function ActionKey({ action }: { action: Action }) {
+  return (
+    action.shortcut && (
+      <kbd className="push" aria-hidden>
+        {shortcutLabel(action.shortcut)}
+      </kbd>
+    )
+  );
+}
+
+export function ActionLabel({ action }: { action: Action }) {
+  return (
+    <>
+      <action.icon />
+      {action.title}
+      {action.checked?.() && <Check className="push" role="img" aria-label="In use" />}
+      <ActionKey action={action} />
+    </>
+  );
+}
+
+export function ActionItems({ actions, target }: { actions: Action[]; target?: Selection }) {
+  return actions
+    .filter((action) => action.on(target ?? getSelection()))
+    .map((action) => (
+      <MenuItem key={action.title} onSelect={() => run(action, target)}>
+        <ActionLabel action={action} />
+      </MenuItem>
+    ));
+}
+
+type ActionButtonProps = ComponentProps<typeof Button> & { action: Action };
+
+export function ActionButton({ action, children, ...rest }: ActionButtonProps) {
+  return (
+    <Button icon={action.icon} title={titleWithKey(action)} onClick={() => run(action)} {...rest}>
+      {children ?? action.title}
+    </Button>
+  );
+}
+
+export function ActionIcon({ action, className }: { action: Action; className?: string }) {
+  return (
+    <IconButton
+      className={className}
+      icon={action.icon}
+      label={action.title}
+      title={titleWithKey(action)}
+      onClick={() => run(action)}
+    />
+  );
+}

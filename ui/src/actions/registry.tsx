@@ -1,0 +1,34 @@
+import { Keyboard, Search } from "lucide-react";
+import { showDialog } from "../kit/dialogs";
+import { projectActions } from "../projects/actions";
+import { nextRequest } from "../requests/actions";
+import { sessionActions } from "../sessions/actions";
+import { themeActions } from "../settings/theme";
+import { checkSetup } from "../setup/actions";
+import { newTask } from "../tasks/actions";
+import { worktreeActions } from "../worktree/actions";
+import type { Action } from "./action";
+import { Palette } from "./Palette";
+import { ShortcutList } from "./ShortcutList";
+
+export const openPalette: Action = {
+  title: "Search or run",
+  icon: Search,
+  shortcut: { code: "KeyK" },
+  on: () => () => showDialog("palette", (close) => <Palette actions={ACTIONS} close={close} />),
+};
+
+export const showShortcuts: Action = {
+  title: "Keyboard shortcuts",
+  icon: Keyboard,
+  shortcut: { code: "Slash" },
+  on: () => () => showDialog("keys", (close) => <ShortcutList actions={ACTIONS} close={close} />),
+};
+
+/** Every action, by the heading that the palette and the shortcut list give it. */
+export const ACTIONS: Record<string, Action[]> = {
+  Work: [newTask, nextRequest, ...sessionActions],
+  Worktree: worktreeActions,
+  Project: projectActions,
+  App: [openPalette, showShortcuts, checkSetup, ...themeActions],
+};

@@ -1,0 +1,21 @@
+import { getSelection } from "../app/selection";
+import { isDialogOpen } from "../kit/dialogs";
+import { isMac, matches } from "../kit/keys";
+import { run } from "./action";
+import { ACTIONS } from "./registry";
+
+/** Listens in the capture phase, to come before the terminal and the composer. */
+export function listenForShortcuts() {
+  const onKey = (event: KeyboardEvent) => {
+    if (!(event.ctrlKey || event.metaKey) || isDialogOpen()) return;
+    const where = { mac: isMac(), inTerminal: !!(event.target as Element).closest?.(".xterm") };
+    const action = Object.values(ACTIONS)
+      .flat()
+      .find(({ shortcut }) => shortcut && matches(shortcut, event, where));
+    if (!action?.on(getSelection())) return;
+    event.preventDefault();
+    event.stopPropagation();
+    run(action);
+  };
+  addEventListener("keydown", onKey, { capture: true });
+}

@@ -1,0 +1,67 @@
+/** Selection, drafts and sizes. They live on the server, as the web view has no lasting storage. */
+
+import { create } from "zustand";
+import { call } from "./commands";
+import { useConnection } from "./connection";
+
+export interface Saved {
+  worktree: string;
+  sidebarWidth: number;
+  panelWidth: number;
+  panelHidden: boolean;
+  [tabOfWorktree: `tab:${string}`]: string;
+  [draft: `draft:${string}`]: string;
+  [foldedProject: `folded:${string}`]: boolean;
+  [scopeOfWorktree: `scope:${string}`]: string;
+  [fileOfWorktree: `file:${string}`]: string;
+}
+
+const SAVE_DELAY_MS = 300;
+
+interface SavedState {
+  values: Partial<Saved>;
+  unsaved: Record<string, unknown>;
+  timer?: number;
+}
+
+const useStore = create<SavedState>(() => ({ values: {}, unsaved: {} }));
+
+export const getSaved = <Key extends keyof Saved>(key: Key) => useStore.getState().values[key];
+
+export const useSaved = <Key extends keyof Saved>(key: Key) =>
+  useStore((state) => state.values[key]);
+
+export const useAllSaved = <T>(select: (values: Partial<Saved>) => T) =>
+  useStore((state) => select(state.values));
+
+/** An empty value removes the key. */
+export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
+  useStore.setState(({ values, unsaved, timer }) => ({
+    values: { ...values, [key]: value },
+    unsaved: { ...unsaved, [key]: value || null },
+    timer: timer ?? window.setTimeout(flushSaved, SAVE_DELAY_MS),
+  }));
+}
+
+export async function flushSaved() {
+  const { unsaved, timer } = useStore.getState();
+  clearTimeout(timer);
+  useStore.setState({ unsaved: {}, timer: undefined });
+  if (Object.keys(unsaved).length === 0) return;
+  try {
+    await call("ui.save", { values: unsaved });
+  } catch {
+    // These go with the next save, or when the server is back.
+    useStore.setState((now) => ({ unsaved: { ...unsaved, ...now.unsaved } }));
+  }
+}
+
+export async function loadSaved() {
+  const { values } = await call("ui.load", {});
+  useStore.setState({ values: values as Partial<Saved> });
+  addEventListener("pagehide", flushSaved);
+  addEventListener("blur", flushSaved);
+  useConnection.subscribe((now, before) => {
+    if (now.status === "online" && before.status !== "online") flushSaved();
+  });
+}

@@ -1,0 +1,126 @@
+import { Lock, Navigation2 } from "lucide-react";
+import { useEffect } from "react";
+import { ActionButton } from "../actions/action";
+import { useConnection, useLive } from "../api";
+import { setAttention } from "../api/bridge";
+import { settingsOf } from "../api/live";
+import { save, useSaved } from "../api/saved";
+import { Callout, Toasts } from "../kit/Callout";
+import { Dialogs } from "../kit/dialogs";
+import { Empty } from "../kit/Empty";
+import { Spinner } from "../kit/indicators";
+import { Splitter } from "../kit/Splitter";
+import { attempt } from "../kit/toasts";
+import { cloneUrl, openFolder } from "../projects/actions";
+import { waitingSessions } from "../requests/actions";
+import { SetupProblems } from "../setup/SetupProblems";
+import { Sidebar } from "../sidebar/Sidebar";
+import { newTask } from "../tasks/actions";
+import { WorktreeView } from "../worktree/WorktreeView";
+import { StatusBar } from "./StatusBar";
+import { type Selection, useSelection, worktreeName } from "./selection";
+import "./app.css";
+
+const NEW_LINK = (
+  <>
+    Run <code>autosteer link</code> and open the link that it prints.
+  </>
+);
+
+export function Locked() {
+  return (
+    <div className="app">
+      <Empty icon={Lock} title="This page needs a new link">
+        A link works once, and only until the server stops. {NEW_LINK}
+      </Empty>
+    </div>
+  );
+}
+
+function Banners() {
+  const status = useConnection((connection) => connection.status);
+  const problems = useLive((live) => settingsOf(live)?.problems);
+  return (
+    <div className="banners">
+      {status === "reconnecting" && (
+        <p className="banner row" role="alert">
+          <Spinner /> Lost the server. Reconnecting… What you type is kept.
+        </p>
+      )}
+      {status === "locked" && (
+        <p className="banner row" role="alert">
+          <Lock /> <span>The server has restarted. {NEW_LINK}</span>
+        </p>
+      )}
+      {problems?.map((problem) => (
+        <Callout key={problem.message} warning problem={problem} />
+      ))}
+    </div>
+  );
+}
+
+function Welcome({ project }: Selection) {
+  return (
+    <main className="welcome fill">
+      {project ? (
+        <Empty
+          icon={Navigation2}
+          title={`${project.name} has no worktree yet`}
+          actions={<ActionButton action={newTask} tone="primary" large />}
+        />
+      ) : (
+        <Empty
+          icon={Navigation2}
+          title="Add a project to begin"
+          actions={
+            <>
+              <ActionButton action={openFolder} tone="primary" large />
+              <ActionButton action={cloneUrl} large />
+            </>
+          }
+        >
+          Each task gets its own git worktree, so several agents can work at once. Whatever needs
+          you comes to the top of the sidebar.
+        </Empty>
+      )}
+      <SetupProblems />
+    </main>
+  );
+}
+
+function useAttention({ worktree }: Selection) {
+  const count = useLive((live) => waitingSessions(live).length);
+  const title = worktree ? `${worktreeName(worktree)} · AutoSteer` : "AutoSteer";
+  useEffect(() => attempt(setAttention(count, title)), [count, title]);
+}
+
+export function App() {
+  const selection = useSelection();
+  const { worktree, tab, session } = selection;
+  const width = useSaved("sidebarWidth") ?? 291;
+  useAttention(selection);
+  return (
+    <div className="app">
+      <Banners />
+      <div className="columns">
+        <Sidebar width={width} />
+        <Splitter
+          label="Sidebar width"
+          side="left"
+          width={width}
+          min={230}
+          max={480}
+          onResize={(to) => save("sidebarWidth", to)}
+        />
+        {worktree && tab ? (
+          <WorktreeView worktree={worktree} tab={tab} session={session} />
+        ) : (
+          <Welcome {...selection} />
+        )}
+      </div>
+      <StatusBar {...selection} />
+      <Dialogs />
+      <Toasts />
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+/** Which worktree and tab are in view. */
+
+import { useShallow } from "zustand/react/shallow";
+import { type Live, useLive } from "../api/live";
+import { getSaved, save, useSaved } from "../api/saved";
+import type { Project, SessionInfo, Worktree } from "../api/types";
+
+export const TERMINAL_TAB = "terminal";
+export const CHANGES_TAB = "changes";
+/** Stands in for the first chat of a worktree that has no session yet. */
+export const START_TAB = "start";
+
+export interface Selection {
+  project?: Project;
+  worktree?: Worktree;
+  /** A session's id, or one of the tabs above. */
+  tab?: string;
+  session?: SessionInfo;
+}
+
+export const worktreeName = ({ branch, head }: Worktree) =>
+  branch ?? `detached at ${head?.slice(0, 7)}`;
+
+export const sortedProjects = ({ projects }: Pick<Live, "projects">) =>
+  Object.values(projects).sort((a, b) => a.name.localeCompare(b.name));
+
+export const worktreesOf = ({ worktrees }: Pick<Live, "worktrees">, projectId: string) =>
+  Object.values(worktrees)
+    .filter((worktree) => worktree.project_id === projectId)
+    .sort((a, b) => Number(b.is_main) - Number(a.is_main));
+
+/** In the order of the sidebar. */
+export const allWorktrees = (live: Pick<Live, "projects" | "worktrees">) =>
+  sortedProjects(live).flatMap((project) => worktreesOf(live, project.id));
+
+/** The sessions that have a tab of their own. */
+export const sessionsOf = ({ sessions }: Pick<Live, "sessions">, worktreeId: string) =>
+  Object.values(sessions)
+    .filter((session) => session.worktree_id === worktreeId && !session.fixed && !session.closed)
+    .sort((a, b) => a.created_at - b.created_at);
+
+export function tabsOf(live: Live, worktreeId: string): string[] {
+  const ids = sessionsOf(live, worktreeId).map((session) => session.id);
+  return [...(ids.length ? ids : [START_TAB]), TERMINAL_TAB, CHANGES_TAB];
+}
+
+function chosenWorktree(live: Live, id = ""): Worktree | undefined {
+  const worktree = live.worktrees[id];
+  return worktree && live.projects[worktree.project_id] ? worktree : allWorktrees(live)[0];
+}
+
+function resolve(live: Live, worktree: Worktree | undefined, wantedTab = ""): Selection {
+  if (!worktree) return { project: sortedProjects(live)[0] };
+  const tabs = tabsOf(live, worktree.id);
+  const tab = tabs.includes(wantedTab) ? wantedTab : tabs[0];
+  return {
+    project: live.projects[worktree.project_id],
+    worktree,
+    tab,
+    session: live.sessions[tab ?? ""],
+  };
+}
+
+export function getSelection(): Selection {
+  const live = useLive.getState();
+  const worktree = chosenWorktree(live, getSaved("worktree"));
+  return resolve(live, worktree, getSaved(`tab:${worktree?.id}`));
+}
+
+export function useSelection(): Selection {
+  const wanted = useSaved("worktree");
+  const worktree = useLive((live) => chosenWorktree(live, wanted));
+  const tab = useSaved(`tab:${worktree?.id}`);
+  return useLive(useShallow((live) => resolve(live, worktree, tab)));
+}
+
+export function select(worktreeId: string, tab?: string) {
+  if (tab) save(`tab:${worktreeId}`, tab);
+  save("worktree", worktreeId);
+}
+
+export const selectSession = (session: SessionInfo) =>
+  select(session.worktree_id, session.fixed ? TERMINAL_TAB : session.id);
+
+/** The entry `step` places from `current`, going round at the ends. */
+export const neighbour = <T>(entries: T[], current: T | undefined, step: number) =>
+  entries.at((entries.indexOf(current as T) + step) % entries.length);

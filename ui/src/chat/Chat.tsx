@@ -1,0 +1,93 @@
+import { MessageSquare } from "lucide-react";
+import { useRef, useState } from "react";
+import { ActionButton } from "../actions/action";
+import { call } from "../api";
+import type { SessionInfo, Worktree } from "../api/types";
+import { worktreeName } from "../app/selection";
+import { Empty } from "../kit/Empty";
+import { attempt } from "../kit/toasts";
+import type { ListHandle } from "../kit/VirtualList";
+import { withTrust } from "../projects/TrustDialog";
+import { addSession } from "../sessions/actions";
+import { isWorking } from "../sessions/status";
+import { SetupProblems } from "../setup/SetupProblems";
+import { newTask } from "../tasks/actions";
+import { ChatOptions, type Options } from "./ChatOptions";
+import { Composer } from "./Composer";
+import { useConversation } from "./conversation";
+import { Transcript } from "./Transcript";
+import "./chat.css";
+
+function Blank({ worktree }: { worktree: Worktree }) {
+  return (
+    <div className="blank-chat fill">
+      <Empty
+        icon={MessageSquare}
+        title={`Chat with Claude in ${worktreeName(worktree)}`}
+        actions={worktree.is_main && <ActionButton action={newTask} large />}
+      >
+        {worktree.is_main
+          ? "A chat here works in your main checkout. A task gets a worktree and a branch of its own."
+          : "It works in this worktree, and goes on when you close the window."}
+      </Empty>
+      <SetupProblems />
+    </div>
+  );
+}
+
+/** A worktree's first chat, which becomes a session with its first prompt. */
+function FirstChat({ worktree }: { worktree: Worktree }) {
+  const [options, setOptions] = useState<Options>({});
+  return (
+    <>
+      <Blank worktree={worktree} />
+      <Composer
+        draftId={worktree.id}
+        working={false}
+        onSend={(prompt) => addSession(worktree, { prompt, ...options })}
+      >
+        <ChatOptions
+          options={options}
+          onChange={(changed) => setOptions({ ...options, ...changed })}
+        />
+      </Composer>
+    </>
+  );
+}
+
+function SessionChat({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
+  const { id } = session;
+  const conversation = useConversation(id);
+  const list = useRef<ListHandle>(null);
+  const send = async (text: string) => {
+    await withTrust(session.project_id, session.path, () => call("session.send", { id, text }));
+    list.current?.showEnd();
+  };
+  return (
+    <>
+      {!conversation ? (
+        <div className="fill" />
+      ) : conversation.items.length ? (
+        <Transcript session={session} list={list} {...conversation} />
+      ) : (
+        <Blank worktree={worktree} />
+      )}
+      {!worktree.missing && (
+        <Composer draftId={id} working={isWorking(session)} onSend={send}>
+          <ChatOptions
+            options={session}
+            onChange={(changed) => attempt(call("session.configure", { id, ...changed }))}
+          />
+        </Composer>
+      )}
+    </>
+  );
+}
+
+export function Chat({ worktree, session }: { worktree: Worktree; session?: SessionInfo }) {
+  return session ? (
+    <SessionChat worktree={worktree} session={session} />
+  ) : (
+    <FirstChat worktree={worktree} />
+  );
+}

@@ -1,0 +1,80 @@
+import type { Element } from "hast";
+import { Fragment, memo, type ReactNode, useDeferredValue, useMemo } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { isWebLink, openLink } from "../api/bridge";
+import { Tokens, useTokenize } from "../code/highlight";
+import { CopyButton } from "../kit/Button";
+import { attempt } from "../kit/toasts";
+import "./markdown.css";
+
+/** Parsing more than this would stall the window, so it is shown as plain text. */
+const MAX_CHARACTERS = 100_000;
+
+function Link({ href = "", children }: { href?: string; children: ReactNode }) {
+  if (!isWebLink(href)) return <span title={href}>{children}</span>;
+  return (
+    <a
+      href={href}
+      title={href}
+      rel="noreferrer"
+      draggable={false}
+      onAuxClick={(event) => event.preventDefault()}
+      onClick={(event) => {
+        event.preventDefault();
+        attempt(openLink(href));
+      }}
+    >
+      {children}
+    </a>
+  );
+}
+
+function CodeBlock({ node }: { node?: Element }) {
+  const code = node?.children[0] as Element;
+  const [content] = code.children;
+  const text = content?.type === "text" ? content.value.replace(/\n$/, "") : "";
+  const language = String(code.properties.className ?? "").replace("language-", "");
+  const tokenize = useTokenize();
+  const lines = useMemo(() => tokenize(language, text.split("\n")), [tokenize, language, text]);
+  return (
+    <div className="code-block">
+      <pre>
+        {lines?.map((tokens, index) => (
+          <Fragment key={index}>
+            <Tokens tokens={tokens} text="" />
+            {"\n"}
+          </Fragment>
+        )) ?? text}
+      </pre>
+      <CopyButton label="Copy code" text={text} />
+    </div>
+  );
+}
+
+// Raw HTML stays text, and an image becomes a link: loading it would tell its host what we read.
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  img: ({ src, alt }) => <Link href={src}>[image: {alt || src}]</Link>,
+  pre: CodeBlock,
+};
+
+const Parsed = memo(({ text }: { text: string }) => (
+  <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={COMPONENTS}>
+    {text}
+  </ReactMarkdown>
+));
+
+export function Markdown({ text }: { text: string }) {
+  // While text streams in, typing goes first and parsing catches up.
+  const shown = useDeferredValue(text);
+  return (
+    <div className="markdown">
+      {shown.length > MAX_CHARACTERS ? (
+        <p className="verbatim">{shown}</p>
+      ) : (
+        <Parsed text={shown} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+/** How the items of a conversation become the rows of the chat. */
+
+import type { Item, ToolItem } from "../api/types";
+import { plural } from "../kit/format";
+
+export type Row =
+  | { id: string; lookups: ToolItem[] }
+  /** `nested` is what a tool call's subagent did. */
+  | { id: string; item: Item; nested?: Item[] };
+
+const SEARCHES = ["Grep", "Glob"];
+/** Their requests show all that there is to see. */
+const ASKING_TOOLS = ["AskUserQuestion", "ExitPlanMode"];
+
+const isLookup = (item: Item): item is ToolItem =>
+  item.kind === "tool" &&
+  item.status === "done" &&
+  (item.name === "Read" || SEARCHES.includes(item.name));
+
+function isShown(item: Item): boolean {
+  if (item.kind === "tool") return !ASKING_TOOLS.includes(item.name);
+  if (item.kind === "request") {
+    const tellsNothing =
+      item.request.kind === "permission" && ["allowed", "withdrawn"].includes(item.status);
+    return !tellsNothing;
+  }
+  return (item.kind !== "text" && item.kind !== "thinking") || item.text.trim() !== "";
+}
+
+export function toRows(items: Item[]): Row[] {
+  const rows: Row[] = [];
+  const calls = new Map<string, { nested?: Item[] }>();
+  for (const item of items.filter(isShown)) {
+    const parent = item.kind === "request" ? undefined : calls.get(item.parent_id ?? "");
+    const last = rows.at(-1);
+    if (parent) {
+      parent.nested ??= [];
+      parent.nested.push(item);
+    } else if (!isLookup(item)) {
+      const row: Row = { id: item.id, item };
+      rows.push(row);
+      calls.set(item.id, row);
+    } else if (last && "lookups" in last) {
+      last.lookups.push(item);
+    } else {
+      rows.push({ id: item.id, lookups: [item] });
+    }
+  }
+  return rows;
+}
+
+/** Such as "Read 4 files, searched for `throttle`". */
+export function describeLookups(lookups: ToolItem[], shorten: (path: string) => string): string {
+  const searches = lookups.filter(({ name }) => SEARCHES.includes(name));
+  const files = [
+    ...new Set(lookups.filter(({ name }) => name === "Read").map(({ summary }) => summary)),
+  ];
+  const parts: string[] = [];
+  if (files.length)
+    parts.push(
+      files.length === 1
+        ? `read \`${shorten(files[0] ?? "")}\``
+        : `read ${plural(files.length, "file")}`,
+    );
+  if (searches.length)
+    parts.push(
+      searches.length === 1
+        ? `searched for \`${searches[0]?.summary}\``
+        : `searched ${searches.length} times`,
+    );
+  return parts.join(", ").replace(/^./, (first) => first.toUpperCase());
+}

@@ -1,0 +1,50 @@
+import type { DiffLine, PatchHunk } from "../api/types";
+import type { Token } from "./grammar";
+import type { Tokenize } from "./highlight";
+
+/** Numbers the lines of a hunk in unified format. */
+export function parseHunk({ old_start, new_start, lines }: PatchHunk): DiffLine[] {
+  const parsed: DiffLine[] = [];
+  let [before, after] = [old_start, new_start];
+  for (const line of lines) {
+    const last = parsed.at(-1);
+    if (line.startsWith("\\")) {
+      if (last) last.no_newline = true;
+      continue;
+    }
+    const kind = line.startsWith("+") ? "added" : line.startsWith("-") ? "deleted" : "context";
+    parsed.push({
+      kind,
+      text: line.slice(1),
+      old: kind === "added" ? null : before++,
+      new: kind === "deleted" ? null : after++,
+      no_newline: false,
+    });
+  }
+  return parsed;
+}
+
+const BLOCK_LINES = 200;
+
+/**
+ * Gives the tokens of a hunk's line by its index. Only the block around that line is highlighted,
+ * and each side apart, so that an old line cannot open a string or comment in the new ones.
+ */
+export function hunkTokens(lines: DiffLine[], language: string, tokenize: Tokenize) {
+  const found = new Map<DiffLine, Token[] | undefined>();
+  return (index: number): Token[] | undefined => {
+    const line = lines[index] as DiffLine;
+    if (found.has(line)) return found.get(line);
+    const start = index - (index % BLOCK_LINES);
+    const block = lines.slice(start, start + BLOCK_LINES);
+    for (const otherSide of ["added", "deleted"]) {
+      const side = block.filter(({ kind }) => kind !== otherSide);
+      const tokens = tokenize(
+        language,
+        side.map(({ text }) => text),
+      );
+      for (const [at, each] of side.entries()) found.set(each, tokens?.[at]);
+    }
+    return found.get(line);
+  };
+}

@@ -1,0 +1,64 @@
+import { CircleX, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Problem } from "../api/failure";
+import { Button, IconButton } from "./Button";
+import { attempt, dismissToast, type Toast, useToasts } from "./toasts";
+
+interface CalloutProps {
+  problem: Problem | null | undefined;
+  warning?: boolean;
+  /** Buttons for the next step. */
+  children?: ReactNode;
+}
+
+/** Messages put commands between backticks. */
+export function WithCode({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part));
+}
+
+export function Callout({ problem, warning, children }: CalloutProps) {
+  if (!problem) return null;
+  return (
+    <div className={warning ? "callout warning" : "callout"} role="alert">
+      {warning ? <TriangleAlert /> : <CircleX />}
+      <div className="stack verbatim">
+        <p>
+          <WithCode text={problem.message} />
+        </p>
+        {problem.hint && (
+          <p className="muted">
+            <WithCode text={problem.hint} />
+          </p>
+        )}
+        {children && <div className="row wrap">{children}</div>}
+      </div>
+    </div>
+  );
+}
+
+export function Toasts() {
+  const toasts = useToasts((state) => state.toasts);
+  const undo = (toast: Toast) => {
+    dismissToast(toast);
+    attempt(toast.undo?.());
+  };
+  return (
+    <div className="toasts stack" aria-live="polite">
+      {toasts.map((toast) => (
+        <div className="toast" key={toast.message}>
+          {toast.undo ? (
+            <p className="row">
+              <span className="truncate">{toast.message}</span>
+              <Button className="push" onClick={() => undo(toast)}>
+                Undo
+              </Button>
+            </p>
+          ) : (
+            <Callout problem={toast} />
+          )}
+          <IconButton icon={X} label="Dismiss" onClick={() => dismissToast(toast)} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import * as Radix from "@radix-ui/react-dialog";
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button, IconButton } from "./Button";
+import { showDialog } from "./dialogs";
+
+interface ModalProps {
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A bare dialog. Focus starts on the element marked `data-autofocus`. */
+export function Modal({ onClose, children }: ModalProps) {
+  const focusMarked = (event: Event) => {
+    const marked = (event.target as HTMLElement).querySelector<HTMLElement>("[data-autofocus]");
+    if (!marked) return;
+    event.preventDefault();
+    marked.focus();
+  };
+  return (
+    <Radix.Root open onOpenChange={() => onClose()}>
+      <Radix.Portal>
+        <Radix.Overlay className="overlay" />
+        <Radix.Content
+          className="dialog"
+          aria-describedby={undefined}
+          onOpenAutoFocus={focusMarked}
+        >
+          {children}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export const ModalTitle = Radix.Title;
+
+interface DialogProps extends ModalProps {
+  title: string;
+  footer?: ReactNode;
+  onSubmit?: () => void;
+}
+
+export function Dialog({ title, footer, onClose, onSubmit, children }: DialogProps) {
+  return (
+    <Modal onClose={onClose}>
+      <form
+        className="fill"
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit?.();
+        }}
+      >
+        <header className="row">
+          <ModalTitle className="truncate">{title}</ModalTitle>
+          <IconButton className="push" icon={X} label="Close" onClick={() => onClose()} />
+        </header>
+        <div className="dialog-body stack">{children}</div>
+        {footer && <footer className="row">{footer}</footer>}
+      </form>
+    </Modal>
+  );
+}
+
+/** Asks before something that cannot be undone. */
+export async function confirm(title: string, body: ReactNode, verb: string): Promise<boolean> {
+  const agreed = await showDialog<boolean>("confirm", (close) => (
+    <Dialog
+      title={title}
+      onClose={close}
+      footer={
+        <>
+          <Button data-autofocus onClick={() => close()}>
+            Cancel
+          </Button>
+          <Button tone="danger" onClick={() => close(true)}>
+            {verb}
+          </Button>
+        </>
+      }
+    >
+      <p>{body}</p>
+    </Dialog>
+  ));
+  return agreed === true;
+}

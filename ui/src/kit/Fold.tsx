@@ -1,0 +1,32 @@
+import { ChevronDown, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { create } from "zustand";
+
+// Rows of a virtual list come and go, so what the user opened is kept outside them.
+const useOpened = create<Record<string, boolean>>(() => ({}));
+
+export function useFold(id: string): [boolean, () => void] {
+  const open = useOpened((opened) => opened[id] ?? false);
+  return [open, () => useOpened.setState({ [id]: !open })];
+}
+
+interface FoldProps {
+  id: string;
+  summary: ReactNode;
+  /** Takes the chevron's place. */
+  icon?: ReactNode;
+  children: ReactNode;
+}
+
+export function Fold({ id, summary, icon, children }: FoldProps) {
+  const [open, toggle] = useFold(id);
+  return (
+    <div className="fold">
+      <button type="button" className="row" aria-expanded={open} onClick={toggle}>
+        {icon || (open ? <ChevronDown /> : <ChevronRight />)}
+        {summary}
+      </button>
+      {open && <div className="fold-body stack">{children}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import { type ReactElement, type RefObject, useLayoutEffect, useRef } from "react";
+import { type CacheSnapshot, Virtualizer, type VirtualizerHandle } from "virtua";
+import { create } from "zustand";
+
+interface Place {
+  offset: number;
+  atEnd: boolean;
+  sizes?: CacheSnapshot;
+  length: number;
+}
+
+const usePlaces = create<Record<string, Place>>(() => ({}));
+
+const END_SLACK = 24;
+
+export interface ListHandle {
+  show(index: number): void;
+  showEnd(): void;
+}
+
+interface VirtualListProps<Row> {
+  /** Names the list, so that it comes back where it was left. Use it as the `key` too. */
+  id: string;
+  label: string;
+  className?: string;
+  rows: Row[];
+  children: (row: Row, index: number) => ReactElement;
+  /** Starts at the end, and stays there as it grows until the user scrolls up. */
+  follow?: boolean;
+  /** The last change added rows at the start. */
+  prepended?: boolean;
+  handle?: RefObject<ListHandle | null>;
+  onScroll?: (offset: number, atEnd: boolean) => void;
+}
+
+export function VirtualList<Row>(props: VirtualListProps<Row>) {
+  const { id, label, className = "", rows, children, follow, prepended, handle, onScroll } = props;
+  const scroller = useRef<HTMLElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const left = useRef(usePlaces.getState()[id]).current;
+  const now = useRef({ offset: 0, height: 0, atEnd: left?.atEnd ?? true, length: 0 }).current;
+  now.length = rows.length;
+
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLElement;
+    const virtualizer = list.current as VirtualizerHandle;
+    const keepToEnd = () => {
+      now.height = element.scrollHeight;
+      if (!follow || !now.atEnd) return;
+      element.scrollTop = now.height;
+      now.offset = element.scrollTop;
+    };
+    const showEnd = () => {
+      now.atEnd = true;
+      keepToEnd();
+    };
+    const show = (index: number) => virtualizer.scrollToIndex(index, { align: "nearest" });
+    if (handle) handle.current = { show, showEnd };
+    if (left?.offset && !(follow && left.atEnd)) virtualizer.scrollTo(left.offset);
+    const observer = new ResizeObserver(keepToEnd);
+    observer.observe(element);
+    observer.observe(element.firstElementChild as Element);
+    return () => {
+      observer.disconnect();
+      usePlaces.setState({ [id]: { ...now, sizes: virtualizer.cache } });
+    };
+  }, [id, follow, handle, left, now]);
+
+  const track = () => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current as HTMLElement;
+    // Measuring rows also moves the offset, but then the height changes with it.
+    const userWentUp = scrollTop < now.offset && scrollHeight === now.height;
+    if (scrollHeight - scrollTop - clientHeight < (userWentUp ? 2 : END_SLACK)) now.atEnd = true;
+    else if (userWentUp) now.atEnd = false;
+    now.offset = scrollTop;
+    now.height = scrollHeight;
+    onScroll?.(scrollTop, now.atEnd);
+  };
+
+  return (
+    <section
+      ref={scroller}
+      className={`virtual-list ${className}`}
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by key only what has focus
+      tabIndex={0}
+      onScroll={track}
+    >
+      <Virtualizer
+        ref={list}
+        data={rows}
+        shift={prepended}
+        cache={left && left.length <= rows.length ? left.sizes : undefined}
+        bufferSize={400}
+      >
+        {children}
+      </Virtualizer>
+    </section>
+  );
+}

@@ -1,0 +1,35 @@
+import { Fragment, type ReactNode } from "react";
+import { create } from "zustand";
+
+/** Closes a dialog, with its result if it has one. */
+export type Close<Result = void> = (result?: Result) => void;
+
+const useDialogs = create<{ open: { name: string; content: ReactNode }[] }>(() => ({ open: [] }));
+
+export const isDialogOpen = () => useDialogs.getState().open.length > 0;
+
+/** Opens a dialog above any others, once per name, and resolves when it closes. */
+export function showDialog<Result = void>(
+  name: string,
+  render: (close: Close<Result>) => ReactNode,
+): Promise<Result | undefined> {
+  return new Promise((resolve) => {
+    const { open } = useDialogs.getState();
+    if (open.some((dialog) => dialog.name === name)) return resolve(undefined);
+    const opener = document.activeElement as HTMLElement | null;
+    const content = render((result) => {
+      useDialogs.setState((now) => ({ open: now.open.filter((d) => d.content !== content) }));
+      // Once the dialog is gone, focus goes back unless what it did has put focus elsewhere.
+      setTimeout(() => {
+        if (document.activeElement === document.body) opener?.focus();
+        resolve(result);
+      });
+    });
+    useDialogs.setState({ open: [...open, { name, content }] });
+  });
+}
+
+export function Dialogs() {
+  const open = useDialogs((state) => state.open);
+  return open.map(({ name, content }) => <Fragment key={name}>{content}</Fragment>);
+}

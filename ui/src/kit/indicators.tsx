@@ -1,0 +1,23 @@
+import { LoaderCircle } from "lucide-react";
+import { useEffect, useState } from "react";
+import { formatDuration } from "./format";
+
+export const Spinner = () => <LoaderCircle className="spinner" />;
+
+export function DiffStat({ added, deleted }: { added: number; deleted: number }) {
+  return (
+    <span className="diff-stat mono">
+      <span className="green">+{added}</span> <span className="red">-{deleted}</span>
+    </span>
+  );
+}
+
+/** The time since `since` (seconds since the epoch). It wakes only when its text may change. */
+export function Elapsed({ since }: { since: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setTimeout(() => setNow(Date.now()), now / 1000 - since < 60 ? 1000 : 30_000);
+    return () => clearTimeout(timer);
+  }, [now, since]);
+  return <span className="muted small nowrap">{formatDuration(now / 1000 - since)}</span>;
+}

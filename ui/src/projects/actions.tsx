@@ -1,0 +1,56 @@
+import { Download, FolderMinus, FolderOpen, ShieldAlert } from "lucide-react";
+import type { Action } from "../actions/action";
+import { call, useLive } from "../api";
+import { isNativeWindow, pickFolder } from "../api/bridge";
+import type { Project } from "../api/types";
+import { confirm } from "../kit/Dialog";
+import { showDialog } from "../kit/dialogs";
+import { plural } from "../kit/format";
+import { CloneDialog } from "./CloneDialog";
+import { addProject, OpenFolderDialog } from "./OpenFolderDialog";
+import { askForTrust } from "./TrustDialog";
+
+async function chooseFolder() {
+  if (!isNativeWindow()) return showDialog("open", (close) => <OpenFolderDialog close={close} />);
+  const path = await pickFolder();
+  if (path) await addProject(path);
+}
+
+async function remove({ id, name }: Project) {
+  const running = Object.values(useLive.getState().sessions).filter(
+    (s) => s.project_id === id && s.pid,
+  );
+  const stops = running.length ? `This stops ${plural(running.length, "running session")}. ` : "";
+  const body = `${stops}The repository and its worktrees stay on disk, and its conversations return if you add it again.`;
+  if (await confirm(`Remove ${name}?`, body, "Remove project")) {
+    await call("project.remove", { project_id: id, confirmed: true });
+  }
+}
+
+export const openFolder: Action = {
+  title: "Open a repository…",
+  icon: FolderOpen,
+  shortcut: { code: "KeyO" },
+  on: () => chooseFolder,
+};
+
+export const cloneUrl: Action = {
+  title: "Clone a repository…",
+  icon: Download,
+  on: () => () => showDialog("clone", (close) => <CloneDialog close={close} />),
+};
+
+export const reviewTrust: Action = {
+  title: "Review and trust project…",
+  icon: ShieldAlert,
+  on: ({ project }) =>
+    project && !project.trusted && !project.missing && (() => askForTrust(project.id, null)),
+};
+
+export const removeProject: Action = {
+  title: "Remove project…",
+  icon: FolderMinus,
+  on: ({ project }) => project && (() => remove(project)),
+};
+
+export const projectActions = [openFolder, cloneUrl, reviewTrust, removeProject];

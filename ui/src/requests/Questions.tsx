@@ -1,0 +1,99 @@
+import { useState } from "react";
+import type { Question, Request } from "../api/types";
+import { Button } from "../kit/Button";
+import { useAnswer } from "./useAnswer";
+
+interface Reply {
+  chosen: string[];
+  other: string;
+}
+
+const NO_REPLY: Reply = { chosen: [], other: "" };
+
+const asText = ({ chosen, other }: Reply) => [...chosen, other.trim()].filter(Boolean).join(", ");
+
+function Choices({
+  question,
+  reply,
+  onChange,
+}: {
+  question: Question;
+  reply: Reply;
+  onChange: (reply: Reply) => void;
+}) {
+  const { multiple, options } = question;
+  const choose = (label: string, on: boolean) => {
+    const rest = reply.chosen.filter((chosen) => chosen !== label);
+    onChange(
+      multiple
+        ? { ...reply, chosen: on ? [...rest, label] : rest }
+        : { chosen: [label], other: "" },
+    );
+  };
+  return (
+    <fieldset className="question stack">
+      <legend className="verbatim">{question.question}</legend>
+      {options.map(({ label, description }) => (
+        <label key={label} className="row">
+          <input
+            type={multiple ? "checkbox" : "radio"}
+            name={question.question}
+            checked={reply.chosen.includes(label)}
+            onChange={(event) => choose(label, event.target.checked)}
+          />
+          <span>
+            {label} <span className="muted">{description}</span>
+          </span>
+        </label>
+      ))}
+      <input
+        className="input"
+        aria-label="Another answer"
+        placeholder="Another answer"
+        value={reply.other}
+        onChange={(event) =>
+          onChange({ chosen: multiple ? reply.chosen : [], other: event.target.value })
+        }
+      />
+    </fieldset>
+  );
+}
+
+export function Questions({ sessionId, request }: { sessionId: string; request: Request }) {
+  const { sent, answer } = useAnswer(sessionId, request);
+  const [replies, setReplies] = useState<Record<string, Reply>>({});
+  const replyTo = ({ question }: Question) => replies[question] ?? NO_REPLY;
+  const answers = Object.fromEntries(
+    request.questions.map((q) => [q.question, asText(replyTo(q))]),
+  );
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        answer({ decision: "answer", answers });
+      }}
+    >
+      {request.questions.map((q) => (
+        <Choices
+          key={q.question}
+          question={q}
+          reply={replyTo(q)}
+          onChange={(reply) => setReplies({ ...replies, [q.question]: reply })}
+        />
+      ))}
+      <div className="row">
+        <Button
+          type="submit"
+          tone="primary"
+          disabled={sent || !Object.values(answers).every(Boolean)}
+        >
+          Answer
+        </Button>
+        <Button disabled={sent} onClick={() => answer({ decision: "deny" })}>
+          Skip
+        </Button>
+      </div>
+    </form>
+  );
+}

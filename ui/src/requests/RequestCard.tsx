@@ -1,0 +1,111 @@
+import { useState } from "react";
+import type { Request, SessionInfo } from "../api/types";
+import { Markdown } from "../chat/Markdown";
+import { PatchLines, proposedPatch } from "../chat/tools/Patch";
+import { Button } from "../kit/Button";
+import { relativePath } from "../kit/format";
+import { StatusIcon } from "../sessions/StateIcon";
+import { Questions } from "./Questions";
+import { useAnswer } from "./useAnswer";
+import "./requests.css";
+
+interface CardProps {
+  session: SessionInfo;
+  request: Request;
+}
+
+const WORDING = {
+  permission: { allow: "Allow", deny: "Deny", reason: "Or say what to do instead" },
+  plan: { allow: "Approve plan", deny: "Keep planning", reason: "Or say what to change" },
+  trust: { allow: "Trust and continue", deny: "Cancel", reason: null },
+};
+
+function titleOf({ kind, tool, text }: Request): string {
+  if (kind === "permission")
+    return tool === "Bash" ? "Run this command?" : `Allow ${tool ?? "this"}?`;
+  if (kind === "plan") return "Go ahead with this plan?";
+  return kind === "question" ? "Claude has a question" : text;
+}
+
+function Permission({ session, request }: CardProps) {
+  const patch = proposedPatch(request.input);
+  const text = relativePath(request.text, session.path);
+  const showsAll = patch || request.tool === "Bash" || Object.keys(request.input).length < 2;
+  return (
+    <>
+      {patch ? (
+        <div className="code-card">
+          <header className="row mono verbatim">{text}</header>
+          <div className="proposed-patch">
+            <PatchLines path={text} patch={patch} numbered={false} />
+          </div>
+        </div>
+      ) : (
+        <pre className="output">{text}</pre>
+      )}
+      {!showsAll && <pre className="output">{JSON.stringify(request.input, null, 2)}</pre>}
+      {request.detail && request.detail !== text && (
+        <p className="muted verbatim">{request.detail}</p>
+      )}
+    </>
+  );
+}
+
+function Decision({
+  session,
+  request,
+  words,
+}: CardProps & { words: (typeof WORDING)[keyof typeof WORDING] }) {
+  const { sent, answer } = useAnswer(session.id, request);
+  const [reason, setReason] = useState("");
+  return (
+    <form
+      className="row"
+      onSubmit={(event) => {
+        event.preventDefault();
+        answer({ decision: "deny", text: reason });
+      }}
+    >
+      <Button
+        tone="primary"
+        disabled={sent}
+        onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
+      >
+        {words.allow}
+      </Button>
+      <Button type="submit" disabled={sent}>
+        {words.deny}
+      </Button>
+      {words.reason && (
+        <input
+          className="input"
+          aria-label={words.reason}
+          placeholder={words.reason}
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+        />
+      )}
+    </form>
+  );
+}
+
+/** An open request in full, as a chat shows it. */
+export function RequestCard({ session, request }: CardProps) {
+  const { kind, detail } = request;
+  const title = titleOf(request);
+  return (
+    <section className="request-card stack" aria-label={title}>
+      <h3 className="row">
+        <StatusIcon status={kind === "question" ? "question" : "permission"} />
+        {title}
+      </h3>
+      {kind === "permission" && <Permission session={session} request={request} />}
+      {kind === "plan" && <Markdown text={detail} />}
+      {kind === "trust" && <pre className="output">{detail}</pre>}
+      {kind === "question" && <Questions sessionId={session.id} request={request} />}
+      {kind !== "question" && kind !== "dialog" && (
+        <Decision session={session} request={request} words={WORDING[kind]} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,46 @@
+import { lazy, useEffect } from "react";
+import { call, useLive } from "../api";
+import type { SessionInfo, Worktree } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { Button } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { attempt } from "../kit/toasts";
+
+export const Chat = lazy(async () => ({ default: (await import("../chat/Chat")).Chat }));
+const TerminalView = lazy(async () => ({
+  default: (await import("../terminal/TerminalView")).TerminalView,
+}));
+
+/** A finished turn counts as seen once it is in view in a window that has focus. */
+function useMarkSeen({ id, unseen }: SessionInfo) {
+  useEffect(() => {
+    if (!unseen) return;
+    const mark = () => attempt(call("session.seen", { id }));
+    if (document.hasFocus()) return mark();
+    addEventListener("focus", mark);
+    return () => removeEventListener("focus", mark);
+  }, [id, unseen]);
+}
+
+export function SessionView({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
+  useMarkSeen(session);
+  return session.kind === "chat" ? (
+    <Chat worktree={worktree} session={session} />
+  ) : (
+    <TerminalView sessionId={session.id} />
+  );
+}
+
+/** The Terminal tab, whose shell starts when it is first shown. */
+export function WorktreeShell({ worktree }: { worktree: Worktree }) {
+  const { data, problem, reload } = useQuery("session.shell", { worktree_id: worktree.id });
+  const session = useLive((live) => live.sessions[data?.id ?? ""]);
+  if (session) return <TerminalView sessionId={session.id} />;
+  return (
+    <div className="padded">
+      <Callout problem={problem}>
+        <Button onClick={reload}>Try again</Button>
+      </Callout>
+    </div>
+  );
+}

@@ -1,0 +1,134 @@
+import {
+  ArrowLeft,
+  ArrowRight,
+  MessageSquare,
+  Pencil,
+  Square,
+  SquareTerminal,
+  Undo2,
+  X,
+} from "lucide-react";
+import { create } from "zustand";
+import type { Action } from "../actions/action";
+import { call, useLive } from "../api";
+import type { Input } from "../api/commands";
+import { failedWith } from "../api/failure";
+import { settingsOf, whenLive } from "../api/live";
+import type { SessionInfo, Worktree } from "../api/types";
+import {
+  getSelection,
+  neighbour,
+  select,
+  selectSession,
+  sessionsOf,
+  tabsOf,
+} from "../app/selection";
+import { confirm } from "../kit/Dialog";
+import { showDialog } from "../kit/dialogs";
+import { showToast } from "../kit/toasts";
+import { withTrust } from "../projects/TrustDialog";
+import { RenameDialog } from "./RenameDialog";
+import { isWorking } from "./status";
+
+const useClosed = create<{ ids: string[] }>(() => ({ ids: [] }));
+
+export async function showWhenListed(session: SessionInfo) {
+  await whenLive((live) => live.sessions[session.id] && live.worktrees[session.worktree_id]);
+  selectSession(session);
+}
+
+export async function addSession(
+  worktree: Worktree,
+  options: Omit<Input<"session.new">, "worktree_id">,
+) {
+  const add = () => call("session.new", { worktree_id: worktree.id, ...options });
+  await showWhenListed(await withTrust(worktree.project_id, worktree.path, add));
+}
+
+async function reopen(id: string) {
+  useClosed.setState(({ ids }) => ({ ids: ids.filter((other) => other !== id) }));
+  await showWhenListed(await call("session.reopen", { id }));
+}
+
+export async function closeSession(session: SessionInfo) {
+  const { id, name, worktree_id } = session;
+  const live = useLive.getState();
+  const siblings = sessionsOf(live, worktree_id);
+  const at = siblings.findIndex((sibling) => sibling.id === id);
+  const next = siblings[at + 1] ?? siblings[at - 1];
+  const wasInView = getSelection().tab === id;
+  const ask = (why: string) => confirm(`Close ${name}?`, why, "Close session");
+
+  // Undo brings a chat back whole, but not the programs that ran in a terminal.
+  const endsPrograms = session.kind === "terminal" && session.pid !== null;
+  const asks = settingsOf(live)?.config.settings.confirmSessionTabDeletion;
+  if (endsPrograms && asks && !(await ask("Everything running in it will be ended."))) return;
+  try {
+    await call("session.close", { id });
+  } catch (error) {
+    if (!failedWith(error, "needs_consent")) throw error;
+    if (!(await ask(error.message))) return;
+    await call("session.close", { id, confirmed: true });
+  }
+  if (wasInView && next) selectSession(next);
+  useClosed.setState(({ ids }) => ({ ids: [...ids, id] }));
+  showToast({ message: `Closed ${name}`, undo: () => reopen(id) });
+}
+
+export const newChat: Action = {
+  title: "New chat",
+  icon: MessageSquare,
+  shortcut: { code: "KeyT" },
+  on: ({ worktree }) => worktree && !worktree.missing && (() => addSession(worktree, {})),
+};
+
+export const newShell: Action = {
+  title: "New shell",
+  icon: SquareTerminal,
+  on: ({ worktree }) =>
+    worktree && !worktree.missing && (() => addSession(worktree, { shell: true })),
+};
+
+export const stopAgent: Action = {
+  title: "Stop the agent",
+  icon: Square,
+  on: ({ session }) =>
+    session && isWorking(session) && (() => call("session.interrupt", { id: session.id })),
+};
+
+export const renameSession: Action = {
+  title: "Rename session…",
+  icon: Pencil,
+  on: ({ session }) =>
+    session &&
+    (() => showDialog("rename", (close) => <RenameDialog session={session} close={close} />)),
+};
+
+const stepTab =
+  (step: number): Action["on"] =>
+  ({ worktree, tab }) =>
+    worktree &&
+    (() => select(worktree.id, neighbour(tabsOf(useLive.getState(), worktree.id), tab, step)));
+
+export const sessionActions: Action[] = [
+  newChat,
+  newShell,
+  stopAgent,
+  renameSession,
+  {
+    title: "Close session",
+    icon: X,
+    shortcut: { code: "KeyW", shift: true },
+    on: ({ session }) => session && (() => closeSession(session)),
+  },
+  {
+    title: "Reopen closed session",
+    icon: Undo2,
+    on: () => {
+      const id = useClosed.getState().ids.at(-1);
+      return id !== undefined && (() => reopen(id));
+    },
+  },
+  { title: "Next tab", icon: ArrowRight, shortcut: { code: "BracketRight" }, on: stepTab(1) },
+  { title: "Previous tab", icon: ArrowLeft, shortcut: { code: "BracketLeft" }, on: stepTab(-1) },
+];

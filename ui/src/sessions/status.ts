@@ -1,0 +1,54 @@
+import { useShallow } from "zustand/react/shallow";
+import { useLive } from "../api";
+import type { SessionInfo } from "../api/types";
+
+/** What a session's icon shows, from most to least in need of a look. */
+const STATUSES = [
+  "permission",
+  "question",
+  "error",
+  "busy",
+  "done",
+  "unknown",
+  "idle",
+  "exited",
+] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+export function statusOf({ state, request, unseen }: SessionInfo): Status {
+  if (state === "waiting") return request?.kind === "question" ? "question" : "permission";
+  if (state === "starting" || state === "busy") return "busy";
+  return state === "idle" && unseen ? "done" : state;
+}
+
+export const isAgent = (session: SessionInfo) => session.agent !== "shell";
+
+export const isWorking = (session: SessionInfo) =>
+  isAgent(session) && ["starting", "busy", "waiting"].includes(session.state);
+
+/** The session that speaks for a worktree. */
+export function mostUrgent(sessions: SessionInfo[]): SessionInfo | undefined {
+  const rank = (session: SessionInfo) => STATUSES.indexOf(statusOf(session));
+  return sessions.filter(isAgent).sort((a, b) => rank(a) - rank(b))[0];
+}
+
+export function countSessions(sessions: SessionInfo[]) {
+  const agents = sessions.filter(isAgent);
+  const count = (...statuses: Status[]) =>
+    agents.filter((s) => statuses.includes(statusOf(s))).length;
+  return {
+    all: agents.length,
+    working: count("busy"),
+    waiting: count("permission", "question"),
+    done: count("done"),
+    failed: count("error"),
+  };
+}
+
+export const costOf = (sessions: SessionInfo[]) => sessions.reduce((sum, s) => sum + s.cost_usd, 0);
+
+export const useSessionsIn = (place: "project_id" | "worktree_id", id: string | undefined) =>
+  useLive(
+    useShallow((live) => Object.values(live.sessions).filter((session) => session[place] === id)),
+  );

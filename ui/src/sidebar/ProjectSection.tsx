@@ -1,0 +1,59 @@
+import { ChevronRight, Ellipsis } from "lucide-react";
+import { useShallow } from "zustand/react/shallow";
+import { ActionItems, run } from "../actions/action";
+import { useLive } from "../api";
+import { save, useSaved } from "../api/saved";
+import type { Project } from "../api/types";
+import { worktreesOf } from "../app/selection";
+import { Button, IconButton } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { Menu } from "../kit/Menu";
+import { removeProject, reviewTrust } from "../projects/actions";
+import { countSessions, useSessionsIn } from "../sessions/status";
+import { newTask } from "../tasks/actions";
+import { WorktreeRow } from "./WorktreeRow";
+
+export function ProjectSection({ project, selectedId }: { project: Project; selectedId?: string }) {
+  const { id, name, path } = project;
+  const worktrees = useLive(useShallow((live) => worktreesOf(live, id)));
+  const { all, working, waiting } = countSessions(useSessionsIn("project_id", id));
+  const folded = useSaved(`folded:${id}`) ?? false;
+  return (
+    <section className="project" aria-label={name}>
+      <header className="row">
+        <button
+          type="button"
+          className="row heading"
+          title={path}
+          aria-expanded={!folded}
+          onClick={() => save(`folded:${id}`, !folded)}
+        >
+          <span className="truncate">{name}</span>
+          {folded && <ChevronRight />}
+        </button>
+        <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+          <ActionItems actions={[newTask, reviewTrust, removeProject]} target={{ project }} />
+        </Menu>
+        <span
+          className="counts mono muted"
+          title={`Sessions: ${all} open, ${working} working, ${waiting} waiting`}
+        >
+          [{all}/{working}/{waiting}]
+        </span>
+      </header>
+      {project.missing && (
+        <Callout problem={{ message: "The repository is gone.", hint: path }}>
+          <Button onClick={() => run(removeProject, { project })}>{removeProject.title}</Button>
+        </Callout>
+      )}
+      {!folded &&
+        worktrees.map((worktree) => (
+          <WorktreeRow
+            key={worktree.id}
+            worktree={worktree}
+            selected={worktree.id === selectedId}
+          />
+        ))}
+    </section>
+  );
+}

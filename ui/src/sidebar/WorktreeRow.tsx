@@ -1,0 +1,59 @@
+import { FolderX } from "lucide-react";
+import { memo } from "react";
+import type { SessionInfo, Worktree } from "../api/types";
+import { select, worktreeName } from "../app/selection";
+import { formatCost } from "../kit/format";
+import { DiffStat } from "../kit/indicators";
+import { StateIcon, statusLabel } from "../sessions/StateIcon";
+import { costOf, mostUrgent, statusOf, useSessionsIn } from "../sessions/status";
+import { Divergence } from "../worktree/Divergence";
+
+function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
+  if (worktree.missing) return "Folder is missing";
+  const status = session && statusOf(session);
+  if (status === "busy") return session?.activity || statusLabel(status);
+  if (status === "done" || status === "error") return statusLabel(status);
+  if (worktree.error) return "Git failed";
+  return worktree.merged ? "Merged" : "";
+}
+
+export const WorktreeRow = memo(
+  ({ worktree, selected }: { worktree: Worktree; selected: boolean }) => {
+    const sessions = useSessionsIn("worktree_id", worktree.id);
+    const session = mostUrgent(sessions);
+    const name = worktreeName(worktree);
+    const note = noteOn(worktree, session);
+    const cost = costOf(sessions);
+    const parent = !worktree.missing && worktree.parent;
+    return (
+      <button
+        type="button"
+        className={session?.unseen ? "worktree-row unseen" : "worktree-row"}
+        aria-current={selected}
+        onClick={() => select(worktree.id)}
+      >
+        <span className="row">
+          {worktree.missing ? <FolderX className="red" /> : <StateIcon session={session} />}
+          <span className="truncate name" title={name}>
+            {name}
+          </span>
+          {worktree.files > 0 && (
+            <span className="push nowrap">
+              <DiffStat {...worktree} />
+            </span>
+          )}
+        </span>
+        {(parent || note || cost > 0) && (
+          <span className="row muted small">
+            <span className="truncate">
+              {parent && <Divergence worktree={worktree} />}
+              {parent && note && " · "}
+              {note}
+            </span>
+            {cost > 0 && <span className="push nowrap">{formatCost(cost)}</span>}
+          </span>
+        )}
+      </button>
+    );
+  },
+);

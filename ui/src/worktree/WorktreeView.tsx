@@ -1,0 +1,103 @@
+import { Ellipsis, FolderX, GitBranch } from "lucide-react";
+import { ActionButton, ActionIcon, ActionItems } from "../actions/action";
+import { useSaved } from "../api/saved";
+import type { SessionInfo, Worktree } from "../api/types";
+import { CHANGES_TAB, TERMINAL_TAB, worktreeName } from "../app/selection";
+import { Boundary } from "../kit/Boundary";
+import { CopyButton, IconButton } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { Empty } from "../kit/Empty";
+import { useMediaQuery } from "../kit/hooks";
+import { DiffStat } from "../kit/indicators";
+import { Menu } from "../kit/Menu";
+import { removeProject, reviewTrust } from "../projects/actions";
+import { newChat, newShell, renameSession } from "../sessions/actions";
+import { Chat, SessionView, WorktreeShell } from "../sessions/SessionView";
+import { newTask } from "../tasks/actions";
+import { copyPath, ROOM_FOR_PANEL, togglePanel } from "./actions";
+import { Divergence } from "./Divergence";
+import { changesPanel } from "./panels";
+import { SessionTabs } from "./SessionTabs";
+import { SidePanel } from "./SidePanel";
+import "./worktree.css";
+
+interface ViewProps {
+  worktree: Worktree;
+  tab: string;
+  session?: SessionInfo;
+}
+
+function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
+  return (
+    <header className="worktree-header row">
+      <GitBranch className="muted" />
+      <h1 className="truncate" title={worktree.path}>
+        {worktreeName(worktree)}
+      </h1>
+      {worktree.parent && (
+        <span className="mono muted truncate">
+          [<Divergence worktree={worktree} />]
+        </span>
+      )}
+      {worktree.files > 0 && <DiffStat {...worktree} />}
+      <span className="push" />
+      <CopyButton label={copyPath.title} text={worktree.path} />
+      <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+        <ActionItems actions={[newChat, newShell, renameSession, reviewTrust, removeProject]} />
+      </Menu>
+      {roomy && <ActionIcon action={togglePanel} />}
+    </header>
+  );
+}
+
+function Content({ worktree, tab, session }: ViewProps) {
+  if (session) return <SessionView worktree={worktree} session={session} />;
+  if (worktree.missing) {
+    return (
+      <Empty
+        icon={FolderX}
+        title="This worktree's folder is gone"
+        actions={<ActionButton action={newTask} large />}
+      >
+        Put <code>{worktree.path}</code> back to go on here, or run <code>git worktree prune</code>{" "}
+        to forget it. Its branch keeps whatever was committed.
+      </Empty>
+    );
+  }
+  if (tab === TERMINAL_TAB) return <WorktreeShell worktree={worktree} />;
+  return tab === CHANGES_TAB ? (
+    <changesPanel.View worktree={worktree} />
+  ) : (
+    <Chat worktree={worktree} />
+  );
+}
+
+function problemOf({ missing, error, path }: Worktree, session?: SessionInfo) {
+  if (!missing) return error ? { message: "Git could not read this worktree.", hint: error } : null;
+  return (
+    session && {
+      message: "This worktree's folder is gone.",
+      hint: `Put \`${path}\` back to go on, or start a new task from its branch.`,
+    }
+  );
+}
+
+export function WorktreeView({ worktree, tab, session }: ViewProps) {
+  const roomy = useMediaQuery(ROOM_FOR_PANEL);
+  const panelHidden = useSaved("panelHidden");
+  return (
+    <>
+      <main className="worktree fill">
+        <Header worktree={worktree} roomy={roomy} />
+        <SessionTabs worktree={worktree} tab={tab} />
+        <Callout warning problem={problemOf(worktree, session)} />
+        <div className="fill" role="tabpanel">
+          <Boundary key={`${worktree.id}:${tab}`}>
+            <Content worktree={worktree} tab={tab} session={session} />
+          </Boundary>
+        </div>
+      </main>
+      {roomy && !panelHidden && !worktree.missing && <SidePanel worktree={worktree} tab={tab} />}
+    </>
+  );
+}

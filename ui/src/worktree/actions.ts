@@ -1,0 +1,55 @@
+import { ArrowDown, ArrowUp, Copy, FileDiff, PanelRight, SquareTerminal } from "lucide-react";
+import type { Action } from "../actions/action";
+import { useLive } from "../api";
+import { writeClipboard } from "../api/bridge";
+import { getSaved, save } from "../api/saved";
+import { allWorktrees, CHANGES_TAB, neighbour, select, TERMINAL_TAB } from "../app/selection";
+
+/** In a narrower window the side panel folds away. */
+export const ROOM_FOR_PANEL = "(min-width: 1150px)";
+
+export const showTerminal: Action = {
+  title: "Show terminal",
+  icon: SquareTerminal,
+  shortcut: { code: "KeyE" },
+  on: ({ worktree }) => worktree && (() => select(worktree.id, TERMINAL_TAB)),
+};
+
+export const showChanges: Action = {
+  title: "Show changes",
+  icon: FileDiff,
+  shortcut: { code: "KeyG" },
+  on: ({ worktree }) => worktree && (() => select(worktree.id, CHANGES_TAB)),
+};
+
+export const togglePanel: Action = {
+  title: "Toggle side panel",
+  icon: PanelRight,
+  shortcut: { code: "KeyB" },
+  on: ({ worktree }) =>
+    worktree &&
+    matchMedia(ROOM_FOR_PANEL).matches &&
+    (() => save("panelHidden", !getSaved("panelHidden"))),
+};
+
+export const copyPath: Action = {
+  title: "Copy worktree path",
+  icon: Copy,
+  on: ({ worktree }) => worktree && (() => writeClipboard(worktree.path)),
+};
+
+const stepWorktree =
+  (step: number): Action["on"] =>
+  ({ worktree }) => {
+    const next = neighbour(allWorktrees(useLive.getState()), worktree, step);
+    return next && next !== worktree && (() => select(next.id));
+  };
+
+export const worktreeActions: Action[] = [
+  showTerminal,
+  showChanges,
+  togglePanel,
+  copyPath,
+  { title: "Next worktree", icon: ArrowDown, shortcut: { code: "PageDown" }, on: stepWorktree(1) },
+  { title: "Previous worktree", icon: ArrowUp, shortcut: { code: "PageUp" }, on: stepWorktree(-1) },
+];
