@@ -31,7 +31,7 @@ def look_up(layers: Sequence[Layer], key: str) -> tuple[Any, str | None]:
 def split_into_settings(layers: Sequence[Layer], key: str, value: Any) -> dict[str, Any]:
     """Turn a change to a section, a setting or a part of one into changes to whole settings."""
     parts = key.split(".")
-    if len(parts) == 1:
+    if key and len(parts) == 1:
         look_up(layers, key)
         if not isinstance(value, dict):
             raise Problem(f"{key} is a group of settings.", hint="Give a JSON object, or one key.")

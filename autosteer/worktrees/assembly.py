@@ -33,7 +33,7 @@ def assemble(
     trust = Trust(registry, settings, database, bus)
     projects = Projects(registry, trust, settings, home, jobs, bus)
     records = Records(database)
-    catalog = Catalog(registry, trust, records, bus, user_env)
+    catalog = Catalog(registry, trust, records, bus, home.run / "indexes", user_env)
     creator = Creator(registry, records, catalog, home.workspaces)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)
     return projects, trust, Worktrees(registry, trust, catalog, creator, live, jobs)

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import shutil
 import threading
 import time
 from collections import defaultdict
@@ -12,6 +13,7 @@ from pathlib import Path
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
 from autosteer.git.checkouts import list_checkouts
+from autosteer.git.index_copy import IndexCopy
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
 from autosteer.projects.model import ProjectRemoved
@@ -34,6 +36,7 @@ class Entry:
     changes: list[Change] = field(default_factory=list)
     counted: LineCounts = field(default_factory=dict)
     counting: Coalesced = field(default_factory=Coalesced)
+    index: IndexCopy | None = None
 
     def view(self) -> Worktree:
         position = self.position
@@ -58,6 +61,7 @@ class Catalog:
         trust: Trust,
         records: Records,
         bus: Bus,
+        index_copies: Path,
         user_env: Callable[[], Mapping[str, str]],
     ) -> None:
         """`user_env` has the PATH on which git finds filters such as LFS. It may block."""
@@ -66,6 +70,8 @@ class Catalog:
         self._records = records
         self._bus = bus
         self._user_env = user_env
+        self._index_copies = index_copies
+        shutil.rmtree(index_copies, ignore_errors=True)
         self._lock = threading.Lock()  # Keeps events in the order of the changes.
         self._listings: defaultdict[str, Coalesced] = defaultdict(Coalesced)
         # From the clock, so that revisions keep rising across restarts.
@@ -152,6 +158,8 @@ class Catalog:
             for entry in self.entries(project_id):
                 if (worktree_id := entry.position.record.id) not in listed:
                     del self._entries[worktree_id]
+                    if entry.index:
+                        entry.index.discard()
                     self._bus.publish(WorktreeRemoved(worktree_id))
             for position in positions:
                 known = self._entries.get(position.record.id)
@@ -162,11 +170,14 @@ class Catalog:
 
     def _recount(self, entry: Entry) -> None:
         counts, changes = Counts(), list[Change]()
+        position = entry.position
         try:
-            if not entry.position.missing:
-                counts, changes = count(self.reader(entry), entry.position, entry.counted)
+            if position.checkout and not position.missing:
+                entry.index = entry.index or IndexCopy(self._index_copies / position.record.id)
+                git = entry.index.use(self.reader(entry), position.checkout.git_dir)
+                counts, changes = count(git, position, entry.counted)
         except Problem as problem:
-            log.info("Cannot count the changes in %s: %s", entry.position.record.path, problem)
+            log.info("Cannot count the changes in %s: %s", position.record.path, problem)
             counts = Counts(error=problem.message)
         with self._lock:
             if (counts, changes) != (entry.counts, entry.changes):

@@ -19,7 +19,7 @@ ADDED, MODIFIED, DELETED = 1, 2, 3
 
 SMALL_GROUP = 500
 MAX_GROUPS = 5
-QUIET_MS = 40
+QUIET_MS = 70  # Also how often a group wakes when nothing happens.
 LONGEST_BATCH_MS = 250
 POLL_MS = 3000
 # inotify pays for each folder, ignored ones too; FSEvents pays for each root.
