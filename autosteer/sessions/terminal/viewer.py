@@ -1,5 +1,6 @@
 """One client's place in a terminal's output. Its terminal's lock guards every field."""
 
+import sys
 import threading
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from autosteer.sessions.terminal.queries import QueryFilter
 WINDOW_BYTES = 256 << 10
 BACKLOG_BYTES = 512 << 10
 SHORT_HISTORY_ROWS = 200
+ALL_HISTORY = sys.maxsize
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,68 @@
+"""The parts of the page, found as a person or a screen reader would find them."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+
+def tool(name, **arguments):
+    """A directive that makes the scripted model call a tool."""
+    return f" %%tool {name} {json.dumps(arguments)} "
+
+
+class Screen:
+    def __init__(self, page):
+        self.page = page
+        self.sidebar = page.get_by_role("complementary", name="Sidebar")
+        self.inbox = page.get_by_role("region", name="Needs you")
+        self.main = page.get_by_role("main")
+        self.title = page.get_by_role("heading", level=1)
+        self.chat = page.get_by_role("region", name="Conversation")
+        self.composer = page.get_by_role("textbox", name="Message")
+        self.panel = page.get_by_role("complementary", name="Side panel")
+        self.terminal = page.locator(".xterm-rows")
+        self.dialog = page.get_by_role("dialog")
+        self.status = page.get_by_role("contentinfo")
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def row(self, branch):
+        rows = self.sidebar.get_by_role("navigation").get_by_role("button")
+        return rows.filter(has=self.page.get_by_text(branch, exact=True))
+
+    def tab(self, name):
+        return self.main.get_by_role("tab", name=re.compile(f"{re.escape(name)}$"))
+
+    def go_to(self, branch):
+        self.row(branch).click()
+        expect(self.title).to_have_text(branch)
+
+    def submit_task(self, prompt, branch=""):
+        self.button("New task", self.sidebar).click()
+        self.dialog.get_by_label("Prompt").fill(prompt)
+        self.dialog.get_by_label("Branch").fill(branch)
+        self.button("Start task").click()
+
+    def start_task(self, prompt, branch):
+        self.submit_task(prompt, branch)
+        expect(self.title).to_have_text(branch)
+
+    def send(self, text):
+        self.composer.fill(text)
+        self.composer.press("Enter")
+        expect(self.composer).not_to_contain_text(text)
+
+    def run(self, action):
+        """Through the palette."""
+        self.page.keyboard.press("ControlOrMeta+K")
+        self.dialog.get_by_role("combobox").fill(action)
+        self.page.keyboard.press("Enter")
+
+    def reply(self, text):
+        """Text that the agent wrote, as opposed to the prompt that scripted it."""
+        return self.chat.locator(".markdown").filter(has_text=text)
+
+    def wait_until_idle(self):
+        expect(self.status.get_by_role("status")).to_have_text("All idle")
