@@ -1,9 +1,10 @@
 """Every setting, with its type and default. A setting's key is `section.name`.
 
-A repository's `.ccmanager.json` may set only `Harmless` values until the user trusts it.
+A repository's `.ccmanager.json` may set only `Harmless` values until the user trusts it. The
+settings screens and docs/settings.md are drawn from the titles and descriptions given here.
 """
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -13,6 +14,11 @@ T = TypeVar("T")
 Harmless = Annotated[T, HARMLESS]
 
 PermissionMode = Literal["default", "acceptEdits", "plan", "auto", "bypassPermissions"]
+
+
+def setting(default: T, title: str, description: str = "", **limits: Any) -> T:
+    field: T = Field(default, title=title, description=description, **limits)
+    return field
 
 
 class Section(BaseModel):
@@ -26,11 +32,33 @@ class Section(BaseModel):
 
 
 class General(Section):
-    theme: Harmless[Literal["system", "light", "dark"]] = "system"
-    claude_path: str | None = None
-    default_permission_mode: PermissionMode = "default"
-    default_model: Harmless[str | None] = None
-    confirm_session_tab_deletion: Harmless[bool] = True
+    theme: Harmless[Literal["system", "light", "dark"]] = setting("system", "Theme")
+    claude_path: str | None = setting(
+        None, "Claude Code program", "Its path, if it is not the `claude` on your PATH."
+    )
+    default_permission_mode: PermissionMode = setting(
+        "default", "Permission mode", "What a new Claude session may do without asking."
+    )
+    default_model: Harmless[str | None] = setting(
+        None, "Model", "For new Claude sessions. When empty, Claude Code chooses."
+    )
+    confirm_session_tab_deletion: Harmless[bool] = setting(
+        True, "Ask before closing a terminal", "Closing one ends the programs in it."
+    )
+    notifications: Harmless[Literal["all", "requests", "off"]] = setting(
+        "all", "Desktop notifications", "`requests` leaves out errors and finished turns."
+    )
+    hook_timeout: Harmless[float] = setting(
+        30, "Time limit of a status hook", "In seconds. A slower one is stopped.", gt=0, le=86_400
+    )
+
+
+class TerminalOptions(Section):
+    font_family: Harmless[str | None] = setting(
+        None, "Font", "An installed monospace font. When empty, the bundled one."
+    )
+    font_size: Harmless[float] = setting(13, "Font size", "In pixels.", ge=6, le=72)
+    line_height: Harmless[float] = setting(1, "Line height", "Times the font's own.", ge=1, le=3)
 
 
 class Shortcut(Section):
@@ -41,7 +69,9 @@ class Shortcut(Section):
 
 
 class Shortcuts(Section):
-    return_to_menu: Harmless[Shortcut] = Shortcut(key="e", ctrl=True)
+    return_to_menu: Harmless[Shortcut] = setting(
+        Shortcut(key="e", ctrl=True), "Detach", "Leaves `autosteer session attach`."
+    )
     cancel: Harmless[Shortcut] = Shortcut(key="escape")
 
 
@@ -56,24 +86,42 @@ class Hooks(Section):
 
 
 class StatusHooks(Hooks):
-    idle: Hook | None = None
-    busy: Hook | None = None
-    waiting_input: Hook | None = None
-    pending_auto_approval: Hook | None = None
+    idle: Hook | None = setting(None, "Idle", "A turn has ended, or the agent has left.")
+    busy: Hook | None = setting(None, "Busy", "An agent has started or gone back to work.")
+    waiting_input: Hook | None = setting(None, "Waiting", "An agent needs an answer from you.")
+    pending_auto_approval: Hook | None = setting(
+        None, "Auto-approval pending", "The verifier is judging a request."
+    )
 
 
 class WorktreeHooks(Hooks):
-    pre_creation: Hook | None = None
-    post_creation: Hook | None = None
+    pre_creation: Hook | None = setting(
+        None, "Before creation", "Runs in the repository. If it fails, no worktree is made."
+    )
+    post_creation: Hook | None = setting(
+        None, "Set-up", "Runs in the new worktree. A task's agent starts once it succeeds."
+    )
 
 
 class WorktreeOptions(Section):
-    auto_directory: Harmless[bool] = False
-    auto_directory_pattern: str = "../{branch}"
-    copy_session_data: Harmless[bool] = True
-    sort_by_last_session: Harmless[bool] = False
-    auto_use_default_branch: Harmless[bool] = False
-    include_remote_branches: Harmless[bool] = False
+    auto_directory: Harmless[bool] = setting(
+        False, "Place worktrees by a pattern", "Otherwise they go in AutoSteer's own folder."
+    )
+    auto_directory_pattern: str = setting(
+        "../{branch}", "Folder pattern", "From the main checkout, with `{branch}` and `{project}`."
+    )
+    copy_session_data: Harmless[bool] = setting(
+        True, "Carry Claude's conversations over", "Preselects that choice for a new worktree."
+    )
+    sort_by_last_session: Harmless[bool] = setting(
+        False, "Sort by last session", "Lists the worktree with the newest session first."
+    )
+    auto_use_default_branch: Harmless[bool] = setting(
+        False, "Start from the default branch", "Preselects it as a new worktree's base."
+    )
+    include_remote_branches: Harmless[bool] = setting(
+        False, "Offer remote branches", "Lists them as bases beside the local ones."
+    )
 
 
 class Preset(Section):
@@ -85,31 +133,55 @@ class Preset(Section):
     detection_strategy: str | None = None
 
 
+DEFAULT_PRESET = Preset(id="1", name="Main", command="claude")
+
+
 class CommandPresets(Section):
-    presets: Annotated[list[Preset], Field(min_length=1)] = [
-        Preset(id="1", name="Main", command="claude")
-    ]
-    default_preset_id: str = "1"
-    select_preset_on_start: Harmless[bool] = False
+    presets: list[Preset] = setting(
+        [DEFAULT_PRESET], "Presets", "Your own, offered beside the installed agents.", min_length=1
+    )
+    default_preset_id: str = setting("1", "Default preset", "What a new agent terminal runs.")
+    select_preset_on_start: Harmless[bool] = setting(
+        False, "Ask which preset", "Shows the picker for each new agent terminal."
+    )
 
 
 class MergeConfig(Section):
-    merge_args: list[str] = ["--no-ff"]
-    rebase_args: list[str] = []
+    merge_args: list[str] = setting(["--no-ff"], "Merge arguments", "Given to `git merge`.")
+    rebase_args: list[str] = setting([], "Rebase arguments", "Given to `git rebase`.")
 
 
 class AutoApproval(Section):
-    enabled: bool = False
-    custom_command: str | None = None
-    timeout: Harmless[Annotated[int | float, Field(gt=0)]] = 120
+    enabled: bool = setting(
+        False,
+        "Approve safe requests (experimental)",
+        "A deny list and then a model judge each permission request. A model can be wrong.",
+    )
+    custom_command: str | None = setting(
+        None, "Verifier command", "Judges instead of Claude Haiku. Needed without Claude Code."
+    )
+    timeout: Harmless[int | float] = setting(
+        60, "Time limit", "In seconds. After it, the request goes to you.", gt=0, le=86_400
+    )
+
+
+class Devcontainer(Section):
+    up_command: str | None = setting(
+        None, "Up command", "Runs before each session: `devcontainer up --workspace-folder .`"
+    )
+    exec_command: str | None = setting(
+        None, "Exec command", "The agent follows it: `devcontainer exec --workspace-folder .`"
+    )
 
 
 class Config(Section):
-    settings: General = General()
-    shortcuts: Shortcuts = Shortcuts()
-    status_hooks: StatusHooks = StatusHooks()
-    worktree_hooks: WorktreeHooks = WorktreeHooks()
-    worktree: WorktreeOptions = WorktreeOptions()
-    command_presets: CommandPresets = CommandPresets()
-    merge_config: MergeConfig = MergeConfig()
-    auto_approval: AutoApproval = AutoApproval()
+    settings: General = setting(General(), "General")
+    command_presets: CommandPresets = setting(CommandPresets(), "Agents")
+    terminal: TerminalOptions = setting(TerminalOptions(), "Terminal")
+    worktree: WorktreeOptions = setting(WorktreeOptions(), "Worktrees")
+    worktree_hooks: WorktreeHooks = setting(WorktreeHooks(), "Worktree hooks")
+    status_hooks: StatusHooks = setting(StatusHooks(), "Status hooks")
+    auto_approval: AutoApproval = setting(AutoApproval(), "Auto-approval")
+    devcontainer: Devcontainer = setting(Devcontainer(), "Devcontainer")
+    merge_config: MergeConfig = setting(MergeConfig(), "Merging")
+    shortcuts: Shortcuts = setting(Shortcuts(), "Shortcuts")
