@@ -13,8 +13,8 @@ import tempfile
 from pathlib import Path
 
 import licences
-import ui
 
+import ui
 from autosteer import __version__
 
 BUILD = Path(__file__).resolve().parent
@@ -83,10 +83,14 @@ def linux_packages(work: Path, binary: Path, notices: Path, dist: Path) -> None:
     contents = {
         "bin/autosteer": binary.read_bytes(),
         "share/applications/autosteer.desktop": (BUILD / "linux/autosteer.desktop").read_bytes(),
-        "share/icons/hicolor/scalable/apps/autosteer.svg": (ui.UI / "src/kit/icon.svg").read_bytes(),
+        "share/icons/hicolor/scalable/apps/autosteer.svg": (
+            ui.UI / "src/kit/icon.svg"
+        ).read_bytes(),
         "share/icons/hicolor/256x256/apps/autosteer.png": (ui.UI / "public/icon.png").read_bytes(),
         "share/doc/autosteer/copyright": notices.read_bytes(),
-        **{f"share/{to}": run(program, "completion", sh).encode() for sh, to in COMPLETIONS.items()},
+        **{
+            f"share/{to}": run(program, "completion", sh).encode() for sh, to in COMPLETIONS.items()
+        },
     }
     contents["share/zsh/site-functions/_autosteer"] = contents[f"share/{COMPLETIONS['zsh']}"]
     os.umask(0o022)

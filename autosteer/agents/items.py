@@ -10,11 +10,26 @@ from autosteer.agents.requests import Outcome, Request
 from autosteer.system.model import Model
 
 
+class Source(Model):
+    """The line of the agent's own conversation that an item ends with: a place to fork from."""
+
+    conversation_id: str
+    line_id: str
+
+
+class Attachment(Model):
+    id: str
+    name: str
+    media_type: str
+    size: int
+
+
 class BaseItem(Model):
     id: str
     text: str = ""
     at: float = Field(default_factory=time.time)
     parent_id: str | None = None  # the tool call whose subagent made this
+    source: Source | None = None
     position: int = 0  # rises through the conversation; set by the store
     revision: int = 0  # rises with each change; set by the store
     clipped: bool = False  # `session.item` has the whole of it
@@ -23,6 +38,8 @@ class BaseItem(Model):
 class PromptItem(BaseItem):
     kind: Literal["prompt"] = "prompt"
     status: Literal["queued", "sent", "unsent"] = "queued"
+    later: bool = False  # it waits for a turn of its own, and does not steer
+    attachments: list[Attachment] = []
 
 
 class TextItem(BaseItem):

@@ -23,6 +23,13 @@ class Question(Model):
     options: list[Option] = []
 
 
+class Grant(Model):
+    """Something that allowing a request can allow from then on."""
+
+    label: str  # exactly what it adds, and where
+    update: dict[str, Any] = {}  # in the agent's own terms
+
+
 class Request(Model):
     id: str
     kind: RequestKind
@@ -31,6 +38,7 @@ class Request(Model):
     tool: str | None = None
     input: dict[str, Any] = {}
     questions: list[Question] = []
+    grants: list[Grant] = []
     opened_at: float = Field(default_factory=time.time)
 
 
@@ -38,6 +46,7 @@ class Answer(Model):
     decision: Literal["allow", "deny", "answer"]
     text: str = ""  # the reason for a denial, or the reply to a single question
     answers: dict[str, str] = {}  # by question; several choices are joined with ", "
+    grant: int | None = Field(default=None, ge=0)  # which of the request's grants to add
 
     @property
     def outcome(self) -> Outcome:

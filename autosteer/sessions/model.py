@@ -6,12 +6,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from autosteer.agents.claude.facts import ChatFacts
 from autosteer.agents.items import Update
 from autosteer.agents.requests import Request
+from autosteer.config.schema import PermissionMode
 from autosteer.system.model import Failure, Model
 
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
-Mode = Literal["default", "acceptEdits", "plan", "auto", "bypassPermissions"]
+Mode = PermissionMode
 
 SHELL = "shell"
 
@@ -40,10 +42,12 @@ class SessionRecord(Model):
     branch: str | None
     path: str
     conversation_id: str | None = None
-    transcript: str | None = None  # the agent's own file of that conversation
+    agent_home: str | None = None  # where the agent keeps its conversations
+    transcript: str | None = None  # the agent's own file of a conversation
     transcript_read: int = 0  # how many of its bytes our items cover
     mode: Mode = "default"
     model: str | None = None
+    chat: ChatFacts = ChatFacts()
     state: State = "idle"
     error: Failure | None = None
     unseen: bool = False
@@ -81,3 +85,9 @@ class SessionRemoved:
 class ItemsChanged:
     session_id: str
     updates: list[Update]
+
+
+@dataclass(frozen=True)
+class ItemsRemoved:
+    session_id: str
+    ids: list[str]

@@ -77,6 +77,9 @@ class Session(ABC, Generic[ChildT]):
         with suppress(Problem):  # A full disk must not keep the server from starting.
             self._ended()
 
+    def _before_turn(self, prompt_id: str) -> None:
+        """An errand that finishes before a prompt goes out."""
+
     def _needs_trust(self) -> bool:
         return True
 
@@ -205,6 +208,8 @@ class Session(ABC, Generic[ChildT]):
             raise Problem("This request is not a question.", "Allow it or deny it.", "bad_input")
         if answer.decision == "allow" and request.kind == "question":
             raise Problem("This request is a question.", "Answer it or deny it.", "bad_input")
+        if answer.grant is not None and answer.grant >= len(request.grants):
+            raise Problem("This request offers no such rule.", "Allow it once.", "bad_input")
         deliver(answer)
         self._close_request(key)
 

@@ -95,7 +95,7 @@ class Sessions:
             )
         if not options.shell:
             settings = context.projects.settings(project_id).settings
-            find_claude(settings.claudePath, context.environments.for_child(env))
+            find_claude(settings.claude_path, context.environments.for_child(env))
             context.trust.require(project_id, folder)
 
     def create(
@@ -114,8 +114,8 @@ class Sessions:
             worktree_id=worktree.id,
             branch=worktree.branch,
             path=worktree.path,
-            mode=options.mode or settings.defaultPermissionMode,
-            model=options.model or settings.defaultModel,
+            mode=options.mode or settings.default_permission_mode,
+            model=options.model or settings.default_model,
         )
         self._context.records.save(record)
         return self._add(record)

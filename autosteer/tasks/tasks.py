@@ -6,6 +6,7 @@ from autosteer.projects.projects import Projects
 from autosteer.sessions.model import SessionInfo, SessionOptions
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
+from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
 from autosteer.tasks.model import NewSession, NewTask
 from autosteer.tasks.naming import branch_for
@@ -14,7 +15,14 @@ from autosteer.worktrees.worktrees import Worktrees
 
 
 class Tasks:
-    def __init__(self, projects: Projects, worktrees: Worktrees, sessions: Sessions) -> None:
+    def __init__(
+        self,
+        projects: Projects,
+        worktrees: Worktrees,
+        sessions: Sessions,
+        environments: Environments,
+    ) -> None:
+        self._environments = environments
         self._projects = projects
         self._worktrees = worktrees
         self._sessions = sessions
@@ -26,7 +34,9 @@ class Tasks:
         branch = task.branch or self._worktrees.free_branch_name(
             project.id, branch_for(task.prompt)
         )
-        worktree = self._worktrees.create(project.id, branch, task.base, env)
+        worktree = self._worktrees.create(
+            project.id, branch, task.base, self._environments.for_child(env)
+        )
         try:
             return self._begin(worktree, task, task.prompt, env)
         except Exception:

@@ -79,4 +79,6 @@ def _load(name: str, hint: str) -> Any:
     try:
         return import_module(f"webview.platforms.{name}")
     except (ImportError, ValueError) as error:
-        raise Problem(f"The system's web view cannot be loaded: {error}.", hint, "no_window") from None
+        raise Problem(
+            f"The system's web view cannot be loaded: {error}.", hint, "no_window"
+        ) from None

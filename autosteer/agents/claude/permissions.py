@@ -1,0 +1,101 @@
+"""What Claude Code asks before a tool runs, and our answer. Chats and hooks word both alike."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from autosteer.agents.claude.tools import summary_of
+from autosteer.agents.requests import Answer, Grant, Question, Request
+from autosteer.system.errors import Problem
+
+_ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+_PLACES = {
+    "session": "for this session",
+    "localSettings": "in .claude/settings.local.json",
+    "projectSettings": "in .claude/settings.json",
+    "userSettings": "in ~/.claude/settings.json",
+}
+
+
+def request_for(
+    id: str,
+    tool: str,
+    tool_input: dict[str, Any],
+    suggestions: Iterable[dict[str, Any]] = (),
+    reason: str = "",
+) -> Request:
+    asked = Request(id=id, kind="permission", text="", tool=tool, input=tool_input)
+    fields: dict[str, object]
+    if tool == "AskUserQuestion" and (questions := _questions(tool_input)):
+        text = " ".join(each.question for each in questions)
+        fields = {"kind": "question", "text": text, "questions": questions}
+    elif tool == "ExitPlanMode":
+        plan = str(tool_input.get("plan", ""))
+        grants = _grants([_ACCEPT_EDITS])
+        fields = {
+            "kind": "plan",
+            "text": "Go ahead with this plan?",
+            "detail": plan,
+            "grants": grants,
+        }
+    else:
+        # An MCP tool's inputs mean what it likes, so none of them stands for the whole call.
+        whole = f"{tool} {json.dumps(tool_input, ensure_ascii=False)[:2000]}"
+        text = whole if tool.startswith("mcp__") else summary_of(tool_input) or whole
+        detail = "" if reason in text else reason
+        fields = {"text": text, "detail": detail, "grants": _grants(suggestions)}
+    return asked.model_copy(update=fields)
+
+
+def decision_for(request: Request, answer: Answer) -> dict[str, Any]:
+    if answer.decision == "deny":
+        return {"behavior": "deny", "message": answer.text or "The user denied this."}
+    decision: dict[str, Any] = {"behavior": "allow", "updatedInput": request.input}
+    if answer.decision == "answer":
+        answers = {
+            q.question: answer.answers.get(q.question, answer.text) for q in request.questions
+        }
+        if not all(text.strip() for text in answers.values()):
+            raise Problem("The answer is empty.", "Pick an option or type one.", "bad_input")
+        decision["updatedInput"] = request.input | {"answers": answers}
+    if answer.grant is not None:
+        decision["updatedPermissions"] = [request.grants[answer.grant].update]
+    return decision
+
+
+def rules_of(update: dict[str, Any]) -> list[str]:
+    """As they are written in Claude's settings, such as `Bash(npm test *)`."""
+    return [
+        rule["toolName"] + (f"({rule['ruleContent']})" if rule.get("ruleContent") else "")
+        for rule in update.get("rules", [])
+    ]
+
+
+def _questions(tool_input: dict[str, Any]) -> list[Question]:
+    try:
+        return [
+            Question.model_validate(each | {"multiple": each.get("multiSelect", False)})
+            for each in tool_input["questions"]
+        ]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return []
+
+
+def _grants(suggestions: Iterable[dict[str, Any]]) -> list[Grant]:
+    """Each is offered by itself, and only if we can say exactly what it does."""
+    return [Grant(label=label, update=each) for each in suggestions if (label := _label(each))]
+
+
+def _label(update: dict[str, Any]) -> str | None:
+    try:
+        place = _PLACES[update["destination"]]
+        match update:
+            case {"type": "addRules", "behavior": "allow"}:
+                return f"Allow {', '.join(rules_of(update))} {place}"
+            case {"type": "addDirectories", "directories": folders}:
+                return f"Allow files in {', '.join(folders)} {place}"
+            case {"type": "setMode", "mode": "acceptEdits"}:
+                return f"Accept all edits {place}"
+    except (KeyError, TypeError):
+        pass
+    return None

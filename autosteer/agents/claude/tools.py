@@ -1,0 +1,37 @@
+"""What Claude Code's tool calls and results say, in a form that can be shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from autosteer.agents.items import PatchHunk
+
+_TELLING_INPUTS = (
+    "command file_path notebook_path pattern url query skill subject description prompt path"
+)
+
+
+def summary_of(tool_input: Mapping[str, Any]) -> str:
+    values = (tool_input.get(name) for name in _TELLING_INPUTS.split())
+    return next((value for value in values if isinstance(value, str) and value), "")
+
+
+def text_of(content: Any) -> str:
+    """A tool's result is text, or blocks of which only some are."""
+    if isinstance(content, list):
+        return "\n".join(map(text_of, content))
+    if isinstance(content, dict):
+        return str(content.get("text", f"[{content.get('tool_name') or content.get('type')}]"))
+    return "" if content is None else str(content)
+
+
+def patch_of(result: Any) -> list[PatchHunk]:
+    try:
+        if result.get("type") == "create":
+            lines = [f"+{line}" for line in result["content"].removesuffix("\n").split("\n")]
+            return [PatchHunk(old_start=0, new_start=1, lines=lines)]
+        return [
+            PatchHunk(old_start=hunk["oldStart"], new_start=hunk["newStart"], lines=hunk["lines"])
+            for hunk in result["structuredPatch"]
+        ]
+    except (AttributeError, KeyError, TypeError, ValueError):  # Most results are no patch.
+        return []

@@ -1,0 +1,60 @@
+"""A conversation as text: to read, to export, and to remind a model of."""
+
+import re
+from collections.abc import Iterable
+
+from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, ToolItem
+
+RESULT_CHARACTERS = 4_000
+RECAP_CHARACTERS = 200_000
+
+
+def as_markdown(items: Iterable[Item]) -> str:
+    parts, speaker = [], ""
+    for item in items:
+        if text := _describe(item):
+            now = "You" if item.kind == "prompt" else "Claude"
+            parts += [text] if now == speaker != "You" else [f"## {now}", text]
+            speaker = now
+    return "\n\n".join(parts)
+
+
+def recap(items: Iterable[Item]) -> str:
+    """What a model must know to go on, when the agent has lost its own copy."""
+    text = as_markdown(i for i in items if i.kind != "prompt" or i.status == "sent")
+    if not text:
+        return ""
+    return (
+        "<earlier-conversation>\nThis is the record of our conversation so far.\n\n"
+        f"{text[-RECAP_CHARACTERS:]}\n</earlier-conversation>"
+    )
+
+
+def _describe(item: Item) -> str:
+    if item.parent_id or item.kind in ("thinking", "turn"):
+        return ""
+    match item:
+        case PromptItem():
+            notes = [f"(attached: {each.name})" for each in item.attachments]
+            notes += [] if item.status == "sent" else [f"({item.status})"]
+            return "\n".join([item.text, *notes])
+        case ToolItem():
+            patch = "\n".join(line for hunk in item.patch for line in hunk.lines)
+            body = patch or item.text
+            if len(body) > RESULT_CHARACTERS:
+                body = f"{body[:RESULT_CHARACTERS]}\n[{len(body):,} characters in all]"
+            state = "" if item.status == "done" else f" ({item.status})"
+            return f"**{item.name}**{state}\n\n" + _fenced(f"{item.summary}\n{body}".strip())
+        case RequestItem(request=request):
+            if request.kind == "permission" and item.status == "allowed":
+                return ""
+            asked = "\n".join(filter(None, [request.text, request.detail, item.text]))
+            return f"**Asked** ({item.status})\n\n{_fenced(asked)}"
+        case NoticeItem():
+            return f"> {item.text} {item.hint}".strip().replace("\n", "\n> ")
+    return _fenced(item.text) if item.kind == "unknown" else item.text
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

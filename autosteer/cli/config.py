@@ -1,0 +1,42 @@
+"""`autosteer config`."""
+
+import json
+from typing import Any
+
+import click
+
+from autosteer.cli.base import Cli, command, plain
+from autosteer.system.errors import Problem
+
+
+@click.group()
+def config() -> None:
+    """Read and change settings."""
+
+
+@command(config)
+@click.argument("key", default="")
+def get(cli: Cli, key: str) -> None:
+    """Print the value in force of a dotted KEY, or all settings."""
+    _show(cli, cli.call("config.get", key=key, project_id=cli.project_id_if_any()))
+
+
+@command(config, "set", context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("value", metavar="JSON")
+@click.option("--project", is_flag=True, help="For this project only.")
+def set_value(cli: Cli, key: str, value: str, project: bool) -> None:
+    """Save a setting. `null` removes your own value."""
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError):
+        hint = f"Text needs quotes, as in '{json.dumps(value[:40])}'."
+        raise Problem(f"The value for {key} is not JSON.", hint) from None
+    project_id = cli.project["id"] if project else None
+    _show(cli, cli.call("config.set", key=key, value=parsed, project_id=project_id))
+
+
+def _show(cli: Cli, setting: Any) -> None:
+    for problem in setting["problems"]:
+        click.echo(plain(f"autosteer: {problem}"), err=True)
+    cli.show(setting["value"], json.dumps(setting["value"], indent=2, ensure_ascii=False))

@@ -1,0 +1,62 @@
+"""`autosteer project`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from autosteer.cli.base import Cli, command, table, yes_option
+
+_URL = re.compile(r"\w[\w+.-]*://|[^/]+:")
+
+
+@click.group()
+def project() -> None:
+    """Add, list, trust and remove repositories."""
+
+
+@command(project)
+@click.argument("source", metavar="PATH_OR_URL")
+def add(cli: Cli, source: str) -> None:
+    """Add a local repository, or clone one."""
+    if _URL.match(source) and not Path(source).exists():
+        cloned = cli.finish(cli.call("project.clone", url=source))["result"]
+        added = next(each for each in cli.call("project.list") if each["id"] == cloned)
+    else:
+        added = cli.call("project.add", path=str(Path(source).expanduser().absolute()))
+    cli.show(added, f"{added['name']}  {added['path']}")
+
+
+@command(project, "list")
+def list_projects(cli: Cli) -> None:
+    """List all projects."""
+    projects = cli.call("project.list")
+    rows = (
+        (p["name"], p["path"], "missing" if p["missing"] else "" if p["trusted"] else "not trusted")
+        for p in projects
+    )
+    cli.show(projects, table(rows, "No projects. Add one with `autosteer project add PATH`."))
+
+
+@command(project)
+@yes_option
+def remove(cli: Cli, yes: bool) -> None:
+    """Forget this project and delete its traces. The repository stays."""
+    removed = cli.call_with_consent("project.remove", yes, project_id=cli.project["id"])
+    cli.show(removed, f"Removed {removed['name']}. Its files are still in {removed['path']}.")
+
+
+@command(project)
+@yes_option
+def trust(cli: Cli, yes: bool) -> None:
+    """Show what this repository would run, and allow it."""
+    trusted = cli.project
+    findings = cli.call("project.review", project_id=trusted["id"], folder=str(Path.cwd()))[
+        "findings"
+    ]
+    listing = "".join(f"  {f['file']}: {f['what']}: {f['runs']}\n" for f in findings)
+    if findings:
+        cli.consent(f"{listing}Trusting {trusted['name']} lets it run all of that.", yes)
+    digests = [finding["digest"] for finding in findings]
+    trusted = cli.call("project.trust", project_id=trusted["id"], digests=digests)
+    cli.show(trusted, f"{listing}{trusted['name']} is trusted.")

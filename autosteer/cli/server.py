@@ -1,0 +1,70 @@
+"""Commands about the server and the machine."""
+
+import sys
+
+import click
+
+from autosteer import __version__
+from autosteer.cli.base import Cli, command
+from autosteer.client.client import Client
+
+
+@command()
+@click.option("--on-demand", is_flag=True, hidden=True)
+def serve(cli: Cli, on_demand: bool) -> None:
+    """Run the server in the foreground."""
+    from autosteer.server.main import serve_on_demand, serve_until_stopped
+
+    if on_demand:
+        serve_on_demand(cli.home)
+    else:
+        serve_until_stopped(cli.home, lambda: _show_status(cli))
+
+
+@command()
+def stop(cli: Cli) -> None:
+    """Stop the server and its agents, and return when they are gone."""
+    if client := Client.running(cli.home):
+        client.call("server.stop")
+        client.address.wait_until_gone()
+    _show_status(cli)
+
+
+@command()
+def status(cli: Cli) -> None:
+    """Say whether the server runs."""
+    _show_status(cli)
+
+
+@command()
+def link(cli: Cli) -> None:
+    """Print a single-use link that opens AutoSteer in a browser."""
+    url = cli.client.link()
+    cli.show({"url": url}, url)
+
+
+@command()
+def doctor(cli: Cli) -> None:
+    """Check git, agents, login, web view and settings."""
+    checks = cli.call("doctor.run")
+    lines = []
+    for check in checks:
+        mark = "ok     " if check["ok"] else "PROBLEM" if check["needed"] else "note   "
+        lines.append(f"{mark} {check['title']}: {check['detail']}")
+        if check["fix"]:
+            lines.append(f"        {check['fix']}")
+    cli.show(checks, "\n".join(lines))
+    if failed := [check["title"] for check in checks if check["needed"] and not check["ok"]]:
+        sys.exit(f"autosteer: Needs fixing: {', '.join(failed)}.")
+
+
+def _show_status(cli: Cli) -> None:
+    if client := Client.running(cli.home):
+        pid, version = client.address.pid, client.address.version
+        cli.show(
+            {"running": True, "pid": pid, "url": client.url, "version": version},
+            f"AutoSteer {version} is running at {client.url}, as process {pid}.",
+        )
+    else:
+        stopped = {"running": False, "pid": None, "url": None, "version": __version__}
+        cli.show(stopped, "The server is not running.")

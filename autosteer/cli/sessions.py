@@ -1,0 +1,195 @@
+"""`autosteer run` and `autosteer session`."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, yes_option
+
+MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
+STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
+LONGEST_CALL_S = 30
+
+session_id = click.argument("id")
+request_option = click.option("--request", metavar="RID", help="Answer only this request.")
+
+
+def session_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--name", help="The session's name."),
+        click.option("--model", help="A model's name or alias."),
+        click.option("--mode", type=click.Choice(MODES), help="The permission mode."),
+        click.option("--shell", is_flag=True, help="A shell, not a chat."),
+        click.option("--agent", metavar="PRESET", help="A terminal that runs this preset."),
+    ):
+        function = option(function)
+    return function
+
+
+@command()
+@click.argument("prompt")
+@click.option("--branch", help="By default it is named after the prompt.")
+@click.option("--base", metavar="BRANCH", help="Where to start from.")
+@session_options
+@click.option("--wait", is_flag=True, help="Return when it is done or needs you.")
+def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
+    """Start a task: a new worktree, with an agent working on PROMPT (`-` reads stdin)."""
+    _check_kind(options)
+    prompt = text_or_stdin(prompt)
+    started = cli.call("task.start", project_id=cli.project["id"], prompt=prompt, **options)
+    if wait:
+        _wait(cli, started["id"])
+    else:
+        _show(cli, started)
+
+
+@click.group()
+def session() -> None:
+    """Start, watch and answer sessions. ID may be a unique prefix."""
+
+
+@command(session)
+@click.argument("prompt", required=False)
+@click.option("--worktree", metavar="BRANCH", help="By default, the one you are in.")
+@session_options
+def new(cli: Cli, prompt: str | None, worktree: str | None, **options: object) -> None:
+    """Start a session in an existing worktree."""
+    _check_kind(options)
+    prompt = prompt and text_or_stdin(prompt)
+    worktree_id = cli.worktree(worktree)["id"]
+    _show(cli, cli.call("session.new", worktree_id=worktree_id, prompt=prompt, **options))
+
+
+@command(session, "list")
+def list_sessions(cli: Cli) -> None:
+    """List the sessions of all projects."""
+    sessions = cli.call("session.list")
+    rows = ((s["id"], s["state"], s["branch"] or "(detached)", s["name"]) for s in sessions)
+    cli.show(sessions, table(rows, "No sessions. Start one with `autosteer run PROMPT`."))
+
+
+@command(session)
+@session_id
+def show(cli: Cli, id: str) -> None:
+    """Show a session, and what it is waiting for."""
+    _show(cli, cli.call("session.show", id=id))
+
+
+@command(session)
+@session_id
+@click.argument("text")
+def send(cli: Cli, id: str, text: str) -> None:
+    """Submit a prompt (`-` reads stdin), waking the session if needed."""
+    cli.show(cli.call("session.send", id=id, text=text_or_stdin(text)))
+
+
+@command(session)
+@session_id
+@click.option("--for", "state", type=click.Choice(STATES), help="Wait for this state.")
+@click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Exit with 124 after S s.")
+def wait(cli: Cli, id: str, state: str | None, timeout: float | None) -> None:
+    """Wait until a session is neither starting nor busy."""
+    _wait(cli, id, state, math.inf if timeout is None else timeout)
+
+
+@command(session)
+@session_id
+@request_option
+@click.option("--always", is_flag=True, help="Also add the first rule that the request offers.")
+def allow(cli: Cli, id: str, request: str | None, always: bool) -> None:
+    """Allow its oldest request."""
+    grant = 0 if always else None
+    cli.show(cli.call("session.answer", id=id, request_id=request, decision="allow", grant=grant))
+
+
+@command(session)
+@session_id
+@request_option
+@click.option("--reason", default="", help="Tell the agent why.")
+def deny(cli: Cli, id: str, request: str | None, reason: str) -> None:
+    """Deny its oldest request."""
+    cli.show(cli.call("session.answer", id=id, request_id=request, decision="deny", text=reason))
+
+
+@command(session)
+@session_id
+@click.argument("text")
+@request_option
+def answer(cli: Cli, id: str, text: str, request: str | None) -> None:
+    """Answer its oldest question."""
+    cli.show(cli.call("session.answer", id=id, request_id=request, decision="answer", text=text))
+
+
+@command(session)
+@session_id
+def read(cli: Cli, id: str) -> None:
+    """Print the conversation, or the terminal's history and screen."""
+    text = cli.call("session.read", id=id)
+    cli.show(text, text)
+
+
+@command(session)
+@session_id
+def attach(cli: Cli, id: str) -> None:
+    """Use a terminal session from this terminal. Ctrl+E detaches."""
+    from autosteer.cli.attach import attach
+
+    attach(cli.client, id)
+
+
+@command(session)
+@session_id
+def interrupt(cli: Cli, id: str) -> None:
+    """Stop its turn."""
+    cli.show(cli.call("session.interrupt", id=id))
+
+
+@command(session)
+@session_id
+@yes_option
+def close(cli: Cli, id: str, yes: bool) -> None:
+    """End its processes and close its tab. The conversation is kept."""
+    cli.show(cli.call_with_consent("session.close", yes, id=id))
+
+
+@command(session)
+@session_id
+def reopen(cli: Cli, id: str) -> None:
+    """Bring back a closed session, by its whole id."""
+    _show(cli, cli.call("session.reopen", id=id))
+
+
+def _check_kind(options: dict[str, object]) -> None:
+    if options["agent"] and options["shell"]:
+        raise click.UsageError("Give either --agent or --shell.")
+
+
+def _wait(cli: Cli, id: str, state: str | None = None, timeout: float = math.inf) -> None:
+    deadline = time.monotonic() + timeout
+    while True:
+        left = max(0, deadline - time.monotonic())
+        waited = cli.call("session.wait", id=id, state=state, timeout=min(left, LONGEST_CALL_S))
+        if waited["reached"] or left <= LONGEST_CALL_S:
+            break
+    _show(cli, waited["session"])
+    if not waited["reached"]:
+        click.echo(f"autosteer: Still {waited['session']['state']} after {timeout:g} s.", err=True)
+        sys.exit(TIMED_OUT)
+
+
+def _show(cli: Cli, info: Any) -> None:
+    lines = ["{id}  {state}  {name}".format(**info), "{branch} in {path}".format(**info)]
+    if request := info["request"]:
+        lines.append("Waiting for you ({kind} {id}): {text}".format(**request))
+        lines += [f"  - {o['label']}" for q in request["questions"] for o in q["options"]]
+        lines += [f"  --always: {grant['label']}" for grant in request["grants"][:1]]
+        lines += filter(None, [request["detail"]])
+    elif error := info["error"]:
+        lines.append("{message} {hint}".format(**error))
+    elif info["last_message"] and info["state"] == "idle":
+        lines.append(info["last_message"])
+    cli.show(info, "\n".join(lines))

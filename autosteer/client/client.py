@@ -1,0 +1,89 @@
+"""Calls the server's commands. Every CLI command loads this, so it imports little."""
+
+import json
+import os
+import socket
+from typing import TYPE_CHECKING, Any
+
+from autosteer import __version__
+from autosteer.client.locks import Address, find_server
+from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
+
+if TYPE_CHECKING:
+    from autosteer.client.sockets import ServerSocket
+
+
+class Client:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self.url = f"http://127.0.0.1:{address.port}"
+
+    @classmethod
+    def running(cls, home: Home) -> "Client | None":
+        """The server of this home, of any version, if it runs."""
+        address = find_server(home)
+        return cls(address) if address else None
+
+    @classmethod
+    def connect(cls, home: Home) -> "Client":
+        """The server of this home, started if it is not running."""
+        address = find_server(home)
+        if not address:
+            from autosteer.client.start import start_server
+
+            address = start_server(home)
+        if address.version != __version__:
+            raise Problem(
+                f"The running server is AutoSteer {address.version}, and this is {__version__}.",
+                "Once its agents are done, run `autosteer stop` and try again.",
+                "other_version",
+            )
+        return cls(address)
+
+    def call(self, command: str, /, **arguments: object) -> Any:
+        """What the command starts gets this process's environment."""
+        body = json.dumps({"environment": dict(os.environ), **arguments}).encode()
+        head = (
+            f"POST /api/{command} HTTP/1.0\r\nHost: 127.0.0.1:{self.address.port}\r\n"
+            f"Authorization: Bearer {self._token()}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n"
+        )
+        try:
+            with socket.socket() as connection:
+                connection.connect(("127.0.0.1", self.address.port))
+                connection.sendall(head.encode() + body)
+                with connection.makefile("rb") as response:
+                    status, length = response.readline().split()[1], -1
+                    while header := response.readline().strip().lower():
+                        if header.startswith(b"content-length:"):
+                            length = int(header.partition(b":")[2])
+                    result = json.loads(response.read(length))
+        except (OSError, IndexError, ValueError):
+            raise _gone() from None
+        if status != b"200":
+            raise Problem(**result["error"])
+        return result
+
+    def open_socket(self, path: str) -> "ServerSocket":
+        from simple_websocket import ConnectionError as Refused
+
+        from autosteer.client.sockets import ServerSocket
+
+        try:
+            return ServerSocket(self.address, path, self._token())
+        except (OSError, Refused):
+            raise _gone() from None
+
+    def link(self) -> str:
+        """A single-use address of the UI, for a browser."""
+        return f"{self.url}/#link={self.call('client.link')['code']}"
+
+    def _token(self) -> str:
+        if not self.address.alive:
+            raise _gone()
+        return self.address.token
+
+
+def _gone() -> Problem:
+    return Problem("The server has stopped.", "Run the command again to start it.", "offline")

@@ -1,0 +1,90 @@
+"""How clients find the server of a home, and know that it is alive.
+
+The server writes its address to a file and keeps that very file locked until it exits. A token is
+sent only while the lock is held, so it cannot reach whatever takes the port after a crash.
+"""
+
+import fcntl
+import json
+import os
+import time
+from typing import IO
+
+from autosteer import __version__
+from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
+
+_CLAIM_RETRY_S = 0.02
+
+
+class Address:
+    """A server that was running when it was found."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        fields = json.load(file)
+        self.pid: int = fields["pid"]
+        self.port: int = fields["port"]
+        self.token: str = fields["token"]
+        self.version: str = fields["version"]
+
+    def __del__(self) -> None:
+        self._file.close()
+
+    @property
+    def alive(self) -> bool:
+        return not _try_lock(self._file, fcntl.LOCK_SH)
+
+    def wait_until_gone(self) -> None:
+        fcntl.flock(self._file, fcntl.LOCK_SH)
+
+
+def find_server(home: Home) -> Address | None:
+    try:
+        address = Address((home.run / "server.json").open("rb"))
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # A power cut can empty the file.
+        return None
+    return address if address.alive else None
+
+
+class Claim:
+    """The right to be this home's server. It waits for one that is starting or leaving."""
+
+    def __init__(self, home: Home) -> None:
+        self._path = home.run / "server.json"
+        self._held = [(home.run / "server.lock").open("ab")]
+        while not _try_lock(self._held[0], fcntl.LOCK_EX):
+            if other := find_server(home):
+                raise Problem(
+                    f"The server is already running, as process {other.pid}.",
+                    "`autosteer stop` stops it and its agents.",
+                    "already_running",
+                )
+            time.sleep(_CLAIM_RETRY_S)
+
+    def announce(self, port: int, token: str) -> None:
+        draft = self._path.with_suffix(".new")
+        draft.touch(mode=0o600)
+        file = draft.open("wb")
+        self._held.append(file)
+        fcntl.flock(file, fcntl.LOCK_EX)
+        fields = {"pid": os.getpid(), "port": port, "token": token, "version": __version__}
+        file.write(json.dumps(fields).encode())
+        file.flush()
+        draft.replace(self._path)
+
+    def withdraw(self) -> None:
+        """From now on a client starts a new server, which waits until this one has exited."""
+        self._path.unlink(missing_ok=True)
+
+    def release(self) -> None:
+        for file in self._held:
+            file.close()
+
+
+def _try_lock(file: IO[bytes], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

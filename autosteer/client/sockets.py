@@ -1,0 +1,23 @@
+"""A WebSocket to the server."""
+
+import socket
+
+import simple_websocket
+
+from autosteer.client.locks import Address
+
+
+class ServerSocket(simple_websocket.Client):
+    def __init__(self, address: Address, path: str, token: str) -> None:
+        super().__init__(
+            f"ws://127.0.0.1:{address.port}{path}",
+            subprotocols=["autosteer", f"token.{token}"],
+            receive_bytes=1 << 16,
+        )
+
+    def handshake(self) -> None:
+        self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.host = f"{self.host}:{self.port}"  # The gate wants the port in Host.
+        super().handshake()
+        # A message that arrived with the handshake would otherwise wait for the next one.
+        self._handle_events()

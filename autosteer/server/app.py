@@ -1,0 +1,114 @@
+"""The routes: the UI's files, the link exchange, commands and sockets."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, g, jsonify, request, send_from_directory
+from flask_sock import Sock
+from werkzeug.exceptions import HTTPException
+
+from autosteer.server.commands import all_commands
+from autosteer.server.commands.registry import Call
+from autosteer.server.gate import SUBPROTOCOL, install_gate
+from autosteer.server.services import Services
+from autosteer.server.sockets import Socket
+from autosteer.server.streams.catalog import STREAMS
+from autosteer.server.streams.stream import Stream, serve_stream
+from autosteer.server.terminal_socket import serve_terminal
+from autosteer.system.errors import Problem, as_problem
+
+log = logging.getLogger(__name__)
+
+BUNDLE = Path(__file__).parent / "static"
+MAX_MESSAGE_BYTES = 64 << 20
+STATUS = {"unauthorized": 401, "forbidden": 403, "not_found": 404, "internal": 500}
+YEAR_S = 365 * 86_400
+
+
+def create_app(services: Services, port: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES
+    app.config["SOCK_SERVER_OPTIONS"] = {
+        "subprotocols": [SUBPROTOCOL],
+        "receive_bytes": 1 << 16,
+        "max_message_size": MAX_MESSAGE_BYTES,
+    }
+    install_gate(app, services, port, without_token={"page", "asset", "link"})
+    app.register_error_handler(Exception, _explain)
+    commands = all_commands()
+
+    @app.get("/")
+    def page() -> Response:
+        if not (BUNDLE / "index.html").exists():
+            raise Problem("The UI has not been built.", "Start AutoSteer with `scripts/run`.")
+        return send_from_directory(BUNDLE, "index.html")
+
+    @app.get("/assets/<path:name>")
+    def asset(name: str) -> Response:
+        return send_from_directory(BUNDLE / "assets", name, max_age=YEAR_S)
+
+    @app.post("/link")
+    def link() -> Response:
+        return jsonify(token=services.access.redeem(str(_body().get("code"))))
+
+    @app.post("/api/<name>")
+    def command(name: str) -> Response:
+        if name not in commands:
+            raise Problem(f"There is no command '{name}'.", code="not_found")
+        arguments, began = _body(), time.monotonic()
+        env = arguments.pop("environment", g.env)
+        if not isinstance(env, dict) or not all(isinstance(v, str) for v in env.values()):
+            raise Problem("Bad input: `environment` must map names to text.", code="bad_input")
+        result = commands[name].run(Call(services, env), arguments)
+        if name != "log.write":
+            log.debug("%s took %.0f ms", name, 1000 * (time.monotonic() - began))
+        return Response(result, mimetype="application/json")
+
+    def terminal(socket: Socket, id: str) -> None:
+        serve_terminal(socket, services.sessions.terminal(id).terminal, request.args)
+
+    def stream(describe: Callable[..., Stream]) -> Callable[..., None]:
+        return lambda socket, **ids: serve_stream(socket, services.bus, describe(services, **ids))
+
+    _add_socket(app, "/ws/terminals/<id>", terminal)
+    for path, describe in STREAMS.items():
+        _add_socket(app, path, stream(describe))
+    return app
+
+
+def _add_socket(app: Flask, path: str, serve: Callable[..., None]) -> None:
+    def handle(connection: Any, **ids: str) -> None:
+        with closing(Socket(connection)) as socket:
+            try:
+                serve(socket, **ids)
+            except (Problem, OSError) as error:
+                log.debug("%s closed: %s", request.path, error)
+
+    Sock(app).route(path, endpoint=path)(handle)
+
+
+def _body() -> dict[str, Any]:
+    try:
+        body = request.get_json(force=True) if request.get_data() else {}
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        raise Problem("The request must be a JSON object.", code="bad_input")
+    return body
+
+
+def _explain(error: Exception) -> tuple[Response, int]:
+    if isinstance(error, HTTPException):
+        problem, status = Problem(f"{error.description}", code="bad_input"), error.code or 400
+    else:
+        problem = as_problem(error)
+        status = STATUS.get(problem.code, 400)
+    if problem.code == "internal":
+        log.error("%s failed", request.path, exc_info=error)
+    else:
+        log.debug("%s: %s", request.path, problem)
+    return jsonify(error=vars(problem)), status

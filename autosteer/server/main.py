@@ -1,0 +1,50 @@
+"""The server's life, from taking its lock to ending its agents."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from autosteer.client.locks import Claim
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.paths import Home
+
+# A key that is being relayed waits at most this long for each thread that is computing.
+SWITCH_INTERVAL_S = 0.001
+
+
+def serve_on_demand(home: Home) -> None:
+    """The client that started it reads our output until it closes, for the problem if any."""
+
+    def close_output() -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+    try:
+        serve_until_stopped(home, close_output, leave_when_unused=True)
+    except (Problem, OSError) as error:
+        print(json.dumps(vars(as_problem(error))))
+        sys.exit(1)
+
+
+def serve_until_stopped(
+    home: Home, on_ready: Callable[[], None], *, leave_when_unused: bool = False
+) -> None:
+    home.create()
+    claim = Claim(home)
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    # Loaded only now, so that a server which loses the race for the lock costs little.
+    from autosteer.server.listener import listen
+    from autosteer.server.services import Services
+
+    services = Services(home)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: services.lifetime.request_stop())
+    try:
+        claim.announce(listen(services), services.access.new_token(os.environ))
+        on_ready()
+        services.lifetime.wait(leave_when_unused)
+    finally:
+        claim.withdraw()
+        services.close()
+        claim.release()

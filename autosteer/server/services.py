@@ -1,0 +1,81 @@
+"""Builds the objects of every layer, once, and hands each what it needs."""
+
+import logging
+import os
+from pathlib import Path
+
+from autosteer import __version__
+from autosteer.config.settings import Settings
+from autosteer.events.bus import Bus
+from autosteer.events.jobs import Jobs
+from autosteer.events.scheduler import Scheduler
+from autosteer.server.access import Access
+from autosteer.server.lifetime import Lifetime
+from autosteer.server.logs import Logs
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.records import Records
+from autosteer.sessions.runs import Runs
+from autosteer.sessions.sessions import Sessions
+from autosteer.store.database import Database
+from autosteer.store.ui_state import UiState
+from autosteer.system.environment import Environments, for_user_program
+from autosteer.system.paths import Home
+from autosteer.tasks.tasks import Tasks
+from autosteer.worktrees.assembly import assemble
+
+log = logging.getLogger(__name__)
+
+
+class Services:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.environments = Environments()
+        self.bus = bus = Bus()
+        self.logs = Logs(home, bus)
+        log.info("AutoSteer %s is starting as process %d", __version__, os.getpid())
+        self.scheduler = scheduler = Scheduler()
+        self.database = database = Database(home.database)
+        self.jobs = Jobs(bus, scheduler)
+        self.settings = Settings(home, Path.home(), bus)
+        self.ui_state = UiState(database)
+        self.access = Access()
+        self.lifetime = Lifetime(self._has_work)
+        self.projects, self.trust, self.worktrees = assemble(
+            home,
+            database,
+            self.settings,
+            bus,
+            scheduler,
+            self.jobs,
+            for_user_program(os.environ),
+            lambda: self.environments.for_child(os.environ),
+        )
+        context = SessionContext(
+            home=home,
+            bus=bus,
+            scheduler=scheduler,
+            database=database,
+            environments=self.environments,
+            projects=self.projects,
+            trust=self.trust,
+            records=Records(database),
+            runs=Runs(database),
+        )
+        self.sessions = Sessions(context)
+        self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
+        self.sessions.load()
+
+    def close(self) -> None:
+        log.info("Stopping")
+        running = self.jobs.running()
+        for job in running:
+            self.jobs.cancel(job.id)
+        self.sessions.stop(self.sessions.all())
+        for job in running:
+            self.jobs.wait(job.id, timeout=10)
+        self.worktrees.close()
+        self.database.close()
+
+    def _has_work(self) -> bool:
+        live = any(info.pid or info.working for info in self.sessions.infos())
+        return live or bool(self.jobs.running())

@@ -1,0 +1,44 @@
+"""A WebSocket as the server uses it."""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from simple_websocket import ConnectionClosed, Server
+from wsproto.utilities import LocalProtocolError
+
+
+class Socket:
+    """`send` and `receive` raise `ConnectionClosed` once either side has closed it."""
+
+    def __init__(self, connection: Server) -> None:
+        self._connection = connection
+
+    def send(self, message: str | bytes) -> None:
+        try:
+            self._connection.send(message)
+        except (OSError, LocalProtocolError):
+            raise ConnectionClosed from None
+
+    def receive(self) -> str | bytes:
+        while (message := self._connection.receive()) is None:
+            pass
+        return message
+
+    def on_close(self, then: Callable[[], None]) -> None:
+        """For a socket that only sends: whatever the client says is dropped."""
+
+        def drain() -> None:
+            with suppress(ConnectionClosed):
+                while True:
+                    self.receive()
+            then()
+
+        threading.Thread(target=drain, name="socket", daemon=True).start()
+
+    def close(self) -> None:
+        with suppress(ConnectionClosed, OSError, LocalProtocolError):
+            self._connection.close()
+        with suppress(OSError):  # Else Werkzeug would follow the last frame with an HTTP response.
+            self._connection.sock.shutdown(socket.SHUT_RDWR)

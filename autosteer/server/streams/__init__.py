@@ -1,0 +1,1 @@
+"""Streams: tables that a client holds a live copy of."""

@@ -1,0 +1,130 @@
+"""Each stream's tables, and the events that change them."""
+
+from collections.abc import Callable
+
+from autosteer.agents.items import Append, Item
+from autosteer.config.schema import Config
+from autosteer.config.settings import SettingsChanged
+from autosteer.events.jobs import Job, JobChanged, JobRemoved
+from autosteer.projects.model import Project, ProjectChanged, ProjectRemoved
+from autosteer.server.logs import Logged, LogLine
+from autosteer.server.services import Services
+from autosteer.server.streams.stream import Change, Stream, append, put, remove
+from autosteer.sessions.model import (
+    ItemsChanged,
+    ItemsRemoved,
+    SessionChanged,
+    SessionInfo,
+    SessionRemoved,
+)
+from autosteer.system.model import Model
+from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
+
+
+class SettingsRow(Model):
+    id: str = "global"
+    config: Config
+    problems: list[str]
+
+
+class AppTables(Model):
+    projects: list[Project]
+    jobs: list[Job]
+    settings: list[SettingsRow]
+
+
+class WorktreeTables(Model):
+    worktrees: list[Worktree]
+
+
+class SessionTables(Model):
+    sessions: list[SessionInfo]
+
+
+class ChatTables(Model):
+    items: list[Item]
+
+
+class LogTables(Model):
+    logs: list[LogLine]
+
+
+def app(services: Services) -> Stream:
+    def snapshot() -> AppTables:
+        settings = services.settings
+        return AppTables(
+            projects=services.projects.all(),
+            jobs=services.jobs.all(),
+            settings=[SettingsRow(config=settings.current(), problems=settings.problems())],
+        )
+
+    return Stream(
+        snapshot,
+        {
+            ProjectChanged: lambda event: [put("projects", event.project)],
+            ProjectRemoved: lambda event: [remove("projects", event.project_id)],
+            JobChanged: lambda event: [put("jobs", event.job)],
+            JobRemoved: lambda event: [remove("jobs", event.job_id)],
+            SettingsChanged: lambda event: [put("settings", SettingsRow(**vars(event)))],
+        },
+    )
+
+
+def worktrees(services: Services) -> Stream:
+    return Stream(
+        lambda: WorktreeTables(worktrees=services.worktrees.all()),
+        {
+            WorktreeChanged: lambda event: [put("worktrees", event.worktree)],
+            WorktreeRemoved: lambda event: [remove("worktrees", event.worktree_id)],
+        },
+        services.worktrees.watched(),
+    )
+
+
+def sessions(services: Services) -> Stream:
+    def changed(event: SessionChanged) -> list[Change]:
+        return [] if event.session.closed else [put("sessions", event.session)]
+
+    return Stream(
+        lambda: SessionTables(sessions=services.sessions.infos()),
+        {
+            SessionChanged: changed,
+            SessionRemoved: lambda event: [remove("sessions", event.session_id)],
+        },
+    )
+
+
+def chat(services: Services, id: str) -> Stream:
+    session = services.sessions.chat(id)
+
+    def changed(event: ItemsChanged) -> list[Change]:
+        return [
+            append("items", u.id, u.text, u.revision) if isinstance(u, Append) else put("items", u)
+            for u in (event.updates if event.session_id == session.id else [])
+        ]
+
+    def removed(event: ItemsRemoved) -> list[Change]:
+        return [remove("items", each) for each in event.ids if event.session_id == session.id]
+
+    return Stream(
+        lambda: ChatTables(items=session.conversation.page()[0]),
+        {ItemsChanged: changed, ItemsRemoved: removed},
+    )
+
+
+def logs(services: Services) -> Stream:
+    return Stream(
+        lambda: LogTables(logs=list(services.logs.recent)),
+        {Logged: lambda event: [put("logs", event.line)]},
+    )
+
+
+STREAMS: dict[str, Callable[..., Stream]] = {
+    "/ws/app": app,
+    "/ws/worktrees": worktrees,
+    "/ws/sessions": sessions,
+    "/ws/sessions/<id>": chat,
+    "/ws/logs": logs,
+}
+# The UI gets a type for every row of these.
+TABLES = [AppTables, WorktreeTables, SessionTables, ChatTables]

@@ -1,0 +1,143 @@
+"""A chat's items in the store. They are committed before they are published."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from autosteer.agents.items import Append, Item, Update, cut_short
+from autosteer.events.bus import Bus
+from autosteer.sessions.chat.clipping import CLIP_CHARACTERS, clip
+from autosteer.sessions.model import ItemsChanged, ItemsRemoved
+from autosteer.store.database import Database
+from autosteer.system.errors import Problem
+
+PAGE_ITEMS = 60
+_END = 1 << 62
+_SLICE = 200
+
+
+@cache
+def _items() -> TypeAdapter[Item]:
+    return TypeAdapter(Item)
+
+
+def _item(row: sqlite3.Row) -> Item:
+    stored = {name: row[name] for name in ("text", "position", "revision")}
+    return _items().validate_json(row["data"]).model_copy(update=stored)
+
+
+class Conversation:
+    def __init__(self, session_id: str, database: Database, bus: Bus) -> None:
+        self.session_id = session_id
+        self._database = database
+        self._bus = bus
+
+    def find(self, id: str) -> Item | None:
+        return next(iter(self._select("id = ?", id)), None)
+
+    def get(self, id: str) -> Item:
+        if item := self.find(id):
+            return item
+        raise Problem("That message is no longer in the conversation.", code="not_found")
+
+    def page(self, before: int | None = None) -> tuple[list[Item], bool]:
+        """The items just before a position, clipped, and whether there are older ones."""
+        rows = self._database.read(
+            "SELECT position, revision, data, "
+            "CASE WHEN open THEN text ELSE substr(text, 1, ?) END AS text FROM items "
+            "WHERE session_id = ? AND position < ? ORDER BY position DESC LIMIT ?",
+            (CLIP_CHARACTERS + 1, self.session_id, before or _END, PAGE_ITEMS + 1),
+        )
+        return [clip(_item(row)) for row in reversed(rows[:PAGE_ITEMS])], len(rows) > PAGE_ITEMS
+
+    def all(self, after: int = 0) -> Iterator[Item]:
+        while items := self._select(f"position > ? ORDER BY position LIMIT {_SLICE}", after):
+            yield from items
+            after = items[-1].position
+
+    def backwards(self, before: int | None = None) -> Iterator[Item]:
+        condition = f"position < ? ORDER BY position DESC LIMIT {PAGE_ITEMS}"
+        while items := self._select(condition, before or _END):
+            yield from items
+            before = items[-1].position
+
+    def unfinished(self) -> list[Item]:
+        return self._select("open")
+
+    def save(self, updates: list[Update], *, durable: bool = False) -> None:
+        if updates:
+            with self._database.write(durable=durable) as db:
+                saved = [self._write(db, update) for update in updates]
+            self._bus.publish(ItemsChanged(self.session_id, [each for each in saved if each]))
+
+    def move_to_end(self, item: Item) -> None:
+        with self._database.write() as db:
+            place = (self.session_id, item.id)
+            old = db.execute(
+                "DELETE FROM items WHERE session_id = ? AND id = ? RETURNING revision", place
+            ).fetchall()
+            moved = self._put(db, item, old[0][0] + 1 if old else 1)
+        self._bus.publish(ItemsChanged(self.session_id, [moved]))
+
+    def remove(self, first: int, last: int = _END) -> None:
+        with self._database.write() as db:
+            rows = db.execute(
+                "DELETE FROM items WHERE session_id = ? AND position BETWEEN ? AND ? RETURNING id",
+                (self.session_id, first, last),
+            ).fetchall()
+        self._bus.publish(ItemsRemoved(self.session_id, [row[0] for row in rows]))
+
+    def _select(self, condition: str, *values: object) -> list[Item]:
+        sql = f"SELECT * FROM items WHERE session_id = ? AND {condition}"
+        return [_item(row) for row in self._database.read(sql, (self.session_id, *values))]
+
+    def _write(self, db: sqlite3.Connection, update: Update) -> Update | None:
+        if not isinstance(update, Append):
+            return self._put(db, update)
+        rows = db.execute(
+            "UPDATE items SET text = text || ?, revision = revision + 1 "
+            "WHERE session_id = ? AND id = ? AND open RETURNING revision",
+            (update.text, self.session_id, update.id),
+        ).fetchall()
+        return Append(update.id, update.text, rows[0][0]) if rows else None
+
+    def _put(self, db: sqlite3.Connection, item: Item, first_revision: int = 1) -> Item:
+        data = item.model_dump_json(exclude={"text", "position", "revision"})
+        is_open = cut_short(item) is not None
+        [(position, revision)] = db.execute(
+            "INSERT INTO items (session_id, id, kind, open, revision, data, text) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session_id, id) DO UPDATE SET "
+            "open = excluded.open, data = excluded.data, text = excluded.text, "
+            "revision = revision + 1 RETURNING position, revision",
+            (self.session_id, item.id, item.kind, is_open, first_revision, data, item.text),
+        ).fetchall()
+        return clip(item.model_copy(update={"position": position, "revision": revision}))
+
+
+class Draft:
+    """Updates that will be saved in one commit."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._updates: list[Update] = []
+        self._items: dict[str, Item] = {}
+
+    def __len__(self) -> int:
+        return len(self._updates)
+
+    def find(self, id: str) -> Item | None:
+        return self._items.get(id) or self._conversation.find(id)
+
+    def add(self, update: Update) -> None:
+        last = self._updates[-1] if self._updates else None
+        if not isinstance(update, Append):
+            self._items[update.id] = update
+        elif isinstance(last, Append) and last.id == update.id:
+            update = Append(update.id, self._updates.pop().text + update.text)
+        self._updates.append(update)
+
+    def commit(self) -> None:
+        updates, self._updates, self._items = self._updates, [], {}
+        self._conversation.save(updates)

@@ -1,0 +1,102 @@
+"""What this machine has of what AutoSteer needs, with a fix for each thing it lacks."""
+
+import json
+import re
+import subprocess
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+
+from autosteer.agents.claude.program import LOGIN_HINT, find_claude
+from autosteer.config.settings import Settings
+from autosteer.system.desktop import IS_MAC
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+
+OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
+TIMEOUT_S = 15
+
+
+class Check(Model):
+    id: str
+    title: str
+    ok: bool
+    needed: bool  # False when AutoSteer can do its job without it
+    detail: str
+    fix: str = ""
+
+
+def examine(settings: Settings, env: Mapping[str, str]) -> list[Check]:
+    def claude() -> str:
+        return find_claude(settings.current().settings.claude_path, env)
+
+    checks: list[tuple[str, str, bool, Callable[[], str]]] = [
+        ("git", "git", True, lambda: _git(env)),
+        ("claude", "Claude Code", True, lambda: _claude(claude(), env)),
+        ("login", "Claude login", True, lambda: _login(claude(), env)),
+        ("window", "Web view", False, _web_view),
+        ("settings", "Settings", True, lambda: _settings(settings)),
+    ]
+    with ThreadPoolExecutor(len(checks)) as pool:
+        return list(pool.map(lambda check: _run(*check), checks))
+
+
+def _run(id: str, title: str, needed: bool, look: Callable[[], str]) -> Check:
+    try:
+        return Check(id=id, title=title, ok=True, needed=needed, detail=look())
+    except Problem as problem:
+        detail, fix = problem.message, problem.hint
+        return Check(id=id, title=title, ok=False, needed=needed, detail=detail, fix=fix)
+
+
+def _output(argv: list[str], env: Mapping[str, str], hint: str) -> str:
+    try:
+        done = subprocess.run(
+            argv, env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_S
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Problem(f"`{' '.join(argv)}` does not run: {error}.", hint) from None
+    return (done.stdout or done.stderr).decode(errors="replace").strip()
+
+
+def _git(env: Mapping[str, str]) -> str:
+    hint = "Install git {}.{} or newer.".format(*OLDEST_GIT)
+    version = _output(["git", "--version"], env, hint)
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise Problem(f"{version} is too old.", hint)
+    return version
+
+
+def _claude(program: str, env: Mapping[str, str]) -> str:
+    hint = "Install Claude Code again."
+    version = _output([program, "--version"], env, hint)
+    if not re.match(r"\d+\.\d+", version):
+        raise Problem(f"{program} does not say its version: {version[:200]}", hint)
+    return f"{version.split()[0]} at {program}"
+
+
+def _login(program: str, env: Mapping[str, str]) -> str:
+    try:
+        status = json.loads(_output([program, "auth", "status"], env, LOGIN_HINT))
+        if status["loggedIn"]:
+            return f"Logged in ({status.get('authMethod', 'unknown method')})"
+    except (ValueError, KeyError, TypeError):
+        raise Problem("Claude Code does not say whether it is logged in.", LOGIN_HINT) from None
+    raise Problem("Claude Code is not logged in.", LOGIN_HINT)
+
+
+def _web_view() -> str:
+    if IS_MAC:
+        return "WebKit"
+    if not find_spec("gi"):
+        raise Problem(
+            "The GTK binding is missing, so AutoSteer opens in a browser.",
+            "Install WebKitGTK 4.1, then install AutoSteer again with its `gtk` extra.",
+        )
+    return "WebKitGTK"
+
+
+def _settings(settings: Settings) -> str:
+    if problems := settings.problems():
+        raise Problem(" ".join(problems), "Correct the file; it is read again when you save it.")
+    return ", ".join(str(file) for file in settings.files if file.exists()) or "Defaults"
