@@ -25,7 +25,7 @@ def recap(items: Iterable[Item]) -> str:
     if not text:
         return ""
     return (
-        "<earlier-conversation>\nThis is the record of our conversation so far.\n\n"
+        "<earlier-conversation>\nThis part of our conversation is missing from your context.\n\n"
         f"{text[-RECAP_CHARACTERS:]}\n</earlier-conversation>"
     )
 

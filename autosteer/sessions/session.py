@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Generic
+from typing import Any, Generic
 
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
@@ -108,7 +108,7 @@ class Session(ABC, Generic[ChildT]):
 
     def change_later(self, **fields: object) -> None:
         """The same for listeners, which must not wait."""
-        self._post(partial(self._update, **fields))
+        self._post(lambda: self._update(state=None, **fields))
 
     def stop(self) -> None:
         """End its processes, and return when they are gone."""
@@ -139,7 +139,7 @@ class Session(ABC, Generic[ChildT]):
 
     # State.
 
-    def _update(self, *, state: State | None = None, **fields: object) -> None:
+    def _update(self, *, state: State | None = None, **fields: Any) -> None:
         """Clients are told even when the disk is full: the next change stores it all."""
         if state:
             self._state = state
@@ -281,14 +281,11 @@ class Session(ABC, Generic[ChildT]):
             self._errands.post(child.close)
         if problem:
             self._state = "error"
+            failure = {"error": Failure.of(problem), "unseen": True}
+            self._record = self._record.model_copy(update=failure)
         with suppress(Problem):  # With a full disk, the next start tidies the items.
             self._ended()
-        if problem:
-            self._failed(problem)
         self._update()
-
-    def _failed(self, problem: Problem) -> None:
-        self._update(state="error", error=Failure.of(problem), unseen=True)
 
 
 def require_folder(folder: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from autosteer.agents.claude.protocol import Unknown, Wire
 from autosteer.agents.claude.validation import decode, validate
 
+_ENDING_BYTES = 2 << 20
 _SPOKEN = ("user", "assistant", "system")
 
 
@@ -21,6 +22,12 @@ def find_transcript(home: Path | str | None, conversation_id: str | None) -> Pat
         return None
     found = Path(home).glob(f"projects/*/{glob.escape(Path(conversation_id).name)}.jsonl")
     return max(found, key=lambda file: file.stat().st_mtime, default=None)
+
+
+def ending_of(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        opened.seek(max(0, file.stat().st_size - _ENDING_BYTES))
+        return opened.read()
 
 
 def lines_of(file: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:

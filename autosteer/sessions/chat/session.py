@@ -156,7 +156,7 @@ class ChatSession(Session[ChatProcess]):
         self._live.take_totals(usage)
         self._live.ready = True
         if self._live.recap:
-            text = "Claude Code no longer has this conversation, so it is given our record of it."
+            text = "Claude Code has lost part of this conversation, so it is given our record."
             self.conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
         for prompt in self._queued.values():
             self._dispatch(prompt)
@@ -171,21 +171,20 @@ class ChatSession(Session[ChatProcess]):
         live, self._live = self._live, None
         self._queued.clear()
         self._written.clear()
+        error = self._record.error
         chat = self._record.chat.but(tasks=[], scheduled=False)
         try:
             if live:
                 live.draft.commit()
             end_unfinished(self.conversation, keep_prompts=False)
+            # An error that a turn reported has its notice already.
+            if error and error != self.info.error:
+                notice = NoticeItem(
+                    id=new_id(), level="error", code=error.code, hint=error.hint, text=error.message
+                )
+                self.conversation.save([notice])
         finally:
             self._update(state="error" if self._state == "error" else "idle", chat=chat)
-
-    def _failed(self, problem: Problem) -> None:
-        notice = NoticeItem(
-            id=new_id(), level="error", code=problem.code, text=problem.message, hint=problem.hint
-        )
-        with suppress(Problem):  # The session's own error says it too.
-            self.conversation.save([notice])
-        super()._failed(problem)
 
     def _recover(self) -> None:
         cut_off = self.info.working
