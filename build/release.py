@@ -127,7 +127,10 @@ def mac_archive(app: Path, dist: Path) -> None:
     pack = ["ditto", "-c", "-k", "--keepParent", app, dist / f"{NAME}.zip"]
     run(*pack)
     if profile := os.environ.get("MACOS_NOTARY_PROFILE"):
-        run("xcrun", "notarytool", "submit", pack[-1], "--keychain-profile", profile, "--wait")
+        login = ["--keychain-profile", profile]
+        if keychain := os.environ.get("MACOS_NOTARY_KEYCHAIN"):
+            login += ["--keychain", keychain]
+        run("xcrun", "notarytool", "submit", pack[-1], *login, "--wait")
         run("xcrun", "stapler", "staple", app)  # Fails unless Apple accepted it.
         run(*pack)
 

@@ -30,7 +30,14 @@ class Cli:
 
     @functools.cached_property
     def client(self) -> Client:
-        return Client.connect(self.home)
+        client = Client.connect(self.home)
+        if client.is_other_build:
+            click.echo(
+                f"autosteer: The running server is another build ({client.address.version}). Once "
+                "its agents are done, `autosteer stop` lets this one take over.",
+                err=True,
+            )
+        return client
 
     def call(self, command: str, /, **arguments: object) -> Any:
         return self.client.call(command, **arguments)

@@ -1,14 +1,19 @@
 """Opening the window, or the same UI in a browser."""
 
-import json
+import functools
 import os
+import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import click
 
-from autosteer.cli.base import Cli, command, plain
-from autosteer.system import desktop
+from autosteer.cli.base import Cli, command, plain, yes_option
+from autosteer.client.follow import follow
+from autosteer.client.machine import Machine, ThisMachine
+from autosteer.system import desktop, wsl
 from autosteer.system.errors import Problem
 
 
@@ -16,40 +21,107 @@ from autosteer.system.errors import Problem
 @click.argument("path", required=False)
 @click.option("--browser", is_flag=True, help="Use the browser instead of a window.")
 @click.option("--debug", is_flag=True, help="Print the logs, and enable the inspector.")
-def launch(cli: Cli, path: str | None, browser: bool, debug: bool) -> None:
+@click.option("--host", metavar="SSH_HOST", help="Use the agents and repositories of that machine.")
+@click.option(
+    "--binary",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The file to copy to SSH_HOST if AutoSteer is missing there.",
+)
+@yes_option
+def launch(
+    cli: Cli,
+    path: str | None,
+    browser: bool,
+    debug: bool,
+    host: str | None,
+    binary: Path | None,
+    yes: bool,
+) -> None:
     """Open the window, on PATH's project or the one you are in."""
-    if path:
-        os.chdir(path)
-    worktree_id = cli.worktree()["id"] if path or cli.project_id_if_any() else None
-    logs = threading.Thread(target=_print_logs, args=(cli,), daemon=True)
-    if debug:
-        logs.start()
+    with _failure_on_desktop():
+        if host is None:
+            _show(cli, ThisMachine(cli.home), lambda: _local_place(cli, path), browser, debug)
+            return
+        from autosteer.client.remote.machine import RemoteMachine
+
+        with closing(RemoteMachine(host, cli.home)) as machine:
+            machine.connect(binary, lambda question: cli.consent(question, yes))
+            threading.Thread(target=machine.pass_on_notifications, daemon=True).start()
+            _show(cli, machine, lambda: _remote_place(machine, path), browser, debug)
+
+
+def _show(cli: Cli, machine: Machine, place: Callable[[], str], browser: bool, debug: bool) -> None:
+    @functools.cache
+    def start() -> str:
+        machine.connect()
+        if debug:
+            threading.Thread(target=_print_logs, args=(machine,), daemon=True).start()
+        return "&".join(filter(None, [place(), "remote" if machine.host else ""]))
+
     if not browser:
         try:
             from autosteer.window import open_window
 
-            return open_window(cli.home, worktree_id=worktree_id, debug=debug)
+            return open_window(cli.home, machine, start, debug=debug)
         except Problem as problem:
             if problem.code != "no_window":
                 raise
             click.echo(problem, err=True)
-    url = cli.client.link()
-    if worktree_id:
-        url = url.replace("/#", f"/?worktree={worktree_id}#")
+    query = start()
+    url = machine.connect().link(query)
     cli.show({"url": url}, url)
-    if desktop.has_display():
+    if desktop.has_browser():
         with suppress(Problem):  # The link has been printed.
             desktop.open_link(url)
-    return logs.join() if debug else None
+    if debug or machine.host:
+        click.echo("Ctrl+C ends this command. Agents go on.", err=True)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()
+    return None
 
 
-def _print_logs(cli: Cli) -> None:
-    from simple_websocket import ConnectionClosed
+def _local_place(cli: Cli, path: str | None) -> str:
+    """The query that selects a worktree. A mere project keeps the selection that it had."""
+    if path:
+        folder = Path(wsl.linux_path(path)).expanduser()
+        if not folder.is_dir():
+            raise Problem(f"There is no folder {path}.", "Check the path.", "not_found")
+        os.chdir(folder)
+        return f"worktree={cli.worktree()['id']}"
+    try:
+        if not cli.project_id_if_any():
+            return ""
+        worktree = cli.worktree()
+    except Problem as problem:  # Nobody asked for this folder, so it must not keep the window shut.
+        click.echo(plain(str(problem)), err=True)
+        return ""
+    return f"project={cli.project['id']}" if worktree["is_main"] else f"worktree={worktree['id']}"
 
-    with suppress(ConnectionClosed, Problem):
-        socket = cli.client.open_socket("/ws/logs")
-        while message := socket.receive():
-            update = json.loads(message)
-            rows = update.get("tables", {}).get("logs", [])
-            for row in rows + [change["row"] for change in update.get("changes", [])]:
-                click.echo(plain(row["text"]), err=True)
+
+def _remote_place(machine: Machine, path: str | None) -> str:
+    from urllib.parse import urlencode
+
+    if not path:
+        return ""
+    full = path if path.startswith(("/", "~")) else f"~/{path}"
+    return urlencode({"project": machine.connect().call("project.add", path=full)["id"]})
+
+
+def _print_logs(machine: Machine) -> None:
+    seen: set[str] = set()  # A reconnection repeats the recent lines.
+    for row in follow(machine.running, "/ws/logs"):
+        if row["id"] not in seen:
+            seen.add(row["id"])
+            click.echo(plain(row["text"]), err=True)
+
+
+@contextmanager
+def _failure_on_desktop() -> Iterator[None]:
+    """Started from a menu or the Dock, the command has no terminal to fail in."""
+    try:
+        yield
+    except Problem as problem:
+        if desktop.has_display() and not sys.stderr.isatty():
+            with suppress(Problem):
+                desktop.notify("AutoSteer could not start", str(problem), os.environ)
+        raise

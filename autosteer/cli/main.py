@@ -13,11 +13,13 @@ from autosteer.system.errors import Problem, as_problem
 
 # Each command's module in this package, and its name there.
 COMMANDS = {
+    "completion": "plumbing.completion",
     "config": "config.config",
     "doctor": "server.doctor",
     "link": "server.link",
     "open": "launch.launch",
     "project": "projects.project",
+    "remote-end": "plumbing.remote_end",
     "run": "sessions.run",
     "serve": "server.serve",
     "session": "sessions.session",
@@ -45,8 +47,13 @@ class Root(click.Group):
         while args[at : at + 1] == ["-C"] and at + 1 < len(args):
             at, folder = at + 2, folder / args[at + 1]
         first = args[at] if at < len(args) else ""
-        is_for_open = first.startswith(("-", ".", "~")) or "/" in first or (folder / first).is_dir()
-        if is_for_open and first not in (*COMMANDS, *_OWN_FLAGS, "-C"):
+        is_path = "/" in first or "\\" in first or (folder / first).is_dir()
+        is_for_open = is_path or first.startswith(("-", ".", "~")) or "--host" in args
+        if (
+            is_for_open
+            and not ctx.resilient_parsing
+            and first not in (*COMMANDS, *_OWN_FLAGS, "-C")
+        ):
             args = [*args[:at], "open", *args[at:]]
         return super().parse_args(ctx, args)
 

@@ -25,8 +25,7 @@ def serve(cli: Cli, on_demand: bool) -> None:
 def stop(cli: Cli) -> None:
     """Stop the server and its agents, and return when they are gone."""
     if client := Client.running(cli.home):
-        client.call("server.stop")
-        client.address.wait_until_gone()
+        client.stop_server()
     _show_status(cli)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from autosteer import __version__
 from autosteer.client.locks import Address, find_server
+from autosteer.system.bundle import build_id
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
@@ -17,7 +18,16 @@ if TYPE_CHECKING:
 class Client:
     def __init__(self, address: Address) -> None:
         self.address = address
-        self.url = f"http://127.0.0.1:{address.port}"
+        self.port = address.port
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def is_other_build(self) -> bool:
+        ours, theirs = build_id(), self.address.build
+        return self.address.version != __version__ or bool(ours and theirs and ours != theirs)
 
     @classmethod
     def running(cls, home: Home) -> "Client | None":
@@ -33,25 +43,19 @@ class Client:
             from autosteer.client.start import start_server
 
             address = start_server(home)
-        if address.version != __version__:
-            raise Problem(
-                f"The running server is AutoSteer {address.version}, and this is {__version__}.",
-                "Once its agents are done, run `autosteer stop` and try again.",
-                "other_version",
-            )
         return cls(address)
 
     def call(self, command: str, /, **arguments: object) -> Any:
         """What the command starts gets this process's environment."""
-        body = json.dumps({"environment": dict(os.environ), **arguments}).encode()
+        body = json.dumps(self._context() | arguments).encode()
         head = (
-            f"POST /api/{command} HTTP/1.0\r\nHost: 127.0.0.1:{self.address.port}\r\n"
+            f"POST /api/{command} HTTP/1.0\r\nHost: 127.0.0.1:{self.port}\r\n"
             f"Authorization: Bearer {self._token()}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(body)}\r\n\r\n"
         )
         try:
             with socket.socket() as connection:
-                connection.connect(("127.0.0.1", self.address.port))
+                connection.connect(("127.0.0.1", self.port))
                 connection.sendall(head.encode() + body)
                 with connection.makefile("rb") as response:
                     status, length = response.readline().split()[1], -1
@@ -75,9 +79,17 @@ class Client:
         except (OSError, Refused):
             raise _gone() from None
 
-    def link(self) -> str:
+    def link(self, query: str = "") -> str:
         """A single-use address of the UI, for a browser."""
-        return f"{self.url}/#link={self.call('client.link')['code']}"
+        return f"{self.url}/{query and '?'}{query}#link={self.call('client.link')['code']}"
+
+    def stop_server(self) -> None:
+        """Returns when it and its agents are gone."""
+        self.call("server.stop")
+        self.address.wait_until_gone()
+
+    def _context(self) -> dict[str, object]:
+        return {"environment": dict(os.environ)}
 
     def _token(self) -> str:
         if not self.address.alive:

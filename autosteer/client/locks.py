@@ -11,6 +11,7 @@ import time
 from typing import IO
 
 from autosteer import __version__
+from autosteer.system.bundle import build_id
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
@@ -27,6 +28,7 @@ class Address:
         self.port: int = fields["port"]
         self.token: str = fields["token"]
         self.version: str = fields["version"]
+        self.build: str = fields["build"]
 
     def __del__(self) -> None:
         self._file.close()
@@ -69,7 +71,7 @@ class Claim:
         self._held.append(file)
         fcntl.flock(file, fcntl.LOCK_EX)
         fields = {"pid": os.getpid(), "port": port, "token": token, "version": __version__}
-        file.write(json.dumps(fields).encode())
+        file.write(json.dumps(fields | {"build": build_id()}).encode())
         file.flush()
         draft.replace(self._path)
 

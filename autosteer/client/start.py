@@ -6,6 +6,7 @@ import subprocess
 import threading
 
 from autosteer.client.locks import Address, find_server
+from autosteer.system import bundle
 from autosteer.system.environment import without_session_marks
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home, own_command
@@ -17,7 +18,7 @@ def start_server(home: Home) -> Address:
     crash_log = home.logs / "crash.log"
     with crash_log.open("ab") as crashes:
         process = subprocess.Popen(
-            own_command("serve", "--on-demand"),
+            [*_newest_program(), "serve", "--on-demand"],
             cwd="/",
             env=without_session_marks(os.environ) | {"AUTOSTEER_HOME": str(home.root)},
             stdin=subprocess.DEVNULL,
@@ -34,3 +35,9 @@ def start_server(home: Home) -> Address:
     if report:
         raise Problem(**json.loads(report))
     raise Problem("The server did not start.", f"The cause is in {crash_log}.")
+
+
+def _newest_program() -> list[str]:
+    """A window that was open during an upgrade must not bring the old server back."""
+    file = bundle.installed_file
+    return [str(file)] if file and os.access(file, os.X_OK) else own_command()

@@ -45,6 +45,9 @@ class General(Section):
     confirm_session_tab_deletion: Harmless[bool] = setting(
         True, "Ask before closing a terminal", "Closing one ends the programs in it."
     )
+    editor: str | None = setting(
+        None, "Editor", "The command that opens a folder. When empty, a known editor is looked for."
+    )
     notifications: Harmless[Literal["all", "requests", "off"]] = setting(
         "all", "Desktop notifications", "`requests` leaves out errors and finished turns."
     )

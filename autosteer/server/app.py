@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, g, jsonify, request, send_from_directory
@@ -20,10 +19,10 @@ from autosteer.server.streams.catalog import STREAMS
 from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
+from autosteer.system.page import UI_FOLDER
 
 log = logging.getLogger(__name__)
 
-BUNDLE = Path(__file__).parent / "static"
 MAX_MESSAGE_BYTES = 64 << 20
 STATUS = {"unauthorized": 401, "forbidden": 403, "not_found": 404, "internal": 500}
 YEAR_S = 365 * 86_400
@@ -43,13 +42,13 @@ def create_app(services: Services, port: int) -> Flask:
 
     @app.get("/")
     def page() -> Response:
-        if not (BUNDLE / "index.html").exists():
+        if not (UI_FOLDER / "index.html").exists():
             raise Problem("The UI has not been built.", "Start AutoSteer with `scripts/run`.")
-        return send_from_directory(BUNDLE, "index.html")
+        return send_from_directory(UI_FOLDER, "index.html")
 
     @app.get("/assets/<path:name>")
     def asset(name: str) -> Response:
-        return send_from_directory(BUNDLE / "assets", name, max_age=YEAR_S)
+        return send_from_directory(UI_FOLDER / "assets", name, max_age=YEAR_S)
 
     @app.post("/link")
     def link() -> Response:

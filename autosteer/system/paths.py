@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from autosteer.system.bundle import IS_BUNDLE
+
 
 class Home:
     """The data folder, which the Electron app shares: these are the only names we write."""
@@ -31,7 +33,7 @@ class Home:
 
 def own_command(*arguments: str) -> list[str]:
     """The argument list that runs this program again."""
-    if getattr(sys, "frozen", False):
+    if IS_BUNDLE:
         return [sys.executable, *arguments]
     # -P keeps a repository's own files off the import path.
     return [sys.executable, "-P", "-m", "autosteer", *arguments]

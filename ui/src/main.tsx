@@ -1,6 +1,7 @@
 import "./kit/kit.css";
 import { Unplug } from "lucide-react";
 import { createRoot } from "react-dom/client";
+import { ACTIONS } from "./actions/registry";
 import { listenForShortcuts } from "./actions/shortcuts";
 import { renewToken, useConnection } from "./api/connection";
 import { toProblem } from "./api/failure";
@@ -8,21 +9,23 @@ import { followServer } from "./api/live";
 import { forwardLogs } from "./api/logging";
 import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
-import { listenForClose } from "./app/closing";
-import { select } from "./app/selection";
+import { listenToWindow } from "./app/closing";
+import { getSelection, select } from "./app/selection";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
+import { showProject } from "./projects/showProject";
 import { followTheme } from "./settings/theme";
 
 const isLocked = () => useConnection.getState().status === "locked";
 
 function selectFromUrl() {
   const url = new URL(location.href);
-  const worktree = url.searchParams.get("worktree");
-  if (!worktree) return;
-  select(worktree);
+  const [worktree, project] = ["worktree", "project"].map((name) => url.searchParams.get(name));
+  if (worktree) select(worktree);
+  else if (project && getSelection().project?.id !== project) showProject(project);
   url.searchParams.delete("worktree");
+  url.searchParams.delete("project");
   history.replaceState(null, "", url);
 }
 
@@ -33,7 +36,7 @@ async function start() {
   await Promise.all([loadSaved(), followServer()]);
   selectFromUrl();
   listenForShortcuts();
-  listenForClose();
+  listenToWindow(Object.values(ACTIONS).flat());
   return <App />;
 }
 

@@ -1,18 +1,30 @@
 /** What only a native window can do, each with its browser equivalent. */
 
-interface NativeApi {
-  connect(): Promise<{ token: string }>;
-  pick_folder(): Promise<string | null>;
-  read_clipboard(): Promise<string>;
-  write_clipboard(text: string): Promise<void>;
-  set_attention(count: number, title: string): Promise<void>;
-  open_link(url: string): Promise<void>;
-  quit(): Promise<void>;
+import { Failure, type Problem } from "./failure";
+
+export interface Access {
+  token: string | null;
+  /** The version that a restart of the server would bring. */
+  update?: string | null;
 }
+
+interface NativeApi {
+  connect(): Access;
+  restart_server(): void;
+  pick_folder(): string | null;
+  read_clipboard(): string;
+  write_clipboard(text: string): void;
+  set_attention(count: number, title: string): void;
+  open_link(url: string): void;
+  open_in_editor(worktreeId: string): void;
+  quit(): void;
+}
+
+type Reply = { value?: unknown; error?: Problem };
 
 declare global {
   interface Window {
-    pywebview?: { api?: Partial<NativeApi> };
+    pywebview?: { api?: Record<string, (...values: unknown[]) => Promise<Reply>> };
   }
 }
 
@@ -20,11 +32,19 @@ const TOKEN_KEY = "autosteer.token";
 
 export const isNativeWindow = () => new URLSearchParams(location.search).has("window");
 
-async function native(): Promise<NativeApi> {
-  if (!window.pywebview?.api?.connect) {
+/** The server is on another machine, so this one's paths mean nothing to it. */
+export const isRemote = () => new URLSearchParams(location.search).has("remote");
+
+async function native<Name extends keyof NativeApi>(
+  name: Name,
+  ...values: Parameters<NativeApi[Name]>
+): Promise<ReturnType<NativeApi[Name]>> {
+  if (!window.pywebview?.api?.[name]) {
     await new Promise((ready) => addEventListener("pywebviewready", ready, { once: true }));
   }
-  return window.pywebview?.api as NativeApi;
+  const reply = await window.pywebview?.api?.[name]?.(...values);
+  if (reply?.error) throw new Failure(reply.error);
+  return reply?.value as ReturnType<NativeApi[Name]>;
 }
 
 async function exchangeLink(): Promise<string | null> {
@@ -41,39 +61,45 @@ async function exchangeLink(): Promise<string | null> {
   return sessionStorage.getItem(TOKEN_KEY);
 }
 
-/** Gets a token, or null in a browser with no valid link. A native window starts a lost server. */
-export async function connect(): Promise<string | null> {
-  return isNativeWindow() ? (await (await native()).connect()).token : exchangeLink();
+/** A browser with no valid link gets no token. A native window starts a lost server. */
+export async function connect(): Promise<Access> {
+  return isNativeWindow() ? native("connect") : { token: await exchangeLink() };
 }
 
-/** A browser cannot name a folder on the server's disk, so there the user types the path. */
-export async function pickFolder(): Promise<string | null> {
-  return isNativeWindow() ? (await native()).pick_folder() : null;
-}
+/** Only a native window is told of an update. */
+export const restartServer = () => native("restart_server");
+
+/** Otherwise the page browses the server's disk itself. */
+export const hasFolderPicker = () => isNativeWindow() && !isRemote();
+
+export const pickFolder = () => native("pick_folder");
+
+/** In a browser, the server's `editor.open` does it. */
+export const openInEditor = (worktreeId: string) => native("open_in_editor", worktreeId);
 
 export async function readClipboard(): Promise<string> {
-  return isNativeWindow() ? (await native()).read_clipboard() : navigator.clipboard.readText();
+  return isNativeWindow() ? native("read_clipboard") : navigator.clipboard.readText();
 }
 
 export async function writeClipboard(text: string): Promise<void> {
-  if (isNativeWindow()) await (await native()).write_clipboard(text);
+  if (isNativeWindow()) await native("write_clipboard", text);
   else await navigator.clipboard.writeText(text);
 }
 
 export async function setAttention(count: number, title: string): Promise<void> {
   document.title = count ? `(${count}) ${title}` : title;
-  if (isNativeWindow()) await (await native()).set_attention(count, title);
+  if (isNativeWindow()) await native("set_attention", count, title);
 }
 
 export const isWebLink = (url: string) => /^https?:\/\//i.test(url);
 
 export async function openLink(url: string): Promise<void> {
   if (!isWebLink(url)) return;
-  if (isNativeWindow()) await (await native()).open_link(url);
+  if (isNativeWindow()) await native("open_link", url);
   else window.open(url, "_blank", "noopener,noreferrer");
 }
 
 export async function quit(): Promise<void> {
-  if (isNativeWindow()) await (await native()).quit();
+  if (isNativeWindow()) await native("quit");
   else window.close();
 }

@@ -7,6 +7,10 @@ export type ConnectionStatus = "connecting" | "online" | "reconnecting" | "locke
 interface Connection {
   status: ConnectionStatus;
   token: string | null;
+  /** The version that a restart of the server would bring. */
+  update?: string | null;
+  /** Why the last attempt to reconnect failed. */
+  trouble?: string;
   renewal: Promise<void> | null;
 }
 
@@ -21,7 +25,7 @@ export function renewToken(): Promise<void> {
   const renewal =
     useConnection.getState().renewal ??
     connect()
-      .then((token) => useConnection.setState(token ? { token } : { status: "locked" }))
+      .then((access) => useConnection.setState(access.token ? access : { status: "locked" }))
       .finally(() => useConnection.setState({ renewal: null }));
   useConnection.setState({ renewal });
   return renewal;

@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { renewToken, useConnection } from "./connection";
+import { Failure } from "./failure";
 import { followStream } from "./stream";
 import { applyMessage, type Table, type Tables } from "./tables";
 import type { Job, Project, SessionInfo, SettingsRow, Worktree } from "./types";
@@ -49,8 +50,9 @@ async function recover() {
     await renewToken();
     // A refused socket gives no reason, but a command reveals a token that is no longer good.
     await call("server.status", {});
-  } catch {
+  } catch (error) {
     // Each failed attempt to reconnect comes here again.
+    if (error instanceof Failure) useConnection.setState({ trouble: error.message });
   }
 }
 
@@ -64,7 +66,7 @@ export function followServer(): Promise<void> {
         (message) => {
           useLive.setState((live) => applyMessage(live as Tables, message) as Partial<Live>);
           if (!waiting.delete(path) || waiting.size) return;
-          useConnection.setState({ status: "online" });
+          useConnection.setState({ status: "online", trouble: undefined });
           ready();
         },
         () => {

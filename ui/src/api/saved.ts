@@ -9,6 +9,7 @@ export interface Saved {
   sidebarWidth: number;
   panelWidth: number;
   panelHidden: boolean;
+  windowsSettingsOffered: boolean;
   [tabOfWorktree: `tab:${string}`]: string;
   [draft: `draft:${string}`]: string;
   [foldedProject: `folded:${string}`]: boolean;

@@ -1,14 +1,12 @@
 import { Lock, Navigation2 } from "lucide-react";
 import { useEffect } from "react";
 import { ActionButton } from "../actions/action";
-import { useConnection, useLive } from "../api";
+import { useLive } from "../api";
 import { setAttention } from "../api/bridge";
-import { settingsOf } from "../api/live";
 import { save, useSaved } from "../api/saved";
-import { Callout, Toasts } from "../kit/Callout";
+import { Toasts } from "../kit/Callout";
 import { Dialogs } from "../kit/dialogs";
 import { Empty } from "../kit/Empty";
-import { Spinner } from "../kit/indicators";
 import { Splitter } from "../kit/Splitter";
 import { attempt } from "../kit/toasts";
 import { cloneUrl, openFolder } from "../projects/actions";
@@ -17,15 +15,10 @@ import { SetupProblems } from "../setup/SetupProblems";
 import { Sidebar } from "../sidebar/Sidebar";
 import { newTask } from "../tasks/actions";
 import { WorktreeView } from "../worktree/WorktreeView";
+import { Banners, NEW_LINK } from "./Banners";
 import { StatusBar } from "./StatusBar";
 import { type Selection, useSelection, worktreeName } from "./selection";
 import "./app.css";
-
-const NEW_LINK = (
-  <>
-    Run <code>autosteer link</code> and open the link that it prints.
-  </>
-);
 
 export function Locked() {
   return (
@@ -33,28 +26,6 @@ export function Locked() {
       <Empty icon={Lock} title="This page needs a new link">
         A link works once, and only until the server stops. {NEW_LINK}
       </Empty>
-    </div>
-  );
-}
-
-function Banners() {
-  const status = useConnection((connection) => connection.status);
-  const problems = useLive((live) => settingsOf(live)?.problems);
-  return (
-    <div className="banners">
-      {status === "reconnecting" && (
-        <p className="banner row" role="alert">
-          <Spinner /> Lost the server. Reconnecting… What you type is kept.
-        </p>
-      )}
-      {status === "locked" && (
-        <p className="banner row" role="alert">
-          <Lock /> <span>The server has restarted. {NEW_LINK}</span>
-        </p>
-      )}
-      {problems?.map((problem) => (
-        <Callout key={problem.message} warning problem={problem} />
-      ))}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { type Action, run } from "../actions/action";
 import { call, useConnection, useLive } from "../api";
 import { quit } from "../api/bridge";
 import { flushSaved } from "../api/saved";
@@ -9,6 +10,8 @@ import { attempt } from "../kit/toasts";
 import { isWorking } from "../sessions/status";
 
 type Choice = "keep" | "stop";
+
+const SAVE_LIMIT_MS = 2000;
 
 function CloseDialog({ close }: { close: Close<Choice> }) {
   const working = useLive((live) => Object.values(live.sessions).filter(isWorking).length);
@@ -37,17 +40,30 @@ function CloseDialog({ close }: { close: Close<Choice> }) {
 }
 
 async function askAndQuit() {
-  const choice = await showDialog<Choice>("quit", (close) => <CloseDialog close={close} />);
+  const online = useConnection.getState().status === "online";
+  const choice =
+    online && Object.values(useLive.getState().sessions).some(isWorking)
+      ? await showDialog<Choice>("quit", (close) => <CloseDialog close={close} />)
+      : "keep";
   if (!choice) return;
-  await flushSaved();
+  // A link that has only just died must not keep the window open.
+  await Promise.race([flushSaved(), new Promise((late) => setTimeout(late, SAVE_LIMIT_MS))]);
   if (choice === "stop") {
-    await call("server.stop", {});
     // Otherwise the window would start the server again as soon as it is lost.
     useConnection.setState({ status: "stopping" });
+    await call("server.stop", {});
   }
   await quit();
 }
 
-export function listenForClose() {
-  addEventListener("autosteer:close-requested", () => attempt(askAndQuit()), { capture: true });
+/** The native window's close button, and its menus. */
+export function listenToWindow(actions: Action[]) {
+  addEventListener("autosteer:close-requested", (event) => {
+    event.preventDefault();
+    attempt(askAndQuit());
+  });
+  addEventListener("autosteer:action", (event) => {
+    const action = actions.find(({ title }) => title === (event as CustomEvent).detail);
+    if (action) run(action);
+  });
 }

@@ -1,7 +1,7 @@
 import { Download, FolderMinus, FolderOpen, ShieldAlert } from "lucide-react";
 import type { Action } from "../actions/action";
 import { call, useLive } from "../api";
-import { isNativeWindow, pickFolder } from "../api/bridge";
+import { hasFolderPicker, pickFolder } from "../api/bridge";
 import type { Project } from "../api/types";
 import { confirm } from "../kit/Dialog";
 import { showDialog } from "../kit/dialogs";
@@ -11,7 +11,7 @@ import { addProject, OpenFolderDialog } from "./OpenFolderDialog";
 import { askForTrust } from "./TrustDialog";
 
 async function chooseFolder() {
-  if (!isNativeWindow()) return showDialog("open", (close) => <OpenFolderDialog close={close} />);
+  if (!hasFolderPicker()) return showDialog("open", (close) => <OpenFolderDialog close={close} />);
   const path = await pickFolder();
   if (path) await addProject(path);
 }

@@ -13,7 +13,7 @@ function SetupDialog({ close }: { close: Close }) {
   return (
     <Dialog title="Setup" onClose={close} footer={<CheckAgain />}>
       {!checks && running && <Spinner />}
-      {checks?.map(({ name, ok, detail, fix }) => (
+      {checks?.map(({ title: name, ok, detail, fix }) => (
         <div key={`${name} ${detail}`} className="check">
           {ok ? (
             <CircleCheck className="green" role="img" aria-label="Fine" />

@@ -2,6 +2,7 @@ import { Ellipsis, FolderX, GitBranch } from "lucide-react";
 import { ActionButton, ActionIcon, ActionItems } from "../actions/action";
 import { useSaved } from "../api/saved";
 import type { SessionInfo, Worktree } from "../api/types";
+import { openEditor } from "../app/editor";
 import { CHANGES_TAB, TERMINAL_TAB, worktreeName } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { CopyButton, IconButton } from "../kit/Button";
@@ -41,6 +42,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
       )}
       {worktree.files > 0 && <DiffStat {...worktree} />}
       <span className="push" />
+      {openEditor.on({ worktree }) && <ActionButton action={openEditor}>Open</ActionButton>}
       <CopyButton label={copyPath.title} text={worktree.path} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems actions={[newChat, newShell, renameSession, reviewTrust, removeProject]} />

@@ -3,6 +3,7 @@ import type { Action } from "../actions/action";
 import { useLive } from "../api";
 import { writeClipboard } from "../api/bridge";
 import { getSaved, save } from "../api/saved";
+import { openEditor } from "../app/editor";
 import { allWorktrees, CHANGES_TAB, neighbour, select, TERMINAL_TAB } from "../app/selection";
 
 /** In a narrower window the side panel folds away. */
@@ -49,6 +50,7 @@ export const worktreeActions: Action[] = [
   showTerminal,
   showChanges,
   togglePanel,
+  openEditor,
   copyPath,
   { title: "Next worktree", icon: ArrowDown, shortcut: { code: "PageDown" }, on: stepWorktree(1) },
   { title: "Previous worktree", icon: ArrowUp, shortcut: { code: "PageUp" }, on: stepWorktree(-1) },

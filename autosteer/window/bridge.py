@@ -1,0 +1,86 @@
+"""What the page may ask of the window. It takes no command and no local path from the page."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import webview
+
+from autosteer.client.machine import Machine
+from autosteer.system.errors import Problem, as_problem
+from autosteer.window.toolkit import Toolkit
+
+
+class Bridge:
+    """Each call runs on a thread of its own."""
+
+    def __init__(
+        self, window: Any, machine: Machine, toolkit: Toolkit, quit: Callable[[], None]
+    ) -> None:
+        self._window, self._machine, self._toolkit, self._quit = window, machine, toolkit, quit
+        self._page = machine.page
+        calls: list[Callable[..., object]] = [
+            self.connect,
+            self.restart_server,
+            self.pick_folder,
+            self.read_clipboard,
+            self.write_clipboard,
+            self.set_attention,
+            self.open_link,
+            self.open_in_editor,
+            self.quit,
+        ]
+        # Given as an object, the bridge would let the page reach that object's attributes too.
+        window.expose(*map(self._guarded, calls))
+
+    def is_ours(self, url: str) -> bool:
+        return url.startswith(f"{self._page.url}/")
+
+    def connect(self) -> dict[str, str | None]:
+        """Starts the server, or the link to it, again if it is gone."""
+        token = self._machine.page_token()
+        if self._machine.page != self._page:
+            self._page = self._machine.page
+            self._window.load_url(f"{self._page.url}/?window")
+            raise Problem("The server has changed.", "The page is reloading.")
+        return {"token": token, "update": self._machine.waiting_update()}
+
+    def restart_server(self) -> None:
+        self._machine.restart()
+
+    def pick_folder(self) -> str | None:
+        if self._machine.host:
+            raise Problem(f"This machine's folders are not on {self._machine.host}.")
+        chosen = self._window.create_file_dialog(webview.FileDialog.FOLDER)
+        return str(chosen[0]) if chosen else None
+
+    def read_clipboard(self) -> str:
+        return self._toolkit.read_clipboard()
+
+    def write_clipboard(self, text: str) -> None:
+        self._toolkit.write_clipboard(str(text))
+
+    def set_attention(self, count: int, title: str) -> None:
+        self._window.title = f"({count}) {title}" if count else str(title)
+        self._toolkit.set_badge(self._window, int(count))
+
+    def open_link(self, url: str) -> None:
+        self._machine.open_link(str(url))
+
+    def open_in_editor(self, worktree_id: str) -> None:
+        self._machine.open_in_editor(str(worktree_id))
+
+    def quit(self) -> None:
+        self._quit()
+
+    def _guarded(self, call: Callable[..., object]) -> Callable[..., object]:
+        @functools.wraps(call)
+        def guarded(*arguments: object) -> object:
+            try:
+                if not self.is_ours(self._window.get_current_url() or ""):
+                    raise Problem("Only AutoSteer's own page may use the bridge.")
+                return {"value": call(*arguments)}
+            except (Problem, OSError) as error:
+                return {"error": vars(as_problem(error))}
+
+        return guarded

@@ -1,0 +1,89 @@
+"""The window on Linux and WSLg: what pywebview leaves to GTK."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future
+from importlib import import_module
+from typing import Any
+
+from autosteer.system import desktop
+from autosteer.system.bundle import IS_BUNDLE
+from autosteer.system.environment import set_privately
+from autosteer.system.errors import Problem
+from autosteer.system.page import UI_FOLDER
+
+_INSTALL = (
+    "Install WebKitGTK 4.1: `sudo apt install gir1.2-webkit2-4.1`, or "
+    "`sudo dnf install webkit2gtk4.1 gobject-introspection`."
+    if IS_BUNDLE
+    else "Install WebKitGTK 4.1 (Debian and Ubuntu: `sudo apt install gir1.2-webkit2-4.1 "
+    "libgirepository1.0-dev libcairo2-dev gcc pkg-config`), then install AutoSteer again with its "
+    "`gtk` extra."
+)
+
+
+class Gtk:
+    name = "gtk"
+
+    def __init__(self) -> None:
+        if not desktop.has_gpu():
+            set_privately("WEBKIT_DISABLE_DMABUF_RENDERER", "1")  # Saves about 70 MB.
+        set_privately("EGL_LOG_LEVEL", "fatal")  # pywebview would set it for our children too.
+        try:
+            self._gtk = gtk = import_module("webview.platforms.gtk")
+        except (ImportError, ValueError, AssertionError) as error:
+            message = f"The system's web view cannot be loaded: {error}."
+            raise Problem(message, _INSTALL, "no_window") from None
+        if gtk.Gdk.Display.get_default() is None:
+            display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")
+            hint = "Check DISPLAY, or use AutoSteer in a browser."
+            raise Problem(f"The display {display} cannot be opened.", hint, "no_window")
+        gtk.glib.set_prgname("autosteer")  # Ties the window to its desktop entry.
+        if (icon := UI_FOLDER / "icon.png").exists():
+            gtk.gtk.Window.set_default_icon_from_file(str(icon))
+
+    def menus(self, window: Any) -> list[Any]:
+        return []
+
+    def prepare(self, window: Any, is_ours: Callable[[str], bool]) -> None:
+        def decide(_view: Any, decision: Any, kind: Any) -> bool:
+            if kind == self._gtk.webkit.PolicyDecisionType.RESPONSE:
+                return False
+            refused = not is_ours(decision.get_navigation_action().get_request().get_uri())
+            if refused:
+                decision.ignore()
+            return refused
+
+        view = self._gtk.BrowserView.instances[window.uid].webview
+        view.connect("decide-policy", decide)
+        view.connect("web-process-terminated", lambda *_: view.reload())
+        view.get_settings().set_javascript_can_access_clipboard(False)
+
+    def measure(self, window: Any) -> tuple[int, int, bool]:
+        width, height = window.native.get_size()
+        return width, height, window.native.is_maximized()
+
+    def user_is_logging_out(self) -> bool:
+        return False  # The desktop ends the process without asking.
+
+    def read_clipboard(self) -> str:
+        return self._with_clipboard(lambda clipboard: clipboard.wait_for_text()) or ""
+
+    def write_clipboard(self, text: str) -> None:
+        self._with_clipboard(lambda clipboard: clipboard.set_text(text, -1))
+
+    def set_badge(self, window: Any, count: int) -> None:
+        """Linux has no common badge, so the window asks for attention."""
+        native = window.native
+        self._gtk.glib.idle_add(
+            lambda: native.set_urgency_hint(count > 0 and not native.is_active())
+        )
+
+    def _with_clipboard(self, use: Callable[[Any], str | None]) -> str | None:
+        """GTK may be called only on its own thread."""
+        gtk = self._gtk
+        result: Future[str | None] = Future()
+        gtk.glib.idle_add(
+            lambda: result.set_result(use(gtk.gtk.Clipboard.get(gtk.Gdk.SELECTION_CLIPBOARD)))
+        )
+        return result.result(timeout=10)

@@ -1,0 +1,14 @@
+import { Code } from "lucide-react";
+import type { Action } from "../actions/action";
+import { call } from "../api";
+import { isNativeWindow, isRemote, openInEditor } from "../api/bridge";
+
+const open = (id: string) =>
+  isNativeWindow() ? openInEditor(id) : call("editor.open", { worktree_id: id });
+
+export const openEditor: Action = {
+  title: "Open in editor",
+  icon: Code,
+  on: ({ worktree }) =>
+    worktree && !worktree.missing && (isNativeWindow() || !isRemote()) && (() => open(worktree.id)),
+};
