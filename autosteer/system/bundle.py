@@ -102,4 +102,4 @@ def _move_to_private_copy() -> None:
             part.rename(folder)
         shutil.rmtree(part, ignore_errors=True)
     program = folder / "AutoSteer.app" / "Contents" / "MacOS" / "autosteer"
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])

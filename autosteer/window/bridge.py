@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import webview
@@ -23,6 +24,7 @@ class Bridge:
             self.connect,
             self.restart_server,
             self.pick_folder,
+            self.save_file,
             self.read_clipboard,
             self.write_clipboard,
             self.set_attention,
@@ -53,6 +55,22 @@ class Bridge:
             raise Problem(f"This machine's folders are not on {self._machine.host}.")
         chosen = self._window.create_file_dialog(webview.FileDialog.FOLDER)
         return str(chosen[0]) if chosen else None
+
+    def save_file(self, name: str, text: str) -> None:
+        """The user chooses the place; the page only suggests a name."""
+        chosen = self._window.create_file_dialog(
+            webview.FileDialog.SAVE, save_filename=Path(name).name
+        )
+        if not chosen:
+            return
+        # Cocoa gives a path. GTK gives a tuple of one, and has not asked about replacing it.
+        file, asked = (Path(chosen), True) if isinstance(chosen, str) else (Path(chosen[0]), False)
+        if (
+            asked
+            or not file.exists()
+            or self._window.create_confirmation_dialog("AutoSteer", f"Replace {file.name}?")
+        ):
+            file.write_text(text, encoding="utf-8", errors="replace")
 
     def read_clipboard(self) -> str:
         return self._toolkit.read_clipboard()

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from typing import Any
+from typing import Any, cast
 
 import webview
 
@@ -26,7 +26,7 @@ class AppWindow:
         self._quitting = False
         screen = webview.screens[0]
         width, height = self._geometry.within(screen.width, screen.height)
-        self._window: Any = webview.create_window(
+        created = webview.create_window(
             "AutoSteer",
             f"{machine.page.url}/?window{query and '&'}{query}",
             width=width,
@@ -36,6 +36,7 @@ class AppWindow:
             background_color="#131417",
             text_select=True,
         )
+        self._window = cast(Any, created)
         bridge = Bridge(self._window, machine, toolkit, self._quit)
         self._window.events.before_show += lambda: toolkit.prepare(self._window, bridge.is_ours)
         self._window.events.closing += self._may_close
@@ -44,7 +45,6 @@ class AppWindow:
         webview.settings["OPEN_EXTERNAL_LINKS_IN_BROWSER"] = False
         webview.settings["OPEN_DEVTOOLS_IN_DEBUG"] = False
         webview.settings["ALLOW_FILE_URLS"] = False
-        webview.settings["ALLOW_DOWNLOADS"] = True  # Always through a Save dialog.
         gui: Any = self._toolkit.name
         try:
             webview.start(gui=gui, debug=debug, menu=self._toolkit.menus(self._window))

@@ -12,6 +12,7 @@ interface NativeApi {
   connect(): Access;
   restart_server(): void;
   pick_folder(): string | null;
+  save_file(name: string, text: string): void;
   read_clipboard(): string;
   write_clipboard(text: string): void;
   set_attention(count: number, title: string): void;
@@ -76,6 +77,15 @@ export const pickFolder = () => native("pick_folder");
 
 /** In a browser, the server's `editor.open` does it. */
 export const openInEditor = (worktreeId: string) => native("open_in_editor", worktreeId);
+
+export async function saveFile(name: string, text: string): Promise<void> {
+  if (isNativeWindow()) return native("save_file", name, text);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
 
 export async function readClipboard(): Promise<string> {
   return isNativeWindow() ? native("read_clipboard") : navigator.clipboard.readText();

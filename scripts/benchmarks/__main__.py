@@ -1,0 +1,53 @@
+"""Runs the benchmarks, and prints one table. It exits with 1 if a target is missed."""
+
+import argparse
+import pkgutil
+import sys
+import tempfile
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+
+from scripts.benchmarks import Row
+from tests.support.app import App
+
+LINE = "| {:<58} | {:>10} | {:>22} | {:>6} | {:>10} | {:<6} |"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.2f}" if value < 10 else f"{value:.1f}"
+
+
+def cells(row: Row) -> list[str]:
+    scale = f" {row.unit}" if row.ratio is None else "x"
+    return [
+        row.name,
+        f"{number(row.value)} {row.unit}",
+        "" if row.peer_value is None else f"{row.peer} {number(row.peer_value)} {row.unit}",
+        "" if row.ratio is None else f"{row.ratio:.2f}x",
+        "" if row.limit is None else f"≤ {row.limit:.4g}{scale}",
+        "" if row.limit is None else "met" if row.met else "MISSED",
+    ]
+
+
+def main() -> None:
+    names = (found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    modules = {n: import_module(f"scripts.benchmarks.{n}") for n in names if n != "__main__"}
+    topics = {name: m.measure for name, m in modules.items() if hasattr(m, "measure")}
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("topic", nargs="*", help=f"by default all: {', '.join(topics)}")
+    wanted = parser.parse_args().topic or list(topics)
+    if unknown := set(wanted) - set(topics):
+        parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(topics)}")
+    print(LINE.format("Measure", "AutoSteer", "Peer", "Ratio", "Target", ""))
+    print(LINE.replace(":", ":-").format(*[""] * 6))
+    all_met = True
+    for name in wanted:
+        with tempfile.TemporaryDirectory() as folder, closing(App(Path(folder))) as app:
+            for row in topics[name](app):
+                print(LINE.format(*cells(row)), flush=True)
+                all_met &= row.met
+    sys.exit(0 if all_met else 1)
+
+
+main()
