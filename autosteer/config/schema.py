@@ -6,7 +6,7 @@ settings screens and docs/settings.md are drawn from the titles and descriptions
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 HARMLESS = object()
@@ -14,6 +14,16 @@ T = TypeVar("T")
 Harmless = Annotated[T, HARMLESS]
 
 PermissionMode = Literal["default", "acceptEdits", "plan", "auto", "bypassPermissions"]
+
+
+FontSize = Literal["small", "medium", "large"]
+
+
+def _named_size(size: object) -> object:
+    """Early versions of the Electron app saved a number of pixels."""
+    if isinstance(size, int | float) and not isinstance(size, bool):
+        return "small" if size <= 12 else "medium" if size <= 13 else "large"
+    return size
 
 
 def setting(default: T, title: str, description: str = "", **limits: Any) -> T:
@@ -42,6 +52,25 @@ class General(Section):
     default_model: Harmless[str | None] = setting(
         None, "Model", "For new Claude sessions. When empty, Claude Code chooses."
     )
+    max_turns: Harmless[Annotated[int, Field(gt=0)] | None] = setting(
+        None, "Limit of turns", "How many steps a new chat may take for one prompt."
+    )
+    hibernate_after: Harmless[float] = setting(
+        180,
+        "Hibernate idle chats after",
+        "In seconds; 0 is never. A chat gives up its process, and wakes with your next message.",
+        ge=0,
+        le=86_400,
+    )
+    vim_mode: Harmless[bool] = setting(False, "Vim keys in the composer")
+    font_size: Harmless[Annotated[FontSize, BeforeValidator(_named_size)]] = setting(
+        "medium", "Text size of chats"
+    )
+    font_family: Harmless[str | None] = setting(
+        None, "Font for code", "An installed monospace font. When empty, the bundled one."
+    )
+    # By an action's title, as in {"New chat": "Mod+Shift+KeyT"}. The shortcut list edits them.
+    keys: dict[str, str] = {}
     confirm_session_tab_deletion: Harmless[bool] = setting(
         True, "Ask before closing a terminal", "Closing one ends the programs in it."
     )

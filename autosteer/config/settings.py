@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from autosteer.config.electron import chosen_by_the_user, data_folder
 from autosteer.config.files import read_object, write_object
 from autosteer.config.keys import split_into_settings
 from autosteer.config.layers import Layer, fault, merge, parse_layer
@@ -14,7 +15,6 @@ from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
 PROJECT_FILE = ".ccmanager.json"
-ELECTRON_DEFAULT_MODEL = "claude-sonnet-4-5-20250929"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Settings:
     def __init__(self, home: Home, user_home: Path, bus: Bus) -> None:
         self._bus = bus
         self._ccmanager = user_home / ".config" / "ccmanager" / "config.json"
-        self._electron = home.root / "config.json"
+        self._electron = data_folder(home) / "config.json"
         self._own = home.settings
         self._lock = threading.RLock()
         self._readings: dict[Path, _Reading] = {}
@@ -92,7 +92,7 @@ class Settings:
 
     def _read_layers(self) -> list[Layer]:
         ccmanager, electron, own = (self._read(file).layer for file in self.files)
-        return [ccmanager, _chosen_in_electron(electron), own]
+        return [ccmanager, chosen_by_the_user(electron), own]
 
     def _read(self, file: Path) -> _Reading:
         with self._lock:
@@ -117,16 +117,6 @@ def _stamp(file: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_ctime_ns
-
-
-def _chosen_in_electron(layer: Layer) -> Layer:
-    """The Electron app saves its own defaults: an old model, and a mode that does not ask."""
-    values = {key: value for key, value in layer.values.items() if key.startswith("settings.")}
-    if values.get("settings.defaultPermissionMode") != "plan":
-        values.pop("settings.defaultPermissionMode", None)
-    if values.get("settings.defaultModel") == ELECTRON_DEFAULT_MODEL:
-        del values["settings.defaultModel"]
-    return replace(layer, values=values)
 
 
 def _store(document: dict[str, Any], path: list[str], value: Any) -> None:
