@@ -39,6 +39,9 @@ class Request(Model):
     input: dict[str, Any] = {}
     questions: list[Question] = []
     grants: list[Grant] = []
+    partial: bool = False  # the screen it was read from does not show all of it
+    judging: bool = False  # auto-approval has it, so it needs nobody yet
+    verdict: str = ""  # why auto-approval left it to a person
     opened_at: float = Field(default_factory=time.time)
 
 

@@ -9,9 +9,14 @@ from autosteer.config.settings import Settings
 from autosteer.events.bus import Bus
 from autosteer.events.jobs import Jobs
 from autosteer.events.scheduler import Scheduler
+from autosteer.reactions.auto_approval import AutoApproval
+from autosteer.reactions.notifications import Notifications
+from autosteer.reactions.status_hooks import StatusHooks
 from autosteer.server.access import Access
 from autosteer.server.lifetime import Lifetime
 from autosteer.server.logs import Logs
+from autosteer.sessions.approvals import Approvals
+from autosteer.sessions.callbacks import Callbacks
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
@@ -50,6 +55,8 @@ class Services:
             for_user_program(os.environ),
             lambda: self.environments.for_child(os.environ),
         )
+        self.approvals = Approvals(database, self.projects)
+        self.callbacks = Callbacks()
         context = SessionContext(
             home=home,
             bus=bus,
@@ -60,10 +67,16 @@ class Services:
             trust=self.trust,
             records=Records(database),
             runs=Runs(database),
+            jobs=self.jobs,
+            approvals=self.approvals,
+            callbacks=self.callbacks,
         )
         self.sessions = Sessions(context)
         self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
         self.sessions.load()
+        self.status_hooks = StatusHooks(self.sessions, context)
+        self.auto_approval = AutoApproval(self.sessions, context)
+        self.notifications = Notifications(self.sessions, context)
 
     def close(self) -> None:
         log.info("Stopping")
@@ -71,6 +84,7 @@ class Services:
         for job in running:
             self.jobs.cancel(job.id)
         self.sessions.stop(self.sessions.all())
+        self.status_hooks.close()
         for job in running:
             self.jobs.wait(job.id, timeout=10)
         self.worktrees.close()

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from autosteer.events.bus import Bus
+from autosteer.events.jobs import Jobs
 from autosteer.events.scheduler import Scheduler
 from autosteer.projects.projects import Projects
 from autosteer.projects.trust import Trust
+from autosteer.sessions.approvals import Approvals
+from autosteer.sessions.callbacks import Callbacks
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
 from autosteer.store.database import Database
@@ -24,3 +27,6 @@ class SessionContext:
     trust: Trust
     records: Records
     runs: Runs
+    jobs: Jobs
+    approvals: Approvals
+    callbacks: Callbacks

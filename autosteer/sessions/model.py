@@ -36,6 +36,8 @@ class SessionRecord(Model):
     named: bool = False  # by the user or after a prompt, so the name stays
     kind: Literal["chat", "terminal"]
     agent: str  # "claude" for a chat; for a terminal, a preset's id or "shell"
+    program: str = "claude"  # the id of the agent that a preset runs, or "shell"
+    preset_name: str = ""
     fixed: bool = False  # the shell of its worktree's Terminal tab
     project_id: str
     worktree_id: str
@@ -45,6 +47,12 @@ class SessionRecord(Model):
     agent_home: str | None = None  # where the agent keeps its conversations
     transcript: str | None = None  # the agent's own file of a conversation
     transcript_read: int = 0  # how many of its bytes our items cover
+    journal: str | None = None  # the file that a terminal agent needs to resume
+    spoken: bool = False  # a terminal agent's conversation has had a turn
+    unsent: list[str] = []  # prompts that a terminal agent has not taken yet
+    background: int = 0  # a terminal agent's tasks
+    team: int = 0
+    notice: str = ""  # something that went wrong beside the agent, until it is dismissed
     mode: Mode = "default"
     model: str | None = None
     chat: ChatFacts = ChatFacts()
@@ -68,6 +76,11 @@ class SessionInfo(SessionRecord):
     def working(self) -> bool:
         """An agent is in the middle of a turn."""
         return self.agent != SHELL and self.state in ("starting", "busy", "waiting")
+
+    @property
+    def judging(self) -> bool:
+        """It waits only for auto-approval."""
+        return bool(self.requests) and all(request.judging for request in self.requests)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Launch:
     cwd: Path
     env: Mapping[str, str] = field(repr=False)
     install_hint: str = "Install it, or put its folder on your PATH."
+    carried: Mapping[str, str] = field(default_factory=dict)  # variables that go into a container
 
 
 class Child(Protocol):

@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import Any, Generic
 
 from autosteer.agents.requests import Answer, Request
+from autosteer.events.jobs import JobControl
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
 from autosteer.projects.model import TrustReview
+from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged, SessionInfo, SessionRecord, State
+from autosteer.sessions.model import SHELL, SessionChanged, SessionInfo, SessionRecord, State
 from autosteer.sessions.runs import ChildT, Launch
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure, new_id
@@ -43,6 +45,10 @@ class Session(ABC, Generic[ChildT]):
         self._state: State = record.state  # what it would be if no request were open
         self._activity = ""
         self._requests: dict[str, tuple[Request, Callable[[Answer], None]]] = {}
+        self._contained = False  # its run is in a devcontainer
+        self._preparing: JobControl | None = None  # what a start is waiting for
+        self._replaced = False
+        self.env: Env = {}  # of the client that last started it
         self.info = SessionInfo(**dict(record))
 
     # What each kind of session supplies.
@@ -83,6 +89,9 @@ class Session(ABC, Generic[ChildT]):
     def _needs_trust(self) -> bool:
         return True
 
+    def _show(self, text: str) -> None:
+        """Output of what runs before the agent. Called in an errand."""
+
     # Commands.
 
     def recover(self) -> None:
@@ -102,6 +111,14 @@ class Session(ABC, Generic[ChildT]):
         """Answer one request, or the oldest. The first answer wins."""
         self._mailbox.ask(partial(self._answer, request_id, answer))
 
+    def settle(self, request_id: str, approve: bool, reason: str) -> bool:
+        """Auto-approval's verdict. False if the request has left its hands meanwhile."""
+        return self._mailbox.ask(partial(self._settle_request, request_id, approve, reason))
+
+    def stop_judging(self) -> None:
+        """Take its requests back from auto-approval."""
+        self._mailbox.ask(self._stop_judging)
+
     def change(self, **fields: object) -> None:
         """Store new values for fields of the record."""
         self._mailbox.ask(partial(self._store, **fields))
@@ -119,6 +136,13 @@ class Session(ABC, Generic[ChildT]):
         self.change(closed=True)
         self.stop()
 
+    def hand_over(self) -> SessionRecord:
+        """Stop for good, so that a session of the other kind can take its record."""
+        self.stop()
+        self._mailbox.ask(lambda: setattr(self, "_replaced", True))
+        self.stop()
+        return self._record
+
     # Messages.
 
     def _post(self, message: Work) -> None:
@@ -126,7 +150,8 @@ class Session(ABC, Generic[ChildT]):
 
         def guarded() -> None:
             try:
-                message()
+                if not self._replaced:
+                    message()
             except Exception as error:
                 self._fail(error)
 
@@ -187,8 +212,26 @@ class Session(ABC, Generic[ChildT]):
 
     def _open_request(self, request: Request, deliver: Callable[[Answer], None]) -> None:
         """`deliver` hands the answer to the agent, or raises a Problem to keep the request open."""
+        if self._context.approvals.applies(self._record, request):
+            request = request.model_copy(update={"judging": True})
         self._requests[request.id] = (request, deliver)
         self._update()
+
+    def _settle_request(self, request_id: str, approve: bool, reason: str) -> bool:
+        if request_id not in self._requests or not self._requests[request_id][0].judging:
+            return False
+        if approve:
+            self._answer(request_id, Answer(decision="allow", text=f"Auto-approved: {reason}"))
+        else:
+            request, deliver = self._requests[request_id]
+            left = request.model_copy(update={"judging": False, "verdict": reason})
+            self._requests[request_id] = (left, deliver)
+            self._update()
+        return True
+
+    def _stop_judging(self) -> None:
+        for request_id in list(self._requests):
+            self._settle_request(request_id, False, "You took it over.")
 
     def _close_request(self, request_id: str) -> None:
         self._requests.pop(request_id, None)
@@ -217,12 +260,13 @@ class Session(ABC, Generic[ChildT]):
 
     def _wake(self, env: Env) -> None:
         """Start a run, unless there is one."""
-        if self._record.closed:
+        if self._record.closed or self._replaced:
             raise Problem("The session is closed.", "Reopen it, or start a new one.", "not_found")
         if self._child or self._starting:
             return
         self._run += 1
         self._starting = True
+        self.env = env
         self._update(state="starting")
         self._errands.post(partial(self._start_run, self._run, env, self._for_this_run()))
 
@@ -236,11 +280,30 @@ class Session(ABC, Generic[ChildT]):
                 if review.findings:
                     return post(partial(self._ask_for_trust, review, env))
             context.runs.end(self.id)
-            launch = self._launch(context.environments.for_child(env))
+            launch = self._launch_in_place(run, folder, context.environments.for_child(env))
             child = context.runs.start(self.id, launch, self._spawn)
         except Exception as error:
             return post(partial(self._fail, error))
         return self._post(partial(self._adopt, run, child))
+
+    def _launch_in_place(self, run: int, folder: Path, env: dict[str, str]) -> Launch:
+        """On the host, or in the project's devcontainer once that is up. An errand."""
+        context, record = self._context, self._record
+        settings = context.projects.settings(record.project_id).devcontainer
+        container = None if record.agent == SHELL else Container.of(settings)
+        self._contained = container is not None
+        if not container:
+            return self._launch(env)
+
+        def bring_up(job: JobControl) -> None:
+            self._preparing = job
+            job.update(worktree_id=record.worktree_id)
+            if run != self._run:
+                job.cancel()
+            container.bring_up(folder, env, job, self._show)
+
+        context.jobs.run("container", "Start the devcontainer", bring_up, record.project_id)
+        return container.wrap(self._launch(env))
 
     def _adopt(self, run: int, child: ChildT) -> None:
         if run != self._run:  # Stopped meanwhile; the errand that ends it is already queued.
@@ -276,6 +339,8 @@ class Session(ABC, Generic[ChildT]):
         self._starting = False
         self._child = None
         self._requests.clear()
+        if self._preparing and not self._preparing.finished.is_set():
+            self._preparing.cancel()
         self._errands.post(partial(self._context.runs.end, self.id))
         if child:
             self._errands.post(child.close)

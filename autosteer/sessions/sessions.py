@@ -11,6 +11,7 @@ from typing import Any
 from autosteer.agents.claude.program import find_claude
 from autosteer.projects.model import ProjectChanged
 from autosteer.sessions.chat.session import ChatSession
+from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import (
     SHELL,
@@ -20,8 +21,16 @@ from autosteer.sessions.model import (
     SessionRecord,
     SessionRemoved,
 )
+from autosteer.sessions.presets import (
+    check_wishes,
+    find_preset,
+    is_installed,
+    missing_command,
+    running_preset,
+)
 from autosteer.sessions.session import Env, Session, require_folder
-from autosteer.sessions.terminal.session import TerminalSession
+from autosteer.sessions.terminal.agent import AgentSession
+from autosteer.sessions.terminal.session import ShellSession, TerminalSession
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.worktrees.model import Worktree, WorktreeChanged
@@ -89,26 +98,32 @@ class Sessions:
         """Raise what would keep such a session from starting, before anything is made."""
         context = self._context
         require_folder(folder)
+        if options.shell:
+            return
+        context.trust.require(project_id, folder)  # first, as a preset may be the repository's
+        config, env = context.projects.settings(project_id), context.environments.for_child(env)
+        on_host = Container.of(config.devcontainer) is None
         if options.agent:
-            raise Problem(
-                f"There is no preset '{options.agent}'.", "Start a chat or a shell.", "not_found"
-            )
-        if not options.shell:
-            settings = context.projects.settings(project_id).settings
-            find_claude(settings.claude_path, context.environments.for_child(env))
-            context.trust.require(project_id, folder)
+            preset = find_preset(config, options.agent)
+            check_wishes(preset, config, options)
+            if on_host and not is_installed(preset, env, folder):
+                raise missing_command(preset)
+        elif on_host:
+            find_claude(config.settings.claude_path, env)
 
     def create(
         self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False
     ) -> AnySession:
         """Store a new session. It has no process until it is started or sent a prompt."""
-        settings = self._context.projects.settings(worktree.project_id).settings
+        config = self._context.projects.settings(worktree.project_id)
+        settings = config.settings
         record = SessionRecord(
             id=new_id(),
             name=options.name or ("Shell" if options.shell else "New chat"),
             named=bool(options.name),
             kind="terminal" if options.shell else "chat",
             agent=SHELL if options.shell else "claude",
+            program=SHELL if options.shell else "claude",
             fixed=fixed,
             project_id=worktree.project_id,
             worktree_id=worktree.id,
@@ -117,8 +132,31 @@ class Sessions:
             mode=options.mode or settings.default_permission_mode,
             model=options.model or settings.default_model,
         )
+        if options.agent and not options.shell:
+            record = running_preset(record, find_preset(config, options.agent), options)
         self._context.records.save(record)
         return self._add(record)
+
+    def switch(self, session: AnySession, env: Env, confirmed: bool) -> AnySession:
+        """Show a Claude conversation as a terminal if it is a chat, and as a chat if not."""
+        with self._lock:
+            info = self.get(session.id).info
+            if info.program != "claude" or (info.kind == "terminal" and not info.conversation_id):
+                raise Problem(
+                    "Only Claude Code's own conversations have both views.", code="bad_input"
+                )
+            if (info.working or info.background or info.chat.tasks) and not confirmed:
+                message = f"'{info.name}' is still working, and switching stops it."
+                raise Problem(message, code="needs_consent")
+            record = self.get(session.id).hand_over()
+            kind = "terminal" if record.kind == "chat" else "chat"
+            spoken = record.spoken or bool(record.last_message)
+            changes = {"kind": kind, "state": "idle", "error": None, "spoken": spoken}
+            record = record.model_copy(update=changes)
+            self._context.records.save(record)
+            switched = self._add(record)
+        switched.start(env)
+        return switched
 
     def fixed_shell(self, worktree: Worktree) -> AnySession:
         """The shell of a worktree's Terminal tab."""
@@ -192,7 +230,8 @@ class Sessions:
                     self._add(record, stored=True)
 
     def _add(self, record: SessionRecord, *, stored: bool = False) -> AnySession:
-        kind = ChatSession if record.kind == "chat" else TerminalSession
+        terminal = ShellSession if record.agent == SHELL else AgentSession
+        kind = ChatSession if record.kind == "chat" else terminal
         session: AnySession = kind(record, self._context)
         self._open[record.id] = session
         self._context.bus.publish(SessionChanged(session.info, None))

@@ -96,6 +96,8 @@ def interrupt(call: Call, ref: SessionRef) -> SessionInfo:
 @commands.add("session.wait")
 def wait(call: Call, goal: WaitFor) -> Waited:
     def reached(info: SessionInfo) -> bool:
+        if info.judging:
+            return False
         return info.state == goal.state if goal.state else info.state not in ("starting", "busy")
 
     session = call.services.sessions.get(goal.id)

@@ -17,6 +17,7 @@ from autosteer.agents.items import NoticeItem, PromptItem, RequestItem, cut_shor
 from autosteer.agents.prose import as_markdown
 from autosteer.agents.requests import Answer
 from autosteer.sessions.chat.catch_up import catch_up, end_unfinished
+from autosteer.sessions.chat.contained import start_in_container
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import Start, chat_arguments, plan_start
 from autosteer.sessions.chat.process import ChatProcess, Json
@@ -38,6 +39,7 @@ class ChatSession(Session[ChatProcess]):
         self.conversation = Conversation(record.id, context.database, context.bus)
         self._start = Start("", [])
         self._live: ChatRun | None = None
+        self._unready = False  # the last run left before it was ready
         self._queued: dict[str, PromptItem] = {}  # accepted, but not yet taken up by Claude
         self._written: set[str] = set()  # those of them that Claude has been given
 
@@ -116,12 +118,16 @@ class ChatSession(Session[ChatProcess]):
 
     def _launch(self, env: dict[str, str]) -> Launch:
         settings = self._context.projects.settings(self._record.project_id).settings
-        program, home = find_claude(settings.claude_path, env), claude_home(env)
+        program = "claude" if self._contained else find_claude(settings.claude_path, env)
+        home = claude_home(env)
         self._catch_up(home)
         self._start = start = plan_start(self._record, home, self.conversation)
+        if self._contained and not find_transcript(home, start.conversation_id):
+            self._start = start = start_in_container(self._record, start, self._unready)
         self.change(conversation_id=start.conversation_id, agent_home=str(home))
         argv = [program, *chat_arguments(self._record, start)]
-        return Launch(argv, Path(self._record.path), protocol_environment(env), INSTALL_HINT)
+        folder, carried = Path(self._record.path), protocol_environment({})
+        return Launch(argv, folder, protocol_environment(env), INSTALL_HINT, carried)
 
     def _catch_up(self, home: Path | str | None) -> None:
         """An errand, while no run is alive."""
@@ -163,6 +169,7 @@ class ChatSession(Session[ChatProcess]):
 
     def _exited(self, cause: str) -> None:
         self._read()
+        self._unready = not (self._live and self._live.ready)
         lost = self._queued or (self._live and self._live.in_turn)
         hint = "Send a message to go on from here."
         self._end_run(Problem(cause, hint, "exited") if lost else None)

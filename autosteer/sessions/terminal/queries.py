@@ -11,6 +11,7 @@ _QUERY = re.compile(
              | (?:1[1345689]|2[01])(?:;[0-9]*)*t  # window size and title
              | \?(?:2031|2048)h )               # reports of theme and size changes
       | \] (?:[45]|1[0-9]|52);[^\x07\x1b]{0,200}\?(?:\x07|\x1b\\)  # colours, clipboard
+      | \] 7501;\?(?:\x07|\x1b\\)                 # status reports
       | P [$+]q[^\x1b]{0,200}\x1b\\             # settings, terminfo
       | _G [^\x1b;]{0,100}a=q[^\x1b]{0,100}\x1b\\  # kitty graphics
       | Z

@@ -1,7 +1,8 @@
-"""A session that is the user's login shell."""
+"""Sessions that are a program in a terminal."""
 
 from pathlib import Path
 
+from autosteer.agents.dialogs import ENTER
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.runs import Launch
@@ -16,11 +17,21 @@ _OUTER_TERMINAL_NAMES = frozenset({"TMUX", "STY", "COLUMNS", "LINES", "TERMCAP",
 _OUR_TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "TERM_PROGRAM": "AutoSteer"}
 
 
+def in_terminal(env: Env) -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in env.items()
+        if name not in _OUTER_TERMINAL_NAMES and not name.startswith(_OUTER_TERMINAL)
+    }
+    if kept.keys().isdisjoint({"LANG", "LC_CTYPE", "LC_ALL"}):
+        kept["LANG"] = "C.UTF-8"
+    return kept | _OUR_TERMINAL
+
+
 class TerminalSession(Session[Pty]):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
         self.terminal = Terminal(context.home.terminals / f"{record.id}.ansi", context.scheduler)
-        self._unsent: list[str] = []
 
     def read(self) -> str:
         return self.terminal.text()
@@ -29,28 +40,37 @@ class TerminalSession(Session[Pty]):
         super().close()
         self.terminal.close()
 
+    def hand_over(self) -> SessionRecord:
+        record = super().hand_over()
+        self.terminal.close()
+        return record
+
+    def _spawn(self, launch: Launch) -> Pty:
+        return self.terminal.spawn(launch)
+
+    def _show(self, text: str) -> None:
+        self.terminal.show(text)
+
+
+class ShellSession(TerminalSession):
+    """The user's login shell."""
+
+    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
+        super().__init__(record, context)
+        self._unsent: list[str] = []
+
     def _needs_trust(self) -> bool:
         return False  # A shell runs nothing of the repository's until the user types it.
 
     def _launch(self, env: dict[str, str]) -> Launch:
-        kept = {
-            name: value
-            for name, value in env.items()
-            if name not in _OUTER_TERMINAL_NAMES and not name.startswith(_OUTER_TERMINAL)
-        }
-        if kept.keys().isdisjoint({"LANG", "LC_CTYPE", "LC_ALL"}):
-            kept["LANG"] = "C.UTF-8"
         hint = "Set SHELL to a shell that is installed, then open AutoSteer again."
-        return Launch([user_shell(env), "-l"], Path(self._record.path), kept | _OUR_TERMINAL, hint)
-
-    def _spawn(self, launch: Launch) -> Pty:
-        return self.terminal.spawn(launch)
+        return Launch([user_shell(env), "-l"], Path(self._record.path), in_terminal(env), hint)
 
     def _started(self, child: Pty) -> None:
         post = self._for_this_run()
         self.terminal.relay(child, lambda _: post(self._end_run))
         while self._unsent:
-            self.terminal.submit(self._unsent.pop(0))
+            self.terminal.paste(self._unsent.pop(0), then=ENTER)
         self._update(state="idle")
 
     def _ended(self) -> None:
@@ -59,7 +79,7 @@ class TerminalSession(Session[Pty]):
 
     def _send(self, text: str, env: Env) -> None:
         if self._child:
-            self.terminal.submit(text)
+            self.terminal.paste(text, then=ENTER)
         else:
             self._wake(env)
             self._unsent.append(text)

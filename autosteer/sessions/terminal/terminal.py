@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
@@ -26,7 +26,18 @@ SAVE_AT_LEAST_EVERY_SECONDS = 30.0
 
 _BRACKETED_PASTE = 2004
 _FOCUS_LOST = b"\x1b[O"
+# Focus changes, and a mouse that only moves or scrolls.
+_NOT_TYPED = re.compile(rb"(?:\x1b\[(?:[IO]|<(?:35|6[4-7]);\d+;\d+M))+")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+class Watcher(Protocol):
+    """Follows a program's output on the PTY's thread, so it must be quick."""
+
+    def arriving(self, output: bytes) -> bytes:
+        """Returns what to answer the program."""
+
+    def shown(self) -> None: ...
 
 
 class Terminal:
@@ -43,13 +54,16 @@ class Terminal:
         self._used_at = 0.0
         self._unsaved_since: float | None = None
         self._closed = False
+        self.on_keys: Callable[[bytes], None] = lambda _: None  # what a person has typed
 
     def spawn(self, launch: Launch) -> Pty:
         with self._lock:
             size = self._screen.cols, self._screen.rows
         return Pty(launch, *size)
 
-    def relay(self, pty: Pty, on_exit: Callable[[int], None]) -> None:
+    def relay(
+        self, pty: Pty, on_exit: Callable[[int], None], watcher: Watcher | None = None
+    ) -> None:
         with self._lock:
             self._pty = pty
             pty.resize(*self._size)
@@ -60,21 +74,38 @@ class Terminal:
             self._end_run(pty)
             on_exit(code)
 
-        pty.relay(self._print, exited)
+        def watched(output: bytes) -> None:
+            assert watcher
+            # First, since a program takes the model's next reply to mean that no other follows.
+            if reply := watcher.arriving(output):
+                _answer(pty, reply)
+            self._print(output)
+            watcher.shown()
+
+        pty.relay(watched if watcher else self._print, exited)
 
     def write(self, keys: bytes, viewer: Viewer | None = None) -> None:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
             self.fit(viewer, viewer.size, claim=True)
+        if viewer and not _NOT_TYPED.fullmatch(keys):
+            self.on_keys(keys)
         if pty := self._pty:
             pty.write(keys)
 
-    def submit(self, text: str) -> None:
-        """Paste `text` and press Enter."""
-        keys = _CONTROL_CHARACTERS.sub("", re.sub(r"\r?\n", "\r", text)).encode()
+    def paste(self, text: str, then: bytes = b"") -> None:
+        keys = _CONTROL_CHARACTERS.sub("", re.sub(r"\r?\n", "\r", text)).encode(errors="replace")
         with self._lock:
             if self._screen.mode(_BRACKETED_PASTE):
                 keys = PASTE_START + keys + PASTE_END
-        self.write(keys + b"\r")
+        self.write(keys + then)
+
+    def show(self, text: str) -> None:
+        """Put words of our own on the screen, between two programs."""
+        self._print(re.sub(r"\r?\n", "\r\n", text).encode(errors="replace"))
+
+    def visible_text(self) -> str:
+        with self._lock:
+            return self._screen.visible_text()
 
     def text(self) -> str:
         with self._lock:

@@ -177,7 +177,7 @@ def test_submitted_text_is_one_paste_that_it_cannot_end_itself(terminal, run):
     run(r"stty raw -echo; printf '\033[?2004hready '; exec cat -v")
     display = Display(terminal)
     display.expect("ready")
-    terminal.submit("one\r\ntwo\x1b[201~\x03")
+    terminal.paste("one\r\ntwo\x1b[201~\x03", then=b"\r")
     display.expect("~^M")
     assert terminal.text() == "ready ^[[200~one^Mtwo[201~^[[201~^M"
 

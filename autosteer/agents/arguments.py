@@ -1,0 +1,74 @@
+"""The command line of one run of an agent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autosteer.agents.table import Agent
+
+# Linux refuses an argument over 128 KiB. A longer prompt is pasted once the agent is ready.
+PROMPT_BYTES = 100_000
+
+_CHOOSES_MODE = ("--permission-mode", "--dangerously-skip-permissions", "--approval-mode", "--yolo")
+_NAMES_CONVERSATION = ("--resume", "-r", "--session-id")
+_CHOOSES_CONVERSATION = (*_NAMES_CONVERSATION, "--continue", "-c", "--fork-session")
+
+
+@dataclass(frozen=True)
+class Wishes:
+    mode: str | None = None
+    model: str | None = None
+    conversation_id: str | None = None
+    resume: bool = False  # else the conversation is a new one, with that id
+
+
+def has_flag(args: Sequence[str], *flags: str) -> bool:
+    return any(arg.partition("=")[0] in flags for arg in args)
+
+
+def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
+    """The arguments without these flags, and the last value that one of them had."""
+    kept: list[str] = []
+    value, expects_value = None, False
+    for arg in args:
+        name, equals, attached = arg.partition("=")
+        if name in flags:
+            value, expects_value = attached or value, not equals
+        elif expects_value and not arg.startswith("-"):
+            value, expects_value = arg, False
+        else:
+            kept.append(arg)
+            expects_value = False
+    return kept, value
+
+
+def picks_conversation(agent: Agent, args: Sequence[str]) -> bool:
+    """The user's own arguments say which conversation to start in."""
+    return agent.id == "codex" or has_flag(args, *_CHOOSES_CONVERSATION)
+
+
+def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
+    """The user's own arguments come first, and win."""
+    args = list(own)
+    if agent.id == "claude" and not has_flag(args, "--teammate-mode"):
+        args += ["--teammate-mode", "in-process"]  # Teams would otherwise open tmux panes.
+    if wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
+        args += [agent.mode_flag, agent.modes[wishes.mode]]
+    if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
+        args += [agent.model_flag, wishes.model]
+    if not wishes.conversation_id:
+        return args
+    if agent.id == "codex":
+        args, _ = take_flag(args, "resume", "fork", "--last", "--all")
+        return ["resume", wishes.conversation_id, *args]
+    args, _ = take_flag(args, *_CHOOSES_CONVERSATION)
+    return [*args, "--resume" if wishes.resume else "--session-id", wishes.conversation_id]
+
+
+def prompt_arguments(agent: Agent, prompt: str, native: bool) -> list[str]:
+    """Nothing, if it cannot be an argument. `native`: the command is the agent's own program."""
+    if len(prompt.encode(errors="replace")) > PROMPT_BYTES or "\0" in prompt:
+        return []
+    if agent.prompt_flag == "--" and native:
+        return ["--", prompt]
+    flag = [agent.prompt_flag] if agent.prompt_flag.strip("-") else []
+    return [*flag, f" {prompt}" if prompt.startswith("-") else prompt]

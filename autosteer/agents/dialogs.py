@@ -1,0 +1,151 @@
+"""Reads the question that an agent has put on its screen, and the keys that answer it."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from typing import Literal
+
+ENTER, ESCAPE, DOWN = b"\r", b"\x1b", b"\x1b[B"
+
+_FRAME = re.compile(r"^(?: ?│)+|(?:│ ?)+$")
+_EDGE = re.compile(r"\s*[╭╰┌└]?[─╌━▔]{3,}[╮╯┐┘]?\s*")
+_TOP = re.compile(r" ?[╭┌]?[─━▔]{3,}[╮┐]?\s*")
+_OPTION = re.compile(r"\s*(?P<cursor>[❯›>●])?\s*(?P<number>\d)\. (?P<label>\S.*)")
+# An input box below a list shows that the list is part of a reply.
+_INPUT = re.compile(r"\s*[❯›>](?:\s|$)|\s*[─━]{3,}\s*$")
+_ROWS_BELOW_OPTIONS = 8
+_KEY_HINT = re.compile(r"\s*\((?:\w|esc|tab|shift\+tab|enter)\)", re.IGNORECASE)
+_YES = re.compile(r"(?:yes|yes, proceed|yes, allow once|allow|allow once)", re.IGNORECASE)
+_ALWAYS = re.compile(
+    r"don't ask again|always allow|allow always|(?:for|during) this session|running session",
+    re.IGNORECASE,
+)
+_NO = re.compile(r"(?:no|deny)\b", re.IGNORECASE)
+_TRUST = re.compile(r"trust this folder|do you trust|confirm folder trust", re.IGNORECASE)
+_TRUSTS = re.compile(r"trust (?:folder|and continue)|yes, I trust", re.IGNORECASE)
+_UNNUMBERED_TRUST = re.compile(r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this folder")
+_PLAN = re.compile(r"exit plan mode|ready to code|(?:this|the|'s) plan\b", re.IGNORECASE)
+_PART_HIDDEN = re.compile(r"lines? hidden|\+\d+ (?:more )?lines|\[… \d+ lines\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Dialog:
+    """Two readings are equal while they show the same question, wherever the cursor is."""
+
+    kind: Literal["permission", "trust", "dialog"]
+    text: str
+    detail: str = ""
+    always: str = ""  # the agent's own words for its "always" choice
+    keys: dict[str, bytes] = field(default_factory=dict, compare=False)  # allow, always, deny
+    partial: bool = False  # some of what it asks for is off the screen
+
+
+@dataclass(frozen=True)
+class Choice:
+    number: str
+    label: str
+    current: bool
+
+    @property
+    def key(self) -> bytes:
+        return ENTER if self.current else self.number.encode()
+
+
+@dataclass(frozen=True)
+class Menu:
+    above: list[str]  # the rows of its box, or of the screen, that lead up to it
+    choices: list[Choice]
+    boxed: bool
+
+
+def unframed(row: str) -> str:
+    return _FRAME.sub("", row.rstrip()).rstrip()
+
+
+def find_menu(rows: list[str]) -> Menu | None:
+    """A numbered list with a cursor in it, at the foot of the screen."""
+    plain = [unframed(row) for row in rows]
+    numbered = [(y, match) for y, row in enumerate(plain) if (match := _OPTION.fullmatch(row))]
+    starts = [at for at, (_, match) in enumerate(numbered) if match["number"] == "1"]
+    listed = numbered[starts[-1] :] if starts else []
+    if len(listed) < 2 or not any(match["cursor"] for _, match in listed):
+        return None
+    below = plain[listed[-1][0] + 1 :]
+    if len(below) > _ROWS_BELOW_OPTIONS or any(map(_INPUT.match, below)):
+        return None
+    choices = []
+    for (y, match), (end, _) in zip(listed, [*listed[1:], (0, None)], strict=True):
+        label = " ".join([match["label"], *(row.strip() for row in plain[y + 1 : end])])
+        label = _KEY_HINT.sub("", label).strip()
+        choices.append(Choice(match["number"], label, bool(match["cursor"])))
+    first = listed[0][0]
+    top = max((y for y in range(first) if _TOP.fullmatch(rows[y])), default=-1)
+    return Menu(plain[top + 1 : first], choices, top >= 0)
+
+
+def menu_dialog(menu: Menu, asks: re.Pattern[str] | None) -> Dialog:
+    """`asks` matches the row in which this agent asks for a permission."""
+    above = menu.above
+    trusting = next((choice for choice in menu.choices if _TRUSTS.match(choice.label)), None)
+    if trusting:
+        return _trust_dialog(above, trusting.key)
+    asked = [y for y, row in enumerate(above) if asks and asks.match(row.strip())]
+    yes = next((choice for choice in menu.choices if _YES.fullmatch(choice.label)), None)
+    no = any(_NO.match(choice.label) for choice in menu.choices)
+    if not (asked and yes and no) or any(map(_is_not_a_permission, above)):
+        return unrecognised(above)
+    # Some put the subject after the question, with the conversation right above it. The first
+    # match is taken, so that a command which quotes the question hides no part of itself.
+    subject_follows = any(row.strip() for row in above[asked[0] + 1 :]) and not menu.boxed
+    body = above[asked[0] :] if subject_follows else above
+    keys = {"allow": yes.key, "deny": ESCAPE}
+    always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
+    if always:
+        keys["always"] = always.key
+    detail = _text(body)
+    partial = not (menu.boxed or subject_follows) or bool(_PART_HIDDEN.search(detail))
+    label = always.label if always else ""
+    return Dialog("permission", _subject(body), detail, label, keys, partial)
+
+
+def _trust_dialog(rows: list[str], allow: bytes) -> Dialog:
+    keys = {"allow": allow, "deny": ESCAPE}
+    return Dialog("trust", "The agent asks: trust this folder?", _text(rows), keys=keys)
+
+
+def unrecognised(rows: list[str]) -> Dialog:
+    """Names the last question on the screen. It is answered in the terminal."""
+    if listed := _UNNUMBERED_TRUST.search("\n".join(rows[-5:])):
+        return _trust_dialog(rows[:-3][-8:], DOWN + ENTER if listed["on_no"] else ENTER)
+    lines = [line for row in rows if (line := unframed(row).strip()) and not _EDGE.fullmatch(line)]
+    questions = [line for line in lines if "?" in line[1:] and "? for " not in line]
+    text = questions[-1].partition("? ")[0].rstrip("?") + "?" if questions else ""
+    return Dialog("dialog", text or "\n".join(lines[-3:]) or "Waiting in the terminal")
+
+
+def keyed_dialog(rows: list[str], allow: bytes, deny: bytes) -> Dialog:
+    """A question that names its keys, as in `Proceed? (y/n)`, in the last rows."""
+    if any(map(_is_not_a_permission, rows)):
+        return unrecognised(rows)
+    plain = [unframed(row) for row in rows]
+    return Dialog("permission", _text(plain[-6:]), _text(plain), "", {"allow": allow, "deny": deny})
+
+
+def _is_not_a_permission(row: str) -> bool:
+    return bool(_TRUST.search(row) or row.strip().startswith("Ask ·")) or (
+        "?" in row and bool(_PLAN.search(row))
+    )
+
+
+def _subject(body: list[str]) -> str:
+    """A command where the dialog sets one apart; else all of it."""
+    edges = [y for y, row in enumerate(body) if _EDGE.fullmatch(row)]
+    if len(edges) == 2 and re.search(r"command|shell", " ".join(body[: edges[0]]), re.IGNORECASE):
+        return _text(body[edges[0] + 1 : edges[1]])
+    start = next((y for y, row in enumerate(body) if row.strip().startswith("$ ")), None)
+    return _text(body) if start is None else _text(body[start:]).removeprefix("$ ")
+
+
+def _text(rows: list[str]) -> str:
+    kept = (row for row in rows if row.strip() and not _EDGE.fullmatch(row))
+    return textwrap.dedent("\n".join(kept)).strip()

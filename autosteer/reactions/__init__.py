@@ -1,0 +1,1 @@
+"""What follows from events: notifications, status hooks, auto-approval, hibernation."""

@@ -1,0 +1,126 @@
+"""Judges the permission requests that sessions have marked for it. Any failure refuses."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from autosteer.agents.requests import Request
+from autosteer.reactions.deny_list import objection
+from autosteer.reactions.verifier import Verdict, verify
+from autosteer.sessions.approvals import Decision
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import SessionChanged
+from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.system.errors import Problem, as_problem
+
+log = logging.getLogger(__name__)
+
+LINES = 300
+BYTES = 60_000  # It must fit in an environment variable.
+
+
+class _Check:
+    def __init__(self) -> None:
+        self.cancelled = False
+        self._lock = threading.Lock()
+        self._stop: Callable[[], object] = lambda: None
+
+    def on_cancel(self, stop: Callable[[], object]) -> None:
+        with self._lock:
+            self._stop = stop
+            if self.cancelled:
+                stop()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.cancelled = True
+            self._stop()
+
+
+class AutoApproval:
+    def __init__(self, sessions: Sessions, context: SessionContext) -> None:
+        self._sessions = sessions
+        self._context = context
+        self._checks: dict[tuple[str, str], _Check] = {}
+        context.bus.subscribe(SessionChanged, self._changed)
+
+    def switch(self, worktree_id: str, on: bool) -> None:
+        self._context.approvals.switch(worktree_id, on)
+        for session in self._sessions.all():
+            if not on and session.info.worktree_id == worktree_id:
+                session.stop_judging()
+
+    def _changed(self, event: SessionChanged) -> None:
+        info = event.session
+        now = {request.id: request for request in info.requests if request.judging}
+        for request in event.previous.requests if event.previous else []:
+            if request.id not in now and (check := self._checks.pop((info.id, request.id), None)):
+                check.cancel()
+        for request in now.values():
+            if (info.id, request.id) not in self._checks:
+                check = self._checks[info.id, request.id] = _Check()
+                session = self._sessions.get(info.id)
+                self._context.scheduler.submit(partial(self._decide, session, request, check))
+
+    def _decide(self, session: AnySession, request: Request, check: _Check) -> None:
+        try:
+            verdict = self._judge(session, request, check)
+            if verdict.approve and not self._context.approvals.applies(session.info, request):
+                verdict = Verdict(False, "Auto-approval was switched off meanwhile.")
+            settled = session.settle(request.id, verdict.approve, verdict.reason)
+        except Exception as error:
+            verdict = Verdict(False, as_problem(error).message)
+            settled = session.settle(request.id, False, verdict.reason)
+        outcome: Literal["approved", "refused", "cancelled"] = (
+            "cancelled" if not settled else "approved" if verdict.approve else "refused"
+        )
+        reason = verdict.reason if settled else "You took it over, or the agent withdrew it."
+        info = session.info
+        log.info("Session %s: auto-approval %s a request", info.id, outcome)
+        with suppress(Problem):  # The disk is full.
+            self._context.approvals.record(
+                Decision(
+                    request_id=request.id,
+                    session_id=info.id,
+                    session_name=info.name,
+                    branch=info.branch,
+                    text=request.text[:2000],
+                    outcome=outcome,
+                    reason=reason,
+                )
+            )
+
+    def _judge(self, session: AnySession, request: Request, check: _Check) -> Verdict:
+        context, info = self._context, session.info
+        asked = _whole(request)
+        if request.partial or asked.count("\n") >= LINES or _size(asked) > BYTES:
+            return Verdict(False, "The request is too long to be judged whole.")
+        port = str(urlsplit(context.callbacks.url).port)
+        if reason := objection(asked, Path(info.path), context.home.root, port):
+            return Verdict(False, reason)
+        lines = f"{session.read()[-BYTES:].rstrip()}\n\nThe request:\n{asked}".splitlines()
+        record = "\n".join(lines[-LINES:]).encode(errors="replace")[-BYTES:].decode(errors="ignore")
+        config = context.projects.settings(info.project_id)
+        env = context.environments.for_child(session.env)
+        return verify(record.replace("\0", ""), config, env, check.on_cancel)
+
+
+def _whole(request: Request) -> str:
+    """All that would be allowed: a tool's every input, or the dialog as it is drawn."""
+    if not request.tool:
+        return request.detail or request.text
+    inputs = (
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in request.input.items()
+    )
+    return "\n".join([request.tool, *inputs])
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

@@ -1,0 +1,64 @@
+"""Desktop notifications for requests, errors and finished turns that nobody is looking at."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import SessionChanged, SessionInfo
+from autosteer.sessions.sessions import Sessions
+from autosteer.system import desktop
+from autosteer.system.errors import Problem
+
+log = logging.getLogger(__name__)
+
+_ASKS = {"permission": "needs approval", "plan": "has a plan", "question": "has a question"}
+
+
+class Notifications:
+    def __init__(self, sessions: Sessions, context: SessionContext) -> None:
+        self._sessions = sessions
+        self._context = context
+        self._lock = threading.Lock()
+        self._viewers: Counter[str] = Counter()
+        context.bus.subscribe(SessionChanged, self._changed)
+
+    @contextmanager
+    def in_view(self, session_id: str) -> Iterator[None]:
+        with self._lock:
+            self._viewers[session_id] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._viewers -= Counter([session_id])
+
+    def _changed(self, event: SessionChanged) -> None:
+        info, before = event.session, event.previous
+        if not before or info.closed or self._viewers[info.id]:
+            return
+        asking = [request for request in info.requests if not request.judging]
+        if asking and all(request.judging for request in before.requests):
+            news = (_ASKS.get(asking[0].kind, "needs you"), asking[0].text)
+        elif info.error and not before.error:
+            news = ("failed", info.error.message)
+        elif info.state == "idle" and info.unseen and before.state != "idle" and info.pid:
+            news = ("is done", info.last_message)
+        else:
+            return
+        self._context.scheduler.submit(partial(self._notify, info, *news))
+
+    def _notify(self, info: SessionInfo, news: str, body: str) -> None:
+        context = self._context
+        try:
+            wanted = context.projects.settings(info.project_id).settings.notifications
+            if wanted == "off" or (wanted == "requests" and not info.requests):
+                return
+            place = f"{context.projects.get(info.project_id).name}: {info.branch or info.name}"
+            env = context.environments.for_child(self._sessions.get(info.id).env)
+            desktop.notify(f"{place} {news}", body or info.name, env)
+        except Problem as problem:
+            log.debug("No notification: %s", problem)

@@ -1,0 +1,86 @@
+"""Commands for presets, the two views of a conversation, status hooks and auto-approval."""
+
+from pathlib import Path
+
+from autosteer.reactions.status_hooks import HookRun
+from autosteer.server.commands.projects import ProjectId
+from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.server.commands.sessions import SessionRef
+from autosteer.sessions.approvals import Decision
+from autosteer.sessions.model import SessionInfo
+from autosteer.sessions.presets import PresetChoice, offered
+from autosteer.system.model import Model
+
+commands = Commands()
+
+
+class PresetScope(Model):
+    project_id: str | None = None
+
+
+class PresetList(Model):
+    presets: list[PresetChoice]
+    ask: bool  # show the picker for each new terminal
+
+
+class SwitchView(SessionRef):
+    confirmed: bool = False
+
+
+class ApprovalSwitch(Model):
+    worktree_id: str
+    on: bool
+
+
+class ApprovalState(Model):
+    enabled: bool
+    switched_off: list[str]  # worktrees
+
+
+@commands.add("preset.list")
+def list_presets(call: Call, scope: PresetScope) -> PresetList:
+    services, project_id = call.services, scope.project_id
+    config = services.projects.settings(project_id) if project_id else services.settings.current()
+    folder = Path(services.projects.get(project_id).path) if project_id else Path.home()
+    presets = offered(config, services.environments.for_child(call.env), folder)
+    return PresetList(presets=presets, ask=config.command_presets.select_preset_on_start)
+
+
+@commands.add("session.switch")
+def switch(call: Call, wanted: SwitchView) -> SessionInfo:
+    sessions = call.services.sessions
+    return sessions.switch(sessions.get(wanted.id), call.env, wanted.confirmed).info
+
+
+@commands.add("session.dismiss")
+def dismiss(call: Call, ref: SessionRef) -> None:
+    call.services.sessions.get(ref.id).change(notice="")
+
+
+@commands.add("hook.runs")
+def hook_runs(call: Call, _: Nothing) -> list[HookRun]:
+    return list(call.services.status_hooks.runs)
+
+
+@commands.add("approval.decisions")
+def decisions(call: Call, _: Nothing) -> list[Decision]:
+    return call.services.approvals.decisions()
+
+
+@commands.add("approval.state")
+def approval_state(call: Call, which: ProjectId) -> ApprovalState:
+    enabled = call.services.projects.settings(which.project_id).auto_approval.enabled
+    return ApprovalState(enabled=enabled, switched_off=call.services.approvals.switched_off())
+
+
+@commands.add("approval.switch")
+def switch_approval(call: Call, wanted: ApprovalSwitch) -> None:
+    call.require_person()
+    call.services.auto_approval.switch(
+        call.services.worktrees.get(wanted.worktree_id).id, wanted.on
+    )
+
+
+@commands.add("approval.cancel")
+def cancel_approval(call: Call, ref: SessionRef) -> None:
+    call.services.sessions.get(ref.id).stop_judging()

@@ -1,0 +1,131 @@
+"""The presets on offer: the user's own, then each known agent that is installed."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from autosteer.agents.table import AGENTS, CLAUDE, Agent
+from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
+from autosteer.sessions.model import SessionOptions, SessionRecord
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+
+DEFAULT = "default"
+
+
+class PresetChoice(Model):
+    id: str
+    name: str
+    command: str
+    program: str  # the id of the agent whose rules read its state
+    installed: bool
+    default: bool
+
+
+def built_in(config: Config) -> list[Preset]:
+    commands = {CLAUDE.id: config.settings.claude_path}
+    return [
+        Preset(
+            id=a.id, name=a.name, command=commands.get(a.id) or a.command, detectionStrategy=a.id
+        )
+        for a in AGENTS.values()
+    ]
+
+
+def find_preset(config: Config, wanted: str) -> Preset:
+    """By id, else by name. The user's own come first."""
+    presets = [*_own(config), *built_in(config)]
+    if wanted == DEFAULT and all(preset.id != DEFAULT for preset in presets):
+        return _default(config)
+    by_id = (preset for preset in presets if preset.id == wanted)
+    by_name = (preset for preset in presets if preset.name.casefold() == wanted.casefold())
+    if found := next(by_id, None) or next(by_name, None):
+        return found
+    if wanted.casefold() in (DEFAULT_PRESET.id, DEFAULT_PRESET.name.casefold()) and not _own(
+        config
+    ):
+        return presets[0]
+    known = ", ".join(dict.fromkeys(preset.id for preset in presets))
+    raise Problem(f"There is no preset '{wanted}'.", f"Choose one of: {known}.", "not_found")
+
+
+def offered(config: Config, env: Mapping[str, str], folder: Path) -> list[PresetChoice]:
+    own, default = _own(config), _default(config)
+    contained = bool(config.devcontainer.exec_command)  # What is in there cannot be seen.
+    taken = {preset.id for preset in own}
+    choices = [
+        PresetChoice(
+            id=preset.id,
+            name=preset.name,
+            command=" ".join([preset.command, *preset.args]),
+            program=agent_of(preset).id,
+            installed=contained or is_installed(preset, env, folder),
+            default=preset == default,
+        )
+        for preset in [*own, *(each for each in built_in(config) if each.id not in taken)]
+    ]
+    return [choice for choice in choices if choice.installed or choice.id in taken]
+
+
+def agent_of(preset: Preset) -> Agent:
+    """Without a strategy, the command's name tells; any other command is read like Claude."""
+    by_command = (a for a in AGENTS.values() if a.command == Path(preset.command).name)
+    return AGENTS.get(preset.detection_strategy or "") or next(by_command, CLAUDE)
+
+
+def is_native(preset: Preset, config: Config) -> bool:
+    """The command is the agent's own program, and so takes that program's flags."""
+    named = Path(preset.command).name == agent_of(preset).command
+    return named or preset.command == config.settings.claude_path
+
+
+def command_of(preset: Preset) -> str:
+    return os.path.expanduser(preset.command)  # noqa: PTH111 (it may be a bare name)
+
+
+def is_installed(preset: Preset, env: Mapping[str, str], folder: Path) -> bool:
+    command = command_of(preset)
+    wanted = str(folder / command) if "/" in command else command
+    return bool(shutil.which(wanted, path=env.get("PATH")))
+
+
+def missing_command(preset: Preset) -> Problem:
+    hint = "Install it, put its folder on your PATH, or correct the preset in Settings."
+    if " " in preset.command:
+        hint = "The command is one word or path; its arguments go in `args`."
+    message = f"The command `{preset.command}` of the preset '{preset.name}' was not found."
+    return Problem(message, hint, "no_command")
+
+
+def check_wishes(preset: Preset, config: Config, options: SessionOptions) -> None:
+    """A mode that cannot be passed on must not seem to hold."""
+    agent, native = agent_of(preset), is_native(preset, config)
+    hint = "Leave it out, or put the program's own flag in a preset."
+    if options.mode not in (None, "default") and not (native and options.mode in agent.modes):
+        raise Problem(f"{preset.name} has no mode '{options.mode}'.", hint, "bad_input")
+    if options.model and not (native and agent.model_flag):
+        raise Problem(f"{preset.name} cannot be given a model.", hint, "bad_input")
+
+
+def running_preset(record: SessionRecord, preset: Preset, options: SessionOptions) -> SessionRecord:
+    """A new chat's record, made into that of a terminal."""
+    program = agent_of(preset).id
+    fields = {"kind": "terminal", "agent": preset.id, "program": program}
+    fields |= {"preset_name": preset.name, "name": options.name or preset.name}
+    # The default mode and model in the settings are Claude's.
+    own = (
+        {} if program == CLAUDE.id else {"mode": options.mode or "default", "model": options.model}
+    )
+    return record.model_copy(update=fields | own)
+
+
+def _own(config: Config) -> list[Preset]:
+    presets = config.command_presets.presets
+    return [] if presets == [DEFAULT_PRESET] else presets  # That is the built-in Claude.
+
+
+def _default(config: Config) -> Preset:
+    presets = [*_own(config), *built_in(config)]
+    wanted = config.command_presets.default_preset_id
+    return next((preset for preset in presets if preset.id == wanted), presets[0])

@@ -1,0 +1,130 @@
+"""The requests of an agent terminal: Claude's held hooks, and dialogs read from the screen."""
+
+import time
+from abc import abstractmethod
+from concurrent.futures import Future
+from functools import partial
+
+from autosteer.agents.claude.hooks import permission_reply
+from autosteer.agents.claude.permissions import decision_for, request_for
+from autosteer.agents.dialogs import Dialog
+from autosteer.agents.requests import Answer, Grant, Request
+from autosteer.agents.tracker import Reading
+from autosteer.sessions.callbacks import Json
+from autosteer.sessions.terminal.run import AgentRun, Held
+from autosteer.sessions.terminal.session import TerminalSession
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+
+# An agent says that it is blocked a moment before its hook calls or its dialog is drawn.
+DETAILS_SECONDS = 0.3
+# Codex keeps a dialog back for a second after the last key.
+AFTER_TYPING_SECONDS = 1.5
+# A background subagent shows no dialog until the hook lets go, so it is not held for long.
+UNSHOWN_HOOK_SECONDS = 0.7
+# A dialog that is still there this long after its answer is asked again.
+ANSWER_SECONDS = 2.0
+
+
+class AskingSession(TerminalSession):
+    @abstractmethod
+    def _read(self, run: AgentRun) -> Reading:
+        """The state as of now."""
+
+    @abstractmethod
+    def _queue(self, text: str) -> None:
+        """Submit a prompt when the agent can take one."""
+
+    def _hold(self, run: AgentRun, call: Json, reply: Future[Json]) -> None:
+        tool, suggestions = call["tool_name"], call.get("permission_suggestions") or []
+        request = request_for(new_id(), tool, call.get("tool_input") or {}, suggestions)
+        run.held[request.id] = Held(request, reply, time.monotonic())
+
+    def _ask(self, run: AgentRun, now: Reading, before: Reading) -> None:
+        """Bring the open requests in line with an agent that waits."""
+        if before.phase == "waiting" and before.message != now.message:
+            run.phase_since = time.monotonic()
+            if run.held and not run.answered_hook:  # The first of several was answered by key.
+                self._withdraw_hook(run, next(iter(run.held)))
+            run.answered_hook = False
+        if run.held:
+            self._withdraw_dialog(run)
+            for held in run.held.values():
+                if held.request.id not in self._requests:
+                    self._open_request(held.request, partial(self._reply, run, held))
+            return
+        dialog = now.dialog
+        assert dialog
+        if run.on_screen and run.on_screen[1] == dialog:
+            return
+        if run.answered:
+            lingers = run.answered[0] in (None, dialog) or not now.recognised
+            if lingers and not run.passed(run.answered[1], ANSWER_SECONDS):
+                return
+        if not run.on_screen and now.reported:
+            if (run.hooked or not now.recognised) and not run.passed(
+                run.phase_since, DETAILS_SECONDS
+            ):
+                return
+            if not now.recognised and not run.passed(run.typed_at, AFTER_TYPING_SECONDS):
+                return
+        self._withdraw_dialog(run)
+        request = _request_for(dialog)
+        run.on_screen, run.answered = (request.id, dialog), None
+        self._open_request(request, partial(self._press, run, dialog))
+
+    def _stop_asking(self, run: AgentRun) -> None:
+        """The agent does not wait. The caller publishes the change."""
+        self._withdraw_dialog(run)
+        run.answered, run.answered_hook = None, False
+        for key, held in list(run.held.items()):
+            if key in self._requests or run.passed(held.since, UNSHOWN_HOOK_SECONDS):
+                self._withdraw_hook(run, key)
+
+    def _withdraw_hook(self, run: AgentRun, request_id: str) -> None:
+        self._requests.pop(request_id, None)
+        run.release(request_id)
+
+    def _withdraw_dialog(self, run: AgentRun) -> None:
+        if run.on_screen:
+            self._requests.pop(run.on_screen[0], None)
+            run.on_screen = None
+
+    def _reply(self, run: AgentRun, held: Held, answer: Answer) -> None:
+        decision = decision_for(held.request, answer)
+        run.answered_hook = next(iter(run.held)) == held.request.id
+        run.held.pop(held.request.id).reply.set_result(permission_reply(decision))
+        self._await_effect(run, None)
+
+    def _press(self, run: AgentRun, dialog: Dialog, answer: Answer) -> None:
+        if not dialog.keys:
+            hint = f"Open it in the window, or run `autosteer session attach {self.id}`."
+            raise Problem("This can only be answered in its terminal.", hint, "needs_terminal")
+        shown = self._read(run).dialog
+        if shown is None or shown != dialog:
+            hint = f"`autosteer session show {self.id}` shows what it needs now."
+            raise Problem("The question on the screen has changed.", hint, "stale_request")
+        always = answer.decision == "allow" and answer.grant is not None
+        self.terminal.write(shown.keys["always" if always else answer.decision])
+        run.on_screen = None
+        self._await_effect(run, dialog)
+        if answer.decision == "deny":
+            run.interrupted_at = run.stopped_at = time.monotonic()
+            if answer.text.strip() and dialog.kind == "permission":
+                self._queue(answer.text)
+
+    def _await_effect(self, run: AgentRun, dialog: Dialog | None) -> None:
+        run.answered = (dialog, time.monotonic())
+        run.passed(run.answered[1], ANSWER_SECONDS)
+        self._state = "busy"
+
+
+def _request_for(dialog: Dialog) -> Request:
+    return Request(
+        id=new_id(),
+        kind=dialog.kind,
+        text=dialog.text,
+        detail="" if dialog.detail == dialog.text else dialog.detail,
+        grants=[Grant(label=dialog.always)] if dialog.always else [],
+        partial=dialog.partial,
+    )

@@ -1,0 +1,133 @@
+"""What one run of an agent terminal starts: its preset, conversation, hooks and first prompt."""
+
+import functools
+import json
+import shutil
+import subprocess
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autosteer.agents.arguments import (
+    Wishes,
+    has_flag,
+    picks_conversation,
+    prompt_arguments,
+    take_flag,
+    with_wishes,
+)
+from autosteer.agents.claude.hooks import with_hooks
+from autosteer.agents.claude.transcripts import claude_home, find_transcript
+from autosteer.agents.table import AGENTS, Agent
+from autosteer.config.files import read_object, write_object
+from autosteer.config.schema import Config, Preset
+from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.presets import agent_of, command_of, is_native
+from autosteer.sessions.session import Env
+from autosteer.system.errors import Problem
+
+RESUMABLE = ("claude", "codex", "gemini")
+
+
+@dataclass(frozen=True)
+class Hooks:
+    url: str
+    token: str
+    file: Path
+
+
+@dataclass(frozen=True)
+class Plan:
+    preset: Preset
+    agent: Agent
+    argv: list[str]
+    env: Env
+    native: bool
+    local: bool  # native and on this machine, so its files and hooks can be reached
+    conversation_id: str | None
+    resumes: bool
+    has_prompt: bool
+    fallback: bool
+
+
+def plan_run(
+    record: SessionRecord,
+    preset: Preset,
+    config: Config,
+    env: Env,
+    hooks: Hooks | None,  # none in a container
+    fallback: bool,
+) -> Plan:
+    agent, native = agent_of(preset), is_native(preset, config)
+    local = native and hooks is not None
+    args = list((preset.fallback_args or []) if fallback else preset.args)
+    conversation_id, resumes = None, False
+    if native and agent.id in RESUMABLE:
+        resumes = _can_resume(record, agent, env, local)
+        if resumes:
+            conversation_id = record.conversation_id
+        elif not picks_conversation(agent, args):
+            conversation_id = str(uuid.uuid4())
+    if native:
+        # Claude's terminal would start in `auto`; the others keep the user's own default.
+        mode = record.mode if agent.id == "claude" or record.mode != "default" else None
+        args = with_wishes(agent, args, Wishes(mode, record.model, conversation_id, resumes))
+    if local and hooks and agent.id == "claude":
+        args = _with_hook_settings(args, hooks, Path(record.path))
+    if local and agent.id == "codex" and not has_flag(args, "--no-daemon", "--remote"):
+        # A shared daemon would belong to this run, and end with it under other sessions.
+        args += ["--no-daemon"] if "--no-daemon" in _help(command_of(preset), env) else []
+    # An agent that we do not know may not take a prompt as an argument.
+    takes_prompt = record.unsent and (preset.detection_strategy or agent.id) in AGENTS
+    prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
+    argv = [command_of(preset) if hooks else preset.command, *args, *prompt]
+    return Plan(
+        preset, agent, argv, env, native, local, conversation_id, resumes, bool(prompt), fallback
+    )
+
+
+def _can_resume(record: SessionRecord, agent: Agent, env: Env, local: bool) -> bool:
+    if local and agent.id == "claude":
+        return find_transcript(claude_home(env), record.conversation_id) is not None
+    kept = not record.journal or Path(record.journal).exists()
+    return bool(record.conversation_id) and record.spoken and kept
+
+
+def _with_hook_settings(args: list[str], hooks: Hooks, folder: Path) -> list[str]:
+    """A second `--settings` would replace the user's, so theirs go into our file."""
+    args, own = take_flag(args, "--settings")
+    try:
+        if own and not own.lstrip().startswith("{"):
+            (folder / own).stat()
+            settings = read_object(folder / own)
+        else:
+            settings = json.loads(own or "{}")
+        settings = with_hooks(settings, hooks.url, hooks.token)
+    except (ValueError, TypeError, OSError) as error:
+        message = f"The preset's `--settings` cannot be read: {error}."
+        raise Problem(message, "Correct the preset in Settings.") from None
+    write_object(hooks.file, settings)
+    return [*args, "--settings", str(hooks.file)]
+
+
+def _help(command: str, env: Env) -> str:
+    program = shutil.which(command, path=env.get("PATH"))
+    with suppress(OSError, subprocess.TimeoutExpired):
+        if program:
+            return _help_of(
+                program, Path(program).stat().st_ctime, env["PATH"], env.get("HOME", "")
+            )
+    return ""
+
+
+@functools.lru_cache(8)
+def _help_of(program: str, _changed_at: float, path: str, home: str) -> str:
+    return subprocess.run(
+        [program, "--help"],
+        env={"PATH": path, "HOME": home},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        timeout=5,
+    ).stdout

@@ -1,0 +1,112 @@
+"""What belongs to one process of an agent terminal, and ends with it."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+
+from autosteer.agents.dialogs import Dialog
+from autosteer.agents.reports import STATUS_SUPPORTED, Report, ReportScanner, StatusQuery
+from autosteer.agents.requests import Request
+from autosteer.agents.tracker import Reading, Tracker
+from autosteer.events.scheduler import Scheduler, Timer, Work
+from autosteer.sessions.callbacks import Json
+from autosteer.sessions.terminal.launching import Plan
+
+FRAME_SECONDS = 0.003  # lets the rest of a frame arrive
+
+
+@dataclass(frozen=True)
+class Held:
+    """A hook call that waits for its answer."""
+
+    request: Request
+    reply: Future[Json]
+    since: float
+
+
+class AgentRun:
+    """The PTY's thread calls `arriving` and `shown`; all else is for the session's messages."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        scheduler: Scheduler,
+        post: Callable[[Work], None],
+        look: Callable[[Report | None], None],
+    ) -> None:
+        now = time.monotonic()
+        self.plan = plan
+        self.post = post
+        self.tracker = Tracker(plan.agent)
+        self.reading = Reading("unknown", reported=False)
+        self.started_at = now
+        self.screen, self.screen_since = "", now
+        self.blank = ""  # what earlier runs left on the screen
+        self.phase_since = now
+        self.typed_at = 0.0
+        self.entered_at = time.time()  # when a prompt may last have gone in
+        self.ready = False  # it has been seen at rest or at work, so it reads its input
+        self.in_turn = False
+        self.had_turn = False
+        self.first_prompt = plan.has_prompt  # given as an argument, and not yet seen taken up
+        self.prompted_at = now if plan.has_prompt else None  # no turn has followed yet
+        self.counts_as_turn = False  # that prompt does, even if no sign of work follows
+        self.pasted_at: float | None = None  # Enter is still to come
+        self.interrupted_at = 0.0
+        self.stopped_at = 0.0  # by a person, so that the turn's end is no news
+        self.hooked = False  # its hooks reach us
+        self.last_reply: str | None = None
+        self.held: dict[str, Held] = {}
+        self.answered_hook = False
+        self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
+        self.answered: tuple[Dialog | None, float] | None = None
+        self.look_every = 0.0
+        self._scheduler = scheduler
+        self._look = look
+        self._scan = ReportScanner()
+        self._reports: list[Report] = []
+        self._looked_at = 0.0
+        self._timers: list[Timer] = []
+        self._next_look = self.timer(self._look_at_output)
+        self._recheck = self.timer(partial(look, None))
+        self._recheck_at = 0.0
+
+    def arriving(self, output: bytes) -> bytes:
+        self._reports = self._scan(output)
+        return STATUS_SUPPORTED if StatusQuery() in self._reports else b""
+
+    def shown(self) -> None:
+        for report in self._reports:
+            self.post(partial(self._look, report))
+        if not self._next_look.running:
+            rest = self._looked_at + self.look_every - time.monotonic()
+            self._next_look.start(max(FRAME_SECONDS, rest))
+
+    def _look_at_output(self) -> None:
+        self._looked_at = time.monotonic()
+        self._look(None)
+
+    def timer(self, message: Work) -> Timer:
+        timer = self._scheduler.timer(partial(self.post, message))
+        self._timers.append(timer)
+        return timer
+
+    def passed(self, since: float, seconds: float) -> bool:
+        """If that time has not passed yet, the session looks again when it has."""
+        due, now = since + seconds, time.monotonic()
+        if due > now and (due < self._recheck_at or not self._recheck.running):
+            self._recheck_at = due
+            self._recheck.start(due - now)
+        return due <= now
+
+    def release(self, request_id: str) -> None:
+        """With no decision, Claude goes on with its own dialog."""
+        self.held.pop(request_id).reply.set_result({})
+
+    def close(self) -> None:
+        for timer in self._timers:
+            timer.cancel()
+        for request_id in list(self.held):
+            self.release(request_id)
