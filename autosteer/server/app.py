@@ -39,6 +39,7 @@ def create_app(services: Services, port: int) -> Flask:
     install_gate(app, services, port, without_token={"page", "asset", "link"})
     app.register_error_handler(Exception, _explain)
     commands = all_commands()
+    services.callbacks.url = f"http://127.0.0.1:{port}/hook"
 
     @app.get("/")
     def page() -> Response:
@@ -67,6 +68,16 @@ def create_app(services: Services, port: int) -> Flask:
             log.debug("%s took %.0f ms", name, 1000 * (time.monotonic() - began))
         return Response(result, mimetype="application/json")
 
+    @app.post("/hook")
+    def hook() -> Response:
+        return jsonify(g.callback(_body()))
+
+    def viewing(socket: Socket, id: str) -> None:
+        """Open for as long as someone is looking at the session."""
+        with services.notifications.in_view(id):
+            while True:
+                socket.receive()
+
     def terminal(socket: Socket, id: str) -> None:
         serve_terminal(socket, services.sessions.terminal(id).terminal, request.args)
 
@@ -74,6 +85,7 @@ def create_app(services: Services, port: int) -> Flask:
         return lambda socket, **ids: serve_stream(socket, services.bus, describe(services, **ids))
 
     _add_socket(app, "/ws/terminals/<id>", terminal)
+    _add_socket(app, "/ws/viewing/<id>", viewing)
     for path, describe in STREAMS.items():
         _add_socket(app, path, stream(describe))
     return app

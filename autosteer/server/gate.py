@@ -19,7 +19,9 @@ def install_gate(app: Flask, services: Services, port: int, without_token: Colle
     def admit() -> None:
         if not is_own_request(port, request.headers.get("Host"), request.headers.get("Origin")):
             raise Problem("Only AutoSteer's own page may call this server.", code="forbidden")
-        if request.endpoint not in without_token:
+        if request.endpoint == "hook":  # A run's own token opens this route, and no other.
+            g.callback = services.callbacks.find(_token())
+        elif request.endpoint not in without_token:
             g.env = services.access.environment_of(_token())
             services.lifetime.enter()
         # Compression costs more than it saves on loopback.

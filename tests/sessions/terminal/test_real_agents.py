@@ -1,0 +1,151 @@
+"""The real Claude Code, Codex and Gemini programs, each through a whole day's states."""
+
+import json
+
+import pytest
+
+from tests.support.agents import codex_and_gemini, keyboard, prepare_claude, show, until_shown
+from tests.support.waiting import until
+
+
+def bash(command):
+    return f"%%tool Bash {json.dumps({'command': command})}"
+
+
+def answer(app, session, decision="allow", **more):
+    id, request_id = session["id"], session["request"]["id"]
+    app.call("session.answer", id=id, request_id=request_id, decision=decision, **more)
+    return app.wait(id)
+
+
+def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
+    prepare_claude(app, trusted=False)
+    own_settings = app.user_home / ".claude/settings.json"
+    own_settings.parent.mkdir()
+    hook = {"type": "command", "command": "echo stopped >> ~/own-hook"}
+    own_settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    before = own_settings.read_bytes()
+    app.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}
+
+    prompt = "-a long\nprompt " + "word " * 2000 + "%%text Would you like me to go on? Say yes"
+    id = app.json("session", "new", "-", "--agent", "claude", input=prompt)["id"]
+    asking = app.wait(id)
+    assert (asking["state"], asking["request"]["kind"]) == ("waiting", "trust")
+    done = answer(app, asking)
+    assert (done["state"], done["unseen"]) == ("idle", True)
+    assert done["last_message"] == "Would you like me to go on? Say yes"
+    assert app.last_request().count(json.dumps(prompt)[1:-1]) == 1
+
+    asking = app.say(id, bash("touch allowed"))
+    assert (asking["request"]["kind"], asking["request"]["text"]) == ("permission", "touch allowed")
+    assert answer(app, asking)["state"] == "idle"
+    assert (app.repo / "allowed").exists()
+    denied = answer(app, app.say(id, bash("touch denied")), "deny", text="Not that file")
+    assert "Not that file" in denied["last_message"]
+
+    options = [{"label": label, "description": label} for label in ("CSV", "Parquet")]
+    question = {"question": "Which?", "header": "Format", "multiSelect": False, "options": options}
+    asking = app.say(id, f"%%tool AskUserQuestion {json.dumps({'questions': [question]})}")
+    assert '"Which?"="Parquet"' in answer(app, asking, "answer", text="Parquet")["last_message"]
+
+    with keyboard(app, id) as keys:
+        app.say(id, bash("touch denied"))
+        until_shown(app, id, "Do you want to proceed?")
+        keys.send(b"\x1b")
+        stopped = app.wait(id, "idle")
+        assert (stopped["request"], stopped["unseen"]) == (None, False)
+        for typed in (
+            b"line one",
+            b"\n",
+            b"line two",
+        ):  # The page sends Shift+Enter as a line feed.
+            keys.send(typed)
+        until_shown(app, id, "line two")
+        keys.send(b"\r")
+        until(lambda: show(app, id)["last_message"] == "echo: line one\nline two")
+    assert not (app.repo / "denied").exists()
+
+    app.call("session.send", id=id, text="%%sleep 50")
+    until(lambda: "%%sleep 50" in app.last_request())
+    app.call("session.interrupt", id=id)
+    assert app.wait(id)["state"] == "idle"
+    failed = app.say(id, "%%error 400")
+    assert (failed["state"], "mock error 400" in failed["error"]["message"]) == ("error", True)
+
+    call = {"command": "sleep 100", "run_in_background": True}
+    resting = app.say(id, f"%%tool Bash {json.dumps(call)}")
+    assert (resting["state"], resting["background"]) == ("idle", 1)
+
+    first = resting["conversation_id"]
+    app.say(id, "/clear")
+    assert app.say(id, "after the clear")["conversation_id"] != first
+    until(lambda: "echo: after the clear" in (app.home.terminals / f"{id}.ansi").read_text())
+    app.kill()
+    assert (show(app, id)["state"], show(app, id)["pid"]) == ("idle", None)
+    assert "echo: after the clear" in app.call("session.read", id=id)
+    assert app.say(id, "and again")["last_message"] == "echo: and again"
+    assert "after the clear" in app.last_request()
+    assert "touch allowed" not in app.last_request()
+    assert own_settings.read_bytes() == before
+    assert "stopped" in (app.user_home / "own-hook").read_text()
+
+
+def test_one_conversation_moves_between_chat_and_terminal(app):
+    prepare_claude(app)
+    id = app.chat("said in the chat")
+    conversation = app.wait(id)["conversation_id"]
+    assert app.call("session.switch", id=id)["kind"] == "terminal"
+    until_shown(app, id, "echo: said in the chat")
+
+    asking = app.say(id, '%%tool Write {"file_path": "a.txt", "content": "a"}')
+    assert [grant["label"] for grant in asking["request"]["grants"]] == [
+        "Accept all edits for this session"
+    ]
+    answer(app, asking, grant=0)
+    again = app.say(id, '%%tool Write {"file_path": "b.txt", "content": "b"} %%text No question')
+    assert (again["last_message"], again["mode"]) == ("No question", "acceptEdits")
+
+    assert app.call("session.switch", id=id)["kind"] == "chat"
+    assert app.say(id, "back again")["conversation_id"] == conversation
+    texts = [item["text"] for item in app.items(id, "text")]
+    assert (texts[0], texts[-2:]) == ("echo: said in the chat", ["No question", "echo: back again"])
+    assert sum("claude" in " ".join(p.cmdline()[:1]) for p in app.processes()) == 1
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_another_agent_from_start_to_resume(app, agent):
+    with codex_and_gemini(app) as peers:
+        id = app.chat("first\nprompt", agent=agent)
+        done = app.wait(id)
+        assert (done["state"], done["unseen"]) == ("idle", True)
+        until(lambda: show(app, id)["last_message"] == "echo: first\nprompt")
+
+        asking = app.say(id, "RUN touch allowed")
+        assert (asking["request"]["kind"], asking["request"]["text"]) == (
+            "permission",
+            "touch allowed",
+        )
+        assert answer(app, asking)["state"] == "idle"
+        assert (app.repo / "allowed").exists()
+
+        answer(app, app.say(id, "RUN touch denied"), "deny", text="use another name")
+        until(lambda: show(app, id)["last_message"] == "echo: use another name")
+        assert not (app.repo / "denied").exists()
+
+        app.call("session.send", id=id, text="HOLD")
+        until(lambda: any("HOLD" in json.dumps(body) for body in peers.requests))
+        assert show(app, id)["state"] == "busy"
+        app.call("session.interrupt", id=id)
+        stopped = app.wait(id)
+        assert (stopped["state"], stopped["unseen"]) == ("idle", False)
+
+        assert app.say(id, "FAIL")["state"] == "error"
+        until(lambda: "scripted failure" in show(app, id)["error"]["message"])
+
+        app.stop()
+        assert app.processes() == []
+        assert "use another name" in app.call("session.read", id=id)
+        peers.requests.clear()
+        assert app.say(id, "resumed")["state"] == "idle"
+        sent = [json.dumps(body) for body in peers.requests]
+        assert any("resumed" in body and "touch allowed" in body for body in sent)

@@ -1,0 +1,90 @@
+"""Agents in terminals: the real three against scripted APIs, and a stand-in for the rest."""
+
+import json
+import shutil
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support.app import AGENTS
+from tests.support.scripted_api import API_KEY
+from tests.support.scripted_peers import ScriptedPeers
+from tests.support.waiting import until
+
+SCREENS = Path(__file__).parents[1] / "agents/screens"
+STAND_IN = Path(__file__).with_name("stand_in.py")
+
+
+def prepare_claude(app, trusted=True):
+    """Past its first-run dialogs, as a user's Claude Code is."""
+    state = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [API_KEY[-20:]]},
+        "projects": {str(app.repo): {"hasTrustDialogAccepted": trusted}},
+    }
+    (app.user_home / ".claude.json").write_text(json.dumps(state))
+
+
+@contextmanager
+def codex_and_gemini(app, trusted=True):
+    (app.bin / "node").symlink_to(shutil.which("node"))
+    for name in ("codex", "gemini"):
+        (app.bin / name).symlink_to((AGENTS / name).resolve())
+    with ScriptedPeers() as peers:
+        app.env |= peers.configure(app.user_home, app.repo if trusted else app.folder / "other")
+        yield peers
+
+
+def ccmanager_config(app, **sections):
+    file = app.user_home / ".config/ccmanager/config.json"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(sections))
+    return file
+
+
+def stand_in(id="stand-in", **fields):
+    return {
+        "id": id,
+        "name": id.title(),
+        "command": sys.executable,
+        "args": [str(STAND_IN)],
+    } | fields
+
+
+def show(app, id):
+    return app.call("session.show", id=id)
+
+
+def until_shown(app, id, text):
+    until(lambda: text in app.call("session.read", id=id))
+
+
+@contextmanager
+def keyboard(app, id):
+    """A viewer of the terminal, which types with `send`."""
+    socket = app.client.open_socket(f"/ws/terminals/{id}")
+    try:
+        yield socket
+    finally:
+        socket.close()
+
+
+class StandIn:
+    """Drives one running tests/support/stand_in.py."""
+
+    def __init__(self, app, id):
+        self.id = id
+        pid = until(lambda: show(app, id)["pid"])
+        self._pipe = app.user_home / f"{pid}.pipe"
+        self._keys = app.user_home / f"{pid}.keys"
+        until(self._pipe.exists)
+        self.arguments = json.loads((app.user_home / f"{pid}.json").read_text())
+
+    def print(self, text):
+        self._pipe.write_text(text.replace("\n", "\r\n"))
+
+    def draw(self, screen):
+        self.print("\x1b[H\x1b[2J" + (SCREENS / f"{screen}.txt").read_text().rstrip())
+
+    def keys(self):
+        return self._keys.read_bytes()
