@@ -51,7 +51,7 @@ def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
     args = list(own)
     if agent.id == "claude" and not has_flag(args, "--teammate-mode"):
         args += ["--teammate-mode", "in-process"]  # Teams would otherwise open tmux panes.
-    if wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
+    if wishes.mode and wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
         args += [agent.mode_flag, agent.modes[wishes.mode]]
     if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
         args += [agent.model_flag, wishes.model]

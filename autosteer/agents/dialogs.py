@@ -116,7 +116,7 @@ def _trust_dialog(rows: list[str], allow: bytes) -> Dialog:
 def unrecognised(rows: list[str]) -> Dialog:
     """Names the last question on the screen. It is answered in the terminal."""
     if listed := _UNNUMBERED_TRUST.search("\n".join(rows[-5:])):
-        return _trust_dialog(rows[:-3][-8:], DOWN + ENTER if listed["on_no"] else ENTER)
+        return _trust_dialog(rows[:-3][-8:], DOWN if listed["on_no"] else ENTER)
     lines = [line for row in rows if (line := unframed(row).strip()) and not _EDGE.fullmatch(line)]
     questions = [line for line in lines if "?" in line[1:] and "? for " not in line]
     text = questions[-1].partition("? ")[0].rstrip("?") + "?" if questions else ""

@@ -78,8 +78,8 @@ class AgentSession(AskingSession):
         post, self._falling_back = self._for_this_run(), False
         self._live = run = AgentRun(self._plan, self._context.scheduler, post, self._look)
         self._journal_timer = run.timer(partial(self._read_journal, run))
+        self.terminal.scroll_away()  # What the last run left must not be read as this one's.
         self.terminal.relay(child, lambda code: post(partial(self._exited, code)), run)
-        run.screen = run.blank = self.terminal.visible_text()
         self._look(None)
 
     def _exited(self, code: int) -> None:
@@ -145,7 +145,9 @@ class AgentSession(AskingSession):
         if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
             return
         if run.pasted_at is None:
-            if not run.passed(run.interrupted_at, SETTLE_SECONDS):
+            # It may say that it is ready while it still loads, or winds down.
+            calm_since = run.interrupted_at if run.had_turn else min(run.screen_since, run.phase_since + 2)
+            if not run.passed(calm_since, SETTLE_SECONDS):
                 return
             if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
                 self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
@@ -194,7 +196,7 @@ class AgentSession(AskingSession):
             own_menu = state.get("waitingFor") == "dialog open"
             run.tracker.file_status = "idle" if own_menu else state.get("status")
             run.passed(run.screen_since, SETTLE_SECONDS)  # The file follows the screen.
-        return run.tracker.read("" if screen == run.blank else screen, not run.typed_at)
+        return run.tracker.read(screen, not run.typed_at)
 
     def _look(self, report: Report | None) -> None:
         run = self._live

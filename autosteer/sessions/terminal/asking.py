@@ -60,6 +60,8 @@ class AskingSession(TerminalSession):
         if run.answered:
             lingers = run.answered[0] in (None, dialog) or not now.recognised
             if lingers and not run.passed(run.answered[1], ANSWER_SECONDS):
+                if run.trusted_at and run.answered[0] == dialog:
+                    self._go_on_trusting(run, dialog)
                 return
         if not run.on_screen and now.reported:
             if (run.hooked or not now.recognised) and not run.passed(
@@ -72,6 +74,13 @@ class AskingSession(TerminalSession):
         request = _request_for(dialog)
         run.on_screen, run.answered = (request.id, dialog), None
         self._open_request(request, partial(self._press, run, dialog))
+
+    def _go_on_trusting(self, run: AgentRun, dialog: Dialog) -> None:
+        """Claude's cursor starts on "No", and it takes one key at a time."""
+        if run.passed(max(run.trusted_at, run.screen_since), DETAILS_SECONDS):
+            self.terminal.write(dialog.keys["allow"])
+            run.trusted_at = time.monotonic()
+            run.passed(run.trusted_at, DETAILS_SECONDS)
 
     def _stop_asking(self, run: AgentRun) -> None:
         """The agent does not wait. The caller publishes the change."""
@@ -108,6 +117,9 @@ class AskingSession(TerminalSession):
         self.terminal.write(shown.keys["always" if always else answer.decision])
         run.on_screen = None
         self._await_effect(run, dialog)
+        trusting = dialog.kind == "trust" and answer.decision == "allow"
+        run.trusted_at = time.monotonic() if trusting else 0
+        run.passed(run.trusted_at, DETAILS_SECONDS)
         if answer.decision == "deny":
             run.interrupted_at = run.stopped_at = time.monotonic()
             if answer.text.strip() and dialog.kind == "permission":

@@ -80,6 +80,8 @@ def plan_run(
         args += ["--no-daemon"] if "--no-daemon" in _help(command_of(preset), env) else []
     # An agent that we do not know may not take a prompt as an argument.
     takes_prompt = record.unsent and (preset.detection_strategy or agent.id) in AGENTS
+    if resumes and agent.id == "gemini":  # It would send the prompt before it has the conversation.
+        takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
     argv = [command_of(preset) if hooks else preset.command, *args, *prompt]
     return Plan(

@@ -43,7 +43,6 @@ class AgentRun:
         self.reading = Reading("unknown", reported=False)
         self.started_at = now
         self.screen, self.screen_since = "", now
-        self.blank = ""  # what earlier runs left on the screen
         self.phase_since = now
         self.typed_at = 0.0
         self.entered_at = time.time()  # when a prompt may last have gone in
@@ -62,6 +61,7 @@ class AgentRun:
         self.answered_hook = False
         self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
         self.answered: tuple[Dialog | None, float] | None = None
+        self.trusted_at = 0.0  # when a key was last pressed to accept its trust dialog
         self.look_every = 0.0
         self._scheduler = scheduler
         self._look = look

@@ -103,6 +103,11 @@ class Terminal:
         """Put words of our own on the screen, between two programs."""
         self._print(re.sub(r"\r?\n", "\r\n", text).encode(errors="replace"))
 
+    def scroll_away(self) -> None:
+        """Move what is on the screen into the history."""
+        if used := len(self.visible_text().rstrip().splitlines()):
+            self._print(b"\x1b[999H" + b"\n" * used + b"\x1b[H")
+
     def visible_text(self) -> str:
         with self._lock:
             return self._screen.visible_text()

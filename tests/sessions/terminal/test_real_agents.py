@@ -32,7 +32,7 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     asking = app.wait(id)
     assert (asking["state"], asking["request"]["kind"]) == ("waiting", "trust")
     done = answer(app, asking)
-    assert (done["state"], done["unseen"]) == ("idle", True)
+    assert (done["state"], done["unseen"]) == ("idle", True), (asking["request"], done["request"])
     assert done["last_message"] == "Would you like me to go on? Say yes"
     assert app.last_request().count(json.dumps(prompt)[1:-1]) == 1
 
@@ -143,7 +143,7 @@ def test_another_agent_from_start_to_resume(app, agent):
         until(lambda: "scripted failure" in show(app, id)["error"]["message"])
 
         app.stop()
-        assert app.processes() == []
+        until(lambda: not app.processes())
         assert "use another name" in app.call("session.read", id=id)
         peers.requests.clear()
         assert app.say(id, "resumed")["state"] == "idle"
