@@ -23,7 +23,9 @@ _ALWAYS = re.compile(
 _NO = re.compile(r"(?:no|deny)\b", re.IGNORECASE)
 _TRUST = re.compile(r"trust this folder|do you trust|confirm folder trust", re.IGNORECASE)
 _TRUSTS = re.compile(r"trust (?:folder|and continue)|yes, I trust", re.IGNORECASE)
-_UNNUMBERED_TRUST = re.compile(r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this folder")
+_UNNUMBERED_TRUST = re.compile(
+    r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this folder(?:.*\n?){0,3}\Z"
+)
 _PLAN = re.compile(r"exit plan mode|ready to code|(?:this|the|'s) plan\b", re.IGNORECASE)
 _PART_HIDDEN = re.compile(r"lines? hidden|\+\d+ (?:more )?lines|\[… \d+ lines\]", re.IGNORECASE)
 
@@ -115,8 +117,9 @@ def _trust_dialog(rows: list[str], allow: bytes) -> Dialog:
 
 def unrecognised(rows: list[str]) -> Dialog:
     """Names the last question on the screen. It is answered in the terminal."""
-    if listed := _UNNUMBERED_TRUST.search("\n".join(rows[-5:])):
-        return _trust_dialog(rows[:-3][-8:], DOWN if listed["on_no"] else ENTER)
+    if listed := _UNNUMBERED_TRUST.search("\n".join(rows)):
+        above = listed.string[: listed.start()].splitlines()
+        return _trust_dialog(above[-8:], DOWN if listed["on_no"] else ENTER)
     lines = [line for row in rows if (line := unframed(row).strip()) and not _EDGE.fullmatch(line)]
     questions = [line for line in lines if "?" in line[1:] and "? for " not in line]
     text = questions[-1].partition("? ")[0].rstrip("?") + "?" if questions else ""

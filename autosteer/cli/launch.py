@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from autosteer.cli.base import Cli, command, plain, yes_option
+from autosteer.cli.habits import MULTI_PROJECT_ROOT, Habits
 from autosteer.client.follow import follow
 from autosteer.client.machine import Machine, ThisMachine
 from autosteer.system import desktop, wsl
@@ -27,6 +28,11 @@ from autosteer.system.errors import Problem
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The file to copy to SSH_HOST if AutoSteer is missing there.",
 )
+@click.option(
+    "--multi-project", is_flag=True, help=f"Add every repository in ${MULTI_PROJECT_ROOT}."
+)
+@click.option("--devc-up-command", metavar="C", help="Starts the project's devcontainer.")
+@click.option("--devc-exec-command", metavar="C", help="Runs an agent in it. Both are remembered.")
 @yes_option
 def launch(
     cli: Cli,
@@ -35,10 +41,18 @@ def launch(
     debug: bool,
     host: str | None,
     binary: Path | None,
+    multi_project: bool,
+    devc_up_command: str | None,
+    devc_exec_command: str | None,
     yes: bool,
 ) -> None:
     """Open the window, on PATH's project or the one you are in."""
     with _failure_on_desktop():
+        habits = Habits.of(multi_project, devc_up_command, devc_exec_command)
+        if habits and host:
+            raise Problem("Those flags are for this machine.", "With --host, use the window.")
+        if habits:
+            habits.apply(cli, path)
         if host is None:
             _show(cli, ThisMachine(cli.home), lambda: _local_place(cli, path), browser, debug)
             return

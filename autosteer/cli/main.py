@@ -13,6 +13,8 @@ from autosteer.system.errors import Problem, as_problem
 
 # Each command's module in this package, and its name there.
 COMMANDS = {
+    "agent": "agents.agent",
+    "approval": "agents.approval",
     "completion": "plumbing.completion",
     "config": "config.config",
     "doctor": "server.doctor",

@@ -27,6 +27,14 @@ def add(cli: Cli, source: str) -> None:
     cli.show(added, f"{added['name']}  {added['path']}")
 
 
+@command(project)
+@click.argument("folder")
+def discover(cli: Cli, folder: str) -> None:
+    """Add every repository in FOLDER, at any depth."""
+    job = cli.finish(cli.call("project.discover", path=str(Path(folder).expanduser().absolute())))
+    cli.show(cli.call("project.list"), job["output"].strip())
+
+
 @command(project, "list")
 def list_projects(cli: Cli) -> None:
     """List all projects."""

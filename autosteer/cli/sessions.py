@@ -143,6 +143,14 @@ def attach(cli: Cli, id: str) -> None:
 
 @command(session)
 @session_id
+@yes_option
+def switch(cli: Cli, id: str, yes: bool) -> None:
+    """Turn a Claude chat into a terminal, or back, with the same conversation."""
+    _show(cli, cli.call_with_consent("session.switch", yes, id=id))
+
+
+@command(session)
+@session_id
 def interrupt(cli: Cli, id: str) -> None:
     """Stop its turn."""
     cli.show(cli.call("session.interrupt", id=id))
@@ -187,9 +195,10 @@ def _show(cli: Cli, info: Any) -> None:
         lines.append("Waiting for you ({kind} {id}): {text}".format(**request))
         lines += [f"  - {o['label']}" for q in request["questions"] for o in q["options"]]
         lines += [f"  --always: {grant['label']}" for grant in request["grants"][:1]]
-        lines += filter(None, [request["detail"]])
+        lines += filter(None, [request["detail"], request["verdict"]])
+        lines += ["Auto-approval pending"] if request["judging"] else []
     elif error := info["error"]:
         lines.append("{message} {hint}".format(**error))
     elif info["last_message"] and info["state"] == "idle":
         lines.append(info["last_message"])
-    cli.show(info, "\n".join(lines))
+    cli.show(info, "\n".join(filter(None, [*lines, info["notice"]])))

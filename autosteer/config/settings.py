@@ -34,6 +34,7 @@ class Settings:
     def __init__(self, home: Home, user_home: Path, bus: Bus) -> None:
         self._bus = bus
         self._ccmanager = user_home / ".config" / "ccmanager" / "config.json"
+        self._old_shortcuts = self._ccmanager.with_name("shortcuts.json")
         self._electron = data_folder(home) / "config.json"
         self._own = home.settings
         self._lock = threading.RLock()
@@ -89,6 +90,13 @@ class Settings:
                 _store(document, [*scope, *setting.split(".")], new)
             write_object(self._own, document)
         self.layers()
+
+    def share(self, key: str, value: Any, project: Path) -> None:
+        """Save one setting in the repository's own file, for everyone who works on it."""
+        with self._lock:
+            document = read_object(project / PROJECT_FILE)
+            _store(document, key.split("."), value)
+            write_object(project / PROJECT_FILE, document)
 
     def _read_layers(self) -> list[Layer]:
         ccmanager, electron, own = (self._read(file).layer for file in self.files)

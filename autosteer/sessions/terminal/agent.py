@@ -146,7 +146,9 @@ class AgentSession(AskingSession):
             return
         if run.pasted_at is None:
             # It may say that it is ready while it still loads, or winds down.
-            calm_since = run.interrupted_at if run.had_turn else min(run.screen_since, run.phase_since + 2)
+            calm_since = (
+                run.interrupted_at if run.had_turn else min(run.screen_since, run.phase_since + 2)
+            )
             if not run.passed(calm_since, SETTLE_SECONDS):
                 return
             if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":

@@ -1,0 +1,55 @@
+"""Commands for working with many projects."""
+
+import os
+from pathlib import Path
+
+from autosteer.events.jobs import Job, JobControl
+from autosteer.git.runner import printable
+from autosteer.projects.discovery import recent_in_ccmanager, repositories_in
+from autosteer.projects.folders import Folder, user_path
+from autosteer.server.commands.projects import ProjectPath, add_project
+from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.system.errors import Problem
+
+commands = Commands()
+
+RECENT = 8
+
+
+@commands.add("project.discover")
+def discover(call: Call, wanted: ProjectPath) -> Job:
+    """The job's output says what was added, and what could not be."""
+    root = user_path(wanted.path)
+    if not root.is_dir():
+        raise Problem(f"There is no folder {printable(str(root))}.", "Check the path.", "not_found")
+
+    def work(job: JobControl) -> str:
+        added, faults = [], []
+        for folder in repositories_in(root, job.check_cancelled):
+            job.progress(printable(str(folder)))
+            try:
+                added.append(add_project(call, ProjectPath.model_construct(path=str(folder))))
+                job.write(f"{added[-1].name}  {added[-1].path}\n")
+            except Problem as problem:
+                faults.append(printable(f"Skipped {folder}: {problem.message}"))
+                job.write(f"{faults[-1]}\n")
+        if not added:
+            hint = "\n".join(faults[:5]) or "Choose the folder that holds your clones."
+            raise Problem(f"There is no repository in {printable(str(root))}.", hint, "not_found")
+        return added[0].id
+
+    return call.services.jobs.start("discover", f"Search {printable(root.name)}", work)
+
+
+@commands.add("project.recent")
+def recent(call: Call, _: Nothing) -> list[Folder]:
+    """Repositories that were open before, in CCManager or here, and are not projects now."""
+    services = call.services
+    removed = services.database.read("SELECT path FROM projects WHERE hidden ORDER BY rowid DESC")
+    paths = [*(Path(row[0]) for row in removed), *recent_in_ccmanager(Path.home())]
+    known = {project.path for project in services.projects.all()}
+    return [
+        Folder(name=path.name, path=str(path), is_repository=True)
+        for path in dict.fromkeys(paths)
+        if str(path) not in known and os.path.lexists(path / ".git")
+    ][:RECENT]
