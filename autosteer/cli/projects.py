@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from autosteer.cli.base import Cli, command, table, yes_option
+from autosteer.system import wsl
 
 _URL = re.compile(r"\w[\w+.-]*://|[^/]+:")
 
@@ -19,6 +20,7 @@ def project() -> None:
 @click.argument("source", metavar="PATH_OR_URL")
 def add(cli: Cli, source: str) -> None:
     """Add a local repository, or clone one."""
+    source = wsl.linux_path(source)
     if _URL.match(source) and not Path(source).exists():
         cloned = cli.finish(cli.call("project.clone", url=source))["result"]
         added = next(each for each in cli.call("project.list") if each["id"] == cloned)

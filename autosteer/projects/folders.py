@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from autosteer.git.runner import printable
+from autosteer.system import wsl
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
@@ -29,7 +30,7 @@ def user_path(text: str) -> Path:
     """A path as someone typed it."""
     try:
         if text.strip() and "\0" not in text:
-            return Path(text).expanduser().absolute()
+            return Path(wsl.linux_path(text)).expanduser().absolute()
     except RuntimeError:  # `~name`, and there is no such user.
         pass
     raise Problem(f"{text!r} is not a path.", "Give a folder's full path.", "not_found")

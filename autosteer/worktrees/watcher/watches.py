@@ -12,6 +12,8 @@ from pathlib import Path
 
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
+from autosteer.system import wsl
+
 log = logging.getLogger(__name__)
 
 Events = set[tuple[int, str]]
@@ -32,24 +34,26 @@ class Group:
         self.folders = folders
         self._deliver = deliver
         self._stopping = False
-        self._notify = _start(folders)
-        threading.Thread(target=self._run, daemon=True).start()
+        eventless = set(filter(wsl.on_windows_drive, folders))
+        for part, poll in ((folders - eventless, False), (eventless, True)):
+            if part:
+                threading.Thread(target=self._run, args=(_start(part, poll),), daemon=True).start()
 
     def stop(self) -> None:
         self._stopping = True
 
-    def _run(self) -> None:
+    def _run(self, notify: RustNotify) -> None:
         last_round = False
         try:
             while not last_round:  # One more round hands over what came before the stop.
                 last_round = self._stopping
-                events = self._notify.watch(LONGEST_BATCH_MS, QUIET_MS, 1000, None)
+                events = notify.watch(LONGEST_BATCH_MS, QUIET_MS, 1000, None)
                 if isinstance(events, set):
                     self._deliver(events)
         except (WatchfilesRustInternalError, OSError):  # Such as a name that is not UTF-8.
             self._deliver(None)
         finally:
-            self._notify.close()
+            notify.close()
 
 
 class Watches:
@@ -89,12 +93,12 @@ class Watches:
             group.stop()
 
 
-def _start(folders: set[str]) -> RustNotify:
+def _start(folders: set[str], poll: bool) -> RustNotify:
     paths = [folder for folder in folders if not any("\udc80" <= c <= "\udcff" for c in folder)]
     if BY_ROOT:
         paths = [folder for folder in paths if folder.rpartition("/")[0] not in folders]
 
-    def start(*, poll: bool = False, skip_failures: bool = False) -> RustNotify:
+    def start(*, poll: bool = poll, skip_failures: bool = False) -> RustNotify:
         return RustNotify(paths, False, poll, POLL_MS, BY_ROOT, skip_failures)
 
     try:

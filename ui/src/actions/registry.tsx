@@ -1,4 +1,5 @@
 import { Keyboard, Search } from "lucide-react";
+import { restartToUpdate } from "../app/update";
 import { showDialog } from "../kit/dialogs";
 import { projectActions } from "../projects/actions";
 import { nextRequest } from "../requests/actions";
@@ -30,5 +31,5 @@ export const ACTIONS: Record<string, Action[]> = {
   Work: [newTask, nextRequest, ...sessionActions],
   Worktree: worktreeActions,
   Project: projectActions,
-  App: [openPalette, showShortcuts, checkSetup, ...themeActions],
+  App: [openPalette, showShortcuts, checkSetup, restartToUpdate, ...themeActions],
 };

@@ -1,16 +1,16 @@
 import { CircleArrowUp, Lock } from "lucide-react";
 import { useState } from "react";
+import { run } from "../actions/action";
 import { useConnection, useLive } from "../api";
-import { restartServer } from "../api/bridge";
 import { settingsOf } from "../api/live";
-import { flushSaved, useSaved } from "../api/saved";
+import { useSaved } from "../api/saved";
 import { Button } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
 import { plural } from "../kit/format";
 import { Spinner } from "../kit/indicators";
-import { attempt } from "../kit/toasts";
 import { isWorking } from "../sessions/status";
 import { WindowsSettings } from "../setup/WindowsSettings";
+import { restartToUpdate } from "./update";
 
 export const NEW_LINK = (
   <>
@@ -31,7 +31,7 @@ function Update({ version }: { version: string }) {
           ? `${plural(working, "agent is", "agents are")} still working.`
           : "Conversations continue; programs in terminals end."}
       </span>
-      <Button disabled={working > 0} onClick={() => attempt(flushSaved().then(restartServer))}>
+      <Button disabled={working > 0} onClick={() => run(restartToUpdate)}>
         Restart
       </Button>
       <Button tone="quiet" onClick={() => setLater(true)}>

@@ -1,0 +1,15 @@
+import { CircleArrowUp } from "lucide-react";
+import type { Action } from "../actions/action";
+import { useConnection, useLive } from "../api";
+import { restartServer } from "../api/bridge";
+import { flushSaved } from "../api/saved";
+import { isWorking } from "../sessions/status";
+
+export const restartToUpdate: Action = {
+  title: "Restart the server to update",
+  icon: CircleArrowUp,
+  on: () =>
+    !!useConnection.getState().update &&
+    !Object.values(useLive.getState().sessions).some(isWorking) &&
+    (() => flushSaved().then(restartServer)),
+};
