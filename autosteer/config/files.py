@@ -11,13 +11,13 @@ from autosteer.system.errors import Problem
 MAX_BYTES = 1_000_000
 
 
-def read_object(file: Path) -> dict[str, Any]:
+def read_object(file: Path, max_bytes: int = MAX_BYTES) -> dict[str, Any]:
     """The object in a file. One that is absent or empty gives an empty object."""
     try:
         if not file.is_file():
             return {}
-        if file.stat().st_size > MAX_BYTES:
-            raise _unreadable(file, "it is larger than 1 MB")
+        if file.stat().st_size > max_bytes:
+            raise _unreadable(file, f"it is larger than {max_bytes / 1e6:g} MB")
         content = file.read_bytes()
         value = json.loads(content) if content.strip() else {}
     except json.JSONDecodeError as error:

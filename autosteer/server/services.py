@@ -10,13 +10,17 @@ from autosteer.events.bus import Bus
 from autosteer.events.jobs import Jobs
 from autosteer.events.scheduler import Scheduler
 from autosteer.reactions.auto_approval import AutoApproval
+from autosteer.reactions.counting import Counting
+from autosteer.reactions.hibernation import Hibernation
 from autosteer.reactions.notifications import Notifications
+from autosteer.reactions.resumption import Resumption
 from autosteer.reactions.status_hooks import StatusHooks
 from autosteer.server.access import Access
 from autosteer.server.lifetime import Lifetime
 from autosteer.server.logs import Logs
 from autosteer.sessions.approvals import Approvals
 from autosteer.sessions.callbacks import Callbacks
+from autosteer.sessions.chat.chats import Chats
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
@@ -25,7 +29,10 @@ from autosteer.store.database import Database
 from autosteer.store.ui_state import UiState
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
+from autosteer.tasks.importing import Importer
 from autosteer.tasks.tasks import Tasks
+from autosteer.usage.ledger import Ledger
+from autosteer.usage.limits import Limits
 from autosteer.worktrees.assembly import assemble
 
 log = logging.getLogger(__name__)
@@ -57,7 +64,7 @@ class Services:
         )
         self.approvals = Approvals(database, self.projects)
         self.callbacks = Callbacks()
-        context = SessionContext(
+        self.context = context = SessionContext(
             home=home,
             bus=bus,
             scheduler=scheduler,
@@ -67,13 +74,21 @@ class Services:
             trust=self.trust,
             records=Records(database),
             runs=Runs(database),
+            ledger=Ledger(database, bus),
+            limits=Limits(bus),
             jobs=self.jobs,
             approvals=self.approvals,
             callbacks=self.callbacks,
         )
         self.sessions = Sessions(context)
         self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
+        self.chats = Chats(self.sessions, context)
         self.sessions.load()
+        self.hibernation = Hibernation(self.sessions, context)
+        self.counting = Counting(self.sessions, context)
+        self.resumption = Resumption(self.sessions, context)
+        self.importer = Importer(self.worktrees, self.sessions, self.ui_state, context)
+        self.importer.on_first_run(os.environ)
         self.status_hooks = StatusHooks(self.sessions, context)
         self.auto_approval = AutoApproval(self.sessions, context)
         self.notifications = Notifications(self.sessions, context)
@@ -84,6 +99,7 @@ class Services:
         for job in running:
             self.jobs.cancel(job.id)
         self.sessions.stop(self.sessions.all())
+        self.counting.catch_up()
         self.status_hooks.close()
         for job in running:
             self.jobs.wait(job.id, timeout=10)
@@ -92,4 +108,4 @@ class Services:
 
     def _has_work(self) -> bool:
         live = any(info.pid or info.working for info in self.sessions.infos())
-        return live or bool(self.jobs.running())
+        return live or bool(self.jobs.running() or self.resumption.planned.at)

@@ -14,6 +14,8 @@ from autosteer.sessions.runs import Runs
 from autosteer.store.database import Database
 from autosteer.system.environment import Environments
 from autosteer.system.paths import Home
+from autosteer.usage.ledger import Ledger
+from autosteer.usage.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class SessionContext:
     trust: Trust
     records: Records
     runs: Runs
+    ledger: Ledger
+    limits: Limits
     jobs: Jobs
     approvals: Approvals
     callbacks: Callbacks

@@ -14,6 +14,7 @@ from autosteer.system.model import Failure, Model
 
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
 Mode = PermissionMode
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 SHELL = "shell"
 
@@ -25,6 +26,8 @@ class SessionOptions(Model):
     shell: bool = False
     mode: Mode | None = None
     model: str | None = None
+    effort: Effort | None = None
+    attachments: list[str] = Field(default=[], max_length=20)  # for a chat's first prompt
     name: str | None = Field(default=None, max_length=200)
 
 
@@ -62,6 +65,7 @@ class SessionRecord(Model):
     last_message: str = ""
     cost_usd: float = 0
     closed: bool = False
+    closed_at: float = 0
     created_at: float = Field(default_factory=time.time)
     changed_at: float = Field(default_factory=time.time)  # when `state` last changed
 

@@ -1,5 +1,7 @@
 """The `sessions` table."""
 
+from typing import Literal
+
 from autosteer.sessions.model import SessionRecord
 from autosteer.store.database import Database
 
@@ -27,6 +29,10 @@ class Records:
 
     def open_in(self, project_id: str) -> list[SessionRecord]:
         return self._select("project_id = ? AND NOT closed", project_id)
+
+    def of(self, place: Literal["project_id", "worktree_id"], id: str) -> list[SessionRecord]:
+        """Closed ones too."""
+        return self._select(f"{place} = ?", id)
 
     def get(self, session_id: str) -> SessionRecord | None:
         return next(iter(self._select("id = ?", session_id)), None)

@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
-from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs
+from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs, has_strays
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +69,11 @@ class Runs:
     def session_of(self, marker: str) -> str | None:
         rows = self._database.read("SELECT session_id FROM runs WHERE marker = ?", (marker,))
         return rows[0][0] if rows else None
+
+    def has_strays(self, session_id: str) -> bool:
+        """Whether its run has left a process that is no longer its descendant."""
+        rows = self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,))
+        return any(has_strays(RunHandle(r["marker"], r["pid"], r["created"])) for r in rows)
 
     def end(self, session_id: str) -> None:
         """Returns when no process of the session is left."""

@@ -123,9 +123,9 @@ class Session(ABC, Generic[ChildT]):
         """Store new values for fields of the record."""
         self._mailbox.ask(partial(self._store, **fields))
 
-    def change_later(self, **fields: object) -> None:
+    def change_later(self, **fields: Any) -> None:
         """The same for listeners, which must not wait."""
-        self._post(lambda: self._update(state=None, **fields))
+        self._post(lambda: self._update(**fields))
 
     def stop(self) -> None:
         """End its processes, and return when they are gone."""
@@ -133,7 +133,7 @@ class Session(ABC, Generic[ChildT]):
         self._errands.ask(lambda: None)
 
     def close(self) -> None:
-        self.change(closed=True)
+        self.change(closed=True, closed_at=time.time())
         self.stop()
 
     def hand_over(self) -> SessionRecord:

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Literal
 
+from autosteer.agents.claude.facts import ChatFacts
 from autosteer.agents.claude.program import find_claude
 from autosteer.projects.model import ProjectChanged
 from autosteer.sessions.chat.session import ChatSession
@@ -33,6 +34,7 @@ from autosteer.sessions.terminal.agent import AgentSession
 from autosteer.sessions.terminal.session import ShellSession, TerminalSession
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+from autosteer.traces.files import TraceFiles
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
 AnySession = Session[Any]
@@ -98,6 +100,9 @@ class Sessions:
         """Raise what would keep such a session from starting, before anything is made."""
         context = self._context
         require_folder(folder)
+        if options.attachments and (options.shell or options.agent):
+            hint = "Start a chat, or name the file's path in the prompt."
+            raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")
         if options.shell:
             return
         context.trust.require(project_id, folder)  # first, as a preset may be the repository's
@@ -131,6 +136,7 @@ class Sessions:
             path=worktree.path,
             mode=options.mode or settings.default_permission_mode,
             model=options.model or settings.default_model,
+            chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
         )
         if options.agent and not options.shell:
             record = running_preset(record, find_preset(config, options.agent), options)
@@ -190,12 +196,19 @@ class Sessions:
             self._context.records.delete(session.id)
 
     def unload(self, project_id: str) -> None:
-        """Stop and forget a project's sessions. They return if it is added again."""
+        """Forget a project's sessions. They return, less traces, if it is added again."""
         sessions = [s for s in self.all() if s.info.project_id == project_id]
         self.stop(sessions)
         self._loaded_projects.discard(project_id)
+        self.delete_traces("project_id", project_id)
         for session in sessions:
             self._drop(session)
+
+    def delete_traces(self, place: Literal["project_id", "worktree_id"], id: str) -> None:
+        """This cannot be undone."""
+        for record in self._context.records.of(place, id):
+            for file in TraceFiles(self._context.home.traces, record.id).all().values():
+                file.unlink(missing_ok=True)
 
     def stop(self, sessions: list[AnySession]) -> None:
         with ThreadPoolExecutor(32) as pool:

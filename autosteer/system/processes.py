@@ -16,7 +16,7 @@ import psutil
 
 from autosteer.system.environment import RUN_MARKER
 
-__all__ = ["RUN_MARKER", "RunHandle", "end_runs"]
+__all__ = ["RUN_MARKER", "RunHandle", "end_runs", "has_strays"]
 
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
 _KILL_ROUNDS = 20
@@ -59,6 +59,14 @@ def end_runs(handles: Iterable[RunHandle], grace: float = 2.0) -> None:
             with suppress(psutil.Error):
                 process.kill()
         members = _survivors(members, _KILL_WAIT_S)
+
+
+def has_strays(run: RunHandle) -> bool:
+    try:
+        leader = psutil.Process(run.pid)
+        return bool(_members([run], set()) - {leader, *leader.children(recursive=True)})
+    except psutil.Error:
+        return False
 
 
 def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Process]:

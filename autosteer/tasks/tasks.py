@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autosteer.projects.projects import Projects
+from autosteer.sessions.chat.session import ChatSession
 from autosteer.sessions.model import SessionInfo, SessionOptions
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
@@ -64,7 +65,9 @@ class Tasks:
     ) -> SessionInfo:
         session = self._sessions.create(worktree, options)
         try:
-            if prompt:
+            if prompt and isinstance(session, ChatSession):
+                session.submit(prompt, env, options.attachments)
+            elif prompt:
                 session.send(prompt, env)
             elif session.info.kind == "terminal":
                 session.start(env)

@@ -37,6 +37,7 @@ class ChatFacts(Model):
     context: ContextUse | None = None
     todos: list[Todo] = []
     tasks: list[BackgroundTask] = []
+    traced: int = 0  # its last sequence number, which outlives a trace deleted by hand
     scheduled: bool = False  # this run has a loop or a reminder, which would end with it
 
     def but(self, **fields: object) -> "ChatFacts":

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import subprocess
 from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
 
 from autosteer.system.errors import Problem
 
@@ -35,3 +38,26 @@ def protocol_environment(env: Mapping[str, str]) -> dict[str, str]:
         **env,
         "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
     }
+
+
+def version_of(program: str, env: Mapping[str, str]) -> str:
+    """Empty if it does not say."""
+    return _version(
+        program, Path(program).stat().st_ctime_ns, env.get("PATH", ""), env.get("HOME", "")
+    )
+
+
+@lru_cache(8)
+def _version(program: str, _changed_at: int, path: str, home: str) -> str:
+    try:
+        said = subprocess.run(
+            [program, "--version"],
+            env={"PATH": path, "HOME": home},
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=5,
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return said.decode(errors="replace").partition(" ")[0][:40].strip()

@@ -108,7 +108,6 @@ class ModelUsage(CamelWire):
     output_tokens: int = 0
     cache_read_input_tokens: int = 0
     cache_creation_input_tokens: int = 0
-    cache_1h_tokens: int = _named("cacheCreationEphemeral1hInputTokens", default=0)
     cost_usd: float = _named("costUSD", default=0)
     cost_basis: str = ""
 

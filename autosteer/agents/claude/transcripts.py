@@ -1,15 +1,34 @@
 """Claude Code's own files of its conversations."""
 
 import glob
-from collections.abc import Iterator, Mapping
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from autosteer.agents.claude.protocol import Unknown, Wire
+from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.validation import decode, validate
+from autosteer.system.model import Model
 
 _ENDING_BYTES = 2 << 20
 _SPOKEN = ("user", "assistant", "system")
+
+
+_LISTED = 100
+_OPENING_LINES = 200
+_FOLDER_NAME_CHARACTERS = 200
+
+
+class Summary(Model):
+    id: str
+    first_prompt: str
+    changed_at: float
 
 
 def claude_home(env: Mapping[str, str]) -> Path:
@@ -22,6 +41,41 @@ def find_transcript(home: Path | str | None, conversation_id: str | None) -> Pat
         return None
     found = Path(home).glob(f"projects/*/{glob.escape(Path(conversation_id).name)}.jsonl")
     return max(found, key=lambda file: file.stat().st_mtime, default=None)
+
+
+def conversations_in(home: Path, folder: Path, except_for: Collection[object]) -> list[Summary]:
+    """Newest first."""
+    units = str(folder.resolve()).encode("utf-16-be", "replace").decode("latin-1")
+    name = re.sub("\0([A-Za-z0-9])|..", lambda unit: unit[1] or "-", units, flags=re.S)
+    if len(name) > _FOLDER_NAME_CHARACTERS:
+        name = f"{name[:_FOLDER_NAME_CHARACTERS]}-*"
+    files = [f for f in home.glob(f"projects/{name}/*.jsonl") if f.stem not in except_for]
+    files.sort(key=lambda file: -file.stat().st_mtime)
+    return list(islice(filter(None, map(summarise, files)), _LISTED))
+
+
+def summarise(file: Path) -> Summary | None:
+    """None for a conversation in which nobody has spoken."""
+    reducer = Reducer(lambda _: None)
+    for line, _ in islice(lines_of(file), _OPENING_LINES):
+        for item in reducer.feed(message_of(line) or Wire()):
+            if getattr(item, "kind", "") == "prompt" and item.text != "/clear":
+                changed_at = file.stat().st_mtime
+                return Summary(id=file.stem, first_prompt=item.text[:300], changed_at=changed_at)
+    return None
+
+
+def holder_of(home: Path, conversation_id: str | None) -> int | None:
+    """The process that has a conversation open. Its state file stays after a kill."""
+    for file in home.glob("sessions/*.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError, psutil.Error):
+            state = json.loads(file.read_bytes())
+            if state["sessionId"] == conversation_id:
+                process = psutil.Process(state["pid"])
+                is_its_own = process.create_time() <= file.stat().st_mtime + 1
+                if is_its_own and process.status() != psutil.STATUS_ZOMBIE:
+                    return process.pid
+    return None
 
 
 def ending_of(file: Path) -> bytes:

@@ -1,12 +1,24 @@
 """Commands that only a chat has."""
 
+from pydantic import Field
+
+from autosteer.agents.claude.transcripts import Summary
 from autosteer.agents.items import Item
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.server.commands.sessions import SessionRef
-from autosteer.sessions.model import Mode, SessionInfo
+from autosteer.sessions.chat import controls
+from autosteer.sessions.chat.search import Hit, search
+from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import Model
+from autosteer.tasks.model import Prompt
 
 commands = Commands()
+
+
+class ChatPrompt(SessionRef):
+    text: Prompt
+    attachments: list[str] = Field(default=[], max_length=20)
+    later: bool = False  # wait for a turn of its own, rather than steer
 
 
 class ItemsBefore(SessionRef):
@@ -22,9 +34,51 @@ class ItemPage(Model):
     more: bool
 
 
-class Configure(SessionRef):
-    mode: Mode | None = None
-    model: str | None = None
+class Configure(SessionRef, controls.Choices):
+    pass
+
+
+class TaskRef(SessionRef):
+    task_id: str
+
+
+class Fork(SessionRef):
+    item_id: str | None = None  # by default, all of it
+    worktree_id: str | None = None  # by default, its own
+
+
+class InWorktree(Model):
+    worktree_id: str
+
+
+class PickUp(InWorktree):
+    conversation_id: str = Field(pattern=r"^[\w-]+$")
+
+
+class SearchText(Model):
+    text: str = Field(max_length=500)
+
+
+class McpRequest(SessionRef):
+    name: str
+    action: controls.McpAction
+
+
+class SignIn(Model):
+    url: str | None
+
+
+@commands.add("chat.send")
+def send(call: Call, prompt: ChatPrompt) -> SessionInfo:
+    chat = call.services.sessions.chat(prompt.id)
+    chat.submit(prompt.text, call.env, prompt.attachments, later=prompt.later)
+    return chat.info
+
+
+@commands.add("chat.withdraw")
+def withdraw(call: Call, ref: ItemRef) -> None:
+    """Take back a prompt that is queued or was never sent."""
+    call.services.sessions.chat(ref.id).withdraw(ref.item_id)
 
 
 @commands.add("session.items")
@@ -42,8 +96,48 @@ def whole_item(call: Call, ref: ItemRef) -> Item:
 def configure(call: Call, wanted: Configure) -> SessionInfo:
     call.require_person()
     chat = call.services.sessions.chat(wanted.id)
-    if wanted.mode:
-        chat.set_mode(wanted.mode)
-    if wanted.model:
-        chat.set_model(wanted.model)
+    controls.configure(chat, wanted)
     return chat.info
+
+
+@commands.add("chat.stop_task")
+def stop_task(call: Call, ref: TaskRef) -> None:
+    call.services.sessions.chat(ref.id).tell("stop_task", task_id=ref.task_id)
+
+
+@commands.add("chat.fork")
+def fork(call: Call, wanted: Fork) -> SessionInfo:
+    services = call.services
+    chat = services.sessions.chat(wanted.id)
+    worktree = services.worktrees.get(wanted.worktree_id or chat.info.worktree_id)
+    return services.chats.fork(chat, worktree, wanted.item_id).info
+
+
+@commands.add("chat.conversations")
+def conversations(call: Call, place: InWorktree) -> list[Summary]:
+    worktree = call.services.worktrees.get(place.worktree_id)
+    return call.services.chats.not_picked_up(worktree, call.env)
+
+
+@commands.add("chat.pick_up")
+def pick_up(call: Call, wanted: PickUp) -> SessionInfo:
+    worktree = call.services.worktrees.get(wanted.worktree_id)
+    return call.services.chats.pick_up(worktree, wanted.conversation_id, call.env).info
+
+
+@commands.add("chat.search")
+def search_chats(call: Call, wanted: SearchText) -> list[Hit]:
+    services = call.services
+    return search(services.database, wanted.text, [each.id for each in services.projects.all()])
+
+
+@commands.add("mcp.list")
+def list_mcp(call: Call, ref: SessionRef) -> list[controls.McpServer]:
+    return controls.mcp_servers(call.services.sessions.chat(ref.id), call.env)
+
+
+@commands.add("mcp.act")
+def act_on_mcp(call: Call, wanted: McpRequest) -> SignIn:
+    call.require_person()
+    chat = call.services.sessions.chat(wanted.id)
+    return SignIn(url=controls.act_on_mcp(chat, call.env, wanted.name, wanted.action))

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from autosteer.agents.requests import Answer
 from autosteer.server.commands.registry import Call, Commands, Nothing
-from autosteer.sessions.model import SessionInfo, State
+from autosteer.sessions.model import SessionInfo, SessionRecord, State
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
@@ -16,7 +16,7 @@ class SessionRef(Model):
     id: str  # or a unique prefix
 
 
-class WorktreeShell(Model):
+class WorktreeRef(Model):
     worktree_id: str
 
 
@@ -57,7 +57,7 @@ def show(call: Call, ref: SessionRef) -> SessionInfo:
 
 
 @commands.add("session.shell")
-def shell(call: Call, ref: WorktreeShell) -> SessionInfo:
+def shell(call: Call, ref: WorktreeRef) -> SessionInfo:
     """The shell of the worktree's Terminal tab, started if it is not running."""
     session = call.services.sessions.fixed_shell(call.services.worktrees.get(ref.worktree_id))
     session.start(call.env)
@@ -134,6 +134,13 @@ def close(call: Call, wanted: CloseSession) -> SessionInfo:
         )
     call.services.sessions.close(session)
     return session.info
+
+
+@commands.add("session.closed")
+def closed(call: Call, ref: WorktreeRef) -> list[SessionRecord]:
+    """The sessions of a worktree that can be reopened, the last closed first."""
+    records = call.services.context.records.of("worktree_id", ref.worktree_id)
+    return sorted((r for r in records if r.closed), key=lambda record: -record.closed_at)
 
 
 @commands.add("session.reopen")

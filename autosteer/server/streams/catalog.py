@@ -9,6 +9,7 @@ from autosteer.events.jobs import Job, JobChanged, JobRemoved
 from autosteer.projects.model import Project, ProjectChanged, ProjectRemoved
 from autosteer.server.logs import Logged, LogLine
 from autosteer.server.services import Services
+from autosteer.server.streams import records
 from autosteer.server.streams.stream import Change, Stream, append, put, remove
 from autosteer.sessions.model import (
     ItemsChanged,
@@ -124,7 +125,16 @@ STREAMS: dict[str, Callable[..., Stream]] = {
     "/ws/worktrees": worktrees,
     "/ws/sessions": sessions,
     "/ws/sessions/<id>": chat,
+    "/ws/traces/<id>": records.trace,
+    "/ws/usage": records.usage,
     "/ws/logs": logs,
 }
 # The UI gets a type for every row of these.
-TABLES = [AppTables, WorktreeTables, SessionTables, ChatTables]
+TABLES = [
+    records.UsageTables,
+    records.TraceTables,
+    AppTables,
+    WorktreeTables,
+    SessionTables,
+    ChatTables,
+]

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice, takewhile
 
 from pydantic import TypeAdapter
 
@@ -71,6 +72,12 @@ class Conversation:
             with self._database.write(durable=durable) as db:
                 saved = [self._write(db, update) for update in updates]
             self._bus.publish(ItemsChanged(self.session_id, [each for each in saved if each]))
+
+    def copy_from(self, other: "Conversation", before: int | None) -> None:
+        """Its finished items before a position, in slices so that other chats can write too."""
+        items = takewhile(lambda item: item.position < (before or _END), other.all())
+        while batch := list(islice(items, _SLICE)):
+            self.save([item for item in batch if not cut_short(item)])
 
     def move_to_end(self, item: Item) -> None:
         with self._database.write() as db:

@@ -1,5 +1,6 @@
 """A `claude` on pipes: JSON lines both ways, and the control requests that await an answer."""
 
+import logging
 import subprocess
 import tempfile
 import threading
@@ -12,21 +13,30 @@ from typing import Any
 from pydantic_core import to_json
 
 from autosteer.agents.claude.protocol import ControlResponse
+from autosteer.agents.claude.secrets import Secrets
 from autosteer.agents.claude.validation import Reading, decode, validate
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+from autosteer.traces.writer import Direction, TraceWriter
+
+log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
+ANSWER_WAIT_S = 60
 _STDERR_KEPT = 2_000
 _EXIT_WAIT_S = 2
 
 
 class ChatProcess:
-    def __init__(self, launch: Launch, scheduler: Scheduler) -> None:
+    def __init__(
+        self, launch: Launch, scheduler: Scheduler, trace: TraceWriter | None = None
+    ) -> None:
+        self._secrets = Secrets(launch.env)
+        self.trace = trace
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
         self._process = subprocess.Popen(
             launch.argv,
@@ -46,7 +56,6 @@ class ChatProcess:
         self._asked: dict[str, Future[Json]] = {}
         self._over = False
         self._reading = False
-        self.on_sent: Callable[[Json], None] = lambda _: None
 
     def listen(self, on_line: Callable[[Reading], None], on_exit: Callable[[str], None]) -> None:
         """Both run on the reading thread. `on_exit` gets the cause, as far as it is known."""
@@ -68,6 +77,12 @@ class ChatProcess:
             self._give_up()
         return answer
 
+    def answer_to(self, subtype: str, **fields: object) -> Json:
+        try:
+            return self.ask(subtype, **fields).result(ANSWER_WAIT_S)
+        except TimeoutError:
+            raise Problem(f"Claude Code did not answer `{subtype}`.", "Try again.") from None
+
     def reply(self, request_id: str, response: Json | None = None, error: str = "") -> None:
         body: Json = {"subtype": "error", "error": error} if error else {"subtype": "success"}
         body |= {"request_id": request_id} | ({} if error else {"response": response})
@@ -77,12 +92,14 @@ class ChatProcess:
         self._process.kill()
         self._process.wait()
         self._writes.post(self._close_input)
+        if self.trace:
+            self.trace.close()
         if not self._reading:
             self._stdout.close()
             self._stderr.close()
 
     def _write(self, message: Json) -> None:
-        self.on_sent(message)
+        self._trace("to-claude", message)
         with suppress(OSError, ValueError):  # It has exited, which the reader reports.
             self._stdin.write(to_json(message) + b"\n")
             self._stdin.flush()
@@ -96,14 +113,30 @@ class ChatProcess:
             try:
                 for line in self._stdout:
                     if not line.isspace():
-                        reading = validate(decode(line))
-                        on_line(reading)
-                        if isinstance(reading.message, ControlResponse):
-                            self._answered(reading.message)
+                        self._heard(line, on_line)
             finally:
                 self._over = True
                 on_exit(self._cause())
                 self._give_up()
+
+    def _heard(self, line: bytes, on_line: Callable[[Reading], None]) -> None:
+        raw = self._secrets.without_mcp_config(decode(line))
+        reading = validate(raw)
+        self._trace("from-claude", raw)
+        if reading.level != "strict":
+            flag = {"type": "validation", "subtype": reading.level, "faults": reading.faults}
+            self._trace("from-claude", flag)
+            kind = raw.get("type") if isinstance(raw, dict) else "broken"
+            log.warning(
+                "Read a %.50s line as %s: %s", kind, reading.level, "; ".join(reading.faults)
+            )
+        on_line(reading)
+        if isinstance(reading.message, ControlResponse):
+            self._answered(reading.message)
+
+    def _trace(self, direction: Direction, raw: object) -> None:
+        if self.trace:
+            self.trace.write(direction, raw, self._secrets.redacted(raw))
 
     def _answered(self, line: ControlResponse) -> None:
         reply = line.response
@@ -125,4 +158,5 @@ class ChatProcess:
         except subprocess.TimeoutExpired:
             how = "closed its output"
         self._stderr.seek(max(0, self._stderr.seek(0, 2) - _STDERR_KEPT))
-        return f"Claude Code {how}. {self._stderr.read().decode(errors='replace')}".strip()
+        said = self._secrets.hidden_in(self._stderr.read().decode(errors="replace"))
+        return f"Claude Code {how}. {said}".strip()

@@ -1,21 +1,17 @@
 """What one `claude` process says, as items of the conversation and facts for its session."""
 
-import logging
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 from autosteer.agents.claude import notices
 from autosteer.agents.claude import protocol as wire
 from autosteer.agents.claude.facts import ChatFacts
 from autosteer.agents.claude.reducer import Reducer
-from autosteer.agents.claude.spending import Totals, since, turn_item
 from autosteer.agents.claude.validation import Reading
 from autosteer.agents.items import NoticeItem, TextItem, ToolItem, Update
 from autosteer.sessions.chat.conversation import Conversation, Draft
+from autosteer.sessions.chat.meter import Meter
 from autosteer.system.model import Failure, new_id
-
-log = logging.getLogger(__name__)
 
 LAST_MESSAGE_CHARACTERS = 500
 ACTIVITY_CHARACTERS = 200
@@ -24,26 +20,26 @@ ACTIVITY_CHARACTERS = 200
 class ChatRun:
     """`arrived` is called on the reading thread, and the rest in the session's messages."""
 
-    def __init__(self, conversation: Conversation, recap: str, wake: Callable[[], None]) -> None:
+    def __init__(
+        self, conversation: Conversation, meter: Meter, recap: str, wake: Callable[[], None]
+    ) -> None:
+        self.meter = meter
+        self.outdated = False  # it was started with choices that have changed since
         self.draft = Draft(conversation)
         self.recap = recap
         self.ready = False  # it has told us its totals, so prompts may go out
+        self.heard = False
         self.idle = True
         self.in_turn = False  # something has happened that the user has not been told the end of
         self.failure: Failure | None = None
         self.last_message = ""
         self.activity = ""
-        self.cost_usd = 0.0  # not yet added to the session's
-        self.totals: Totals = {}
         self._reducer = Reducer(self.draft.find)
         self._unread: deque[wire.Wire] = deque()
         self._wake = wake
         self._woken = False
 
     def arrived(self, reading: Reading) -> None:
-        if reading.level != "strict":
-            kind = reading.raw.get("type") if isinstance(reading.raw, dict) else "broken"
-            log.warning("Read a %s line as %s: %s", kind, reading.level, "; ".join(reading.faults))
         self._unread.append(reading.message)
         if not self._woken:
             self._woken = True
@@ -62,17 +58,15 @@ class ChatRun:
         match message:
             case wire.Result():
                 self._end_turn(message)
-            case wire.Reset():
-                self.totals = {}
             case wire.Status(status="compacting"):
                 self.activity = "Compacting"
+        if turn := self.meter.read(message):
+            self._add(turn)
+        self.heard |= isinstance(message, wire.Init | wire.ControlResponse)
         return facts.after(message)
 
     def begin_turn(self) -> None:
         self.idle, self.in_turn, self.failure, self.activity = False, True, None, ""
-
-    def take_totals(self, usage: dict[str, Any]) -> None:
-        self.totals = wire.Result(modelUsage=usage.get("session", {}).get("model_usage", {})).models
 
     def _add(self, update: Update) -> None:
         self.draft.add(update)
@@ -93,7 +87,3 @@ class ChatRun:
             self.failure = None
         elif not self.failure:
             self._add(notices.failed_turn(new_id(), result))
-        turn = turn_item(result, since(result.models, self.totals))
-        self.totals = result.models or self.totals
-        self.cost_usd += turn.cost_usd or 0
-        self._add(turn)

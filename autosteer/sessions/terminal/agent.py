@@ -17,7 +17,7 @@ from autosteer.agents.journals import Journal, Place, claude_state, read_journal
 from autosteer.agents.reports import Report
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.callbacks import Json
-from autosteer.sessions.chat.session import name_for
+from autosteer.sessions.chat.prompts import name_for
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import Mode, SessionRecord
 from autosteer.sessions.presets import find_preset, missing_command

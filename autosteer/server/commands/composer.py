@@ -1,0 +1,79 @@
+"""What the composer offers and takes: models, commands, files to mention and attachments."""
+
+import base64
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Base64Bytes, Field
+
+from autosteer.agents.claude.transcripts import claude_home
+from autosteer.agents.items import Attachment
+from autosteer.git.runner import Git
+from autosteer.server.commands.chats import InWorktree
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.chat.attachments import Attachments
+from autosteer.sessions.chat.catalog import Catalog, read_catalog, write_command
+from autosteer.sessions.chat.mentions import matching_paths
+from autosteer.sessions.session import require_folder
+from autosteer.system.model import Model
+from autosteer.tasks.model import Prompt
+
+commands = Commands()
+
+
+class NewCommand(InWorktree):
+    scope: Literal["project", "user"]
+    name: str
+    description: str = Field(default="", max_length=500)
+    argument_hint: str = Field(default="", max_length=200)
+    body: Prompt
+
+
+class FileQuery(InWorktree):
+    text: str = Field(max_length=500)
+
+
+class Upload(Model):
+    name: str = Field(max_length=300)
+    content: Base64Bytes
+
+
+class AttachmentRef(Model):
+    id: str
+
+
+@commands.add("composer.catalog")
+def catalog(call: Call, place: InWorktree) -> Catalog:
+    worktree = call.services.worktrees.get(place.worktree_id)
+    return read_catalog(call.services.context, worktree.project_id, Path(worktree.path), call.env)
+
+
+@commands.add("composer.new_command")
+def new_command(call: Call, new: NewCommand) -> str:
+    """Returns the file's path."""
+    call.require_person()
+    worktree = Path(call.services.worktrees.get(new.worktree_id).path)
+    require_folder(worktree)
+    env = call.services.environments.for_child(call.env)
+    folder = worktree / ".claude" if new.scope == "project" else claude_home(env)
+    return str(write_command(folder, new.name, new.description, new.argument_hint, new.body))
+
+
+@commands.add("composer.files")
+def files(call: Call, query: FileQuery) -> list[str]:
+    services = call.services
+    worktree = services.worktrees.get(query.worktree_id)
+    require_folder(Path(worktree.path))
+    git = Git(Path(worktree.path), services.environments.for_child(call.env))
+    return matching_paths(services.trust.disarmed(worktree.project_id, git), query.text)
+
+
+@commands.add("attachment.add")
+def add_attachment(call: Call, upload: Upload) -> Attachment:
+    return Attachments(call.services.database).add(upload.name, upload.content)
+
+
+@commands.add("attachment.get")
+def get_attachment(call: Call, ref: AttachmentRef) -> str:
+    """Its content, in base 64."""
+    return base64.b64encode(Attachments(call.services.database).content(ref.id)).decode()

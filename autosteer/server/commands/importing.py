@@ -1,0 +1,11 @@
+"""The command that imports the Electron AutoSteer's work."""
+
+from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.tasks.importing import Imported
+
+commands = Commands()
+
+
+@commands.add("import.electron")
+def import_electron(call: Call, _: Nothing) -> Imported:
+    return call.services.importer.run(call.env)

@@ -1,0 +1,53 @@
+"""Commands for tokens, cost and a plan's limits."""
+
+from typing import Literal
+
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.model import SHELL
+from autosteer.system.model import Model
+from autosteer.usage.reports import Grouping, Scope, Spent, sums, total
+
+commands = Commands()
+
+
+class UsageQuery(Scope):
+    by: list[Grouping] = []
+
+
+class UsageReport(Model):
+    total: Spent
+    groups: list[list[Spent]]  # one list for each grouping that was asked for
+    uncounted: list[str]  # the agents in use there whose usage we cannot read
+
+
+class ResumeWhen(Model):
+    when: Literal["now", "reset", "never"]
+
+
+@commands.add("usage.report")
+def report(call: Call, query: UsageQuery) -> UsageReport:
+    services = call.services
+    services.counting.catch_up(live_too=True)
+    uncounted = {
+        info.preset_name or info.agent
+        for info in services.sessions.infos()
+        if info.program not in ("claude", SHELL)
+        and query.project_id in (None, info.project_id)
+        and query.worktree_id in (None, info.worktree_id)
+        and query.session_id in (None, info.id)
+    }
+    return UsageReport(
+        total=total(services.database, query),
+        groups=[sums(services.database, query, by) for by in query.by],
+        uncounted=sorted(uncounted),
+    )
+
+
+@commands.add("usage.resume")
+def resume(call: Call, wanted: ResumeWhen) -> None:
+    """For the sessions that a limit stopped."""
+    resumption = call.services.resumption
+    if wanted.when == "never":
+        resumption.cancel()
+    else:
+        (resumption.now if wanted.when == "now" else resumption.at_reset)(call.env)

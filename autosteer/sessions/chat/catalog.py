@@ -1,0 +1,96 @@
+"""The models and commands that the user's `claude` offers in a folder, asked of it afresh."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from autosteer.agents.claude.program import PROTOCOL_ARGUMENTS, find_claude
+from autosteer.sessions.chat.process import ChatProcess
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.runs import Launch
+from autosteer.sessions.session import Env, require_folder
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+
+_NOTHING_ELSE = (
+    "--strict-mcp-config",
+    "--no-session-persistence",
+    '--settings={"disableAllHooks":true}',
+)
+_COMMAND_NAME = re.compile(r"\w[\w-]{0,63}(:\w[\w-]{0,63}){0,4}")
+
+
+class ModelChoice(Model):
+    value: str
+    name: str
+    description: str
+    efforts: list[str]
+
+
+class SlashCommand(Model):
+    name: str
+    description: str
+    argument_hint: str
+
+
+class Catalog(Model):
+    models: list[ModelChoice]
+    commands: list[SlashCommand]
+
+
+def read_catalog(
+    context: SessionContext, project_id: str, folder: Path, client_env: Env
+) -> Catalog:
+    require_folder(folder)
+    env = context.environments.for_child(client_env)
+    claude = find_claude(context.projects.settings(project_id).settings.claude_path, env)
+    argv = [claude, *PROTOCOL_ARGUMENTS, *_NOTHING_ELSE]
+    if context.trust.review(project_id, folder).findings:
+        argv.append("--setting-sources=user")
+    with closing(ChatProcess(Launch(argv, folder, env), context.scheduler)) as process:
+        process.listen(lambda _: None, lambda _: None)
+        offered: dict[str, Any] = process.answer_to("initialize")
+    return Catalog(
+        models=[
+            ModelChoice(
+                value=model["value"],
+                name=model.get("displayName", model["value"]),
+                description=model.get("description", ""),
+                efforts=model.get("supportedEffortLevels", []),
+            )
+            for model in offered.get("models", [])
+        ],
+        commands=[
+            SlashCommand(
+                name=command["name"],
+                description=command.get("menuDescription") or command.get("description", "")[:300],
+                argument_hint=str(command.get("argumentHint") or ""),
+            )
+            for command in offered.get("commands", [])
+            if not command["name"].startswith("_")
+        ],
+    )
+
+
+def write_command(claude_folder: Path, name: str, description: str, hint: str, body: str) -> Path:
+    """`eng:fix` becomes `commands/eng/fix.md`."""
+    name = name.strip().removeprefix("/")
+    if not _COMMAND_NAME.fullmatch(name):
+        advice = "Use letters, digits and dashes, with `:` between folders."
+        raise Problem(f"'{name}' cannot be a command's name.", advice, "bad_input")
+    file = claude_folder.joinpath("commands", *name.split(":")).with_suffix(".md")
+    # A JSON string is also a YAML one, whatever it holds.
+    fields = {"description": description, "argument-hint": hint}
+    header = "".join(f"{key}: {to_json(text).decode()}\n" for key, text in fields.items() if text)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(f"---\n{header}---\n" * bool(header) + body.rstrip() + "\n")
+    except FileExistsError:
+        raise Problem(
+            f"{file} exists.", "Pick another name, or edit that file.", "bad_input"
+        ) from None
+    return file

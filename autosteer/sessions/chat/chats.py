@@ -1,0 +1,68 @@
+"""Chats that begin with a conversation: forked, moved, picked up or rewound."""
+
+from pathlib import Path
+
+from autosteer.agents.claude.transcripts import Summary, claude_home, conversations_in
+from autosteer.sessions.chat.conversation import Conversation
+from autosteer.sessions.chat.forks import branched, fork_point, picked_up
+from autosteer.sessions.chat.session import ChatSession
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import SessionOptions
+from autosteer.sessions.session import Env, require_folder
+from autosteer.sessions.sessions import Sessions
+from autosteer.worktrees.model import Worktree
+
+
+class Chats:
+    def __init__(self, sessions: Sessions, context: SessionContext) -> None:
+        self._sessions = sessions
+        self._context = context
+
+    def fork(self, chat: ChatSession, worktree: Worktree, item_id: str | None) -> ChatSession:
+        """A copy up to and including a message; up to a prompt, that prompt is left out."""
+        require_folder(Path(worktree.path))
+        before = None
+        if item_id:
+            item = chat.conversation.get(item_id)
+            before = item.position + (item.kind != "prompt")
+        fields = branched(chat.info, fork_point(chat.conversation, before))
+        moved = worktree.id != chat.info.worktree_id
+        name = chat.info.name if moved else f"{chat.info.name[:190]} (fork)"
+        return self._begin(
+            worktree, fields | {"name": name, "named": True}, chat.conversation, before
+        )
+
+    def not_picked_up(self, worktree: Worktree, env: Env) -> list[Summary]:
+        """Conversations that plain `claude` had in this worktree, newest first."""
+        home = claude_home(self._context.environments.for_child(env))
+        ours = {
+            record.conversation_id
+            for record in self._context.records.of("worktree_id", worktree.id)
+        }
+        return conversations_in(home, Path(worktree.path), except_for=ours)
+
+    def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> ChatSession:
+        for record in self._context.records.of("project_id", worktree.project_id):
+            if record.conversation_id == conversation_id and record.kind == "chat":
+                return self._sessions.chat(self._sessions.reopen(record.id).id)
+        home = claude_home(self._context.environments.for_child(env))
+        chat = self._begin(worktree, picked_up(home, conversation_id))
+        chat.catch_up()
+        return chat
+
+    def _begin(
+        self,
+        worktree: Worktree,
+        fields: dict[str, object],
+        source: Conversation | None = None,
+        before: int | None = None,
+    ) -> ChatSession:
+        chat = self._sessions.chat(self._sessions.create(worktree, SessionOptions()).id)
+        try:
+            if source:
+                chat.conversation.copy_from(source, before)
+            chat.change(**fields)
+        except Exception:
+            self._sessions.discard(chat)
+            raise
+        return chat

@@ -1,0 +1,87 @@
+"""What a user can change or ask in a chat besides its prompts."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from autosteer.sessions.chat.session import ChatSession
+from autosteer.sessions.model import Effort, Mode
+from autosteer.sessions.session import Env
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+
+McpAction = Literal["reconnect", "enable", "disable", "sign_in", "sign_out"]
+
+_MCP_REQUESTS: dict[McpAction, tuple[str, dict[str, object]]] = {
+    "reconnect": ("mcp_reconnect", {}),
+    "enable": ("mcp_toggle", {"enabled": True}),
+    "disable": ("mcp_toggle", {"enabled": False}),
+    "sign_in": ("mcp_authenticate", {}),
+    "sign_out": ("mcp_clear_auth", {}),
+}
+
+
+class Choices(Model):
+    """What is left out stays as it is."""
+
+    mode: Mode | None = None
+    model: str | None = Field(default=None, max_length=200)
+    effort: Effort | None = None
+    directories: list[str] | None = Field(default=None, max_length=100)
+    max_turns: int | None = Field(default=None, gt=0)
+
+
+class McpServer(Model):
+    name: str
+    status: str
+    scope: str
+    error: str
+    tools: list[str]
+
+
+def configure(chat: ChatSession, wanted: Choices) -> None:
+    given, info = wanted.model_fields_set, chat.info
+    if wanted.directories is not None:
+        folders = [_folder(name, Path(info.path)) for name in wanted.directories]
+        chat.change_facts(restart=True, directories=list(dict.fromkeys(folders)))
+    if "max_turns" in given:
+        chat.change_facts(restart=True, max_turns=wanted.max_turns)
+    if "effort" in given:
+        chat.tell("apply_flag_settings", settings={"effortLevel": wanted.effort})
+        chat.change_facts(effort=wanted.effort)
+    if wanted.model:
+        chat.tell("set_model", model=wanted.model)
+        chat.change(model=wanted.model)
+    if wanted.mode and wanted.mode != info.mode:
+        if wanted.mode != "bypassPermissions":
+            chat.tell("set_permission_mode", mode=wanted.mode)
+        elif not chat.hibernate():  # Claude Code takes this mode only when it starts.
+            hint = "Stop it or let it finish, then choose the mode."
+            raise Problem("Claude cannot stop asking while it is at work.", hint)
+        chat.change(mode=wanted.mode)
+
+
+def mcp_servers(chat: ChatSession, env: Env) -> list[McpServer]:
+    servers: list[dict[str, Any]] = chat.ask(env, "mcp_status").get("mcpServers", [])
+    return [
+        McpServer(
+            **{name: str(server.get(name) or "") for name in ("name", "status", "scope", "error")},
+            tools=[tool["name"] for tool in server.get("tools") or []],
+        )
+        for server in servers
+    ]
+
+
+def act_on_mcp(chat: ChatSession, env: Env, name: str, action: McpAction) -> str | None:
+    """Returns the address to sign in at, if there is one."""
+    mcp_servers(chat, env)  # From this the run learns which secrets an error must not show.
+    subtype, fields = _MCP_REQUESTS[action]
+    return chat.ask(env, subtype, serverName=name, **fields).get("authUrl")
+
+
+def _folder(name: str, start: Path) -> str:
+    folder = start / (Path.home() / name[2:] if name == "~" or name.startswith("~/") else name)
+    if "\0" in name or not folder.is_dir():
+        raise Problem(f"There is no folder {name}.", "Nothing was changed.", "bad_input")
+    return str(folder.resolve())

@@ -1,0 +1,20 @@
+"""The files that `@` can name."""
+
+import heapq
+
+from autosteer.git.runner import Git
+
+SHOWN = 50
+
+
+def matching_paths(git: Git, text: str) -> list[str]:
+    """Files that git does not ignore. A match in the name beats one in a folder's."""
+    wanted = text.lower()
+    listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = {p for p in listed.decode(errors="replace").split("\0") if p and wanted in p.lower()}
+
+    def rank(path: str) -> tuple[bool, bool, int, int, str]:
+        name = path.rpartition("/")[2].lower()
+        return not name.startswith(wanted), wanted not in name, path.count("/"), len(path), path
+
+    return heapq.nsmallest(SHOWN, paths, key=rank)

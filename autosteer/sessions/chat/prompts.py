@@ -1,0 +1,59 @@
+"""Prompts that are accepted and stored, but that Claude has not taken up yet."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from autosteer.agents.items import PromptItem
+from autosteer.sessions.chat.attachments import Attachments
+from autosteer.sessions.chat.conversation import Conversation
+
+NAME_CHARACTERS = 40
+
+
+class Prompts:
+    def __init__(self, conversation: Conversation, attachments: Attachments) -> None:
+        self._conversation = conversation
+        self._attachments = attachments
+        self.waiting: dict[str, PromptItem] = {}
+        self.written: set[str] = set()  # those that Claude has been given
+
+    def accept(self, text: str, attachments: Sequence[str], later: bool) -> PromptItem:
+        files = self._attachments.claim(attachments)
+        prompt = PromptItem(id=str(uuid.uuid4()), text=text, attachments=files, later=later)
+        self._conversation.save([prompt], durable=True)
+        self.waiting[prompt.id] = prompt
+        return prompt
+
+    def line_for(self, prompt: PromptItem, recap: str) -> dict[str, Any]:
+        self.written.add(prompt.id)
+        blocks = [{"type": "text", "text": recap}] if recap else []
+        blocks += map(self._attachments.block, prompt.attachments)
+        content = [*blocks, {"type": "text", "text": prompt.text}] if blocks else prompt.text
+        message = {"role": "user", "content": content}
+        line = {"type": "user", "uuid": prompt.id, "message": message, "parent_tool_use_id": None}
+        return line | ({"priority": "later"} if prompt.later else {})
+
+    def leave(self, id: str, *, taken: bool) -> None:
+        self.written.discard(id)
+        if prompt := self.waiting.pop(id, None):
+            # It belongs where Claude read it, not where it was typed.
+            status = "sent" if taken else "unsent"
+            self._conversation.move_to_end(prompt.model_copy(update={"status": status}))
+
+    def withdraw_unwritten(self) -> None:
+        for id in [id for id in self.waiting if id not in self.written]:
+            self.leave(id, taken=False)
+
+    def forget(self) -> None:
+        self.waiting.clear()
+        self.written.clear()
+
+
+def is_command(text: str) -> bool:
+    return text.startswith("/")
+
+
+def name_for(prompt: str) -> str:
+    line = " ".join(prompt[:500].split())
+    return line if len(line) <= NAME_CHARACTERS else f"{line[: NAME_CHARACTERS - 1].rstrip()}…"

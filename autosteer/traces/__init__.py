@@ -1,0 +1,1 @@
+"""Every line between us and Claude Code, in files."""

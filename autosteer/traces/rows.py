@@ -1,0 +1,89 @@
+"""A trace as the rows of a list."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from autosteer.system.model import Model
+from autosteer.traces.files import Place, TraceFiles
+
+MESSAGE_FIELD = b',"rawMessage":'
+PAGE_ROWS = 100
+PREVIEW_BYTES = 200
+_HEADER_BYTES = 2_000
+_INNER_SUBTYPE = re.compile(rb'"subtype":"(\w+)"|"event":\{"type":"(\w+)"')
+
+Show = Literal["all", "messages", "control", "to-claude", "from-claude", "problems"]
+_NEEDLES: dict[Show, bytes] = {
+    "control": b'"messagetype":"control_',
+    "to-claude": b'"direction":"to-claude"',
+    "from-claude": b'"direction":"from-claude"',
+    "problems": b'"messagetype":"validation"',
+}
+
+
+class TraceRow(Model):
+    id: str  # its place in the files
+    sequence: int
+    timestamp: str
+    direction: str
+    type: str
+    subtype: str
+    correlation_id: str
+    preview: str
+
+
+class TraceFilter(Model):
+    show: Show = "all"  # `messages` leaves out the streamed chunks
+    text: str = Field(default="", max_length=500)
+
+    @property
+    def needle(self) -> bytes:
+        return json.dumps(self.text, ensure_ascii=False)[1:-1].encode().lower()
+
+    def row(self, place: Place, line: bytes) -> TraceRow | None:
+        """None for a line that is filtered out, or that is no record."""
+        header, found, start = line[:_HEADER_BYTES].partition(MESSAGE_FIELD)
+        lowered = header.lower()
+        if (
+            not found
+            or _NEEDLES.get(self.show, b"") not in lowered
+            or (self.show == "messages" and b'"messagetype":"stream_event"' in lowered)
+            or (self.text and self.needle not in line.lower() and self.text.encode() not in line)
+        ):
+            return None
+        inner = _INNER_SUBTYPE.search(start[:PREVIEW_BYTES])
+        try:
+            fields = json.loads(header + b"}")
+            return TraceRow(
+                id=str(place),
+                sequence=fields["sequenceNumber"],
+                timestamp=fields["timestamp"],
+                direction=fields["direction"],
+                type=fields["messageType"] or "",
+                subtype=fields["messageSubtype"] or (inner[1] or inner[2] if inner else ""),
+                correlation_id=fields["correlationId"],
+                preview=start[:PREVIEW_BYTES].decode(errors="ignore"),
+            )
+        except (ValueError, KeyError):
+            return None
+
+
+def page(files: TraceFiles, wanted: TraceFilter, before: Place | None = None) -> list[TraceRow]:
+    """The rows just before a place, oldest first. A short page is the first."""
+    return list(itertools.islice(_backwards(files, wanted, before), PAGE_ROWS))[::-1]
+
+
+def last_sequence(files: TraceFiles) -> int:
+    return next((row.sequence for row in _backwards(files, TraceFilter(), None)), 0)
+
+
+def _backwards(files: TraceFiles, wanted: TraceFilter, before: Place | None) -> Iterator[TraceRow]:
+    quoted = '"' in wanted.text  # It may mean JSON's own quotes, or those inside a string.
+    needle = _NEEDLES.get(wanted.show, b"") if quoted or not wanted.text else wanted.needle
+    rows = (wanted.row(place, line) for place, line in files.backwards(before, needle))
+    return filter(None, rows)

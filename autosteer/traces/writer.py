@@ -1,0 +1,118 @@
+"""Appends one run's lines to its session's trace."""
+
+import logging
+import os
+import threading
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from pydantic_core import to_json
+
+from autosteer.events.bus import Bus
+from autosteer.traces.files import Place, TraceFiles
+from autosteer.traces.rows import MESSAGE_FIELD, last_sequence
+
+log = logging.getLogger(__name__)
+
+ROTATE_BYTES = 100 << 20
+
+Direction = Literal["to-claude", "from-claude"]
+
+
+@dataclass(frozen=True)
+class Traced:
+    session_id: str
+    place: Place
+    line: bytes
+
+
+class TraceWriter:
+    def __init__(self, folder: Path, session_id: str, bus: Bus, version: str, after: int) -> None:
+        self._files = TraceFiles(folder, session_id)
+        self._session_id, self._bus = session_id, bus
+        self._lock = threading.Lock()
+        self._file: BinaryIO | None = None
+        self._closed = False
+        self._failing = False
+        self._prompt_id = session_id
+        self.sequence = max(after, last_sequence(self._files))
+        self.version = version
+
+    def write(self, direction: Direction, raw: Any, message: bytes) -> None:
+        """`message` is `raw` as JSON, redacted. A failure to write never stops the chat."""
+        fields = raw if isinstance(raw, dict) else {}
+        with self._lock:
+            if self._closed:
+                return
+            self.sequence += 1
+            header = {
+                "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
+                "sessionId": self._session_id,
+                "direction": direction,
+                "sdkVersion": self.version,
+                "correlationId": self._correlation(direction, fields),
+                "sequenceNumber": self.sequence,
+                "messageType": _text(fields.get("type")),
+                "messageSubtype": _text(fields.get("subtype")),
+            }
+            # The message comes last, so that a list can show a line without parsing megabytes.
+            line = to_json(header)[:-1] + MESSAGE_FIELD + message + b"}"
+            try:
+                place = self._append(line)
+            except OSError as error:
+                if not self._failing:
+                    log.warning("Cannot write %s: %s", self._files.current, error)
+                self._failing = True
+                self._let_go()
+                return
+        self._bus.publish(Traced(self._session_id, place, line))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._let_go()
+
+    def _correlation(self, direction: Direction, fields: dict[str, Any]) -> str:
+        """A control request's id, or else that of the prompt being worked on."""
+        match fields:
+            case {"type": "control_response", "response": {"request_id": str(id)}}:
+                return id
+            case {"type": "control_request" | "control_cancel_request", "request_id": str(id)}:
+                return id
+            case {"type": "user", "uuid": str(id)} if direction == "to-claude":
+                self._prompt_id = id if self._prompt_id == self._session_id else self._prompt_id
+                return id
+            case {"type": "command_lifecycle", "command_uuid": str(id), "state": state}:
+                self._prompt_id = id if state == "started" else self._prompt_id
+                return id
+        return self._prompt_id
+
+    def _append(self, line: bytes) -> Place:
+        current = self._files.current
+        status = os.fstat(self._file.fileno()) if self._file else None
+        if not self._file or not status or not status.st_nlink:  # It may be deleted by hand.
+            self._let_go()
+            current.parent.mkdir(mode=0o700, exist_ok=True)
+            current.touch(mode=0o600)
+            self._file = current.open("a+b", buffering=0)
+            size = self._file.seek(0, os.SEEK_END)
+            if size and os.pread(self._file.fileno(), 1, size - 1) != b"\n":
+                self._file.write(b"\n")  # A crash left half a line.
+            status = os.fstat(self._file.fileno())
+        self._file.write(line + b"\n")
+        if status.st_size + len(line) >= ROTATE_BYTES:
+            current.rename(f"{current}.rotated.{time.time_ns() // 1_000_000}")
+            self._let_go()
+        return Place(status.st_ino, status.st_size)
+
+    def _let_go(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+
+def _text(value: object) -> str | None:
+    return value[:100] if isinstance(value, str) else None

@@ -1,0 +1,1 @@
+"""Tokens and cost, and how much of a plan is used."""
