@@ -37,12 +37,18 @@ def attach(client: Client, session_id: str) -> None:
     if not (os.isatty(0) and os.isatty(1)):
         hint = "`autosteer session read` prints its screen."
         raise Problem("Attaching needs a terminal for both input and output.", hint)
-    key, key_name = _detach_key(client.call("config.get", key="shortcuts.returnToMenu"))
+    key, key_name = _detach_key(client.call("config.get", key="shortcuts.returnToMenu")["value"])
     click.echo(f"Attached to {session['id']}. {key_name} detaches.", err=True)
+    if session["state"] == "idle" and not session["pid"]:  # It is asleep.
+        client.call("session.start", id=session["id"])
     size = "cols={cols}&rows={rows}".format(**_size())
     socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own")
+    # While this one is open, the session raises no notification.
+    viewing = client.open_socket(f"/ws/viewing/{session['id']}")
     with _raw_terminal():
         ending = _Attachment(socket, key).run()
+    with suppress(ConnectionClosed, OSError):
+        viewing.close()
     click.echo(f"\n{ending}", err=True)
 
 
@@ -51,7 +57,7 @@ class _Attachment:
         self._socket, self._detach_key = socket, detach_key
         self._sending = threading.Lock()
         self._wake, self._waker = os.pipe()
-        self._ending = "Detached. The session goes on."
+        self._ending = ""
         self._pasting = False
 
     def run(self) -> str:
@@ -65,6 +71,7 @@ class _Attachment:
             self._claim_size()
             while self._pass_input():
                 pass
+            self._ending = self._ending or "Detached. The session goes on."
             with self._sending:
                 self._socket.close()
         output.join(timeout=1)
@@ -111,7 +118,7 @@ class _Attachment:
                     screen.write(_PLAIN_MODES + clear + b"\x1b[H\x1b[J")
                     running, first = header["running"], False
         except (ConnectionClosed, OSError):
-            pass
+            self._ending = self._ending or "The session was closed, or the server has stopped."
         finally:
             os.write(self._waker, b"q")
 

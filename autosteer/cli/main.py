@@ -31,6 +31,7 @@ COMMANDS = {
     "session": "sessions.session",
     "status": "server.status",
     "stop": "server.stop",
+    "web-view": "plumbing.web_view",
     "worktree": "worktrees.worktree",
 }
 _OWN_FLAGS = ("-h", "--help", "--version")

@@ -1,9 +1,10 @@
-"""Commands that other programs run: a shell's start-up file, and `--host` through ssh."""
+"""Commands that other programs run: a shell's start-up file, `doctor`, and `--host` through ssh."""
 
 import json
 import os
 import sys
 import threading
+from importlib import import_module
 
 import click
 from click.shell_completion import get_completion_class
@@ -35,3 +36,14 @@ def remote_end(cli: Cli) -> None:
     threading.Thread(target=leave_with_link, daemon=True).start()
     address.wait_until_gone()
     os._exit(0)
+
+
+@click.command(name="web-view", hidden=True)
+def web_view() -> None:
+    """Says which WebKitGTK there is, or why there is none."""
+    try:
+        versions = import_module("gi").Repository.get_default().enumerate_versions("WebKit2")
+    except ImportError as error:
+        click.echo(f"the GTK binding cannot be loaded ({error})")
+    else:
+        click.echo(f"WebKitGTK {max(versions)}" if versions else "WebKitGTK is not installed")

@@ -12,10 +12,19 @@ from autosteer.sessions.model import SessionChanged, SessionInfo
 from autosteer.sessions.sessions import Sessions
 from autosteer.system import desktop
 from autosteer.system.errors import Problem
+from autosteer.system.model import Model, new_id
 
 log = logging.getLogger(__name__)
 
 _ASKS = {"permission": "needs approval", "plan": "has a plan", "question": "has a question"}
+
+
+class Notice(Model):
+    """Published for windows on other machines, which show it on their own desktops."""
+
+    id: str
+    title: str
+    body: str
 
 
 class Notifications:
@@ -59,6 +68,8 @@ class Notifications:
                 return
             place = f"{context.projects.get(info.project_id).name}: {info.branch or info.name}"
             env = context.environments.for_child(self._sessions.get(info.id).env)
-            desktop.notify(f"{place} {news}", body or info.name, env)
+            notice = Notice(id=new_id(), title=f"{place} {news}", body=body or info.name)
+            context.bus.publish(notice)
+            desktop.notify(notice.title, notice.body, env)
         except Problem as problem:
             log.debug("No notification: %s", problem)

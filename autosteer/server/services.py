@@ -12,6 +12,7 @@ from autosteer.events.scheduler import Scheduler
 from autosteer.reactions.auto_approval import AutoApproval
 from autosteer.reactions.counting import Counting
 from autosteer.reactions.hibernation import Hibernation
+from autosteer.reactions.keep_awake import KeepAwake
 from autosteer.reactions.notifications import Notifications
 from autosteer.reactions.resumption import Resumption
 from autosteer.reactions.status_hooks import StatusHooks
@@ -27,6 +28,7 @@ from autosteer.sessions.runs import Runs
 from autosteer.sessions.sessions import Sessions
 from autosteer.store.database import Database
 from autosteer.store.ui_state import UiState
+from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
 from autosteer.tasks.importing import Importer
@@ -91,6 +93,7 @@ class Services:
         self.importer.on_first_run(os.environ)
         self.status_hooks = StatusHooks(self.sessions, context)
         self.auto_approval = AutoApproval(self.sessions, context)
+        self.keep_awake = KeepAwake(bus) if IS_MAC else None
         self.notifications = Notifications(self.sessions, context)
 
     def close(self) -> None:

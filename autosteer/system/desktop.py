@@ -9,10 +9,19 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from autosteer.system import wsl
+from autosteer.system.bundle import IS_BUNDLE
 from autosteer.system.environment import for_user_program
 from autosteer.system.errors import Problem
 
 IS_MAC = sys.platform == "darwin"
+WEB_VIEW_HINT = (
+    "Install WebKitGTK 4.1: `sudo apt install gir1.2-webkit2-4.1`, or "
+    "`sudo dnf install webkit2gtk4.1 gobject-introspection`."
+    if IS_BUNDLE
+    else "Install WebKitGTK 4.1 (Debian and Ubuntu: `sudo apt install gir1.2-webkit2-4.1 "
+    "libgirepository1.0-dev libcairo2-dev gcc pkg-config`), then install AutoSteer again with its "
+    "`gtk` extra."
+)
 
 _LINK_SCHEMES = ("http", "https", "mailto")
 _MAC_NOTIFICATION = (

@@ -5,13 +5,13 @@ import re
 import subprocess
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 
 from autosteer.agents.claude.program import LOGIN_HINT, find_claude
 from autosteer.config.settings import Settings
-from autosteer.system.desktop import IS_MAC
+from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.paths import own_command
 
 OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
 TIMEOUT_S = 15
@@ -34,7 +34,7 @@ def examine(settings: Settings, env: Mapping[str, str]) -> list[Check]:
         ("git", "git", True, lambda: _git(env)),
         ("claude", "Claude Code", True, lambda: _claude(claude(), env)),
         ("login", "Claude login", True, lambda: _login(claude(), env)),
-        ("window", "Web view", False, _web_view),
+        ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
     ]
     with ThreadPoolExecutor(len(checks)) as pool:
@@ -85,15 +85,14 @@ def _login(program: str, env: Mapping[str, str]) -> str:
     raise Problem("Claude Code is not logged in.", LOGIN_HINT)
 
 
-def _web_view() -> str:
+def _web_view(env: Mapping[str, str]) -> str:
+    """In a process of its own, so that the server never loads GLib."""
     if IS_MAC:
         return "WebKit"
-    if not find_spec("gi"):
-        raise Problem(
-            "The GTK binding is missing, so AutoSteer opens in a browser.",
-            "Install WebKitGTK 4.1, then install AutoSteer again with its `gtk` extra.",
-        )
-    return "WebKitGTK"
+    found = _output(own_command("web-view"), env, WEB_VIEW_HINT)
+    if not found.startswith("WebKitGTK"):
+        raise Problem(f"AutoSteer can only open in a browser: {found}.", WEB_VIEW_HINT)
+    return found
 
 
 def _settings(settings: Settings) -> str:

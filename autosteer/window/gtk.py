@@ -7,19 +7,9 @@ from importlib import import_module
 from typing import Any
 
 from autosteer.system import desktop
-from autosteer.system.bundle import IS_BUNDLE
 from autosteer.system.environment import set_privately
 from autosteer.system.errors import Problem
 from autosteer.system.page import UI_FOLDER
-
-_INSTALL = (
-    "Install WebKitGTK 4.1: `sudo apt install gir1.2-webkit2-4.1`, or "
-    "`sudo dnf install webkit2gtk4.1 gobject-introspection`."
-    if IS_BUNDLE
-    else "Install WebKitGTK 4.1 (Debian and Ubuntu: `sudo apt install gir1.2-webkit2-4.1 "
-    "libgirepository1.0-dev libcairo2-dev gcc pkg-config`), then install AutoSteer again with its "
-    "`gtk` extra."
-)
 
 
 class Gtk:
@@ -33,7 +23,7 @@ class Gtk:
             self._gtk = gtk = import_module("webview.platforms.gtk")
         except (ImportError, ValueError, AssertionError) as error:
             message = f"The system's web view cannot be loaded: {error}."
-            raise Problem(message, _INSTALL, "no_window") from None
+            raise Problem(message, desktop.WEB_VIEW_HINT, "no_window") from None
         if gtk.Gdk.Display.get_default() is None:
             display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")
             hint = "Check DISPLAY, or use AutoSteer in a browser."

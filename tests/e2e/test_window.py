@@ -48,9 +48,9 @@ def test_from_launch_to_a_finished_turn_and_back(app):
         assert Path(session["path"], "cart.txt").read_text() == "2\n"
         until(lambda: desktop.title().startswith(session["branch"]))
         window.write("A draft")
-        desktop.type(", typed just before closing")
+        desktop.type("!")  # Too late to be saved in the ordinary way.
         window.close()
-        assert "A draft, typed just before closing" in window.drafts()
+        assert "A draft!" in window.drafts()
 
 
 def test_without_a_window_the_link_is_printed(app):

@@ -29,7 +29,7 @@ def powershell(app):
 
 def test_a_repository_on_a_windows_drive_in_the_windows_browser(app, powershell, page):
     drive = app.folder / "mnt/c"
-    repo = make_repo(drive / "my code/store")
+    repo = make_repo(drive / "my code/store", init=("-b", "trunk"))
     theirs = {"worktree": {"autoDirectory": True, "sortByLastSession": True}}
     write(drive, {"Users/김/AppData/Roaming/ccmanager/config.json": "\ufeff" + json.dumps(theirs)})
     app.cli("config", "set", "worktree.sortByLastSession", "false")
@@ -57,10 +57,10 @@ def test_a_repository_on_a_windows_drive_in_the_windows_browser(app, powershell,
     # A change made through another name of the file sends its folder no event, as on that drive.
     os.link(repo / "README.md", app.folder / "other-name")
     (repo / "new.txt").write_text("One\n")
-    expect(screen.row("main")).to_contain_text("+1")
+    expect(screen.row("trunk")).to_contain_text("+1")
     with (app.folder / "other-name").open("a") as file:
         file.write("Two\nThree\n")
-    expect(screen.row("main")).to_contain_text("+3")
+    expect(screen.row("trunk")).to_contain_text("+3")
 
 
 def test_a_notification_reaches_windows_as_text(app, powershell, monkeypatch):

@@ -1,4 +1,4 @@
-"""pip's ways in. They download the dependencies, so they run only with AUTOSTEER_TEST_INSTALLS=1."""
+"""pip's ways in. They download packages, so they run only with AUTOSTEER_TEST_INSTALLS=1."""
 
 import os
 import subprocess

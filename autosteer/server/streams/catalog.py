@@ -7,6 +7,7 @@ from autosteer.config.schema import Config
 from autosteer.config.settings import SettingsChanged
 from autosteer.events.jobs import Job, JobChanged, JobRemoved
 from autosteer.projects.model import Project, ProjectChanged, ProjectRemoved
+from autosteer.reactions.notifications import Notice
 from autosteer.server.logs import Logged, LogLine
 from autosteer.server.services import Services
 from autosteer.server.streams import records
@@ -48,6 +49,10 @@ class ChatTables(Model):
 
 class LogTables(Model):
     logs: list[LogLine]
+
+
+class NoticeTables(Model):
+    notices: list[Notice] = []
 
 
 def app(services: Services) -> Stream:
@@ -120,6 +125,10 @@ def logs(services: Services) -> Stream:
     )
 
 
+def notifications(_: Services) -> Stream:
+    return Stream(NoticeTables, {Notice: lambda notice: [put("notices", notice)]})
+
+
 STREAMS: dict[str, Callable[..., Stream]] = {
     "/ws/app": app,
     "/ws/worktrees": worktrees,
@@ -128,6 +137,7 @@ STREAMS: dict[str, Callable[..., Stream]] = {
     "/ws/traces/<id>": records.trace,
     "/ws/usage": records.usage,
     "/ws/logs": logs,
+    "/ws/notifications": notifications,
 }
 # The UI gets a type for every row of these.
 TABLES = [
