@@ -1,0 +1,87 @@
+import json
+import subprocess
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autosteer.agents.claude.secrets import Secrets
+from autosteer.events.bus import Bus
+from autosteer.traces import files, writer
+from autosteer.traces.files import Place, TraceFiles
+from autosteer.traces.rows import TraceFilter, page
+from autosteer.traces.writer import TraceWriter
+
+FIELDS = {
+    *("timestamp", "sessionId", "direction", "rawMessage", "sdkVersion", "correlationId"),
+    *("sequenceNumber", "messageType", "messageSubtype"),
+}
+
+
+def test_a_trace_has_both_directions_no_secret_and_rising_numbers(app):
+    app.env["DEPLOY_TOKEN"] = "hunter2-hunter2"
+    id = app.chat("ghp_" + "a" * 36 + ' %%tool Bash {"command": "printenv DEPLOY_TOKEN"}')
+    if app.wait(id)["request"]:
+        app.call("session.answer", id=id, decision="allow")
+    assert "hunter2" in app.wait(id)["last_message"]
+    app.stop()
+    app.say(id, "again")
+    file = app.home.traces / f"{id}.trace.jsonl"
+    records = app.json("trace", id)
+
+    assert all(set(record) == FIELDS and record["sessionId"] == id for record in records)
+    assert [record["sequenceNumber"] for record in records] == list(range(1, len(records) + 1))
+    assert (records[0]["direction"], records[0]["messageType"]) == ("to-claude", "user")
+    result = next(record for record in records if record["messageType"] == "result")
+    assert result["correlationId"] == records[0]["rawMessage"]["uuid"]
+    assert result["messageSubtype"] == "success"
+    assert "hunter2" not in file.read_text()
+    assert "ghp_" not in file.read_text()
+    assert file.stat().st_mode & 0o077 == 0
+
+    file.unlink()
+    follow = [*app.command, "trace", id, "--follow"]
+    with subprocess.Popen(follow, env=app.env, stdout=subprocess.PIPE) as following:
+        app.say(id, "once more")
+        assert json.loads(following.stdout.readline())["sequenceNumber"] > len(records)
+        following.terminate()
+    app.cli("project", "remove", "--yes")
+    assert list(app.home.traces.iterdir()) == []
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(texts=st.lists(st.text(max_size=400), min_size=1, max_size=150))
+def test_pages_cover_every_line_once_across_rotations(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("traces")
+    before = writer.ROTATE_BYTES, files.SLICE_BYTES
+    writer.ROTATE_BYTES, files.SLICE_BYTES = 9_000, 300
+    try:
+        for start in range(0, len(texts), 40):  # Each is a run, after one that crashed mid-line.
+            trace = TraceWriter(folder, "s", Bus(), "1", 0)
+            for text in texts[start : start + 40]:
+                raw = {"type": "user", "text": text}
+                trace.write("to-claude", raw, Secrets({}).redacted(raw))
+            trace.close()
+            with (folder / "s.trace.jsonl").open("ab") as file:
+                file.write(b'{"timestamp":"20')
+        found, place = [], None
+        while rows := page(TraceFiles(folder, "s"), TraceFilter(), place):
+            found, place = rows + found, Place.parse(rows[0].id)
+    finally:
+        writer.ROTATE_BYTES, files.SLICE_BYTES = before
+    assert [row.sequence for row in found] == list(range(1, len(texts) + 1))
+
+
+json_values = st.recursive(
+    st.none()
+    | st.integers()
+    | st.text()
+    | st.sampled_from(["sk-" + "a" * 30, "a://u:p@h", 'x"y\\zzzzzz']),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text() | st.just("api_key"), inner),
+)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(json_values)
+def test_redaction_leaves_json_without_the_secrets(value):
+    text = json.dumps(json.loads(Secrets({"MY_TOKEN": 'x"y\\zzzzzz'}).redacted(value)))
+    assert not any(secret in text for secret in ("sk-aaaa", "u:p@", "zzzzzz"))
