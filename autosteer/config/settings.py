@@ -100,7 +100,13 @@ class Settings:
 
     def _read_layers(self) -> list[Layer]:
         ccmanager, electron, own = (self._read(file).layer for file in self.files)
-        return [ccmanager, chosen_by_the_user(electron), own]
+        old = {"shortcuts": self._read(self._old_shortcuts).document}
+        return [
+            parse_layer(str(self._old_shortcuts), old),
+            ccmanager,
+            chosen_by_the_user(electron),
+            own,
+        ]
 
     def _read(self, file: Path) -> _Reading:
         with self._lock:

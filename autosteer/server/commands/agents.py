@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from autosteer.agents.table import AGENTS
 from autosteer.reactions.status_hooks import HookRun
 from autosteer.server.commands.projects import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
@@ -21,6 +22,7 @@ class PresetScope(Model):
 class PresetList(Model):
     presets: list[PresetChoice]
     ask: bool  # show the picker for each new terminal
+    agents: dict[str, str]  # the names of those whose state can be read, by id
 
 
 class SwitchView(SessionRef):
@@ -43,7 +45,11 @@ def list_presets(call: Call, scope: PresetScope) -> PresetList:
     config = services.projects.settings(project_id) if project_id else services.settings.current()
     folder = Path(services.projects.get(project_id).path) if project_id else Path.home()
     presets = offered(config, services.environments.for_child(call.env), folder)
-    return PresetList(presets=presets, ask=config.command_presets.select_preset_on_start)
+    return PresetList(
+        presets=presets,
+        ask=config.command_presets.select_preset_on_start,
+        agents={agent.id: agent.name for agent in AGENTS.values()},
+    )
 
 
 @commands.add("session.switch")

@@ -79,7 +79,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     first = resting["conversation_id"]
     app.say(id, "/clear")
     assert app.say(id, "after the clear")["conversation_id"] != first
-    until(lambda: "echo: after the clear" in (app.home.terminals / f"{id}.ansi").read_text())
+    saved = app.home.terminals / f"{id}.ansi"
+    until(lambda: saved.exists() and "echo: after the clear" in saved.read_text())
     app.kill()
     assert (show(app, id)["state"], show(app, id)["pid"]) == ("idle", None)
     assert "echo: after the clear" in app.call("session.read", id=id)

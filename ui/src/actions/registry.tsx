@@ -1,9 +1,13 @@
 import { Keyboard, Search } from "lucide-react";
+import { agentActions } from "../agents/actions";
+import { pageActions } from "../app/pages";
 import { restartToUpdate } from "../app/update";
 import { showDialog } from "../kit/dialogs";
+import { addEveryRepository } from "../projects/AddProject";
 import { projectActions } from "../projects/actions";
 import { nextRequest } from "../requests/actions";
 import { sessionActions } from "../sessions/actions";
+import { projectSettings } from "../settings/place";
 import { themeActions } from "../settings/theme";
 import { checkSetup } from "../setup/actions";
 import { newTask } from "../tasks/actions";
@@ -28,8 +32,8 @@ export const showShortcuts: Action = {
 
 /** Every action, by the heading that the palette and the shortcut list give it. */
 export const ACTIONS: Record<string, Action[]> = {
-  Work: [newTask, nextRequest, ...sessionActions],
+  Work: [newTask, nextRequest, ...sessionActions, ...agentActions],
   Worktree: worktreeActions,
-  Project: projectActions,
-  App: [openPalette, showShortcuts, checkSetup, restartToUpdate, ...themeActions],
+  Project: [...projectActions, addEveryRepository, projectSettings],
+  App: [openPalette, ...pageActions, showShortcuts, checkSetup, restartToUpdate, ...themeActions],
 };

@@ -6,6 +6,7 @@ import { useConnection } from "./connection";
 
 export interface Saved {
   worktree: string;
+  page: string;
   sidebarWidth: number;
   panelWidth: number;
   panelHidden: boolean;

@@ -4,11 +4,13 @@ import { ActionButton } from "../actions/action";
 import { useLive } from "../api";
 import { setAttention } from "../api/bridge";
 import { save, useSaved } from "../api/saved";
+import { Boundary } from "../kit/Boundary";
 import { Toasts } from "../kit/Callout";
 import { Dialogs } from "../kit/dialogs";
 import { Empty } from "../kit/Empty";
 import { Splitter } from "../kit/Splitter";
 import { attempt } from "../kit/toasts";
+import { addEveryRepository, RecentProjects } from "../projects/AddProject";
 import { cloneUrl, openFolder } from "../projects/actions";
 import { waitingSessions } from "../requests/actions";
 import { SetupProblems } from "../setup/SetupProblems";
@@ -16,6 +18,7 @@ import { Sidebar } from "../sidebar/Sidebar";
 import { newTask } from "../tasks/actions";
 import { WorktreeView } from "../worktree/WorktreeView";
 import { Banners, NEW_LINK } from "./Banners";
+import { PAGES } from "./pages";
 import { StatusBar } from "./StatusBar";
 import { type Selection, useSelection, worktreeName } from "./selection";
 import "./app.css";
@@ -47,6 +50,7 @@ function Welcome({ project }: Selection) {
             <>
               <ActionButton action={openFolder} tone="primary" large />
               <ActionButton action={cloneUrl} large />
+              <ActionButton action={addEveryRepository} large />
             </>
           }
         >
@@ -54,6 +58,7 @@ function Welcome({ project }: Selection) {
           you comes to the top of the sidebar.
         </Empty>
       )}
+      {!project && <RecentProjects />}
       <SetupProblems />
     </main>
   );
@@ -69,6 +74,8 @@ export function App() {
   const selection = useSelection();
   const { worktree, tab, session } = selection;
   const width = useSaved("sidebarWidth") ?? 291;
+  const page = useSaved("page") ?? "";
+  const Page = PAGES[page]?.View;
   useAttention(selection);
   return (
     <div className="app">
@@ -83,7 +90,11 @@ export function App() {
           max={480}
           onResize={(to) => save("sidebarWidth", to)}
         />
-        {worktree && tab ? (
+        {Page ? (
+          <Boundary key={page}>
+            <Page />
+          </Boundary>
+        ) : worktree && tab ? (
           <WorktreeView worktree={worktree} tab={tab} session={session} />
         ) : (
           <Welcome {...selection} />

@@ -49,7 +49,7 @@ function chosenWorktree(live: Live, id = ""): Worktree | undefined {
   return worktree && live.projects[worktree.project_id] ? worktree : allWorktrees(live)[0];
 }
 
-function resolve(live: Live, worktree: Worktree | undefined, wantedTab = ""): Selection {
+function resolve(live: Live, worktree: Worktree | undefined, wantedTab = "", page = ""): Selection {
   if (!worktree) return { project: sortedProjects(live)[0] };
   const tabs = tabsOf(live, worktree.id);
   const tab = tabs.includes(wantedTab) ? wantedTab : tabs[0];
@@ -57,26 +57,28 @@ function resolve(live: Live, worktree: Worktree | undefined, wantedTab = ""): Se
     project: live.projects[worktree.project_id],
     worktree,
     tab,
-    session: live.sessions[tab ?? ""],
+    session: page ? undefined : live.sessions[tab ?? ""],
   };
 }
 
 export function getSelection(): Selection {
   const live = useLive.getState();
   const worktree = chosenWorktree(live, getSaved("worktree"));
-  return resolve(live, worktree, getSaved(`tab:${worktree?.id}`));
+  return resolve(live, worktree, getSaved(`tab:${worktree?.id}`), getSaved("page"));
 }
 
 export function useSelection(): Selection {
   const wanted = useSaved("worktree");
   const worktree = useLive((live) => chosenWorktree(live, wanted));
   const tab = useSaved(`tab:${worktree?.id}`);
-  return useLive(useShallow((live) => resolve(live, worktree, tab)));
+  const page = useSaved("page");
+  return useLive(useShallow((live) => resolve(live, worktree, tab, page)));
 }
 
 export function select(worktreeId: string, tab?: string) {
   if (tab) save(`tab:${worktreeId}`, tab);
   save("worktree", worktreeId);
+  save("page", "");
 }
 
 export const selectSession = (session: SessionInfo) =>

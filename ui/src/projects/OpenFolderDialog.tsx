@@ -16,8 +16,18 @@ export async function addProject(path: string) {
   showProject((await call("project.add", { path })).id);
 }
 
+interface FolderDialogProps {
+  title?: string;
+  add?: (path: string) => Promise<void>;
+  close: Close;
+}
+
 /** Browses the server's disk, for a client that has no native picker. */
-export function OpenFolderDialog({ close }: { close: Close }) {
+export function OpenFolderDialog({
+  title = "Open a repository",
+  add = addProject,
+  close,
+}: FolderDialogProps) {
   const [typed, setTyped] = useState<string | null>(null);
   const [browsed, setBrowsed] = useState<string | null>(null);
   const { data: listing, problem: unreadable } = useQuery("folder.list", { path: browsed });
@@ -28,13 +38,13 @@ export function OpenFolderDialog({ close }: { close: Close }) {
     setBrowsed(to);
   };
   const open = async () => {
-    await addProject(path.trim());
+    await add(path.trim());
     close();
   };
   const up = listing?.parent ? [{ name: "..", path: listing.parent, is_repository: false }] : [];
   return (
     <Dialog
-      title="Open a repository"
+      title={title}
       onClose={close}
       onSubmit={() => submit(open)}
       footer={

@@ -1,98 +1,34 @@
-import { type MouseEvent, useState } from "react";
+import { Check } from "lucide-react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { run } from "../actions/action";
-import { useLive } from "../api";
+import { ActionKey, run } from "../actions/action";
+import { call, useLive } from "../api";
+import { save, useSaved } from "../api/saved";
 import type { Request, SessionInfo } from "../api/types";
-import { selectSession } from "../app/selection";
-import { Button } from "../kit/Button";
+import { selectSession, useSelection } from "../app/selection";
+import { IconButton } from "../kit/Button";
 import { relativePath } from "../kit/format";
 import { Elapsed } from "../kit/indicators";
-import { type Shortcut, shortcutLabel } from "../kit/keys";
+import { attempt } from "../kit/toasts";
 import { StateIcon } from "../sessions/StateIcon";
-import { nextRequest, waitingSessions } from "./actions";
-import { useAnswer } from "./useAnswer";
+import { ApprovalNote } from "./ApprovalNote";
+import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
+import { Answers } from "./NeedsYouAnswers";
 import "./requests.css";
+import "./NeedsYou.css";
 
 interface CardProps {
   session: SessionInfo;
-  request: Request;
+  since: number;
+  children: ReactNode;
 }
 
-function Answers({ session, request }: CardProps) {
-  const { sent, answer } = useAnswer(session.id, request);
-  const [typing, setTyping] = useState(false);
-  const [text, setText] = useState("");
-  const [question, ...others] = request.questions;
-  // The next card slides under the pointer, where a double click would answer it unread.
-  const once = (given: Parameters<typeof answer>[0]) => (event: MouseEvent) =>
-    event.detail < 2 && answer(given);
-
-  if (request.kind === "permission") {
-    return (
-      <div className="row">
-        <Button tone="primary" disabled={sent} onClick={once({ decision: "allow" })}>
-          Allow
-        </Button>
-        <Button disabled={sent} onClick={once({ decision: "deny" })}>
-          Deny
-        </Button>
-        <span className="push muted small truncate">{request.tool}</span>
-      </div>
-    );
-  }
-  if (!question || question.multiple || others.length) {
-    return (
-      <div className="row">
-        <Button tone="primary" onClick={() => selectSession(session)}>
-          {question ? "Answer…" : "Review…"}
-        </Button>
-      </div>
-    );
-  }
-  if (typing) {
-    return (
-      <form
-        className="row"
-        onSubmit={(event) => {
-          event.preventDefault();
-          answer({ decision: "answer", text });
-        }}
-      >
-        <input
-          className="input"
-          aria-label="Your answer"
-          // biome-ignore lint/a11y/noAutofocus: it replaces the button that had focus
-          autoFocus
-          value={text}
-          onChange={(event) => setText(event.target.value)}
-          onKeyDown={(event) => event.key === "Escape" && setTyping(false)}
-        />
-        <Button type="submit" tone="primary" disabled={sent || !text.trim()}>
-          Send
-        </Button>
-      </form>
-    );
-  }
-  return (
-    <div className="row wrap">
-      {question.options.map(({ label, description }) => (
-        <Button
-          key={label}
-          title={description}
-          disabled={sent}
-          onClick={once({ decision: "answer", text: label })}
-        >
-          <span className="truncate">{label}</span>
-        </Button>
-      ))}
-      <Button onClick={() => setTyping(true)}>Other…</Button>
-    </div>
-  );
-}
-
-function Card({ session, request }: CardProps) {
+function Card({ session, since, children }: CardProps) {
   const place = session.branch ?? session.name;
   const more = session.requests.length - 1;
+  const project = useLive(({ projects }) =>
+    Object.keys(projects).length > 1 ? projects[session.project_id]?.name : undefined,
+  );
   return (
     <article className="inbox-card stack" aria-label={place}>
       <button
@@ -102,44 +38,106 @@ function Card({ session, request }: CardProps) {
         onClick={() => selectSession(session)}
       >
         <StateIcon session={session} />
-        <span className="truncate">{place}</span>
+        <span className="truncate">
+          {place} {project && <span className="muted small">{project}</span>}
+        </span>
         {more > 0 && <span className="amber small nowrap">+{more}</span>}
         <span className="push nowrap">
-          <Elapsed since={request.opened_at} />
+          <Elapsed since={since} />
         </span>
       </button>
-      <p className={request.kind === "permission" ? "verbatim mono" : "verbatim"}>
-        {relativePath(request.text, session.path)}
-      </p>
-      <Answers session={session} request={request} />
+      {children}
     </article>
+  );
+}
+
+function Asking({ session, request }: { session: SessionInfo; request: Request }) {
+  const { kind, tool, text, detail, questions } = request;
+  const asksInForm = questions.length > 1 || questions[0]?.multiple;
+  const showsDetail = kind === "trust" || (kind === "plan" && session.kind === "terminal");
+  return (
+    <Card session={session} since={request.opened_at}>
+      {!asksInForm && (
+        <p className={kind === "permission" ? "verbatim mono" : "verbatim"} title={detail}>
+          {kind === "permission" && tool && tool !== "Bash" && !text.startsWith(tool) && (
+            <span className="muted">{tool} </span>
+          )}
+          {relativePath(text, session.path)}
+        </p>
+      )}
+      {showsDetail && detail && <p className="verbatim muted">{detail}</p>}
+      <ApprovalNote sessionId={session.id} request={request} />
+      <Answers session={session} request={request} />
+    </Card>
+  );
+}
+
+function Finished({ session }: { session: SessionInfo }) {
+  const { id, error, last_message } = session;
+  const text = useSaved(`draft:reply:${id}`) ?? "";
+  const [sending, setSending] = useState(false);
+  const send = async (event: FormEvent) => {
+    event.preventDefault();
+    if (sending || !text.trim()) return;
+    setSending(true);
+    await call("session.send", { id, text }).finally(() => setSending(false));
+    save(`draft:reply:${id}`, "");
+  };
+  const said = (error?.message ?? last_message).trim();
+  return (
+    <Card session={session} since={session.changed_at}>
+      {said && (
+        <p className="verbatim muted inbox-said" title={said.slice(0, 1000)}>
+          {said}
+        </p>
+      )}
+      <form className="row" onSubmit={(event) => attempt(send(event))}>
+        <input
+          className="input"
+          aria-label="Reply"
+          placeholder="Reply"
+          value={text}
+          onChange={(event) => save(`draft:reply:${id}`, event.target.value)}
+        />
+        <IconButton
+          icon={Check}
+          label="Mark as seen"
+          onClick={() => attempt(call("session.seen", { id }))}
+        />
+      </form>
+    </Card>
   );
 }
 
 export function NeedsYou() {
   const waiting = useLive(useShallow(waitingSessions));
-  if (waiting.length === 0) return null;
+  const judged = useLive(useShallow(judgedSessions));
+  const inView = useSelection().session;
+  const finished = useLive(useShallow(finishedSessions)).filter(({ id }) => id !== inView?.id);
+  if (waiting.length + judged.length + finished.length === 0) return null;
   return (
     <section className="inbox" aria-label="Needs you">
       <header className="row">
         <h2 className="heading">Needs you</h2>
-        <span className="heading amber">{waiting.length}</span>
+        {waiting.length > 0 && <span className="heading amber">{waiting.length}</span>}
         <button
           type="button"
-          className="push"
+          className="push row"
           aria-label={nextRequest.title}
           onClick={() => run(nextRequest)}
         >
-          <kbd>next {shortcutLabel(nextRequest.shortcut as Shortcut)}</kbd>
+          <kbd>next</kbd>
+          <ActionKey action={nextRequest} />
         </button>
       </header>
       <div className="stack">
-        {waiting.map(
-          (session) =>
-            session.request && (
-              <Card key={session.request.id} session={session} request={session.request} />
-            ),
-        )}
+        {[...waiting, ...judged].map((session) => {
+          const request = session.requests.find((each) => !each.judging) ?? session.request;
+          return request && <Asking key={request.id} session={session} request={request} />;
+        })}
+        {finished.map((session) => (
+          <Finished key={session.id} session={session} />
+        ))}
       </div>
     </section>
   );

@@ -5,6 +5,7 @@ import { PatchLines, proposedPatch } from "../chat/tools/Patch";
 import { Button } from "../kit/Button";
 import { relativePath } from "../kit/format";
 import { StatusIcon } from "../sessions/StateIcon";
+import { ApprovalNote } from "./ApprovalNote";
 import { Questions } from "./Questions";
 import { useAnswer } from "./useAnswer";
 import "./requests.css";
@@ -103,6 +104,7 @@ export function RequestCard({ session, request }: CardProps) {
       {kind === "plan" && <Markdown text={detail} />}
       {kind === "trust" && <pre className="output">{detail}</pre>}
       {kind === "question" && <Questions sessionId={session.id} request={request} />}
+      <ApprovalNote sessionId={session.id} request={request} />
       {kind !== "question" && kind !== "dialog" && (
         <Decision session={session} request={request} words={WORDING[kind]} />
       )}

@@ -1,5 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import type { Action } from "../actions/action";
+import { isJudging } from "../agents/labels";
 import { useLive } from "../api";
 import type { Live } from "../api/live";
 import { neighbour, selectSession } from "../app/selection";
@@ -7,15 +8,24 @@ import { neighbour, selectSession } from "../app/selection";
 /** The longest wait comes first. */
 export const waitingSessions = (live: Live) =>
   Object.values(live.sessions)
-    .filter((session) => session.request)
+    .filter((session) => session.request && !isJudging(session))
     .sort((a, b) => (a.request?.opened_at ?? 0) - (b.request?.opened_at ?? 0));
+
+export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
+
+/** Errors, then finished turns, that nobody has looked at. */
+export const finishedSessions = (live: Live) =>
+  Object.values(live.sessions)
+    .filter(({ unseen, state, fixed }) => unseen && !fixed && ["idle", "error"].includes(state))
+    .sort((a, b) => Number(!a.error) - Number(!b.error) || a.changed_at - b.changed_at);
 
 export const nextRequest: Action = {
   title: "Next that needs you",
   icon: CircleAlert,
   shortcut: { code: "KeyJ" },
   on: ({ session }) => {
-    const next = neighbour(waitingSessions(useLive.getState()), session, 1);
+    const live = useLive.getState();
+    const next = neighbour([...waitingSessions(live), ...finishedSessions(live)], session, 1);
     return next && (() => selectSession(next));
   },
 };

@@ -1,4 +1,5 @@
 import { lazy, useEffect } from "react";
+import { SessionNotes } from "../agents/SessionNotes";
 import { call, useLive } from "../api";
 import type { SessionInfo, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
@@ -24,10 +25,15 @@ function useMarkSeen({ id, unseen }: SessionInfo) {
 
 export function SessionView({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   useMarkSeen(session);
-  return session.kind === "chat" ? (
-    <Chat worktree={worktree} session={session} />
-  ) : (
-    <TerminalView sessionId={session.id} />
+  return (
+    <>
+      <SessionNotes session={session} />
+      {session.kind === "chat" ? (
+        <Chat worktree={worktree} session={session} />
+      ) : (
+        <TerminalView sessionId={session.id} />
+      )}
+    </>
   );
 }
 

@@ -1,22 +1,35 @@
 import { ChevronRight, Ellipsis } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { ActionItems, run } from "../actions/action";
+import { useLoadApproval } from "../agents/approval";
 import { useLive } from "../api";
 import { save, useSaved } from "../api/saved";
-import type { Project } from "../api/types";
+import type { Project, Worktree } from "../api/types";
+import { useQuery } from "../api/useQuery";
 import { worktreesOf } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Menu } from "../kit/Menu";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { countSessions, useSessionsIn } from "../sessions/status";
+import { projectSettings } from "../settings/place";
+import { useSettingsRevision } from "../settings/revision";
 import { newTask } from "../tasks/actions";
 import { WorktreeRow } from "./WorktreeRow";
 
 export function ProjectSection({ project, selectedId }: { project: Project; selectedId?: string }) {
   const { id, name, path } = project;
   const worktrees = useLive(useShallow((live) => worktreesOf(live, id)));
-  const { all, working, waiting } = countSessions(useSessionsIn("project_id", id));
+  const sessions = useSessionsIn("project_id", id);
+  const { all, working, waiting } = countSessions(sessions);
+  const sorting = { key: "worktree.sortByLastSession", project_id: id };
+  const byLastSession = useQuery("config.get", sorting, useSettingsRevision()).data?.value;
+  const lastSession = (worktree: Worktree) =>
+    Math.max(0, ...sessions.filter((s) => s.worktree_id === worktree.id).map((s) => s.created_at));
+  const ordered = byLastSession
+    ? [...worktrees].sort((a, b) => lastSession(b) - lastSession(a))
+    : worktrees;
+  useLoadApproval(id, project.trusted);
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
     <section className="project" aria-label={name}>
@@ -32,7 +45,10 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
           {folded && <ChevronRight />}
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
-          <ActionItems actions={[newTask, reviewTrust, removeProject]} target={{ project }} />
+          <ActionItems
+            actions={[newTask, projectSettings, reviewTrust, removeProject]}
+            target={{ project }}
+          />
         </Menu>
         <span
           className="counts mono muted"
@@ -47,7 +63,7 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
         </Callout>
       )}
       {!folded &&
-        worktrees.map((worktree) => (
+        ordered.map((worktree) => (
           <WorktreeRow
             key={worktree.id}
             worktree={worktree}

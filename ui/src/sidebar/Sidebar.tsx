@@ -1,14 +1,16 @@
 import { FolderPlus, Settings } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { ActionButton, ActionItems, ActionKey, run } from "../actions/action";
+import { ActionButton, ActionItems, ActionKey, run, titleWithKey } from "../actions/action";
 import { openPalette, showShortcuts } from "../actions/registry";
 import { useLive } from "../api";
+import { useSaved } from "../api/saved";
+import { PAGES } from "../app/pages";
 import { sortedProjects, useSelection } from "../app/selection";
 import { IconButton } from "../kit/Button";
 import { moveFocus } from "../kit/keys";
 import { Menu } from "../kit/Menu";
-import { cloneUrl, openFolder } from "../projects/actions";
+import { AddProjectItems } from "../projects/AddProject";
 import { JobProgress } from "../projects/JobProgress";
 import { NeedsYou } from "../requests/NeedsYou";
 import { themeActions } from "../settings/theme";
@@ -19,7 +21,9 @@ import "./sidebar.css";
 
 function Projects() {
   const projects = useLive(useShallow(sortedProjects));
-  const selectedId = useSelection().worktree?.id;
+  const page = useSaved("page");
+  const { worktree } = useSelection();
+  const selectedId = page ? undefined : worktree?.id;
   const list = useRef<HTMLElement>(null);
   useEffect(() => {
     if (selectedId)
@@ -51,6 +55,7 @@ function Jobs() {
 
 export function Sidebar({ width }: { width: number }) {
   const hasProject = useLive((live) => Object.keys(live.projects).length > 0);
+  const page = useSaved("page");
   return (
     <aside className="sidebar" aria-label="Sidebar" style={{ width }}>
       <header className="row">
@@ -73,17 +78,33 @@ export function Sidebar({ width }: { width: number }) {
       <Projects />
       <Jobs />
       <footer className="row">
-        <Menu
-          trigger={
-            <button type="button" className="row">
-              <FolderPlus /> Add project
-            </button>
-          }
-        >
-          <ActionItems actions={[openFolder, cloneUrl]} />
+        {Object.entries(PAGES).map(
+          ([id, { action }]) =>
+            id !== "settings" && (
+              <button
+                key={id}
+                type="button"
+                className="row"
+                title={titleWithKey(action)}
+                aria-current={id === page}
+                onClick={() => run(action)}
+              >
+                <action.icon /> <span className="truncate">{action.title}</span>
+              </button>
+            ),
+        )}
+        <Menu trigger={<IconButton className="push" icon={FolderPlus} label="Add project" />}>
+          <AddProjectItems />
         </Menu>
-        <Menu trigger={<IconButton className="push" icon={Settings} label="Settings" />}>
-          <ActionItems actions={[...themeActions, showShortcuts, checkSetup]} />
+        <Menu trigger={<IconButton icon={Settings} label="Settings" />}>
+          <ActionItems
+            actions={[
+              ...(PAGES.settings ? [PAGES.settings.action] : []),
+              ...themeActions,
+              showShortcuts,
+              checkSetup,
+            ]}
+          />
         </Menu>
       </footer>
     </aside>

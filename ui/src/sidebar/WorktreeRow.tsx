@@ -1,5 +1,7 @@
-import { FolderX } from "lucide-react";
+import { FolderX, ShieldOff } from "lucide-react";
 import { memo } from "react";
+import { useApprovalIn } from "../agents/approval";
+import { isJudging, sideWork } from "../agents/labels";
 import type { SessionInfo, Worktree } from "../api/types";
 import { select, worktreeName } from "../app/selection";
 import { formatCost } from "../kit/format";
@@ -11,6 +13,9 @@ import { Divergence } from "../worktree/Divergence";
 function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   if (worktree.missing) return "Folder is missing";
   const status = session && statusOf(session);
+  if (session && isJudging(session)) return "Auto-approval pending";
+  const side = session && sideWork(session);
+  if (side && status !== "error") return side;
   if (status === "busy") return session?.activity || statusLabel(status);
   if (status === "done" || status === "error") return statusLabel(status);
   if (worktree.error) return "Git failed";
@@ -23,6 +28,7 @@ export const WorktreeRow = memo(
     const session = mostUrgent(sessions);
     const name = worktreeName(worktree);
     const note = noteOn(worktree, session);
+    const approval = useApprovalIn(worktree);
     const cost = costOf(sessions);
     const parent = !worktree.missing && worktree.parent;
     return (
@@ -37,6 +43,9 @@ export const WorktreeRow = memo(
           <span className="truncate name" title={name}>
             {name}
           </span>
+          {approval === "off" && (
+            <ShieldOff className="muted" role="img" aria-label="Auto-approval is off" />
+          )}
           {worktree.files > 0 && (
             <span className="push nowrap">
               <DiffStat {...worktree} />

@@ -2,18 +2,28 @@ import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 import { RotateCw } from "lucide-react";
 import { type MouseEvent, useEffect, useRef, useState } from "react";
-import { call, useLive } from "../api";
+import { call, useConnection, useLive } from "../api";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { attempt } from "../kit/toasts";
+import { ApprovalNote } from "../requests/ApprovalNote";
 import { FindBar } from "./FindBar";
 import type { Pane } from "./pane";
 import { paneFor } from "./panes";
 import { TerminalMenu } from "./TerminalMenu";
-import { FONT_SIZE, fontFamily } from "./theme";
+import { terminalFont } from "./theme";
 
 export function TerminalView({ sessionId }: { sessionId: string }) {
   return <View key={sessionId} sessionId={sessionId} />;
+}
+
+/** An agent that slept through a restart of the server resumes when it is looked at. */
+function useWake(id: string) {
+  const online = useConnection((connection) => connection.status === "online");
+  useEffect(() => {
+    const session = useLive.getState().sessions[id];
+    if (online && session?.state === "idle" && !session.pid) attempt(call("session.start", { id }));
+  }, [id, online]);
 }
 
 function View({ sessionId }: { sessionId: string }) {
@@ -27,7 +37,8 @@ function View({ sessionId }: { sessionId: string }) {
     let mounted = true;
     shown.onFind = () => setFinding(true);
     // xterm.js measures its cells once, so the font must be there first.
-    document.fonts.load(`${FONT_SIZE}px ${fontFamily()}`).finally(() => {
+    const { fontSize, fontFamily } = terminalFont();
+    document.fonts.load(`${fontSize}px ${fontFamily}`).finally(() => {
       if (!mounted || !host.current) return;
       shown.show(host.current);
       setPane(shown);
@@ -37,6 +48,8 @@ function View({ sessionId }: { sessionId: string }) {
       shown.hide();
     };
   }, [sessionId]);
+
+  useWake(sessionId);
 
   const openMenu = (event: MouseEvent) => {
     event.preventDefault();
@@ -58,29 +71,40 @@ function View({ sessionId }: { sessionId: string }) {
       />
       {pane && finding && <FindBar pane={pane} onClose={closeFind} />}
       {pane && menuAt && <TerminalMenu pane={pane} at={menuAt} onClose={() => setMenuAt(null)} />}
-      <Ended sessionId={sessionId} onRestart={() => pane?.focus()} />
+      <Footer sessionId={sessionId} onRestart={() => pane?.focus()} />
     </div>
   );
 }
 
-function Ended({ sessionId, onRestart }: { sessionId: string; onRestart: () => void }) {
+function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => void }) {
   const session = useLive((live) => live.sessions[sessionId]);
-  if (session?.state !== "exited" && session?.state !== "error") return null;
+  if (!session) return null;
+  const { request, error, pid, state, unsent, agent, preset_name, conversation_id } = session;
+  if (request && (request.judging || request.verdict)) {
+    return (
+      <div className="terminal-approval">
+        <ApprovalNote sessionId={sessionId} request={request} />
+      </div>
+    );
+  }
+  if (pid || !["idle", "exited", "error"].includes(state)) return null;
   const restart = () => {
     attempt(call("session.start", { id: sessionId }));
     onRestart();
   };
+  const kept = unsent.length > 0 ? "Your prompt is kept, and is sent when it starts again." : "";
   return (
     <div className="terminal-ended row">
-      {session.error ? (
-        <Callout problem={session.error} />
+      {error ? (
+        <Callout problem={{ ...error, hint: kept || error.hint }} />
       ) : (
         <output className="muted">
-          The shell has ended. Its history stays when you restart it.
+          {agent === "shell" ? "The shell" : preset_name || "The agent"} has ended.{" "}
+          {kept || "Its history stays when you restart it."}
         </output>
       )}
       <Button icon={RotateCw} onClick={restart}>
-        Restart
+        {conversation_id && session.spoken ? "Resume" : error && kept ? "Retry" : "Restart"}
       </Button>
     </div>
   );

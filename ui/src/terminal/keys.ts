@@ -15,5 +15,10 @@ export function actionFor(press: KeyboardEvent): TerminalAction | undefined {
 export const labelFor = (action: TerminalAction) =>
   shortcutLabel({ ...shortcut(action), shift: !isMac() });
 
+export const isNewLine = (press: KeyboardEvent) =>
+  press.key === "Enter" &&
+  press.shiftKey &&
+  !(press.ctrlKey || press.altKey || press.metaKey || press.isComposing);
+
 /** Pasted text must not end its own paste, or press Ctrl+C, and so run as typed commands. */
 export const withoutControlKeys = (text: string) => text.replace(/(?![\t\r\n])\p{Cc}/gu, "");

@@ -3,12 +3,15 @@ import { SearchAddon } from "@xterm/addon-search";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
+import { useLive } from "../api";
 import { isNativeWindow, openLink, readClipboard, writeClipboard } from "../api/bridge";
 import { isMac } from "../kit/keys";
 import { attempt, showToast } from "../kit/toasts";
-import { actionFor, withoutControlKeys } from "./keys";
+import { pathsOf } from "./files";
+import { joinHangul } from "./hangul";
+import { actionFor, isNewLine, withoutControlKeys } from "./keys";
 import { type Size, type Snapshot, TerminalLink } from "./link";
-import { FONT_SIZE, fontFamily, terminalTheme } from "./theme";
+import { terminalFont, terminalTheme } from "./theme";
 
 const HISTORY_ROWS = 10_000;
 const RESIZE_PAUSE_MS = 40;
@@ -25,11 +28,14 @@ export class Pane {
   private readonly search = new SearchAddon();
   private readonly resizes = new ResizeObserver(() => this.resizeSoon());
   private readonly themes = new MutationObserver(() => this.applyTheme());
+  private readonly stopFollowingFont = useLive.subscribe(
+    (now, before) => now.settings !== before.settings && this.applyFont(),
+  );
   private resizing: ReturnType<typeof setTimeout> | undefined;
   private moreHistory = false;
   private awaitingHistory: (() => void)[] = [];
 
-  constructor(sessionId: string) {
+  constructor(private readonly sessionId: string) {
     const links = {
       activate: (event: MouseEvent, url: string) => {
         if (event.ctrlKey || event.metaKey) attempt(openLink(url));
@@ -41,8 +47,7 @@ export class Pane {
     };
     this.terminal = new Terminal({
       allowProposedApi: true,
-      fontFamily: fontFamily(),
-      fontSize: FONT_SIZE,
+      ...terminalFont(),
       linkHandler: links,
       macOptionClickForcesSelection: true,
       minimumContrastRatio: 3,
@@ -90,6 +95,7 @@ export class Pane {
   dispose() {
     this.link.close();
     this.themes.disconnect();
+    this.stopFollowingFont();
     this.terminal.dispose();
   }
 
@@ -112,6 +118,7 @@ export class Pane {
   async paste(text?: string) {
     const pasted = withoutControlKeys(text ?? (await readClipboard()));
     if (pasted) this.terminal.paste(pasted);
+    else if (text === undefined) this.pasteImage();
   }
 
   async selectAll() {
@@ -123,6 +130,27 @@ export class Pane {
   async find(text: string, direction: "older" | "newer"): Promise<boolean> {
     await this.loadHistory();
     return direction === "older" ? this.search.findPrevious(text) : this.search.findNext(text);
+  }
+
+  /** Only a paste event carries an image, and this raises one where the web view allows it. */
+  private pasteImage() {
+    this.focus();
+    document.execCommand("paste");
+  }
+
+  private async take(data: DataTransfer | null) {
+    const text = data?.getData("text/plain") ?? "";
+    const paths = data && (await pathsOf(this.sessionId, data));
+    await this.paste(paths || text);
+  }
+
+  private showHeld(text: string) {
+    const view = this.element.querySelector<HTMLElement>(".composition-view");
+    const { left = "", top = "" } = this.terminal.textarea?.style ?? {};
+    if (!view) return;
+    view.textContent = text;
+    view.classList.toggle("active", text !== "");
+    Object.assign(view.style, { left, top });
   }
 
   private listen() {
@@ -139,12 +167,31 @@ export class Pane {
     const onPaste = (event: ClipboardEvent) => {
       event.preventDefault();
       event.stopPropagation();
-      attempt(this.paste(event.clipboardData?.getData("text/plain") ?? ""));
+      // Office programs put a picture of copied text beside the text.
+      const text = event.clipboardData?.getData("text/plain");
+      attempt(text ? this.paste(text) : this.take(event.clipboardData));
     };
     element.addEventListener("paste", onPaste, { capture: true });
+    element.addEventListener("dragover", (event) => event.preventDefault());
+    element.addEventListener("drop", (event) => {
+      event.preventDefault();
+      this.focus();
+      attempt(this.take(event.dataTransfer));
+    });
+    joinHangul(
+      element,
+      (text) => terminal.input(text),
+      (text) => this.showHeld(text),
+    );
   }
 
   private leavesToProgram(press: KeyboardEvent): boolean {
+    if (isNewLine(press)) {
+      press.preventDefault();
+      // Claude Code, Codex and Gemini all take a line feed for a new line of the prompt.
+      if (press.type === "keydown") this.terminal.input("\n");
+      return false;
+    }
     const action = actionFor(press);
     if (!action) return true;
     // A browser pastes by itself, where reading the clipboard would need a permission.
@@ -193,6 +240,11 @@ export class Pane {
     if (!this.element.clientHeight) return;
     const claim = document.hasFocus() && this.element.contains(document.activeElement);
     this.link.tell({ type: "size", claim, ...this.room() });
+  }
+
+  private applyFont() {
+    Object.assign(this.terminal.options, terminalFont());
+    this.resizeSoon();
   }
 
   private applyTheme() {

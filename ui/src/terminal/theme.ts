@@ -1,6 +1,5 @@
 import type { ITheme } from "@xterm/xterm";
-
-export const FONT_SIZE = 13;
+import { settingsOf, useLive } from "../api/live";
 
 const HUES = {
   dark: { black: "#32353c", magenta: "#c899f5", cyan: "#5cc6d6", white: "#c9ccd4" },
@@ -13,7 +12,18 @@ const variable = (name: string) =>
 /** xterm.js needs `#rrggbb`, and the bundler shortens colours where it can. */
 const color = (name: string) => variable(name).replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
 
-export const fontFamily = () => variable("--font-mono");
+export function terminalFont() {
+  const chosen = settingsOf(useLive.getState())?.config.terminal;
+  const names = (chosen?.fontFamily ?? "")
+    .split(",")
+    .map((name) => name.replace(/["']/g, "").trim());
+  const own = names.filter(Boolean).map((name) => JSON.stringify(name));
+  return {
+    fontFamily: [...own, variable("--font-mono")].join(", "),
+    fontSize: chosen?.fontSize ?? 13,
+    lineHeight: chosen?.lineHeight ?? 1,
+  };
+}
 
 export function terminalTheme(): ITheme & { foreground: string; background: string } {
   const light = document.documentElement.dataset.theme === "light";

@@ -1,6 +1,8 @@
 import { Plus, X } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { type Action, ActionItems, run, titleWithKey } from "../actions/action";
+import { PresetItems } from "../agents/presets";
+import { TabTools } from "../agents/TabTools";
 import { useLive } from "../api";
 import type { Worktree } from "../api/types";
 import { CHANGES_TAB, START_TAB, select, sessionsOf, TERMINAL_TAB } from "../app/selection";
@@ -49,9 +51,11 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
       {!worktree.missing && (
         <Menu trigger={<IconButton icon={Plus} label="New session" />}>
           <ActionItems actions={[newChat, newShell]} />
+          <PresetItems worktree={worktree} />
         </Menu>
       )}
       <span className="push" />
+      <TabTools worktree={worktree} tab={tab} />
       {FIXED_TABS.map(([id, label, show]) => (
         <Tab key={id} title={titleWithKey(show)} selected={tab === id} onSelect={() => run(show)}>
           <show.icon /> {label}

@@ -1,0 +1,62 @@
+/** Pages take the place of the worktree, until one is selected again. */
+
+import { LayoutGrid, type LucideIcon, Settings, X } from "lucide-react";
+import { type ComponentType, lazy, type ReactNode } from "react";
+import type { Action } from "../actions/action";
+import { getSaved, save } from "../api/saved";
+import { IconButton } from "../kit/Button";
+
+interface Page {
+  action: Action;
+  View: ComponentType;
+}
+
+export const showPage = (id: string) => save("page", id);
+
+function page(
+  id: string,
+  look: Omit<Action, "on">,
+  load: () => Promise<ComponentType>,
+): Record<string, Page> {
+  const action = { ...look, on: () => () => showPage(getSaved("page") === id ? "" : id) };
+  return { [id]: { action, View: lazy(async () => ({ default: await load() })) } };
+}
+
+/** In the order of the sidebar's foot. */
+export const PAGES: Record<string, Page> = {
+  ...page(
+    "overview",
+    { title: "Overview", icon: LayoutGrid, shortcut: { code: "KeyA", shift: true } },
+    async () => (await import("../overview/Overview")).Overview,
+  ),
+  ...page(
+    "settings",
+    { title: "Settings", icon: Settings, shortcut: { code: "Comma" } },
+    async () => (await import("../settings/SettingsPage")).SettingsPage,
+  ),
+};
+
+export const pageActions = Object.values(PAGES).map(({ action }) => action);
+
+interface FrameProps {
+  title: string;
+  icon: LucideIcon;
+  /** Controls for the header. */
+  tools?: ReactNode;
+  children: ReactNode;
+}
+
+export function PageFrame({ title, icon: Icon, tools, children }: FrameProps) {
+  return (
+    <main className="page fill">
+      <header className="page-header row">
+        <Icon className="muted" />
+        <h1>{title}</h1>
+        <span className="push" />
+        {tools}
+        <IconButton icon={X} label={`Close ${title}`} onClick={() => showPage("")} />
+      </header>
+      {children}
+    </main>
+  );
+}

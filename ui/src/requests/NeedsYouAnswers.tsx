@@ -1,0 +1,123 @@
+import { CheckCheck, Ellipsis, MessageSquareX } from "lucide-react";
+import { type MouseEvent, useState } from "react";
+import { agentLabel } from "../agents/labels";
+import type { Request, SessionInfo } from "../api/types";
+import { selectSession } from "../app/selection";
+import { Button, IconButton } from "../kit/Button";
+import { Menu, MenuItem } from "../kit/Menu";
+import { Questions } from "./Questions";
+import { type Answer, useAnswer } from "./useAnswer";
+
+interface LineProps {
+  label: string;
+  verb: string;
+  disabled: boolean;
+  onSubmit: (text: string) => void;
+  onCancel: () => void;
+}
+
+function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
+  const [text, setText] = useState("");
+  return (
+    <form
+      className="row"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(text);
+      }}
+    >
+      <input
+        className="input"
+        aria-label={label}
+        placeholder={label}
+        // biome-ignore lint/a11y/noAutofocus: it replaces the button that had focus
+        autoFocus
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={(event) => event.key === "Escape" && onCancel()}
+      />
+      <Button type="submit" tone="primary" disabled={disabled || !text.trim()}>
+        {verb}
+      </Button>
+    </form>
+  );
+}
+
+export function Answers({ session, request }: { session: SessionInfo; request: Request }) {
+  const { sent, answer } = useAnswer(session.id, request);
+  const [typing, setTyping] = useState(false);
+  const { kind, grants, questions } = request;
+  const [question, ...others] = questions;
+  // The next card slides under the pointer, where a double click would answer it unread.
+  const once = (given: Answer) => (event: MouseEvent) => event.detail < 2 && answer(given);
+  const open = (label: string) => <Button onClick={() => selectSession(session)}>{label}</Button>;
+
+  if (typing) {
+    return (
+      <Line
+        label={question ? "Your answer" : "Say what to do instead"}
+        verb={question ? "Send" : "Deny"}
+        disabled={sent}
+        onSubmit={(text) => answer({ decision: question ? "answer" : "deny", text })}
+        onCancel={() => setTyping(false)}
+      />
+    );
+  }
+  if (question && (question.multiple || others.length)) {
+    return <Questions sessionId={session.id} request={request} />;
+  }
+  if (question) {
+    return (
+      <div className="row wrap">
+        {question.options.map(({ label, description }) => (
+          <Button
+            key={label}
+            title={description}
+            disabled={sent}
+            onClick={once({ decision: "answer", text: label })}
+          >
+            <span className="truncate">{label}</span>
+          </Button>
+        ))}
+        <Button onClick={() => setTyping(true)}>Other…</Button>
+      </div>
+    );
+  }
+  const source = <span className="push muted small truncate">{agentLabel(session)}</span>;
+  // What cannot be read whole on this card is not allowed from it.
+  if (kind === "dialog" || request.partial || (kind === "plan" && session.kind === "chat")) {
+    return (
+      <div className="row">
+        {open(session.kind === "chat" ? "Review…" : "Open terminal")}
+        {source}
+      </div>
+    );
+  }
+  return (
+    <div className="row">
+      <Button tone="primary" disabled={sent} onClick={once({ decision: "allow" })}>
+        {kind === "trust" ? "Trust" : "Allow"}
+      </Button>
+      <Button disabled={sent} onClick={once({ decision: "deny" })}>
+        Deny
+      </Button>
+      {kind !== "trust" && (
+        <Menu trigger={<IconButton icon={Ellipsis} label="More answers" disabled={sent} />}>
+          {grants.map(({ label }, grant) => (
+            <MenuItem key={label} onSelect={() => answer({ decision: "allow", grant })}>
+              <CheckCheck />
+              <div>
+                Always allow
+                <p className="muted small verbatim">{label}</p>
+              </div>
+            </MenuItem>
+          ))}
+          <MenuItem onSelect={() => setTyping(true)}>
+            <MessageSquareX /> Deny with a reason…
+          </MenuItem>
+        </Menu>
+      )}
+      {source}
+    </div>
+  );
+}

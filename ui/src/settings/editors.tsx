@@ -1,0 +1,134 @@
+import { type ComponentProps, useState } from "react";
+import type { Hook, Preset, SettingInForce, Shortcut } from "../api/types";
+import { Picker } from "../kit/Menu";
+import { Presets } from "./Presets";
+import { joinWords, splitWords } from "./words";
+
+export interface EditorProps {
+  setting: SettingInForce;
+  projectId?: string;
+  /** `make` may throw, for text that is no value. It resolves to whether the value was saved. */
+  save: (make: () => unknown) => Promise<boolean>;
+}
+
+type TextProps = Omit<ComponentProps<"input">, "value"> & {
+  value: string;
+  onCommit: (text: string) => Promise<boolean>;
+};
+
+/** Saves on Enter or on leaving. Text that was refused stays, to be corrected. */
+function Text({ value, onCommit, className = "", ...rest }: TextProps) {
+  const [draft, setDraft] = useState<{ text: string; of: string }>();
+  const text = draft?.of === value ? draft.text : value;
+  const commit = async () => {
+    if (text !== value && (await onCommit(text))) setDraft(undefined);
+  };
+  return (
+    <input
+      className={`input ${className}`}
+      spellCheck={false}
+      value={text}
+      onChange={(event) => setDraft({ text: event.target.value, of: value })}
+      onBlur={commit}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key === "Enter") currentTarget.blur();
+        if (key === "Escape") setDraft(undefined);
+      }}
+      {...rest}
+    />
+  );
+}
+
+function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => void }) {
+  return (
+    <button
+      type="button"
+      role="switch"
+      className="switch"
+      aria-label={props.label}
+      aria-checked={props.on}
+      onClick={() => props.onChange(!props.on)}
+    />
+  );
+}
+
+function HookEditor({ setting, save }: EditorProps) {
+  const { command, enabled } = (setting.value as Hook | null) ?? { command: "", enabled: false };
+  return (
+    <>
+      <Text
+        className="mono"
+        aria-label={setting.title}
+        placeholder="A shell command"
+        value={command}
+        onCommit={(text) => save(() => ({ command: text, enabled: enabled || !command }))}
+      />
+      <Switch
+        label={`${setting.title}: on`}
+        on={enabled && !!command}
+        onChange={(on) => save(() => ({ command, enabled: on }))}
+      />
+    </>
+  );
+}
+
+function KeyEditor({ setting, save }: EditorProps) {
+  const letters = [..."abefgklnoprtuvwxy]"];
+  return (
+    <Picker
+      label={setting.title}
+      value={(setting.value as Shortcut).key}
+      choices={letters.map((value) => ({ value, label: `Ctrl+${value.toUpperCase()}` }))}
+      onChange={(key) => save(() => ({ key, ctrl: true }))}
+    />
+  );
+}
+
+/** `acceptEdits` reads as "Accept edits". */
+const spelledOut = (choice: string) =>
+  choice.charAt(0).toUpperCase() + choice.slice(1).replace(/[A-Z]/g, (c) => ` ${c.toLowerCase()}`);
+
+export function Editor(props: EditorProps) {
+  const { title, value, editor, choices } = props.setting;
+  const { save } = props;
+  const text = (shown: string, parse: (text: string) => unknown, className = "") => (
+    <Text
+      className={className}
+      aria-label={title}
+      value={shown}
+      onCommit={(typed) => save(() => parse(typed))}
+    />
+  );
+  // An empty field clears what a lower layer set; with none, it is simply not set.
+  const unset = props.setting.own || props.setting.origin === "Default" ? null : "";
+  switch (editor) {
+    case "switch":
+      return <Switch label={title} on={!!value} onChange={(on) => save(() => on)} />;
+    case "choice":
+      return (
+        <Picker
+          label={title}
+          value={String(value ?? "Not set")}
+          choices={choices.map((choice) => ({ value: choice, label: spelledOut(choice) }))}
+          onChange={(choice) => save(() => choice)}
+        />
+      );
+    case "number": {
+      const parse = (typed: string) =>
+        !typed.trim() ? null : Number.isFinite(Number(typed)) ? Number(typed) : typed;
+      return text(String(value ?? ""), parse, "short");
+    }
+    case "text":
+      return text(String(value ?? ""), (typed) => typed.trim() || unset);
+    case "words":
+      return text(joinWords((value as string[] | null) ?? []), splitWords, "mono");
+    case "hook":
+      return <HookEditor {...props} />;
+    case "key":
+      return <KeyEditor {...props} />;
+    case "presets":
+      return <Presets {...props} presets={value as Preset[]} />;
+    case "json":
+      return text(JSON.stringify(value), (typed) => JSON.parse(typed || "null"), "mono");
+  }
+}
