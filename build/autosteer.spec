@@ -17,6 +17,11 @@ MAC = sys.platform == "darwin"
 BUNDLED_LIBRARIES = (
     "libpython", "libssl", "libcrypto", "libffi", "libbz2", "libsqlite3", "libgirepository-1.0",
 )
+# The host's WebKit loads into our process, and must get the host's newer copies of these. Ours
+# take other names, of the same length so that nothing moves in the files.
+PRIVATE_NAMES = {
+    f"lib{name}.so.": f"our{name}.so." for name in ("ssl", "crypto", "sqlite3", "bz2")
+}
 HOST_DATA = ("share/", "gi_typelibs/", "gio_modules/", "lib/gdk-pixbuf/", "webview/lib/")
 # These would point GI_TYPELIB_PATH, GTK_PATH, XDG_DATA_DIRS and more into the bundle.
 GTK_HOOKS = {"pyi_rth_gi", "pyi_rth_gio", "pyi_rth_glib", "pyi_rth_gtk", "pyi_rth_gdkpixbuf"}
@@ -56,13 +61,19 @@ def comes_from_host(name, source):
     return system and not Path(name).name.startswith(BUNDLED_LIBRARIES)
 
 
-def stripped(name, source, kind):
-    """Only the interpreter's own files: stripping can corrupt the libraries inside wheels."""
-    if kind == "SYMLINK" or not ("lib-dynload" in source or name.startswith("libpython")):
+def prepared(name, source, kind):
+    """Only the interpreter's own files are touched: stripping can corrupt those from wheels."""
+    is_own = "lib-dynload" in source or name.startswith(("libpython", *PRIVATE_NAMES))
+    if kind == "SYMLINK" or not is_own:
         return name, source, kind
-    copy = str(Path(workpath, Path(name).name))
+    copy = Path(workpath, Path(name).name)
     subprocess.run(["strip", "-o", copy, source], check=True)
-    return name, copy, kind
+    content = copy.read_bytes()
+    for public, private in PRIVATE_NAMES.items():
+        content = content.replace(public.encode(), private.encode())
+        name = name.replace(public, private)
+    copy.write_bytes(content)
+    return name, str(copy), kind
 
 
 if not MAC:
@@ -71,7 +82,7 @@ if not MAC:
 sources = [source for _, source, _ in analysis.pure + analysis.binaries if source]
 Path(workpath, "sources.txt").write_text("\n".join(sources))  # for the list of licences
 if not MAC:
-    analysis.binaries = [stripped(*binary) for binary in analysis.binaries]
+    analysis.binaries = [prepared(*binary) for binary in analysis.binaries]
 
 program = EXE(
     PYZ(analysis.pure),

@@ -118,7 +118,7 @@ def linux_packages(work: Path, binary: Path, notices: Path, dist: Path) -> None:
 
 def newest_glibc(folder: Path) -> str:
     """The oldest C library that has every symbol that the bundle uses."""
-    symbols = run("objdump", "-T", folder / "autosteer", *folder.rglob("*.so*"))
+    symbols = run("objdump", "-T", folder / "autosteer", *folder.rglob("?*.so*"))
     return f"2.{max(map(int, re.findall(r'GLIBC_2[.]([0-9]+)', symbols)))}"
 
 

@@ -46,4 +46,4 @@ def web_view() -> None:
     except ImportError as error:
         click.echo(f"the GTK binding cannot be loaded ({error})")
     else:
-        click.echo(f"WebKitGTK {max(versions)}" if versions else "WebKitGTK is not installed")
+        click.echo(f"WebKitGTK {max(versions)}" if versions else "no WebKitGTK is installed")

@@ -9,7 +9,7 @@ from typing import Any
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
 
-_RETRY_S = 2
+_RETRY_S = 1
 
 
 def follow(connect: Callable[[], Client | None], path: str) -> Iterator[Any]:

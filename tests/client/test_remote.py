@@ -78,10 +78,13 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
         place = f"vscode-remote://ssh-remote+box{session['path']}"
         assert editor.next_call()["args"] == [f"--folder-uri={place}"]
 
-        other = remote.chat(tool("Bash", command="touch noticed"))
-        until(lambda: "touch noticed" in str([call["args"] for call in notifier.calls()]))
-        remote.call("session.interrupt", id=other)
-        until(lambda: desktop.title().startswith(session["branch"]))
+        other = remote.chat()
+
+        def notified():  # Its own stream may still be reconnecting.
+            remote.say(other, "%%text Out of view")
+            return "Out of view" in str([call["args"] for call in notifier.calls()])
+
+        until(notified)
         window.close()
     assert not app.home.database.exists()  # No server was started on this side.
     until(lambda: not app.processes())
