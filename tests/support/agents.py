@@ -83,8 +83,8 @@ class StandIn:
     def print(self, text):
         self._pipe.write_text(text.replace("\n", "\r\n"))
 
-    def draw(self, screen):
-        self.print("\x1b[H\x1b[2J" + (SCREENS / f"{screen}.txt").read_text().rstrip())
+    def draw(self, screen, change=lambda text: text):
+        self.print("\x1b[H\x1b[J" + change((SCREENS / f"{screen}.txt").read_text().rstrip()))
 
     def keys(self):
         return self._keys.read_bytes()

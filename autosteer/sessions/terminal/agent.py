@@ -4,6 +4,7 @@ Output leads to a look, and a look sets the state. Whatever must wait for time t
 `run.passed`, which arranges one more look; so no timer runs for long after the last output.
 """
 
+import re
 import time
 from concurrent.futures import Future
 from contextlib import suppress
@@ -42,6 +43,8 @@ STOP_SECONDS = 3.0  # a turn that ends this soon after Esc was ended by it
 JOURNAL_SECONDS = 0.4
 EARLY_EXIT_SECONDS = 10.0
 MESSAGE_CHARACTERS = 2000
+
+_LIMIT = re.compile(r"\b429\b|(?:rate|usage|session|weekly) limit|hit your", re.IGNORECASE)
 
 
 class AgentSession(AskingSession):
@@ -146,16 +149,19 @@ class AgentSession(AskingSession):
             return
         if run.pasted_at is None:
             # It may say that it is ready while it still loads, or winds down.
-            calm_since = (
-                run.interrupted_at if run.had_turn else min(run.screen_since, run.phase_since + 2)
-            )
+            drawn_at = min(max(run.screen_since, run.phase_since), run.phase_since + 2)
+            calm_since = run.interrupted_at if run.had_turn else drawn_at
             if not run.passed(calm_since, SETTLE_SECONDS):
                 return
             if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
                 self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
             self.terminal.paste(unsent[0])
             run.pasted_at = run.typed_at = time.monotonic()
-        if run.passed(max(run.pasted_at, min(run.screen_since, run.pasted_at + 1)), PASTE_SECONDS):
+        echoed = run.screen_since > run.pasted_at
+        patience = run.pasted_at + (NO_TURN_SECONDS if now.reported else PASTE_SECONDS)
+        if run.passed(
+            min(run.screen_since, run.pasted_at + 0.5) if echoed else patience, PASTE_SECONDS
+        ):
             self.terminal.write(ENTER)
             run.pasted_at, run.prompted_at = None, time.monotonic()
             run.counts_as_turn = not unsent[0].startswith("/")
@@ -217,6 +223,8 @@ class AgentSession(AskingSession):
                 run.prompted_at = time.monotonic()
             if now.dialog and now.dialog.kind == "permission":
                 self._begin_turn(run)
+        elif self._about_to_report(run, now):
+            pass
         elif now.phase == "busy":
             self._stop_asking(run)
             self._begin_turn(run)
@@ -231,17 +239,19 @@ class AgentSession(AskingSession):
         if (now.background, now.team) != (self._record.background, self._record.team):
             self._update(background=now.background, team=now.team)
 
+    def _about_to_report(self, run: AgentRun, now: Reading) -> bool:
+        """The first frames of an agent that reports its state may look like anything."""
+        if now.reported or run.ready or not (run.plan.native and run.plan.agent.reports):
+            return False
+        blank = now.phase == "unknown"
+        return not run.passed(run.phase_since, REPORTER_START_SECONDS if blank else NO_TURN_SECONDS)
+
     def _at_rest(self, run: AgentRun, now: Reading) -> bool:
         if now.reported:
             return True
-        expected = run.plan.native and run.plan.agent.reports
-        if now.phase == "unknown":
-            start = REPORTER_START_SECONDS if expected else SILENT_START_SECONDS
-            return run.passed(run.started_at, start) and run.passed(
-                run.screen_since, SETTLE_SECONDS
-            )
-        starting = expected and not run.ready
-        return run.passed(run.screen_since, SILENT_START_SECONDS if starting else SETTLE_SECONDS)
+        if now.phase == "unknown" and not run.passed(run.started_at, SILENT_START_SECONDS):
+            return False
+        return run.passed(run.screen_since, SETTLE_SECONDS)
 
     def _begin_turn(self, run: AgentRun) -> None:
         run.prompted_at, run.ready = None, True
@@ -282,7 +292,10 @@ class AgentSession(AskingSession):
         message = reply or (journal.message if journal else "")
         if now.phase == "error" or (vague and journal and journal.failed):
             cause = now.message or (message if journal and journal.failed else "The turn failed.")
-            failure = Failure(code="agent", message=cause[:MESSAGE_CHARACTERS])
+            limited = self._record.program == "claude" and _LIMIT.search(cause)
+            failure = Failure(
+                code="rate_limit" if limited else "agent", message=cause[:MESSAGE_CHARACTERS]
+            )
             self._update(state="error", error=failure, unseen=True)
         elif now.phase == "stopped" or (vague and time.monotonic() < run.stopped_at + STOP_SECONDS):
             self._update(state="idle")

@@ -1,0 +1,105 @@
+import base64
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autosteer.agents.arguments import Wishes, prompt_arguments, with_wishes
+from autosteer.agents.reports import ReportScanner, Status, StatusQuery, Title
+from autosteer.agents.screens import read_screen
+from autosteer.agents.table import AGENTS
+from autosteer.agents.tracker import Tracker
+from tests.support.agents import SCREENS
+
+NAME = re.compile(rf"({'|'.join(AGENTS)})-([a-z]+).*")
+
+
+def screen(name):
+    return (SCREENS / f"{name}.txt").read_text()
+
+
+def seen(name, change=lambda text: text):
+    return read_screen(AGENTS[NAME.fullmatch(name)[1]].rules, change(screen(name)))
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in SCREENS.glob("*.txt")))
+def test_each_screen_reads_as_its_name_says(name):
+    reading = seen(name)
+    assert (reading.dialog.kind if reading.dialog else reading.state) == NAME.fullmatch(name)[2]
+
+
+def test_every_agent_has_a_screen_for_each_state():
+    for agent in AGENTS:
+        states = {seen(file.stem).state for file in SCREENS.glob(f"{agent}-*.txt")}
+        assert states == {"idle", "busy", "waiting"}, agent
+
+
+def test_a_dialog_gives_the_real_question_and_the_keys_that_answer_it():
+    claude = seen("claude-permission").dialog
+    assert (claude.text, claude.keys) == (
+        "touch a",
+        {"allow": b"\r", "deny": b"\x1b", "always": b"2"},
+    )
+    for name in ("codex-permission", "gemini-permission"):
+        assert seen(name).dialog.text.split() == ["touch", "x", "&&", "echo", *["long"] * 30]
+    assert "start with `touch x`" in seen("codex-permission").dialog.always
+    assert seen("cursor-permission").dialog.keys == {"allow": b"y", "deny": b"n"}
+    assert seen("claude-dialog-question").dialog.text == "Which?"
+
+    moved = seen("claude-permission", lambda t: t.replace("❯ 1.", "  1.").replace("  4.", "❯ 4."))
+    assert (moved.dialog, moved.dialog.keys["allow"]) == (claude, b"1")
+    scrolled = seen("claude-permission", lambda text: text[text.index(" touch a\n╌") :])
+    assert (scrolled.dialog.partial, claude.partial) == (True, False)
+    team = seen("claude-idle-team")
+    assert (team.team, team.background, seen("claude-idle-background").background) == (3, 2, 1)
+
+
+def test_what_an_agent_reports_wins_over_its_screen():
+    tracker = Tracker(AGENTS["claude"])
+
+    def phase(*reports):
+        for report in reports:
+            tracker.note(report)
+        return tracker.read(screen("claude-busy"), untouched=False).phase
+
+    assert phase() == "busy"
+    assert phase(Title("✳ Claude Code")) == "idle"
+    tracker.file_status = "waiting"
+    assert phase() == "waiting"
+    assert phase(Status("done"), Status("working", id="task")) == "done"
+    assert phase(Status("blocked", id="task/step")) == "waiting"
+    assert phase(Status("clear", id="task")) == "done"
+
+    gemini = Tracker(AGENTS["gemini"])
+    gemini.note(Title("◇  Ready (shop)"))
+    assert gemini.read(screen("gemini-trust"), untouched=True).dialog.kind == "trust"
+
+
+@settings(derandomize=True, max_examples=60)
+@given(st.text(max_size=40), st.binary(max_size=30), st.integers(1, 12))
+def test_reports_are_found_however_the_output_is_split(message, noise, size):
+    encoded = base64.b64encode(message.encode())
+    output = noise + b"\x1b]7501;?\x07\x1b]7501;state=blocked:msg=%s\x1b\\\x1b]0;t\x07" % encoded
+    scan = ReportScanner()
+    found = [r for at in range(0, len(output), size) for r in scan(output[at : at + size])]
+    assert found[-3:] == [StatusQuery(), Status("blocked", "", message), Title("t")]
+
+
+def test_arguments():
+    first = {id: prompt_arguments(agent, "go", native=True) for id, agent in AGENTS.items()}
+    assert first == {
+        **dict.fromkeys(["claude", "codex"], ["--", "go"]),  # noqa: RUF024
+        **dict.fromkeys(["gemini", "github-copilot"], ["-i", "go"]),  # noqa: RUF024
+        **dict.fromkeys(["cursor", "cline", "mcode"], ["go"]),  # noqa: RUF024
+        "opencode": ["--prompt", "go"],
+        "kimi": ["-p", "go"],
+    }
+    assert prompt_arguments(AGENTS["cursor"], "--force", native=True) == [" --force"]
+    own = ["--teammate-mode=tmux", "--continue", "--dangerously-skip-permissions", "-r", "old"]
+    assert with_wishes(AGENTS["claude"], own, Wishes("default", "opus", "ID", resume=True)) == [
+        *("--teammate-mode=tmux", "--dangerously-skip-permissions"),
+        *("--model", "opus", "--resume", "ID"),
+    ]
+    resumed = with_wishes(AGENTS["codex"], ["resume", "--last"], Wishes(None, None, "ID", True))
+    assert resumed == ["resume", "ID"]
