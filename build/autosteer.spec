@@ -26,7 +26,7 @@ HOST_DATA = ("share/", "gi_typelibs/", "gio_modules/", "lib/gdk-pixbuf/", "webvi
 # These would point GI_TYPELIB_PATH, GTK_PATH, XDG_DATA_DIRS and more into the bundle.
 GTK_HOOKS = {"pyi_rth_gi", "pyi_rth_gio", "pyi_rth_glib", "pyi_rth_gtk", "pyi_rth_gdkpixbuf"}
 # These import their module at every start, only to adapt features that we do not use.
-SLOW_HOOKS = {"pyi_rth_inspect", "pyi_rth_multiprocessing", "pyi_rth_pkgutil"}
+SLOW_HOOKS = {"pyi_rth_inspect", "pyi_rth_multiprocessing"}
 UNUSED = [
     "_pytest", "cheroot", "curses", "hypothesis", "mypy", "pkg_resources", "pydantic.mypy",
     "pydantic.v1", "pygments", "pytest", "readline", "rich", "setuptools", "tkinter",
@@ -45,8 +45,7 @@ analysis = Analysis(
     ["entry.py"],
     pathex=[str(ROOT)],
     binaries=collect_dynamic_libs("pyghostty"),
-    # Our sources go along as files too, so that listing a package finds its modules.
-    datas=[(str(ROOT / file), str(file.parent)) for file in package] + [(str(build_id), ".")],
+    datas=[(str(ROOT / f), str(f.parent)) for f in package if f.suffix != ".py"] + [(str(build_id), ".")],
     hiddenimports=["_cffi_backend", *(name.removesuffix(".__init__") for name in modules)],
     hooksconfig={"gi": {
         "icons": [], "themes": [], "languages": [], "module-versions": {"Gtk": "3.0", "Gdk": "3.0"},
