@@ -75,7 +75,7 @@ class Client:
         from autosteer.client.sockets import ServerSocket
 
         try:
-            return ServerSocket(self.address, path, self._token())
+            return ServerSocket(self.port, path, self._token())
         except (OSError, Refused):
             raise _gone() from None
 

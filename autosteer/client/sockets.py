@@ -4,13 +4,11 @@ import socket
 
 import simple_websocket
 
-from autosteer.client.locks import Address
-
 
 class ServerSocket(simple_websocket.Client):
-    def __init__(self, address: Address, path: str, token: str) -> None:
+    def __init__(self, port: int, path: str, token: str) -> None:
         super().__init__(
-            f"ws://127.0.0.1:{address.port}{path}",
+            f"ws://127.0.0.1:{port}{path}",
             subprotocols=["autosteer", f"token.{token}"],
             receive_bytes=1 << 16,
         )
