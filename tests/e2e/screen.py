@@ -30,7 +30,7 @@ class Screen:
 
     def row(self, branch):
         rows = self.sidebar.get_by_role("navigation").get_by_role("button")
-        return rows.filter(has=self.page.get_by_text(branch, exact=True))
+        return rows.filter(has=self.page.get_by_title(branch, exact=True))
 
     def tab(self, name):
         return self.main.get_by_role("tab", name=re.compile(f"{re.escape(name)}$"))
