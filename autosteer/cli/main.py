@@ -32,6 +32,7 @@ COMMANDS = {
     "status": "server.status",
     "stop": "server.stop",
     "web-view": "plumbing.web_view",
+    "trash": "trash.trash",
     "worktree": "worktrees.worktree",
 }
 _OWN_FLAGS = ("-h", "--help", "--version")

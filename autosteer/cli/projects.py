@@ -26,7 +26,31 @@ def add(cli: Cli, source: str) -> None:
         added = next(each for each in cli.call("project.list") if each["id"] == cloned)
     else:
         added = cli.call("project.add", path=str(Path(source).expanduser().absolute()))
-    cli.show(added, f"{added['name']}  {added['path']}")
+    text = f"{added['name']}  {added['path']}"
+    if not cli.as_json:
+        set_up = cli.call("project.propose", project_id=added["id"])
+        if any(set_up["proposed"].values()) and not any(set_up["current"].values()):
+            text += "\n`autosteer project setup` there proposes how to set up its worktrees."
+    cli.show(added, text)
+
+
+@command(project)
+@yes_option
+def setup(cli: Cli, yes: bool) -> None:
+    """Propose, from its files, how this project's worktrees are set up, run and checked."""
+    found = cli.call("project.propose", project_id=cli.project["id"])
+    chosen = {key: found["current"][key] or value for key, value in found["proposed"].items()}
+    rows = [
+        ("Copy", " ".join(chosen["copy_files"])),
+        ("Set up", chosen["setup_command"]),
+        *(("Run", each["command"]) for each in chosen["run_commands"]),
+        ("Check", chosen["check_command"]),
+    ]
+    listing = table((row for row in rows if row[1]), "Its files suggest nothing to set up.")
+    if chosen != found["current"]:
+        cli.consent(f"{listing}\nThis saves that in your own settings for the project.", yes)
+        cli.call("project.setUp", project_id=cli.project["id"], **chosen)
+    cli.show(chosen, listing)
 
 
 @command(project)

@@ -9,6 +9,8 @@ from typing import Any
 import click
 
 from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, yes_option
+from autosteer.cli.undo import redo, undo
+from autosteer.cli.worktrees import origin_options, warn
 
 MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
@@ -33,21 +35,23 @@ def session_options(function: Callable[..., None]) -> Callable[..., None]:
 @command()
 @click.argument("prompt")
 @click.option("--branch", help="By default it is named after the prompt.")
-@click.option("--base", metavar="BRANCH", help="Where to start from.")
+@origin_options
 @session_options
 @click.option("--wait", is_flag=True, help="Return when it is done or needs you.")
 def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     """Start a task: a new worktree, with an agent working on PROMPT (`-` reads stdin)."""
     _check_kind(options)
     prompt = text_or_stdin(prompt)
+    options["rename"] = not cli.as_json  # A script keeps the branch name that it was given.
     started = cli.call("task.start", project_id=cli.project["id"], prompt=prompt, **options)
+    warn(cli.call("worktree.show", worktree_id=started["worktree_id"])["warning"])
     if wait:
         _wait(cli, started["id"])
     else:
         _show(cli, started)
 
 
-@click.group()
+@click.group(commands=[undo, redo])
 def session() -> None:
     """Start, watch and answer sessions. ID may be a unique prefix."""
 

@@ -1,24 +1,65 @@
 """`autosteer worktree`."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
-from autosteer.cli.base import Cli, command, table
+from autosteer.cli.base import Cli, command, plain, table, yes_option
+from autosteer.system.errors import Problem
+from autosteer.system.words import plural, some_of
+
+branch_argument = click.argument("branch")
+message_option = click.option("--message", "-m", help="For the commit of uncommitted work.")
+leave_option = click.option(
+    "--leave-uncommitted", is_flag=True, help="Take only what is already committed."
+)
+
+
+def origin_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--copy-conversations", is_flag=True, help="For `claude --resume` there."),
+        click.option("--copy-claude/--no-copy-claude", default=True, help="Copy `.claude`."),
+        click.option("--fetch/--no-fetch", default=True, help="Fetch the base first."),
+        click.option("--base", metavar="BRANCH", help="Where to start from."),
+    ):
+        function = option(function)
+    return function
+
+
+def warn(text: str | None) -> None:
+    if text:
+        click.echo(plain(f"autosteer: {text}"), err=True)
 
 
 @click.group()
 def worktree() -> None:
-    """Work with this project's worktrees."""
+    """Work with this project's worktrees. BRANCH may also be a path."""
 
 
 @command(worktree)
-@click.argument("branch")
-@click.option("--base", metavar="BRANCH", help="Where to start from.")
-def new(cli: Cli, branch: str, base: str | None) -> None:
-    """Make a worktree."""
-    made = cli.call("worktree.new", project_id=cli.project["id"], branch=branch, base=base)
+@branch_argument
+@origin_options
+@click.option("--wait", is_flag=True, help="Return only when its set-up has succeeded.")
+def new(cli: Cli, branch: str, wait: bool, **origin: object) -> None:
+    """Make a worktree. Its set-up goes on in the background."""
+    made = cli.call("worktree.new", project_id=cli.project["id"], branch=branch, **origin)
+    warn(made["warning"])
+    if wait:
+        made = _set_up(cli, made)
+    elif made["set_up"] and made["set_up"]["error"]:
+        warn(str(Problem(**made["set_up"]["error"])))
     cli.show(made, made["path"])
+
+
+@command(worktree)
+@branch_argument
+@click.option("--skip", is_flag=True, help="Go on without it, and start the waiting agent.")
+def setup(cli: Cli, branch: str, skip: bool) -> None:
+    """Run a worktree's set-up again, or wait for the one under way."""
+    started = cli.call("worktree.setUp", worktree_id=cli.worktree(branch)["id"], skip=skip)
+    cli.show(_set_up(cli, started), "Skipped." if skip else "It is set up.")
 
 
 @command(worktree, "list")
@@ -30,17 +71,187 @@ def list_worktrees(cli: Cli) -> None:
 
 
 @command(worktree)
-@click.argument("branch")
-def diff(cli: Cli, branch: str) -> None:
+@branch_argument
+@click.option("--uncommitted", is_flag=True, help="Only what is not committed yet.")
+def diff(cli: Cli, branch: str, uncommitted: bool) -> None:
     """List a worktree's changes since it left its parent."""
-    changes = cli.call("worktree.changes", worktree_id=cli.worktree(branch)["id"])
+    scope = "uncommitted" if uncommitted else "parent"
+    changes = cli.call("worktree.changes", worktree_id=cli.worktree(branch)["id"], scope=scope)
     rows = ((c["status"], f"+{c['added']} -{c['deleted']}", c["path"]) for c in changes)
     cli.show(changes, table(rows, "No changes."))
+
+
+@command(worktree)
+def conflicts(cli: Cli) -> None:
+    """List the branches that would conflict, uncommitted work included."""
+    found = cli.call("worktree.conflicts", project_id=cli.project["id"])
+    rows = (
+        (*c["branches"], some_of(c["files"]) + ("" if c["alarming"] else " (only lock files)"))
+        for c in found
+    )
+    cli.show(found, table(rows, "No conflicts."))
+
+
+@command(worktree)
+@click.argument("branches", metavar="BRANCH...", nargs=-1, required=True)
+@click.option("--squash", is_flag=True, help="As one commit.")
+@click.option("--rebase", is_flag=True, help="Rebase it, then fast-forward the parent.")
+@click.option("--into", metavar="BRANCH", help="Instead of its parent.")
+@click.option("--check/--no-check", default=True, help="Run the project's check on the result.")
+@message_option
+@leave_option
+@yes_option
+def merge(
+    cli: Cli, branches: tuple[str, ...], squash: bool, rebase: bool, yes: bool, **options: object
+) -> None:
+    """Land worktrees in their parents, one after another."""
+    wanted = {"worktree_ids": _ids(cli, branches), "method": _method(squash, rebase), **options}
+    outcomes = cli.call_with_consent("worktree.land", yes or bool(options["message"]), **wanted)
+    landed = [outcome["landed"] for outcome in outcomes if outcome["landed"]]
+    lines = [
+        f"Landed {each['branch']} in {each['parent']} ({plural(each['commits'], 'commit')})."
+        if each["commits"]
+        else f"{each['parent']} already has all the commits of {each['branch']}."
+        for each in landed
+    ]
+    if landed:
+        cli.show(landed if len(branches) > 1 else landed[0], "\n".join(lines))
+    if errors := [str(Problem(**outcome["error"])) for outcome in outcomes if outcome["error"]]:
+        raise Problem("\n".join(errors))
+
+
+@command(worktree)
+@branch_argument
+@click.option("--rebase", is_flag=True, help="Rebase instead of merging.")
+def update(cli: Cli, branch: str, rebase: bool) -> None:
+    """Bring a worktree up to date with its parent."""
+    done = cli.call("worktree.update", worktree_id=cli.worktree(branch)["id"], rebase=rebase)
+    warn(done["warning"])
+    news = f"{done['branch']} got {plural(done['commits'], 'commit')} from {done['parent']}."
+    cli.show(done, news if done["commits"] else f"{done['branch']} is up to date.")
+
+
+@command(worktree)
+@branch_argument
+def unmerge(cli: Cli, branch: str) -> None:
+    """Take back a worktree's last merge or update."""
+    cli.call("worktree.unland", worktree_id=cli.worktree(branch)["id"])
+    cli.show(cli.worktree(branch), "The branches are back where they were.")
+
+
+@command(worktree)
+@branch_argument
+@click.option("--checks", "topic", flag_value="checks", help="Its pull request's failed checks.")
+@click.option("--reviews", "topic", flag_value="threads", help="Its unresolved review threads.")
+def fix(cli: Cli, branch: str, topic: str | None) -> None:
+    """Hand a worktree's conflict or failed check to its agent."""
+    which = cli.worktree(branch)["id"]
+    if topic:
+        cli.call("pull.refresh", project_id=cli.project["id"], at_once=True)
+    session = cli.call("worktree.handOver", worktree_id=which, topic=topic or "blocker")
+    cli.show(session, f"Sent to {session['name']} ({session['id']}).")
+
+
+@command(worktree)
+@branch_argument
+@click.option("--title")
+@click.option("--body")
+@click.option("--draft", is_flag=True, help="Open it as a draft.")
+@click.option("--status", is_flag=True, help="Only show its state and checks.")
+@click.option(
+    "--merge", "method", type=click.Choice(["merge", "squash", "rebase"]), help="Merge it."
+)
+@message_option
+@leave_option
+@yes_option
+def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **options: Any) -> None:
+    """Push a worktree's branch, and open a pull request through `gh`."""
+    if status or method:
+        cli.call("pull.refresh", project_id=cli.project["id"], at_once=True)
+    found = cli.worktree(branch)
+    if not (status or method):
+        pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
+        return cli.show(pull, pull["url"])
+    if not (pull := found["pull"]):
+        raise Problem(f"{branch} has no pull request.", "Open one first.")
+    if method:
+        cli.consent(f"This merges {pull['url']}.", yes)
+        pull = cli.call("pull.merge", worktree_id=found["id"], method=method)
+    checks = table(((f"  {check['state']}", check["name"]) for check in pull["checks"]), "")
+    return cli.show(pull, f"{pull['url']} is {pull['state']}.\n{checks}".rstrip())
+
+
+@command(worktree)
+@click.argument("branches", metavar="[BRANCH]...", nargs=-1)
+@click.option("--merged", is_flag=True, help="All that have been merged.")
+@click.option("--keep-branch/--delete-branch", default=None, help="By default, ours go too.")
+@click.option("--skip-hook", is_flag=True, help="Do not run the pre_removal hook.")
+@yes_option
+def remove(cli: Cli, branches: tuple[str, ...], merged: bool, yes: bool, **options: object) -> None:
+    """Move worktrees to the trash."""
+    if not branches and not merged:
+        raise click.UsageError("Name a BRANCH, or give --merged.")
+    ids = _ids(cli, branches)
+    if merged:
+        cli.call("pull.refresh", project_id=cli.project["id"])
+        worktrees = cli.call("worktree.list", project_id=cli.project["id"])
+        ids += [each["id"] for each in worktrees if each["merged"] and not each["is_main"]]
+    items = cli.call_with_consent("worktree.remove", yes, worktree_ids=ids, **options)
+    lines = [
+        f"{i['name']} is in the trash: `autosteer worktree restore {i['name']}`." for i in items
+    ]
+    cli.show(items if merged or len(branches) > 1 else items[0], "\n".join(lines) or "None merged.")
+
+
+@command(worktree)
+@branch_argument
+def restore(cli: Cli, branch: str) -> None:
+    """Bring a worktree back from the trash, with its sessions."""
+    name = str(Path(branch).resolve()) if branch.startswith(("/", ".")) else branch
+    item = cli.call("trash.find", project_id=cli.project["id"], name=name)
+    restored = cli.call("trash.restore", worktree_id=item["worktree_id"])
+    if restored["branch"] not in (item["name"], None):
+        warn(f"{item['name']} is now another branch, so this one is {restored['branch']}.")
+    cli.show(restored, restored["path"])
+
+
+@command(worktree)
+@branch_argument
+@click.argument("name", required=False)
+def run(cli: Cli, branch: str, name: str | None) -> None:
+    """Start one of the project's Run commands in a terminal there."""
+    session = cli.call("worktree.run", worktree_id=cli.worktree(branch)["id"], name=name)
+    cli.show(session, f"Started {session['name']}: `autosteer session attach {session['id']}`.")
+
+
+def _ids(cli: Cli, branches: tuple[str, ...]) -> list[str]:
+    return [cli.worktree(branch)["id"] for branch in branches]
+
+
+def _method(squash: bool, rebase: bool) -> str:
+    if squash and rebase:
+        raise click.UsageError("Give --squash or --rebase, not both.")
+    return "squash" if squash else "rebase" if rebase else "merge"
+
+
+def _set_up(cli: Cli, worktree: Any) -> Any:
+    if set_up := worktree["set_up"]:
+        if set_up["error"]:
+            raise Problem(**set_up["error"])
+        cli.finish(cli.call("job.wait", id=set_up["job_id"], timeout=0))
+    return {**worktree, "set_up": None}
 
 
 def _summary(worktree: Any) -> str:
     if worktree["missing"]:
         return "missing"
     place = "[↑{ahead} ↓{behind} {parent}] " if worktree["parent"] else ""
-    merged = " merged" if worktree["merged"] else ""
-    return (place + "+{added} -{deleted}" + merged).format(**worktree)
+    set_up, pull = worktree["set_up"], worktree["pull"]
+    notes = [
+        (place + "+{added} -{deleted}").format(**worktree),
+        worktree["merged"] and "merged",
+        worktree["operation"] and f"in a {worktree['operation']}",
+        set_up and f"set-up {set_up['state']}",
+        pull and f"#{pull['number']} {pull['state']}",
+    ]
+    return " ".join(filter(None, notes))

@@ -131,7 +131,33 @@ class WorktreeHooks(Hooks):
         None, "Before creation", "Runs in the repository. If it fails, no worktree is made."
     )
     post_creation: Hook | None = setting(
-        None, "Set-up", "Runs in the new worktree. A task's agent starts once it succeeds."
+        None, "After creation", "Runs in the new worktree. A task's agent waits for its success."
+    )
+    pre_removal: Hook | None = setting(
+        None, "Before removal", "Runs in the worktree. If it fails, the worktree stays."
+    )
+
+
+class RunCommand(Section):
+    name: str
+    command: str
+
+
+class ProjectOptions(Section):
+    copy_files: list[str] = setting(
+        [], "Files to copy", "Ignored files that a new worktree needs, as `.gitignore` patterns."
+    )
+    setup_command: str | None = setting(
+        None, "Set-up command", "Installs what a new worktree needs. A task's agent waits for it."
+    )
+    run_commands: list[RunCommand] = setting(
+        [], "Run commands", "Each has a `name` and a `command`, and starts in a terminal."
+    )
+    check_command: str | None = setting(
+        None, "Check command", "Must pass on the merged result before a worktree lands."
+    )
+    command_timeout: Harmless[float] = setting(
+        1800, "Time limit", "In seconds, for set-up, checks and worktree hooks.", gt=0, le=86_400
     )
 
 
@@ -153,6 +179,9 @@ class WorktreeOptions(Section):
     )
     include_remote_branches: Harmless[bool] = setting(
         False, "Offer remote branches", "Lists them as bases beside the local ones."
+    )
+    suggest_with_haiku: bool = setting(
+        True, "Names from Haiku", "Claude Haiku names branches and suggests commit messages."
     )
 
 
@@ -210,6 +239,7 @@ class Config(Section):
     settings: General = setting(General(), "General")
     command_presets: CommandPresets = setting(CommandPresets(), "Agents")
     terminal: TerminalOptions = setting(TerminalOptions(), "Terminal")
+    project: ProjectOptions = setting(ProjectOptions(), "Set-up and checks")
     worktree: WorktreeOptions = setting(WorktreeOptions(), "Worktrees")
     worktree_hooks: WorktreeHooks = setting(WorktreeHooks(), "Worktree hooks")
     status_hooks: StatusHooks = setting(StatusHooks(), "Status hooks")

@@ -65,6 +65,9 @@ class JobControl:
         with self._lock:
             self.update(output=(self.job.output + text)[-OUTPUT_KEPT:])
 
+    def write_line(self, line: str) -> None:
+        self.write(f"{line}\n")
+
     def update(self, **fields: object) -> None:
         with self._lock:
             self.job = self.job.model_copy(update=fields)

@@ -1,6 +1,5 @@
 """Comparing a working tree with a commit, untracked files included, without writing to either."""
 
-import os
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, literal, terminated
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
@@ -18,7 +17,11 @@ MAX_TEXT_BYTES = 16_000_000
 # Paths go on the command line, and each is compared with every other.
 MAX_RENAME_CANDIDATES = 400
 # Plumbing, since `git diff` rewrites the index and obeys settings that change its output.
-DIFF = ("diff-index", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
+OPTIONS = ("-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
+DIFF = ("diff-index", *OPTIONS)
+TREE_DIFF = ("diff-tree", "-r", *OPTIONS)
+NO_MODE = "000000"
+SUBMODULE_MODE = "160000"
 
 
 class Change(NamedTuple):
@@ -32,6 +35,12 @@ class Change(NamedTuple):
     old_mode: str = ""
     new_mode: str = ""
     old_blob: str = ""
+    new_blob: str = ""
+    """Only between two trees."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path, self.old_path] if self.old_path else [self.path]
 
 
 LineCounts = dict[str, tuple[tuple[int, int], Change]]
@@ -46,7 +55,7 @@ def list_changes(git: Git, base: str, counted: LineCounts) -> list[Change]:
     if deleted and files and len(deleted) + len(files) <= MAX_RENAME_CANDIDATES:
         # A file moved without `git mv` is a rename all the same.
         with _as_if_tracked(git, base, files) as scratch:
-            moved = _compare(scratch, base, _literal([*deleted, *files]))
+            moved = _compare(scratch, base, literal([*deleted, *files]))
         changes = [change for change in changes if change.status != "deleted"]
         wanted = {*deleted, *files}
         changes += [c._replace(untracked=c.status != "deleted") for c in moved if c.path in wanted]
@@ -58,32 +67,36 @@ def list_changes(git: Git, base: str, counted: LineCounts) -> list[Change]:
 
 
 @contextmanager
-def compare_file(
-    git: Git, base: str, paths: Sequence[str]
-) -> Iterator[tuple[list[Change], "PatchReader"]]:
+def compare_file(git: Git, base: str, paths: Sequence[str]) -> Iterator["PatchReader"]:
     """The changes at a few paths, and a way to read their patches."""
-    untracked = [path for path in _untracked(git, _literal(paths)) if path in paths]
+    untracked = [path for path in _untracked(git, literal(paths)) if path in paths]
     if not untracked:
-        changes = _compare(git, base, _literal(paths))
-        yield changes, PatchReader(git, base, changes)
+        changes = _compare(git, base, literal(paths))
+        yield PatchReader(git, (*DIFF, base), changes)
         return
     with _as_if_tracked(git, base, untracked) as scratch:
-        changes = [c._replace(untracked=True) for c in _compare(scratch, base, _literal(paths))]
-        yield changes, PatchReader(scratch, base, changes)
+        changes = [c._replace(untracked=True) for c in _compare(scratch, base, literal(paths))]
+        yield PatchReader(scratch, (*DIFF, base), changes)
+
+
+def compare_trees(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> "PatchReader":
+    command = (*TREE_DIFF, old, new)
+    fields = git.paths(*command, "--raw", "--numstat", "-z", "--", *literal(paths))
+    return PatchReader(git, command, parse_changes(fields))
 
 
 class PatchReader(NamedTuple):
     git: Git
-    base: str
+    command: tuple[str, ...]
     changes: list[Change]
 
     def read(self, change: Change) -> bytes:
-        paths = _literal([change.path, *filter(None, [change.old_path])])
+        paths = literal(change.paths)
         # A file that became a folder would bring along all that is in it.
         if any(other.path.startswith(change.path + "/") for other in self.changes):
             paths.append(f":(exclude,literal){change.path}/")
         git = self.git.with_config({"diff.suppressBlankEmpty": "false"})
-        return git.run(*DIFF, "--patch", self.base, "--", *paths)
+        return git.run(*self.command, "--patch", "--", *paths)
 
 
 def parse_changes(fields: Sequence[str]) -> list[Change]:
@@ -98,7 +111,7 @@ def parse_changes(fields: Sequence[str]) -> list[Change]:
             continue
         added, deleted, path = field.split("\t", 2)
         old_path, path = (None, path) if path else (next(remaining), next(remaining))
-        old_mode, new_mode, old_blob, _, letter = raw[path]
+        old_mode, new_mode, old_blob, new_blob, letter = raw[path]
         binary = added == "-"
         changes.append(
             Change(
@@ -111,6 +124,7 @@ def parse_changes(fields: Sequence[str]) -> list[Change]:
                 old_mode=old_mode,
                 new_mode=new_mode,
                 old_blob=old_blob,
+                new_blob=new_blob if new_blob.strip("0") else "",
             )
         )
     return changes
@@ -137,10 +151,6 @@ def _untracked(git: Git, pathspecs: Sequence[str] = ()) -> list[str]:
     return git.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *pathspecs)
 
 
-def _literal(paths: Sequence[str]) -> list[str]:
-    return [f":(literal){path}" for path in paths]
-
-
 @contextmanager
 def _as_if_tracked(git: Git, base: str, paths: Sequence[str]) -> Iterator[Git]:
     """A git whose index has only these files. Their entries are stale, so it reads the disk."""
@@ -148,8 +158,8 @@ def _as_if_tracked(git: Git, base: str, paths: Sequence[str]) -> Iterator[Git]:
         scratch = git.with_variables(GIT_INDEX_FILE=f"{folder}/index").with_config(
             {"core.splitIndex": "false", "core.sparseCheckout": "false", "core.ignoreStat": "false"}
         )
-        entries = "".join(f"100644 {base}\t{path}\0" for path in paths)
-        scratch.run("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        entries = terminated(f"100644 {base}\t{path}" for path in paths)
+        scratch.run("update-index", "-z", "--index-info", stdin=entries)
         yield scratch
 
 

@@ -17,6 +17,14 @@ ENTRY = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 
+OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
 
 @dataclass(frozen=True)
 class Checkout:
@@ -30,6 +38,8 @@ class Checkout:
     """Stays the same when the worktree is moved, and differs for a later one of the same name."""
     unfinished: bool
     """Git is still writing its files."""
+    operation: str | None
+    """The rebase, merge, cherry-pick or revert that it is in the middle of."""
 
     @property
     def exists(self) -> bool:
@@ -47,9 +57,24 @@ def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Check
         path = Path(entry["path"]).resolve()
         with suppress(KeyError, OSError):  # It is being added or removed right now.
             git_dir = git_dirs[path]
-            birthmark = f"{(git_dir / 'commondir').stat().st_mtime_ns}/{printable(git_dir.name)}"
-            found.append(_checkout(entry, path, git_dir, birthmark))
+            found.append(_checkout(entry, path, git_dir, birthmark_of(git_dir)))
     return found
+
+
+def birthmark_of(git_dir: Path) -> str:
+    return f"{(git_dir / 'commondir').stat().st_mtime_ns}/{printable(git_dir.name)}"
+
+
+def git_dir_of(folder: Path) -> Path | None:
+    """Where a checkout's `.git` leads, if it has one."""
+    pointer = folder / ".git"
+    if pointer.is_dir():
+        return pointer
+    try:
+        target = os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
+    except OSError:
+        return None
+    return (folder / target).resolve()
 
 
 def linked_git_dirs(repository: Repository) -> dict[Path, Path]:
@@ -81,6 +106,7 @@ def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -
         branch=branch and printable(branch),
         birthmark=birthmark,
         unfinished=bool(entry["unfinished"]),
+        operation=next((op for file, op in OPERATIONS.items() if (git_dir / file).exists()), None),
     )
 
 

@@ -36,6 +36,16 @@ def diverge(git: Git, head: str, parent: str) -> Divergence:
     return Divergence(ahead, behind, git.text("merge-base", head, parent, ok=(0, 1)) or None)
 
 
+def contains(git: Git, commit: str, ancestor: str) -> bool:
+    return commit == ancestor or not _ahead_behind(git, ancestor, commit)[0]
+
+
+def subjects(git: Git, *revisions: str, limit: int = 100) -> list[str]:
+    """The first line of each commit's message, newest first, merges aside."""
+    options = (f"-{limit}", "--no-merges", "--no-show-signature", "--format=%s")
+    return git.run("log", *options, *revisions, "--").decode(errors="replace").splitlines()
+
+
 def _ahead_behind(git: Git, head: str, parent: str) -> tuple[int, int]:
     import pygit2  # Not loaded until a branch has moved: it adds to the server's start and size.
 

@@ -29,6 +29,8 @@ class Refs:
     remote: dict[str, str]
     origin_head: str | None
     checked_out: str | None
+    upstreams: dict[str, str]
+    """The remote branch that a local one follows."""
 
     @property
     def default(self) -> str | None:
@@ -42,6 +44,9 @@ class Refs:
     def tip(self, name: str) -> str | None:
         return self.local.get(name) or self.remote.get(name)
 
+    def upstream_tip(self, name: str) -> str | None:
+        return self.remote.get(self.upstreams.get(name, ""))
+
     def on_remotes(self, name: str) -> list[str]:
         return [remote for remote in self.remote if remote.partition("/")[2] == name]
 
@@ -50,23 +55,26 @@ def read_refs(git: Git) -> Refs:
     listing = git.text(
         "for-each-ref",
         "--sort=-committerdate",
-        "--format=%(refname) %(objectname) %(symref) %(if)%(HEAD)%(then)*%(end)",
+        "--format=%(refname) %(objectname) %(symref) %(upstream) %(if)%(HEAD)%(then)*%(end)",
         "refs/heads",
         "refs/remotes",
     )
     local: dict[str, str] = {}
     remote: dict[str, str] = {}
+    upstreams: dict[str, str] = {}
     origin_head = checked_out = None
     for line in filter(None, printable(listing).split("\n")):
-        ref, commit, target, current = line.split(" ")
+        ref, commit, target, upstream, current = line.split(" ")
         _, kind, name = ref.split("/", 2)
         if ref == "refs/remotes/origin/HEAD":
             origin_head = target.removeprefix("refs/remotes/") or None
         elif not target:
             (local if kind == "heads" else remote)[name] = commit
+        if upstream.startswith("refs/remotes/"):
+            upstreams[name] = upstream.removeprefix("refs/remotes/")
         if current:
             checked_out = name
-    return Refs(local, remote, origin_head, checked_out)
+    return Refs(local, remote, origin_head, checked_out, upstreams)
 
 
 def name_fault(name: str) -> str | None:

@@ -5,12 +5,13 @@ import os
 import re
 import signal
 import subprocess
+import time
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from autosteer.system.errors import Problem, disk_full
 
@@ -44,8 +45,12 @@ UNATTENDED = {
     "LANGUAGE": "en",
 }
 READ_SECONDS = 120
+# Agents run git too, and hold the index for a moment at a time.
+LOCK_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 SECRET_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
 QUERY_IN_URL = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
+
+Result = TypeVar("Result")
 
 
 class GitError(Problem):
@@ -64,6 +69,15 @@ class Git:
     env: Mapping[str, str]
     variables: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, str] = field(default_factory=dict)
+    seconds: float = READ_SECONDS
+
+    def at(self, folder: Path) -> "Git":
+        """In another working tree."""
+        variables = {k: v for k, v in self.variables.items() if k not in REPOSITORY_VARIABLES}
+        return replace(self, folder=folder, variables=variables)
+
+    def within(self, seconds: float) -> "Git":
+        return replace(self, seconds=seconds)
 
     def with_variables(self, **variables: str) -> "Git":
         return replace(self, variables={**self.variables, **variables})
@@ -74,10 +88,10 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         """What a command prints. The repository's hooks do not run."""
         git = self.with_config({"core.hooksPath": os.devnull})
-        return git._communicate(args, stdin, ok)
+        return _patiently(lambda: git._communicate(args, stdin, ok))
 
-    def text(self, *args: str, ok: Collection[int] = (0,)) -> str:
-        return os.fsdecode(self.run(*args, ok=ok)).removesuffix("\n")
+    def text(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
 
     def paths(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> list[str]:
         """What a command prints with `-z`."""
@@ -90,6 +104,11 @@ class Git:
 
     def work(self, *args: str, job: Cancellable, report: Callable[[str], object]) -> None:
         """Run a long command, with hooks, passing on each line of its progress."""
+        _patiently(lambda: self._work(args, job, report))
+
+    def _work(
+        self, args: tuple[str, ...], job: Cancellable, report: Callable[[str], object]
+    ) -> None:
         last_lines: deque[str] = deque(maxlen=12)
         with self._start(args, subprocess.DEVNULL, subprocess.STDOUT) as process:
             job.on_cancel(lambda: _signal(process, signal.SIGTERM))
@@ -107,11 +126,14 @@ class Git:
     ) -> bytes:
         with self._start(args, subprocess.PIPE, subprocess.PIPE) as process:
             try:
-                output, errors = process.communicate(stdin, READ_SECONDS)
+                output, errors = process.communicate(stdin, self.seconds)
             except subprocess.TimeoutExpired:
+                _signal(process, signal.SIGTERM)  # So that it removes its lock files.
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
                 _signal(process, signal.SIGKILL)
                 raise GitError(
-                    f"git {args[0]} did not finish in {READ_SECONDS} seconds in {self.folder}.",
+                    f"git {args[0]} did not finish in {self.seconds:g} seconds in {self.folder}.",
                     "Run `git status` there to see what holds it up.",
                 ) from None
         if process.returncode not in ok:
@@ -146,6 +168,10 @@ class Git:
         return {**env, **UNATTENDED, **self.variables}
 
 
+def git_version(git: Git) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", git.text("version"))[:2]))
+
+
 def redact(text: str) -> str:
     """Take user names, passwords and tokens out of the URLs in a text."""
     return QUERY_IN_URL.sub(r"\1", SECRET_IN_URL.sub("", text))
@@ -154,6 +180,27 @@ def redact(text: str) -> str:
 def printable(name: str) -> str:
     """A file or branch name that JSON can carry: bytes that are not UTF-8 become `\\xNN`."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    """Pathspecs that mean just these paths."""
+    return [f":(literal){path}" for path in paths]
+
+
+def terminated(fields: Iterable[str]) -> bytes:
+    """Input for `-z --stdin`."""
+    return os.fsencode("".join(f"{field}\0" for field in fields))
+
+
+def _patiently(command: Callable[[], Result]) -> Result:
+    for pause in LOCK_PAUSES:
+        try:
+            return command()
+        except GitError as error:
+            if "index.lock': File exists" not in error.message:
+                raise
+        time.sleep(pause)
+    return command()
 
 
 def _signal(process: subprocess.Popen[bytes], number: int) -> None:

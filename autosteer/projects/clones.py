@@ -52,6 +52,8 @@ def clone(clones: Path, url: str, env: Mapping[str, str], job: JobControl) -> Pa
         Git(clones, env).work(
             "clone", "--progress", "--", url, str(draft), job=job, report=lambda x: _report(job, x)
         )
+        if (draft / ".gitmodules").is_file():
+            Git(draft, env).run("submodule", "init", ok=(0, 1, 128))  # Worktrees then get them.
         job.check_cancelled()
         folder = target()
         return folder if folder.exists() else draft.rename(folder)

@@ -1,6 +1,7 @@
 """Which repositories are projects."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ class Registry:
         self.env = env
         """For reading refs and config, which needs nothing from the user's login shell."""
         self._database = database
+        self.write_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        """By project, held while we move its refs or worktrees."""
         self._lock = threading.Lock()
         self._records = self._load()
 

@@ -75,6 +75,27 @@ class Trust:
         found = [finding for key, finding in program_findings(git) if key.startswith(involved)]
         self._refuse(project_id, self._untrusted(project_id, found + hook_findings(git)))
 
+    def require_programs(self, project_id: str, git: Git) -> None:
+        """A commit, merge or push may start any program in the repository's git config."""
+        found = [finding for _, finding in program_findings(git)]
+        self._refuse(project_id, self._untrusted(project_id, found))
+
+    def require_settings(self, project_id: str, folder: Path, *keys: str) -> None:
+        """Before running what these settings say in a folder, whose own scripts they may name."""
+        root = self._registry.get(project_id).repository.root
+        shared = setting_findings(self._settings.repository_layer(root))
+        personal = self._settings.personal_layer(root).values
+        found = [shared[key] for key in keys if key in shared and key not in personal]
+        found += list(script_findings(Git(folder, self._registry.env), found))
+        self._refuse(project_id, self._untrusted(project_id, found))
+
+    def withholds(self, project_id: str, key: str) -> bool:
+        """Whether the repository sets this, and it is left out for want of trust."""
+        root = self._registry.get(project_id).repository.root
+        found = setting_findings(self._settings.repository_layer(root)).get(key)
+        overridden = key in self._settings.personal_layer(root).values
+        return bool(found and not overridden and self._untrusted(project_id, [found]))
+
     def grant(self, project_id: str, digests: Iterable[str]) -> None:
         self._registry.get(project_id)
         with self._database.write() as connection:

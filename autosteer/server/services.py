@@ -26,6 +26,7 @@ from autosteer.sessions.context import SessionContext
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
 from autosteer.sessions.sessions import Sessions
+from autosteer.sessions.workplace import Workplace
 from autosteer.store.database import Database
 from autosteer.store.ui_state import UiState
 from autosteer.system.desktop import IS_MAC
@@ -81,6 +82,7 @@ class Services:
             jobs=self.jobs,
             approvals=self.approvals,
             callbacks=self.callbacks,
+            workplace=Workplace(self.worktrees),
         )
         self.sessions = Sessions(context)
         self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
@@ -106,6 +108,7 @@ class Services:
         self.status_hooks.close()
         for job in running:
             self.jobs.wait(job.id, timeout=10)
+        self.context.workplace.settle()
         self.worktrees.close()
         self.database.close()
 

@@ -11,6 +11,7 @@ from autosteer.sessions.approvals import Approvals
 from autosteer.sessions.callbacks import Callbacks
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
+from autosteer.sessions.workplace import Workplace
 from autosteer.store.database import Database
 from autosteer.system.environment import Environments
 from autosteer.system.paths import Home
@@ -34,3 +35,4 @@ class SessionContext:
     jobs: Jobs
     approvals: Approvals
     callbacks: Callbacks
+    workplace: Workplace

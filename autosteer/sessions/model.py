@@ -42,6 +42,7 @@ class SessionRecord(Model):
     program: str = "claude"  # the id of the agent that a preset runs, or "shell"
     preset_name: str = ""
     fixed: bool = False  # the shell of its worktree's Terminal tab
+    awaits_set_up: bool = False  # a task's own, until its worktree is ready
     project_id: str
     worktree_id: str
     branch: str | None

@@ -7,6 +7,7 @@ report back with a message tagged with the run.
 """
 
 import logging
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -47,6 +48,7 @@ class Session(ABC, Generic[ChildT]):
         self._requests: dict[str, tuple[Request, Callable[[Answer], None]]] = {}
         self._contained = False  # its run is in a devcontainer
         self._preparing: JobControl | None = None  # what a start is waiting for
+        self._set_up_over = threading.Event()
         self._replaced = False
         self.env: Env = {}  # of the client that last started it
         self.info = SessionInfo(**dict(record))
@@ -83,8 +85,12 @@ class Session(ABC, Generic[ChildT]):
         with suppress(Problem):  # A full disk must not keep the server from starting.
             self._ended()
 
-    def _before_turn(self, prompt_id: str) -> None:
+    def _before_turn(self, prompt_id: str | None, text: str) -> None:
         """An errand that finishes before a prompt goes out."""
+        self._context.workplace.before_turn(self._record, prompt_id, text)
+
+    def _retry(self, env: Env) -> None:
+        self._wake(env)
 
     def _needs_trust(self) -> bool:
         return True
@@ -100,6 +106,10 @@ class Session(ABC, Generic[ChildT]):
 
     def start(self, env: Env) -> None:
         self._mailbox.ask(partial(self._wake, env))
+
+    def retry(self, env: Env) -> None:
+        """Start, with the prompts that a failed start left unsent."""
+        self._mailbox.ask(partial(self._retry, env))
 
     def send(self, text: str, env: Env) -> None:
         self._mailbox.ask(partial(self._send, text, env))
@@ -275,16 +285,35 @@ class Session(ABC, Generic[ChildT]):
         context, folder = self._context, Path(self._record.path)
         try:
             require_folder(folder)
+            if self._record.awaits_set_up:
+                self._await_set_up(run, post)
             if self._needs_trust():
                 review = context.trust.review(self._record.project_id, folder)
                 if review.findings:
                     return post(partial(self._ask_for_trust, review, env))
             context.runs.end(self.id)
-            launch = self._launch_in_place(run, folder, context.environments.for_child(env))
+            own = context.environments.for_child(env) | context.workplace.variables(self._record)
+            launch = self._launch_in_place(run, folder, own)
+            if self._record.unsent:
+                self._before_turn(None, self._record.unsent[0])
             child = context.runs.start(self.id, launch, self._spawn)
         except Exception as error:
             return post(partial(self._fail, error))
         return self._post(partial(self._adopt, run, child))
+
+    def _await_set_up(self, run: int, post: Callable[[Work], None]) -> None:
+        """An errand."""
+
+        def show(activity: str, **fields: object) -> None:
+            self._activity = activity
+            self._update(state=None, **fields)
+
+        self._set_up_over = over = threading.Event()
+        if run != self._run:
+            over.set()
+        post(partial(show, "Setting up"))
+        self._context.workplace.await_set_up(self._record, over)
+        post(partial(show, "", awaits_set_up=False))
 
     def _launch_in_place(self, run: int, folder: Path, env: dict[str, str]) -> Launch:
         """On the host, or in the project's devcontainer once that is up. An errand."""
@@ -339,6 +368,7 @@ class Session(ABC, Generic[ChildT]):
         self._starting = False
         self._child = None
         self._requests.clear()
+        self._set_up_over.set()
         if self._preparing and not self._preparing.finished.is_set():
             self._preparing.cancel()
         self._errands.post(partial(self._context.runs.end, self.id))

@@ -43,6 +43,7 @@ AnySession = Session[Any]
 class Sessions:
     def __init__(self, context: SessionContext) -> None:
         self._context = context
+        self.workplace = context.workplace
         self._lock = threading.RLock()
         self._open: dict[str, AnySession] = {}
         self._loaded_projects: set[str] = set()
@@ -227,7 +228,9 @@ class Sessions:
         unsubscribe = self._context.bus.subscribe(SessionChanged, lambda e: consider(e.session))
         try:
             consider(session.info)
-            return found.get(timeout=timeout)
+            info = found.get(timeout=timeout)
+            self.workplace.settle(info.id)  # What is edited from now on is not the turn's.
+            return info
         except Empty:
             return None
         finally:

@@ -19,6 +19,7 @@ class Home:
         self.logs = root / "logs"
         self.workspaces = root / "workspaces"
         self.clones = root / "clones"
+        self.checkpoints = root / "checkpoints"
         self.trash = root / "trash"
         self.run = root / "run"
 

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from autosteer.sessions.model import SessionOptions
 from autosteer.system.errors import Problem
+from autosteer.worktrees.creation import Origin
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 
@@ -24,8 +25,15 @@ class NewSession(SessionOptions):
     prompt: Prompt | None = None
 
 
-class NewTask(SessionOptions):
+class NewWorktree(Origin):
     project_id: str
+    branch: str | None = None
+    copy_conversations: bool = False
+
+
+class NewTask(SessionOptions, NewWorktree):
+    """Without a branch, it is named after the prompt."""
+
     prompt: Prompt
-    branch: str | None = None  # named after the prompt when absent
-    base: str | None = None
+    rename: bool = False
+    """Let Haiku find that branch a better name, once the task has started."""

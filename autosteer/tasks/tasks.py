@@ -1,17 +1,24 @@
 """Starting work, and forgetting a project: each either happens whole or leaves nothing."""
 
+from functools import partial
 from pathlib import Path
 
+from autosteer.events.jobs import JobControl
 from autosteer.projects.projects import Projects
 from autosteer.sessions.chat.session import ChatSession
-from autosteer.sessions.model import SessionInfo, SessionOptions
+from autosteer.sessions.model import SHELL, SessionInfo, SessionOptions
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
-from autosteer.tasks.model import NewSession, NewTask
-from autosteer.tasks.naming import branch_for
-from autosteer.worktrees.model import Worktree
+from autosteer.tasks import links
+from autosteer.tasks.conversations import copy_conversations
+from autosteer.tasks.handover import Handover, message_for
+from autosteer.tasks.model import NewSession, NewTask, NewWorktree
+from autosteer.tasks.naming import better_branch_for, branch_for
+from autosteer.tasks.removal import Remover
+from autosteer.worktrees.model import Worktree, WorktreeDestroyed
+from autosteer.worktrees.set_up import SetUpChanged
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -27,22 +34,76 @@ class Tasks:
         self._projects = projects
         self._worktrees = worktrees
         self._sessions = sessions
+        self._context = worktrees.context
+        self.remover = Remover(worktrees, sessions)
+        self._context.bus.subscribe(SetUpChanged, self._on_set_up)
+        self._context.bus.subscribe(
+            WorktreeDestroyed,
+            lambda event: sessions.delete_traces("worktree_id", event.worktree_id),
+        )
 
     def start(self, task: NewTask, env: Env) -> SessionInfo:
-        """A new worktree, with a session working on the prompt."""
+        """A new worktree, with a session that works on the prompt once that is set up."""
         project = self._projects.get(task.project_id)
         self._sessions.check(project.id, Path(project.path), task, env)
-        branch = task.branch or self._worktrees.free_branch_name(
-            project.id, branch_for(task.prompt)
-        )
-        worktree = self._worktrees.create(
-            project.id, branch, task.base, self._environments.for_child(env)
-        )
+        named = self._named(task, env)
+        worktree = self.new_worktree(named, env)
         try:
-            return self._begin(worktree, task, task.prompt, env)
+            info = self._begin(worktree, task, named.prompt, env, bool(worktree.set_up))
         except Exception:
             self._worktrees.abandon(worktree.id)
             raise
+        if named.rename and self._projects.settings(project.id).worktree.suggest_with_haiku:
+            work = partial(self._rename, worktree, task.prompt, env)
+            self._context.jobs.start("naming", f"Name {worktree.branch}", work, project.id)
+        return info
+
+    def new_worktree(self, wanted: NewWorktree, env: Env) -> Worktree:
+        env = self._environments.for_child(env)
+        worktree = self._worktrees.create(wanted.project_id, wanted.branch or "", wanted, env)
+        if wanted.copy_conversations:
+            source = self._projects.get(wanted.project_id).path
+            self._context.jobs.start(
+                "copy",
+                "Copy Claude's conversations",
+                lambda _: copy_conversations(source, worktree.path, env),
+                wanted.project_id,
+            )
+        return worktree.model_copy(
+            update={"set_up": self._worktrees.set_ups.start(worktree.id, env)}
+        )
+
+    def hand_over(self, wanted: Handover, env: Env) -> SessionInfo:
+        text = message_for(self._worktrees, wanted, self._environments.for_child(env))
+        here = [s for s in self._sessions.infos() if s.worktree_id == wanted.worktree_id]
+        agents = [s for s in here if s.agent != SHELL and wanted.session_id in (None, s.id)]
+        if agents:
+            session = self._sessions.get(max(agents, key=lambda info: info.changed_at).id)
+            session.send(text, env)
+            return session.info
+        if wanted.session_id:
+            raise Problem("That session is not an agent in this worktree.", code="not_found")
+        return self.add_session(NewSession(worktree_id=wanted.worktree_id, prompt=text), env)
+
+    def run_command(self, worktree_id: str, name: str | None, env: Env) -> SessionInfo:
+        """In a shell of its own, which replaces the one that ran it last."""
+        worktree = self._worktrees.get(worktree_id)
+        project_id, folder = worktree.project_id, Path(worktree.path)
+        self._context.trust.require_settings(project_id, folder, "project.runCommands")
+        known = self._projects.settings(project_id).project.run_commands
+        if not (found := next((each for each in known if name in (None, each.name)), None)):
+            names = ", ".join(each.name for each in known)
+            raise Problem(
+                f"This project has no Run command {name or ''}".strip() + ".",
+                f"It has {names}." if known else "Add one to `project.runCommands`.",
+                "not_found",
+            )
+        options = SessionOptions(shell=True, name=f"Run: {found.name}"[:200])
+        for session in self._sessions.all():
+            info = session.info
+            if (info.worktree_id, info.name, info.agent) == (worktree_id, options.name, SHELL):
+                self._sessions.discard(session)
+        return self._begin(worktree, options, found.command, env)
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         worktree = self._worktrees.get(wanted.worktree_id)
@@ -61,10 +122,17 @@ class Tasks:
         self._projects.remove(project.id)
 
     def _begin(
-        self, worktree: Worktree, options: SessionOptions, prompt: str | None, env: Env
+        self,
+        worktree: Worktree,
+        options: SessionOptions,
+        prompt: str | None,
+        env: Env,
+        awaits_set_up: bool = False,
     ) -> SessionInfo:
         session = self._sessions.create(worktree, options)
         try:
+            if awaits_set_up:
+                session.change(awaits_set_up=True)
             if prompt and isinstance(session, ChatSession):
                 session.submit(prompt, env, options.attachments)
             elif prompt:
@@ -75,3 +143,40 @@ class Tasks:
             self._sessions.discard(session)
             raise
         return session.info
+
+    def _named(self, task: NewTask, env: Env) -> NewTask:
+        """With its link followed and its branch chosen."""
+        name, found = branch_for(task.prompt), dict[str, object]()
+        if link := links.leading_link(task.prompt):
+            git = self._context.registry.present(task.project_id).repository.git(
+                self._environments.for_child(env)
+            )
+            self._context.trust.require_programs(task.project_id, git)
+            linked = links.follow_link(link, task.prompt, git)
+            name, found = linked.name, {"prompt": linked.prompt, "rename": False}
+            if linked.branch:
+                found |= {"branch": task.branch or linked.branch, "fetch": False}
+                found |= {"base": linked.source or linked.branch, "parent": linked.parent}
+        if task.branch:
+            found["rename"] = False
+        elif "branch" not in found:
+            found["branch"] = self._worktrees.free_branch_name(task.project_id, name)
+        return task.model_copy(update=found)
+
+    def _rename(self, worktree: Worktree, prompt: str, env: Env, job: JobControl) -> None:
+        config = self._projects.settings(worktree.project_id)
+        name = better_branch_for(prompt, config, self._environments.for_child(env), job)
+        if worktree.set_up and worktree.set_up.job_id:  # It was told the first name.
+            self._context.jobs.wait(worktree.set_up.job_id)
+        job.check_cancelled()
+        if name and worktree.branch and not self._worktrees.get(worktree.id).missing:
+            self._worktrees.improve_name(worktree.id, worktree.branch, name)
+
+    def _on_set_up(self, event: SetUpChanged) -> None:
+        """A retry, or going on without set-up, brings back the agents that it had stopped."""
+        if event.set_up and event.set_up.state == "failed":
+            return
+        for session in self._sessions.all():
+            info = session.info
+            if info.worktree_id == event.worktree_id and info.awaits_set_up and not info.working:
+                session.retry(event.env)

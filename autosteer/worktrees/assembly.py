@@ -12,7 +12,7 @@ from autosteer.projects.trust import Trust
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.catalog import Catalog
-from autosteer.worktrees.creation import Creator
+from autosteer.worktrees.context import Context
 from autosteer.worktrees.live import LiveCounts
 from autosteer.worktrees.records import Records
 from autosteer.worktrees.worktrees import Worktrees
@@ -33,7 +33,9 @@ def assemble(
     trust = Trust(registry, settings, database, bus)
     projects = Projects(registry, trust, settings, home, jobs, bus)
     records = Records(database)
-    catalog = Catalog(registry, trust, records, bus, home.run / "indexes", user_env)
-    creator = Creator(registry, records, catalog, home.workspaces)
+    catalog = Catalog(registry, trust, records, bus, home.run / "scratch", user_env)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)
-    return projects, trust, Worktrees(registry, trust, catalog, creator, live, jobs)
+    context = Context(
+        home, database, bus, scheduler, jobs, registry, projects, trust, records, catalog, user_env
+    )
+    return projects, trust, Worktrees(context, live)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
@@ -21,7 +22,7 @@ from autosteer.projects.registry import ProjectRecord, Registry
 from autosteer.projects.trust import Trust
 from autosteer.system.errors import Problem
 from autosteer.worktrees.coalesce import Coalesced
-from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.model import Notes, Worktree, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.records import Record, Records, match
 from autosteer.worktrees.survey import Counts, Position, count, locate_parent
 
@@ -37,10 +38,22 @@ class Entry:
     counted: LineCounts = field(default_factory=dict)
     counting: Coalesced = field(default_factory=Coalesced)
     index: IndexCopy | None = None
+    notes: Notes = field(default_factory=Notes)
+
+    @property
+    def record(self) -> Record:
+        return self.position.record
+
+    @property
+    def name(self) -> str:
+        return self.record.branch or Path(self.record.path).name
 
     def view(self) -> Worktree:
-        position = self.position
+        position, notes = self.position, dict(self.notes)
+        if self.notes.blocker and self.notes.blocker.head != position.head:
+            notes["blocker"] = None
         return Worktree(
+            **notes,
             id=position.record.id,
             project_id=position.record.project_id,
             branch=position.record.branch,
@@ -49,6 +62,7 @@ class Entry:
             is_main=position.record.birthmark == "main",
             parent=position.parent,
             missing=position.missing,
+            operation=position.checkout.operation if position.checkout else None,
             revision=self.revision,
             **asdict(self.counts),
         )
@@ -61,7 +75,7 @@ class Catalog:
         trust: Trust,
         records: Records,
         bus: Bus,
-        index_copies: Path,
+        scratch: Path,
         user_env: Callable[[], Mapping[str, str]],
     ) -> None:
         """`user_env` has the PATH on which git finds filters such as LFS. It may block."""
@@ -70,14 +84,17 @@ class Catalog:
         self._records = records
         self._bus = bus
         self._user_env = user_env
-        self._index_copies = index_copies
-        shutil.rmtree(index_copies, ignore_errors=True)
+        self.scratch = scratch.resolve()
+        """A folder for what no later server needs. Worktrees in it are never listed."""
+        self._index_copies = scratch / "indexes"
+        shutil.rmtree(self._index_copies, ignore_errors=True)
+        self._notes = records.notes()
         self._lock = threading.Lock()  # Keeps events in the order of the changes.
         self._listings: defaultdict[str, Coalesced] = defaultdict(Coalesced)
         # From the clock, so that revisions keep rising across restarts.
         self._revisions = itertools.count(time.time_ns() // 1_000_000)
         self._entries = {
-            record.id: Entry(_last_known(record), next(self._revisions))
+            record.id: self._new_entry(_last_known(record))
             for project in registry.all()
             for record in records.of_project(project.id)
             if record.state == "live"
@@ -100,6 +117,17 @@ class Catalog:
             "not_found",
         )
 
+    def current(self, worktree_id: str) -> Entry:
+        """With its branch and parent as they are now."""
+        self.relist(self.entry(worktree_id).record.project_id)
+        return self.entry(worktree_id)
+
+    def writer(self, entry: Entry, env: Mapping[str, str]) -> Git:
+        """A git for what the user asked for, with all that the repository configures."""
+        git = Git(self.reader(entry).folder, env)
+        self._trust.require_programs(entry.record.project_id, git)
+        return git
+
     def reader(self, entry: Entry) -> Git:
         """A git that is safe to read this worktree's files with."""
         record = entry.position.record
@@ -115,11 +143,24 @@ class Catalog:
         """Read which worktrees a project has, and where each stands."""
         self._listings[project_id].run(lambda: self._relist(self._registry.get(project_id)))
 
-    def admit(self, record: Record) -> None:
-        """Start listing a worktree that was being created."""
+    def amend(self, record: Record, **fields: Any) -> None:
+        """Store new values for fields of a record, and list its project again."""
         with self._listings[record.project_id].lock:
-            self._records.save([replace(record, state="live")])
+            self._records.save([replace(self._records.find(record.id) or record, **fields)])
         self.relist(record.project_id)
+
+    def annotate(self, worktree_id: str, **fields: object) -> None:
+        """Change its notes. The revision stays, since no file has changed."""
+        with self._lock:
+            before = self._notes.get(worktree_id) or Notes()
+            notes = self._notes[worktree_id] = before.model_copy(update=fields)
+            if notes == before:
+                return
+            if fields.keys() != {"conflicts"}:
+                self._records.save_notes(worktree_id, notes)
+            if entry := self._entries.get(worktree_id):
+                entry.notes = notes
+                self._bus.publish(WorktreeChanged(entry.view()))
 
     def recount(self, entry: Entry) -> None:
         entry.counting.run(lambda: self._recount(entry))
@@ -128,6 +169,10 @@ class Catalog:
         """Its files have changed, though the counts may not show it."""
         with self._lock:
             self._publish(entry)
+
+    def _new_entry(self, position: Position) -> Entry:
+        notes = self._notes.get(position.record.id) or Notes()
+        return Entry(position, next(self._revisions), notes=notes)
 
     def _relist(self, project: ProjectRecord) -> None:
         if not project.repository.exists:
@@ -138,7 +183,9 @@ class Catalog:
         checkouts = [
             checkout
             for checkout in list_checkouts(project.repository, self._registry.env)
-            if not checkout.unfinished and printable(str(checkout.path)) == str(checkout.path)
+            if not checkout.unfinished
+            and printable(str(checkout.path)) == str(checkout.path)
+            and not checkout.path.is_relative_to(self.scratch)
         ]
         refs = read_refs(git)
         # Read last, so that a worktree which we began to create meanwhile is known as ours.
@@ -164,7 +211,7 @@ class Catalog:
             for position in positions:
                 known = self._entries.get(position.record.id)
                 if not known or known.position != position:
-                    entry = self._entries.setdefault(position.record.id, Entry(position, 0))
+                    entry = self._entries.setdefault(position.record.id, self._new_entry(position))
                     entry.position = position
                     self._publish(entry)
 

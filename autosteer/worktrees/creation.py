@@ -4,47 +4,55 @@ import logging
 import os
 import re
 import shutil
-import threading
-from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
-from autosteer.git.checkouts import linked_git_dirs, list_checkouts
+from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
+from autosteer.git.merging import PARALLEL_CHECKOUT
 from autosteer.git.refs import read_refs
+from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git
-from autosteer.projects.names import first_free, folder_name
-from autosteer.projects.registry import ProjectRecord, Registry
+from autosteer.projects.names import first_free, folder_name, patterned_folder
+from autosteer.projects.registry import ProjectRecord
 from autosteer.system.errors import Problem
-from autosteer.system.model import new_id
-from autosteer.worktrees.catalog import Catalog
+from autosteer.system.model import Model, new_id
+from autosteer.system.words import some_of
+from autosteer.worktrees import furnishing
+from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.plan import Plan, plan
-from autosteer.worktrees.records import Record, Records
+from autosteer.worktrees.records import Record
+from autosteer.worktrees.scripts import is_configured, run_script
 
 log = logging.getLogger(__name__)
 
 
+class Origin(Model):
+    """Where a new worktree's files come from."""
+
+    base: str | None = None
+    parent: str | None = None
+    """What it is measured against and lands in, if that is not its base."""
+    fetch: bool = True
+    copy_claude: bool = True
+    """The files of `.claude` that are not in git."""
+
+
 class Creator:
-    def __init__(
-        self, registry: Registry, records: Records, catalog: Catalog, workspaces: Path
-    ) -> None:
-        self._registry = registry
-        self._records = records
-        self._catalog = catalog
-        self._workspaces = workspaces
-        self._write_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._registry = context.registry
+        self._records = context.records
+        self._catalog = context.catalog
+        self._write_locks = context.registry.write_locks
 
     def create(
-        self,
-        project_id: str,
-        branch: str,
-        base: str | None,
-        env: Mapping[str, str],
-        job: JobControl,
+        self, project_id: str, branch: str, origin: Origin, env: Env, job: JobControl
     ) -> Record:
         project = self._registry.present(project_id)
-        git = project.repository.git(env)
+        git, base = project.repository.git(env), origin.base or None
+        warnings = self._fetch(project, git, branch, base, job) if origin.fetch else []
         record = None
         try:
             with ExitStack() as locked:
@@ -52,10 +60,18 @@ class Creator:
                 job.check_cancelled()
                 checkouts = list_checkouts(project.repository, env)
                 chosen = plan(git, read_refs(git), checkouts, branch, base)
+                chosen = replace(chosen, parent=origin.parent or chosen.parent)
                 record = self._store_intent(project, branch, chosen)
+                if is_configured(self._context, project_id, "worktreeHooks.pre_creation"):
+                    locked.close()
+                    self._ask_hook(project, record, env, job)
+                    locked.enter_context(self._write_locks[project_id])
                 _check_out(git, record, chosen, job, locked)
+            warnings += self._copy_files(record, checkouts, origin, env, job)
             job.check_cancelled()
-            self._catalog.admit(record)
+            if warnings:
+                self._catalog.annotate(record.id, warning=" ".join(warnings))
+            self._admit(record)
         except Exception:
             if record:
                 self.roll_back(record)
@@ -87,15 +103,58 @@ class Creator:
                 git.run("branch", "-D", "--", branch, ok=(0, 1))
             self._records.delete(record.id)
 
+    def _admit(self, record: Record) -> None:
+        self._catalog.amend(record, state="live")
+
+    def _fetch(
+        self, project: ProjectRecord, git: Git, branch: str, base: str | None, job: JobControl
+    ) -> list[str]:
+        refs = read_refs(git)
+        if not refs.remote or not (source := plan(git, refs, [], branch, base).source):
+            return []
+        job.progress(f"Fetching {source}")
+        reason = fetch_briefly(self._context.trust.disarmed(project.id, git), source)
+        stale = f"Could not fetch {source} ({reason}), so this starts from the last copy of it."
+        return [stale] if reason else []
+
+    def _ask_hook(self, project: ProjectRecord, record: Record, env: Env, job: JobControl) -> None:
+        job.progress("Running the pre_creation hook")
+        root = project.repository.root
+        result = run_script(self._context, "worktreeHooks.pre_creation", record, root, env, job)
+        result.check("The pre_creation hook", "No worktree was made.")
+
+    def _copy_files(
+        self, record: Record, checkouts: list[Checkout], origin: Origin, env: Env, job: JobControl
+    ) -> list[str]:
+        """Ignored files come from the main checkout; `.claude` from the base's, if it has one."""
+        present = [checkout for checkout in checkouts if checkout.exists]
+        main = next((checkout for checkout in present if checkout.is_main), None)
+        of_base = next((checkout for checkout in present if checkout.branch == record.parent), main)
+        patterns = self._context.projects.settings(record.project_id).project.copy_files
+        job.progress("Copying files")
+        target, failed = Path(record.path), []
+        if source := main or of_base:
+            wanted = furnishing.wanted_files(Git(source.path, env), patterns)
+            failed += furnishing.copy_files(source.path, wanted, target)
+        if of_base and origin.copy_claude:
+            wanted = furnishing.claude_files(Git(of_base.path, env))
+            failed += furnishing.copy_files(of_base.path, wanted, target)
+        return [f"Could not copy {some_of(failed, 5)}."] if failed else []
+
     def _recover(self, project: ProjectRecord, record: Record) -> None:
         checkouts = list_checkouts(project.repository, self._registry.env)
         if any(str(c.path) == record.path and c.exists and not c.unfinished for c in checkouts):
-            self._catalog.admit(record)
+            self._admit(record)
         else:
             self.roll_back(record)
 
     def _store_intent(self, project: ProjectRecord, branch: str, chosen: Plan) -> Record:
-        parent = (self._workspaces / project.folder).resolve()
+        options = self._context.projects.settings(project.id).worktree
+        wanted = self._context.home.workspaces / project.folder / folder_name(branch)
+        if options.auto_directory:
+            root = project.repository.root
+            wanted = patterned_folder(options.auto_directory_pattern, root, branch)
+        parent = wanted.parent.resolve()
         # Claude files conversations by path, so a path is never handed to another branch.
         records = self._records.of_project(project.id)
         used = {r.path.casefold() for r in records if r.state != "gone" or r.branch != branch}
@@ -104,7 +163,7 @@ class Creator:
         def is_taken(name: str) -> bool:
             return os.path.lexists(parent / name) or str(parent / name).casefold() in used
 
-        folder = parent / first_free(folder_name(branch), is_taken)
+        folder = parent / first_free(wanted.name, is_taken)
         record = Record(
             new_id(),
             project.id,
@@ -123,7 +182,7 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
         if meter := re.match(r"Updating files: +(\d+)%", line):
             job.progress("Checking out files", int(meter[1]) / 100)
             return
-        job.write(line + "\n")
+        job.write_line(line)
         if line.startswith("HEAD is now at"):
             locked.close()  # Only the user's post-checkout hook is left, and it may take long.
 
@@ -135,7 +194,4 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
     else:
         what = ["--", record.path, record.branch]
     job.progress("Checking out files")
-    parallel = git.with_config(
-        {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
-    )
-    parallel.work("worktree", "add", *what, job=job, report=report)
+    git.with_config(PARALLEL_CHECKOUT).work("worktree", "add", *what, job=job, report=report)

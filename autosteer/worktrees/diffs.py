@@ -1,27 +1,35 @@
 """One file's changes, line by line."""
 
+import base64
+import hashlib
 import os
 import re
-from itertools import pairwise
-from typing import Literal
+from pathlib import Path
 
-from autosteer.git.changes import MAX_TEXT_BYTES, Change, compare_file
-from autosteer.git.runner import Git, printable
+from autosteer.git.changes import MAX_TEXT_BYTES, NO_MODE, Change, PatchReader
+from autosteer.git.runner import printable
 from autosteer.system.errors import Problem
-from autosteer.worktrees.model import DiffLine, FileChange, FileDiff, Hunk
+from autosteer.worktrees.model import FileChange, FileDiff, Hunk
 
-MAX_LINES = 20_000
-MAX_PATCH_BYTES = 2_000_000
-HUNK_HEADER = re.compile(r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?([^\n]*)\n")
-KINDS: dict[str, Literal["context", "added", "deleted"]] = {
-    " ": "context",
-    "+": "added",
-    "-": "deleted",
+MAX_LINES = 200_000
+MAX_PATCH_BYTES = 12_000_000
+MAX_IMAGE_BYTES = 5_000_000
+# A literal start lets the search skip through a long patch; `^` would try every position.
+HUNK_HEADER = re.compile(r"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?([^\n]*)(?=\n)")
+IMAGE_TYPES = {
+    ".avif": "avif",
+    ".bmp": "bmp",
+    ".gif": "gif",
+    ".ico": "x-icon",
+    ".jpeg": "jpeg",
+    ".jpg": "jpeg",
+    ".png": "png",
+    ".webp": "webp",
 }
-NO_MODE = "000000"
 
 
-def file_change(change: Change) -> FileChange:
+def file_change(change: Change, folder: Path | None) -> FileChange:
+    """`folder` has the new side's files, unless two trees were compared."""
     return FileChange(
         path=printable(change.path),
         old_path=change.old_path and printable(change.old_path),
@@ -30,30 +38,45 @@ def file_change(change: Change) -> FileChange:
         deleted=change.deleted,
         binary=change.binary,
         untracked=change.untracked,
+        stamp=_stamp(f"{folder}/{change.path}") if folder else change.new_blob[:12],
     )
 
 
-def file_diff(git: Git, base: str, path: str, old_path: str | None) -> FileDiff:
-    names = [name for shown in (path, old_path) if shown for name in _spellings(shown)]
+def real_paths(path: str, old_path: str | None) -> list[str]:
+    """The files that a client may mean. `\\xff` is a byte that is not UTF-8, or just those four."""
+    shown = [name for name in (path, old_path) if name]
+    escaped = re.compile(rb"\\x([89a-f][0-9a-f])")
+    raw = [escaped.sub(lambda m: bytes([int(m[1], 16)]), os.fsencode(name)) for name in shown]
+    names = list({*shown, *map(os.fsdecode, raw)})
     if not names or any("\0" in n or n.startswith("/") or ".." in n.split("/") for n in names):
         raise Problem(f"{path!r} is not a path inside the worktree.", code="not_found")
-    with compare_file(git, base, names) as (changes, patches):
-        change = next((change for change in changes if printable(change.path) == path), None)
-        if change is None:
-            raise Problem(
-                f"{path} has no changes.", "It may have just been changed back.", "not_found"
-            )
-        too_large = change.added + change.deleted > MAX_LINES or _is_huge(git, change)
-        patch = b"" if too_large or change.binary else patches.read(change)
+    return names
+
+
+def change_at(patches: PatchReader, path: str) -> Change:
+    for change in patches.changes:
+        if printable(change.path) == path:
+            return change
+    raise Problem(f"{path} has no changes.", "It may have just been changed back.", "not_found")
+
+
+def file_diff(patches: PatchReader, change: Change, folder: Path | None) -> FileDiff:
+    summary = file_change(change, folder)  # Stamped first, so that a later edit shows as one.
+    too_large = change.added + change.deleted > MAX_LINES or _is_huge(change, folder)
+    patch = b"" if too_large or change.binary else patches.read(change)
     too_large = too_large or len(patch) > MAX_PATCH_BYTES
     modes = {change.old_mode, change.new_mode}
     new_mode = len(modes) == 2 and NO_MODE not in modes
+    old_image, new_image = _images(patches, change, folder)
     return FileDiff(
-        **dict(file_change(change)),
+        **dict(summary),
         too_large=too_large,
         old_mode=change.old_mode if new_mode else None,
         new_mode=change.new_mode if new_mode else None,
         hunks=[] if too_large else parse_hunks(patch.decode(errors="replace")),
+        old_image=old_image,
+        new_image=new_image,
+        digest=hashlib.sha1(f"{summary.stamp}{change.old_blob}".encode() + patch).hexdigest(),
     )
 
 
@@ -61,7 +84,7 @@ def parse_hunks(patch: str) -> list[Hunk]:
     """Read a patch of one file. When a file's type changes, git writes two in a row."""
     hunks = []
     headers = list(HUNK_HEADER.finditer(patch))
-    ends = [*(header.start() for header in headers[1:]), len(patch)]
+    ends = [*(header.start() for header in headers[1:]), len(patch) - 1]
     for header, end in zip(headers, ends, strict=False):
         old_start, old_lines, new_start, new_lines = (int(n or 1) for n in header.groups()[:4])
         hunks.append(
@@ -71,39 +94,45 @@ def parse_hunks(patch: str) -> list[Hunk]:
                 new_start=new_start,
                 new_lines=new_lines,
                 heading=header[5].rstrip(),
-                lines=_parse_lines(patch[header.end() : end].split("\n"), old_start, new_start),
+                text=patch[header.end() + 1 : end].partition("\ndiff --git ")[0],
             )
         )
     return hunks
 
 
-def _parse_lines(rows: list[str], old: int, new: int) -> list[DiffLine]:
-    lines = []
-    for row, following in pairwise(rows):
-        if row.startswith("\\"):
-            continue
-        if not (kind := KINDS.get(row[:1])):
-            break
-        lines.append(
-            DiffLine(
-                kind=kind,
-                text=row[1:].removesuffix("\r"),
-                old=None if kind == "added" else old,
-                new=None if kind == "deleted" else new,
-                no_newline=following.startswith("\\"),
-            )
-        )
-        old += kind != "added"
-        new += kind != "deleted"
-    return lines
+def _stamp(file: str) -> str:
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return ""
+    return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_mode:x}"
 
 
-def _spellings(shown: str) -> set[str]:
-    """`\\xff` in a shown path is a byte that is not UTF-8, or else just those four characters."""
-    raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda m: bytes([int(m[1], 16)]), os.fsencode(shown))
-    return {shown, os.fsdecode(raw)}
+def _is_huge(change: Change, folder: Path | None) -> bool:
+    if not (folder and change.binary):
+        return False
+    file = folder / change.path
+    return file.is_file() and file.stat().st_size > MAX_TEXT_BYTES
 
 
-def _is_huge(git: Git, change: Change) -> bool:
-    file = git.folder / change.path
-    return change.binary and file.is_file() and file.stat().st_size > MAX_TEXT_BYTES
+def _images(patches: PatchReader, change: Change, folder: Path | None) -> list[str | None]:
+    kind = IMAGE_TYPES.get(Path(change.path).suffix.lower())
+    if not kind:
+        return [None, None]
+
+    def blob(mode: str, blob_id: str) -> bytes:
+        git = patches.git
+        if not mode.startswith("100") or int(git.run("cat-file", "-s", blob_id)) > MAX_IMAGE_BYTES:
+            return b""
+        return git.run("cat-file", "--filters", f"--path={change.path}", blob_id, ok=(0, 128))
+
+    def on_disk(file: Path) -> bytes:
+        fits = change.new_mode.startswith("100") and file.stat().st_size <= MAX_IMAGE_BYTES
+        return file.read_bytes() if fits else b""
+
+    old = blob(change.old_mode, change.old_blob)
+    new = on_disk(folder / change.path) if folder else blob(change.new_mode, change.new_blob)
+    return [
+        f"data:image/{kind};base64,{base64.b64encode(data).decode()}" if data else None
+        for data in (old, new)
+    ]

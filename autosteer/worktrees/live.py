@@ -87,6 +87,10 @@ class LiveCounts:
         bus.subscribe(WorktreeChanged, self._on_worktree_changed)
         bus.subscribe(WorktreeRemoved, self._on_worktree_removed)
 
+    @property
+    def active(self) -> bool:
+        return self._active
+
     @contextmanager
     def watched(self) -> Iterator[None]:
         with self._lock:

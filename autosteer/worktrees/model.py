@@ -3,12 +3,71 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from autosteer.system.model import Model
+from autosteer.system.model import Failure, Model
 
 ChangeStatus = Literal["added", "modified", "deleted", "renamed"]
 
 
-class Worktree(Model):
+class Conflict(Model):
+    """A merge with this branch would conflict, if all uncommitted work were committed."""
+
+    branch: str
+    worktree_id: str | None
+    """None for the parent's commits."""
+    files: list[str]
+    alarming: bool
+    """False when only lock files conflict, which a tool writes afresh."""
+
+
+class SetUp(Model):
+    state: Literal["running", "failed"]
+    job_id: str | None = None
+    error: Failure | None = None
+    output: str = ""
+
+
+class Blocker(Model):
+    """Why it could not be landed or updated, when that was last tried."""
+
+    kind: Literal["conflict", "check"]
+    parent: str
+    head: str
+    rebase: bool = False
+    files: list[str] = []
+    command: str = ""
+    output: str = ""
+
+
+class PullCheck(Model):
+    name: str
+    state: Literal["pending", "passed", "failed"]
+    url: str
+
+
+class PullRequest(Model):
+    number: int
+    url: str
+    title: str = ""
+    state: Literal["open", "draft", "merged", "closed"] = "open"
+    head: str = ""
+    review: Literal["approved", "changes_requested"] | None = None
+    conflicting: bool = False
+    checks: list[PullCheck] = []
+
+
+class Notes(Model):
+    """What we know of a worktree beyond what git says."""
+
+    conflicts: list[Conflict] = []
+    set_up: SetUp | None = None
+    """None once it has succeeded, or if there is none."""
+    blocker: Blocker | None = None
+    pull: PullRequest | None = None
+    warning: str | None = None
+    """What did not go to plan when it was created, such as fetching its base."""
+
+
+class Worktree(Notes):
     id: str
     project_id: str
     branch: str | None
@@ -30,6 +89,8 @@ class Worktree(Model):
     """It has had commits of its own, its parent has them all, and nothing is uncommitted."""
     missing: bool
     """Its folder is gone."""
+    operation: str | None
+    """The rebase, merge, cherry-pick or revert that it is in the middle of."""
     error: str | None
     """Why git could not count its changes."""
     revision: int
@@ -46,16 +107,8 @@ class FileChange(Model):
     deleted: int
     binary: bool
     untracked: bool
-
-
-class DiffLine(Model):
-    kind: Literal["context", "added", "deleted"]
-    text: str
-    """Without the marker and the line ending."""
-    old: int | None
-    new: int | None
-    no_newline: bool
-    """It is the file's last line and has no line ending."""
+    stamp: str
+    """Differs whenever the file does."""
 
 
 class Hunk(Model):
@@ -65,7 +118,8 @@ class Hunk(Model):
     new_lines: int
     heading: str
     """The function or section that git found above it."""
-    lines: list[DiffLine]
+    text: str
+    """Its lines as git writes them. The page splits them: a diff can have a great many."""
 
 
 class FileDiff(FileChange):
@@ -76,11 +130,23 @@ class FileDiff(FileChange):
     new_mode: str | None
     """Both modes are set only when the mode changed, as in `100644` to `100755`."""
     hunks: list[Hunk]
+    old_image: str | None
+    new_image: str | None
+    """Both sides of an image, as `data:` addresses."""
+    digest: str
+    """Names exactly this diff. A discard must quote it."""
 
 
 @dataclass(frozen=True)
 class WorktreeChanged:
     worktree: Worktree
+
+
+@dataclass(frozen=True)
+class WorktreeDestroyed:
+    """It has left the trash for good."""
+
+    worktree_id: str
 
 
 @dataclass(frozen=True)

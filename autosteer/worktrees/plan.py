@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autosteer.git.checkouts import Checkout
-from autosteer.git.history import resolve
+from autosteer.git.history import contains, resolve
 from autosteer.git.refs import Refs, clash, name_fault
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
@@ -16,6 +16,8 @@ class Plan:
     branch_at: str | None
     """The commit to create the branch at; None to check out a branch that exists."""
     track: str | None = None
+    source: str | None = None
+    """The remote branch that is worth fetching first."""
 
 
 def check_name(branch: str) -> None:
@@ -63,7 +65,7 @@ def plan(
     remotes = refs.on_remotes(branch)
     if remotes and base in (None, branch, *remotes):
         remote = base if base in remotes else _only(remotes, branch)
-        return Plan(None, refs.remote[remote], track=remote)
+        return Plan(None, refs.remote[remote], track=remote, source=remote)
     return _new_branch(git, refs, base or refs.default or "HEAD")
 
 
@@ -73,7 +75,10 @@ def _new_branch(git: Git, refs: Refs, base: str) -> Plan:
     if not refs.tip(base) and (remotes := refs.on_remotes(base)):
         base = _only(remotes, base)
     if tip := refs.tip(base):
-        return Plan(base, tip)
+        # Work starts from the remote's copy when the local one has merely fallen behind.
+        upstream = refs.upstream_tip(base)
+        start = upstream if upstream and contains(git, upstream, tip) else tip
+        return Plan(base, start, source=refs.upstreams.get(base) if base in refs.local else base)
     if base.isprintable() and (commit := resolve(git, base)):
         return Plan(commit[:12], commit)
     if not refs.default:

@@ -7,18 +7,24 @@ from typing import Literal
 from autosteer.git.checkouts import Checkout
 from autosteer.store.database import Database
 from autosteer.system.model import new_id
+from autosteer.worktrees.model import Notes
 
 
 @dataclass(frozen=True)
 class Record:
     id: str
     project_id: str
-    state: Literal["creating", "live", "gone"]
+    state: Literal["creating", "live", "moving", "trashed", "gone"]
+    """`moving` is on its way into the trash, or out of it."""
     path: str
     branch: str | None
     parent: str | None = None
     birthmark: str | None = None
     branched_at: str | None = None
+    landed: str | None = None
+    """The commit that it was at when it last went into its parent."""
+    first_branch: str | None = None
+    """What its branch was called until we found it a better name."""
 
 
 class Records:
@@ -38,11 +44,20 @@ class Records:
             with self._database.write() as connection:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
-                    " :parent, :birthmark, :branched_at) ON CONFLICT (id) DO UPDATE SET"
+                    " :parent, :birthmark, :branched_at, :landed, :first_branch)"
+                    " ON CONFLICT (id) DO UPDATE SET"
                     " state = :state, path = :path, branch = :branch, parent = :parent,"
-                    " birthmark = :birthmark",
+                    " birthmark = :birthmark, landed = :landed, first_branch = :first_branch",
                     rows,
                 )
+
+    def notes(self) -> dict[str, Notes]:
+        rows = self._database.read("SELECT worktree_id, notes FROM worktree_notes")
+        return {worktree_id: Notes.model_validate_json(notes) for worktree_id, notes in rows}
+
+    def save_notes(self, worktree_id: str, notes: Notes) -> None:
+        stored = notes.model_dump_json(exclude={"conflicts"})
+        self._database.execute("REPLACE INTO worktree_notes VALUES (?, ?)", (worktree_id, stored))
 
     def delete(self, worktree_id: str) -> None:
         self._database.execute("DELETE FROM worktrees WHERE id = ?", (worktree_id,))
@@ -56,10 +71,10 @@ def match(
     A worktree stays the same one when it is moved or changes branch. One that was removed and
     made again with the same path and branch, or restored from a backup, does too.
     """
-    unfinished = {record.path for record in records if record.state == "creating"}
+    unfinished = {record.path for record in records if record.state in ("creating", "moving")}
     listed = [checkout for checkout in checkouts if str(checkout.path) not in unfinished]
     birthmarks = {checkout.birthmark for checkout in listed}
-    settled = [record for record in records if record.state != "creating"]
+    settled = [record for record in records if record.state in ("live", "gone")]
     by_birthmark = {record.birthmark: record for record in settled}
     by_place = {(r.path, r.branch): r for r in settled if r.birthmark not in birthmarks}
     pairs = []

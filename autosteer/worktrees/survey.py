@@ -19,6 +19,8 @@ class Position:
     parent: str | None = None
     parent_tip: str | None = None
     missing: bool = False
+    upstream_tip: str | None = None
+    """Where the parent is on its remote, if that is somewhere else."""
 
     @property
     def head(self) -> str | None:
@@ -41,14 +43,33 @@ def locate_parent(git: Git, refs: Refs, record: Record, checkout: Checkout) -> P
     recorded = record.parent or ccmanager_parent(git, checkout)
     for name in filter(None, (recorded, refs.default)):
         if name != record.branch and (tip := refs.tip(name) or resolve(git, name)):
-            return Position(record, checkout, name, tip, not checkout.exists)
+            upstream = refs.upstream_tip(name)
+            upstream = None if upstream == tip else upstream
+            return Position(record, checkout, name, tip, not checkout.exists, upstream)
     return Position(record, checkout, missing=not checkout.exists)
 
 
+def measured_against(git: Git, position: Position) -> tuple[str | None, Divergence]:
+    """The parent's commit, and how far the worktree is from it.
+
+    A task starts from the remote's copy of its parent when the local one is stale. What it got
+    from there is not its own work, so whichever copy has more of its commits counts.
+    """
+    head, tip = position.head, position.parent_tip
+    if not head or not tip:
+        return None, Divergence(0, 0, None)
+    moved = diverge(git, head, tip)
+    if moved.ahead and position.upstream_tip:
+        from_upstream = diverge(git, head, position.upstream_tip)
+        if from_upstream.ahead < moved.ahead:
+            tip, moved = position.upstream_tip, from_upstream
+    if moved.ahead and head == position.record.landed:
+        moved = Divergence(0, moved.behind, head)  # Squashed, so its commits are not the parent's.
+    return tip, moved
+
+
 def divergence(git: Git, position: Position) -> Divergence:
-    if position.head and position.parent_tip:
-        return diverge(git, position.head, position.parent_tip)
-    return Divergence(0, 0, None)
+    return measured_against(git, position)[1]
 
 
 def starting_point(git: Git, position: Position, base: str | None) -> str:
@@ -59,7 +80,6 @@ def starting_point(git: Git, position: Position, base: str | None) -> str:
 def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, list[Change]]:
     moved = divergence(git, position)
     changes = list_changes(git, starting_point(git, position, moved.base), counted)
-    branch = position.record.branch
     contained = bool(position.parent) and moved.base is not None and not moved.ahead
     counts = Counts(
         ahead=moved.ahead,
@@ -67,6 +87,11 @@ def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, li
         added=sum(change.added for change in changes),
         deleted=sum(change.deleted for change in changes),
         files=len(changes),
-        merged=contained and not changes and branch is not None and has_own_commits(git, branch),
+        merged=contained and not changes and _has_had_commits(git, position),
     )
     return counts, changes
+
+
+def _has_had_commits(git: Git, position: Position) -> bool:
+    branch = position.record.branch
+    return bool(position.record.landed or (branch and has_own_commits(git, branch)))

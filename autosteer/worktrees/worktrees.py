@@ -1,52 +1,49 @@
 """The worktrees of all projects: the one object that the layers above talk to."""
 
 import logging
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal
 
-from autosteer.events.jobs import Jobs
 from autosteer.git.changes import list_changes
 from autosteer.git.refs import clash, read_refs
 from autosteer.git.runner import GitError
 from autosteer.projects.names import first_free
-from autosteer.projects.registry import Registry
-from autosteer.projects.trust import Trust
 from autosteer.system.errors import Problem
-from autosteer.worktrees.catalog import Catalog, Entry
-from autosteer.worktrees.creation import Creator
-from autosteer.worktrees.diffs import file_change, file_diff
+from autosteer.worktrees.checkpoints import Checkpoints
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.creation import Creator, Origin
+from autosteer.worktrees.landing import Landing
 from autosteer.worktrees.live import LiveCounts
-from autosteer.worktrees.model import FileChange, FileDiff, Worktree
+from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.plan import check_name
-from autosteer.worktrees.survey import divergence, starting_point
+from autosteer.worktrees.pulls import Pulls
+from autosteer.worktrees.radar import Radar
+from autosteer.worktrees.review import Review
+from autosteer.worktrees.set_up import SetUps
+from autosteer.worktrees.trash import Trash
 
 log = logging.getLogger(__name__)
 
-Scope = Literal["parent", "uncommitted"]
 PARALLEL_READS = 4
 
 
 class Worktrees:
-    def __init__(
-        self,
-        registry: Registry,
-        trust: Trust,
-        catalog: Catalog,
-        creator: Creator,
-        live: LiveCounts,
-        jobs: Jobs,
-    ) -> None:
-        self._registry = registry
-        self._trust = trust
-        self._catalog = catalog
-        self._creator = creator
+    def __init__(self, context: Context, live: LiveCounts) -> None:
+        self.context = context
+        self._registry = context.registry
+        self._catalog = context.catalog
         self._live = live
-        self._jobs = jobs
         self._created_at_commit: dict[str, str | None] = {}
-        creator.recover()
+        self._creator = Creator(context)
+        self._creator.recover()
+        self.set_ups = SetUps(context)
+        self.checkpoints = Checkpoints(context)
+        self.review = Review(context.catalog, self.checkpoints, context.jobs)
+        self.radar = Radar(context, lambda: live.active)
+        self.landing = Landing(context)
+        self.pulls = Pulls(context, lambda: live.active)
+        self.trash = Trash(context)
 
     def get(self, worktree_id: str) -> Worktree:
         """As last read, except for `missing`. It runs no git and publishes nothing."""
@@ -78,6 +75,7 @@ class Worktrees:
 
     def close(self) -> None:
         self._live.close()
+        self.trash.close()
 
     def locate(self, project_id: str, branch_or_path: str, cwd: Path | None = None) -> Worktree:
         """A relative path starts at `cwd`, by default the main checkout."""
@@ -85,6 +83,9 @@ class Worktrees:
         worktrees = self.all(project_id)
         if found := next((w for w in worktrees if w.branch == branch_or_path), None):
             return found
+        for entry in self._catalog.entries(project_id):
+            if entry.record.first_branch == branch_or_path:
+                return entry.view()
         start = cwd or self._registry.get(project_id).repository.root
         if branch_or_path and "\0" not in branch_or_path:
             path = str((start / branch_or_path).resolve())
@@ -114,15 +115,14 @@ class Worktrees:
             self._relist_if_readable(project_id)
         return find()
 
-    def create(
-        self, project_id: str, branch: str, base: str | None, env: Mapping[str, str]
-    ) -> Worktree:
+    def create(self, project_id: str, branch: str, origin: Origin, env: Env) -> Worktree:
+        """Its set-up is left to the caller to start."""
         check_name(branch)
-        self._trust.require_checkout(project_id)
-        record = self._jobs.run(
+        self.context.trust.require_checkout(project_id)
+        record = self.context.jobs.run(
             "worktree",
             f"Create {branch}",
-            lambda job: self._creator.create(project_id, branch, base or None, env, job),
+            lambda job: self._creator.create(project_id, branch, origin, env, job),
             project_id,
         )
         entry = self._catalog.entry(record.id)
@@ -131,12 +131,26 @@ class Worktrees:
             self._catalog.recount(entry)
         return entry.view()
 
+    def improve_name(self, worktree_id: str, old: str, wanted: str) -> None:
+        """Rename a branch that we named in haste, unless anything has come to rely on it."""
+        entry = self._catalog.current(worktree_id)
+        record, checkout = entry.record, entry.position.checkout
+        parents = {other.position.parent for other in self._catalog.entries(record.project_id)}
+        if record.branch != old or old in (wanted, *parents) or not checkout or checkout.operation:
+            return
+        git = self._registry.git(record.project_id)
+        with self._registry.write_locks[record.project_id]:
+            if not read_refs(git).on_remotes(old):
+                git.run("branch", "-m", old, self.free_branch_name(record.project_id, wanted))
+                self._catalog.amend(record, first_branch=old)
+
     def abandon(self, worktree_id: str) -> bool:
         """Undo `create`, unless something has happened in the worktree since. True if undone."""
         if worktree_id not in self._created_at_commit:
             return False
+        self.set_ups.stop(worktree_id)
         commit = self._created_at_commit.pop(worktree_id)
-        entry = self._current(worktree_id)
+        entry = self._catalog.current(worktree_id)
         if commit is None or entry.position.head != commit or entry.position.missing:
             return False
         if list_changes(self._catalog.reader(entry), commit, {}):
@@ -155,33 +169,9 @@ class Worktrees:
             wanted = wanted.replace("/", "-")
         return first_free(wanted, lambda name: clash(name, taken))
 
-    def changes(self, worktree_id: str, scope: Scope = "parent") -> list[FileChange]:
-        entry = self._current(worktree_id)
-        git = self._catalog.reader(entry)
-        if scope == "uncommitted":
-            changes = list_changes(git, starting_point(git, entry.position, None), {})
-        else:
-            self._catalog.recount(entry)
-            if entry.counts.error:
-                raise Problem(entry.counts.error, code="git")
-            changes = entry.changes
-        return [file_change(change) for change in changes]
-
-    def diff(
-        self, worktree_id: str, path: str, old_path: str | None = None, scope: Scope = "parent"
-    ) -> FileDiff:
-        entry = self._current(worktree_id)
-        git = self._catalog.reader(entry)
-        base = divergence(git, entry.position).base if scope == "parent" else None
-        return file_diff(git, starting_point(git, entry.position, base), path, old_path)
-
     def _relist_if_readable(self, project_id: str) -> None:
         """One broken repository must not get in the way of the others."""
         try:
             self._catalog.relist(project_id)
         except GitError as error:
             log.warning("Cannot list the worktrees of %s: %s", project_id, error)
-
-    def _current(self, worktree_id: str) -> Entry:
-        self._catalog.relist(self._catalog.entry(worktree_id).position.record.project_id)
-        return self._catalog.entry(worktree_id)

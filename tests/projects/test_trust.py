@@ -130,7 +130,7 @@ def test_reading_starts_no_program_of_the_repositorys_until_it_is_trusted(bench)
     def read_everything():
         [main] = bench.worktrees.refresh()
         assert (main.added, main.deleted, main.error) == (2, 1, None)
-        assert all(bench.worktrees.diff(main.id, name).hunks for name in ("a.txt", "new.txt"))
+        assert all(bench.diff(main.id, name).hunks for name in ("a.txt", "new.txt"))
 
     read_everything()
     assert len(asked(bench, project)) == 5

@@ -12,6 +12,8 @@ from autosteer.events.scheduler import Scheduler
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.assembly import assemble
+from autosteer.worktrees.creation import Origin
+from autosteer.worktrees.review import Comparison, FileComparison
 from tests.support.repos import GIT_ENV, make_repo
 
 
@@ -47,11 +49,19 @@ class Workbench:
 
     def new(self, project_id, branch, base=None):
         """A new worktree: its id and its path."""
-        worktree = self.worktrees.create(project_id, branch, base, self.env)
+        worktree = self.worktrees.create(project_id, branch, Origin(base=base), self.env)
         return worktree.id, Path(worktree.path)
 
     def read(self, worktree_id):
         return next(w for w in self.worktrees.refresh() if w.id == worktree_id)
+
+    def changes(self, worktree_id, scope="parent", step_id=None):
+        wanted = Comparison(worktree_id=worktree_id, scope=scope, step_id=step_id)
+        return self.worktrees.review.changes(wanted)
+
+    def diff(self, worktree_id, path, old_path=None, **options):
+        wanted = FileComparison(worktree_id=worktree_id, path=path, old_path=old_path, **options)
+        return self.worktrees.review.diff(wanted)
 
     def trust_all(self, project_id, folder=None):
         findings = self.trust.question(project_id, folder).findings

@@ -1,6 +1,7 @@
 import os
 import random
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -36,24 +37,30 @@ STORY = "".join(f"line {number}\n" for number in range(20))
 
 
 def summary(bench, worktree, scope="parent"):
-    return {
-        c.path: (c.status, c.added, c.deleted) for c in bench.worktrees.changes(worktree, scope)
-    }
+    return {c.path: (c.status, c.added, c.deleted) for c in bench.changes(worktree, scope)}
+
+
+def rows(hunk):
+    """Each line's marker, and its text with the line ending that it has."""
+    lines = hunk.text.split("\n")
+    return [
+        (line[0], line[1:] + ("" if following.startswith("\\") else "\n"))
+        for line, following in pairwise([*lines, ""])
+        if line[0] != "\\"
+    ]
 
 
 def patched(old, hunks):
     """Apply hunks to a text, checking their context and line numbers."""
     before = [line.decode() for line in old.encode().splitlines(keepends=True)]
     after, used = [], 0
-    for line in (line for hunk in hunks for line in hunk.lines):
-        text = line.text + ("" if line.no_newline else "\n")
-        if line.old:
-            after += before[used : line.old - 1]
-            used = line.old
-            assert before[used - 1] == text
-        if line.new:
-            after.append(text)
-            assert len(after) == line.new
+    for hunk in hunks:
+        start = hunk.old_start - bool(hunk.old_lines)
+        after += before[used:start]
+        used = start + hunk.old_lines
+        assert before[start:used] == [text for marker, text in rows(hunk) if marker != "+"]
+        after += [text for marker, text in rows(hunk) if marker != "-"]
+        assert len(after) == hunk.new_start + hunk.new_lines - bool(hunk.new_lines)
     return "".join(after + before[used:])
 
 
@@ -77,10 +84,10 @@ def test_the_diffs_turn_the_parent_into_the_worktree(bench, seed):
 
     old, new = ({printable(name): text for name, text in each.items()} for each in (old, new))
     rebuilt = dict(old)
-    for change in bench.worktrees.changes(worktree):
-        diff = bench.worktrees.diff(worktree, change.path, change.old_path)
-        kinds = [line.kind for hunk in diff.hunks for line in hunk.lines]
-        assert (kinds.count("added"), kinds.count("deleted")) == (change.added, change.deleted)
+    for change in bench.changes(worktree):
+        diff = bench.diff(worktree, change.path, change.old_path)
+        kinds = [marker for hunk in diff.hunks for marker, _ in rows(hunk)]
+        assert (kinds.count("+"), kinds.count("-")) == (change.added, change.deleted)
         text = patched(rebuilt.pop(change.old_path or change.path, ""), diff.hunks)
         if change.status != "deleted":
             rebuilt[change.path] = text
@@ -126,7 +133,7 @@ def test_reads_leave_git_as_it_was_and_skip_files_that_were_only_touched(bench):
     before = git_files()
     [main] = bench.worktrees.refresh()
     assert summary(bench, main.id) == {"new": ("renamed", 0, 0)}
-    assert bench.worktrees.diff(main.id, "new", "old").old_path == "old"
+    assert bench.diff(main.id, "new", "old").old_path == "old"
     assert git_files() == before
 
 
@@ -139,11 +146,13 @@ def test_files_without_a_plain_diff(bench):
         (repo / name).unlink()
     (repo / "link").symlink_to("run")
     git(repo, "rm", "-q", "--cached", "kept")
-    write(repo, {"logo": b"\0\2", "long": "x\n" * 30_000, "wide": "x" * 3_000_000, "file/x": "2\n"})
+    write(
+        repo, {"logo": b"\0\2", "long": "x\n" * 200_001, "wide": "x" * 13_000_000, "file/x": "2\n"}
+    )
     write(repo, {"crlf": "a\r\n"})
     [main] = bench.worktrees.refresh()
-    diffs = {name: bench.worktrees.diff(main.id, name) for name in summary(bench, main.id)}
-    texts = {name: [x.text for h in diff.hunks for x in h.lines] for name, diff in diffs.items()}
+    diffs = {name: bench.diff(main.id, name) for name in summary(bench, main.id)}
+    texts = {name: [x.strip() for h in d.hunks for _, x in rows(h)] for name, d in diffs.items()}
     assert "kept" not in diffs
     assert (diffs["run"].old_mode, diffs["run"].new_mode) == ("100644", "100755")
     assert diffs["logo"].binary and diffs["long"].too_large and diffs["wide"].too_large
@@ -163,7 +172,7 @@ def test_a_diff_shows_only_changed_files_of_the_worktree(bench, path):
     write(bench.folder, {"secret": "1", "shop/.env": "1"})
     (repo / "out").symlink_to(bench.folder)
     with pytest.raises(Problem) as refusal:
-        bench.worktrees.diff(bench.worktrees.refresh()[0].id, path)
+        bench.diff(bench.worktrees.refresh()[0].id, path)
     assert refusal.value.code == "not_found"
 
 
@@ -173,7 +182,7 @@ def test_a_sparse_checkout_has_not_deleted_anything(bench):
     worktree, path = bench.new(project, "feat/x")
     write(path, {"web/c": "2\n"})
     assert summary(bench, worktree) == {"web/c": ("added", 1, 0)}
-    assert bench.worktrees.diff(worktree, "web/c").hunks
+    assert bench.diff(worktree, "web/c").hunks
 
 
 def test_a_submodule_is_one_line(bench):
@@ -185,7 +194,7 @@ def test_a_submodule_is_one_line(bench):
     commit(repo / "lib", {"a": STORY})
     main = bench.worktrees.refresh()[0].id
     assert summary(bench, main) == {"lib": ("modified", 1, 1)}
-    assert bench.worktrees.diff(main, "lib").hunks
+    assert bench.diff(main, "lib").hunks
 
 
 def test_a_detached_head_and_a_stopped_rebase(bench):
@@ -217,7 +226,7 @@ def test_the_private_copy_of_a_large_index_follows_the_real_one(bench, monkeypat
     _, repo = bench.add({"a": "1\n", ".gitignore": "*.log\n"})
     git(repo, "update-index", "--split-index")
     main = bench.worktrees.refresh()[0].id
-    assert (bench.home.run / "indexes" / main).exists()
+    assert (bench.home.run / "scratch/indexes" / main).exists()
     write(repo, {"a": "2\n", "x.log": "1\n"})
     assert list(summary(bench, main)) == ["a"]
     git(repo, "add", "-f", "x.log")

@@ -180,7 +180,7 @@ def test_a_folder_deleted_by_hand_is_missing_until_git_forgets_it(bench):
     shutil.rmtree(path)
     assert bench.worktrees.get(worktree).missing and bench.read(worktree).missing
     with pytest.raises(Problem, match="is gone"):
-        bench.worktrees.changes(worktree)
+        bench.changes(worktree)
     git(repo, "worktree", "prune")
     git(repo, "worktree", "add", "-q", "-b", "other", path)
     assert worktree not in [each.id for each in bench.worktrees.refresh()]

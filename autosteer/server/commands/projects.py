@@ -1,8 +1,11 @@
 """Commands for projects and their trust."""
 
+from pathlib import Path
+
 from autosteer.events.jobs import Job
 from autosteer.projects.folders import FolderListing, list_folders, user_path
 from autosteer.projects.model import Branches, Project, TrustReview
+from autosteer.projects.proposal import Proposal, propose
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
 
@@ -31,6 +34,15 @@ class TrustGrant(ProjectId):
 
 class ProjectRemoval(ProjectId):
     confirmed: bool = False
+
+
+class ProjectSetUp(Model):
+    current: Proposal
+    proposed: Proposal
+
+
+class ChosenSetUp(ProjectId, Proposal):
+    pass
 
 
 class FolderPath(Model):
@@ -73,6 +85,32 @@ def trust_project(call: Call, grant: TrustGrant) -> Project:
     call.require_person()
     call.services.trust.grant(grant.project_id, grant.digests)
     return call.services.projects.get(grant.project_id)
+
+
+@commands.add("project.propose")
+def propose_set_up(call: Call, which: ProjectId) -> ProjectSetUp:
+    services = call.services
+    services.worktrees.relist(which.project_id)
+    present = (w for w in services.worktrees.all(which.project_id) if not w.missing)
+    first, catalog = next(present, None), services.worktrees.context.catalog
+    own = services.projects.settings(which.project_id).project
+    return ProjectSetUp(
+        current=Proposal(**{name: value for name, value in own if value}),
+        proposed=propose(catalog.reader(catalog.entry(first.id))) if first else Proposal(),
+    )
+
+
+@commands.add("project.setUp")
+def save_set_up(call: Call, chosen: ChosenSetUp) -> None:
+    call.require_person()
+    values = {
+        "copyFiles": chosen.copy_files,
+        "setupCommand": chosen.setup_command,
+        "runCommands": [each.model_dump() for each in chosen.run_commands],
+        "checkCommand": chosen.check_command,
+    }
+    path = Path(call.services.projects.get(chosen.project_id).path)
+    call.services.settings.set("project", {k: v or None for k, v in values.items()}, path)
 
 
 @commands.add("project.remove")

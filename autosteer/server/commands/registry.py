@@ -24,6 +24,9 @@ class Call:
     services: Services
     env: Mapping[str, str] = field(repr=False)  # the client's own, as it sent it
 
+    def child_env(self) -> dict[str, str]:
+        return self.services.environments.for_child(self.env)
+
     def require_person(self) -> None:
         """Refuse a CLI that an agent started. The user's own shell in a tab is no agent."""
         marker = self.env.get(RUN_MARKER)

@@ -1,10 +1,16 @@
 """Commands that start work."""
 
 from autosteer.server.commands.registry import Call, Commands
+from autosteer.server.commands.worktrees import WorktreeId
 from autosteer.sessions.model import SessionInfo, SessionOptions
+from autosteer.tasks.handover import Handover
 from autosteer.tasks.model import NewSession, NewTask
 
 commands = Commands()
+
+
+class RunCommandName(WorktreeId):
+    name: str | None = None  # by default the first
 
 
 @commands.add("task.start")
@@ -17,6 +23,17 @@ def start_task(call: Call, task: NewTask) -> SessionInfo:
 def new_session(call: Call, wanted: NewSession) -> SessionInfo:
     _check_mode(call, wanted)
     return call.services.tasks.add_session(wanted, call.env)
+
+
+@commands.add("worktree.handOver")
+def hand_over(call: Call, wanted: Handover) -> SessionInfo:
+    return call.services.tasks.hand_over(wanted, call.env)
+
+
+@commands.add("worktree.run")
+def run_command(call: Call, wanted: RunCommandName) -> SessionInfo:
+    call.require_person()
+    return call.services.tasks.run_command(wanted.worktree_id, wanted.name, call.env)
 
 
 def _check_mode(call: Call, options: SessionOptions) -> None:

@@ -1,10 +1,11 @@
-"""Commands for worktrees and their changes."""
+"""Commands for making and finding worktrees."""
 
 from autosteer.projects.folders import user_path
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
-from autosteer.worktrees.model import FileChange, FileDiff, Worktree
-from autosteer.worktrees.worktrees import Scope
+from autosteer.tasks.model import NewWorktree
+from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.ports import listening_ports
 
 commands = Commands()
 
@@ -13,10 +14,8 @@ class WorktreeFilter(Model):
     project_id: str | None = None
 
 
-class NewWorktree(Model):
-    project_id: str
-    branch: str
-    base: str | None = None
+class WorktreeId(Model):
+    worktree_id: str
 
 
 class WorktreeName(Model):
@@ -25,14 +24,8 @@ class WorktreeName(Model):
     name: str | None = None  # a branch or path; by default the worktree that `cwd` is in
 
 
-class Comparison(Model):
-    worktree_id: str
-    scope: Scope = "parent"
-
-
-class FileComparison(Comparison):
-    path: str
-    old_path: str | None = None
+class SetUpAgain(WorktreeId):
+    skip: bool = False
 
 
 @commands.add("worktree.list")
@@ -42,8 +35,7 @@ def list_worktrees(call: Call, only: WorktreeFilter) -> list[Worktree]:
 
 @commands.add("worktree.new")
 def new_worktree(call: Call, wanted: NewWorktree) -> Worktree:
-    env = call.services.environments.for_child(call.env)
-    return call.services.worktrees.create(wanted.project_id, wanted.branch, wanted.base, env)
+    return call.services.tasks.new_worktree(wanted, call.env)
 
 
 @commands.add("worktree.find")
@@ -54,11 +46,29 @@ def find_worktree(call: Call, which: WorktreeName) -> Worktree:
     return worktrees.locate(which.project_id, which.cwd if which.name is None else which.name, cwd)
 
 
-@commands.add("worktree.changes")
-def list_changes(call: Call, wanted: Comparison) -> list[FileChange]:
-    return call.services.worktrees.changes(wanted.worktree_id, wanted.scope)
+@commands.add("worktree.show")
+def show_worktree(call: Call, which: WorktreeId) -> Worktree:
+    return call.services.worktrees.get(which.worktree_id)
 
 
-@commands.add("worktree.diff")
-def show_diff(call: Call, file: FileComparison) -> FileDiff:
-    return call.services.worktrees.diff(file.worktree_id, file.path, file.old_path, file.scope)
+@commands.add("worktree.setUp")
+def set_up_again(call: Call, wanted: SetUpAgain) -> Worktree:
+    worktrees = call.services.worktrees
+    if wanted.skip:
+        worktrees.set_ups.skip(wanted.worktree_id, call.child_env())
+    else:
+        worktrees.set_ups.start(wanted.worktree_id, call.child_env())
+    return worktrees.get(wanted.worktree_id)
+
+
+@commands.add("worktree.dismiss")
+def dismiss_notes(call: Call, which: WorktreeId) -> None:
+    catalog = call.services.worktrees.context.catalog
+    catalog.annotate(catalog.entry(which.worktree_id).record.id, warning=None, blocker=None)
+
+
+@commands.add("worktree.listening")
+def list_listening(call: Call, which: WorktreeId) -> list[int]:
+    """The ports that its sessions' programs listen on."""
+    here = (s for s in call.services.sessions.infos() if s.worktree_id == which.worktree_id)
+    return listening_ports(info.pid for info in here if info.pid)

@@ -144,6 +144,15 @@ class ChatSession(Session[ChatProcess]):
         if self._live and self._live.ready:
             self._dispatch(prompt)
 
+    def _retry(self, env: Env) -> None:
+        for item in self.conversation.all():
+            if isinstance(item, PromptItem) and item.status == "unsent":
+                self._prompts.waiting[item.id] = again = item.model_copy(
+                    update={"status": "queued"}
+                )
+                self.conversation.move_to_end(again)
+        self._wake(env)
+
     def _dispatch(self, prompt: PromptItem) -> None:
         post, child = self._for_this_run(), self._child
 
@@ -152,7 +161,7 @@ class ChatSession(Session[ChatProcess]):
                 if child and is_command(prompt.text):  # Its file may be newer than the process.
                     with suppress(Problem):
                         child.answer_to("reload_skills")
-                self._before_turn(prompt.id)
+                self._before_turn(prompt.id, prompt.text)
             finally:
                 post(partial(self._write_prompt, prompt))
 

@@ -148,6 +148,9 @@ class AgentSession(AskingSession):
         if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
             return
         if run.pasted_at is None:
+            if self._context.workplace.is_saving(self.id):
+                run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
+                return
             # It may say that it is ready while it still loads, or winds down.
             drawn_at = min(max(run.screen_since, run.phase_since), run.phase_since + 2)
             calm_since = run.interrupted_at if run.had_turn else drawn_at
@@ -337,6 +340,8 @@ class AgentSession(AskingSession):
     def _called(self, call: Json) -> Json:
         """Runs on the request's thread, and returns when there is an answer."""
         reply: Future[Json] = Future()
+        if call.get("hook_event_name") == "UserPromptSubmit":
+            self._before_turn(None, str(call.get("prompt", "")))
         self._mailbox.ask(partial(self._hooked, call, reply))
         return reply.result()
 

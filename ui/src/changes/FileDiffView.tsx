@@ -1,8 +1,8 @@
 import { type CSSProperties, useMemo } from "react";
-import type { DiffLine, FileChange, FileDiff, Hunk, Worktree } from "../api/types";
+import type { FileChange, FileDiff, Hunk, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { DiffRow } from "../code/DiffRow";
-import { hunkTokens } from "../code/diff";
+import { type DiffLine, hunkTokens, parseHunk } from "../code/diff";
 import { languageOf, useTokenize } from "../code/highlight";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -28,13 +28,14 @@ function Hunks({ id, diff }: { id: string; diff: FileDiff }) {
   const tokenize = useTokenize();
   const rows = useMemo(
     () =>
-      diff.hunks.flatMap((hunk) => {
+      diff.hunks.flatMap((raw) => {
+        const hunk = { ...raw, lines: parseHunk({ ...raw, lines: raw.text.split("\n") }) };
         const tokensAt = hunkTokens(hunk.lines, languageOf(diff.path), tokenize);
         return hunk.lines.map((_, index) => ({ hunk, index, tokensAt }));
       }),
     [diff, tokenize],
   );
-  const last = diff.hunks.at(-1)?.lines.at(-1);
+  const last = rows.at(-1)?.hunk.lines.at(-1);
   const digits = String(Math.max(last?.old ?? 0, last?.new ?? 0)).length;
   return (
     <div className="fill" style={{ "--number-width": `${Math.max(digits, 2)}ch` } as CSSProperties}>

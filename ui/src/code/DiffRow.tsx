@@ -1,4 +1,4 @@
-import type { DiffLine } from "../api/types";
+import type { DiffLine } from "./diff";
 import type { Token } from "./grammar";
 import { Tokens } from "./highlight";
 

@@ -1,6 +1,16 @@
-import type { DiffLine, PatchHunk } from "../api/types";
+import type { PatchHunk } from "../api/types";
 import type { Token } from "./grammar";
 import type { Tokenize } from "./highlight";
+
+export interface DiffLine {
+  kind: "context" | "added" | "deleted";
+  /** Without the marker and the line ending. */
+  text: string;
+  old: number | null;
+  new: number | null;
+  /** It is the file's last line and has no line ending. */
+  no_newline: boolean;
+}
 
 /** Numbers the lines of a hunk in unified format. */
 export function parseHunk({ old_start, new_start, lines }: PatchHunk): DiffLine[] {
@@ -15,7 +25,7 @@ export function parseHunk({ old_start, new_start, lines }: PatchHunk): DiffLine[
     const kind = line.startsWith("+") ? "added" : line.startsWith("-") ? "deleted" : "context";
     parsed.push({
       kind,
-      text: line.slice(1),
+      text: line.slice(1, line.endsWith("\r") ? -1 : undefined),
       old: kind === "added" ? null : before++,
       new: kind === "deleted" ? null : after++,
       no_newline: false,

@@ -1,0 +1,93 @@
+"""GitHub, through the user's own `gh` and its login."""
+
+import json
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autosteer.git.runner import REPOSITORY_VARIABLES, redact
+from autosteer.system.errors import Problem
+
+SECONDS = 60
+NEEDS_LOGIN = 4
+UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+# These would make gh colour its JSON.
+FORCED_STYLE = ("CLICOLOR_FORCE", "GH_FORCE_TTY")
+LINK = re.compile(
+    r"https://(?P<host>[\w.:-]+)/(?P<owner>[\w.-]+)/(?P<name>[\w.-]+)"
+    r"/(?P<kind>issues|pull)/(?P<number>\d+)"
+)
+JOB_LINK = re.compile(r"https://([\w.:-]+/[\w.-]+/[\w.-]+)/actions/runs/\d+/jobs?/(\d+)")
+THREADS = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(first: 100) { nodes {
+      isResolved path line originalLine
+      comments(first: 50) { nodes { body author { login } } }
+    } }
+  } }
+}"""
+
+
+@dataclass(frozen=True)
+class GitHub:
+    folder: Path
+    env: Mapping[str, str]
+
+    def run(self, *arguments: str) -> str:
+        dropped = {*REPOSITORY_VARIABLES, *FORCED_STYLE}
+        env = {name: value for name, value in self.env.items() if name not in dropped}
+        name = " ".join(["gh", *arguments[:2]])
+        try:
+            done = subprocess.run(
+                ["gh", *arguments],
+                cwd=self.folder,
+                env=env | UNATTENDED,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=SECONDS,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise missing_gh() from None
+        except subprocess.TimeoutExpired:
+            raise Problem(f"{name} did not answer in {SECONDS} seconds.", code="gh") from None
+        if done.returncode == NEEDS_LOGIN:
+            raise Problem("gh is not logged in.", "Run `gh auth login`, then try again.", "gh")
+        if done.returncode:
+            reason = redact(done.stderr.decode(errors="replace")).strip()[-1000:]
+            raise Problem(f"{name} failed: {reason or 'it gave no reason.'}", code="gh")
+        return done.stdout.decode(errors="replace")
+
+    def json(self, *arguments: str) -> Any:
+        try:
+            return json.loads(self.run(*arguments))
+        except ValueError:
+            raise Problem("gh did not answer in JSON.", "Upgrade gh.", "gh") from None
+
+    def failed_log(self, check_url: str) -> str | None:
+        """None for a check that is not a job of GitHub Actions."""
+        if not (job := JOB_LINK.match(check_url)):
+            return None
+        log = self.run("run", "view", "--repo", job[1], "--job", job[2], "--log-failed")
+        # Each line starts with the job, the step and the time.
+        return re.sub(r"(?m)^[^\t\n]*\t[^\t\n]*\t\ufeff?(\d\S+Z )?", "", log)
+
+    def open_threads(self, url: str) -> list[Any]:
+        if not (link := LINK.match(url)):
+            return []
+        fields = [f"query={THREADS}", f"owner={link['owner']}", f"name={link['name']}"]
+        options = [word for field in fields for word in ("--raw-field", field)]
+        options += ["--field", f"number={link['number']}", "--hostname", link["host"]]
+        pull = self.json("api", "graphql", *options)["data"]["repository"]["pullRequest"]
+        return [thread for thread in pull["reviewThreads"]["nodes"] if not thread["isResolved"]]
+
+
+def missing_gh() -> Problem:
+    return Problem(
+        "The GitHub CLI (`gh`) was not found.",
+        "Install it from https://cli.github.com and run `gh auth login`.",
+        "no_command",
+    )

@@ -1,0 +1,44 @@
+"""The files that git ignores, and those among them that belong to the work all the same."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from autosteer.git.runner import Git, literal
+
+INCLUDE_FILE = ".worktreeinclude"
+# Searching these for a `.env` takes seconds, and finds only other people's.
+DEPENDENCIES = ("node_modules", ".venv", "venv", "__pycache__", "target", "vendor", ".tox", ".next")
+MAX_PATHSPECS = 500
+
+
+def ignored_entries(git: Git) -> list[str]:
+    """A folder that is ignored whole is one entry, with a slash at the end."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory")
+    entries = sorted(git.paths("ls-files", "-z", *options))
+    # Git also lists a folder that merely has nothing else in it.
+    return [
+        entry
+        for entry, following in pairwise([*entries, ""])
+        if not (entry.endswith("/") and following.startswith(entry))
+    ]
+
+
+def include_patterns(root: Path) -> list[str]:
+    try:
+        text = (root / INCLUDE_FILE).read_text("utf-8-sig", errors="surrogateescape")
+    except OSError:
+        return []
+    return [line.rstrip() for line in text.splitlines() if line.strip() and line[0] != "#"]
+
+
+def included_files(git: Git, patterns: Sequence[str], ignored: Sequence[str]) -> list[str]:
+    """The ignored files that match these patterns, which are written as in a `.gitignore`."""
+    skipped = {name for name in DEPENDENCIES if not any(name in pattern for pattern in patterns)}
+    places = [entry for entry in ignored if entry.rstrip("/").rpartition("/")[2] not in skipped]
+    found = []
+    for start in range(0, len(places) if patterns else 0, MAX_PATHSPECS):
+        options = ("--others", "--ignored", *(f"--exclude={pattern}" for pattern in patterns))
+        some = literal(places[start : start + MAX_PATHSPECS])
+        found += git.paths("ls-files", "-z", *options, "--", *some)
+    return [path for path in found if not path.endswith("/")]

@@ -1,0 +1,142 @@
+"""Merging in a checkout that nobody uses, and only then moving a branch to the result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from autosteer.git.checkouts import Checkout, git_dir_of, linked_git_dirs
+from autosteer.git.history import contains, resolve
+from autosteer.git.repository import Repository
+from autosteer.git.runner import Cancellable, Git, GitError, printable
+from autosteer.git.snapshots import in_the_way
+from autosteer.git.staging import staged_paths, unmerged_paths
+from autosteer.system.errors import Problem
+from autosteer.system.trees import remove_tree
+from autosteer.system.words import some_of
+
+CHECKOUT_SECONDS = 1800
+PARALLEL_CHECKOUT = {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
+# Nothing may wait for an editor, stash the user's work or move some other branch.
+CONTAINED = {"merge.autoStash": "false", "rebase.autoStash": "false", "rebase.updateRefs": "false"}
+NOT_WITH_SQUASH = ("--no-ff", "--ff-only", "--commit", "--no-squash")
+
+
+class Conflicted(Exception):
+    def __init__(self, files: list[str]) -> None:
+        self.files = files
+
+
+class Stage:
+    """A detached checkout, which is thrown away afterwards."""
+
+    def __init__(self, git: Git, job: Cancellable, report: Callable[[str], object]) -> None:
+        git = git.with_variables(GIT_EDITOR="true", GIT_SEQUENCE_EDITOR="true")
+        self.git = git.with_config(CONTAINED)
+        self._job = job
+        self._report = report
+
+    @property
+    def head(self) -> str:
+        return self.git.text("rev-parse", "HEAD")
+
+    def merge(self, commit: str, arguments: Sequence[str], message: str) -> None:
+        own_message = any(word.startswith(("-m", "--message", "-F")) for word in arguments)
+        self._run("merge", *arguments, *([] if own_message else ["-m", message]), "--", commit)
+        # The arguments may have told git to stop before the commit.
+        if resolve(self.git, "MERGE_HEAD") or staged_paths(self.git):
+            self._run("commit", "--cleanup=whitespace", "-m", message)
+
+    def squash(self, commit: str, arguments: Sequence[str], message: str) -> None:
+        kept = [word for word in arguments if word not in NOT_WITH_SQUASH]
+        self.merge(commit, [*kept, "--ff", "--squash"], message)
+
+    def rebase(self, onto: str, arguments: Sequence[str]) -> None:
+        self._run("rebase", *arguments, onto)
+
+    def _run(self, *arguments: str) -> None:
+        try:
+            self.git.work(*arguments, job=self._job, report=self._report)
+        except GitError:
+            if files := unmerged_paths(self.git):
+                raise Conflicted([printable(file) for file in files]) from None
+            raise
+
+
+@contextmanager
+def scratch_checkout(git: Git, folder: Path, commit: str) -> Iterator[Git]:
+    try:
+        adding = git.with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
+        adding.run("worktree", "add", "--detach", "--", str(folder), commit)
+        yield git.at(folder)
+    finally:
+        for made in filter(None, (git_dir_of(folder), folder.parent)):
+            remove_tree(made)
+
+
+def remove_scratch_checkouts(repository: Repository, under: Path) -> None:
+    """Those that a crash left behind."""
+    for folder, git_dir in linked_git_dirs(repository).items():
+        if folder.is_relative_to(under):
+            remove_tree(git_dir)
+            remove_tree(folder.parent)
+
+
+def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
+    """From `old` to `new`, with the files of the worktree that has it. No edit there is lost."""
+    if old == new:
+        return
+    git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
+    if holder is None or not holder.exists:
+        git.run("update-ref", "-m", why, ref, new, old)
+        return
+    git = git.at(holder.path).within(CHECKOUT_SECONDS)
+    if holder.operation:
+        raise Problem(
+            f"A {holder.operation} is under way in {holder.path}.",
+            "Nothing was changed. Finish it or abort it first.",
+            "busy",
+        )
+    try:
+        if contains(git, new, old):
+            options = (
+                "--ff-only",
+                "--no-overwrite-ignore",
+                "--no-squash",
+                "--no-verify-signatures",
+            )
+            git.work("merge", *options, "--quiet", new, job=_ToTheEnd(), report=lambda _: None)
+        else:
+            _switch_tree(git, ref, old, new, why)
+    except GitError as error:
+        files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
+        raise Problem(
+            f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."
+            if files
+            else error.message,
+            "Nothing was changed. Commit or discard the changes there, then try again.",
+            "dirty",
+        ) from None
+
+
+def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
+    fields = git.paths("diff-tree", "-r", "-z", "--name-status", old, new)
+    kinds = dict(zip(fields[1::2], fields[::2], strict=True))
+    # `read-tree` would overwrite an ignored file without a word.
+    added = (path for path, kind in kinds.items() if kind == "A")
+    if taken := [path for path in added if in_the_way(git.folder, path, kinds.keys() - {path})]:
+        raise GitError("".join(f"\n\t{printable(path)}" for path in taken))
+    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    git.run("read-tree", "-m", "-u", old, new)
+    try:
+        git.run("update-ref", "-m", why, ref, new, old)
+    except GitError:
+        with suppress(GitError):
+            git.run("read-tree", "-m", "-u", new, old)
+        raise
+
+
+class _ToTheEnd:
+    """A cancel in the middle of writing files would leave half of them."""
+
+    def on_cancel(self, stop: Callable[[], object]) -> None:
+        pass

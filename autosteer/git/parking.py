@@ -1,0 +1,235 @@
+"""Taking a worktree out of git's sight with all that it holds, and putting it back.
+
+Moving the folder alone loses work: `git worktree prune` would delete its git dir, with the index
+and each submodule's repository, and `git gc` whatever only they name. So the git dir is moved
+aside too, and a ref pins the objects. `unpark` puts back whatever `park` got round to.
+"""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from autosteer.git.changes import SUBMODULE_MODE
+from autosteer.git.checkouts import git_dir_of
+from autosteer.git.predicting import NOBODY
+from autosteer.git.runner import Git, terminated
+from autosteer.git.snapshots import put_files
+from autosteer.system.trees import remove_tree
+
+OBJECT_ID = re.compile(rb"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b")
+BRANCH_LOG = "autosteer-branch-log"
+LEFT_OUT = "autosteer-left-out"
+"""Lists the files that are not in the parked folder, but can be had from the index."""
+
+
+@dataclass(frozen=True)
+class Parking:
+    id: str
+    folder: str
+    git_dir: str
+    parked_folder: str
+    parked_git_dir: str
+    branch: str | None
+    tip: str | None
+    """The branch's commit. During a rebase that is not HEAD."""
+    drops_branch: bool
+    branch_config: list[tuple[str, str]] = field(default_factory=list)
+    submodules: list[tuple[str, str]] = field(default_factory=list)
+    """Each one's folder within the worktree, and its git dir within the worktree's."""
+
+    @property
+    def pin(self) -> str:
+        return f"refs/autosteer/trash/{self.id}"
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Parking":
+        return cls(**json.loads(text))
+
+
+def submodule_folders(git: Git) -> Iterator[Path]:
+    """Those that are checked out, at any depth."""
+    if (git.folder / ".gitmodules").exists():
+        for entry in git.paths("ls-files", "-z", "--stage"):
+            if entry.startswith(SUBMODULE_MODE):
+                folder = git.folder / entry.partition("\t")[2]
+                if git_dir_of(folder):
+                    yield folder
+                    yield from submodule_folders(git.at(folder))
+
+
+def submodule_links(git: Git, git_dir: Path) -> list[tuple[str, str]]:
+    own = ((folder, git_dir_of(folder) or folder) for folder in submodule_folders(git))
+    return [
+        (str(folder.relative_to(git.folder)), str(target.relative_to(git_dir)))
+        for folder, target in dict(own).items()
+        if target.is_relative_to(git_dir)
+    ]
+
+
+def branch_config(git: Git, branch: str) -> list[tuple[str, str]]:
+    entries = (entry.partition("\n") for entry in git.paths("config", "--local", "--list", "-z"))
+    return [
+        (key.rpartition(".")[2], value)
+        for key, _, value in entries
+        if key.rpartition(".")[0] == f"branch.{branch}"
+    ]
+
+
+def park(git: Git, parking: Parking) -> None:
+    """`git` is the repository's."""
+    git_dir, parked = Path(parking.git_dir), Path(parking.parked_git_dir)
+    if parking.branch:
+        with suppress(FileNotFoundError):
+            shutil.copy(_branch_log(git_dir, parking.branch), git_dir / BRANCH_LOG)
+    _pin(git, parking)
+    if Path(parking.folder).exists():
+        Path(parking.folder).rename(parking.parked_folder)
+    else:
+        Path(parking.parked_folder).mkdir()
+        (git_dir / LEFT_OUT).write_bytes(terminated(_plain_files(_inside(git, git_dir, git_dir))))
+    parked.parent.mkdir(exist_ok=True)
+    git_dir.rename(parked)
+    # Or git in the trashed folder would act on the next worktree to get this name.
+    _link(git, Path(parking.parked_folder), parked, parking)
+    if parking.drops_branch and parking.tip:
+        git.run("update-ref", "-d", f"refs/heads/{parking.branch}", parking.tip)
+        if parking.branch_config:
+            git.run("config", "--local", "--remove-section", f"branch.{parking.branch}")
+
+
+def unpark(git: Git, parking: Parking) -> None:
+    """To the places and the branch that `parking` now names. It can be run again."""
+    folder, git_dir = Path(parking.folder), Path(parking.git_dir)
+    parked = Path(parking.parked_git_dir)
+    if Path(parking.parked_folder).exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        Path(parking.parked_folder).rename(folder)
+    if parked.exists():
+        (parked / "gitdir").write_bytes(bytes(folder / ".git") + b"\n")
+        git_dir.parent.mkdir(exist_ok=True)
+        parked.rename(git_dir)
+    if folder.exists():
+        _link(git, folder, git_dir, parking)
+    if parking.branch and parking.tip:
+        _restore_branch(git, parking, parking.branch, parking.tip)
+    if (git_dir / LEFT_OUT).exists():
+        names = (git_dir / LEFT_OUT).read_bytes()
+        git.at(folder).within(1800).run("checkout-index", "-u", "-f", "-z", "--stdin", stdin=names)
+    for name in (LEFT_OUT, BRANCH_LOG):
+        (git_dir / name).unlink(missing_ok=True)
+    git.run("update-ref", "-d", parking.pin)
+    _tidy(parking)
+
+
+def thin(git: Git, parking: Parking) -> None:
+    """Delete the ignored files for good, and those that the index can give back."""
+    folder, git_dir = Path(parking.parked_folder), Path(parking.parked_git_dir)
+    inside = _inside(git, git_dir, folder).within(1800)
+    inside.run("clean", "-dfqX", ok=(0, 1))
+    if not (git_dir / LEFT_OUT).exists():
+        same = set(_plain_files(inside)) - set(inside.paths("ls-files", "-z", "--modified"))
+        (git_dir / LEFT_OUT).write_bytes(terminated(same))
+        put_files(inside, dict.fromkeys(same))
+
+
+def destroy(git: Git | None, parking: Parking) -> None:
+    for folder in (parking.parked_folder, parking.parked_git_dir):
+        remove_tree(Path(folder))
+    if git:
+        git.run("update-ref", "-d", parking.pin)
+    _tidy(parking)
+
+
+def _inside(git: Git, git_dir: Path, folder: Path) -> Git:
+    return git.at(folder).with_variables(GIT_DIR=str(git_dir), GIT_WORK_TREE=str(folder))
+
+
+def _plain_files(git: Git) -> list[str]:
+    """In the index, less submodules, conflicts and files that git was told not to look at."""
+    entries = (entry.split("\t", 1) for entry in git.paths("ls-files", "-z", "--stage", "-v"))
+    return [path for facts, path in entries if facts[:2] == "H " and facts[2:8] != SUBMODULE_MODE]
+
+
+def _pin(git: Git, parking: Parking) -> None:
+    git_dir = Path(parking.git_dir)
+    git = git.with_variables(GIT_ALLOW_PROTOCOL="none", **NOBODY)
+    inside = _inside(git, git_dir, git_dir)
+    texts = [
+        (parking.tip or "").encode(),
+        inside.run("rev-list", "--walk-reflogs", "HEAD", ok=(0, 128)),
+        inside.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)),
+        inside.run("diff-index", "--cached", "--no-abbrev", "HEAD", "--", ok=(0, 128)),
+        inside.run("ls-files", "--unmerged"),
+        inside.run("ls-files", "--resolve-undo"),
+    ]
+    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as scratch:
+        with suppress(FileNotFoundError):
+            shutil.copy2(git_dir / "index", f"{scratch}/index")
+        copy = inside.with_variables(GIT_INDEX_FILE=f"{scratch}/index")
+        copy = copy.with_config({"core.splitIndex": "false"})
+        texts.append(copy.run("write-tree", "--missing-ok", ok=(0, 128)))
+    for place, folders, names in os.walk(git_dir):
+        folders[:] = [name for name in folders if name not in ("modules", "lfs")]
+        files = (Path(place, name) for name in names if "index" not in name)
+        texts += [file.read_bytes() for file in files if file.is_file()]
+
+    ids = b"\n".join({found for text in texts for found in OBJECT_ID.findall(text)})
+    listing = git.text("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=ids + b"\n")
+    objects = [line.split(" ") for line in listing.split("\n")]
+    modes = {"blob": "100644", "tree": "40000"}
+    entries = (f"{modes[kind]} {kind} {name}\t{name}" for kind, name in objects if kind in modes)
+    tree = git.text("mktree", "-z", stdin=terminated(entries))
+    commits = [name for kind, name in objects if kind == "commit"]
+    if len(commits) > 1:
+        commits = git.text("merge-base", "--independent", *commits).split()
+    parents = (word for commit in commits for word in ("-p", commit))
+    message = f"In AutoSteer's trash: {parking.branch or parking.folder}"
+    pin = git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree)
+    git.run("update-ref", parking.pin, pin)
+
+
+def _link(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
+    (folder / ".git").write_bytes(b"gitdir: " + bytes(git_dir) + b"\n")
+    for path, own in parking.submodules:
+        inner, target = folder / path, git_dir / own
+        (inner / ".git").write_bytes(os.fsencode(f"gitdir: {os.path.relpath(target, inner)}\n"))
+        back = os.path.relpath(inner, target)
+        git.run("config", "--file", str(target / "config"), "core.worktree", back)
+
+
+def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
+    git_dir, ref = Path(parking.git_dir), f"refs/heads/{branch}"
+    if not git.text("rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
+        git.run("update-ref", "-m", "branch: Restored from the trash", ref, tip, "")
+        log = _branch_log(git_dir, branch)
+        if log.exists() and (git_dir / BRANCH_LOG).exists():
+            shutil.copy(git_dir / BRANCH_LOG, log)
+    if parking.branch_config and not branch_config(git, branch):
+        for name, value in parking.branch_config:
+            git.run("config", "--local", "--add", f"branch.{branch}.{name}", value)
+    rebases = [git_dir / state / "head-name" for state in ("rebase-merge", "rebase-apply")]
+    if rebase := next((file for file in rebases if file.exists()), None):
+        rebase.write_bytes(os.fsencode(f"{ref}\n"))
+        return
+    inside = _inside(git, git_dir, git_dir)
+    if inside.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) != ref:
+        inside.run("symbolic-ref", "HEAD", ref)
+
+
+def _branch_log(git_dir: Path, branch: str) -> Path:
+    return git_dir.parents[1] / "logs/refs/heads" / branch
+
+
+def _tidy(parking: Parking) -> None:
+    for place in (parking.parked_git_dir, parking.parked_folder):
+        with suppress(OSError):
+            Path(place).parent.rmdir()

@@ -1,0 +1,112 @@
+"""What a merge would do, found out without touching a file, an index or a ref."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autosteer.git.changes import MAX_TEXT_BYTES, Change
+from autosteer.git.runner import Git, terminated
+
+MERGE_TREE_SINCE = (2, 38)
+# The same files then make the same commit, whose predictions are already known.
+NOBODY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "AutoSteer"), ("EMAIL", ""), ("DATE", "@1000000000 +0000"))
+}
+# Where a file and a folder want the same name, git moves the file to `name~commit`.
+SET_ASIDE = re.compile(r"~[0-9a-f]{40,64}\Z")
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The paths that one side has touched."""
+
+    files: frozenset[str]
+    folders: frozenset[str]
+    filled: frozenset[str]
+    """Folders that it put a file in, and `emptied` those that it may have renamed."""
+    emptied: frozenset[str]
+
+    @classmethod
+    def of(cls, changes: Iterable[Change]) -> "Footprint":
+        changes = list(changes)
+        files = frozenset(path for change in changes for path in change.paths)
+        new = (c.path for c in changes if c.status in ("added", "renamed"))
+        old = (c.old_path or c.path for c in changes if c.status in ("deleted", "renamed"))
+        return cls(files, _folders(files), _folders(new), _folders(old))
+
+    def meets(self, other: "Footprint") -> bool:
+        pairs = (
+            (self.files, other.files),
+            (self.files, other.folders),
+            (self.folders, other.files),
+            (self.filled, other.emptied),
+            (self.emptied, other.filled),
+        )
+        return not all(ours.isdisjoint(theirs) for ours, theirs in pairs)
+
+
+def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
+    """A git that reads the repository's objects, but writes new ones to `folder`."""
+    alternates = folder / "info" / "alternates"
+    if not alternates.exists():
+        alternates.parent.mkdir(parents=True, exist_ok=True)
+        alternates.write_bytes(bytes(common_dir / "objects") + b"\n")
+    return git.with_variables(GIT_OBJECT_DIRECTORY=str(folder))
+
+
+def as_if_committed(git: Git, index: Path, head: str) -> str:
+    """A commit on top of `head` with all uncommitted work."""
+    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as folder:
+        with suppress(FileNotFoundError):
+            shutil.copy2(index, f"{folder}/index")
+        git = git.with_variables(GIT_INDEX_FILE=f"{folder}/index", **NOBODY)
+        git = git.with_config({"core.splitIndex": "false", "core.safecrlf": "false"})
+        dirty = git.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        paths = {p for p in dirty if not p.endswith("/") and not _is_huge(git.folder / p)}
+        # Deleted files go first, to make room for a folder of the same name.
+        gone = {p for p in paths if _is_gone(git.folder, p)}
+        for some, options in ((gone, ["--force-remove"]), (paths - gone, ["--add", "--remove"])):
+            if some:
+                names = terminated(some)
+                git.run("update-index", *options, "--replace", "-z", "--stdin", stdin=names)
+        tree = git.text("write-tree")
+    return git.text("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree)
+
+
+def conflicting_files(git: Git, ours: str, theirs: str) -> list[str]:
+    """Empty also when the two have no history in common."""
+    options = ("--write-tree", "--name-only", "-z")
+    fields = git.paths("merge-tree", *options, ours, theirs, ok=(0, 1, 128))
+    if "" not in fields:
+        return []
+    end = fields.index("")
+    # Some conflicts of renamed folders belong to no file; their message names a path.
+    return sorted({SET_ASIDE.sub("", path) for path in fields[1:end] or fields[end + 2 : end + 3]})
+
+
+def _folders(paths: Iterable[str]) -> frozenset[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return frozenset(found)
+
+
+def _is_huge(file: Path) -> bool:
+    try:
+        return file.lstat().st_size > MAX_TEXT_BYTES
+    except OSError:
+        return False
+
+
+def _is_gone(folder: Path, path: str) -> bool:
+    file = folder / path
+    if any((folder / parent).is_symlink() for parent in Path(path).parents[:-1]):
+        return True
+    return not (file.is_symlink() or file.is_file() or (file / ".git").exists())

@@ -1,0 +1,275 @@
+"""Byte-exact copies of a folder's files, in a git repository of our own.
+
+The user's repository is only asked which files there are. Its filters and line-ending rules would
+change the bytes, and its object store is no place for a `.env` that a mirror push would publish.
+"""
+
+import json
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from autosteer.git.changes import NO_MODE
+from autosteer.git.checkouts import git_dir_of
+from autosteer.git.ignored import ignored_entries, included_files
+from autosteer.git.runner import Git, git_version, terminated
+from autosteer.system.errors import Problem
+
+MAX_FILE_BYTES = 10_000_000
+MAX_NEW_BYTES = 2_000_000_000
+# Git compares whole seconds, so it can miss a second change to a file that was this new.
+FRESH_SECONDS = 2
+# Above this many new files, one pack is much quicker to write than a file for each.
+PACK_FROM_FILES = 1000
+CONFIG = {
+    "core.autocrlf": "false",
+    "core.compression": "1",
+    "core.fileMode": "true",
+    "core.ignoreCase": "false",
+    "core.protectNTFS": "false",
+    "gc.autoDetach": "false",
+}
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
+class Snapshot(NamedTuple):
+    tree: str
+    permissions: dict[str, int]
+    """Git keeps only whether a file can be run; these have other permissions than a new one."""
+    ignored: list[str]
+    """What was there but is not covered. A folder has a slash at the end."""
+    too_large: list[str]
+
+    def to_json(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Snapshot":
+        return cls(*json.loads(text))
+
+
+class Store:
+    """One project's snapshots. Only one thread at a time may use an index."""
+
+    def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        alone = {"PATH": env.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.git = Git(folder, alone, {"GIT_DIR": str(folder)}, CONFIG, seconds=600)
+        attributes = folder / "info" / "attributes"
+        if not attributes.exists():
+            folder.parent.mkdir(mode=0o700, exist_ok=True)
+            for made in (attributes.parent, folder / "indexes"):
+                made.mkdir(parents=True, exist_ok=True)
+            self.git.run("init", "--bare", "--template=", "--object-format=sha1")
+            attributes.write_text("* -text -eol -filter -ident -working-tree-encoding\n")
+        # A folder is made with all that the umask allows, and so is a file that can be run.
+        allowed = stat.S_IMODE(attributes.parent.stat().st_mode) & 0o777
+        self._usual = (allowed & 0o666, allowed)
+
+    def snapshot(self, repository: Git, index_name: str, include: Sequence[str]) -> Snapshot:
+        """All that git does not ignore, nested repositories too, plus the `include` patterns."""
+        index, root = self.folder / "indexes" / index_name, str(repository.folder)
+        git, memo = self._git_for(repository.folder, index), index.with_suffix(".json")
+        known = set(git.paths("ls-files", "-z"))
+        doubtful = set(git.paths("diff-files", "-z", "--name-only"))
+        try:
+            doubtful.update(json.loads(memo.read_text()))
+        except (OSError, ValueError):
+            doubtful = known
+
+        scan = _Scan(root, known - doubtful)
+        scan.repository(repository, "", include)
+        if sum(status.st_size for status in scan.files.values()) > MAX_NEW_BYTES:
+            raise Problem(
+                f"{root} has over {MAX_NEW_BYTES // 10**9} GB of files that git does not ignore.",
+                "Add data and build output to .gitignore.",
+                "too_large",
+            )
+        if gone := known - scan.unchanged - scan.files.keys():
+            git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(gone))
+        snapshot = self._write(git, scan.files, scan.ignored, scan.too_large)
+        fresh = [p for p, s in scan.files.items() if s.st_ctime > scan.began - FRESH_SECONDS]
+        memo.write_text(json.dumps([*fresh, *snapshot.permissions]))
+        return snapshot
+
+    def capture(self, folder: Path, paths: Iterable[str]) -> Snapshot:
+        """Just these files, whatever their size and whether or not they are ignored."""
+        scan = _Scan(str(folder), set())
+        files = {path: status for path in paths if (status := scan.file(path))}
+        with self._scratch_index(folder) as git:
+            return self._write(git, files, [], [])
+
+    def differences(self, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
+        fields = self.git.paths("diff-tree", "-r", "-z", "--no-renames", old, new)
+        found = {}
+        for details, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = details[1:].split(" ")
+            found[path] = (_blob(old_mode, old_id), _blob(new_mode, new_id))
+        return found
+
+    def blobs(self, tree: str) -> dict[str, Blob]:
+        entries = (entry.split("\t", 1) for entry in self.git.paths("ls-tree", "-r", "-z", tree))
+        return {path: Blob(details[:6], details[12:]) for details, path in entries}
+
+    def merge(self, base: Blob, ours: Blob, theirs: Blob) -> Blob | None:
+        """Both sides' changes in one file; None if they overlap, or it is not text."""
+        if any(blob.mode == "120000" for blob in (base, ours, theirs)):
+            return None
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            files = [Path(scratch, name) for name in ("ours", "base", "theirs")]
+            for file, blob in zip(files, (ours, base, theirs), strict=True):
+                file.write_bytes(self.git.run("cat-file", "blob", blob.id))
+            try:
+                self.git.run("merge-file", *map(str, files))
+            except Problem:
+                return None
+            merged = self.git.text("hash-object", "-w", "--no-filters", str(files[0]))
+        return Blob(theirs.mode if ours.mode == base.mode else ours.mode, merged)
+
+    def write_files(
+        self, folder: Path, files: Mapping[str, Blob | None], permissions: Mapping[str, int]
+    ) -> None:
+        """Make these paths so; None deletes. The caller has seen that nothing is in the way."""
+        with self._scratch_index(folder) as git:
+            put_files(git, files)
+        for path in files.keys() & permissions.keys():
+            (folder / path).chmod(permissions[path])
+
+    def keep_only(self, trees: Collection[str], index_names: Collection[str]) -> None:
+        """Free all else, but for the last hour's, which a snapshot under way may need."""
+        kept = set(trees)
+        for file in (self.folder / "indexes").iterdir():
+            if file.stem not in index_names:
+                file.unlink(missing_ok=True)
+            elif not file.suffix:
+                kept.add(self.git.with_variables(GIT_INDEX_FILE=str(file)).text("write-tree"))
+        root = self.git.text("mktree", "-z", stdin=terminated(f"40000 tree {t}\t{t}" for t in kept))
+        self.git.run("update-ref", "refs/kept", root)
+        self.git.with_config({"pack.threads": "1"}).run("gc", "--quiet", "--prune=1.hour.ago")
+
+    def size(self) -> int:
+        counts = dict(line.split(": ") for line in self.git.text("count-objects", "-v").split("\n"))
+        return (int(counts["size"]) + int(counts["size-pack"])) * 1024
+
+    def _write(
+        self, git: Git, files: Mapping[str, os.stat_result], ignored: list[str], large: list[str]
+    ) -> Snapshot:
+        if len(files) >= PACK_FROM_FILES and git_version(git) >= (2, 37):
+            git = git.with_config({"core.bigFileThreshold": "1"})
+        if files:
+            options = ("-z", "--add", "--remove", "--replace", "--stdin")
+            git.run("update-index", *options, stdin=terminated(sorted(files)))
+        permissions = {
+            path: stat.S_IMODE(status.st_mode)
+            for path, status in files.items()
+            if stat.S_ISREG(status.st_mode) and stat.S_IMODE(status.st_mode) not in self._usual
+        }
+        return Snapshot(git.text("write-tree"), permissions, ignored, large)
+
+    def _git_for(self, folder: Path, index: Path) -> Git:
+        return self.git.at(folder).with_variables(
+            GIT_DIR=str(self.folder), GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index)
+        )
+
+    @contextmanager
+    def _scratch_index(self, folder: Path) -> Iterator[Git]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            yield self._git_for(folder, Path(scratch, "index"))
+
+
+def put_files(git: Git, files: Mapping[str, Blob | None]) -> None:
+    """Write and delete files in the working tree of a git that has an empty index of its own."""
+    for path in (path for path, blob in files.items() if blob is None):
+        (git.folder / path).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(path).parents[:-1]:
+                (git.folder / parent).rmdir()
+    if entries := [f"{blob.mode} {blob.id}\t{path}" for path, blob in files.items() if blob]:
+        git.run("update-index", "-z", "--index-info", stdin=terminated(entries))
+        git.run("checkout-index", "--all", "--force")
+
+
+def in_the_way(folder: Path, path: str, saved: Collection[str]) -> bool:
+    """Whether writing a file there would destroy anything but the `saved` files."""
+    for parent in reversed(Path(path).parents[:-1]):
+        place = folder / parent
+        if place.is_symlink() or place.is_file():
+            return str(parent) not in saved
+    place = folder / path
+    if place.is_symlink() or not place.is_dir():
+        return os.path.lexists(place) and path not in saved
+    inside = (p for p in place.rglob("*") if p.is_symlink() or not p.is_dir())
+    return any(str(file.relative_to(folder)) not in saved for file in inside)
+
+
+def _blob(mode: str, blob_id: str) -> Blob | None:
+    return None if mode == NO_MODE else Blob(mode, blob_id)
+
+
+class _Scan:
+    """Finds the files to save. Paths are strings: there may be 100,000, and `Path` is slow."""
+
+    def __init__(self, root: str, trusted: set[str]) -> None:
+        self.began = time.time()
+        self.files: dict[str, os.stat_result] = {}
+        self.unchanged: set[str] = set()
+        self.ignored: list[str] = []
+        self.too_large: list[str] = []
+        self._root = root
+        self._trusted = trusted
+        self._real_folders = {"": True}
+
+    def repository(self, git: Git, prefix: str, include: Sequence[str]) -> None:
+        ignored = ignored_entries(git)
+        included = included_files(git, include, ignored)
+        covered = set(included)
+        self.ignored += [prefix + entry for entry in ignored if entry not in covered]
+        listed = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        paths = {prefix + path for path in (*listed, *included)} if prefix else {*listed, *included}
+        self.unchanged |= paths & self._trusted
+        for path in paths - self._trusted:
+            if status := self.file(path):
+                if status.st_size > MAX_FILE_BYTES:
+                    self.too_large.append(path)
+                else:
+                    self.files[path] = status
+            elif self._is_real_folder(path := path.rstrip("/")):
+                self._nested(git, path)
+
+    def file(self, path: str) -> os.stat_result | None:
+        try:
+            status = os.lstat(f"{self._root}/{path}")
+        except OSError:
+            return None
+        is_file = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
+        return status if is_file and self._is_real_folder(path.rpartition("/")[0]) else None
+
+    def _nested(self, git: Git, path: str) -> None:
+        folder = Path(self._root, path)
+        git_dir = git_dir_of(folder)
+        if not git_dir:
+            return
+        # Another worktree in this one's folder is someone else's work.
+        if (git_dir / "HEAD").exists() and not (git_dir / "commondir").exists():
+            self.repository(git.at(folder), f"{path}/", [])
+        else:
+            self.ignored.append(f"{path}/")
+
+    def _is_real_folder(self, path: str) -> bool:
+        """Git refuses a path that leads through a symbolic link."""
+        if path not in self._real_folders:
+            try:
+                is_folder = stat.S_ISDIR(os.lstat(f"{self._root}/{path}").st_mode)
+            except OSError:
+                is_folder = False
+            self._real_folders[path] = is_folder and self._is_real_folder(path.rpartition("/")[0])
+        return self._real_folders[path]

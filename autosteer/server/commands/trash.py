@@ -1,0 +1,75 @@
+"""Commands for removing worktrees, and for the trash."""
+
+from autosteer.events.jobs import JobControl
+from autosteer.server.commands.projects import ProjectId
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.server.commands.worktrees import WorktreeFilter, WorktreeId
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.system.words import plural
+from autosteer.tasks.removal import Removal, Stakes
+from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.trash import TrashItem
+
+commands = Commands()
+
+
+class WorktreeIds(Model):
+    worktree_ids: list[str]
+
+
+class TrashName(ProjectId):
+    name: str  # a branch, or an absolute path
+
+
+class TrashListing(WorktreeFilter):
+    sizes: bool = True  # measuring a large one takes a moment, the first time
+
+
+class Emptying(WorktreeIds):
+    confirmed: bool = False
+
+
+@commands.add("worktree.stakes")
+def list_stakes(call: Call, which: WorktreeIds) -> list[Stakes]:
+    return [call.services.tasks.remover.stakes(each) for each in which.worktree_ids]
+
+
+@commands.add("worktree.remove")
+def remove(call: Call, removal: Removal) -> list[TrashItem]:
+    return call.services.tasks.remover.remove(removal, call.child_env())
+
+
+@commands.add("trash.list")
+def list_trash(call: Call, only: TrashListing) -> list[TrashItem]:
+    trash = call.services.worktrees.trash
+    return (trash.measured if only.sizes else trash.items)(only.project_id)
+
+
+@commands.add("trash.find")
+def find_in_trash(call: Call, which: TrashName) -> TrashItem:
+    return call.services.worktrees.trash.find(which.project_id, which.name)
+
+
+@commands.add("trash.restore")
+def restore(call: Call, which: WorktreeId) -> Worktree:
+    return call.services.tasks.remover.restore(which.worktree_id, call.child_env())
+
+
+@commands.add("trash.empty")
+def empty(call: Call, wanted: Emptying) -> None:
+    call.require_person()
+    trash = call.services.worktrees.trash
+    items = [item for item in trash.items() if item.worktree_id in wanted.worktree_ids]
+    if items and not wanted.confirmed:
+        lost = [f"{item.name} has {'; '.join(item.unmerged)}." for item in items if item.unmerged]
+        final = f"This deletes {plural(len(items), 'worktree')} for good. It cannot be undone."
+        raise Problem("\n".join([*lost, final]), code="needs_consent")
+
+    def work(job: JobControl) -> None:
+        for done, item in enumerate(items):
+            job.check_cancelled()
+            job.progress(f"Deleting {item.name}", done / len(items))
+            trash.destroy(item.worktree_id)
+
+    call.services.jobs.run("trash", "Empty the trash", work)

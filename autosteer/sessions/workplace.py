@@ -1,0 +1,115 @@
+"""What a session has from its worktree: its variables, its set-up, and a checkpoint each turn."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from autosteer.events.mailbox import Mailbox
+from autosteer.sessions.model import SHELL, SessionChanged, SessionRecord
+from autosteer.system.errors import Problem, as_problem
+from autosteer.worktrees.ports import worktree_variables
+from autosteer.worktrees.set_up import SetUpChanged
+from autosteer.worktrees.steps import Step
+from autosteer.worktrees.worktrees import Worktrees
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Turns:
+    """One session's checkpoints are taken in order, off its own thread."""
+
+    mailbox: Mailbox
+    begun: threading.Event | None = None
+    """None between turns; set once this turn's first checkpoint is taken."""
+    step: Step | None = None
+
+
+class Workplace:
+    def __init__(self, worktrees: Worktrees) -> None:
+        self._context = worktrees.context
+        self._checkpoints = worktrees.checkpoints
+        self._lock = threading.Lock()
+        self._turns: dict[str, _Turns] = {}
+        self._context.bus.subscribe(SessionChanged, self._on_session_changed)
+
+    def variables(self, record: SessionRecord) -> dict[str, str]:
+        return worktree_variables(self._context.database, record.worktree_id)
+
+    def await_set_up(self, record: SessionRecord, over: threading.Event) -> None:
+        """Raises unless it succeeds. Setting `over` gives up the wait."""
+
+        def on_change(event: SetUpChanged) -> None:
+            if event.worktree_id == record.worktree_id:
+                over.set()
+
+        unsubscribe = self._context.bus.subscribe(SetUpChanged, on_change)
+        try:
+            entry = self._context.catalog.entry(record.worktree_id)
+            if entry.notes.set_up and entry.notes.set_up.state == "running":
+                over.wait()
+        finally:
+            unsubscribe()
+        if set_up := entry.notes.set_up:
+            error = set_up.error.problem() if set_up.error else Problem("Set-up has not finished.")
+            raise Problem(error.message, error.hint, "set_up")
+
+    def before_turn(self, record: SessionRecord, prompt_id: str | None, prompt: str) -> None:
+        """Returns once the files are saved. A prompt sent during a turn is part of that turn."""
+        turns = self._begin(record)
+        turns.mailbox.ask(partial(self._label, turns, prompt_id, prompt))
+
+    def is_saving(self, session_id: str) -> bool:
+        """Whether a turn has begun whose checkpoint is not taken yet."""
+        turns = self._turns.get(session_id)
+        return bool(turns and (begun := turns.begun) and not begun.is_set())
+
+    def settle(self, session_id: str | None = None) -> None:
+        """Returns once the checkpoints that are due, of one session or of all, are taken."""
+        for key, turns in list(self._turns.items()):
+            if session_id in (None, key):
+                turns.mailbox.ask(lambda: None)
+
+    def _on_session_changed(self, event: SessionChanged) -> None:
+        session, previous = event.session, event.previous
+        if session.agent == SHELL or previous is None or previous.state == session.state:
+            return
+        if session.state == "busy":
+            turns = self._begin(session)
+            if session.unsent:
+                turns.mailbox.post(partial(self._label, turns, None, session.unsent[0]))
+        elif not session.working and (ending := self._turns.get(session.id)):
+            with self._lock:
+                ending.begun = None
+                ending.mailbox.post(partial(_attempt, partial(self._end, ending)))
+
+    def _begin(self, record: SessionRecord) -> _Turns:
+        with self._lock:
+            turns = self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
+            if turns.begun is None:
+                turns.begun = threading.Event()
+                turns.mailbox.post(partial(_attempt, partial(self._save, turns, record)))
+                turns.mailbox.post(turns.begun.set)
+            return turns
+
+    def _save(self, turns: _Turns, record: SessionRecord) -> None:
+        turns.step = self._checkpoints.begin_turn(record.worktree_id, record.id)
+
+    def _label(self, turns: _Turns, prompt_id: str | None, prompt: str) -> None:
+        if turns.step and not turns.step.prompt_id and (prompt_id or not turns.step.label):
+            turns.step = self._checkpoints.label_turn(turns.step, prompt_id, prompt)
+
+    def _end(self, turns: _Turns) -> None:
+        step, turns.step = turns.step, None
+        if step:
+            self._checkpoints.end_turn(step.id)
+
+
+def _attempt(checkpoint: Callable[[], None]) -> None:
+    """The agent goes on without; Undo then says that there is no checkpoint."""
+    try:
+        checkpoint()
+    except (Problem, OSError) as error:
+        log.warning("No checkpoint was taken: %s", as_problem(error))

@@ -1,0 +1,92 @@
+"""Messages that hand something to an agent. What others wrote is quoted, never mixed in."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.worktrees.model import Blocker, Conflict, PullCheck
+
+LOG_CHARACTERS = 8000
+STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
+
+
+class Comment(Model):
+    path: str
+    line: int = Field(ge=1)
+    """The last line that it is about."""
+    first_line: int | None = None
+    deleted: bool = False
+    """Its numbers are the old file's."""
+    quote: str = Field(default="", max_length=20_000)
+    text: str = Field(min_length=1, max_length=20_000)
+
+
+def review(comments: Sequence[Comment]) -> str:
+    parts = ["I have reviewed your changes. Please address each of these comments."]
+    for comment in sorted(comments, key=lambda comment: (comment.path, comment.line)):
+        first, last = comment.first_line, comment.line
+        lines = f"{first}-{last}" if first and first != last else str(last)
+        place = f"{comment.path}:{lines}" + (" (deleted lines)" if comment.deleted else "")
+        parts.append("\n".join(filter(None, (place, quoted(comment.quote), comment.text.strip()))))
+    return "\n\n".join(parts)
+
+
+def blocked(blocker: Blocker) -> str:
+    if blocker.kind == "conflict":
+        return _resolve(blocker.parent, blocker.files, blocker.rebase)
+    return (
+        f"Merged with {blocker.parent}, this branch fails `{blocker.command}`:\n"
+        f"{quoted(blocker.output[-LOG_CHARACTERS:])}\n"
+        f"Merge {blocker.parent} into this branch if it is behind, fix the cause, run the command "
+        f"again and commit. Do not change {blocker.parent} itself."
+    )
+
+
+def will_conflict(conflict: Conflict) -> str:
+    return _resolve(conflict.branch, conflict.files, rebase=False)
+
+
+def failed_checks(logs: Sequence[tuple[PullCheck, str | None]]) -> str:
+    if not logs:
+        raise Problem("None of the pull request's checks has failed.")
+    parts = ["These checks of the pull request failed. Find each cause, fix it and commit."]
+    parts += [
+        quoted(f"{check.name} {check.url}\n{(log or '')[-LOG_CHARACTERS:]}") for check, log in logs
+    ]
+    return "\n\n".join(parts)
+
+
+def review_threads(threads: Sequence[Any]) -> str:
+    if not threads:
+        raise Problem("The pull request has no unresolved review threads.")
+    parts = [
+        "Reviewers left these comments on the pull request. Address what is sound, and commit."
+    ]
+    for thread in threads:
+        line = thread["line"] or thread["originalLine"]
+        said = [
+            f"{(comment['author'] or {}).get('login', 'ghost')}: {comment['body']}"
+            for comment in thread["comments"]["nodes"]
+        ]
+        parts.append(quoted("\n".join([thread["path"] + (f":{line}" if line else ""), *said])))
+    return "\n\n".join(parts)
+
+
+def quoted(text: str) -> str:
+    """In a fence that nothing in the text can close."""
+    text = STYLES.sub("", text).strip("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}" if text.strip() else ""
+
+
+def _resolve(parent: str, files: Sequence[str], rebase: bool) -> str:
+    how = f"rebase this branch onto {parent}" if rebase else f"merge {parent} into this branch"
+    return (
+        f"This branch conflicts with {parent} in:\n{quoted(chr(10).join(files))}\n"
+        f"Commit any uncommitted work, then {how} and resolve the conflicts so that what both "
+        f"sides meant is kept. Run the tests and commit. Do not change {parent} itself."
+    )

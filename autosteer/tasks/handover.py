@@ -1,0 +1,38 @@
+"""Putting a review, a conflict or a failed check in front of a worktree's agent."""
+
+from typing import Literal
+
+from autosteer.sessions.session import Env
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.tasks import briefs
+from autosteer.tasks.briefs import Comment
+from autosteer.worktrees.worktrees import Worktrees
+
+
+class Handover(Model):
+    worktree_id: str
+    topic: Literal["comments", "blocker", "checks", "threads"]
+    comments: list[Comment] = []
+    session_id: str | None = None
+    """By default the worktree's agent that worked last, or else a new chat."""
+
+
+def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
+    if wanted.topic == "comments":
+        if not wanted.comments:
+            raise Problem("There are no comments to send.", code="bad_input")
+        return briefs.review(wanted.comments)
+    if wanted.topic == "checks":
+        return briefs.failed_checks(worktrees.pulls.failed_logs(wanted.worktree_id, env))
+    if wanted.topic == "threads":
+        return briefs.review_threads(worktrees.pulls.open_threads(wanted.worktree_id, env))
+    worktree = worktrees.get(wanted.worktree_id)
+    if worktree.blocker:
+        return briefs.blocked(worktree.blocker)
+    worktrees.refresh(worktree.project_id)
+    worktrees.radar.collisions(worktree.project_id)
+    for conflict in worktrees.get(worktree.id).conflicts:
+        if conflict.worktree_id is None:
+            return briefs.will_conflict(conflict)
+    raise Problem("It has no conflict with its parent and no failed check to hand over.")

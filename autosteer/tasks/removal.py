@@ -1,0 +1,99 @@
+"""Worktrees go to the trash with their sessions, and come back with them."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from autosteer.events.jobs import JobControl
+from autosteer.sessions.session import Env
+from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.system.words import plural
+from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.scripts import is_configured, run_script
+from autosteer.worktrees.trash import TrashItem
+from autosteer.worktrees.worktrees import Worktrees
+
+
+class Stakes(Model):
+    """What removing a worktree would take with it."""
+
+    worktree_id: str
+    name: str
+    unmerged: list[str]
+    running: int
+    """Sessions with a process."""
+
+    def sentence(self) -> str:
+        stopped = [f"{plural(self.running, 'running session')}"] * bool(self.running)
+        return f"{self.name} has {'; '.join([*self.unmerged, *stopped])}."
+
+
+class Removal(Model):
+    worktree_ids: list[str]
+    confirmed: bool = False
+    keep_branch: bool | None = None
+    """By default only a branch that AutoSteer made goes with its worktree."""
+    skip_hook: bool = False
+
+
+class Remover:
+    def __init__(self, worktrees: Worktrees, sessions: Sessions) -> None:
+        self._worktrees = worktrees
+        self._sessions = sessions
+
+    def stakes(self, worktree_id: str) -> Stakes:
+        unmerged = self._worktrees.trash.inspect(worktree_id)
+        running = [s for s in self._sessions_in(worktree_id) if s.info.pid or s.info.working]
+        name = self._worktrees.context.catalog.entry(worktree_id).name
+        return Stakes(worktree_id=worktree_id, name=name, unmerged=unmerged, running=len(running))
+
+    def remove(self, removal: Removal, env: Env) -> list[TrashItem]:
+        ids = list(dict.fromkeys(removal.worktree_ids))
+        at_risk = [s.sentence() for s in map(self.stakes, ids) if s.unmerged or s.running]
+        if at_risk and not removal.confirmed:
+            at_risk.append("Removing stops the sessions and moves all of it to the trash.")
+            raise Problem("\n".join(at_risk), code="needs_consent")
+        return [self._remove(worktree_id, removal, env) for worktree_id in ids]
+
+    def restore(self, worktree_id: str, env: Env) -> Worktree:
+        item = self._worktrees.trash.restore(worktree_id, env)
+        worktree = self._worktrees.get(worktree_id)
+        for session_id in item.sessions:
+            with suppress(Problem):  # It has been deleted since.
+                self._sessions.reopen(session_id).change(branch=worktree.branch, path=worktree.path)
+        return worktree
+
+    def _remove(self, worktree_id: str, removal: Removal, env: Env) -> TrashItem:
+        sessions = self._sessions_in(worktree_id)
+        self._worktrees.set_ups.stop(worktree_id)
+        self._sessions.stop(sessions)
+        for session in sessions:
+            self._sessions.workplace.settle(session.id)
+        if not removal.skip_hook:
+            self._run_hook(worktree_id, env)
+        tabs = [session.id for session in sessions if not session.info.fixed]
+        item = self._worktrees.trash.put(worktree_id, tabs, removal.keep_branch)
+        for session in self._sessions_in(worktree_id):
+            self._sessions.close(session)
+        return item
+
+    def _run_hook(self, worktree_id: str, env: Env) -> None:
+        context = self._worktrees.context
+        entry = context.catalog.entry(worktree_id)
+        record = entry.record
+
+        def work(job: JobControl) -> None:
+            job.update(worktree_id=worktree_id, detail="Running the pre_removal hook")
+            ran = run_script(
+                context, "worktreeHooks.pre_removal", record, Path(record.path), env, job
+            )
+            hint = f"{entry.name} was not removed. `--skip-hook` removes it all the same."
+            ran.check("The pre_removal hook", hint)
+
+        wanted = is_configured(context, record.project_id, "worktreeHooks.pre_removal")
+        if wanted and not entry.position.missing:
+            context.jobs.run("removal", f"Remove {entry.name}", work, record.project_id)
+
+    def _sessions_in(self, worktree_id: str) -> list[AnySession]:
+        return [s for s in self._sessions.all() if s.info.worktree_id == worktree_id]

@@ -1,0 +1,68 @@
+"""Taking back a turn, a discard or a restore, while no agent is writing to the same files."""
+
+from autosteer.sessions.session import Env
+from autosteer.sessions.sessions import Sessions
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.worktrees.checkpoints import Preview, Reach
+from autosteer.worktrees.steps import Step
+from autosteer.worktrees.worktrees import Worktrees
+
+
+class Reversion(Model):
+    step_id: str
+    reach: Reach = "step"
+
+
+class Undo(Reversion):
+    rewind: bool = False
+    """Also take a chat back to before the turn's prompt."""
+
+
+def last_step(worktrees: Worktrees, sessions: Sessions, session_id: str, redo: bool) -> Step:
+    """The session's last turn that has not been undone, or the undo of it that was done last."""
+    info = sessions.get(session_id).info
+    _require_calm(sessions, info.worktree_id)
+    steps = worktrees.checkpoints.steps.of_worktree(info.worktree_id)
+    turns = [step for step in steps if step.kind == "turn" and step.session_id == info.id]
+    ids = {turn.id for turn in turns}
+    for step in [step for step in steps if step.undoes in ids] if redo else turns:
+        if not step.undone_by:
+            return step
+    raise Problem(f"'{info.name}' has no {'undo' if redo else 'turn'} left to take back.")
+
+
+def preview(worktrees: Worktrees, sessions: Sessions, wanted: Reversion) -> Preview:
+    _require_calm(sessions, worktrees.checkpoints.steps.get(wanted.step_id).step.worktree_id)
+    return worktrees.checkpoints.preview(wanted.step_id, wanted.reach)
+
+
+def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> Step:
+    step = worktrees.checkpoints.steps.get(wanted.step_id).step
+    # A discard touches one file, and is refused if that has changed in the same lines.
+    if step.kind != "discard":
+        _require_calm(sessions, step.worktree_id)
+    if not wanted.rewind:
+        return worktrees.checkpoints.revert(step.id, wanted.reach)
+    if not step.session_id or not step.prompt_id:
+        raise Problem("Only a chat's prompt can be rewound to.", code="bad_input")
+    chat = sessions.chat(step.session_id)
+    done = worktrees.checkpoints.revert(step.id, wanted.reach)
+    try:
+        chat.rewind(step.prompt_id, env)
+    except Exception:
+        worktrees.checkpoints.revert(done.id, "step")
+        raise
+    return done
+
+
+def _require_calm(sessions: Sessions, worktree_id: str) -> None:
+    for info in sessions.infos():
+        if info.worktree_id == worktree_id:
+            if info.working:
+                raise Problem(
+                    f"'{info.name}' is still working in this worktree.",
+                    "Wait for it, or interrupt it, then try again.",
+                    "busy",
+                )
+            sessions.workplace.settle(info.id)

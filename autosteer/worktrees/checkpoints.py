@@ -1,0 +1,220 @@
+"""Saving a worktree's files around every turn and every discard, and putting them back."""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from autosteer.git.history import resolve
+from autosteer.git.ignored import include_patterns
+from autosteer.git.runner import printable
+from autosteer.git.snapshots import Snapshot, Store
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.system.words import some_of
+from autosteer.worktrees.catalog import Entry
+from autosteer.worktrees.context import Context
+from autosteer.worktrees.reverting import Reversal, plan_reversal
+from autosteer.worktrees.steps import Step, Steps, StoredStep
+
+log = logging.getLogger(__name__)
+
+MAX_STORE_BYTES = 2_000_000_000
+PRUNE_EVERY_SECONDS = 3600
+PRUNE_DELAY_SECONDS = 120
+LABEL_CHARACTERS = 80
+
+Reach = Literal["step", "since"]
+"""Take back one step, or that step and all that has happened since."""
+
+
+class PlannedFile(Model):
+    path: str
+    action: Literal["restore", "recreate", "delete"]
+
+
+class Preview(Model):
+    step: Step
+    files: list[PlannedFile]
+    conflicts: list[str]
+    """Changed again since, in the same lines. With any, the step cannot be undone by itself."""
+    left_alone: list[str]
+    too_large: list[str]
+    ignored: list[str]
+    """None of these three is covered."""
+    committed: bool
+    """The branch has moved since, and stays where it is."""
+
+
+class Checkpoints:
+    def __init__(self, context: Context) -> None:
+        self.steps = Steps(context.database)
+        self._registry = context.registry
+        self._projects = context.projects
+        self._catalog = context.catalog
+        self._scheduler = context.scheduler
+        self._folder = context.home.checkpoints
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._stores: dict[str, Store] = {}
+        self._pruned_at: dict[str, float] = {}
+        for step_id in self.steps.unfinished():
+            self._scheduler.submit(partial(self._end_after_crash, step_id))
+
+    def store(self, project_id: str) -> Store:
+        with self._locks[project_id]:
+            if project_id not in self._stores or not self._stores[project_id].folder.exists():
+                self._stores[project_id] = Store(self._folder / project_id, self._registry.env)
+            return self._stores[project_id]
+
+    def begin_turn(self, worktree_id: str, session_id: str) -> Step:
+        entry = self._catalog.entry(worktree_id)
+        head = resolve(self._catalog.reader(entry), "HEAD")
+        step = Step(worktree_id=worktree_id, kind="turn", session_id=session_id, head=head)
+        self.steps.add(step, self._snapshot(entry))
+        return step
+
+    def label_turn(self, step: Step, prompt_id: str | None, prompt: str) -> Step:
+        label = " ".join(prompt[:1000].split())[:LABEL_CHARACTERS]
+        return self.steps.update(step, prompt_id=prompt_id, label=label)
+
+    def end_turn(self, step_id: str) -> None:
+        stored = self.steps.get(step_id)
+        entry = self._catalog.entry(stored.step.worktree_id)
+        after = self._snapshot(entry)
+        changed = self.store(entry.record.project_id).differences(stored.before.tree, after.tree)
+        self.steps.update(stored.step, after, files=len(changed))
+        self._catalog.touch(entry)
+
+    def trees(self, step_id: str) -> tuple[Store, str, str]:
+        """What a step found and what it left, or has left so far."""
+        stored = self.steps.get(step_id)
+        entry = self._catalog.entry(stored.step.worktree_id)
+        after = stored.after or self._snapshot(entry)
+        return self.store(entry.record.project_id), stored.before.tree, after.tree
+
+    @contextmanager
+    def undoable(self, step: Step, paths: Collection[str]) -> Iterator[None]:
+        """Whatever is done to these files inside can be undone, and is if it fails."""
+        entry = self._catalog.entry(step.worktree_id)
+        store, folder = self.store(entry.record.project_id), Path(entry.record.path)
+        with self._locks[step.worktree_id]:
+            before = store.capture(folder, paths)
+            self.steps.add(step, before)
+            try:
+                yield
+            except Exception:
+                back = plan_reversal(store, folder, before, store.capture(folder, paths))
+                store.write_files(folder, back.files, back.permissions)
+                self.steps.delete(step.id)
+                raise
+            self.steps.update(step, store.capture(folder, paths), files=len(paths))
+        self._prune_later(entry.record.project_id)
+        self._catalog.touch(entry)
+
+    def preview(self, step_id: str, reach: Reach) -> Preview:
+        stored = self.steps.get(step_id)
+        entry = self._catalog.entry(stored.step.worktree_id)
+        plan = self._plan(entry, stored, reach)
+        head = resolve(self._catalog.reader(entry), "HEAD")
+        snapshots = [stored.before, *filter(None, [stored.after])]
+        return Preview(
+            step=stored.step,
+            files=[
+                PlannedFile(
+                    path=printable(path),
+                    action=("restore" if path in plan.present else "recreate") if to else "delete",
+                )
+                for path, to in plan.files.items()
+            ],
+            conflicts=_shown(plan.conflicts),
+            left_alone=_shown(plan.left_alone),
+            too_large=_shown({path for each in snapshots for path in each.too_large}),
+            ignored=_shown({path for each in snapshots for path in each.ignored})[:100],
+            committed=stored.step.kind == "turn" and head != stored.step.head,
+        )
+
+    def revert(self, step_id: str, reach: Reach) -> Step:
+        """Returns the step that undoes this in its turn."""
+        with self._locks[self.steps.get(step_id).step.worktree_id]:
+            stored = self.steps.get(step_id)
+            undone, entry = stored.step, self._catalog.entry(stored.step.worktree_id)
+            plan = self._plan(entry, stored, reach)
+            if plan.conflicts:
+                raise Problem(
+                    f"The same lines have changed since, in {some_of(_shown(plan.conflicts))}.",
+                    "Nothing was changed. Undo the later changes first"
+                    + (", or restore to before this turn." if undone.kind == "turn" else "."),
+                    "conflict",
+                )
+            verb = "Undid" if reach == "step" else "Restored to before"
+            step = Step(
+                worktree_id=undone.worktree_id,
+                kind="restore",
+                label=f"{verb}: {undone.label or 'a turn'}"[:LABEL_CHARACTERS],
+                session_id=undone.session_id,
+                undoes=undone.id,
+            )
+            store, folder = self.store(entry.record.project_id), Path(entry.record.path)
+            with self.undoable(step, plan.files):
+                store.write_files(folder, plan.files, plan.permissions)
+                if undone.staged:
+                    entries = bytes.fromhex(undone.staged)
+                    git = self._catalog.reader(entry)
+                    git.run("update-index", "-z", "--index-info", stdin=entries)
+            self._mark_undone(undone, step, reach)
+            return self.steps.get(step.id).step
+
+    def prune(self, project_id: str) -> None:
+        """Forget old steps for good, and free their space."""
+        store = self.store(project_id)
+        store.keep_only(*self.steps.prune(project_id, halve=store.size() > MAX_STORE_BYTES))
+
+    def _end_after_crash(self, step_id: str) -> None:
+        with suppress(Problem):
+            if self.steps.get(step_id).step.kind == "turn":
+                self.end_turn(step_id)
+
+    def _mark_undone(self, undone: Step, by: Step, reach: Reach) -> None:
+        for step in self.steps.of_worktree(undone.worktree_id):
+            later = reach == "since" and step.kind == "turn" and step.created_at > undone.created_at
+            if step.id == undone.id or (later and not step.undone_by):
+                self.steps.update(step, undone_by=by.id)
+            elif step.undone_by == undone.id:
+                self.steps.update(step, undone_by=None)
+
+    def _plan(self, entry: Entry, stored: StoredStep, reach: Reach) -> Reversal:
+        folder, is_turn = self._catalog.reader(entry).folder, stored.step.kind == "turn"
+        store = self.store(entry.record.project_id)
+        if reach == "since" and not is_turn:
+            raise Problem("Only a turn has a checkpoint of all files.", code="bad_input")
+        if stored.after and reach == "step":
+            after = stored.after
+        elif is_turn:
+            after = self._snapshot(entry)
+        else:  # The server died in the middle of it.
+            after = store.capture(folder, store.blobs(stored.before.tree))
+        return plan_reversal(store, folder, stored.before, after)
+
+    def _snapshot(self, entry: Entry) -> Snapshot:
+        project_id, git = entry.record.project_id, self._catalog.reader(entry)
+        root = self._registry.get(project_id).repository.root
+        include = include_patterns(root) or include_patterns(git.folder)
+        include += self._projects.settings(project_id).project.copy_files
+        self._prune_later(project_id)
+        with self._locks[entry.record.id]:
+            return self.store(project_id).snapshot(git, entry.record.id, include)
+
+    def _prune_later(self, project_id: str) -> None:
+        now = time.monotonic()
+        if now - self._pruned_at.get(project_id, -PRUNE_EVERY_SECONDS) >= PRUNE_EVERY_SECONDS:
+            self._pruned_at[project_id] = now
+            self._scheduler.timer(partial(self.prune, project_id)).start(PRUNE_DELAY_SECONDS)
+
+
+def _shown(paths: Collection[str]) -> list[str]:
+    return sorted(map(printable, paths))

@@ -1,0 +1,308 @@
+"""Landing a worktree in its parent, and updating it from there.
+
+The result is made and checked in a scratch checkout. Until a branch moves, in the last step,
+nothing that the user has is touched.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from autosteer.events.jobs import JobControl
+from autosteer.git import merging
+from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.history import contains, resolve, subjects
+from autosteer.git.merging import Conflicted, Stage, move_branch
+from autosteer.git.refs import read_refs
+from autosteer.git.remotes import fetch_briefly
+from autosteer.git.runner import Git
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model, new_id
+from autosteer.system.words import some_of
+from autosteer.worktrees import furnishing
+from autosteer.worktrees.catalog import Entry
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.model import Blocker
+from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
+from autosteer.worktrees.survey import divergence
+
+Method = Literal["merge", "squash", "rebase"]
+ATTEMPTS = 3
+OUTPUT_KEPT = 16_000
+CHECKS: dict[Script, str] = {
+    "project.setupCommand": "Setting up the merged result",
+    "project.checkCommand": "The check of the merged result",
+}
+
+
+class Landed(Model):
+    worktree_id: str
+    branch: str
+    parent: str
+    commits: int
+    """How many went across; 0 if there was nothing to do."""
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class _Move:
+    branch: str | None
+    """None for the worktree's detached HEAD."""
+    old: str
+    new: str
+
+
+class Landing:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._stages = context.catalog.scratch / "stages"
+        self._queues: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._last: dict[str, tuple[list[_Move], str | None]] = {}
+        for project in context.registry.all() if self._stages.exists() else []:
+            merging.remove_scratch_checkouts(project.repository, self._stages)
+
+    def target(self, worktree_id: str, into: str | None = None) -> str:
+        """The local branch that it would land in. Raises if it cannot be landed at all."""
+        entry = self._catalog.current(worktree_id)
+        self._require_settled(entry)
+        refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
+        followers = [local for local, remote in refs.upstreams.items() if remote == name]
+        for branch in (name, *followers):
+            if branch in refs.local and branch != entry.record.branch:
+                return branch
+        raise Problem(
+            f"{entry.name} cannot land in {name}, which is not another local branch."
+            if name
+            else f"{entry.name} has no parent to land in.",
+            "Name a branch with `--into`, or open a pull request.",
+            "no_parent",
+        )
+
+    def land(
+        self,
+        worktree_id: str,
+        method: Method,
+        env: Env,
+        into: str | None = None,
+        check: bool = True,
+    ) -> Landed:
+        def work(job: JobControl) -> Landed:
+            for _ in range(ATTEMPTS):
+                parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
+                if landed := self._land(entry, parent, method, check, env, job):
+                    return landed
+                job.write_line("The parent has moved meanwhile, so this starts again.")
+            raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
+
+        return self._in_turn(worktree_id, "Land", work)
+
+    def update(self, worktree_id: str, rebase: bool, env: Env) -> Landed:
+        return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
+
+    def undo(self, worktree_id: str, env: Env) -> None:
+        """Take back the last landing or update, if the branches are still where it left them."""
+        entry = self._catalog.current(worktree_id)
+        git = self._catalog.writer(entry, env)
+        with self._queues[entry.record.project_id]:
+            moves, landed = self._last.get(worktree_id, ([], None))
+            if not moves:
+                raise Problem(f"There is no landing or update of {entry.name} to undo.")
+            for move in moves:
+                if resolve(git, _ref(move.branch)) != move.new:
+                    raise Problem(
+                        f"{move.branch or entry.name} has moved on since, so nothing was undone.",
+                        f"It was at {move.old[:12]} before; `git revert` can take it back.",
+                    )
+            self._move(git, entry, [_Move(m.branch, m.new, m.old) for m in moves[::-1]], "undo")
+            del self._last[worktree_id]
+        self._catalog.amend(entry.record, landed=landed)
+        self._catalog.recount(entry)
+
+    def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Landed]) -> Landed:
+        entry = self._catalog.entry(worktree_id)
+        project_id = entry.record.project_id
+
+        def queued(job: JobControl) -> Landed:
+            job.update(worktree_id=worktree_id, detail="Waiting for its turn")
+            with self._queues[project_id]:
+                job.check_cancelled()
+                self._catalog.annotate(worktree_id, blocker=None)
+                return work(job)
+
+        landed = self._context.jobs.run("land", f"{verb} {entry.name}", queued, project_id)
+        self._catalog.recount(self._catalog.current(worktree_id))
+        return landed
+
+    def _land(
+        self, entry: Entry, parent: str, method: Method, check: bool, env: Env, job: JobControl
+    ) -> Landed | None:
+        """None if the parent moved meanwhile."""
+        git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
+        tip, base = resolve(git, _ref(parent)), divergence(git, entry.position).base
+        assert head and tip
+        # What it got from the parent's remote goes in as it is, and is never squashed or rebased.
+        is_own_parent = parent == entry.position.parent and base != head
+        start = base if base and is_own_parent and contains(git, base, tip) else tip
+        commits = 0
+        if head != record.landed or parent != entry.position.parent:
+            commits = int(git.text("rev-list", "--count", f"{start}..{head}"))
+        landed = Landed(worktree_id=record.id, branch=entry.name, parent=parent, commits=commits)
+        if not commits:
+            return landed
+
+        config = self._context.projects.settings(record.project_id).merge_config
+        blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=method == "rebase")
+        with self._stage(entry, git, head if method == "rebase" else start, blocker, job) as stage:
+            if method == "rebase":
+                stage.rebase(start, config.rebase_args)
+            elif method == "squash":
+                stage.squash(head, config.merge_args, _squash_message(git, entry.name, start, head))
+            else:
+                stage.merge(head, config.merge_args, f"Merge branch '{entry.name}' into {parent}")
+            result = stage.head
+            if check and is_configured(self._context, record.project_id, "project.checkCommand"):
+                self._check(entry, git, stage, blocker, env, job)
+        job.check_cancelled()
+        if resolve(git, _ref(parent)) != tip:
+            return None
+        moves = [_Move(parent, tip, result)]
+        if method == "rebase":
+            moves.insert(0, _Move(record.branch, head, result))
+        self._move(git, entry, moves, f"land {entry.name}")
+        self._last[record.id] = moves, record.landed
+        if parent == entry.position.parent or method != "squash":
+            self._catalog.amend(record, landed=result if method == "rebase" else head)
+        return landed
+
+    def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
+        entry = self._catalog.current(worktree_id)
+        git, parent = self._catalog.writer(entry, env), entry.position.parent
+        if not parent:
+            raise Problem(f"{entry.name} has no parent to update from.", code="no_parent")
+        job.progress(f"Fetching {parent}")
+        refs, warning = read_refs(git), None
+        remote = refs.upstreams.get(parent) or (parent if parent in refs.remote else None)
+        if remote and (reason := fetch_briefly(git, remote)):
+            warning = f"Could not fetch {remote}: {reason}."
+        entry = self._catalog.current(worktree_id)
+        self._require_settled(entry)
+        head, tip, upstream = (
+            entry.position.head,
+            entry.position.parent_tip,
+            entry.position.upstream_tip,
+        )
+        assert head and tip
+        if upstream and contains(git, upstream, tip):
+            tip, parent = upstream, remote or parent
+        commits = int(git.text("rev-list", "--count", f"{head}..{tip}"))
+        if commits:
+            config = self._context.projects.settings(entry.record.project_id).merge_config
+            blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=rebase)
+            with self._stage(entry, git, head, blocker, job) as stage:
+                if rebase:
+                    stage.rebase(tip, config.rebase_args)
+                else:
+                    stage.merge(tip, ["--ff"], f"Merge branch '{parent}' into {entry.name}")
+                moves = [_Move(entry.record.branch, head, stage.head)]
+            job.check_cancelled()
+            self._move(git, entry, moves, f"update from {parent}")
+            self._last[worktree_id] = moves, entry.record.landed
+        return Landed(
+            worktree_id=worktree_id,
+            branch=entry.name,
+            parent=parent,
+            commits=commits,
+            warning=warning,
+        )
+
+    @contextmanager
+    def _stage(
+        self, entry: Entry, git: Git, commit: str, blocker: Blocker, job: JobControl
+    ) -> Iterator[Stage]:
+        job.progress("Rebasing" if blocker.rebase else "Merging")
+        folder = self._stages / new_id() / Path(entry.record.path).name
+        try:
+            with merging.scratch_checkout(git, folder, commit) as scratch:
+                yield Stage(scratch, job, job.write_line)
+        except Conflicted as conflict:
+            blocker = blocker.model_copy(update={"files": conflict.files})
+            self._catalog.annotate(entry.record.id, blocker=blocker)
+            raise Problem(
+                f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
+                _hand_over(entry),
+                "conflict",
+            ) from None
+
+    def _check(
+        self, entry: Entry, git: Git, stage: Stage, blocker: Blocker, env: Env, job: JobControl
+    ) -> None:
+        config, folder = self._context.projects.settings(entry.record.project_id), stage.git.folder
+        wanted = furnishing.wanted_files(git, config.project.copy_files)
+        furnishing.copy_files(git.folder, wanted, folder)
+        if furnishing.has_submodules(folder) and entry.position.checkout:
+            furnishing.check_out_submodules(stage.git, job, entry.position.checkout.git_dir)
+        job.progress("Checking the merged result")
+        for script, name in CHECKS.items():
+            result = run_script(self._context, script, entry.record, folder, env, job)
+            if result.failure:
+                output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
+                failed = {"kind": "check", "command": command, "output": output}
+                self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
+            result.check(name, _hand_over(entry), "check")
+
+    def _move(self, git: Git, entry: Entry, moves: list[_Move], why: str) -> None:
+        """All of them, or none."""
+        repository = self._context.registry.get(entry.record.project_id).repository
+        checkouts = list_checkouts(repository, git.env)
+
+        def holder(branch: str | None) -> Checkout | None:
+            if branch is None:
+                return entry.position.checkout
+            return next((checkout for checkout in checkouts if checkout.branch == branch), None)
+
+        for done, move in enumerate(moves):
+            try:
+                if resolve(git, _ref(move.branch)) != move.old:
+                    name = move.branch or entry.name
+                    raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
+                move_branch(git, _ref(move.branch), move.old, move.new, holder(move.branch), why)
+            except Problem:
+                for back in moves[:done]:
+                    move_branch(
+                        git, _ref(back.branch), back.new, back.old, holder(back.branch), why
+                    )
+                raise
+
+    def _require_settled(self, entry: Entry) -> None:
+        self._catalog.reader(entry)
+        checkout = entry.position.checkout
+        if not checkout or not checkout.head:
+            raise Problem(f"{entry.name} has no commits yet.", "Commit something first.")
+        if checkout.operation:
+            raise Problem(
+                f"{entry.name} is in the middle of a {checkout.operation}.",
+                "Finish it or abort it first.",
+                "busy",
+            )
+
+
+def _hand_over(entry: Entry) -> str:
+    return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
+
+
+def _ref(branch: str | None) -> str:
+    return f"refs/heads/{branch}" if branch else "HEAD"
+
+
+def _squash_message(git: Git, name: str, start: str, head: str) -> str:
+    titles = subjects(git, f"{start}..{head}")[::-1]
+    if len(titles) == 1:
+        options = ("-1", "--no-merges", "--no-show-signature", "--format=%B")
+        return git.text("log", *options, f"{start}..{head}", "--")
+    return "\n".join([titles[0] if titles else name, "", *(f"* {title}" for title in titles)])

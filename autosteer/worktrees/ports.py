@@ -1,0 +1,51 @@
+"""Each worktree's own block of ports, and which ports its programs listen on."""
+
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+from autosteer.store.database import Database
+
+BLOCK = 10
+# Above the usual development ports, and below those that the system hands out by itself.
+PORTS = range(20_000, 32_000, BLOCK)
+
+
+def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
+    """What all that runs in a worktree gets. Its block is chosen the first time."""
+    own = "SELECT port FROM ports WHERE worktree_id = ?"
+    if not database.read(own, (worktree_id,)):
+        with database.write() as connection:
+            gone = "SELECT id FROM worktrees WHERE state = 'gone' AND id != ?"
+            connection.execute(f"DELETE FROM ports WHERE worktree_id IN ({gone})", (worktree_id,))
+            taken = {row[0] for row in connection.execute("SELECT port FROM ports")}
+            if port := next((p for p in PORTS if p not in taken and _is_free(p)), None):
+                connection.execute("INSERT OR IGNORE INTO ports VALUES (?, ?)", (port, worktree_id))
+    rows = database.read(own, (worktree_id,))
+    port_variable = {"AUTOSTEER_PORT": str(rows[0][0])} if rows else {}
+    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable}
+
+
+def listening_ports(pids: Iterable[int]) -> list[int]:
+    """Of these processes and their descendants."""
+    found: set[int] = set()
+    for pid in pids:
+        with suppress(psutil.Error):
+            leader = psutil.Process(pid)
+            for process in (leader, *leader.children(recursive=True)):
+                with suppress(psutil.Error):
+                    connections = process.net_connections("tcp")
+                    found |= {c.laddr[1] for c in connections if c.laddr and c.status == "LISTEN"}
+    return sorted(found)
+
+
+def _is_free(first: int) -> bool:
+    try:
+        for port in range(first, first + BLOCK):
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True

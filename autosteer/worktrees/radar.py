@@ -1,0 +1,217 @@
+"""Predicting which worktrees will conflict with their parent, or with each other."""
+
+import logging
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import combinations
+from pathlib import Path
+from typing import Any, TypeVar
+
+from autosteer.events.scheduler import Timer
+from autosteer.git import predicting
+from autosteer.git.changes import STATUSES, Change
+from autosteer.git.predicting import Footprint
+from autosteer.git.runner import Git, git_version, printable
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.worktrees.catalog import Entry
+from autosteer.worktrees.coalesce import Coalesced
+from autosteer.worktrees.context import Context
+from autosteer.worktrees.model import Conflict, WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.survey import measured_against
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+# An agent writes files in bursts, and one look after each is enough.
+DELAY_SECONDS = 0.4
+# After this many results, the objects made for them are thrown away.
+MAX_REMEMBERED = 2000
+LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "bun.lockb")
+LOCK_ENDINGS = (".lock", ".lockfile", ".lock.json", ".lock.hcl", "Package.resolved")
+
+
+class Collision(Model):
+    branches: tuple[str, str]
+    files: list[str]
+    alarming: bool
+
+
+@dataclass
+class _Watch:
+    timer: Timer
+    passes: Coalesced = field(default_factory=Coalesced)
+    known: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    collisions: list[Collision] = field(default_factory=list)
+
+
+class Radar:
+    def __init__(self, context: Context, is_watched: Callable[[], bool]) -> None:
+        self._context = context
+        self._is_watched = is_watched
+        self._watches: dict[str, _Watch] = {}
+        self._seen: dict[str, tuple[str, int]] = {}
+        context.bus.subscribe(WorktreeChanged, self._on_changed)
+        context.bus.subscribe(WorktreeRemoved, self._on_removed)
+
+    def collisions(self, project_id: str) -> list[Collision]:
+        """As the files are now. The worktrees must have just been counted."""
+        if not self._can_predict:
+            raise Problem("Predicting conflicts needs git 2.38 or later.", "Upgrade git.")
+        watch = self._watch(project_id)
+        watch.passes.run(partial(self._sweep, project_id, afresh=True))
+        return watch.collisions
+
+    @cached_property
+    def _can_predict(self) -> bool:
+        git = Git(Path("/"), self._context.user_env())
+        return git_version(git) >= predicting.MERGE_TREE_SINCE
+
+    def _watch(self, project_id: str) -> _Watch:
+        if project_id not in self._watches:
+            timer = self._context.scheduler.timer(partial(self._on_timer, project_id))
+            self._watches.setdefault(project_id, _Watch(timer))
+        return self._watches[project_id]
+
+    def _on_changed(self, event: WorktreeChanged) -> None:
+        worktree = event.worktree
+        if self._seen.get(worktree.id) != (worktree.project_id, worktree.revision):
+            self._seen[worktree.id] = worktree.project_id, worktree.revision
+            self._soon(worktree.project_id)
+
+    def _on_removed(self, event: WorktreeRemoved) -> None:
+        if seen := self._seen.pop(event.worktree_id, None):
+            self._soon(seen[0])
+
+    def _soon(self, project_id: str) -> None:
+        timer = self._watch(project_id).timer
+        if self._is_watched() and not timer.running:
+            timer.start(DELAY_SECONDS)
+
+    def _on_timer(self, project_id: str) -> None:
+        try:
+            if self._is_watched() and self._can_predict:
+                self._watch(project_id).passes.run(partial(self._sweep, project_id, afresh=False))
+        except Problem as problem:
+            log.info("Cannot predict conflicts: %s", problem)
+
+    def _sweep(self, project_id: str, afresh: bool) -> None:
+        watch, catalog = self._watch(project_id), self._context.catalog
+        objects = catalog.scratch / "radar" / project_id
+        if afresh or not 0 < len(watch.known) < MAX_REMEMBERED:
+            watch.known.clear()
+            shutil.rmtree(objects, ignore_errors=True)
+        sweep = _Sweep(self._context, project_id, objects, watch.known)
+        entries = catalog.entries(project_id)
+        active = [entry for entry in entries if entry.changes and entry.position.head]
+        footprints = {entry.record.id: Footprint.of(entry.changes) for entry in active}
+
+        found: defaultdict[str, list[Conflict]] = defaultdict(list)
+        collisions: dict[frozenset[str], Collision] = {}
+
+        def note(entry: Entry, branch: str, other: Entry | None, files: list[str]) -> None:
+            pair = frozenset((entry.name, branch))
+            if not files or pair in collisions:
+                return
+            shown = [printable(file) for file in files]
+            facts: dict[str, Any] = {"files": shown, "alarming": not all(map(is_lock_file, files))}
+            collisions[pair] = Collision(branches=(entry.name, branch), **facts)
+            other_id = other.record.id if other else None
+            found[entry.record.id].append(Conflict(branch=branch, worktree_id=other_id, **facts))
+            if other and not other.view().is_main:
+                mirrored = Conflict(branch=entry.name, worktree_id=entry.record.id, **facts)
+                found[other.record.id].append(mirrored)
+
+        for entry in active:
+            if parent := entry.position.parent:
+                note(entry, parent, None, sweep.with_parent(entry, footprints[entry.record.id]))
+        # The main checkout comes second, so that the warning is on the task's row.
+        for one, other in combinations(sorted(active, key=lambda e: e.view().is_main), 2):
+            if footprints[one.record.id].meets(footprints[other.record.id]):
+                note(one, other.name, other, sweep.between(one, other))
+        watch.collisions = list(collisions.values())
+        for entry in entries:
+            catalog.annotate(entry.record.id, conflicts=found[entry.record.id])
+
+
+class _Sweep:
+    """One look at a project. What an earlier look worked out is not worked out again."""
+
+    def __init__(
+        self, context: Context, project_id: str, objects: Path, known: dict[tuple[object, ...], Any]
+    ) -> None:
+        self._catalog = context.catalog
+        self._common_dir = context.registry.get(project_id).repository.git_dir
+        self._objects = objects
+        self._known = known
+        self._gits: dict[str, Git] = {}
+
+    def with_parent(self, entry: Entry, footprint: Footprint) -> list[str]:
+        if not entry.counts.behind:
+            return []
+        position = entry.position
+
+        def parents_side() -> tuple[str, Footprint]:
+            git = self._git(entry)
+            tip, moved = measured_against(git, position)
+            if not tip or not moved.base:
+                return "", Footprint.of([])
+            fields = git.paths("diff-tree", "-r", "-z", "--name-status", moved.base, tip)
+            pairs = zip(fields[::2], fields[1::2], strict=True)
+            changes = (Change(path, STATUSES.get(kind, "modified"), 0, 0) for kind, path in pairs)
+            return tip, Footprint.of(changes)
+
+        key = ("parent", position.head, position.parent_tip, position.upstream_tip)
+        side = self._once(key, parents_side)
+        if not side or not side[1].meets(footprint):
+            return []
+        return self._merge(entry, self._commit(entry), side[0])
+
+    def between(self, one: Entry, other: Entry) -> list[str]:
+        return self._merge(one, self._commit(one), self._commit(other))
+
+    def _merge(self, entry: Entry, ours: str | None, theirs: str | None) -> list[str]:
+        if not ours or not theirs:
+            return []
+
+        def merge() -> list[str]:
+            return predicting.conflicting_files(self._git(entry), ours, theirs)
+
+        return self._once(("merge", ours, theirs), merge) or []
+
+    def _commit(self, entry: Entry) -> str | None:
+        def commit() -> str | None:
+            git, checkout = self._git(entry), entry.position.checkout
+            if not checkout or not checkout.head:
+                return None
+            with entry.counting.lock:
+                fresh = entry.index.use(git, checkout.git_dir) if entry.index else git
+            index = Path(fresh.variables.get("GIT_INDEX_FILE", checkout.git_dir / "index"))
+            return predicting.as_if_committed(git, index, checkout.head)
+
+        return self._once(("commit", entry.record.id, entry.revision), commit)
+
+    def _git(self, entry: Entry) -> Git:
+        if entry.record.id not in self._gits:
+            git = self._catalog.reader(entry)
+            scratch = predicting.with_scratch_objects(git, self._common_dir, self._objects)
+            self._gits[entry.record.id] = scratch
+        return self._gits[entry.record.id]
+
+    def _once(self, key: tuple[object, ...], work: Callable[[], Result]) -> Result | None:
+        if key not in self._known:
+            try:
+                self._known[key] = work()
+            except (Problem, OSError) as error:  # An agent moved its files; an event follows.
+                log.info("Cannot predict a conflict: %s", error)
+                return None
+        result: Result = self._known[key]
+        return result
+
+
+def is_lock_file(path: str) -> bool:
+    return path.rpartition("/")[2] in LOCK_FILES or path.endswith(LOCK_ENDINGS)

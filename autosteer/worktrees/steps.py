@@ -1,0 +1,113 @@
+"""The record of what can be undone in each worktree."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from autosteer.git.snapshots import Snapshot
+from autosteer.store.database import Database
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model, new_id
+
+KEPT_STEPS = 200
+KEPT_DAYS = 30
+
+
+class Step(Model):
+    """Something that changed a worktree's files, with a snapshot from before and one from after."""
+
+    id: str = Field(default_factory=new_id)
+    worktree_id: str
+    kind: Literal["turn", "discard", "restore"]
+    label: str = ""
+    """For a turn, the start of its prompt, if we saw that."""
+    session_id: str | None = None
+    prompt_id: str | None = None
+    head: str | None = None
+    """The commit that was checked out when it began."""
+    files: int | None = None
+    """How many it changed; None until it has ended."""
+    undone_by: str | None = None
+    undoes: str | None = None
+    staged: str = ""
+    """The index entries that a discard replaced, in hex, since paths may be any bytes."""
+    created_at: float = Field(default_factory=time.time)
+
+
+@dataclass(frozen=True)
+class StoredStep:
+    step: Step
+    before: Snapshot
+    after: Snapshot | None
+
+
+class Steps:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, step: Step, before: Snapshot) -> None:
+        self._database.execute(
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL)",
+            (step.id, step.worktree_id, step.created_at, step.model_dump_json(), before.to_json()),
+        )
+
+    def update(self, step: Step, after: Snapshot | None = None, **fields: object) -> Step:
+        step = step.model_copy(update=fields)
+        self._database.execute(
+            "UPDATE steps SET step = ?, after = coalesce(?, after) WHERE id = ?",
+            (step.model_dump_json(), after and after.to_json(), step.id),
+        )
+        return step
+
+    def delete(self, step_id: str) -> None:
+        self._database.execute("DELETE FROM steps WHERE id = ?", (step_id,))
+
+    def get(self, step_id: str) -> StoredStep:
+        rows = self._database.read("SELECT step, before, after FROM steps WHERE id = ?", (step_id,))
+        if not rows:
+            raise Problem(
+                "That checkpoint is no longer kept.",
+                f"A worktree keeps its last {KEPT_STEPS}, for up to {KEPT_DAYS} days.",
+                "not_found",
+            )
+        step, before, after = rows[0]
+        return StoredStep(
+            Step.model_validate_json(step),
+            Snapshot.from_json(before),
+            Snapshot.from_json(after) if after else None,
+        )
+
+    def of_worktree(self, worktree_id: str) -> list[Step]:
+        """Newest first."""
+        sql = "SELECT step FROM steps WHERE worktree_id = ? ORDER BY rowid DESC"
+        return [Step.model_validate_json(r[0]) for r in self._database.read(sql, (worktree_id,))]
+
+    def unfinished(self) -> list[str]:
+        return [row[0] for row in self._database.read("SELECT id FROM steps WHERE after IS NULL")]
+
+    def prune(self, project_id: str, halve: bool) -> tuple[set[str], set[str]]:
+        """Forget the oldest. Returns the trees still needed, and the worktrees that have any."""
+        own = "worktree_id IN (SELECT id FROM worktrees WHERE project_id = :project)"
+        values = {
+            "project": project_id,
+            "oldest": time.time() - KEPT_DAYS * 86_400,
+            "kept": KEPT_STEPS,
+            "halve": halve,
+        }
+        self._database.execute(
+            f"""DELETE FROM steps WHERE rowid IN (
+                SELECT row FROM (
+                    SELECT rowid AS row, created_at,
+                        row_number() OVER newest_first AS place,
+                        count(*) OVER (PARTITION BY worktree_id) AS total
+                    FROM steps WHERE {own}
+                    WINDOW newest_first AS (PARTITION BY worktree_id ORDER BY rowid DESC)
+                ) WHERE created_at < :oldest OR place > :kept OR (:halve AND place > total / 2 + 1)
+            )""",
+            values,
+        )
+        trees = "json_extract(before, '$[0]'), json_extract(after, '$[0]')"
+        rows = self._database.read(f"SELECT worktree_id, {trees} FROM steps WHERE {own}", values)
+        return {tree for row in rows for tree in row[1:] if tree}, {row[0] for row in rows}

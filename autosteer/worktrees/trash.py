@@ -1,0 +1,292 @@
+"""Removed worktrees, whole, until they are restored, expire or are deleted for good."""
+
+import logging
+import os
+import threading
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autosteer.git import parking as git_parking
+from autosteer.git.checkouts import birthmark_of, list_checkouts
+from autosteer.git.parking import Parking
+from autosteer.git.refs import clash, read_refs
+from autosteer.git.runner import Git
+from autosteer.projects.names import first_free
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model, new_id
+from autosteer.system.trees import tree_size
+from autosteer.worktrees.catalog import Entry
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.losses import unmerged_work
+from autosteer.worktrees.model import WorktreeDestroyed
+from autosteer.worktrees.records import Record
+
+log = logging.getLogger(__name__)
+
+KEPT_DAYS = 14
+FIRST_EXPIRY_SECONDS = 30
+EXPIRY_SECONDS = 6 * 3600
+
+
+class TrashItem(Model):
+    worktree_id: str
+    project_id: str
+    name: str
+    path: str
+    unmerged: list[str]
+    sessions: list[str]
+    """The ones that were open in it."""
+    removed_at: float
+    expires_at: float
+    expired: bool = False
+    """Only its commits and uncommitted files are left."""
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class _Stored:
+    item: TrashItem
+    parking: Parking
+    record: Record
+
+
+class Trash:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._lock = threading.RLock()  # Nothing is restored while it is being deleted.
+        self._expiry = context.scheduler.timer(self._expire_now_and_then)
+        if stored := self._stored():
+            self._expiry.start(FIRST_EXPIRY_SECONDS)
+        for each in stored:
+            if each.record.state == "moving":
+                try:
+                    self._bring_back(each, context.registry.git(each.item.project_id))
+                except (Problem, OSError) as error:
+                    log.warning("Cannot put %s back: %s", each.record.path, error)
+
+    def close(self) -> None:
+        self._expiry.cancel()
+
+    def inspect(self, worktree_id: str) -> list[str]:
+        """Its unmerged work. Raises if it cannot be removed at all."""
+        entry = self._catalog.current(worktree_id)
+        checkout, folder = entry.position.checkout, Path(entry.record.path)
+        if checkout is None:
+            raise Problem(f"{entry.name} has already been removed.", code="not_found")
+        if checkout.is_main:
+            raise Problem(
+                f"{entry.name} is the main checkout, which is never removed.",
+                "`autosteer project remove` forgets the project.",
+            )
+        if (checkout.git_dir / "locked").exists():
+            raise Problem(f"{entry.name} is locked.", f"Run `git worktree unlock {folder}` first.")
+        for other in self._catalog.entries():
+            if other is not entry and Path(other.record.path).is_relative_to(folder):
+                raise Problem(f"{other.name} is inside {entry.name}.", "Remove that one first.")
+        git = None if entry.position.missing else self._catalog.reader(entry)
+        repository = self._context.registry.git(entry.record.project_id)
+        return unmerged_work(repository, git, entry.position)
+
+    def put(self, worktree_id: str, sessions: list[str], keep_branch: bool | None) -> TrashItem:
+        """By default its branch goes with it only if we made that."""
+        unmerged, now = self.inspect(worktree_id), time.time()
+        entry = self._catalog.entry(worktree_id)
+        record, git = entry.record, self._context.registry.git(entry.record.project_id)
+        item = TrashItem(
+            worktree_id=record.id,
+            project_id=record.project_id,
+            name=entry.name,
+            path=record.path,
+            unmerged=unmerged,
+            sessions=sessions,
+            removed_at=now,
+            expires_at=now + KEPT_DAYS * 86_400,
+        )
+        with self._context.registry.write_locks[record.project_id]:
+            if self._catalog.entry(worktree_id).record.state != "live":
+                raise Problem(f"{entry.name} has already been removed.", code="not_found")
+            stored = _Stored(item, self._plan(entry, git, keep_branch), record)
+            self._save(stored)
+            self._catalog.amend(record, state="moving")
+            try:
+                git_parking.park(git, stored.parking)
+            except Exception:
+                self._bring_back(stored, git)
+                raise
+            self._catalog.amend(record, state="trashed")
+        if not self._expiry.running:
+            self._expiry.start(EXPIRY_SECONDS)
+        return item
+
+    def items(self, project_id: str | None = None) -> list[TrashItem]:
+        """Newest first."""
+        trashed = (each.item for each in self._stored() if each.record.state == "trashed")
+        return [item for item in trashed if project_id in (None, item.project_id)]
+
+    def measured(self, project_id: str | None = None) -> list[TrashItem]:
+        with self._lock:
+            for each in self._stored():
+                if each.item.size is None and each.record.state == "trashed":
+                    places = map(Path, (each.parking.parked_folder, each.parking.parked_git_dir))
+                    self._update(each, size=tree_size(*places))
+        return self.items(project_id)
+
+    def find(self, project_id: str, name: str) -> TrashItem:
+        """The newest that had this branch, path or id."""
+        for each in self._stored():
+            item = each.item
+            names = (item.name, item.path, item.worktree_id, each.record.first_branch)
+            if item.project_id == project_id and name in names:
+                return item
+        raise Problem(
+            f"Nothing in the trash has the branch or path {name!r}.",
+            "`autosteer trash list` shows what is there.",
+            "not_found",
+        )
+
+    def restore(self, worktree_id: str, env: Env) -> TrashItem:
+        with self._lock:
+            stored = self._get(worktree_id)
+            parking, project_id = stored.parking, stored.item.project_id
+            if not all(map(os.path.exists, (parking.parked_folder, parking.parked_git_dir))):
+                raise Problem(
+                    f"The files of {stored.item.name} have been deleted from the trash.",
+                    f"Its commits can still be had from {parking.pin}.",
+                    "missing",
+                )
+            repository = self._context.registry.present(project_id).repository
+            git = self._context.trust.disarmed(project_id, repository.git(env))
+            with self._context.registry.write_locks[project_id]:
+                holders = {checkout.branch for checkout in list_checkouts(repository, env)}
+                stored = replace(stored, parking=_with_free_names(git, parking, holders))
+                self._save(stored)
+                self._catalog.amend(stored.record, state="moving")
+                try:
+                    self._bring_back(stored, git)
+                except Exception:
+                    if Path(parking.parked_folder).exists():
+                        self._catalog.amend(stored.record, state="trashed")
+                    raise
+        self._catalog.recount(self._catalog.entry(worktree_id))
+        return stored.item
+
+    def destroy(self, worktree_id: str) -> None:
+        """For good."""
+        with self._lock:
+            stored = self._get(worktree_id)
+            project = self._context.registry.get(stored.item.project_id)
+            git = self._context.registry.git(project.id) if project.repository.exists else None
+            git_parking.destroy(git, stored.parking)
+            self._catalog.amend(stored.record, state="gone", birthmark=None)
+            self._forget(worktree_id)
+        self._context.bus.publish(WorktreeDestroyed(worktree_id))
+
+    def expire(self, now: float) -> None:
+        for item in self.items():
+            if item.expires_at <= now and not item.expired:
+                try:
+                    self._expire(item)
+                except (Problem, OSError) as error:
+                    log.warning("Cannot expire %s in the trash: %s", item.name, error)
+
+    def _expire(self, item: TrashItem) -> None:
+        if not item.unmerged:
+            return self.destroy(item.worktree_id)
+        with self._lock:
+            stored = self._get(item.worktree_id)
+            repository = self._context.registry.present(item.project_id).repository
+            git = repository.git(self._context.user_env())
+            git_parking.thin(self._context.trust.disarmed(item.project_id, git), stored.parking)
+            return self._update(stored, expired=True, size=None)
+
+    def _expire_now_and_then(self) -> None:
+        self.expire(time.time())
+        self._expiry.start(EXPIRY_SECONDS)
+
+    def _plan(self, entry: Entry, git: Git, keep_branch: bool | None) -> Parking:
+        record, checkout = entry.record, entry.position.checkout
+        assert checkout
+        refs, branch, name = read_refs(git), record.branch, new_id()
+        parents = {other.position.parent for other in self._catalog.entries(record.project_id)}
+        drops = bool(record.branched_at) if keep_branch is None else not keep_branch
+        drops = drops and branch is not None and branch not in (refs.default, *parents)
+        links = git_parking.submodule_links(git.at(checkout.path), checkout.git_dir)
+        return Parking(
+            id=name,
+            folder=record.path,
+            git_dir=str(checkout.git_dir),
+            parked_folder=str(self._trash_beside(checkout.path) / name),
+            parked_git_dir=str(checkout.git_dir.parents[1] / "autosteer-trash" / name),
+            branch=branch,
+            tip=refs.local.get(branch or ""),
+            drops_branch=drops,
+            branch_config=git_parking.branch_config(git, branch) if branch and drops else [],
+            submodules=links,
+        )
+
+    def _trash_beside(self, folder: Path) -> Path:
+        """On the folder's own file system, where moving it takes no time."""
+        trash = self._context.home.trash
+        if folder.exists() and folder.stat().st_dev != trash.parent.stat().st_dev:
+            trash = folder.parent / ".autosteer-trash"
+        trash.mkdir(mode=0o700, exist_ok=True)
+        (trash / ".gitignore").write_text("*\n")
+        return trash
+
+    def _bring_back(self, stored: _Stored, git: Git) -> None:
+        parking = stored.parking
+        git_parking.unpark(git, parking)
+        self._catalog.amend(
+            stored.record,
+            state="live",
+            path=parking.folder,
+            branch=parking.branch,
+            birthmark=birthmark_of(Path(parking.git_dir)),
+        )
+        self._forget(stored.record.id)
+
+    def _get(self, worktree_id: str) -> _Stored:
+        for each in self._stored():
+            if each.record.id == worktree_id and each.record.state == "trashed":
+                return each
+        raise Problem("That is no longer in the trash.", code="not_found")
+
+    def _stored(self) -> list[_Stored]:
+        projects = {project.id for project in self._context.registry.all()}
+        rows = self._context.database.read("SELECT item, parking FROM trash")
+        pairs = ((TrashItem.model_validate_json(row[0]), Parking.from_json(row[1])) for row in rows)
+        found = [
+            _Stored(item, parking, record)
+            for item, parking in pairs
+            if item.project_id in projects
+            and (record := self._context.records.find(item.worktree_id))
+        ]
+        return sorted(found, key=lambda each: -each.item.removed_at)
+
+    def _update(self, stored: _Stored, **fields: object) -> None:
+        self._save(replace(stored, item=stored.item.model_copy(update=fields)))
+
+    def _save(self, stored: _Stored) -> None:
+        row = (stored.record.id, stored.item.model_dump_json(), stored.parking.to_json())
+        with self._context.database.write(durable=True) as connection:
+            connection.execute("REPLACE INTO trash VALUES (?, ?, ?)", row)
+
+    def _forget(self, worktree_id: str) -> None:
+        self._context.database.execute("DELETE FROM trash WHERE worktree_id = ?", (worktree_id,))
+
+
+def _with_free_names(git: Git, parking: Parking, checked_out: set[str | None]) -> Parking:
+    """Whatever has taken its folder or its branch meanwhile keeps it."""
+    branch, local = parking.branch, read_refs(git).local
+    is_as_left = local.get(branch or "") == parking.tip and branch not in checked_out
+    if branch and not is_as_left and (taken := clash(branch, local)):
+        wanted = branch.replace("/", "-") if len(taken) < len(branch) else branch
+        branch = first_free(f"{wanted}-restored", lambda name: clash(name, local))
+    return replace(
+        parking,
+        folder=first_free(parking.folder, os.path.lexists),
+        git_dir=first_free(parking.git_dir, os.path.lexists),
+        branch=branch,
+    )

@@ -1,0 +1,124 @@
+"""Tasks through the real server and CLI, with the real claude."""
+
+import json
+from pathlib import Path
+
+from tests.support.repos import commit, git, write
+from tests.support.waiting import until
+
+
+def writes(**files):
+    """A prompt on which the scripted agent writes these files, through its shell."""
+    command = "; ".join(f"printf '{text}' > {name}.txt" for name, text in files.items())
+    return f"%%tool Bash {json.dumps({'command': command})} %%text Done."
+
+
+def turn(app, session_id, prompt=None):
+    state = app.say(session_id, prompt) if prompt else app.wait(session_id)
+    if state["state"] == "waiting":
+        app.call("session.answer", id=session_id, decision="allow")
+        state = app.wait(session_id)
+    assert state["state"] == "idle", state
+    return Path(state["path"])
+
+
+def configure(app, **values):
+    for key, value in values.items():
+        app.call("config.set", key=key.replace("__", "."), value=value)
+
+
+def test_set_up_comes_first_and_a_failure_keeps_the_prompt(app):
+    commit(app.repo, {".gitignore": ".env\nseen\n", ".worktreeinclude": ".env\n"})
+    write(app.repo, {".env": "KEY=1\n"})
+    ready = app.folder / "ready"
+    hook = (
+        'echo "$CCMANAGER_WORKTREE_BRANCH $CCMANAGER_BASE_BRANCH $AUTOSTEER_PORT $(cat .env)"'
+        f" > seen; test -e {ready} || {{ echo no database; exit 3; }}"
+    )
+    configure(app, worktreeHooks__post_creation={"command": hook, "enabled": True})
+    prompt = '%%tool Bash {"command": "echo $AUTOSTEER_PORT > port.txt"} %%text Done.'
+    failed = app.json("run", "-", "--branch", "feat/x", "--wait", input=prompt)
+    assert failed["state"] == "error" and "no database" in failed["error"]["message"]
+    assert not app.api.requests
+    assert "no database" in app.cli("worktree", "setup", "feat/x", code=1).stderr
+
+    app.wait(failed["id"], "error")
+    ready.touch()
+    app.cli("worktree", "setup", "feat/x")
+    path = turn(app, failed["id"])
+    port = (path / "port.txt").read_text().strip()
+    assert (path / "seen").read_text() == f"feat/x main {port} KEY=1\n"
+    assert [item["status"] for item in app.items(failed["id"], "prompt")] == ["sent"]
+    other = Path(app.json("worktree", "new", "feat/y", "--wait")["path"])
+    assert abs(int((other / "seen").read_text().split()[2]) - int(port)) >= 10
+
+
+def test_undo_reverts_only_what_the_turn_changed(app):
+    commit(app.repo, {"a.txt": "1\n2\n3\n4\n5\n"})
+    chat = app.task(writes(a=r"one\n2\n3\n4\n5\n", b="new"), branch="feat/x")["id"]
+    path = turn(app, chat)
+    write(path, {"a.txt": "one\n2\n3\n4\nmine\n", "notes": "mine"})
+    git(path, "add", "notes")
+    index = git(path, "ls-files", "--stage")
+
+    assert "--yes" in app.cli("session", "undo", chat, code=1).stderr
+    app.cli("session", "undo", chat, "--yes")
+    assert (path / "a.txt").read_text() == "1\n2\n3\n4\nmine\n"
+    assert not (path / "b.txt").exists() and (path / "notes").exists()
+    app.cli("session", "redo", chat, "--yes")
+    assert (path / "b.txt").read_text() == "new"
+    assert git(path, "ls-files", "--stage") == index and not git(path, "stash", "list")
+
+    turn(app, chat, "Forget this one " + writes(b="newer"))
+    write(path, {"b.txt": "mine"})
+    assert "b.txt" in app.cli("session", "undo", chat, "--yes", code=1).stderr
+    other = app.call("session.new", worktree_id=app.wait(chat)["worktree_id"], prompt="%%sleep 99")
+    assert "still working" in app.cli("session", "undo", chat, "--all", "--yes", code=1).stderr
+    app.call("session.close", id=other["id"], confirmed=True)
+    app.cli("session", "undo", chat, "--all", "--rewind", "--yes")
+    assert (path / "b.txt").read_text() == "new"
+    assert len(app.items(chat, "prompt")) == 1
+
+
+def test_removal_asks_first_stops_the_agent_and_brings_all_back(app):
+    log = app.folder / "removed"
+    hook = {"command": f'cat b.txt > {log}; test "$(cat b.txt)" = go', "enabled": True}
+    configure(app, worktreeHooks__pre_removal=hook)
+    chat = app.task(writes(b="new"), branch="feat/x")["id"]
+    path = turn(app, chat)
+    commit(path, {"README.md": "# Edited\n"})
+    write(path, {"README.md": "# Edited again\n", "loose": "1"})
+    app.call("session.send", id=chat, text="%%sleep 99")
+    pid = app.wait(chat, "busy")["pid"]
+
+    refusal = app.cli("worktree", "remove", "feat/x", code=1).stderr
+    for said in ("1 commit not in main", "README.md, loose", "1 running session", "--yes"):
+        assert said in refusal
+    assert app.call("session.show", id=chat)["pid"] == pid
+    assert "pre_removal" in app.cli("worktree", "remove", "feat/x", "--yes", code=1).stderr
+    assert log.read_text() == "new" and (path / "loose").exists()
+    assert pid not in [process.pid for process in app.processes()]
+
+    write(path, {"b.txt": "go"})
+    app.cli("worktree", "remove", "feat/x", "--yes")
+    assert not path.exists() and not app.json("session", "list")
+    assert git(app.repo, "branch", "--format=%(refname:short)") == "main"
+    assert app.json("trash", "list")[0]["size"] > 0
+    app.kill()
+    assert app.json("worktree", "restore", "feat/x")["path"] == str(path)
+    turn(app, chat, "Still there?")
+    assert "b.txt" in app.last_request() and (path / "loose").exists()
+
+    app.cli("worktree", "remove", "feat/x", "--yes")
+    assert "cannot be undone" in app.cli("trash", "empty", code=1).stderr
+    app.cli("trash", "empty", "--yes")
+    assert not app.json("trash", "list") and "autosteer" not in git(app.repo, "for-each-ref")
+
+
+def test_haiku_renames_the_branch_once_the_task_is_under_way(app):
+    prompt = 'Limit logins %%json {"branchName": "Feat/Rate limit"}'
+    started = app.task(prompt, rename=True)
+    assert started["branch"].startswith("limit-logins")
+    until(lambda: app.call("session.show", id=started["id"])["branch"] == "feat/rate-limit")
+    assert git(started["path"], "branch", "--show-current") == "feat/rate-limit"
+    assert app.json("worktree", "diff", started["branch"]) == []
