@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -51,7 +51,8 @@ def described_settings() -> Iterator[Described]:
 
 
 def _kind(info: FieldInfo) -> Any:
-    """Its type, less None."""
-    if get_origin(info.annotation) in (Union, UnionType):
-        return next(kind for kind in get_args(info.annotation) if kind is not NoneType)
-    return info.annotation
+    """Its type, less None and limits."""
+    kind = info.annotation
+    while get_origin(kind) in (Union, UnionType, Annotated):
+        kind = next(part for part in get_args(kind) if part is not NoneType)
+    return kind

@@ -41,7 +41,9 @@ def setting_findings(layer: Layer) -> dict[str, Finding]:
     found = {}
     for key, value in layer.values.items():
         is_hook = key.startswith(("statusHooks.", "worktreeHooks."))
-        if is_harmless(key) or not value or (is_hook and not value.get("enabled")):
+        # Emptying the user's devcontainer would let agents out of it.
+        runs_nothing = not value and not key.startswith("devcontainer.")
+        if is_harmless(key) or runs_nothing or (is_hook and not value.get("enabled")):
             continue
         found[key] = finding(PROJECT_FILE, key, value, value.get("command") if is_hook else None)
     return found

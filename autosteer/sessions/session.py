@@ -95,6 +95,10 @@ class Session(ABC, Generic[ChildT]):
     def _needs_trust(self) -> bool:
         return True
 
+    def _attended(self) -> bool:
+        """A person is at its requests already, so auto-approval keeps out."""
+        return False
+
     def _show(self, text: str) -> None:
         """Output of what runs before the agent. Called in an errand."""
 
@@ -222,7 +226,7 @@ class Session(ABC, Generic[ChildT]):
 
     def _open_request(self, request: Request, deliver: Callable[[Answer], None]) -> None:
         """`deliver` hands the answer to the agent, or raises a Problem to keep the request open."""
-        if self._context.approvals.applies(self._record, request):
+        if not self._attended() and self._context.approvals.applies(self._record, request):
             request = request.model_copy(update={"judging": True})
         self._requests[request.id] = (request, deliver)
         self._update()

@@ -5,6 +5,7 @@ Output leads to a look, and a look sets the state. Whatever must wait for time t
 """
 
 import re
+import signal
 import time
 from concurrent.futures import Future
 from contextlib import suppress
@@ -98,8 +99,10 @@ class AgentSession(AskingSession):
             self._wake(self.env)
             self._update(notice=notice)
             self.terminal.show(f"{notice}\n")
-        elif code in (0, 130):
+        elif code in (0, 128 + signal.SIGINT):
             self._state = "exited"
+            self._end_run()
+        elif code in (128 + signal.SIGHUP, 128 + signal.SIGTERM):  # as when the machine shuts down
             self._end_run()
         else:
             last = "\n".join(self.terminal.visible_text().strip().splitlines()[-5:])
@@ -117,6 +120,15 @@ class AgentSession(AskingSession):
         over = self._state in ("error", "exited", "starting" if self._falling_back else "")
         state = self._state if over else "idle" if asleep else "exited"
         self._update(state=state, background=0, team=0)
+
+    def _recover(self) -> None:
+        cut_off = self._record.state in ("busy", "waiting")
+        super()._recover()
+        if cut_off:
+            self._update(unseen=True, last_message="AutoSteer stopped in the middle of this turn.")
+
+    def _attended(self) -> bool:
+        return self._live is not None and self._live.typed_at > self._live.phase_since
 
     # Prompts.
 
@@ -201,6 +213,8 @@ class AgentSession(AskingSession):
         screen = self.terminal.visible_text()
         if screen != run.screen:
             run.screen, run.screen_since = screen, time.monotonic()
+        if self.terminal.size != run.size:
+            run.size, run.resized_at = self.terminal.size, time.monotonic()
         plan = run.plan
         if plan.local and plan.agent.id == "claude" and not run.tracker.has_status and self._child:
             state = claude_state(self._child.pid, plan.env)

@@ -55,7 +55,7 @@ class AskingSession(TerminalSession):
             return
         dialog = now.dialog
         assert dialog
-        if run.on_screen and run.on_screen[1] == dialog:
+        if run.on_screen and self._still_shown(run, run.on_screen, dialog):
             return
         if run.answered:
             lingers = run.answered[0] in (None, dialog) or not now.recognised
@@ -72,8 +72,21 @@ class AskingSession(TerminalSession):
                 return
         self._withdraw_dialog(run)
         request = _request_for(dialog)
-        run.on_screen, run.answered = (request.id, dialog), None
-        self._open_request(request, partial(self._press, run, dialog))
+        run.on_screen, run.answered, run.drawn_at_size = (request.id, dialog), None, run.size
+        self._open_request(request, partial(self._press, run))
+
+    def _still_shown(self, run: AgentRun, asked: tuple[str, Dialog], dialog: Dialog) -> bool:
+        """A resize redraws a dialog with other line breaks, and it is still the same request."""
+        request_id, before = asked
+        if before == dialog or run.size == run.drawn_at_size:
+            return before == dialog
+        if not run.passed(run.resized_at, DETAILS_SECONDS):
+            return True
+        words = ["".join(each.text.split() + each.always.split()) for each in (before, dialog)]
+        if (before.kind, before.partial, words[0]) != (dialog.kind, dialog.partial, words[1]):
+            return False
+        run.on_screen, run.drawn_at_size = (request_id, dialog), run.size
+        return True
 
     def _go_on_trusting(self, run: AgentRun, dialog: Dialog) -> None:
         """Claude's cursor starts on "No", and it takes one key at a time."""
@@ -105,7 +118,9 @@ class AskingSession(TerminalSession):
         run.held.pop(held.request.id).reply.set_result(permission_reply(decision))
         self._await_effect(run, None)
 
-    def _press(self, run: AgentRun, dialog: Dialog, answer: Answer) -> None:
+    def _press(self, run: AgentRun, answer: Answer) -> None:
+        assert run.on_screen
+        dialog = run.on_screen[1]
         if not dialog.keys:
             hint = f"Open it in the window, or run `autosteer session attach {self.id}`."
             raise Problem("This can only be answered in its terminal.", hint, "needs_terminal")

@@ -43,6 +43,7 @@ class AgentRun:
         self.reading = Reading("unknown", reported=False)
         self.started_at = now
         self.screen, self.screen_since = "", now
+        self.size, self.resized_at = (0, 0), 0.0
         self.phase_since = now
         self.typed_at = 0.0
         self.entered_at = time.time()  # when a prompt may last have gone in
@@ -60,6 +61,7 @@ class AgentRun:
         self.held: dict[str, Held] = {}
         self.answered_hook = False
         self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
+        self.drawn_at_size = self.size
         self.answered: tuple[Dialog | None, float] | None = None
         self.trusted_at = 0.0  # when a key was last pressed to accept its trust dialog
         self.look_every = 0.0

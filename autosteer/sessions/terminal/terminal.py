@@ -108,6 +108,10 @@ class Terminal:
         if used := len(self.visible_text().rstrip().splitlines()):
             self._print(b"\x1b[999H" + b"\n" * used + b"\x1b[H")
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._size
+
     def visible_text(self) -> str:
         with self._lock:
             return self._screen.visible_text()

@@ -48,7 +48,16 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     asking = app.say(id, f"%%tool AskUserQuestion {json.dumps({'questions': [question]})}")
     assert '"Which?"="Parquet"' in answer(app, asking, "answer", text="Parquet")["last_message"]
 
+    reads = [json.dumps({"file_path": str(app.folder / name)}) for name in ("one", "two")]
+    app.say(id, f"%%also Read {reads[0]} %%tool Read {reads[1]}")
+    until(lambda: len(show(app, id)["requests"]) == 2)
     with keyboard(app, id) as keys:
+        until_shown(app, id, "1 of 2")
+        until(lambda: keys.send(b"\x1b[B") or "❯ 1." not in app.call("session.read", id=id))
+        keys.send(b"1")
+        until(lambda: [r["text"][-3:] for r in show(app, id)["requests"]] == ["two"])
+        assert answer(app, show(app, id))["state"] == "idle"
+
         app.say(id, bash("touch denied"))
         until_shown(app, id, "Do you want to proceed?")
         keys.send(b"\x1b")
@@ -75,6 +84,14 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     call = {"command": "sleep 100", "run_in_background": True}
     resting = app.say(id, f"%%tool Bash {json.dumps(call)}")
     assert (resting["state"], resting["background"]) == ("idle", 1)
+
+    script = bash("touch by-subagent").replace("%", "\\u0025")
+    subagent = json.dumps({"description": "d", "prompt": script, "run_in_background": True})
+    asking = app.say(id, f"%%tool Agent {subagent}".replace("\\\\u0025", "\\u0025"))
+    assert asking["request"]["text"] == "touch by-subagent"
+    answer(app, asking)
+    until((app.repo / "by-subagent").exists)
+    app.wait(id, "idle")
 
     first = resting["conversation_id"]
     app.say(id, "/clear")
@@ -115,9 +132,11 @@ def test_one_conversation_moves_between_chat_and_terminal(app):
 
 @pytest.mark.parametrize("agent", ["codex", "gemini"])
 def test_another_agent_from_start_to_resume(app, agent):
-    with codex_and_gemini(app) as peers:
+    with codex_and_gemini(app, trusted=False) as peers:
         id = app.chat("first\nprompt", agent=agent)
-        done = app.wait(id)
+        asking = app.wait(id)
+        assert asking["request"]["kind"] == "trust"
+        done = answer(app, asking)
         assert (done["state"], done["unseen"]) == ("idle", True)
         until(lambda: show(app, id)["last_message"] == "echo: first\nprompt")
 
@@ -143,10 +162,14 @@ def test_another_agent_from_start_to_resume(app, agent):
         assert app.say(id, "FAIL")["state"] == "error"
         until(lambda: "scripted failure" in show(app, id)["error"]["message"])
 
+        app.say(id, "/clear")
+        app.say(id, "after the clear")
+        until(lambda: show(app, id)["last_message"] == "echo: after the clear")
         app.stop()
         until(lambda: not app.processes())
-        assert "use another name" in app.call("session.read", id=id)
+        assert "after the clear" in app.call("session.read", id=id)
         peers.requests.clear()
         assert app.say(id, "resumed")["state"] == "idle"
         sent = [json.dumps(body) for body in peers.requests]
-        assert any("resumed" in body and "touch allowed" in body for body in sent)
+        assert any("resumed" in body and "after the clear" in body for body in sent)
+        assert not any("touch allowed" in body for body in sent)
