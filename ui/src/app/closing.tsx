@@ -1,3 +1,4 @@
+import { useEffect } from "react";
 import { type Action, run } from "../actions/action";
 import { call, useConnection, useLive } from "../api";
 import { quit } from "../api/bridge";
@@ -15,6 +16,9 @@ const SAVE_LIMIT_MS = 2000;
 
 function CloseDialog({ close }: { close: Close<Choice> }) {
   const working = useLive((live) => Object.values(live.sessions).filter(isWorking).length);
+  useEffect(() => {
+    if (!working) close("keep");
+  }, [working, close]);
   return (
     <Dialog
       title="Close the window?"
