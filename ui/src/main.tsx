@@ -10,11 +10,13 @@ import { forwardLogs } from "./api/logging";
 import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
 import { listenToWindow } from "./app/closing";
+import { reportImport } from "./app/imported";
 import { getSelection, select } from "./app/selection";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
 import { showProject } from "./projects/showProject";
+import { followFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
 
 const isLocked = () => useConnection.getState().status === "locked";
@@ -35,6 +37,7 @@ async function start() {
   forwardLogs();
   await Promise.all([loadSaved(), followServer()]);
   selectFromUrl();
+  reportImport();
   listenForShortcuts();
   listenToWindow(Object.values(ACTIONS).flat());
   return <App />;
@@ -61,6 +64,7 @@ function failed(error: unknown) {
 }
 
 followTheme();
+followFonts();
 // Opening a new link in this tab changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.hash.startsWith("#link=") && location.reload());
 // A web view would leave the app to show a file that is dropped on it.

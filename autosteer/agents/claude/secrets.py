@@ -48,7 +48,9 @@ class Secrets:
                     case {"response": {"mcpServers": list(servers)}}:
                         failures += [server for server in servers if isinstance(server, dict)]
                 for each in failures:
-                    self._learn(_configured_values(each.pop("config", None)))
+                    if isinstance(config := each.pop("config", None), dict):
+                        self._learn(_configured_values(config))
+                        each["remote"] = "url" in config
                 for each in failures:
                     if isinstance(each.get("error"), str):
                         each["error"] = self.hidden_in(each["error"])
@@ -82,9 +84,7 @@ def _masked(value: Any) -> Any:
     return [_masked(each) for each in value] if isinstance(value, list) else value
 
 
-def _configured_values(config: Any) -> Iterator[str]:
-    if not isinstance(config, dict):
-        return
+def _configured_values(config: dict[str, Any]) -> Iterator[str]:
     for group in ("env", "headers"):
         for value in (config.get(group) or {}).values():
             yield from (str(value), str(value).rpartition(" ")[2])

@@ -23,6 +23,7 @@ class ChatPrompt(SessionRef):
 
 class ItemsBefore(SessionRef):
     before: int | None = None  # a position
+    long: bool = False  # for a client that has far to go
 
 
 class ItemRef(SessionRef):
@@ -83,7 +84,9 @@ def withdraw(call: Call, ref: ItemRef) -> None:
 
 @commands.add("session.items")
 def items(call: Call, page: ItemsBefore) -> ItemPage:
-    found, more = call.services.sessions.chat(page.id).conversation.page(page.before)
+    found, more = call.services.sessions.chat(page.id).conversation.page(
+        page.before, long=page.long
+    )
     return ItemPage(items=found, more=more)
 
 

@@ -36,6 +36,7 @@ class McpServer(Model):
     name: str
     status: str
     scope: str
+    remote: bool  # only these have a sign-in
     error: str
     tools: list[str]
 
@@ -67,6 +68,7 @@ def mcp_servers(chat: ChatSession, env: Env) -> list[McpServer]:
     return [
         McpServer(
             **{name: str(server.get(name) or "") for name in ("name", "status", "scope", "error")},
+            remote=server.get("remote", False),
             tools=[tool["name"] for tool in server.get("tools") or []],
         )
         for server in servers

@@ -15,6 +15,7 @@ from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 
 PAGE_ITEMS = 60
+LONG_PAGE_ITEMS = 1_000
 _END = 1 << 62
 _SLICE = 200
 
@@ -43,15 +44,16 @@ class Conversation:
             return item
         raise Problem("That message is no longer in the conversation.", code="not_found")
 
-    def page(self, before: int | None = None) -> tuple[list[Item], bool]:
+    def page(self, before: int | None = None, *, long: bool = False) -> tuple[list[Item], bool]:
         """The items just before a position, clipped, and whether there are older ones."""
+        size = LONG_PAGE_ITEMS if long else PAGE_ITEMS
         rows = self._database.read(
             "SELECT position, revision, data, "
             "CASE WHEN open THEN text ELSE substr(text, 1, ?) END AS text FROM items "
             "WHERE session_id = ? AND position < ? ORDER BY position DESC LIMIT ?",
-            (CLIP_CHARACTERS + 1, self.session_id, before or _END, PAGE_ITEMS + 1),
+            (CLIP_CHARACTERS + 1, self.session_id, before or _END, size + 1),
         )
-        return [clip(_item(row)) for row in reversed(rows[:PAGE_ITEMS])], len(rows) > PAGE_ITEMS
+        return [clip(_item(row)) for row in reversed(rows[:size])], len(rows) > size
 
     def all(self, after: int = 0) -> Iterator[Item]:
         while items := self._select(f"position > ? ORDER BY position LIMIT {_SLICE}", after):

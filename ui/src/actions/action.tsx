@@ -1,10 +1,13 @@
 import { Check, type LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { useLive } from "../api";
 import { getSelection, type Selection } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { type Shortcut, shortcutLabel } from "../kit/keys";
 import { MenuItem } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
+import { shortcutOf } from "./keys";
 
 /** Something the user can do. Listing it in `registry.ts` gives it its key and a palette entry. */
 export interface Action {
@@ -22,14 +25,17 @@ export function run(action: Action, target: Selection = getSelection()) {
   if (work) attempt(work());
 }
 
-export const titleWithKey = ({ title, shortcut }: Action) =>
-  shortcut ? `${title} (${shortcutLabel(shortcut)})` : title;
+export function titleWithKey(action: Action) {
+  const key = shortcutOf(action);
+  return key ? `${action.title} (${shortcutLabel(key)})` : action.title;
+}
 
 export function ActionKey({ action }: { action: Action }) {
+  const key = useLive(useShallow(() => shortcutOf(action)));
   return (
-    action.shortcut && (
+    key && (
       <kbd className="push" aria-hidden>
-        {shortcutLabel(action.shortcut)}
+        {shortcutLabel(key)}
       </kbd>
     )
   );

@@ -2,11 +2,14 @@ import { Keyboard, Search } from "lucide-react";
 import { agentActions } from "../agents/actions";
 import { pageActions } from "../app/pages";
 import { restartToUpdate } from "../app/update";
+import { helpActions } from "../help/actions";
 import { showDialog } from "../kit/dialogs";
 import { addEveryRepository } from "../projects/AddProject";
 import { projectActions } from "../projects/actions";
 import { nextRequest } from "../requests/actions";
+import { searchChats } from "../search/Search";
 import { sessionActions } from "../sessions/actions";
+import { conversationActions, openEarlier } from "../sessions/conversations";
 import { projectSettings } from "../settings/place";
 import { themeActions } from "../settings/theme";
 import { checkSetup } from "../setup/actions";
@@ -32,8 +35,24 @@ export const showShortcuts: Action = {
 
 /** Every action, by the heading that the palette and the shortcut list give it. */
 export const ACTIONS: Record<string, Action[]> = {
-  Work: [newTask, nextRequest, ...sessionActions, ...agentActions],
+  Work: [
+    newTask,
+    nextRequest,
+    ...sessionActions,
+    ...conversationActions,
+    openEarlier,
+    searchChats,
+    ...agentActions,
+  ],
   Worktree: worktreeActions,
   Project: [...projectActions, addEveryRepository, projectSettings],
-  App: [openPalette, ...pageActions, showShortcuts, checkSetup, restartToUpdate, ...themeActions],
+  App: [
+    openPalette,
+    ...pageActions,
+    showShortcuts,
+    checkSetup,
+    ...helpActions,
+    restartToUpdate,
+    ...themeActions,
+  ],
 };

@@ -2,6 +2,7 @@ import { getSelection } from "../app/selection";
 import { isDialogOpen } from "../kit/dialogs";
 import { isMac, matches } from "../kit/keys";
 import { run } from "./action";
+import { shortcutOf } from "./keys";
 import { ACTIONS } from "./registry";
 
 /** Listens in the capture phase, to come before the terminal and the composer. */
@@ -11,7 +12,10 @@ export function listenForShortcuts() {
     const where = { mac: isMac(), inTerminal: !!(event.target as Element).closest?.(".xterm") };
     const action = Object.values(ACTIONS)
       .flat()
-      .find(({ shortcut }) => shortcut && matches(shortcut, event, where));
+      .find((each) => {
+        const key = shortcutOf(each);
+        return key && matches(key, event, where);
+      });
     if (!action?.on(getSelection())) return;
     event.preventDefault();
     event.stopPropagation();

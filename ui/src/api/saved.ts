@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { useConnection } from "./connection";
+import type { Attachment, Imported } from "./types";
 
 export interface Saved {
   worktree: string;
@@ -10,6 +11,12 @@ export interface Saved {
   sidebarWidth: number;
   panelWidth: number;
   panelHidden: boolean;
+  panel: string;
+  history: string[];
+  imported: Imported;
+  [attachedToDraft: `attached:${string}`]: Attachment[];
+  [tabsOfWorktree: `order:${string}`]: string[];
+  [secondSessionOfWorktree: `beside:${string}`]: string;
   windowsSettingsOffered: boolean;
   [tabOfWorktree: `tab:${string}`]: string;
   [draft: `draft:${string}`]: string;

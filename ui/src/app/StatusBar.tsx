@@ -1,33 +1,51 @@
+import { useEffect } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../api";
+import { HelpMenu } from "../help/HelpMenu";
 import { formatCost } from "../kit/format";
 import { costOf, countSessions, useSessionsIn } from "../sessions/status";
+import { Meter } from "../status/Meter";
+import { followUsage, useUsage } from "../usage/live";
+import { PlanLimits, Stopped } from "../usage/PlanLimits";
+import { costText } from "../usage/SpentTable";
+import { showPage } from "./pages";
 import type { Selection } from "./selection";
 
-export function StatusBar({ project, worktree, session }: Selection) {
+export function StatusBar({ worktree, session }: Selection) {
   const { all, ...counts } = useLive(
     useShallow((live) => countSessions(Object.values(live.sessions))),
   );
-  const costs = {
-    Session: session?.cost_usd ?? 0,
-    Worktree: costOf(useSessionsIn("worktree_id", worktree?.id)),
-    Project: costOf(useSessionsIn("project_id", project?.id)),
-  };
+  const inWorktree = costOf(useSessionsIn("worktree_id", worktree?.id));
+  const today = useUsage((usage) => usage.today.all);
+  const context = session?.kind === "chat" && session.chat.context;
+  useEffect(followUsage, []);
   const activity = Object.entries(counts).flatMap(([state, count]) =>
     count ? [`${count} ${state}`] : [],
   );
   return (
     <footer className="status-bar row muted small">
-      <span role="status">{activity.join(" · ") || (all ? "All idle" : "No agents yet")}</span>
+      <span role="status" className="nowrap">
+        {activity.join(" · ") || (all ? "All idle" : "No agents yet")}
+      </span>
+      <Stopped />
       <span className="push" />
-      {Object.entries(costs).map(
-        ([scope, cost]) =>
-          cost > 0 && (
-            <span key={scope} title="Of the sessions that are open">
-              {scope} {formatCost(cost)}
-            </span>
-          ),
+      <PlanLimits />
+      {context && (
+        <span className="row">
+          Context <Meter label="Context" share={context.used / context.limit} />
+        </span>
       )}
+      {inWorktree > 0 && (
+        <span className="truncate" title="Of the sessions that are open">
+          Worktree {formatCost(inWorktree)}
+        </span>
+      )}
+      {!!today?.last_at && (
+        <button type="button" className="truncate" onClick={() => showPage("usage")}>
+          Today {costText(today)}
+        </button>
+      )}
+      <HelpMenu />
     </footer>
   );
 }

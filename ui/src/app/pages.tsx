@@ -1,6 +1,6 @@
 /** Pages take the place of the worktree, until one is selected again. */
 
-import { LayoutGrid, type LucideIcon, Settings, X } from "lucide-react";
+import { ChartColumn, LayoutGrid, type LucideIcon, Settings, X } from "lucide-react";
 import { type ComponentType, lazy, type ReactNode } from "react";
 import type { Action } from "../actions/action";
 import { getSaved, save } from "../api/saved";
@@ -28,6 +28,11 @@ export const PAGES: Record<string, Page> = {
     "overview",
     { title: "Overview", icon: LayoutGrid, shortcut: { code: "KeyA", shift: true } },
     async () => (await import("../overview/Overview")).Overview,
+  ),
+  ...page(
+    "usage",
+    { title: "Usage", icon: ChartColumn },
+    async () => (await import("../usage/UsagePage")).UsagePage,
   ),
   ...page(
     "settings",

@@ -39,9 +39,22 @@ export const sessionsOf = ({ sessions }: Pick<Live, "sessions">, worktreeId: str
     .filter((session) => session.worktree_id === worktreeId && !session.fixed && !session.closed)
     .sort((a, b) => a.created_at - b.created_at);
 
+/** A tab is a session's id, or `panel:session` for one of its panels at full size. */
+export function partsOfTab(tab: string) {
+  const [sessionId = "", panel = ""] = tab.split(":").reverse();
+  return { sessionId, panel };
+}
+
+/** In the order that the user gave them; new sessions come last. */
+export function movableTabs(live: Live, worktreeId: string): string[] {
+  const ids = new Set(sessionsOf(live, worktreeId).map((session) => session.id));
+  const placed = getSaved(`order:${worktreeId}`) ?? [];
+  return [...new Set([...placed.filter((tab) => ids.has(partsOfTab(tab).sessionId)), ...ids])];
+}
+
 export function tabsOf(live: Live, worktreeId: string): string[] {
-  const ids = sessionsOf(live, worktreeId).map((session) => session.id);
-  return [...(ids.length ? ids : [START_TAB]), TERMINAL_TAB, CHANGES_TAB];
+  const tabs = movableTabs(live, worktreeId);
+  return [...(tabs.length ? tabs : [START_TAB]), TERMINAL_TAB, CHANGES_TAB];
 }
 
 function chosenWorktree(live: Live, id = ""): Worktree | undefined {

@@ -7,7 +7,6 @@ import { worktreeName } from "../app/selection";
 import { Empty } from "../kit/Empty";
 import { attempt } from "../kit/toasts";
 import type { ListHandle } from "../kit/VirtualList";
-import { withTrust } from "../projects/TrustDialog";
 import { addSession } from "../sessions/actions";
 import { isWorking } from "../sessions/status";
 import { SetupProblems } from "../setup/SetupProblems";
@@ -15,6 +14,7 @@ import { newTask } from "../tasks/actions";
 import { ChatOptions, type Options } from "./ChatOptions";
 import { Composer } from "./Composer";
 import { useConversation } from "./conversation";
+import { Progress } from "./Progress";
 import { Transcript } from "./Transcript";
 import "./chat.css";
 
@@ -43,10 +43,11 @@ function FirstChat({ worktree }: { worktree: Worktree }) {
       <Blank worktree={worktree} />
       <Composer
         draftId={worktree.id}
-        working={false}
-        onSend={(prompt) => addSession(worktree, { prompt, ...options })}
+        worktreeId={worktree.id}
+        onSend={(prompt, attachments) => addSession(worktree, { prompt, attachments, ...options })}
       >
         <ChatOptions
+          worktreeId={worktree.id}
           options={options}
           onChange={(changed) => setOptions({ ...options, ...changed })}
         />
@@ -59,8 +60,8 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
   const { id } = session;
   const conversation = useConversation(id);
   const list = useRef<ListHandle>(null);
-  const send = async (text: string) => {
-    await withTrust(session.project_id, session.path, () => call("session.send", { id, text }));
+  const send = async (text: string, attachments: string[], later: boolean) => {
+    await call("chat.send", { id, text, attachments, later });
     list.current?.showEnd();
   };
   return (
@@ -73,9 +74,16 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
         <Blank worktree={worktree} />
       )}
       {!worktree.missing && (
-        <Composer draftId={id} working={isWorking(session)} onSend={send}>
+        <Composer
+          draftId={id}
+          worktreeId={worktree.id}
+          above={<Progress session={session} />}
+          onSend={send}
+          onStop={isWorking(session) ? () => attempt(call("session.interrupt", { id })) : undefined}
+        >
           <ChatOptions
-            options={session}
+            worktreeId={worktree.id}
+            options={{ ...session, effort: session.chat.effort as Options["effort"] }}
             onChange={(changed) => attempt(call("session.configure", { id, ...changed }))}
           />
         </Composer>

@@ -1,73 +1,75 @@
-import { ArrowUp } from "lucide-react";
+import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { ActionButton, run } from "../actions/action";
-import { getSaved, save, useSaved } from "../api/saved";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { useSubmit } from "../kit/hooks";
-import { stopAgent } from "../sessions/actions";
-import { Editor } from "./Editor";
+import { sendDraft, useDraft } from "./drafts";
+import { PromptBox } from "./PromptBox";
 
 interface ComposerProps {
   draftId: string;
-  working: boolean;
-  onSend: (text: string) => Promise<unknown>;
+  worktreeId: string;
+  onSend: (text: string, attachments: string[], later: boolean) => Promise<unknown>;
+  /** Given while the agent works. */
+  onStop?: () => void;
+  /** What is shown above the box. */
+  above?: ReactNode;
   /** Pickers for the bottom row. */
   children: ReactNode;
 }
 
-export function Composer({ draftId, working, onSend, children }: ComposerProps) {
-  const key = `draft:${draftId}` as const;
-  const draft = useSaved(key) ?? "";
+export function Composer({ draftId, worktreeId, onSend, onStop, above, children }: ComposerProps) {
+  const typed = useDraft(draftId).text.trim() !== "";
   const { pending, problem, submit } = useSubmit();
-
-  /** The draft is cleared only once the server has it, and what was typed since then stays. */
-  const send = async () => {
-    const text = getSaved(key) ?? "";
-    if (!text.trim()) return;
-    await onSend(text);
-    const now = getSaved(key) ?? "";
-    if (now.startsWith(text)) save(key, now.slice(text.length));
-  };
+  const send = (later: boolean) =>
+    submit(() => sendDraft(draftId, (text, files) => onSend(text, files, later && !!onStop)));
   const stopOnEscape = ({ key, target, currentTarget, nativeEvent }: KeyboardEvent) => {
     // Keys in an open picker bubble here too, through its portal.
     if (key === "Escape" && !nativeEvent.isComposing && currentTarget.contains(target as Node))
-      run(stopAgent);
+      onStop?.();
   };
 
   return (
-    <div className="composer-area stack">
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys from the controls inside
+    <div className="composer-area stack" onKeyDown={stopOnEscape}>
+      {above}
       <Callout problem={problem} />
-      <section className="composer" aria-label="Composer" onKeyDown={stopOnEscape}>
-        <Editor
-          label="Message"
-          placeholder={
-            working ? "Steer the agent while it works" : "Ask Claude to do something here"
-          }
-          value={draft}
-          onChange={(text) => save(key, text)}
-          onSubmit={() => submit(send)}
-        />
-        <div className="row">
-          {children}
-          <span className="push" />
-          {working && (
-            <ActionButton action={stopAgent}>
+      <PromptBox
+        draftId={draftId}
+        worktreeId={worktreeId}
+        label="Message"
+        placeholder={`${onStop ? "Steer the agent" : "Ask Claude"}. / for commands, @ for files`}
+        onSubmit={send}
+      >
+        {children}
+        <span className="row push">
+          {onStop && (
+            <Button icon={Square} title="Stop the agent" onClick={onStop}>
               Stop <kbd aria-hidden>Esc</kbd>
-            </ActionButton>
+            </Button>
           )}
-          {(!working || draft) && (
+          {onStop && typed && (
+            <Button
+              icon={ListEnd}
+              title="Send it when this turn is over (Alt+Enter)"
+              disabled={pending}
+              onClick={() => send(true)}
+            >
+              Queue
+            </Button>
+          )}
+          {(!onStop || typed) && (
             <Button
               tone="primary"
               icon={ArrowUp}
-              disabled={pending || !draft.trim()}
-              onClick={() => submit(send)}
+              disabled={pending || !typed}
+              onClick={() => send(false)}
             >
-              Send
+              {onStop ? "Steer" : "Send"}
             </Button>
           )}
-        </div>
-      </section>
+        </span>
+      </PromptBox>
     </div>
   );
 }

@@ -1,58 +1,140 @@
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionSource,
+  closeCompletion,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
-import { Compartment } from "@codemirror/state";
-import { EditorView, keymap, placeholder as showPlaceholder } from "@codemirror/view";
+import { Compartment, Prec } from "@codemirror/state";
+import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { isDialogOpen } from "../kit/dialogs";
+
+type Vim = typeof import("./vim");
 
 interface EditorProps {
   label: string;
   placeholder: string;
   value: string;
+  vim: boolean;
+  complete: CompletionSource;
   onChange: (value: string) => void;
-  onSubmit: () => void;
+  /** `later` is Alt+Enter. */
+  onSubmit: (later: boolean) => void;
+  /** An arrow key at the text's edge. It returns whether it took the key. */
+  onRecall: (step: -1 | 1) => boolean;
+  onVimMode: (mode: string) => void;
 }
 
-export function Editor({ label, placeholder, value, onChange, onSubmit }: EditorProps) {
+/** WebKit ends a composition before its Enter arrives, and marks that key with code 229. */
+const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+
+/** Enter takes the picker's choice, unless that is already typed in full. */
+function choose(editor: EditorView) {
+  const chosen = selectedCompletion(editor.state);
+  const typed = editor.state.sliceDoc(0, editor.state.selection.main.head);
+  return chosen !== null && !typed.endsWith(chosen.label) && acceptCompletion(editor);
+}
+
+export function Editor(props: EditorProps) {
+  const { label, placeholder, value, vim } = props;
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const [{ initial, hint }] = useState({ initial: value, hint: new Compartment() });
-  const changed = useEffectEvent(onChange);
-  const submitted = useEffectEvent(onSubmit);
+  const vimKeys = useRef<Vim>(null);
+  const [{ initial, hint, modal }] = useState({
+    initial: value,
+    hint: new Compartment(),
+    modal: new Compartment(),
+  });
+  const latest = useEffectEvent(() => props);
 
   useEffect(() => {
-    const submit = ({ composing }: EditorView) => {
-      if (!composing) submitted();
-      return !composing;
+    const onEnter = (event: KeyboardEvent, editor: EditorView) => {
+      if (event.key !== "Enter" || event.shiftKey || isComposing(event) || editor.composing)
+        return false;
+      if (!choose(editor)) latest().onSubmit(event.altKey);
+      return true;
+    };
+    const recall = (step: -1 | 1) => (editor: EditorView) => {
+      const { doc, selection } = editor.state;
+      const atEdge = doc.lineAt(selection.main.head).number === (step < 0 ? 1 : doc.lines);
+      return moveCompletionSelection(step > 0)(editor) || (atEdge && latest().onRecall(step));
     };
     const editor = new EditorView({
       parent: host.current as HTMLElement,
       doc: initial,
       selection: { anchor: initial.length },
       extensions: [
+        Prec.highest(EditorView.domEventHandlers({ keydown: onEnter })),
+        Prec.highest(
+          keymap.of([
+            { key: "Tab", run: acceptCompletion },
+            { key: "ArrowUp", run: recall(-1) },
+            { key: "ArrowDown", run: recall(1) },
+          ]),
+        ),
+        modal.of([]),
         history(),
         keymap.of([
-          { key: "Enter", run: submit, shift: insertNewline },
-          { key: "Mod-Enter", run: submit },
+          { key: "Shift-Enter", run: insertNewline },
           ...standardKeymap,
           ...historyKeymap,
         ]),
+        autocompletion({
+          override: [(context) => latest().complete(context)],
+          defaultKeymap: false,
+          icons: false,
+          interactionDelay: 0,
+          activateOnTypingDelay: 30,
+          aboveCursor: true,
+        }),
+        tooltips({ position: "fixed" }),
         hint.of([]),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, "data-autofocus": "" }),
+        // The box around it attaches files; the editor would paste their text.
+        EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
         EditorView.updateListener.of(
-          ({ docChanged, state }) => docChanged && changed(state.doc.toString()),
+          ({ docChanged, state }) => docChanged && latest().onChange(state.doc.toString()),
         ),
       ],
     });
+    // Before a dialog or the chat, for which Escape means close or stop.
+    const onEscape = (event: KeyboardEvent) => {
+      if (event.key !== "Escape" || !editor.hasFocus || isComposing(event)) return;
+      const picking = selectedCompletion(editor.state) !== null && closeCompletion(editor);
+      if (picking || vimKeys.current?.leaveMode(editor)) event.stopPropagation();
+    };
+    addEventListener("keydown", onEscape, { capture: true });
     view.current = editor;
-    return () => editor.destroy();
-  }, [initial, hint, label]);
+    return () => {
+      removeEventListener("keydown", onEscape, { capture: true });
+      editor.destroy();
+    };
+  }, [initial, hint, modal, label]);
 
   useEffect(() => {
     // A dialog that opened this view closes just after it appears.
-    const timer = setTimeout(() => isDialogOpen() || view.current?.focus());
+    const mayFocus = () => !isDialogOpen() || host.current?.closest("[role=dialog]");
+    const timer = setTimeout(() => mayFocus() && view.current?.focus());
     return () => clearTimeout(timer);
   }, []);
+
+  useEffect(() => {
+    if (!vim) return;
+    let wanted = true;
+    import("./vim").then((keys) => {
+      if (!wanted || !view.current) return;
+      vimKeys.current = keys;
+      keys.start(view.current, modal, (mode) => latest().onVimMode(mode));
+    });
+    return () => {
+      wanted = false;
+      view.current?.dispatch({ effects: modal.reconfigure([]) });
+    };
+  }, [vim, modal]);
 
   useEffect(() => {
     view.current?.dispatch({ effects: hint.reconfigure(showPlaceholder(placeholder)) });
@@ -61,9 +143,10 @@ export function Editor({ label, placeholder, value, onChange, onSubmit }: Editor
   useEffect(() => {
     const doc = view.current?.state.doc;
     if (!doc || doc.toString() === value) return;
+    const text = view.current?.state.toText(value);
     view.current?.dispatch({
-      changes: { from: 0, to: doc.length, insert: value },
-      selection: { anchor: value.length },
+      changes: { from: 0, to: doc.length, insert: text },
+      selection: { anchor: text?.length ?? 0 },
     });
   }, [value]);
 

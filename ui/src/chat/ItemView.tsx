@@ -1,50 +1,23 @@
-import { Ban, Check, Info, RotateCw } from "lucide-react";
+import { Ban, Check, GitFork, Info } from "lucide-react";
 import { memo, useContext } from "react";
 import { useLive } from "../api";
-import type { Item, NoticeItem, PromptItem, RequestItem, TextItem, TurnItem } from "../api/types";
-import { Button } from "../kit/Button";
+import type { Item, NoticeItem, RequestItem, TextItem, TurnItem } from "../api/types";
+import { CopyButton, IconButton } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
 import { Fold } from "../kit/Fold";
 import { formatCost, formatTokens } from "../kit/format";
-import { useSubmit } from "../kit/hooks";
+import { attempt } from "../kit/toasts";
 import { RequestCard } from "../requests/RequestCard";
-import { ChatContext, sendAgain, useShortPath, useWhole } from "./context";
+import { ChatContext, useShortPath, useWhole } from "./context";
+import { forkChat } from "./forking";
 import { Markdown } from "./Markdown";
+import { Prompt } from "./Prompt";
 import { describeLookups, type Row, toRows } from "./rows";
 import { ToolCall } from "./tools/ToolCall";
 import { viewOfTool } from "./tools/views";
 
-function Prompt({ item }: { item: PromptItem }) {
-  const { id } = useContext(ChatContext);
-  const [{ text, clipped }, loadWhole] = useWhole(item);
-  const { pending, problem, submit } = useSubmit();
-  return (
-    <div className="prompt stack">
-      <p className="verbatim">{text}</p>
-      {clipped && (
-        <button type="button" className="link-button" onClick={loadWhole}>
-          Show all
-        </button>
-      )}
-      {item.status === "queued" && <p className="queued push muted small">Queued</p>}
-      {item.status === "unsent" && (
-        <div className="row push">
-          <span className="amber small">Not sent</span>
-          <Button
-            icon={RotateCw}
-            disabled={pending}
-            onClick={() => submit(() => sendAgain(id, item))}
-          >
-            Send again
-          </Button>
-        </div>
-      )}
-      <Callout problem={problem} />
-    </div>
-  );
-}
-
 function Reply({ item }: { item: TextItem }) {
+  const { id } = useContext(ChatContext);
   const [{ text, clipped }, loadWhole] = useWhole(item);
   const body = (
     <>
@@ -56,7 +29,22 @@ function Reply({ item }: { item: TextItem }) {
       )}
     </>
   );
-  if (item.kind === "text") return body;
+  if (item.kind === "text")
+    return (
+      <div className="message">
+        {body}
+        {item.status !== "open" && !item.parent_id && (
+          <div className="message-actions row">
+            <CopyButton label="Copy reply" text={text} />
+            <IconButton
+              icon={GitFork}
+              label="Fork from here"
+              onClick={() => attempt(forkChat(id, item))}
+            />
+          </div>
+        )}
+      </div>
+    );
   return (
     <Fold id={item.id} summary={item.status === "open" ? "Thinking…" : "Thought"}>
       <div className="muted">{body}</div>

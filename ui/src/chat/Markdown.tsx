@@ -1,6 +1,15 @@
 import type { Element } from "hast";
-import { Fragment, memo, type ReactNode, useDeferredValue, useMemo } from "react";
+import {
+  createContext,
+  Fragment,
+  memo,
+  type ReactNode,
+  useContext,
+  useDeferredValue,
+  useMemo,
+} from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
+import remarkBreaks from "remark-breaks";
 import remarkGfm from "remark-gfm";
 import { isWebLink, openLink } from "../api/bridge";
 import { Tokens, useTokenize } from "../code/highlight";
@@ -11,7 +20,19 @@ import "./markdown.css";
 /** Parsing more than this would stall the window, so it is shown as plain text. */
 const MAX_CHARACTERS = 100_000;
 
+/** What a link that is no web address does, if anything. */
+export const LocalLinks = createContext<(href: string) => (() => void) | undefined>(
+  () => undefined,
+);
+
 function Link({ href = "", children }: { href?: string; children: ReactNode }) {
+  const open = useContext(LocalLinks)(href);
+  if (open)
+    return (
+      <button type="button" className="accent" onClick={open}>
+        {children}
+      </button>
+    );
   if (!isWebLink(href)) return <span title={href}>{children}</span>;
   return (
     <a
@@ -59,13 +80,22 @@ const COMPONENTS: Components = {
   pre: CodeBlock,
 };
 
-const Parsed = memo(({ text }: { text: string }) => (
-  <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={COMPONENTS}>
+interface Props {
+  text: string;
+  /** Its lines were broken to fit a file, so a single break means nothing. */
+  wrapped?: boolean;
+}
+
+const Parsed = memo(({ text, wrapped }: Props) => (
+  <ReactMarkdown
+    remarkPlugins={[[remarkGfm, { singleTilde: false }], ...(wrapped ? [] : [remarkBreaks])]}
+    components={COMPONENTS}
+  >
     {text}
   </ReactMarkdown>
 ));
 
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text, wrapped }: Props) {
   // While text streams in, typing goes first and parsing catches up.
   const shown = useDeferredValue(text);
   return (
@@ -73,7 +103,7 @@ export function Markdown({ text }: { text: string }) {
       {shown.length > MAX_CHARACTERS ? (
         <p className="verbatim">{shown}</p>
       ) : (
-        <Parsed text={shown} />
+        <Parsed text={shown} wrapped={wrapped} />
       )}
     </div>
   );

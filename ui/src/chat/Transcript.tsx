@@ -8,12 +8,14 @@ import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { ChatContext } from "./context";
 import { loadOlder } from "./conversation";
 import { RowView } from "./ItemView";
+import { useJump } from "./jump";
 import { Recovery } from "./Recovery";
-import { type Row, toRows } from "./rows";
+import { holds, type Row, toRows } from "./rows";
 
 const LOAD_OLDER_WITHIN = 600;
 /** A page that folds into fewer rows than this might not scroll, and so never reach its top. */
 const FEW_ROWS = 40;
+const MARKED_MS = 2500;
 const FOOTER = { id: "footer" } as const;
 
 interface TranscriptProps {
@@ -52,6 +54,20 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
     if (oldest && wantsOlder) attempt(loadOlder(id));
   }, [id, oldest, wantsOlder]);
 
+  const jump = useJump((wanted) => (wanted.session === id ? wanted : undefined));
+  const found = rows.findIndex((row) => jump && holds(row as Row, jump.item_id));
+  const first = items[0]?.position ?? 0;
+  const missing = (jump?.position ?? first) < first;
+  useEffect(() => {
+    if (missing && oldest) attempt(loadOlder(id, true));
+  }, [id, missing, oldest]);
+  useEffect(() => {
+    if (found < 0) return;
+    list.current?.show(found, "center");
+    const timer = setTimeout(() => useJump.setState({}, true), MARKED_MS);
+    return () => clearTimeout(timer);
+  }, [found, list]);
+
   const track = (offset: number, ended: boolean) => {
     setAtEnd(ended);
     setNearTop(offset < LOAD_OLDER_WITHIN);
@@ -69,7 +85,10 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
           onScroll={track}
         >
           {(row, index) => (
-            <div key={row.id} className={index ? "chat-row" : "chat-row first"}>
+            <div
+              key={row.id}
+              className={`chat-row ${index ? "" : "first"} ${index === found ? "found" : ""}`}
+            >
               {row === FOOTER ? (
                 <Footer session={session} items={items} />
               ) : (

@@ -16,14 +16,10 @@ export function useShortPath() {
 export function useWhole<Kind extends Item>(item: Kind) {
   const { id } = useContext(ChatContext);
   const [whole, setWhole] = useState<Kind>();
-  const load = () =>
-    attempt(
-      call("session.item", { id, item_id: item.id }).then((found) => setWhole(found as Kind)),
-    );
+  const load = () => attempt(wholeOf(id, item).then(setWhole));
   return [whole && whole.revision >= item.revision ? whole : item, load] as const;
 }
 
-export async function sendAgain(id: string, prompt: Item) {
-  const { text } = prompt.clipped ? await call("session.item", { id, item_id: prompt.id }) : prompt;
-  await call("session.send", { id, text });
+export async function wholeOf<Kind extends Item>(id: string, item: Kind): Promise<Kind> {
+  return item.clipped ? ((await call("session.item", { id, item_id: item.id })) as Kind) : item;
 }

@@ -57,10 +57,10 @@ function update(id: string, change: (held: Conversation | undefined) => Conversa
   });
 }
 
-export async function loadOlder(id: string) {
+export async function loadOlder(id: string, long = false) {
   const before = useConversations.getState().held.get(id);
   if (!before?.more) return;
-  const { items, more } = await call("session.items", { id, before: before.from });
+  const { items, more } = await call("session.items", { id, before: before.from, long });
   update(id, (held = before) => (held.from === before.from ? withOlder(held, items, more) : held));
 }
 

@@ -11,6 +11,8 @@ export type Row =
 const SEARCHES = ["Grep", "Glob"];
 /** Their requests show all that there is to see. */
 const ASKING_TOOLS = ["AskUserQuestion", "ExitPlanMode"];
+/** The list above the composer shows what these did. */
+const TODO_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
 
 const isLookup = (item: Item): item is ToolItem =>
   item.kind === "tool" &&
@@ -18,7 +20,10 @@ const isLookup = (item: Item): item is ToolItem =>
   (item.name === "Read" || SEARCHES.includes(item.name));
 
 function isShown(item: Item): boolean {
-  if (item.kind === "tool") return !ASKING_TOOLS.includes(item.name);
+  if (item.kind === "tool") {
+    const keptAsTodo = TODO_TOOLS.includes(item.name) && item.status !== "failed";
+    return !keptAsTodo && !ASKING_TOOLS.includes(item.name);
+  }
   if (item.kind === "request") {
     const tellsNothing =
       item.request.kind === "permission" && ["allowed", "withdrawn"].includes(item.status);
@@ -34,6 +39,7 @@ export function toRows(items: Item[]): Row[] {
     const parent = item.kind === "request" ? undefined : calls.get(item.parent_id ?? "");
     const last = rows.at(-1);
     if (parent) {
+      calls.set(item.id, parent); // A subagent's own subagents are nested again inside it.
       parent.nested ??= [];
       parent.nested.push(item);
     } else if (!isLookup(item)) {
@@ -69,4 +75,9 @@ export function describeLookups(lookups: ToolItem[], shorten: (path: string) => 
         : `searched ${searches.length} times`,
     );
   return parts.join(", ").replace(/^./, (first) => first.toUpperCase());
+}
+
+export function holds(row: Row, itemId: string | undefined): boolean {
+  const inner = "lookups" in row ? row.lookups : (row.nested ?? []);
+  return row.id === itemId || inner.some(({ id }) => id === itemId);
 }

@@ -46,12 +46,14 @@ export function Toasts() {
     <div className="toasts stack" aria-live="polite">
       {toasts.map((toast) => (
         <div className="toast" key={toast.message}>
-          {toast.undo ? (
+          {toast.undo || toast.done ? (
             <p className="row">
               <span className="truncate">{toast.message}</span>
-              <Button className="push" onClick={() => undo(toast)}>
-                Undo
-              </Button>
+              {toast.undo && (
+                <Button className="push" onClick={() => undo(toast)}>
+                  Undo
+                </Button>
+              )}
             </p>
           ) : (
             <Callout problem={toast} />

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
 import { moveFocus } from "./keys";
 
 export function Tabs({ label, children }: { label: string; children: ReactNode }) {
@@ -21,15 +21,17 @@ interface TabProps {
   children: ReactNode;
   /** A control beside the label, such as a close button. */
   after?: ReactNode;
+  /** For the element around the label and that control. */
+  frame?: ComponentProps<"div">;
 }
 
-export function Tab({ selected, title, onSelect, children, after }: TabProps) {
+export function Tab({ selected, title, onSelect, children, after, frame }: TabProps) {
   const tab = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (selected) tab.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [selected]);
   return (
-    <div ref={tab} className={selected ? "tab selected" : "tab"}>
+    <div ref={tab} className={selected ? "tab selected" : "tab"} {...frame}>
       <button
         type="button"
         className="row"

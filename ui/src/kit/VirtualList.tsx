@@ -14,7 +14,7 @@ const usePlaces = create<Record<string, Place>>(() => ({}));
 const END_SLACK = 24;
 
 export interface ListHandle {
-  show(index: number): void;
+  show(index: number, align?: "nearest" | "center"): void;
   showEnd(): void;
 }
 
@@ -54,7 +54,10 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       now.atEnd = true;
       keepToEnd();
     };
-    const show = (index: number) => virtualizer.scrollToIndex(index, { align: "nearest" });
+    const show: ListHandle["show"] = (index, align = "nearest") => {
+      now.atEnd = false;
+      virtualizer.scrollToIndex(index, { align });
+    };
     if (handle) handle.current = { show, showEnd };
     if (left?.offset && !(follow && left.atEnd)) virtualizer.scrollTo(left.offset);
     const observer = new ResizeObserver(keepToEnd);

@@ -13,7 +13,7 @@ export interface Shortcut {
 type KeyPress = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
 /** Letters go by what the layout prints; other keys, and non-Latin layouts, by position. */
-const codeOf = ({ key, code }: KeyPress) =>
+export const codeOf = ({ key, code }: KeyPress) =>
   /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : code;
 
 export function matches(
@@ -37,7 +37,7 @@ const KEY_LABELS: Record<string, string> = {
 };
 
 export function shortcutLabel({ code, shift }: Shortcut, mac = isMac()): string {
-  const key = KEY_LABELS[code] ?? code.replace(/^Key/, "");
+  const key = KEY_LABELS[code] ?? code.replace(/^(Key|Digit)/, "");
   return mac ? `${shift ? "⇧" : ""}⌘${key}` : `Ctrl+${shift ? "Shift+" : ""}${key}`;
 }
 

@@ -1,8 +1,9 @@
 import { create } from "zustand";
 import { failedWith, type Problem, toProblem } from "../api/failure";
 
-/** A failure, or with `undo` the report of something done. */
+/** A failure, or with `done` or `undo` the report of something done. */
 export interface Toast extends Problem {
+  done?: boolean;
   undo?: () => unknown;
 }
 

@@ -60,33 +60,47 @@ function Decision({
   const { sent, answer } = useAnswer(session.id, request);
   const [reason, setReason] = useState("");
   return (
-    <form
-      className="row"
-      onSubmit={(event) => {
-        event.preventDefault();
-        answer({ decision: "deny", text: reason });
-      }}
-    >
-      <Button
-        tone="primary"
-        disabled={sent}
-        onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
+    <>
+      <form
+        className="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          answer({ decision: "deny", text: reason });
+        }}
       >
-        {words.allow}
-      </Button>
-      <Button type="submit" disabled={sent}>
-        {words.deny}
-      </Button>
-      {words.reason && (
-        <input
-          className="input"
-          aria-label={words.reason}
-          placeholder={words.reason}
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
-      )}
-    </form>
+        <Button
+          tone="primary"
+          disabled={sent}
+          onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
+        >
+          {words.allow}
+        </Button>
+        <Button type="submit" disabled={sent}>
+          {words.deny}
+        </Button>
+        {words.reason && (
+          <input
+            className="input"
+            aria-label={words.reason}
+            placeholder={words.reason}
+            value={reason}
+            onChange={(event) => setReason(event.target.value)}
+          />
+        )}
+      </form>
+      {request.grants.map(({ label }, grant) => (
+        <p key={label} className="row">
+          <Button
+            aria-label={`Always: ${label}`}
+            disabled={sent}
+            onClick={(event) => event.detail < 2 && answer({ decision: "allow", grant })}
+          >
+            {request.kind === "plan" ? "Approve and" : "Always"}
+          </Button>
+          <span className="muted verbatim">{label}</span>
+        </p>
+      ))}
+    </>
   );
 }
 

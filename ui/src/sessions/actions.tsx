@@ -1,6 +1,7 @@
 import {
   ArrowLeft,
   ArrowRight,
+  Columns2,
   MessageSquare,
   Pencil,
   Square,
@@ -15,18 +16,12 @@ import type { Input } from "../api/commands";
 import { failedWith } from "../api/failure";
 import { settingsOf, whenLive } from "../api/live";
 import type { SessionInfo, Worktree } from "../api/types";
-import {
-  getSelection,
-  neighbour,
-  select,
-  selectSession,
-  sessionsOf,
-  tabsOf,
-} from "../app/selection";
+import { movableTabs, neighbour, select, selectSession, tabsOf } from "../app/selection";
 import { confirm } from "../kit/Dialog";
 import { showDialog } from "../kit/dialogs";
 import { showToast } from "../kit/toasts";
 import { withTrust } from "../projects/TrustDialog";
+import { closePanelTab, leaving, moveTab, showBeside } from "../worktree/tabs";
 import { RenameDialog } from "./RenameDialog";
 import { isWorking } from "./status";
 
@@ -53,24 +48,25 @@ async function reopen(id: string) {
 export async function closeSession(session: SessionInfo) {
   const { id, name, worktree_id } = session;
   const live = useLive.getState();
-  const siblings = sessionsOf(live, worktree_id);
-  const at = siblings.findIndex((sibling) => sibling.id === id);
-  const next = siblings[at + 1] ?? siblings[at - 1];
-  const wasInView = getSelection().tab === id;
+  const moveOn = leaving(worktree_id, id);
   const ask = (why: string) => confirm(`Close ${name}?`, why, "Close session");
 
-  // Undo brings a chat back whole, but not the programs that ran in a terminal.
   const endsPrograms = session.kind === "terminal" && session.pid !== null;
-  const asks = settingsOf(live)?.config.settings.confirmSessionTabDeletion;
-  if (endsPrograms && asks && !(await ask("Everything running in it will be ended."))) return;
+  const holdsSomething = endsPrograms || session.conversation_id !== null;
+  const asks = holdsSomething && settingsOf(live)?.config.settings.confirmSessionTabDeletion;
+  const stops = endsPrograms || isWorking(session);
+  const why = stops
+    ? "Everything running in it will be ended."
+    : "You can reopen it from the + menu.";
+  if (asks && !(await ask(why))) return;
   try {
-    await call("session.close", { id });
+    await call("session.close", { id, confirmed: asks && stops });
   } catch (error) {
     if (!failedWith(error, "needs_consent")) throw error;
     if (!(await ask(error.message))) return;
     await call("session.close", { id, confirmed: true });
   }
-  if (wasInView && next) selectSession(next);
+  moveOn();
   useClosed.setState(({ ids }) => ({ ids: [...ids, id] }));
   showToast({ message: `Closed ${name}`, undo: () => reopen(id) });
 }
@@ -110,6 +106,20 @@ const stepTab =
     worktree &&
     (() => select(worktree.id, neighbour(tabsOf(useLive.getState(), worktree.id), tab, step)));
 
+const shiftTab =
+  (step: number): Action["on"] =>
+  ({ worktree, tab = "" }) => {
+    const tabs = worktree ? movableTabs(useLive.getState(), worktree.id) : [];
+    const onto = tabs.includes(tab) ? tabs[tabs.indexOf(tab) + step] : undefined;
+    return worktree && onto !== undefined && (() => moveTab(worktree.id, tab, onto));
+  };
+
+export const sideBySide: Action = {
+  title: "Show side by side",
+  icon: Columns2,
+  on: ({ session }) => session && (() => showBeside(session)),
+};
+
 export const sessionActions: Action[] = [
   newChat,
   newShell,
@@ -119,7 +129,10 @@ export const sessionActions: Action[] = [
     title: "Close session",
     icon: X,
     shortcut: { code: "KeyW", shift: true },
-    on: ({ session }) => session && (() => closeSession(session)),
+    on: ({ worktree, tab, session }) =>
+      session
+        ? () => closeSession(session)
+        : worktree && !!tab?.includes(":") && (() => closePanelTab(worktree.id, tab)),
   },
   {
     title: "Reopen closed session",
@@ -131,4 +144,7 @@ export const sessionActions: Action[] = [
   },
   { title: "Next tab", icon: ArrowRight, shortcut: { code: "BracketRight" }, on: stepTab(1) },
   { title: "Previous tab", icon: ArrowLeft, shortcut: { code: "BracketLeft" }, on: stepTab(-1) },
+  { title: "Move tab left", icon: ArrowLeft, on: shiftTab(-1) },
+  { title: "Move tab right", icon: ArrowRight, on: shiftTab(1) },
+  sideBySide,
 ];

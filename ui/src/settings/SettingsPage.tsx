@@ -48,7 +48,10 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
       <div>
         <div className="row setting-title">
           <span title={key}>{title}</span>
-          <span className={`origin ${own ? "accent" : file ? "muted" : "unset"}`} title={file ?? undefined}>
+          <span
+            className={`origin ${own ? "accent" : file ? "muted" : "unset"}`}
+            title={file ?? undefined}
+          >
             {origin}
           </span>
           {own && <IconButton icon={RotateCcw} label="Reset" onClick={() => save(() => null)} />}

@@ -1,57 +1,87 @@
 import { Plus, X } from "lucide-react";
+import type { ComponentProps } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { type Action, ActionItems, run, titleWithKey } from "../actions/action";
 import { PresetItems } from "../agents/presets";
 import { TabTools } from "../agents/TabTools";
 import { useLive } from "../api";
+import { useSaved } from "../api/saved";
 import type { Worktree } from "../api/types";
-import { CHANGES_TAB, START_TAB, select, sessionsOf, TERMINAL_TAB } from "../app/selection";
+import {
+  CHANGES_TAB,
+  movableTabs,
+  partsOfTab,
+  START_TAB,
+  select,
+  TERMINAL_TAB,
+} from "../app/selection";
 import { IconButton } from "../kit/Button";
 import { Menu } from "../kit/Menu";
 import { Tab, Tabs } from "../kit/Tabs";
 import { attempt } from "../kit/toasts";
-import { closeSession, newChat, newShell } from "../sessions/actions";
+import { closeSession, newChat, newShell, renameSession } from "../sessions/actions";
+import { openEarlier } from "../sessions/conversations";
 import { StateIcon, StatusIcon } from "../sessions/StateIcon";
 import { showChanges, showTerminal } from "./actions";
+import { PANELS } from "./panels";
+import { closePanelTab, moveTab } from "./tabs";
 
 const FIXED_TABS: [id: string, label: string, show: Action][] = [
   [TERMINAL_TAB, "Terminal", showTerminal],
   [CHANGES_TAB, "Changes", showChanges],
 ];
+const DRAGGED = "application/x-autosteer-tab";
+
+function MovableTab({ id, selected }: { id: string; selected: boolean }) {
+  const { panel: name, sessionId } = partsOfTab(id);
+  const session = useLive((live) => live.sessions[sessionId]);
+  if (!session) return null;
+  const panel = PANELS[name];
+  const title = panel ? `${panel.title}: ${session.name}` : session.name;
+  const close = () =>
+    panel ? closePanelTab(session.worktree_id, id) : attempt(closeSession(session));
+  const frame: ComponentProps<"div"> = {
+    draggable: true,
+    onDragStart: ({ dataTransfer }) => dataTransfer.setData(DRAGGED, id),
+    onDragOver: (event) => event.dataTransfer.types.includes(DRAGGED) && event.preventDefault(),
+    onDrop: ({ dataTransfer }) => moveTab(session.worktree_id, dataTransfer.getData(DRAGGED), id),
+    onDoubleClick: () => run(renameSession, { session }),
+    onAuxClick: ({ button }) => button === 1 && close(),
+  };
+  return (
+    <Tab
+      title={title}
+      selected={selected}
+      frame={frame}
+      onSelect={() => select(session.worktree_id, id)}
+      after={<IconButton icon={X} label={`Close ${title}`} onClick={close} />}
+    >
+      {panel ? <panel.icon /> : <StateIcon session={session} />}
+      <span className="truncate">{title}</span>
+    </Tab>
+  );
+}
 
 export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string }) {
-  const sessions = useLive(useShallow((live) => sessionsOf(live, worktree.id)));
+  useSaved(`order:${worktree.id}`);
+  const tabs = useLive(useShallow((live) => movableTabs(live, worktree.id)));
   return (
     <Tabs label="Sessions">
       <div className="session-tabs">
-        {sessions.length === 0 && (
+        {tabs.length === 0 && (
           <Tab selected={tab === START_TAB} onSelect={() => select(worktree.id, START_TAB)}>
             <StatusIcon status="idle" /> New chat
           </Tab>
         )}
-        {sessions.map((session) => (
-          <Tab
-            key={session.id}
-            title={session.name}
-            selected={tab === session.id}
-            onSelect={() => select(worktree.id, session.id)}
-            after={
-              <IconButton
-                icon={X}
-                label={`Close ${session.name}`}
-                onClick={() => attempt(closeSession(session))}
-              />
-            }
-          >
-            <StateIcon session={session} />
-            <span className="truncate">{session.name}</span>
-          </Tab>
+        {tabs.map((id) => (
+          <MovableTab key={id} id={id} selected={id === tab} />
         ))}
       </div>
       {!worktree.missing && (
         <Menu trigger={<IconButton icon={Plus} label="New session" />}>
           <ActionItems actions={[newChat, newShell]} />
           <PresetItems worktree={worktree} />
+          <ActionItems actions={[openEarlier]} />
         </Menu>
       )}
       <span className="push" />

@@ -1,34 +1,48 @@
-import { Maximize2 } from "lucide-react";
-import { useState } from "react";
-import { run, titleWithKey } from "../actions/action";
+import { Maximize2, MessageSquare } from "lucide-react";
+import { run } from "../actions/action";
 import { save, useSaved } from "../api/saved";
-import type { Worktree } from "../api/types";
+import type { SessionInfo, Worktree } from "../api/types";
+import { CHANGES_TAB, partsOfTab } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
+import { Empty } from "../kit/Empty";
 import { Splitter } from "../kit/Splitter";
 import { Tab, Tabs } from "../kit/Tabs";
-import { changesPanel, PANELS } from "./panels";
+import { showChanges } from "./actions";
+import { ChangesView, PANELS } from "./panels";
+import { maximize } from "./tabs";
 
-export function SidePanel({ worktree, tab }: { worktree: Worktree; tab: string }) {
+interface Props {
+  worktree: Worktree;
+  tab: string;
+  session?: SessionInfo;
+}
+
+export function SidePanel({ worktree, tab, session }: Props) {
   const width = useSaved("panelWidth") ?? 418;
-  const [shown, setShown] = useState(changesPanel);
-  if (shown.id === tab) return null;
+  const shown = useSaved("panel") ?? CHANGES_TAB;
+  const panel = PANELS[shown];
+  if (tab === CHANGES_TAB || partsOfTab(tab).panel) return null;
+  const titles = [
+    [CHANGES_TAB, worktree.files ? `Changes ${worktree.files}` : "Changes"],
+    ...Object.entries(PANELS).map(([id, { title }]) => [id, title]),
+  ] as [string, string][];
   return (
     <>
       <Splitter
         label="Side panel width"
         side="right"
         width={width}
-        min={300}
+        min={330}
         max={900}
         onResize={(to) => save("panelWidth", to)}
       />
       <aside className="side-panel" aria-label="Side panel" style={{ width }}>
         <header className="row">
           <Tabs label="Panels">
-            {PANELS.map((panel) => (
-              <Tab key={panel.id} selected={panel === shown} onSelect={() => setShown(panel)}>
-                {panel.title(worktree)}
+            {titles.map(([id, title]) => (
+              <Tab key={id} selected={id === shown} onSelect={() => save("panel", id)}>
+                {title}
               </Tab>
             ))}
           </Tabs>
@@ -36,12 +50,20 @@ export function SidePanel({ worktree, tab }: { worktree: Worktree; tab: string }
             className="push"
             icon={Maximize2}
             label="Open as a tab"
-            title={titleWithKey(shown.expand)}
-            onClick={() => run(shown.expand)}
+            disabled={panel && !session}
+            onClick={() => (panel && session ? maximize(shown, session) : run(showChanges))}
           />
         </header>
-        <Boundary key={`${worktree.id}:${shown.id}`}>
-          <shown.View worktree={worktree} />
+        <Boundary key={`${worktree.id}:${shown}:${panel && session?.id}`}>
+          {!panel ? (
+            <ChangesView worktree={worktree} />
+          ) : session ? (
+            <panel.View session={session} />
+          ) : (
+            <Empty icon={MessageSquare} title="No session in view">
+              Pick a session's tab, or start one.
+            </Empty>
+          )}
         </Boundary>
       </aside>
     </>

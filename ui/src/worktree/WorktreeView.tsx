@@ -1,9 +1,10 @@
 import { Ellipsis, FolderX, GitBranch } from "lucide-react";
 import { ActionButton, ActionIcon, ActionItems } from "../actions/action";
+import { useLive } from "../api";
 import { useSaved } from "../api/saved";
 import type { SessionInfo, Worktree } from "../api/types";
 import { openEditor } from "../app/editor";
-import { CHANGES_TAB, TERMINAL_TAB, worktreeName } from "../app/selection";
+import { CHANGES_TAB, partsOfTab, TERMINAL_TAB, worktreeName } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { CopyButton, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -12,12 +13,14 @@ import { useMediaQuery } from "../kit/hooks";
 import { DiffStat } from "../kit/indicators";
 import { Menu } from "../kit/Menu";
 import { removeProject, reviewTrust } from "../projects/actions";
-import { newChat, newShell, renameSession } from "../sessions/actions";
+import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
+import { conversationActions } from "../sessions/conversations";
 import { Chat, SessionView, WorktreeShell } from "../sessions/SessionView";
 import { newTask } from "../tasks/actions";
-import { copyPath, ROOM_FOR_PANEL, togglePanel } from "./actions";
+import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
+import { Beside } from "./Beside";
 import { Divergence } from "./Divergence";
-import { changesPanel } from "./panels";
+import { ChangesView, PANELS } from "./panels";
 import { SessionTabs } from "./SessionTabs";
 import { SidePanel } from "./SidePanel";
 import "./worktree.css";
@@ -45,7 +48,18 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
       {openEditor.on({ worktree }) && <ActionButton action={openEditor}>Open</ActionButton>}
       <CopyButton label={copyPath.title} text={worktree.path} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
-        <ActionItems actions={[newChat, newShell, renameSession, reviewTrust, removeProject]} />
+        <ActionItems
+          actions={[
+            newChat,
+            newShell,
+            renameSession,
+            sideBySide,
+            ...conversationActions,
+            ...(roomy ? [] : panelActions),
+            reviewTrust,
+            removeProject,
+          ]}
+        />
       </Menu>
       {roomy && <ActionIcon action={togglePanel} />}
     </header>
@@ -53,6 +67,10 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
 }
 
 function Content({ worktree, tab, session }: ViewProps) {
+  const { panel, sessionId } = partsOfTab(tab);
+  const subject = useLive((live) => live.sessions[sessionId]);
+  const Panel = PANELS[panel]?.View;
+  if (Panel && subject) return <Panel session={subject} />;
   if (session) return <SessionView worktree={worktree} session={session} />;
   if (worktree.missing) {
     return (
@@ -67,11 +85,7 @@ function Content({ worktree, tab, session }: ViewProps) {
     );
   }
   if (tab === TERMINAL_TAB) return <WorktreeShell worktree={worktree} />;
-  return tab === CHANGES_TAB ? (
-    <changesPanel.View worktree={worktree} />
-  ) : (
-    <Chat worktree={worktree} />
-  );
+  return tab === CHANGES_TAB ? <ChangesView worktree={worktree} /> : <Chat worktree={worktree} />;
 }
 
 function problemOf({ missing, error, path }: Worktree, session?: SessionInfo) {
@@ -87,6 +101,8 @@ function problemOf({ missing, error, path }: Worktree, session?: SessionInfo) {
 export function WorktreeView({ worktree, tab, session }: ViewProps) {
   const roomy = useMediaQuery(ROOM_FOR_PANEL);
   const panelHidden = useSaved("panelHidden");
+  const besideId = useSaved(`beside:${worktree.id}`) ?? "";
+  const beside = useLive((live) => (besideId === tab ? undefined : live.sessions[besideId]));
   return (
     <>
       <main className="worktree fill">
@@ -99,7 +115,10 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
           </Boundary>
         </div>
       </main>
-      {roomy && !panelHidden && !worktree.missing && <SidePanel worktree={worktree} tab={tab} />}
+      {beside && <Beside worktree={worktree} session={beside} />}
+      {!beside && roomy && !panelHidden && !worktree.missing && (
+        <SidePanel worktree={worktree} tab={tab} session={session} />
+      )}
     </>
   );
 }

@@ -5,6 +5,8 @@ import { writeClipboard } from "../api/bridge";
 import { getSaved, save } from "../api/saved";
 import { openEditor } from "../app/editor";
 import { allWorktrees, CHANGES_TAB, neighbour, select, TERMINAL_TAB } from "../app/selection";
+import { PANELS } from "./panels";
+import { maximize } from "./tabs";
 
 /** In a narrower window the side panel folds away. */
 export const ROOM_FOR_PANEL = "(min-width: 1150px)";
@@ -46,9 +48,25 @@ const stepWorktree =
     return next && next !== worktree && (() => select(next.id));
   };
 
+/** In the side panel where there is room for it, and else as a tab. */
+export const panelActions = Object.entries(PANELS).map(
+  ([name, { title, icon }]): Action => ({
+    title: `Show ${title === "MCP" ? "MCP servers" : title.toLowerCase()}`,
+    icon,
+    on: ({ session }) =>
+      session &&
+      (() => {
+        if (!matchMedia(ROOM_FOR_PANEL).matches) return maximize(name, session);
+        save("panel", name);
+        save("panelHidden", false);
+      }),
+  }),
+);
+
 export const worktreeActions: Action[] = [
   showTerminal,
   showChanges,
+  ...panelActions,
   togglePanel,
   openEditor,
   copyPath,

@@ -1,23 +1,33 @@
+import { Activity, Info, type LucideIcon, Plug } from "lucide-react";
 import { type ComponentType, lazy } from "react";
-import type { Action } from "../actions/action";
-import type { Worktree } from "../api/types";
-import { CHANGES_TAB } from "../app/selection";
-import { showChanges } from "./actions";
+import type { SessionInfo, Worktree } from "../api/types";
 
-export interface Panel {
-  /** Also the id of the tab that shows it at full size. */
-  id: string;
-  title: (worktree: Worktree) => string;
-  View: ComponentType<{ worktree: Worktree }>;
-  expand: Action;
+/** A panel about one session. */
+export interface SessionPanel {
+  title: string;
+  icon: LucideIcon;
+  View: ComponentType<{ session: SessionInfo }>;
 }
 
-export const changesPanel: Panel = {
-  id: CHANGES_TAB,
-  title: ({ files }) => (files ? `Changes ${files}` : "Changes"),
-  View: lazy(async () => ({ default: (await import("../changes/Changes")).Changes })),
-  expand: showChanges,
-};
+export const ChangesView: ComponentType<{ worktree: Worktree }> = lazy(async () => ({
+  default: (await import("../changes/Changes")).Changes,
+}));
 
-/** The tabs of the side panel. */
-export const PANELS = [changesPanel];
+/** Beside Changes in the side panel. At full size, one's tab has the id `name:session`. */
+export const PANELS: Record<string, SessionPanel> = {
+  status: {
+    title: "Status",
+    icon: Info,
+    View: lazy(async () => ({ default: (await import("../status/Status")).Status })),
+  },
+  mcp: {
+    title: "MCP",
+    icon: Plug,
+    View: lazy(async () => ({ default: (await import("../status/Mcp")).Mcp })),
+  },
+  trace: {
+    title: "Trace",
+    icon: Activity,
+    View: lazy(async () => ({ default: (await import("../traces/Trace")).Trace })),
+  },
+};

@@ -1,5 +1,5 @@
 import { CircleSlash, CircleX } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import type { ToolItem } from "../../api/types";
 import { Fold } from "../../kit/Fold";
 import { Elapsed, Spinner } from "../../kit/indicators";
@@ -20,20 +20,38 @@ const ICONS = {
 
 const MAX_SHOWN = 500_000;
 
-function Details({ tool, children }: ToolProps) {
-  const [{ name, input, text, clipped }, loadWhole] = useWhole(tool);
-  const asked = name === "Bash" ? `$ ${input.command}` : JSON.stringify(input, null, 2);
+export function Output({ text, muted }: { text: string; muted?: boolean }) {
+  if (!text) return null;
   return (
     <>
-      <pre className="output muted">{asked}</pre>
-      {children}
-      {text && <pre className="output">{text.slice(0, MAX_SHOWN)}</pre>}
+      <pre className={muted ? "output muted" : "output"}>{text.slice(0, MAX_SHOWN)}</pre>
       {text.length > MAX_SHOWN && (
         <p className="muted small">
-          The first {MAX_SHOWN} of {text.length} characters.
+          The first {MAX_SHOWN.toLocaleString()} of {text.length.toLocaleString()} characters.
         </p>
       )}
-      {clipped && (
+    </>
+  );
+}
+
+function Plain({ tool, children }: ToolProps) {
+  return (
+    <>
+      <Output muted text={JSON.stringify(tool.input, null, 2)} />
+      {children}
+      <Output text={tool.text} />
+    </>
+  );
+}
+
+type FoldedProps = ToolProps & { Body?: ComponentType<ToolProps> };
+
+function Details({ tool, children, Body = Plain }: FoldedProps) {
+  const [whole, loadWhole] = useWhole(tool);
+  return (
+    <>
+      <Body tool={whole}>{children}</Body>
+      {whole.clipped && (
         <button type="button" className="link-button" onClick={loadWhole}>
           Show all
         </button>
@@ -43,19 +61,23 @@ function Details({ tool, children }: ToolProps) {
 }
 
 /** One line that unfolds to the call's input and result. */
-export function ToolCall({ tool, children }: ToolProps) {
+export function ToolCall({ tool, children, Body }: FoldedProps) {
   const shorten = useShortPath();
   const running = tool.status === "running";
   const summary = (
     <>
-      {tool.name !== "Bash" && <span className="nowrap">{tool.name}</span>}
+      {tool.name !== "Bash" && (
+        <span className="nowrap">{tool.name.replace(/^mcp__/, "").replace("__", ": ")}</span>
+      )}
       <code className={running ? "truncate active" : "truncate"}>{shorten(tool.summary)}</code>
       {running && <Elapsed since={tool.at} />}
     </>
   );
   return (
     <Fold id={tool.id} icon={ICONS[tool.status]} summary={summary}>
-      <Details tool={tool}>{children}</Details>
+      <Details tool={tool} Body={Body}>
+        {children}
+      </Details>
     </Fold>
   );
 }

@@ -1,0 +1,62 @@
+/** The composer's pickers: `/` for commands and `@` for files. */
+
+import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import { call } from "../api";
+import { showDialog } from "../kit/dialogs";
+import { catalogOf } from "./catalog";
+import { NewCommandDialog } from "./NewCommandDialog";
+
+async function commands(worktreeId: string, typed: string): Promise<Completion[]> {
+  const wanted = typed.toLowerCase();
+  const rank = ({ name, description }: { name: string; description: string }) =>
+    [
+      name === wanted,
+      name.startsWith(wanted),
+      name.includes(wanted),
+      description.toLowerCase().includes(wanted),
+    ].indexOf(true);
+  const found = (await catalogOf(worktreeId)).commands
+    .filter((command) => rank(command) >= 0)
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ name, description, argument_hint }) => ({
+      label: `/${name}`,
+      displayLabel: `/${name} ${argument_hint}`.trim(),
+      detail: description,
+      apply: `/${name} `,
+    }));
+  const create: Completion = {
+    label: "New command…",
+    detail: "Save a prompt under a name",
+    apply: (view) =>
+      showDialog<string>("command", (close) => (
+        <NewCommandDialog worktreeId={worktreeId} initial={typed} close={close} />
+      )).then((name) => {
+        if (!name) return;
+        const insert = `/${name} `;
+        const changes = { from: 0, to: typed.length + 1, insert };
+        view.dispatch({ changes, selection: { anchor: insert.length } });
+      }),
+  };
+  return [...found, create];
+}
+
+async function files(worktreeId: string, text: string): Promise<Completion[]> {
+  const paths = await call("composer.files", { worktree_id: worktreeId, text });
+  return paths.map((path) => ({
+    label: `@${path}`,
+    displayLabel: path,
+    apply: /\s/.test(path) ? `@"${path}" ` : `@${path} `,
+  }));
+}
+
+export async function complete(
+  worktreeId: string | undefined,
+  context: CompletionContext,
+): Promise<CompletionResult | null> {
+  const word = context.matchBefore(/\S{1,200}/);
+  if (!word || !worktreeId) return null;
+  const isCommand = word.from === 0 && /^\/[^/]*$/.test(word.text);
+  const source = isCommand ? commands : word.text.startsWith("@") ? files : null;
+  const options = await source?.(worktreeId, word.text.slice(1)).catch(() => null);
+  return options ? { from: word.from, options, filter: false } : null;
+}
