@@ -48,5 +48,6 @@ class Logs(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = self.format(record).encode(errors="backslashreplace").decode()
         line = LogLine(id=new_id(), text=text)
-        self.recent.append(line)
+        if record.levelno >= logging.INFO:
+            self.recent.append(line)
         self._bus.publish(Logged(line))

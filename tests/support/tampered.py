@@ -1,6 +1,7 @@
 """Runs the real `claude`, and adds to or changes what it says, as another version or a plan would.
 
 A prompt that has `@@` and then a JSON list makes each entry a line of output, a string as it is.
+An entry `{"file": PATH}` stands for that file's text.
 """
 
 import json
@@ -8,6 +9,7 @@ import os
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 
 def install(app):
@@ -41,6 +43,8 @@ def main():
         sys.stdout.buffer.write(line)
         while extra and b'"subtype":"init"' in line:
             added = extra.pop(0)
+            if "file" in added and isinstance(added, dict):
+                added = Path(added["file"]).read_text()
             sys.stdout.buffer.write(
                 f"{added if isinstance(added, str) else json.dumps(added)}\n".encode()
             )

@@ -13,7 +13,6 @@ import { forkChat } from "./forking";
 import { Markdown } from "./Markdown";
 import { Prompt } from "./Prompt";
 import { describeLookups, type Row, toRows } from "./rows";
-import { ToolCall } from "./tools/ToolCall";
 import { viewOfTool } from "./tools/views";
 
 function Reply({ item }: { item: TextItem }) {
@@ -152,6 +151,7 @@ const ItemView = memo(({ item, nested }: { item: Item; nested?: Item[] }) => {
 export function RowView({ row }: { row: Row }) {
   const shorten = useShortPath();
   if ("item" in row) return <ItemView item={row.item} nested={row.nested} />;
+  if (row.lookups.length === 1) return <ItemView item={row.lookups[0] as Item} />;
   const summary = (
     <span className="truncate">
       <WithCode text={describeLookups(row.lookups, shorten)} />
@@ -160,7 +160,7 @@ export function RowView({ row }: { row: Row }) {
   return (
     <Fold id={`lookups:${row.id}`} summary={summary}>
       {row.lookups.map((tool) => (
-        <ToolCall key={tool.id} tool={tool} />
+        <ItemView key={tool.id} item={tool} />
       ))}
     </Fold>
   );
