@@ -26,6 +26,7 @@ MAX_NEW_BYTES = 2_000_000_000
 FRESH_SECONDS = 2
 # Above this many new files, one pack is much quicker to write than a file for each.
 PACK_FROM_FILES = 1000
+GRACE = "1.hour.ago"
 CONFIG = {
     "core.autocrlf": "false",
     "core.compression": "1",
@@ -154,7 +155,7 @@ class Store:
                 kept.add(self.git.with_variables(GIT_INDEX_FILE=str(file)).text("write-tree"))
         root = self.git.text("mktree", "-z", stdin=terminated(f"40000 tree {t}\t{t}" for t in kept))
         self.git.run("update-ref", "refs/kept", root)
-        self.git.with_config({"pack.threads": "1"}).run("gc", "--quiet", "--prune=1.hour.ago")
+        self.git.with_config({"pack.threads": "1"}).run("gc", "--quiet", f"--prune={GRACE}")
 
     def size(self) -> int:
         counts = dict(line.split(": ") for line in self.git.text("count-objects", "-v").split("\n"))

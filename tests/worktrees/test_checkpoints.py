@@ -1,0 +1,136 @@
+import random
+from contextlib import contextmanager
+
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support.repos import commit, git, make_repo, write
+from tests.support.trees import (
+    CONVERSIONS,
+    add_submodule,
+    configure,
+    contents,
+    git_state,
+    scramble,
+)
+
+
+@contextmanager
+def turn(bench, worktree):
+    step = bench.worktrees.checkpoints.begin_turn(worktree, "session")
+    yield step.id
+    bench.worktrees.checkpoints.end_turn(step.id)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_restoring_and_undoing_that_are_byte_exact(bench, seed):
+    pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
+    project, repo = bench.add(init=init)
+    configure(repo, settings)
+    bench.trust_all(project)
+    worktree, path = bench.new(project, "feat/x")
+    scramble(path, pick, 15)
+    commit(path)
+    scramble(path, pick)
+    git(path, "add", "-A")
+    states, turns = [], []
+    for _ in range(3):
+        scramble(path, pick, 3)
+        states.append(contents(path))
+        with turn(bench, worktree) as step:
+            scramble(path, pick)
+        turns.append(step)
+    last, users, revert = contents(path), git_state(path), bench.worktrees.checkpoints.revert
+    objects = git(repo, "count-objects"), git(repo, "for-each-ref")
+    bench.worktrees.checkpoints.prune(project)
+
+    for step, reach, state in [
+        (turns[-1], "step", states[-1]),
+        *zip(turns, ["since"] * 3, states, strict=True),
+    ]:
+        restore = revert(step, reach)
+        assert contents(path) == state
+        revert(restore.id, "step")
+        assert contents(path) == last
+    assert git_state(path) == users
+    assert (git(repo, "count-objects"), git(repo, "for-each-ref")) == objects
+
+
+def test_a_restore_never_destroys_what_it_has_no_copy_of(bench, monkeypatch):
+    monkeypatch.setattr("autosteer.git.snapshots.MAX_FILE_BYTES", 100)
+    ignored = ".env\n*.log\nsecret\nforced\n"
+    tracked = {".gitignore": ignored, ".worktreeinclude": ".env\n", "out": "a file"}
+    project, _ = bench.add(tracked)
+    worktree, path = bench.new(project, "feat/x")
+    local = {".env": "1", "secret": "1", "forced": "1", "notes": "1", "logs/a.log": "1"}
+    write(path, {**local, "shrinks": "x" * 200, "grows": "x"})
+    with turn(bench, worktree) as step:
+        (path / "out").unlink()
+        write(path, {".gitignore": ".env\n*.log\nnotes\nforced\n", ".env": "2", "notes": "2"})
+        write(path, {"out/run.log": "2", "logs/new": "2", "shrinks": "y", "grows": "y" * 200})
+        git(path, "add", "-f", "forced")
+    after = contents(path)
+
+    preview = bench.worktrees.checkpoints.preview(step, "since")
+    assert {(file.path, file.action) for file in preview.files} == {
+        (".env", "restore"),
+        (".gitignore", "restore"),
+        ("logs/new", "delete"),
+    }
+    assert preview.left_alone == ["forced", "grows", "notes", "out", "secret", "shrinks"]
+    assert preview.too_large == ["grows", "shrinks"]
+    bench.worktrees.checkpoints.revert(step, "since")
+    changed = {name for name, content in after.items() if contents(path).get(name) != content}
+    assert changed == {".env", ".gitignore", "logs/new"}
+    assert (path / ".env").read_text() == "1"
+
+
+def test_submodules_and_sparse_checkouts_are_covered_but_other_worktrees_are_not(bench):
+    project, repo = bench.add({"web/a": "1", "api/b": "1"})
+    add_submodule(repo, make_repo(bench.folder / "library"))
+    git(repo, "sparse-checkout", "set", "--cone", "--sparse-index", "web")
+    git(repo, "worktree", "add", "-q", "web/other")
+    main, before = bench.worktrees.refresh(project)[0].id, contents(repo)
+    with turn(bench, main) as step:
+        write(repo, {"lib/README.md": "2", "lib/new": "2", "web/a": "2", "web/other/theirs": "2"})
+    assert [c.path for c in bench.changes(main, step_id=step)] == [
+        "lib/README.md",
+        "lib/new",
+        "web/a",
+    ]
+    assert "-1" in bench.diff(main, "web/a", step_id=step).hunks[0].text
+    bench.worktrees.checkpoints.revert(step, "step")
+    assert contents(repo).items() - before.items() == {("web/other/theirs", ("0o100644", b"2"))}
+
+
+def test_a_failure_halfway_leaves_the_files_as_they_were(bench):
+    project, _ = bench.add({"a": "1"})
+    worktree, path = bench.new(project, "feat/x")
+    with turn(bench, worktree) as step:
+        write(path, {"a": "2", "b": "2"})
+    checkpoints, before = bench.worktrees.checkpoints, contents(path)
+    store = checkpoints.store(project)
+    blob = store.blobs(checkpoints.steps.get(step).before.tree)["a"].id
+    (store.folder / "objects" / blob[:2] / blob[2:]).unlink()
+    with pytest.raises(Problem):
+        checkpoints.revert(step, "step")
+    assert contents(path) == before
+
+
+def test_storage_is_bounded(bench, monkeypatch):
+    monkeypatch.setattr("autosteer.worktrees.steps.KEPT_STEPS", 2)
+    monkeypatch.setattr("autosteer.git.snapshots.GRACE", "now")
+    project, _ = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    checkpoints, pick, turns = bench.worktrees.checkpoints, random.Random(0), []
+    for _ in range(8):
+        with turn(bench, worktree) as step:
+            write(path, {"data": pick.randbytes(100_000)})
+        turns.append(step)
+    checkpoints.prune(project)
+    assert checkpoints.store(project).size() < 400_000
+    with pytest.raises(Problem, match="no longer kept"):
+        checkpoints.revert(turns[0], "since")
+    checkpoints.revert(turns[-2], "since")
+    with turn(bench, worktree):
+        write(path, {"more": "1"})
