@@ -54,8 +54,9 @@ class Claim:
 
     def __init__(self, home: Home) -> None:
         self._path = home.run / "server.json"
-        self._held = [(home.run / "server.lock").open("ab")]
-        while not _try_lock(self._held[0], fcntl.LOCK_EX):
+        # Neither lock is ever closed: they go with the process, as its port does.
+        lock = os.open(home.run / "server.lock", os.O_CREAT | os.O_WRONLY, 0o600)
+        while not _try_lock(lock, fcntl.LOCK_EX):
             if other := find_server(home):
                 raise Problem(
                     f"The server is already running, as process {other.pid}.",
@@ -66,9 +67,7 @@ class Claim:
 
     def announce(self, port: int, token: str) -> None:
         draft = self._path.with_suffix(".new")
-        draft.touch(mode=0o600)
-        file = draft.open("wb")
-        self._held.append(file)
+        file = os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600)
         fcntl.flock(file, fcntl.LOCK_EX)
         fields = {"pid": os.getpid(), "port": port, "token": token, "version": __version__}
         file.write(json.dumps(fields | {"build": build_id()}).encode())
@@ -78,10 +77,6 @@ class Claim:
     def withdraw(self) -> None:
         """From now on a client starts a new server, which waits until this one has exited."""
         self._path.unlink(missing_ok=True)
-
-    def release(self) -> None:
-        for file in self._held:
-            file.close()
 
 
 def _try_lock(file: IO[bytes], kind: int) -> bool:
