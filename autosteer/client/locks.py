@@ -70,8 +70,7 @@ class Claim:
         file = os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600)
         fcntl.flock(file, fcntl.LOCK_EX)
         fields = {"pid": os.getpid(), "port": port, "token": token, "version": __version__}
-        file.write(json.dumps(fields | {"build": build_id()}).encode())
-        file.flush()
+        os.write(file, json.dumps(fields | {"build": build_id()}).encode())
         draft.replace(self._path)
 
     def withdraw(self) -> None:
@@ -79,7 +78,7 @@ class Claim:
         self._path.unlink(missing_ok=True)
 
 
-def _try_lock(file: IO[bytes], kind: int) -> bool:
+def _try_lock(file: IO[bytes] | int, kind: int) -> bool:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -47,4 +47,3 @@ def serve_until_stopped(
     finally:
         claim.withdraw()
         services.close()
-        claim.release()

@@ -24,7 +24,8 @@ OPEN = """([tab, row]) => new Promise((done) => {
     [...document.querySelectorAll("[role=tab]")].find((each) => each.title === tab).click();
     const shown = () => [...document.querySelectorAll("main .virtual-list")].some(
         (list) => list.innerText.includes(row));
-    const look = () => requestAnimationFrame(shown() ? () => done(performance.now() - began) : look);
+    const finish = () => done(performance.now() - began);
+    const look = () => requestAnimationFrame(shown() ? finish : look);
     look();
 })"""
 
@@ -94,7 +95,7 @@ def measure(app):
     sizes = {"First": 50, "Short": 50, "Long": 5_000, "Longest": 50_000}
     ids = {name: long_chat(app, name, size) for name, size in sizes.items()}
     empty = app.chat(name="Empty")
-    for name, lines in {"First": 50, "Short": 50, "Long": 48_000}.items():
+    for name, lines in {"First": 50, "Short": 50, "Long": 50_000}.items():
         write_trace(app, ids[name], lines)
     assert (app.home.traces / f"{ids['Long']}.trace.jsonl").stat().st_size > 100e6
     worktree = app.main_worktree()["id"]
