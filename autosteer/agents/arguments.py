@@ -42,8 +42,9 @@ def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
 
 
 def picks_conversation(agent: Agent, args: Sequence[str]) -> bool:
-    """The user's own arguments say which conversation to start in."""
-    return agent.id == "codex" or has_flag(args, *_CHOOSES_CONVERSATION)
+    """It cannot be given the id of a new conversation. Codex has no flag for that, and Gemini
+    restarts itself with the same arguments, and then refuses the id."""
+    return agent.id != "claude" or has_flag(args, *_CHOOSES_CONVERSATION)
 
 
 def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:

@@ -29,6 +29,7 @@ class Place:
     conversation_id: str | None
     since: float  # when its last turn began
     taken: frozenset[str]  # the conversations of other sessions
+    screen: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _codex(place: Place) -> Journal | None:
 
 
 def _gemini(place: Place) -> Journal | None:
-    """`/clear` moves to a new file unannounced: it is the one that the last turn wrote to."""
+    """It does not say which file is its own: that is one which the last turn wrote to."""
     root = Path(place.env.get("GEMINI_CLI_HOME") or place.env["HOME"], ".gemini")
     name = json.loads((root / "projects.json").read_bytes())["projects"][str(place.folder)]
     files = _by_age(list((root / "tmp" / name / "chats").glob("session-*.jsonl")))
@@ -97,8 +98,11 @@ def _gemini(place: Place) -> Journal | None:
     free = [key for key in written if key not in place.taken]
     if not free:
         return None
-    conversation_id = place.conversation_id if place.conversation_id in free else free[0]
-    assert conversation_id
+    shown = "".join(place.screen.split())
+    # Another Gemini may be at work in the same folder.
+    conversation_id = max(
+        free, key=lambda key: (_is_shown(written[key], shown), key == place.conversation_id)
+    )
     file = written[conversation_id]
     for entry in _newest_first(file):
         kind, text = entry.get("type"), _text(entry.get("content", ""))
@@ -107,6 +111,13 @@ def _gemini(place: Place) -> Journal | None:
         if kind == "user":
             break
     return Journal(conversation_id, file)
+
+
+def _is_shown(file: Path, shown: str) -> bool:
+    """The end of its latest message is on the screen."""
+    spoken = (e for e in _newest_first(file) if e.get("type") in ("user", "gemini"))
+    texts = ("".join(_text(entry.get("content", "")).split()) for entry in spoken)
+    return next(filter(None, texts), "\0")[-20:] in shown
 
 
 def _by_age(files: list[Path]) -> list[Path]:

@@ -40,12 +40,13 @@ class Rules:
     idle: str = ""  # where it is set, anything else is busy
     asks: str = ""  # the row above a numbered menu that asks for a permission
     keyed: Keyed | None = None
+    restarting: str = ""  # its last row, as it starts over with the same arguments
     input_box: bool = False  # it shows one, between two rules, unless it waits for an answer
 
 
 @dataclass(frozen=True)
 class Seen:
-    state: Literal["busy", "waiting", "idle", "unknown"]
+    state: Literal["busy", "waiting", "idle", "unknown", "restarting"]
     dialog: Dialog | None = None
     menu: bool = False  # a list is open, in which Enter would choose something
     draft: bool = False  # the input box holds text
@@ -59,6 +60,8 @@ def read_screen(rules: Rules, screen: str) -> Seen:
     if not whole:
         return Seen("unknown")
     rows = whole[-ROWS_READ:]
+    if _shows(rules.restarting, rows[-1:]):
+        return Seen("restarting")
     if menu := find_menu(whole):
         asks = re.compile(rules.asks, re.IGNORECASE) if rules.asks else None
         return Seen("waiting", menu_dialog(menu, asks), menu=True)

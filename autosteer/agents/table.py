@@ -70,6 +70,7 @@ _OTHERS = [
             r"|│ (?:apply this change|allow execution|do you want to proceed)",
             busy=r"esc to cancel",
             asks=r"allow execution|apply this change|do you want to proceed",
+            restarting=r"^ ?Gemini CLI is restarting",
         ),
         prompt_flag="-i",
         titles={"busy": "^[✦⏲]", "waiting": "^✋", "idle": "^◇"},

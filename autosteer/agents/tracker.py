@@ -11,7 +11,7 @@ from autosteer.agents.screens import ROWS_READ, read_screen
 from autosteer.agents.table import Agent
 
 # `done` ended a turn; `stopped` did not, as after Esc; `idle` does not say which.
-Phase = Literal["busy", "waiting", "done", "stopped", "idle", "error", "unknown"]
+Phase = Literal["busy", "waiting", "done", "stopped", "idle", "error", "unknown", "restarting"]
 
 TASKS_KEPT = 256
 
@@ -74,12 +74,16 @@ class Tracker:
     def read(self, screen: str, untouched: bool) -> Reading:
         """`untouched`: nobody has typed in this run, so a menu on the screen is the agent's."""
         seen = read_screen(self._agent.rules, screen)
+        if seen.state == "restarting":
+            self._title = None
         phase, message = self._reported()
         reported = phase is not None
         # A title says "ready" behind a trust dialog, and Claude's does while it asks.
         if phase == "idle" and seen.dialog and not self.file_status:
             asks = seen.dialog.kind == "permission" or (untouched and seen.menu)
             phase = "waiting" if asks or "waiting" not in self._agent.titles else phase
+        if not self.has_status and untouched and seen.dialog and seen.dialog.kind == "trust":
+            phase = "waiting"
         phase = phase or seen.state
         dialog = None
         if phase == "waiting":

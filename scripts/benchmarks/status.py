@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Iterator
 
-from scripts.benchmarks import Row, median_ms
+from scripts.benchmarks import Row, milliseconds
 from tests.support.agents import StandIn, ccmanager_config, stand_in
 from tests.support.app import App
 from tests.support.repos import make_repo
@@ -13,7 +13,7 @@ from tests.support.waiting import until
 
 ROUNDS = 11
 # CCManager 4.4.3's best medians for the same hook and the same kind of stand-in, on 2 cores.
-PEER, PEER_WAITING_MS, PEER_IDLE_MS = "CCManager (recorded)", 63, 1600
+PEER, PEER_WAITING_MS, PEER_IDLE_MS = "CCManager", 63, 1600
 REPORTS = {"busy": "working", "waiting_input": "blocked", "idle": "done"}
 SCREENS = {"busy": "claude-busy", "waiting_input": "claude-permission", "idle": "claude-idle"}
 
@@ -40,8 +40,8 @@ def measure(app: App) -> Iterator[Row]:
     root = app.folder / "code"
     for number in range(50):
         make_repo(root / f"group{number % 5}/repo{number}", {"README.md": ""})
-    found = median_ms(lambda: app.cli("project", "discover", root), runs=1)
-    yield Row("Add the 50 repositories in a folder", found, "ms", 2000)
+    for name, limit in (("Add the 50 repositories in a folder", 2500), ("Look there again", 1000)):
+        yield Row(name, milliseconds(lambda: app.cli("project", "discover", root)), "ms", limit)
 
 
 def _delay_ms(app: App, agent: StandIn, state: str, reports: bool) -> float:

@@ -17,7 +17,8 @@ TYPE_HANGUL = """(steps) => {
       const replaces = at === 0 && !step.startsWith("+");
       area.value = (replaces ? area.value.slice(0, -1) : area.value) + data;
       const inputType = replaces ? "insertReplacementText" : "insertText";
-      area.dispatchEvent(new InputEvent("input", { inputType, data, bubbles: true, composed: true }));
+      const about = { inputType, data, bubbles: true, composed: true };
+      area.dispatchEvent(new InputEvent("input", about));
     }
     for (const type of ["keydown", "keyup"])
       area.dispatchEvent(new KeyboardEvent(type, { keyCode: 229, bubbles: true }));

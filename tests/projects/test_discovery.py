@@ -17,7 +17,7 @@ def test_multi_project_finds_every_repository_and_keeps_its_settings(app):
     assert "CCMANAGER_MULTI_PROJECT_ROOT" in refused.stderr
     app.env["CCMANAGER_MULTI_PROJECT_ROOT"] = str(root)
     app.cli("--browser", "--multi-project", **launch)
-    deep, api = app.call("project.list")
+    api, deep = sorted(app.call("project.list"), key=lambda project: project["name"])
     assert (deep["name"], api["name"]) == ("deep", "api")
     assert app.json("config", "get", "worktree.sortByLastSession", cwd=root / "api") is True
     assert f"Skipped {root}/broken" in app.cli("project", "discover", root).stdout

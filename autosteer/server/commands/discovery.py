@@ -1,12 +1,14 @@
 """Commands for working with many projects."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autosteer.events.jobs import Job, JobControl
 from autosteer.git.runner import printable
 from autosteer.projects.discovery import recent_in_ccmanager, repositories_in
 from autosteer.projects.folders import Folder, user_path
+from autosteer.projects.model import Project
 from autosteer.server.commands.projects import ProjectPath, add_project
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.errors import Problem
@@ -23,16 +25,23 @@ def discover(call: Call, wanted: ProjectPath) -> Job:
     if not root.is_dir():
         raise Problem(f"There is no folder {printable(str(root))}.", "Check the path.", "not_found")
 
+    known = {project.path: project for project in call.services.projects.all()}
+
     def work(job: JobControl) -> str:
-        added, faults = [], []
-        for folder in repositories_in(root, job.check_cancelled):
+        def add(folder: Path) -> Project | str:
+            job.check_cancelled()
             job.progress(printable(str(folder)))
             try:
-                added.append(add_project(call, ProjectPath.model_construct(path=str(folder))))
-                job.write(f"{added[-1].name}  {added[-1].path}\n")
+                path = ProjectPath.model_construct(path=str(folder))
+                return known.get(str(folder)) or add_project(call, path)
             except Problem as problem:
-                faults.append(printable(f"Skipped {folder}: {problem.message}"))
-                job.write(f"{faults[-1]}\n")
+                return printable(f"Skipped {folder}: {problem.message}")
+
+        with ThreadPoolExecutor(4) as pool:
+            results = list(pool.map(add, repositories_in(root.resolve(), job.check_cancelled)))
+        added = [result for result in results if isinstance(result, Project)]
+        faults = [result for result in results if isinstance(result, str)]
+        job.write("\n".join([*(f"{project.name}  {project.path}" for project in added), *faults]))
         if not added:
             hint = "\n".join(faults[:5]) or "Choose the folder that holds your clones."
             raise Problem(f"There is no repository in {printable(str(root))}.", hint, "not_found")

@@ -240,6 +240,13 @@ class AgentSession(AskingSession):
                 run.prompted_at = time.monotonic()
             if now.dialog and now.dialog.kind == "permission":
                 self._begin_turn(run)
+            self._update()
+        elif now.phase == "restarting":
+            self._stop_asking(run)
+            run.in_turn = run.ready = False
+            run.launching = run.plan.has_prompt
+            run.prompted_at = time.monotonic() if run.launching else None
+            self._update(state="busy" if run.launching else "starting")
         elif self._about_to_report(run, now):
             pass
         elif now.phase == "busy":
@@ -271,7 +278,7 @@ class AgentSession(AskingSession):
         return run.passed(run.screen_since, SETTLE_SECONDS)
 
     def _begin_turn(self, run: AgentRun) -> None:
-        run.prompted_at, run.ready = None, True
+        run.prompted_at, run.ready, run.launching = None, True, False
         self._took_first_prompt(run)
         if not run.in_turn:
             run.in_turn = run.had_turn = True
@@ -286,11 +293,11 @@ class AgentSession(AskingSession):
     def _rest(self, run: AgentRun, now: Reading) -> None:
         finished = run.in_turn
         if run.prompted_at is not None:
-            patience = REPORTER_START_SECONDS if run.first_prompt and now.reported else 0
+            patience = REPORTER_START_SECONDS if run.launching and now.reported else 0
             if not run.passed(run.prompted_at, max(patience, NO_TURN_SECONDS)):
                 return self._update(state="busy")
             finished = finished or (run.counts_as_turn and not now.reported)
-            run.prompted_at = None
+            run.prompted_at, run.launching = None, False
             self._took_first_prompt(run)
         run.in_turn = False
         if self._record.unsent:
@@ -329,7 +336,9 @@ class AgentSession(AskingSession):
         others = self._context.records.open_in(record.project_id)
         taken = frozenset(r.conversation_id or "" for r in others if r.id != self.id)
         folder, known = Path(record.path).resolve(), record.conversation_id
-        place = Place(self._child.pid, folder, run.plan.env, known, run.entered_at, taken)
+        place = Place(
+            self._child.pid, folder, run.plan.env, known, run.entered_at, taken, run.screen
+        )
         journal = read_journal(run.plan.agent.id, place)
         if journal:
             moved = journal.conversation_id != known

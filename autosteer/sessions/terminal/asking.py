@@ -44,9 +44,10 @@ class AskingSession(TerminalSession):
         """Bring the open requests in line with an agent that waits."""
         if before.phase == "waiting" and before.message != now.message:
             run.phase_since = time.monotonic()
-            if run.held and not run.answered_hook:  # The first of several was answered by key.
-                self._withdraw_hook(run, next(iter(run.held)))
-            run.answered_hook = False
+            # One of several was answered by key, which does not end its hook.
+            gone = (key for key, held in run.held.items() if _announces(before.message, held))
+            if key := next(gone, None):
+                self._withdraw_hook(run, key)
         if run.held:
             self._withdraw_dialog(run)
             for held in run.held.values():
@@ -98,7 +99,7 @@ class AskingSession(TerminalSession):
     def _stop_asking(self, run: AgentRun) -> None:
         """The agent does not wait. The caller publishes the change."""
         self._withdraw_dialog(run)
-        run.answered, run.answered_hook = None, False
+        run.answered = None
         for key, held in list(run.held.items()):
             if key in self._requests or run.passed(held.since, UNSHOWN_HOOK_SECONDS):
                 self._withdraw_hook(run, key)
@@ -114,7 +115,6 @@ class AskingSession(TerminalSession):
 
     def _reply(self, run: AgentRun, held: Held, answer: Answer) -> None:
         decision = decision_for(held.request, answer)
-        run.answered_hook = next(iter(run.held)) == held.request.id
         run.held.pop(held.request.id).reply.set_result(permission_reply(decision))
         self._await_effect(run, None)
 
@@ -144,6 +144,12 @@ class AskingSession(TerminalSession):
         run.answered = (dialog, time.monotonic())
         run.passed(run.answered[1], ANSWER_SECONDS)
         self._state = "busy"
+
+
+def _announces(message: str, held: Held) -> bool:
+    """A message reads like `approve Bash: touch a`, and may be cut short."""
+    subject = "".join(message.partition(": ")[2].split()).rstrip("…")
+    return bool(subject) and "".join(held.request.text.split()).startswith(subject)
 
 
 def _request_for(dialog: Dialog) -> Request:

@@ -52,6 +52,7 @@ class AgentRun:
         self.had_turn = False
         self.first_prompt = plan.has_prompt  # given as an argument, and not yet seen taken up
         self.prompted_at = now if plan.has_prompt else None  # no turn has followed yet
+        self.launching = plan.has_prompt  # so that its turn may be slow to begin
         self.counts_as_turn = False  # that prompt does, even if no sign of work follows
         self.pasted_at: float | None = None  # Enter is still to come
         self.interrupted_at = 0.0
@@ -59,7 +60,6 @@ class AgentRun:
         self.hooked = False  # its hooks reach us
         self.last_reply: str | None = None
         self.held: dict[str, Held] = {}
-        self.answered_hook = False
         self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
         self.drawn_at_size = self.size
         self.answered: tuple[Dialog | None, float] | None = None

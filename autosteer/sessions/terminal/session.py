@@ -10,6 +10,7 @@ from autosteer.sessions.session import Env, Session
 from autosteer.sessions.terminal.pty import CTRL_C, Pty
 from autosteer.sessions.terminal.terminal import Terminal
 from autosteer.system.environment import user_shell
+from autosteer.system.errors import Problem
 
 # These describe the terminal that the client was started in, and would mislead programs in ours.
 _OUTER_TERMINAL = ("TERM_", "TMUX_PANE", "KITTY_", "WEZTERM_", "GHOSTTY_", "ITERM_", "VTE_", "WT_")
@@ -44,6 +45,10 @@ class TerminalSession(Session[Pty]):
         record = super().hand_over()
         self.terminal.close()
         return record
+
+    def _end_run(self, problem: Problem | None = None) -> None:
+        self.terminal.freeze()
+        super()._end_run(problem)
 
     def _spawn(self, launch: Launch) -> Pty:
         return self.terminal.spawn(launch)

@@ -47,6 +47,7 @@ class Terminal:
         self._saving = threading.Lock()  # Taken before `_lock`.
         self._loaded: Screen | None = None
         self._pty: Pty | None = None
+        self._frozen: Pty | None = None
         self._viewers: list[Viewer] = []  # The last one with a size sets the terminal's.
         self._size = (120, 32)
         self._colors = (b"\xe6\xe7\xea", b"\x12\x13\x16")
@@ -74,15 +75,21 @@ class Terminal:
             self._end_run(pty)
             on_exit(code)
 
-        def watched(output: bytes) -> None:
-            assert watcher
+        def printed(output: bytes) -> None:
+            if self._frozen is pty:
+                return
             # First, since a program takes the model's next reply to mean that no other follows.
-            if reply := watcher.arriving(output):
+            if watcher and (reply := watcher.arriving(output)):
                 _answer(pty, reply)
             self._print(output)
-            watcher.shown()
+            if watcher:
+                watcher.shown()
 
-        pty.relay(watched if watcher else self._print, exited)
+        pty.relay(printed, exited)
+
+    def freeze(self) -> None:
+        """Keep the screen as it is: a full-screen program that is told to end would wipe it."""
+        self._frozen = self._pty
 
     def write(self, keys: bytes, viewer: Viewer | None = None) -> None:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:

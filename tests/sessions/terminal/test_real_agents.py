@@ -1,11 +1,15 @@
 """The real Claude Code, Codex and Gemini programs, each through a whole day's states."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
 from tests.support.agents import codex_and_gemini, keyboard, prepare_claude, show, until_shown
+from tests.support.app import ROOT
 from tests.support.waiting import until
+
+OLDEST_CLAUDE = ROOT / "tests/agents/older/node_modules/claude-oldest/bin/claude.exe"
 
 
 def bash(command):
@@ -16,6 +20,15 @@ def answer(app, session, decision="allow", **more):
     id, request_id = session["id"], session["request"]["id"]
     app.call("session.answer", id=id, request_id=request_id, decision=decision, **more)
     return app.wait(id)
+
+
+def press_until(keys, key, taken):
+    """Claude ignores keys in the first moments of a dialog."""
+    for _ in range(10):
+        keys.send(key)
+        with suppress(AssertionError):
+            return until(taken, timeout=2)
+    raise AssertionError(f"{key} had no effect")
 
 
 def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
@@ -32,7 +45,7 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     asking = app.wait(id)
     assert (asking["state"], asking["request"]["kind"]) == ("waiting", "trust")
     done = answer(app, asking)
-    assert (done["state"], done["unseen"]) == ("idle", True), (asking["request"], done["request"])
+    assert (done["state"], done["unseen"]) == ("idle", True)
     assert done["last_message"] == "Would you like me to go on? Say yes"
     assert app.last_request().count(json.dumps(prompt)[1:-1]) == 1
 
@@ -53,14 +66,13 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     until(lambda: len(show(app, id)["requests"]) == 2)
     with keyboard(app, id) as keys:
         until_shown(app, id, "1 of 2")
-        until(lambda: keys.send(b"\x1b[B") or "❯ 1." not in app.call("session.read", id=id))
-        keys.send(b"1")
-        until(lambda: [r["text"][-3:] for r in show(app, id)["requests"]] == ["two"])
+        press_until(keys, b"1", lambda: len(show(app, id)["requests"]) == 1)
+        assert show(app, id)["request"]["text"].endswith("two")
         assert answer(app, show(app, id))["state"] == "idle"
 
         app.say(id, bash("touch denied"))
         until_shown(app, id, "Do you want to proceed?")
-        keys.send(b"\x1b")
+        press_until(keys, b"\x1b", lambda: not show(app, id)["request"])
         stopped = app.wait(id, "idle")
         assert (stopped["request"], stopped["unseen"]) == (None, False)
         for typed in (
@@ -85,9 +97,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     resting = app.say(id, f"%%tool Bash {json.dumps(call)}")
     assert (resting["state"], resting["background"]) == ("idle", 1)
 
-    script = bash("touch by-subagent").replace("%", "\\u0025")
-    subagent = json.dumps({"description": "d", "prompt": script, "run_in_background": True})
-    asking = app.say(id, f"%%tool Agent {subagent}".replace("\\\\u0025", "\\u0025"))
+    call = {"description": "d", "prompt": bash("touch by-subagent"), "run_in_background": True}
+    asking = app.say(id, "%%tool Agent " + json.dumps(call).replace("%", r"\u0025"))
     assert asking["request"]["text"] == "touch by-subagent"
     answer(app, asking)
     until((app.repo / "by-subagent").exists)
@@ -170,6 +181,25 @@ def test_another_agent_from_start_to_resume(app, agent):
         assert "after the clear" in app.call("session.read", id=id)
         peers.requests.clear()
         assert app.say(id, "resumed")["state"] == "idle"
-        sent = [json.dumps(body) for body in peers.requests]
-        assert any("resumed" in body and "after the clear" in body for body in sent)
-        assert not any("touch allowed" in body for body in sent)
+        sent = next(body for body in map(json.dumps, peers.requests) if '"resumed"' in body)
+        assert "after the clear" in sent and "touch allowed" not in sent
+
+
+@pytest.mark.parametrize("lacking", ["status reports", "hooks"])
+def test_claude_is_followed_without(app, lacking):
+    prepare_claude(app)
+    if lacking == "hooks":
+        (app.user_home / ".claude").mkdir()
+        (app.user_home / ".claude/settings.json").write_text('{"disableAllHooks": true}')
+    else:
+        app.call("config.set", key="settings.claudePath", value=str(OLDEST_CLAUDE))
+    asking = app.wait(
+        app.chat(bash("touch allowed") + " %%text Would you like more? Yes", agent="claude")
+    )
+    id = asking["id"]
+    assert (asking["request"]["kind"], asking["request"]["text"]) == ("permission", "touch allowed")
+    assert answer(app, asking)["state"] == "idle"
+    until(lambda: show(app, id)["last_message"] == "Would you like more? Yes")
+    assert (app.repo / "allowed").exists()
+    app.stop()
+    assert "? for shortcuts" in app.call("session.read", id=id)
