@@ -1,5 +1,6 @@
 """The `autosteer` command: finds the subcommand, runs it and words its failure."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -79,6 +80,8 @@ def autosteer(folders: tuple[str, ...]) -> None:
 
 
 def run(arguments: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         autosteer.main(arguments, prog_name="autosteer")
     except (Problem, OSError) as error:

@@ -25,11 +25,15 @@ class OldMessage(BaseModel):
 class OldTab(BaseModel):
     id: str
     project_id: str
-    title: str = ""
+    title: str | None = None
     created_at: datetime | None = None
     claude_session_id: str | None = None
     metadata: dict[str, Any] | None = None
-    chat_history: list[OldMessage] = []
+    chat_history: object = None
+
+    @property
+    def messages(self) -> list[OldMessage]:
+        return _valid(OldMessage, self.chat_history)
 
 
 class OldProject(BaseModel):

@@ -101,7 +101,7 @@ class Importer:
         settings = context.projects.settings(worktree.project_id).settings
         record = SessionRecord(
             id=id,
-            name=tab.title[:200] or "New chat",
+            name=(tab.title or "New chat")[:200],
             named=bool(tab.title),
             kind="chat",
             agent="claude",
@@ -132,7 +132,7 @@ def _what_is_left(tab: OldTab, record: SessionRecord) -> list[Item]:
         PromptItem(id=str(uuid.uuid4()), text=message.content, status="sent")
         if message.role == "user"
         else TextItem(id=new_id(), text=message.content, status="done")
-        for message in tab.chat_history
+        for message in tab.messages
     ]
     if record.conversation_id and not items:
         text = "Claude Code no longer has this tab's conversation."

@@ -3,11 +3,13 @@
 A field with a default may be missing. Fields that are not named here are ignored.
 """
 
-from datetime import datetime
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+
+Count = Annotated[int, Field(ge=0, lt=1 << 50)]
+Amount = Annotated[float, Field(ge=0, lt=1e15)]
 
 
 class Wire(BaseModel):
@@ -37,14 +39,14 @@ class Block(Wire):
 
 
 class CacheWrites(Wire):
-    ephemeral_1h_input_tokens: int = 0
+    ephemeral_1h_input_tokens: Count = 0
 
 
 class Usage(Wire):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None  # both lifetimes together
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None  # both lifetimes together
     cache_creation: CacheWrites | None = None
     speed: str | None = None
 
@@ -65,9 +67,7 @@ class Line(Wire):
     uuid: str = ""
     session_id: str = _named("session_id", "sessionId", default="")
     parent_tool_use_id: str | None = None
-    timestamp: Annotated[datetime, Field(strict=False)] | str | None = Field(
-        default=None, union_mode="left_to_right"
-    )
+    timestamp: str | None = None
 
 
 class Assistant(Line):
@@ -104,11 +104,11 @@ class StreamEvent(Wire):
 
 
 class ModelUsage(CamelWire):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_input_tokens: int = 0
-    cache_creation_input_tokens: int = 0
-    cost_usd: float = _named("costUSD", default=0)
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    cost_usd: Amount = _named("costUSD", default=0)
     cost_basis: str = ""
 
 
@@ -119,7 +119,7 @@ class Result(Line):
     result: str | None = None
     errors: list[str] = []
     terminal_reason: str | None = None
-    duration_ms: float = 0
+    duration_ms: Amount = 0
     models: dict[str, ModelUsage] = _named("modelUsage", default={})  # since the conversation began
 
     @property
@@ -167,9 +167,9 @@ class Reset(Line):
 
 class Limit(CamelWire):
     status: str = "allowed"
-    resets_at: float | None = None
+    resets_at: Amount | None = None
     rate_limit_type: str | None = None
-    utilization: float | None = None
+    utilization: Amount | None = None
 
 
 class RateLimit(Wire):
@@ -199,7 +199,7 @@ class Retry(Line):
 
 
 class Compaction(Wire):
-    pre_tokens: int = _named("pre_tokens", "preTokens", default=0)
+    pre_tokens: Count = _named("pre_tokens", "preTokens", default=0)
 
 
 class Compacted(Line):

@@ -176,7 +176,10 @@ class Reducer:
 
 
 def time_of(line: wire.Line) -> float:
-    return line.timestamp.timestamp() if isinstance(line.timestamp, datetime) else time.time()
+    try:
+        return datetime.fromisoformat(line.timestamp or "").timestamp()
+    except ValueError:
+        return time.time()
 
 
 def _from(line: wire.Line) -> dict[str, Any]:

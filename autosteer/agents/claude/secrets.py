@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic_core import to_json
 
@@ -85,14 +85,13 @@ def _masked(value: Any) -> Any:
 
 
 def _configured_values(config: dict[str, Any]) -> Iterator[str]:
-    for group in ("env", "headers"):
-        for value in (config.get(group) or {}).values():
+    for group in (config.get("env"), config.get("headers")):
+        for value in group.values() if isinstance(group, dict) else []:
             yield from (str(value), str(value).rpartition(" ")[2])
-    arguments = [str(each) for each in config.get("args") or []]
-    for before, argument in zip(["", *arguments], arguments, strict=False):
+    arguments = list(map(str, config["args"])) if isinstance(config.get("args"), list) else []
+    for before, argument in pairwise(["", *arguments]):
         flag, _, value = argument.partition("=")
-        yield (
-            value if _SECRET_NAME.search(flag) else argument if _SECRET_NAME.search(before) else ""
-        )
-    if url := config.get("url"):
-        yield from (str(url), *(p.partition("=")[2] for p in urlsplit(str(url)).query.split("&")))
+        if _SECRET_NAME.search(flag) or _SECRET_NAME.search(before):
+            yield value or argument
+    url = str(config.get("url", ""))
+    yield from (url, *(pair.partition("=")[2] for pair in url.partition("?")[2].split("&")))

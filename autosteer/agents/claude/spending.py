@@ -1,5 +1,6 @@
 """What Claude Code used: each API response, and the running totals that it reports."""
 
+import time
 from dataclasses import dataclass, replace
 
 from autosteer.agents.claude import protocol as wire
@@ -39,7 +40,7 @@ class Responses:
             return None
         event, parent = message.event, message.parent_tool_use_id
         if event.message:
-            self._streaming[parent] = _response(event.message, time_of(wire.Line()))
+            self._streaming[parent] = _response(event.message, time.time())
         elif event.usage and (begun := self._streaming.pop(parent, None)):
             output = event.usage.output_tokens or 0
             return replace(begun, tokens=replace(begun.tokens, output=output))

@@ -1,6 +1,7 @@
 """Enters what one run uses into the ledger, as it happens."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from autosteer.agents.claude import protocol as wire
@@ -28,7 +29,8 @@ class Meter:
 
     def read(self, message: wire.Wire) -> TurnItem | None:
         if response := self._responses.of(message):
-            self._ledger.add(self._spender, [response])
+            # By our clock, like the span that it must fall in.
+            self._ledger.add(self._spender, [replace(response, at=time.time())])
         match message:
             case wire.RateLimit():
                 self._limits.note_event(message.rate_limit_info)

@@ -1,0 +1,210 @@
+"""Whatever becomes of a line of Claude Code's, reading it never fails, and twice is as once."""
+
+import copy
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from autosteer.agents.claude import protocol as wire
+from autosteer.agents.claude.facts import ChatFacts
+from autosteer.agents.claude.permissions import request_for
+from autosteer.agents.claude.reducer import Reducer
+from autosteer.agents.claude.secrets import Secrets
+from autosteer.agents.claude.spending import Responses, since, turn_item
+from autosteer.agents.claude.transcripts import message_of
+from autosteer.agents.claude.validation import decode, validate
+from autosteer.agents.items import Append, Item, ToolItem
+from autosteer.agents.prose import as_markdown
+from autosteer.events.bus import Bus
+from autosteer.sessions.chat.clipping import clip
+from autosteer.usage.limits import Limits
+
+USAGE = {"input_tokens": 1, "output_tokens": 2, "cache_creation": {"ephemeral_1h_input_tokens": 0}}
+HUNK = {"oldStart": 1, "newStart": 1, "lines": ["-a", "+b"]}
+RULE = {
+    "type": "addRules",
+    "behavior": "allow",
+    "destination": "session",
+    "rules": [{"toolName": "Bash"}],
+}
+MCP = {
+    "name": "m",
+    "error": "e",
+    "config": {"env": {"A": "b"}, "args": ["--token=x"], "url": "http://h/?a=b"},
+}
+
+
+def spoken(type, uuid, *content, **more):
+    body = {
+        "id": f"msg-{uuid}",
+        "model": "claude-sonnet-4-6",
+        "content": list(content),
+        "usage": USAGE,
+    }
+    stamp = "2027-01-01T00:00:00Z"
+    return {
+        "type": type,
+        "uuid": uuid,
+        "session_id": "s",
+        "timestamp": stamp,
+        "message": body,
+        **more,
+    }
+
+
+def asking(tool, **input):
+    request = {
+        "subtype": "can_use_tool",
+        "tool_name": tool,
+        "input": input,
+        "permission_suggestions": [RULE],
+    }
+    return {"type": "control_request", "request_id": "r", "request": request}
+
+
+TRANSCRIPT = [
+    spoken("user", "u1", {"type": "text", "text": "Hi"}),
+    spoken(
+        "assistant", "a1", {"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Yes"}
+    ),
+    spoken(
+        "assistant",
+        "a2",
+        {"type": "tool_use", "id": "t", "name": "TaskCreate", "input": {"subject": "s"}},
+    ),
+    spoken(
+        "user",
+        "u2",
+        {"type": "tool_result", "tool_use_id": "t", "content": [{"type": "text", "text": "ok"}]},
+        tool_use_result={"structuredPatch": [HUNK], "task": {"id": "1"}},
+    ),
+    {
+        "type": "system",
+        "subtype": "compact_boundary",
+        "uuid": "c",
+        "compactMetadata": {"preTokens": 9},
+    },
+]
+LINES = [
+    {
+        "type": "stream_event",
+        "event": {"type": "message_start", "message": TRANSCRIPT[1]["message"]},
+    },
+    {"type": "stream_event", "event": {"type": "content_block_delta", "delta": {"text": "Y"}}},
+    *TRANSCRIPT,
+    asking("Bash", command="ls"),
+    asking("AskUserQuestion", questions=[{"question": "?", "options": [{"label": "A"}]}]),
+    {
+        "type": "control_response",
+        "response": {"request_id": "r", "response": {"mcpServers": [MCP]}},
+    },
+    {"type": "rate_limit_event", "rate_limit_info": {"rateLimitType": "five_hour", "resetsAt": 1}},
+    {"type": "system", "subtype": "background_tasks_changed", "tasks": [{"task_id": "b"}]},
+    {
+        "type": "result",
+        "uuid": "r",
+        "duration_ms": 1,
+        "modelUsage": {"m": {"inputTokens": 1, "costUSD": 1}},
+    },
+]
+ODD = [
+    None,
+    True,
+    -1,
+    10**30,
+    1.5,
+    float("inf"),
+    "",
+    "7",
+    "\ud83d",
+    "http://[",
+    [],
+    [None],
+    {},
+    {"a": 1},
+]
+GONE = object()
+
+
+def places(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places(each, (*path, key))
+
+
+def changed(lines, path, new):
+    holder = lines = copy.deepcopy(lines)
+    for key in path[:-1]:
+        holder = holder[key]
+    if new is GONE:
+        del holder[path[-1]]
+    else:
+        holder[path[-1]] = new
+    return [json.dumps(line).encode() for line in lines]
+
+
+def reduce(messages, items):
+    reducer, facts = Reducer(items.get), ChatFacts()
+    for message in messages:
+        for update in reducer.feed(message):
+            if not isinstance(update, Append):
+                items[update.id] = update
+            if isinstance(update, ToolItem) and isinstance(message, wire.User):
+                facts = facts.after_tool(update, message.result)
+        facts = facts.after(message)
+    return items
+
+
+def test_any_one_field_may_change_or_go():
+    adapter = TypeAdapter(Item)
+    for path in list(places(LINES))[1:]:
+        for new in [GONE, *ODD]:
+            secrets, responses = Secrets({}), Responses()
+            raws = [secrets.without_mcp_config(decode(line)) for line in changed(LINES, path, new)]
+            json.loads(secrets.redacted(raws))
+            messages = [validate(raw).message for raw in raws]
+            items = list(reduce(messages, {}).values())
+            for message in messages:
+                if response := responses.of(message):
+                    assert all(0 <= count < 2**62 for count in vars(response.tokens).values())
+                if isinstance(message, wire.Result):
+                    items.append(turn_item(message, since(message.models, {})))
+                if isinstance(message, wire.RateLimit):
+                    Limits(Bus()).note_event(message.rate_limit_info)
+                if isinstance(message, wire.ControlRequest):
+                    asked = message.request
+                    request_for(
+                        "r", asked.tool_name, asked.input, asked.permission_suggestions or []
+                    )
+            for item in items:
+                assert adapter.validate_json(clip(item).model_dump_json()).id == item.id
+            assert "Hi" in as_markdown(items) or path[0] == 2, (path, new)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.integers(0, len(TRANSCRIPT)))
+def test_reading_a_transcript_again_changes_nothing(read_before):
+    messages = [message_of(json.dumps(line).encode()) for line in TRANSCRIPT]
+    once = reduce(messages, {})
+    assert once["u1"].at == 1_798_761_600
+    again = reduce(messages, reduce(messages[:read_before], {}))
+    assert [item.model_dump(exclude={"at"}) for item in again.values()] == [
+        item.model_dump(exclude={"at"}) for item in once.values()
+    ]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.binary() | st.integers(0, 200).map(lambda cut: json.dumps(TRANSCRIPT[1]).encode()[:cut]))
+def test_bytes_that_are_no_message_are_kept_as_text(line):
+    assert validate(decode(line)).level == "unknown"
+    assert message_of(line) is None
+
+
+def test_deep_nesting_is_kept_as_text():
+    for depth in (150, 900, 100_000):
+        raw = decode(b'{"type":"x","a":' + b"[" * depth + b"]" * depth + b"}")
+        assert validate(raw).level == "unknown"
+        assert Secrets({}).redacted(raw)
