@@ -84,6 +84,7 @@ class AgentSession(AskingSession):
         self._journal_timer = run.timer(partial(self._read_journal, run))
         self.terminal.scroll_away()  # What the last run left must not be read as this one's.
         self.terminal.relay(child, lambda code: post(partial(self._exited, code)), run)
+        self._update()
         self._look(None)
 
     def _exited(self, code: int) -> None:
