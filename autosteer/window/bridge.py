@@ -1,5 +1,6 @@
 """What the page may ask of the window. It takes no command and no local path from the page."""
 
+import base64
 import functools
 from collections.abc import Callable
 from pathlib import Path
@@ -26,6 +27,7 @@ class Bridge:
             self.pick_folder,
             self.save_file,
             self.read_clipboard,
+            self.read_clipboard_image,
             self.write_clipboard,
             self.set_attention,
             self.open_link,
@@ -74,6 +76,9 @@ class Bridge:
 
     def read_clipboard(self) -> str:
         return self._toolkit.read_clipboard()
+
+    def read_clipboard_image(self) -> str:
+        return base64.b64encode(self._toolkit.read_clipboard_image()).decode()
 
     def write_clipboard(self, text: str) -> None:
         self._toolkit.write_clipboard(str(text))

@@ -83,6 +83,10 @@ class Cocoa:
         board = self._appkit.NSPasteboard.generalPasteboard()
         return str(board.stringForType_(self._appkit.NSPasteboardTypeString) or "")
 
+    def read_clipboard_image(self) -> bytes:
+        board = self._appkit.NSPasteboard.generalPasteboard()
+        return bytes(board.dataForType_(self._appkit.NSPasteboardTypePNG) or b"")
+
     def write_clipboard(self, text: str) -> None:
         board = self._appkit.NSPasteboard.generalPasteboard()
         board.clearContents()

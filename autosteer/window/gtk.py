@@ -57,7 +57,11 @@ class Gtk:
         return False  # The desktop ends the process without asking.
 
     def read_clipboard(self) -> str:
-        return self._with_clipboard(lambda clipboard: clipboard.wait_for_text()) or ""
+        return str(self._with_clipboard(lambda clipboard: clipboard.wait_for_text()) or "")
+
+    def read_clipboard_image(self) -> bytes:
+        image = self._with_clipboard(lambda clipboard: clipboard.wait_for_image())
+        return bytes(image.save_to_bufferv("png", [], [])[1]) if image else b""
 
     def write_clipboard(self, text: str) -> None:
         self._with_clipboard(lambda clipboard: clipboard.set_text(text, -1))
@@ -69,10 +73,10 @@ class Gtk:
             lambda: native.set_urgency_hint(count > 0 and not native.is_active())
         )
 
-    def _with_clipboard(self, use: Callable[[Any], str | None]) -> str | None:
+    def _with_clipboard(self, use: Callable[[Any], Any]) -> Any:
         """GTK may be called only on its own thread."""
         gtk = self._gtk
-        result: Future[str | None] = Future()
+        result: Future[Any] = Future()
         gtk.glib.idle_add(
             lambda: result.set_result(use(gtk.gtk.Clipboard.get(gtk.Gdk.SELECTION_CLIPBOARD)))
         )

@@ -22,6 +22,9 @@ class Toolkit(Protocol):
 
     def read_clipboard(self) -> str: ...
 
+    def read_clipboard_image(self) -> bytes:
+        """As PNG. Empty if it holds none."""
+
     def write_clipboard(self, text: str) -> None: ...
 
     def set_badge(self, window: Any, count: int) -> None: ...

@@ -19,6 +19,7 @@ def prepare_claude(app, trusted=True):
     """Past its first-run dialogs, as a user's Claude Code is."""
     state = {
         "hasCompletedOnboarding": True,
+        "messageIdleNotifThresholdMs": 50,  # Its reminder must not read as a request.
         "customApiKeyResponses": {"approved": [API_KEY[-20:]]},
         "projects": {str(app.repo): {"hasTrustDialogAccepted": trusted}},
     }

@@ -14,6 +14,7 @@ interface NativeApi {
   pick_folder(): string | null;
   save_file(name: string, text: string): void;
   read_clipboard(): string;
+  read_clipboard_image(): string;
   write_clipboard(text: string): void;
   set_attention(count: number, title: string): void;
   open_link(url: string): void;
@@ -89,6 +90,29 @@ export async function saveFile(name: string, text: string): Promise<void> {
 
 export async function readClipboard(): Promise<string> {
   return isNativeWindow() ? native("read_clipboard") : navigator.clipboard.readText();
+}
+
+/** WebKitGTK keeps a pasted image from the page, so the window is asked for it. */
+export async function readClipboardImage(): Promise<File[]> {
+  const encoded = isNativeWindow() ? await native("read_clipboard_image") : "";
+  if (!encoded) return [];
+  const bytes = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
+  return [new File([bytes], "image.png", { type: "image/png" })];
+}
+
+/** WebKitGTK gives the page no dropped file, only a link to it. */
+export function droppedPaths(data: DataTransfer): string[] {
+  if (!isNativeWindow() || data.files.length || !data.types.includes("text/uri-list")) return [];
+  const link = new DOMParser().parseFromString(data.getData("text/html"), "text/html");
+  const addresses = link.body.textContent?.match(/^file:\/\/\S+/gm) ?? [];
+  if (addresses.length && isRemote()) {
+    const hint = "Copy it there first, or use `--browser`.";
+    throw new Failure({
+      message: "This window cannot send a dropped file to another machine.",
+      hint,
+    });
+  }
+  return addresses.map((address) => decodeURIComponent(new URL(address).pathname));
 }
 
 export async function writeClipboard(text: string): Promise<void> {

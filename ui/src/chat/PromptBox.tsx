@@ -1,6 +1,7 @@
 import { Paperclip } from "lucide-react";
 import { type ClipboardEvent, type DragEvent, type ReactNode, useRef, useState } from "react";
 import { useLive } from "../api";
+import { droppedPaths, readClipboardImage } from "../api/bridge";
 import { settingsOf } from "../api/live";
 import { save } from "../api/saved";
 import { IconButton } from "../kit/Button";
@@ -33,7 +34,10 @@ export function PromptBox(props: PromptBoxProps) {
   const [uploading, setUploading] = useState(0);
   const picker = useRef<HTMLInputElement>(null);
 
-  const attach = (files: FileList | null | undefined, event?: ClipboardEvent | DragEvent) => {
+  const attach = (
+    files: FileList | File[] | null | undefined,
+    event?: ClipboardEvent | DragEvent,
+  ) => {
     if (!files?.length) return;
     event?.preventDefault();
     for (const file of files) {
@@ -49,6 +53,14 @@ export function PromptBox(props: PromptBoxProps) {
   const paste = (event: ClipboardEvent) => {
     const { types, files } = event.clipboardData;
     if (!(types.includes("text/plain") && types.includes("text/html"))) attach(files, event);
+    if (!files.length && !types.includes("text/plain")) attempt(readClipboardImage().then(attach));
+  };
+  const drop = async (event: DragEvent) => {
+    attach(event.dataTransfer.files, event);
+    const paths = droppedPaths(event.dataTransfer);
+    if (!paths.length) return;
+    event.preventDefault();
+    addToDraft(draftId, { text: paths.join("\n") });
   };
 
   return (
@@ -56,7 +68,10 @@ export function PromptBox(props: PromptBoxProps) {
       className="composer"
       aria-label="Composer"
       onPasteCapture={paste}
-      onDrop={(event) => attach(event.dataTransfer.files, event)}
+      onDragOver={(event) =>
+        event.dataTransfer.types.includes("text/uri-list") && event.preventDefault()
+      }
+      onDrop={(event) => attempt(drop(event))}
     >
       <Attachments files={attachments} onRemove={(file) => detach(draftId, [file])} />
       <Editor

@@ -1,7 +1,6 @@
 /** Dropped files and pasted images reach a program as paths. */
 
 import { call } from "../api";
-import { isNativeWindow, isRemote } from "../api/bridge";
 import { Failure } from "../api/failure";
 import { quoteWord } from "../settings/words";
 
@@ -24,14 +23,8 @@ async function upload(id: string, file: File): Promise<string> {
   return call("terminal.upload", { id, name: file.name, content: await base64Of(file) });
 }
 
-/** The files' own paths where the page is told them; else those of copies on the server. */
-export async function pathsOf(sessionId: string, data: DataTransfer): Promise<string> {
-  const addresses = isNativeWindow() && !isRemote() ? data.getData("text/uri-list") : "";
-  const own = (addresses.match(/^file:\/\/\S+/gm) ?? []).map((address) =>
-    decodeURIComponent(new URL(address).pathname),
-  );
-  const paths = own.length
-    ? own
-    : await Promise.all([...data.files].map((file) => upload(sessionId, file)));
-  return paths.map((path) => `${quoteWord(path)} `).join("");
-}
+export const asWords = (paths: string[]) => paths.map((path) => `${quoteWord(path)} `).join("");
+
+/** A page is not told a file's path, so these are of copies on the server. */
+export const pathsOf = async (sessionId: string, files: Iterable<File>) =>
+  asWords(await Promise.all([...files].map((file) => upload(sessionId, file))));

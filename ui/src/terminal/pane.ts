@@ -4,10 +4,17 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import { useLive } from "../api";
-import { isNativeWindow, openLink, readClipboard, writeClipboard } from "../api/bridge";
+import {
+  droppedPaths,
+  isNativeWindow,
+  openLink,
+  readClipboard,
+  readClipboardImage,
+  writeClipboard,
+} from "../api/bridge";
 import { isMac } from "../kit/keys";
 import { attempt, showToast } from "../kit/toasts";
-import { pathsOf } from "./files";
+import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
 import { actionFor, isNewLine, withoutControlKeys } from "./keys";
 import { type Size, type Snapshot, TerminalLink } from "./link";
@@ -118,7 +125,8 @@ export class Pane {
   async paste(text?: string) {
     const pasted = withoutControlKeys(text ?? (await readClipboard()));
     if (pasted) this.terminal.paste(pasted);
-    else if (text === undefined) this.pasteImage();
+    else if (text === undefined)
+      await this.paste(await pathsOf(this.sessionId, await readClipboardImage()));
   }
 
   async selectAll() {
@@ -132,16 +140,10 @@ export class Pane {
     return direction === "older" ? this.search.findPrevious(text) : this.search.findNext(text);
   }
 
-  /** Only a paste event carries an image, and this raises one where the web view allows it. */
-  private pasteImage() {
-    this.focus();
-    document.execCommand("paste");
-  }
-
   private async take(data: DataTransfer | null) {
-    const text = data?.getData("text/plain") ?? "";
-    const paths = data && (await pathsOf(this.sessionId, data));
-    await this.paste(paths || text);
+    if (!data) return;
+    const [text, own] = [data.getData("text/plain"), asWords(droppedPaths(data))];
+    await this.paste(own || (await pathsOf(this.sessionId, data.files)) || text);
   }
 
   private showHeld(text: string) {
