@@ -75,6 +75,12 @@ class Tasks:
 
     def hand_over(self, wanted: Handover, env: Env) -> SessionInfo:
         text = message_for(self._worktrees, wanted, self._environments.for_child(env))
+        info = self._tell_agent(wanted, text, env)
+        if wanted.topic == "blocker":
+            self._context.catalog.annotate(wanted.worktree_id, blocker=None)
+        return info
+
+    def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
         here = [s for s in self._sessions.infos() if s.worktree_id == wanted.worktree_id]
         agents = [s for s in here if s.agent != SHELL and wanted.session_id in (None, s.id)]
         if agents:

@@ -29,12 +29,11 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
 
 
 def listening_ports(pids: Iterable[int]) -> list[int]:
-    """Of these processes and their descendants."""
+    """Of what these processes have started. An agent's own port is nothing to browse."""
     found: set[int] = set()
     for pid in pids:
         with suppress(psutil.Error):
-            leader = psutil.Process(pid)
-            for process in (leader, *leader.children(recursive=True)):
+            for process in psutil.Process(pid).children(recursive=True):
                 with suppress(psutil.Error):
                     connections = process.net_connections("tcp")
                     found |= {c.laddr[1] for c in connections if c.laddr and c.status == "LISTEN"}

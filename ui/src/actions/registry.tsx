@@ -4,6 +4,7 @@ import { pageActions } from "../app/pages";
 import { restartToUpdate } from "../app/update";
 import { helpActions } from "../help/actions";
 import { showDialog } from "../kit/dialogs";
+import { landActions, landSeveral } from "../land/actions";
 import { addEveryRepository } from "../projects/AddProject";
 import { projectActions } from "../projects/actions";
 import { nextRequest } from "../requests/actions";
@@ -14,6 +15,7 @@ import { projectSettings } from "../settings/place";
 import { themeActions } from "../settings/theme";
 import { checkSetup } from "../setup/actions";
 import { newTask } from "../tasks/actions";
+import { cleanUp, removeWorktree } from "../trash/actions";
 import { worktreeActions } from "../worktree/actions";
 import type { Action } from "./action";
 import { Palette } from "./Palette";
@@ -44,8 +46,8 @@ export const ACTIONS: Record<string, Action[]> = {
     searchChats,
     ...agentActions,
   ],
-  Worktree: worktreeActions,
-  Project: [...projectActions, addEveryRepository, projectSettings],
+  Worktree: [...worktreeActions, ...landActions, removeWorktree],
+  Project: [landSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [
     openPalette,
     ...pageActions,

@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { useConnection } from "./connection";
-import type { Attachment, Imported } from "./types";
+import type { Attachment, Comment, Imported } from "./types";
 
 export interface Saved {
   worktree: string;
@@ -23,6 +23,13 @@ export interface Saved {
   [foldedProject: `folded:${string}`]: boolean;
   [scopeOfWorktree: `scope:${string}`]: string;
   [fileOfWorktree: `file:${string}`]: string;
+  splitDiff: boolean;
+  [inWorktree: `comments:${string}`]: Required<Comment>[];
+  [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
+  [ofProject: `method:${string}`]: string;
+  [ofProject: `agent:${string}`]: string;
+  [ofProject: `copying:${string}`]: { copy_claude?: boolean; copy_conversations?: boolean };
+  [setUpOfProject: `proposed:${string}`]: boolean;
 }
 
 const SAVE_DELAY_MS = 300;

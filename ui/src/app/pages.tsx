@@ -1,6 +1,6 @@
 /** Pages take the place of the worktree, until one is selected again. */
 
-import { ChartColumn, LayoutGrid, type LucideIcon, Settings, X } from "lucide-react";
+import { ChartColumn, LayoutGrid, type LucideIcon, Settings, Trash2, X } from "lucide-react";
 import { type ComponentType, lazy, type ReactNode } from "react";
 import type { Action } from "../actions/action";
 import { getSaved, save } from "../api/saved";
@@ -33,6 +33,11 @@ export const PAGES: Record<string, Page> = {
     "usage",
     { title: "Usage", icon: ChartColumn },
     async () => (await import("../usage/UsagePage")).UsagePage,
+  ),
+  ...page(
+    "trash",
+    { title: "Trash", icon: Trash2 },
+    async () => (await import("../trash/TrashPage")).TrashPage,
   ),
   ...page(
     "settings",

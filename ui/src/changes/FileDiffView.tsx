@@ -1,81 +1,100 @@
-import { type CSSProperties, useMemo } from "react";
-import type { FileChange, FileDiff, Hunk, Worktree } from "../api/types";
+import { Undo2 } from "lucide-react";
+import { call } from "../api";
+import type { Input } from "../api/commands";
+import type { FileChange, FileDiff, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { DiffRow } from "../code/DiffRow";
-import { type DiffLine, hunkTokens, parseHunk } from "../code/diff";
-import { languageOf, useTokenize } from "../code/highlight";
-import { Button } from "../kit/Button";
+import type { DiffLine } from "../code/diff";
+import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
-import { VirtualList } from "../kit/VirtualList";
-import type { Scope } from "./Changes";
+import { attempt } from "../kit/toasts";
+import { inTrust } from "../projects/TrustDialog";
+import { Hunks } from "./Hunks";
+import { changedNumbers } from "./layout";
+import { offerUndo } from "./undo";
 
-function remarks({ old_path, old_mode, new_mode, binary, too_large, hunks }: FileDiff): string {
+export type Comparison = Input<"worktree.changes">;
+
+function remarks(diff: FileDiff): string {
+  const { old_path, old_mode, new_mode, binary, too_large, hunks } = diff;
+  const isImage = diff.old_image || diff.new_image;
   const said = [
     old_path && `Renamed from ${old_path}.`,
     old_mode && `Mode changed from ${old_mode} to ${new_mode}.`,
-    binary && "A binary file has no lines to show.",
+    binary && !isImage && "A binary file has no lines to show.",
     too_large && "This diff is too large to show. Run git diff in the Terminal tab.",
+    hunks.some(({ text }) => `\n${text}`.includes("\n+<<<<<<< ")) && "It has conflict markers.",
   ].filter(Boolean);
-  return said.join(" ") || (hunks.length ? "" : "The file is empty.");
+  return said.join(" ") || (hunks.length || isImage ? "" : "The file is empty.");
 }
 
-function rangeOf({ old_start, old_lines, new_start, new_lines }: Hunk): string {
-  const [start, count] = new_lines ? [new_start, new_lines] : [old_start, old_lines];
-  return count > 1 ? `Lines ${start} to ${start + count - 1}` : `Line ${start}`;
-}
-
-function Hunks({ id, diff }: { id: string; diff: FileDiff }) {
-  const tokenize = useTokenize();
-  const rows = useMemo(
-    () =>
-      diff.hunks.flatMap((raw) => {
-        const hunk = { ...raw, lines: parseHunk({ ...raw, lines: raw.text.split("\n") }) };
-        const tokensAt = hunkTokens(hunk.lines, languageOf(diff.path), tokenize);
-        return hunk.lines.map((_, index) => ({ hunk, index, tokensAt }));
-      }),
-    [diff, tokenize],
-  );
-  const last = rows.at(-1)?.hunk.lines.at(-1);
-  const digits = String(Math.max(last?.old ?? 0, last?.new ?? 0)).length;
+function Images({ diff }: { diff: FileDiff }) {
+  const sides = Object.entries({ Before: diff.old_image, After: diff.new_image });
   return (
-    <div className="fill" style={{ "--number-width": `${Math.max(digits, 2)}ch` } as CSSProperties}>
-      <VirtualList id={id} label={`Diff of ${diff.path}`} className="hunks" rows={rows}>
-        {({ hunk, index, tokensAt }, row) => (
-          <div key={row} className={index === hunk.lines.length - 1 ? "hunk-end" : undefined}>
-            {index === 0 && (
-              <p className="hunk-heading row muted small">
-                <span className="nowrap">{rangeOf(hunk)}</span>
-                <span className="push truncate">{hunk.heading}</span>
-              </p>
-            )}
-            <DiffRow line={hunk.lines[index] as DiffLine} tokens={tokensAt(index)} />
-          </div>
-        )}
-      </VirtualList>
+    <div className="images">
+      {sides.map(
+        ([name, address]) =>
+          address && (
+            <figure key={name}>
+              <figcaption className="muted small">{name}</figcaption>
+              <img src={address} alt={`${diff.path} ${name.toLowerCase()}`} />
+            </figure>
+          ),
+      )}
     </div>
   );
 }
 
-export function FileDiffView({
-  worktree,
-  scope,
-  file,
-}: {
+interface FileDiffViewProps {
   worktree: Worktree;
-  scope: Scope;
+  comparison: Comparison;
   file: FileChange;
-}) {
+  split: boolean;
+}
+
+export function FileDiffView({ worktree, comparison, file, split }: FileDiffViewProps) {
   const { path, old_path } = file;
-  const input = { worktree_id: worktree.id, scope, path, old_path };
+  const input = { ...comparison, path, old_path };
   const { data: diff, problem, reload } = useQuery("worktree.diff", input, worktree.revision);
   const remark = diff && remarks(diff);
+  const discard = (lines: DiffLine[] | null, digest: string) => {
+    const wanted = { ...input, digest, lines: lines && changedNumbers(lines) };
+    const work = inTrust(worktree, () => call("worktree.discard", wanted));
+    attempt(work.then(offerUndo).finally(reload));
+  };
   return (
     <div className="file-diff fill">
-      <Callout problem={problem}>
-        <Button onClick={reload}>Try again</Button>
-      </Callout>
+      <header className="row">
+        <span className="mono muted truncate" title={path}>
+          {path}
+        </span>
+        {diff && !comparison.step_id && (
+          <IconButton
+            className="push"
+            icon={Undo2}
+            label="Discard file"
+            onClick={() => discard(null, diff.digest)}
+          />
+        )}
+      </header>
+      {problem?.code !== "not_found" && (
+        <Callout problem={problem}>
+          <Button onClick={reload}>Try again</Button>
+        </Callout>
+      )}
       {remark && <p className="muted verbatim">{remark}</p>}
-      {diff && <Hunks id={`diff:${worktree.id}:${scope}:${path}`} diff={diff} />}
+      {diff?.old_image || diff?.new_image ? (
+        <Images diff={diff} />
+      ) : (
+        diff && (
+          <Hunks
+            id={`diff:${JSON.stringify(input)}:${split}`}
+            worktreeId={worktree.id}
+            diff={diff}
+            split={split}
+            onDiscard={comparison.step_id ? undefined : discard}
+          />
+        )
+      )}
     </div>
   );
 }

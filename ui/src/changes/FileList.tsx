@@ -1,74 +1,82 @@
-import {
-  type LucideIcon,
-  SquareArrowRight,
-  SquareDot,
-  SquareMinus,
-  SquarePlus,
-} from "lucide-react";
-import { type CSSProperties, type KeyboardEvent, useRef } from "react";
+import { MessageSquare, Square, SquareCheck } from "lucide-react";
+import { type CSSProperties, useEffect, useRef } from "react";
 import type { FileChange } from "../api/types";
 import { DiffStat } from "../kit/indicators";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
-
-const ICONS: Record<FileChange["status"], LucideIcon> = {
-  added: SquarePlus,
-  modified: SquareDot,
-  deleted: SquareMinus,
-  renamed: SquareArrowRight,
-};
-
-const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
+import { useNotes, useViewed } from "./notes";
 
 interface FileListProps {
-  id: string;
+  worktreeId: string;
   files: FileChange[];
   selected: FileChange;
   onSelect: (path: string) => void;
 }
 
-export function FileList({ id, files, selected, onSelect }: FileListProps) {
+export function FilePath({ path }: { path: string }) {
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  return (
+    <span className="file-path mono" title={path}>
+      <span className="truncate">{folder}</span>
+      <span className="truncate">{path.slice(folder.length)}</span>
+    </span>
+  );
+}
+
+export function FileFacts({ file }: { file: FileChange }) {
+  return (
+    <>
+      {file.status !== "modified" && <span className="muted small nowrap">{file.status}</span>}
+      {file.binary ? <span className="muted small">binary</span> : <DiffStat {...file} />}
+    </>
+  );
+}
+
+export function FileList({ worktreeId, files, selected, onSelect }: FileListProps) {
   const list = useRef<ListHandle>(null);
-  const step = (event: KeyboardEvent<HTMLElement>) => {
-    const by = STEPS[event.key];
-    const index = files.indexOf(selected) + (by ?? 0);
-    const next = files[index];
-    if (!by || !next) return;
-    event.preventDefault();
-    // A focused row would take the focus with it when it scrolls out of the list.
-    event.currentTarget.querySelector("section")?.focus();
-    onSelect(next.path);
+  const { isViewed, toggle } = useViewed(worktreeId);
+  const notes = useNotes(worktreeId);
+  const index = files.indexOf(selected);
+  useEffect(() => {
     list.current?.show(index);
-  };
+  }, [index]);
   return (
     <nav
       className="file-list"
       aria-label="Changed files"
       style={{ "--files": files.length } as CSSProperties}
-      onKeyDown={step}
     >
-      <VirtualList id={id} label="Files" rows={files} handle={list}>
-        {(file) => {
-          const Icon = ICONS[file.status];
-          const folder = file.path.slice(0, file.path.lastIndexOf("/") + 1);
-          return (
+      <VirtualList id={`files:${worktreeId}`} label="Files" rows={files} handle={list}>
+        {(file) => (
+          <div
+            key={file.path}
+            className={`file row ${file === selected ? "selected" : ""} ${isViewed(file) ? "muted" : ""}`}
+          >
             <button
-              key={file.path}
+              type="button"
+              className="muted"
+              tabIndex={-1}
+              title="Viewed (V)"
+              aria-label={`Viewed ${file.path}`}
+              aria-pressed={isViewed(file)}
+              onClick={() => toggle(file)}
+            >
+              {isViewed(file) ? <SquareCheck /> : <Square />}
+            </button>
+            <button
               type="button"
               className="row"
               tabIndex={-1}
-              title={file.path}
               aria-current={file === selected}
               onClick={() => onSelect(file.path)}
             >
-              <Icon className="muted" role="img" aria-label={file.status} />
-              <span className="file-path mono">
-                <span className="truncate">{folder}</span>
-                <span className="truncate">{file.path.slice(folder.length)}</span>
-              </span>
-              {file.binary ? <span className="muted small">binary</span> : <DiffStat {...file} />}
+              <FilePath path={file.path} />
+              {notes.some(({ path }) => path === file.path) && (
+                <MessageSquare className="accent" role="img" aria-label="Has comments" />
+              )}
+              <FileFacts file={file} />
             </button>
-          );
-        }}
+          </div>
+        )}
       </VirtualList>
     </nav>
   );

@@ -1,7 +1,8 @@
-import { GitFork, Pencil, RotateCw, X } from "lucide-react";
+import { GitFork, History, Pencil, RotateCw, X } from "lucide-react";
 import { useContext } from "react";
-import { call } from "../api";
+import { call, useLive } from "../api";
 import type { PromptItem } from "../api/types";
+import { restoreToPrompt } from "../changes/undo";
 import { Button, CopyButton, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { useSubmit } from "../kit/hooks";
@@ -25,6 +26,11 @@ export function Prompt({ item }: { item: PromptItem }) {
     await call("chat.send", { id, text: (await wholeOf(id, item)).text, attachments: files });
     await withdraw();
   };
+  const restore = async () => {
+    const whole = await wholeOf(id, item);
+    const worktreeId = useLive.getState().sessions[id]?.worktree_id ?? "";
+    if (await restoreToPrompt(worktreeId, item.id)) addToDraft(id, whole);
+  };
   return (
     <div className="prompt message stack">
       <p className="verbatim">{text}</p>
@@ -37,6 +43,7 @@ export function Prompt({ item }: { item: PromptItem }) {
       {status === "sent" && (
         <div className="message-actions row">
           <CopyButton label="Copy message" text={text} />
+          <IconButton icon={History} label="Restore to here" onClick={() => submit(restore)} />
           <IconButton
             icon={GitFork}
             label="Fork from before this message"

@@ -17,5 +17,15 @@ export function formatTokens(count: number): string {
 export const plural = (count: number, one: string, many = `${one}s`) =>
   `${count} ${count === 1 ? one : many}`;
 
+export function formatBytes(bytes: number): string {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+/** The first few, and how many more there are. */
+export const listed = (names: string[], limit = 5) =>
+  names.slice(0, limit).join(", ") +
+  (names.length > limit ? ` and ${names.length - limit} more` : "");
+
 export const relativePath = (path: string, folder: string) =>
   path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;

@@ -1,6 +1,6 @@
 import { call, useLive } from "../api";
 import { Failure, failedWith } from "../api/failure";
-import type { TrustReview } from "../api/types";
+import type { TrustReview, Worktree } from "../api/types";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
@@ -66,3 +66,6 @@ export async function withTrust<Result>(
     return withTrust(projectId, folder, work);
   }
 }
+
+export const inTrust = <Result,>(worktree: Worktree, work: () => Promise<Result>) =>
+  withTrust(worktree.project_id, worktree.path, work);

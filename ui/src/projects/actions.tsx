@@ -1,4 +1,4 @@
-import { Download, FolderMinus, FolderOpen, ShieldAlert } from "lucide-react";
+import { Download, FolderMinus, FolderOpen, ShieldAlert, Wrench } from "lucide-react";
 import type { Action } from "../actions/action";
 import { call, useLive } from "../api";
 import { hasFolderPicker, pickFolder } from "../api/bridge";
@@ -8,6 +8,7 @@ import { showDialog } from "../kit/dialogs";
 import { plural } from "../kit/format";
 import { CloneDialog } from "./CloneDialog";
 import { addProject, OpenFolderDialog } from "./OpenFolderDialog";
+import { editSetUp } from "./setUp";
 import { askForTrust } from "./TrustDialog";
 
 async function chooseFolder() {
@@ -47,10 +48,16 @@ export const reviewTrust: Action = {
     project && !project.trusted && !project.missing && (() => askForTrust(project.id, null)),
 };
 
+export const setUpProject: Action = {
+  title: "Set-up, Run and check commands…",
+  icon: Wrench,
+  on: ({ project }) => project && !project.missing && (() => editSetUp(project.id)),
+};
+
 export const removeProject: Action = {
   title: "Remove project…",
   icon: FolderMinus,
   on: ({ project }) => project && (() => remove(project)),
 };
 
-export const projectActions = [openFolder, cloneUrl, reviewTrust, removeProject];
+export const projectActions = [openFolder, cloneUrl, setUpProject, reviewTrust, removeProject];

@@ -10,11 +10,13 @@ import { worktreesOf } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Menu } from "../kit/Menu";
-import { removeProject, reviewTrust } from "../projects/actions";
+import { landSeveral } from "../land/actions";
+import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
 import { countSessions, useSessionsIn } from "../sessions/status";
 import { projectSettings } from "../settings/place";
 import { useSettingsRevision } from "../settings/revision";
 import { newTask } from "../tasks/actions";
+import { cleanUp } from "../trash/actions";
 import { WorktreeRow } from "./WorktreeRow";
 
 export function ProjectSection({ project, selectedId }: { project: Project; selectedId?: string }) {
@@ -29,6 +31,7 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
   const ordered = byLastSession
     ? [...worktrees].sort((a, b) => lastSession(b) - lastSession(a))
     : worktrees;
+  const merged = worktrees.filter((worktree) => worktree.merged && !worktree.is_main).length;
   useLoadApproval(id, project.trusted);
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
@@ -46,7 +49,15 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
           <ActionItems
-            actions={[newTask, projectSettings, reviewTrust, removeProject]}
+            actions={[
+              newTask,
+              landSeveral,
+              cleanUp,
+              setUpProject,
+              projectSettings,
+              reviewTrust,
+              removeProject,
+            ]}
             target={{ project }}
           />
         </Menu>
@@ -70,6 +81,15 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
             selected={worktree.id === selectedId}
           />
         ))}
+      {!folded && merged > 1 && (
+        <button
+          type="button"
+          className="link-button clean-up"
+          onClick={() => run(cleanUp, { project })}
+        >
+          Clean up {merged} merged worktrees…
+        </button>
+      )}
     </section>
   );
 }

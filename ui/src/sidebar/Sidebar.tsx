@@ -5,11 +5,13 @@ import { ActionButton, ActionItems, ActionKey, run, titleWithKey } from "../acti
 import { openPalette, showShortcuts } from "../actions/registry";
 import { useLive } from "../api";
 import { useSaved } from "../api/saved";
+import type { Job } from "../api/types";
 import { PAGES } from "../app/pages";
 import { sortedProjects, useSelection } from "../app/selection";
 import { IconButton } from "../kit/Button";
 import { moveFocus } from "../kit/keys";
 import { Menu } from "../kit/Menu";
+import { useFreshPulls } from "../land/pulls";
 import { AddProjectItems } from "../projects/AddProject";
 import { JobProgress } from "../projects/JobProgress";
 import { NeedsYou } from "../requests/NeedsYou";
@@ -22,6 +24,7 @@ import "./sidebar.css";
 function Projects() {
   const projects = useLive(useShallow(sortedProjects));
   const page = useSaved("page");
+  useFreshPulls();
   const { worktree } = useSelection();
   const selectedId = page ? undefined : worktree?.id;
   const list = useRef<HTMLElement>(null);
@@ -46,10 +49,12 @@ function Projects() {
   );
 }
 
+/** Nobody waits for a name, and set-up shows on its worktree. */
+const isShown = ({ state, kind }: Job) =>
+  state === "running" && !["naming", "set_up"].includes(kind);
+
 function Jobs() {
-  const jobs = useLive(
-    useShallow((live) => Object.values(live.jobs).filter((job) => job.state === "running")),
-  );
+  const jobs = useLive(useShallow((live) => Object.values(live.jobs).filter(isShown)));
   return jobs.map((job) => <JobProgress key={job.id} job={job} />);
 }
 

@@ -1,17 +1,19 @@
-import { FolderX, ShieldOff } from "lucide-react";
+import { FolderX, GitMerge, ShieldOff } from "lucide-react";
 import { memo } from "react";
 import { useApprovalIn } from "../agents/approval";
 import { isJudging, sideWork } from "../agents/labels";
 import type { SessionInfo, Worktree } from "../api/types";
 import { select, worktreeName } from "../app/selection";
-import { formatCost } from "../kit/format";
+import { formatCost, listed } from "../kit/format";
 import { DiffStat } from "../kit/indicators";
+import { PullBadge } from "../land/pulls";
 import { StateIcon, statusLabel } from "../sessions/StateIcon";
 import { costOf, mostUrgent, statusOf, useSessionsIn } from "../sessions/status";
 import { Divergence } from "../worktree/Divergence";
 
 function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   if (worktree.missing) return "Folder is missing";
+  if (worktree.set_up) return worktree.set_up.state === "failed" ? "Set-up failed" : "Setting up";
   const status = session && statusOf(session);
   if (session && isJudging(session)) return "Auto-approval pending";
   const side = session && sideWork(session);
@@ -19,6 +21,8 @@ function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   if (status === "busy") return session?.activity || statusLabel(status);
   if (status === "done" || status === "error") return statusLabel(status);
   if (worktree.error) return "Git failed";
+  if (worktree.blocker) return worktree.blocker.kind === "check" ? "Check failed" : "Conflicts";
+  if (worktree.operation) return `In a ${worktree.operation}`;
   return worktree.merged ? "Merged" : "";
 }
 
@@ -31,6 +35,10 @@ export const WorktreeRow = memo(
     const approval = useApprovalIn(worktree);
     const cost = costOf(sessions);
     const parent = !worktree.missing && worktree.parent;
+    const rivals = worktree.conflicts
+      .filter(({ alarming }) => alarming)
+      .map(({ branch }) => branch);
+    const conflict = rivals.length > 0 && `Will conflict with ${listed(rivals)}`;
     return (
       <button
         type="button"
@@ -43,6 +51,11 @@ export const WorktreeRow = memo(
           <span className="truncate name" title={name}>
             {name}
           </span>
+          {conflict && (
+            <GitMerge className="red" role="img" aria-label={conflict}>
+              <title>{conflict}</title>
+            </GitMerge>
+          )}
           {approval === "off" && (
             <ShieldOff className="muted" role="img" aria-label="Auto-approval is off" />
           )}
@@ -59,6 +72,7 @@ export const WorktreeRow = memo(
               {parent && note && " · "}
               {note}
             </span>
+            {worktree.pull && <PullBadge pull={worktree.pull} />}
             {cost > 0 && <span className="push nowrap">{formatCost(cost)}</span>}
           </span>
         )}

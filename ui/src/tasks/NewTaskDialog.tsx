@@ -1,114 +1,137 @@
-import { type KeyboardEvent, useState } from "react";
+import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { usePresets } from "../agents/presets";
 import { call, useLive } from "../api";
+import { whenLive } from "../api/live";
 import { save, useSaved } from "../api/saved";
 import type { Project } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { sortedProjects } from "../app/selection";
+import { select, sortedProjects, worktreesOf } from "../app/selection";
 import { ChatOptions, type Options } from "../chat/ChatOptions";
+import { sendDraft, useDraft } from "../chat/drafts";
+import { PromptBox } from "../chat/PromptBox";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
-import { SelectField, TextField } from "../kit/Field";
+import { SelectField } from "../kit/Field";
+import { Fold } from "../kit/Fold";
+import { Tick } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 import { Spinner } from "../kit/indicators";
+import { Picker } from "../kit/Menu";
+import { JobProgress } from "../projects/JobProgress";
+import { useWorktreeOptions } from "../projects/options";
 import { withTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
+import { BranchFields, basesFor } from "./BranchFields";
 
-function BranchGroup({ label, names }: { label: string; names: string[] | undefined }) {
-  if (!names?.length) return null;
-  return (
-    <optgroup label={label}>
-      {names.map((name) => (
-        <option key={name}>{name}</option>
-      ))}
-    </optgroup>
-  );
-}
+const CHAT = "chat";
 
 export function NewTaskDialog({ initial, close }: { initial: Project; close: Close }) {
   const projects = useLive(useShallow(sortedProjects));
-  const prompt = useSaved("draft:task") ?? "";
-  const [projectId, setProjectId] = useState(initial.id);
-  const [base, setBase] = useState("");
-  const [branch, setBranch] = useState("");
+  const [project_id, setProjectId] = useState(initial.id);
+  const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
+  const { text, attachments } = useDraft("task");
+  const [chosen, setChosen] = useState({ branch: "", base: "" });
   const [options, setOptions] = useState<Options>({});
-  const { data: branches } = useQuery("project.branches", { project_id: projectId });
+  const [another, setAnother] = useState(false);
+  const [started, setStarted] = useState("");
+  const settings = useWorktreeOptions(project_id);
+  const { data: branches, reload } = useQuery("project.branches", { project_id });
+  const presets = usePresets(project_id);
+  const usual = useSaved(`agent:${project_id}`);
+  const agent = presets.find(({ id }) => id === usual)?.id;
+  const copying = useSaved(`copying:${project_id}`);
+  const copies = { copy_claude: true, copy_conversations: !!settings?.copySessionData, ...copying };
   const { pending, problem, submit } = useSubmit();
+  const job = useLive((live) =>
+    Object.values(live.jobs).find(
+      (each) =>
+        each.kind === "worktree" && each.state === "running" && each.project_id === project_id,
+    ),
+  );
 
-  const start = async () => {
-    if (!prompt.trim()) return;
-    const task = {
-      project_id: projectId,
-      prompt,
-      base: base || branches?.default,
-      branch: branch.trim() || null,
-      ...options,
-    };
-    const session = await withTrust(projectId, null, () => call("task.start", task));
-    save("draft:task", "");
-    await showWhenListed(session);
-    close();
+  const branch = chosen.branch.trim();
+  const { note, bases } = basesFor(branches, branch, !!settings?.includeRemoteBranches);
+  const base = bases.includes(chosen.base) ? chosen.base : bases[0];
+  const origin = { project_id, branch: branch || null, base, ...copies };
+  const finish = async (name: string | null, show: () => Promise<unknown>) => {
+    setChosen({ ...chosen, branch: "" });
+    if (!another) return show().then(() => close());
+    setStarted(`Started ${name}.`);
+    reload();
   };
-  const startOnEnter = (event: KeyboardEvent) => {
-    // WebKit ends a composition before its Enter arrives, and marks that key with code 229.
-    const composing = event.nativeEvent.isComposing || event.keyCode === 229;
-    if (event.key !== "Enter" || event.shiftKey || composing) return;
-    event.preventDefault();
-    submit(start);
+  const startTask = async (prompt: string, attachments: string[]) => {
+    const kind = agent ? { agent } : { ...options, attachments };
+    const task = { ...origin, ...kind, prompt, rename: true };
+    const session = await withTrust(project_id, null, () => call("task.start", task));
+    await finish(session.branch, () => showWhenListed(session));
   };
+  const makeWorktree = async () => {
+    const { id } = await withTrust(project_id, null, () => call("worktree.new", origin));
+    await finish(branch, () => whenLive((live) => live.worktrees[id]).then(() => select(id)));
+  };
+  const onlyWorktree = !text.trim() && !!branch;
+  const unsendable = !!agent && attachments.length > 0;
+  const start = () =>
+    unsendable || submit(onlyWorktree ? makeWorktree : () => sendDraft("task", startTask));
 
   return (
     <Dialog
       title="New task"
       onClose={close}
-      onSubmit={() => submit(start)}
+      onSubmit={start}
       footer={
         <>
-          <ChatOptions
-            options={options}
-            onChange={(changed) => setOptions({ ...options, ...changed })}
-          />
+          <Tick className="nowrap" checked={another} onChange={setAnother}>
+            Create another
+          </Tick>
+          <span className="push muted truncate" role="status">
+            {!pending && started}
+          </span>
           <Button
-            className="push"
             type="submit"
             tone="primary"
-            disabled={pending || !prompt.trim()}
+            disabled={pending || unsendable || !(text.trim() || branch)}
           >
-            {pending ? (
-              <>
-                <Spinner /> Starting…
-              </>
-            ) : (
-              <>
-                Start task <kbd aria-hidden>Enter</kbd>
-              </>
-            )}
+            {pending && <Spinner />}
+            {onlyWorktree ? "Create worktree" : "Start task"} <kbd aria-hidden>Enter</kbd>
           </Button>
         </>
       }
     >
-      <textarea
-        className="input"
-        aria-label="Prompt"
-        placeholder="What should the agent do? It gets a worktree of its own."
-        rows={5}
-        data-autofocus
-        readOnly={pending}
-        value={prompt}
-        onChange={(event) => save("draft:task", event.target.value)}
-        onKeyDown={startOnEnter}
-      />
+      <PromptBox
+        draftId="task"
+        worktreeId={mainId}
+        label="Prompt"
+        placeholder="What should the agent do? Or paste the link of an issue or pull request."
+        onSubmit={start}
+      >
+        <Picker
+          quiet
+          label="Agent"
+          value={agent ?? CHAT}
+          choices={[
+            { value: CHAT, label: "Claude chat" },
+            ...presets.map(({ id, name }) => ({ value: id, label: name, description: "Terminal" })),
+          ]}
+          onChange={(next) => save(`agent:${project_id}`, next)}
+        />
+        {!agent && (
+          <ChatOptions
+            worktreeId={mainId}
+            options={options}
+            onChange={(changed) => setOptions({ ...options, ...changed })}
+          />
+        )}
+      </PromptBox>
       <div className="row">
         <SelectField
           label="Project"
-          value={projectId}
-          onChange={(event) => {
-            setProjectId(event.target.value);
-            setBase("");
-          }}
+          value={project_id}
+          onChange={(event) => setProjectId(event.target.value)}
         >
           {projects.map(({ id, name }) => (
             <option key={id} value={id}>
@@ -116,23 +139,35 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
             </option>
           ))}
         </SelectField>
-        <SelectField
-          label="Base"
-          value={base || (branches?.default ?? "")}
-          onChange={(event) => setBase(event.target.value)}
-        >
-          {!branches?.default && <option value="">Default</option>}
-          <BranchGroup label="Local" names={branches?.local} />
-          <BranchGroup label="Remote" names={branches?.remote} />
-        </SelectField>
-        <TextField
-          label="Branch"
-          placeholder="From the prompt"
-          value={branch}
-          onChange={(event) => setBranch(event.target.value)}
+        <BranchFields
+          branches={branches}
+          bases={bases}
+          start={{ ...chosen, base: base ?? "" }}
+          onChange={setChosen}
         />
       </div>
-      {problem ? <Callout problem={problem} /> : <SetupProblems />}
+      {note && <p className="muted small">{note}</p>}
+      <Fold id="task-copies" summary={<span className="small">What is copied</span>}>
+        <Tick
+          checked={copies.copy_claude}
+          onChange={(copy_claude) => save(`copying:${project_id}`, { ...copying, copy_claude })}
+        >
+          <span>
+            The files of <code>.claude</code> that are not in git
+          </span>
+        </Tick>
+        <Tick
+          checked={copies.copy_conversations}
+          onChange={(on) => save(`copying:${project_id}`, { ...copying, copy_conversations: on })}
+        >
+          The main checkout's Claude conversations
+        </Tick>
+      </Fold>
+      {unsendable && (
+        <Callout warning problem={{ message: "Only a chat takes attachments with its prompt." }} />
+      )}
+      {pending && job && <JobProgress job={job} output />}
+      {problem ? <Callout problem={problem} /> : !agent && <SetupProblems />}
     </Dialog>
   );
 }

@@ -1,7 +1,6 @@
 import { Plus } from "lucide-react";
 import type { Action } from "../actions/action";
 import { showDialog } from "../kit/dialogs";
-import { NewTaskDialog } from "./NewTaskDialog";
 
 export const newTask: Action = {
   title: "New task",
@@ -9,5 +8,8 @@ export const newTask: Action = {
   shortcut: { code: "KeyN" },
   on: ({ project }) =>
     project &&
-    (() => showDialog("task", (close) => <NewTaskDialog initial={project} close={close} />)),
+    (async () => {
+      const { NewTaskDialog } = await import("./NewTaskDialog");
+      await showDialog("task", (close) => <NewTaskDialog initial={project} close={close} />);
+    }),
 };

@@ -6,17 +6,21 @@ import type { SessionInfo, Worktree } from "../api/types";
 import { openEditor } from "../app/editor";
 import { CHANGES_TAB, partsOfTab, TERMINAL_TAB, worktreeName } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
-import { CopyButton, IconButton } from "../kit/Button";
+import { IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { useMediaQuery } from "../kit/hooks";
 import { DiffStat } from "../kit/indicators";
 import { Menu } from "../kit/Menu";
+import { commitChanges, updateByMerge, updateByRebase } from "../land/actions";
+import { LandButtons, RunButtons } from "../land/WorktreeButtons";
+import { WorktreeNotices } from "../land/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
 import { conversationActions } from "../sessions/conversations";
 import { Chat, SessionView, WorktreeShell } from "../sessions/SessionView";
 import { newTask } from "../tasks/actions";
+import { removeWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
 import { Divergence } from "./Divergence";
@@ -45,8 +49,9 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
       )}
       {worktree.files > 0 && <DiffStat {...worktree} />}
       <span className="push" />
+      <RunButtons worktree={worktree} />
       {openEditor.on({ worktree }) && <ActionButton action={openEditor}>Open</ActionButton>}
-      <CopyButton label={copyPath.title} text={worktree.path} />
+      <LandButtons worktree={worktree} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems
           actions={[
@@ -56,6 +61,11 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
             sideBySide,
             ...conversationActions,
             ...(roomy ? [] : panelActions),
+            commitChanges,
+            updateByMerge,
+            updateByRebase,
+            copyPath,
+            removeWorktree,
             reviewTrust,
             removeProject,
           ]}
@@ -77,10 +87,10 @@ function Content({ worktree, tab, session }: ViewProps) {
       <Empty
         icon={FolderX}
         title="This worktree's folder is gone"
-        actions={<ActionButton action={newTask} large />}
+        actions={<ActionButton action={worktree.is_main ? newTask : removeWorktree} large />}
       >
-        Put <code>{worktree.path}</code> back to go on here, or run <code>git worktree prune</code>{" "}
-        to forget it. Its branch keeps whatever was committed.
+        Put <code>{worktree.path}</code> back to go on here, or move the worktree to the trash.
+        Restoring it from there brings back whatever was committed or staged.
       </Empty>
     );
   }
@@ -109,6 +119,7 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
         <Header worktree={worktree} roomy={roomy} />
         <SessionTabs worktree={worktree} tab={tab} />
         <Callout warning problem={problemOf(worktree, session)} />
+        <WorktreeNotices worktree={worktree} />
         <div className="fill" role="tabpanel">
           <Boundary key={`${worktree.id}:${tab}`}>
             <Content worktree={worktree} tab={tab} session={session} />

@@ -1,0 +1,117 @@
+import { type KeyboardEvent, useEffect, useState } from "react";
+import { call, useLive } from "../api";
+import { save, useSaved } from "../api/saved";
+import type { Worktree } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { Callout } from "../kit/Callout";
+import { Dialog } from "../kit/Dialog";
+import type { Close } from "../kit/dialogs";
+import { SubmitButtons, TextArea, Tick } from "../kit/Form";
+import { plural } from "../kit/format";
+import { useSubmit } from "../kit/hooks";
+import { attempt, showToast } from "../kit/toasts";
+import { WorktreeJob } from "../projects/JobProgress";
+import { inTrust } from "../projects/TrustDialog";
+import { FileFacts, FilePath } from "./FileList";
+import "./changes.css";
+
+const LISTED = 300;
+
+/** What the user has typed, or else a suggestion: a plain one at once, then Haiku's. */
+export function useCommitMessage(worktree_id: string, wanted: boolean, subject = "") {
+  const typed = useSaved(`draft:commit:${worktree_id}`);
+  const [suggested, setSuggested] = useState("");
+  useEffect(() => {
+    let current = wanted;
+    const suggest = async (quick: boolean) => {
+      const text = current && (await call("worktree.suggestMessage", { worktree_id, quick }));
+      if (current && text) setSuggested(text);
+    };
+    // Ticking several files in a row asks Haiku once.
+    const timer = setTimeout(() => attempt(quick.then(() => suggest(false))), subject ? 800 : 0);
+    const quick = suggest(true).catch(() => {});
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [worktree_id, wanted, subject]);
+  const [edited, setEdited] = useState(false);
+  const setMessage = (text: string) => {
+    setEdited(true);
+    save(`draft:commit:${worktree_id}`, text);
+  };
+  return [typed || (edited ? "" : suggested), setMessage] as const;
+}
+
+export function CommitDialog({ worktree, close }: { worktree: Worktree; close: Close }) {
+  const worktree_id = worktree.id;
+  const revision = useLive((live) => live.worktrees[worktree_id]?.revision);
+  const listing = useQuery("worktree.uncommitted", { worktree_id }, revision);
+  const files = listing.data ?? [];
+  const staged = files.filter((file) => file.staged !== "no");
+  const subject = staged.map(({ path }) => path).join();
+  const [message, setMessage] = useCommitMessage(worktree_id, files.length > 0, subject);
+  const { pending, problem, submit } = useSubmit();
+
+  const stage = (paths: string[], staged: boolean) => {
+    const work = inTrust(worktree, () => call("worktree.stage", { worktree_id, paths, staged }));
+    attempt(work.finally(listing.reload));
+  };
+  const commit = async () => {
+    const wanted = { worktree_id, message, everything: staged.length === 0 };
+    await inTrust(worktree, () => call("worktree.commit", wanted));
+    setMessage("");
+    showToast({ message: `Committed: ${message.split("\n")[0]}`, done: true });
+    close();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(commit);
+  };
+  return (
+    <Dialog
+      title="Commit"
+      onClose={close}
+      onSubmit={() => submit(commit)}
+      footer={
+        <SubmitButtons
+          pending={pending}
+          disabled={!files.length || !message.trim()}
+          onCancel={close}
+        >
+          {staged.length ? `Commit ${plural(staged.length, "staged file")}` : "Commit all"}
+        </SubmitButtons>
+      }
+    >
+      <TextArea
+        label="Message"
+        data-autofocus
+        value={message}
+        onChange={(event) => setMessage(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      {listing.data?.length === 0 && <p className="muted">Everything is committed.</p>}
+      {files.length > 0 && (
+        <div className="field">
+          <span>Tick files to stage them, and commit only those</span>
+          <ul className="file-box" aria-label="Uncommitted files">
+            {files.slice(0, LISTED).map((file) => (
+              <li key={file.path}>
+                <Tick
+                  checked={file.staged !== "no"}
+                  onChange={(checked) => stage([file.path], checked)}
+                >
+                  <FilePath path={file.path} />
+                  {file.staged === "partly" && <span className="amber small nowrap">in part</span>}
+                  <FileFacts file={file} />
+                </Tick>
+              </li>
+            ))}
+            {files.length > LISTED && <li className="muted">and {files.length - LISTED} more</li>}
+          </ul>
+        </div>
+      )}
+      {pending && <WorktreeJob kind="commit" worktreeIds={[worktree_id]} />}
+      <Callout problem={problem ?? listing.problem} />
+    </Dialog>
+  );
+}

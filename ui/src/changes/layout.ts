@@ -1,0 +1,63 @@
+/** A diff's lines, and the rows that they take in the unified and the split view. */
+
+import type { Hunk } from "../api/types";
+import { type DiffLine, parseHunk } from "../code/diff";
+
+export interface Block {
+  hunk: Hunk;
+  lines: DiffLine[];
+  /** The index of its first line among all the diff's lines. */
+  start: number;
+}
+
+/** Lines are named by index. In the unified view both sides are the same line. */
+export interface Row {
+  block: Block;
+  left: number | null;
+  right: number | null;
+}
+
+export interface Layout {
+  lines: DiffLine[];
+  rows: Row[];
+  /** For a changed line, the one on the other side that it stands opposite. */
+  partners: Map<number, number>;
+}
+
+export function layOut(hunks: Hunk[], split: boolean): Layout {
+  const layout: Layout = { lines: [], rows: [], partners: new Map() };
+  const { lines, rows, partners } = layout;
+  for (const hunk of hunks) {
+    const own = parseHunk({ ...hunk, lines: hunk.text.split("\n") });
+    const block = { hunk, lines: own, start: lines.length };
+    for (const line of own) lines.push(line);
+    const endOfRun = (from: number, kind: DiffLine["kind"]) => {
+      let end = from;
+      while (lines[end]?.kind === kind) end++;
+      return end;
+    };
+    for (let at = block.start; at < lines.length; ) {
+      const added = endOfRun(at, "deleted");
+      const end = Math.max(endOfRun(added, "added"), at + 1);
+      const changed = lines[at]?.kind !== "context";
+      for (let n = 0; changed && n < Math.max(added - at, end - added); n++) {
+        const left = at + n < added ? at + n : null;
+        const right = added + n < end ? added + n : null;
+        if (left !== null && right !== null) partners.set(left, right).set(right, left);
+        if (split) rows.push({ block, left, right });
+      }
+      if (!split || !changed)
+        for (let n = at; n < end; n++) rows.push({ block, left: n, right: n });
+      at = end;
+    }
+  }
+  return layout;
+}
+
+/** The numbers by which the server knows the changed ones among these lines. */
+export const changedNumbers = (lines: DiffLine[]) => ({
+  added: lines.flatMap((line) => (line.kind === "added" ? [line.new as number] : [])),
+  deleted: lines.flatMap((line) => (line.kind === "deleted" ? [line.old as number] : [])),
+});
+
+export const isConflictMarker = ({ text }: DiffLine) => /^(?:={7}$|[<>|]{7}(?: |$))/.test(text);

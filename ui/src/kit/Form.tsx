@@ -1,0 +1,78 @@
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Button } from "./Button";
+import { Spinner } from "./indicators";
+import type { Choice } from "./Menu";
+import "./form.css";
+
+interface TickProps extends Omit<ComponentProps<"input">, "onChange"> {
+  onChange: (checked: boolean) => void;
+}
+
+export function Tick({ children, className = "", onChange, ...rest }: TickProps) {
+  return (
+    <label className={`tick row ${className}`}>
+      <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...rest} />
+      {children}
+    </label>
+  );
+}
+
+export function TextArea({ label, ...rest }: ComponentProps<"textarea"> & { label: string }) {
+  const id = useId();
+  return (
+    <div className="field">
+      <span id={id}>{label}</span>
+      <textarea className="input" aria-labelledby={id} rows={3} spellCheck={false} {...rest} />
+    </div>
+  );
+}
+
+interface ChoicesProps<Value extends string> {
+  label: string;
+  value: Value;
+  choices: Choice<Value>[];
+  onChange: (value: Value) => void;
+}
+
+/** A few choices side by side, with the description of the chosen one. */
+export function Choices<Value extends string>(props: ChoicesProps<Value>) {
+  const { label, value, choices, onChange } = props;
+  const name = useId();
+  return (
+    <div className="row wrap">
+      <fieldset className="choices" aria-label={label}>
+        {choices.map((choice) => (
+          <label key={choice.value}>
+            <input
+              type="radio"
+              name={name}
+              checked={choice.value === value}
+              onChange={() => onChange(choice.value)}
+            />
+            {choice.label}
+          </label>
+        ))}
+      </fieldset>
+      <span className="muted small">{choices.find((c) => c.value === value)?.description}</span>
+    </div>
+  );
+}
+
+interface SubmitButtonsProps {
+  pending: boolean;
+  disabled?: boolean;
+  onCancel: () => void;
+  children: ReactNode;
+}
+
+export function SubmitButtons({ pending, disabled, onCancel, children }: SubmitButtonsProps) {
+  return (
+    <>
+      <Button onClick={() => onCancel()}>{pending ? "Hide" : "Cancel"}</Button>
+      <Button type="submit" tone="primary" disabled={pending || disabled}>
+        {pending && <Spinner />}
+        {children}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import { GitMerge } from "lucide-react";
+import type { Worktree } from "../api/types";
+import { select } from "../app/selection";
+import { listed } from "../kit/format";
+import { attempt } from "../kit/toasts";
+import { handOver } from "./actions";
+import "./land.css";
+
+const SHOWN = 3;
+
+/** What the radar expects of this worktree's merges. */
+export function Conflicts({ worktree }: { worktree: Worktree }) {
+  const conflicts = worktree.conflicts.toSorted((a, b) => Number(b.alarming) - Number(a.alarming));
+  const others = conflicts.slice(SHOWN).map(({ branch }) => branch);
+  return conflicts.slice(0, SHOWN).map(({ branch, worktree_id, files, alarming }, at) => (
+    <div key={branch} className={alarming ? "callout" : "callout calm"} role="status">
+      <GitMerge />
+      <p className="verbatim">
+        Will conflict with{" "}
+        {worktree_id ? (
+          <button type="button" className="branch" onClick={() => select(worktree_id)}>
+            {branch}
+          </button>
+        ) : (
+          <b>{branch}</b>
+        )}{" "}
+        in <code>{listed(files, 3)}</code>
+        {at === SHOWN - 1 && others.length > 0 && `, and with ${listed(others)}`}
+      </p>
+      {!worktree_id && (
+        <button
+          type="button"
+          className="link-button push nowrap"
+          onClick={() => attempt(handOver(worktree, { topic: "blocker" }))}
+        >
+          Hand to agent
+        </button>
+      )}
+    </div>
+  ));
+}

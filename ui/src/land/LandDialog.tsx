@@ -1,0 +1,163 @@
+import { useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { call, useLive } from "../api";
+import type { Input } from "../api/commands";
+import { save, useSaved } from "../api/saved";
+import type { Outcome, Worktree } from "../api/types";
+import { worktreeName, worktreesOf } from "../app/selection";
+import { Button } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { Dialog } from "../kit/Dialog";
+import type { Close } from "../kit/dialogs";
+import { Choices, SubmitButtons, Tick } from "../kit/Form";
+import { plural } from "../kit/format";
+import { useSubmit } from "../kit/hooks";
+import { DiffStat } from "../kit/indicators";
+import type { Choice } from "../kit/Menu";
+import { attempt, showToast } from "../kit/toasts";
+import { WorktreeJob } from "../projects/JobProgress";
+import { useProjectOptions } from "../projects/options";
+import { askForTrust } from "../projects/TrustDialog";
+import { canLand, handOver, offerToUnland } from "./actions";
+import { CommitFirst, useCommitFirst } from "./CommitFirst";
+import { Conflicts } from "./Conflicts";
+
+export type Method = NonNullable<Input<"worktree.land">["method"]>;
+
+export const METHODS: Choice<Method>[] = [
+  { value: "merge", label: "Merge", description: "Keeps every commit as it is." },
+  { value: "squash", label: "Squash", description: "Adds one commit with all the changes." },
+  { value: "rebase", label: "Rebase", description: "Replays the commits on top of the parent." },
+];
+
+interface QueueProps {
+  offered: Worktree[];
+  ids: string[];
+  onChange: (ids: string[]) => void;
+}
+
+function Queue({ offered, ids, onChange }: QueueProps) {
+  if (offered.length === 0) return <p className="muted">No worktree has anything to merge.</p>;
+  return (
+    <div className="field">
+      <span>They go in the order that you tick them. One that fails holds up no other.</span>
+      <ul className="file-box" aria-label="Worktrees">
+        {offered.map((worktree) => (
+          <li key={worktree.id}>
+            <Tick
+              checked={ids.includes(worktree.id)}
+              onChange={(on) =>
+                onChange(on ? [...ids, worktree.id] : ids.filter((id) => id !== worktree.id))
+              }
+            >
+              <span className="truncate">{worktreeName(worktree)}</span>
+              <span className="muted small nowrap">into {worktree.parent}</span>
+              <span className="push accent small">{ids.indexOf(worktree.id) + 1 || ""}</span>
+              <DiffStat {...worktree} />
+            </Tick>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
+  const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
+  const { error } = outcome;
+  if (!error || !worktree) return null;
+  if (!worktree.blocker) return <Callout problem={error} />;
+  const message =
+    error.code === "check" ? `${worktreeName(worktree)}: ${error.message}` : error.message;
+  return (
+    <Callout problem={{ message, hint: "Nothing was merged." }}>
+      <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
+        Hand to agent
+      </Button>
+    </Callout>
+  );
+}
+
+interface LandDialogProps {
+  projectId: string;
+  /** Without it, the user picks several. */
+  only?: string;
+  close: Close;
+}
+
+export function LandDialog({ projectId, only, close }: LandDialogProps) {
+  const all = useLive(useShallow((live) => worktreesOf(live, projectId)));
+  const single = all.find(({ id }) => id === only);
+  const [ids, setIds] = useState(only ? [only] : []);
+  const [outcomes, setOutcomes] = useState<Outcome[]>([]);
+  const method = (useSaved(`method:${projectId}`) ?? "merge") as Method;
+  const checkCommand = useProjectOptions(projectId)?.checkCommand;
+  const [check, setCheck] = useState(true);
+  const first = useCommitFirst(ids);
+  const { pending, problem, submit } = useSubmit();
+
+  const land = async (worktree_ids: string[]) => {
+    setOutcomes([]);
+    const results = await call("worktree.land", { worktree_ids, method, check, ...first.input });
+    for (const { landed } of results) {
+      if (!landed) continue;
+      const { branch, parent, worktree_id } = landed;
+      save(`draft:commit:${worktree_id}`, "");
+      offerToUnland(landed, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
+    }
+    const failed = results.filter(({ error }) => error && error.code !== "cancelled");
+    const left = worktree_ids.filter((id) => !results.some((r) => r.landed?.worktree_id === id));
+    setIds(left);
+    setOutcomes(failed);
+    if (left.length === 0) return close();
+    const untrusted = failed.find(({ error }) => error?.code === "untrusted");
+    const folder = all.find(({ id }) => id === untrusted?.worktree_id)?.path;
+    if (folder && (await askForTrust(projectId, folder))) return land(left);
+    // The dialog may have been hidden meanwhile.
+    if (!document.getElementById("landing"))
+      for (const { error } of failed) error && showToast(error);
+  };
+
+  return (
+    <Dialog
+      title={single ? `Merge ${worktreeName(single)} into ${single.parent}` : "Merge worktrees"}
+      onClose={close}
+      onSubmit={() => submit(() => land(ids))}
+      footer={
+        <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
+          {only ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
+        </SubmitButtons>
+      }
+    >
+      <fieldset id="landing" className="plain stack" disabled={pending}>
+        {!only && (
+          <Queue
+            offered={all.filter((worktree) => canLand(worktree) && worktree.files > 0)}
+            ids={ids}
+            onChange={setIds}
+          />
+        )}
+        <Choices
+          label="Method"
+          value={method}
+          choices={METHODS}
+          onChange={(next) => save(`method:${projectId}`, next)}
+        />
+        <CommitFirst state={first} />
+        {checkCommand && (
+          <Tick checked={check} onChange={setCheck}>
+            <span>
+              Run <code>{checkCommand}</code> on the merged result first
+            </span>
+          </Tick>
+        )}
+      </fieldset>
+      {single && !pending && outcomes.length === 0 && <Conflicts worktree={single} />}
+      {pending && <WorktreeJob worktreeIds={ids} />}
+      {outcomes.map((outcome) => (
+        <Failed key={outcome.worktree_id} outcome={outcome} close={close} />
+      ))}
+      <Callout problem={problem} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,106 @@
+import {
+  GitCommitHorizontal,
+  GitMerge,
+  GitPullRequest,
+  GitPullRequestArrow,
+  ListOrdered,
+  RefreshCw,
+} from "lucide-react";
+import type { Action } from "../actions/action";
+import { call } from "../api";
+import type { Input } from "../api/commands";
+import { failedWith } from "../api/failure";
+import type { Landed, Worktree } from "../api/types";
+import { showDialog } from "../kit/dialogs";
+import { plural } from "../kit/format";
+import { showToast } from "../kit/toasts";
+import { inTrust } from "../projects/TrustDialog";
+import { showWhenListed } from "../sessions/actions";
+
+export const canLand = (worktree: Worktree | undefined): worktree is Worktree =>
+  !!worktree?.parent && !worktree.missing;
+
+/** Sends something to the worktree's agent, and goes there. */
+export async function handOver(
+  worktree: Worktree,
+  what: Omit<Input<"worktree.handOver">, "worktree_id">,
+) {
+  const wanted = { worktree_id: worktree.id, ...what };
+  await showWhenListed(await inTrust(worktree, () => call("worktree.handOver", wanted)));
+}
+
+export function offerToUnland({ worktree_id, commits }: Landed, done: string, nothing: string) {
+  const undo = () => call("worktree.unland", { worktree_id });
+  showToast(commits ? { message: done, undo } : { message: nothing, done: true });
+}
+
+async function update(worktree: Worktree, rebase: boolean) {
+  try {
+    const wanted = { worktree_id: worktree.id, rebase };
+    const updated = await inTrust(worktree, () => call("worktree.update", wanted));
+    const { branch, commits, parent, warning } = updated;
+    if (warning) showToast({ message: warning });
+    const done = `Got ${plural(commits, "commit")} from ${parent}`;
+    offerToUnland(updated, done, `${branch} is up to date.`);
+  } catch (error) {
+    if (!failedWith(error, "conflict")) throw error; // The worktree's own notice shows that.
+  }
+}
+
+async function askToLand(worktree: Worktree | undefined, projectId: string) {
+  const { LandDialog } = await import("./LandDialog");
+  await showDialog("land", (close) => (
+    <LandDialog projectId={projectId} only={worktree?.id} close={close} />
+  ));
+}
+
+export const commitChanges: Action = {
+  title: "Commit…",
+  icon: GitCommitHorizontal,
+  on: ({ worktree }) =>
+    worktree &&
+    !worktree.missing &&
+    (async () => {
+      const { CommitDialog } = await import("../changes/CommitDialog");
+      await showDialog("commit", (close) => <CommitDialog worktree={worktree} close={close} />);
+    }),
+};
+
+export const landWorktree: Action = {
+  title: "Merge into parent…",
+  icon: GitMerge,
+  shortcut: { code: "KeyM", shift: true },
+  on: ({ worktree }) => canLand(worktree) && (() => askToLand(worktree, worktree.project_id)),
+};
+
+export const landSeveral: Action = {
+  title: "Merge several worktrees…",
+  icon: ListOrdered,
+  on: ({ project }) => project && !project.missing && (() => askToLand(undefined, project.id)),
+};
+
+export const updateByMerge: Action = {
+  title: "Update from parent",
+  icon: RefreshCw,
+  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, false)),
+};
+
+export const updateByRebase: Action = {
+  title: "Rebase onto parent",
+  icon: GitPullRequestArrow,
+  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, true)),
+};
+
+export const showPull: Action = {
+  title: "Pull request…",
+  icon: GitPullRequest,
+  on: ({ worktree }) =>
+    canLand(worktree) &&
+    !!worktree.branch &&
+    (async () => {
+      const { PullDialog } = await import("./PullDialog");
+      await showDialog("pull", (close) => <PullDialog worktreeId={worktree.id} close={close} />);
+    }),
+};
+
+export const landActions = [commitChanges, landWorktree, showPull, updateByMerge, updateByRebase];

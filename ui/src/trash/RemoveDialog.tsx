@@ -1,0 +1,98 @@
+import { useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { useLive } from "../api";
+import type { Problem } from "../api/failure";
+import type { Stakes } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { worktreeName, worktreesOf } from "../app/selection";
+import { Button } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { Dialog } from "../kit/Dialog";
+import type { Close } from "../kit/dialogs";
+import { SubmitButtons, Tick } from "../kit/Form";
+import { plural } from "../kit/format";
+import { useSubmit } from "../kit/hooks";
+import { WorktreeJob } from "../projects/JobProgress";
+import { moveToTrash } from "./actions";
+
+const phrases = ({ unmerged, running }: Stakes) => [
+  ...unmerged,
+  ...(running ? [`${plural(running, "running session")}, which will be stopped`] : []),
+];
+
+interface RemoveDialogProps {
+  projectId: string;
+  /** Without it the user picks, starting from those that are merged. */
+  only?: string;
+  /** Why the attempt that led here failed. */
+  failure?: Problem;
+  close: Close;
+}
+
+export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogProps) {
+  const offered = useLive(
+    useShallow((live) => worktreesOf(live, projectId).filter(({ is_main }) => !is_main)),
+  );
+  const [ticked, setTicked] = useState(
+    only ? [only] : offered.filter(({ merged }) => merged).map(({ id }) => id),
+  );
+  const ids = ticked.filter((id) => offered.some((worktree) => worktree.id === id));
+  const { data: stakes, problem: refusal } = useQuery("worktree.stakes", { worktree_ids: ids });
+  const { pending, problem: latest, submit } = useSubmit();
+  const problem = latest ?? (pending ? undefined : failure);
+  const remove = async (skip_hook: boolean) => {
+    await moveToTrash(projectId, { worktree_ids: ids, confirmed: true, skip_hook });
+    close();
+  };
+  return (
+    <Dialog
+      title={only ? "Move to the trash?" : "Clean up worktrees"}
+      onClose={close}
+      onSubmit={() => submit(() => remove(false))}
+      footer={
+        <SubmitButtons pending={pending} disabled={!ids.length || !stakes} onCancel={close}>
+          {only ? "Move to trash" : `Move ${plural(ids.length, "worktree")} to trash`}
+        </SubmitButtons>
+      }
+    >
+      {!only && offered.length === 0 && <p className="muted">There is only the main checkout.</p>}
+      {!only && offered.length > 0 && (
+        <ul className="file-box" aria-label="Worktrees">
+          {offered.map((worktree) => (
+            <li key={worktree.id}>
+              <Tick
+                checked={ids.includes(worktree.id)}
+                onChange={(on) =>
+                  setTicked(on ? [...ids, worktree.id] : ids.filter((id) => id !== worktree.id))
+                }
+              >
+                <span className="truncate">{worktreeName(worktree)}</span>
+                {worktree.merged && <span className="push green small">Merged</span>}
+              </Tick>
+            </li>
+          ))}
+        </ul>
+      )}
+      {stakes
+        ?.filter((each) => phrases(each).length)
+        .map((each) => (
+          <Callout
+            key={each.worktree_id}
+            warning
+            problem={{ message: [`${each.name} has:`, ...phrases(each)].join("\n• ") }}
+          />
+        ))}
+      <p className="muted">
+        Restoring from the trash brings back the branch, every file and the conversations.
+      </p>
+      {pending && <WorktreeJob worktreeIds={ids} />}
+      {problem?.code === "hook" ? (
+        <Callout problem={{ message: problem.message }}>
+          <Button onClick={() => submit(() => remove(true))}>Remove without the hook</Button>
+        </Callout>
+      ) : (
+        <Callout problem={problem ?? (pending ? undefined : refusal)} />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,111 @@
+import { Trash2, X } from "lucide-react";
+import { ActionButton } from "../actions/action";
+import { call, useLive } from "../api";
+import type { TrashItem } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { PageFrame } from "../app/pages";
+import { select } from "../app/selection";
+import { Button, IconButton } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { confirm } from "../kit/Dialog";
+import { Empty } from "../kit/Empty";
+import { formatBytes, formatDuration, listed, plural } from "../kit/format";
+import { useSubmit } from "../kit/hooks";
+import { VirtualList } from "../kit/VirtualList";
+import { cleanUp, restoreWorktree } from "./actions";
+import "./trash.css";
+
+function fate({ expired, expires_at, unmerged }: TrashItem): string {
+  if (expired) return "Ignored files are gone; the work is kept";
+  const days = plural(Math.max(1, Math.round((expires_at - Date.now() / 1000) / 86_400)), "day");
+  return unmerged.length ? `Ignored files go in ${days}` : `Deleted in ${days}`;
+}
+
+export function TrashPage() {
+  const projects = useLive((live) => live.projects);
+  const worktrees = useLive((live) => Object.keys(live.worktrees).length);
+  // Measuring a large folder takes a moment, so the list does not wait for it.
+  const quick = useQuery("trash.list", { sizes: false }, worktrees);
+  const measured = useQuery("trash.list", { sizes: true }, worktrees);
+  const { pending, problem, submit } = useSubmit();
+  const items = quick.data ?? [];
+  const sizeOf = ({ worktree_id }: TrashItem) =>
+    measured.data?.find((item) => item.worktree_id === worktree_id)?.size ?? 0;
+  const total = items.reduce((sum, item) => sum + sizeOf(item), 0);
+
+  const restore = async ({ worktree_id }: TrashItem) => {
+    await restoreWorktree(worktree_id);
+    select(worktree_id);
+  };
+  const destroy = async (doomed: TrashItem[]) => {
+    const names = doomed.filter(({ unmerged }) => unmerged.length).map(({ name }) => name);
+    const lost = names.length ? `The unmerged work in ${listed(names)} will be lost. ` : "";
+    const title = `Delete ${doomed.length > 1 ? plural(doomed.length, "worktree") : doomed[0]?.name}?`;
+    if (!(await confirm(title, `${lost}This cannot be undone.`, "Delete for good"))) return;
+    const worktree_ids = doomed.map(({ worktree_id }) => worktree_id);
+    await call("trash.empty", { worktree_ids, confirmed: true }).finally(quick.reload);
+  };
+
+  return (
+    <PageFrame
+      title="Trash"
+      icon={Trash2}
+      tools={
+        items.length > 0 && (
+          <>
+            {total > 0 && <span className="muted small">{formatBytes(total)}</span>}
+            <Button disabled={pending} onClick={() => submit(() => destroy(items))}>
+              Empty trash…
+            </Button>
+          </>
+        )
+      }
+    >
+      <div className="trash fill">
+        <Callout problem={problem ?? quick.problem} />
+        {quick.data?.length === 0 ? (
+          <Empty
+            icon={Trash2}
+            title="The trash is empty"
+            actions={<ActionButton action={cleanUp} />}
+          >
+            A removed worktree waits here, whole, for 14 days. Unmerged work stays until you delete
+            it.
+          </Empty>
+        ) : (
+          <VirtualList id="trash" label="Removed worktrees" rows={items}>
+            {(item) => (
+              <div key={item.worktree_id} className="trash-item row">
+                <div className="fill">
+                  <p className="row">
+                    <b className="truncate">{item.name}</b>
+                    <span className="muted small nowrap">
+                      {projects[item.project_id]?.name} · removed{" "}
+                      {formatDuration(Date.now() / 1000 - item.removed_at)} ago
+                    </span>
+                  </p>
+                  <p className={`small truncate ${item.unmerged.length ? "amber" : "muted"}`}>
+                    {item.unmerged.join("; ") || "Nothing unmerged"}
+                  </p>
+                </div>
+                <div className="facts muted small nowrap">
+                  <p>{sizeOf(item) ? formatBytes(sizeOf(item)) : "Measuring…"}</p>
+                  <p>{fate(item)}</p>
+                </div>
+                <Button disabled={pending} onClick={() => submit(() => restore(item))}>
+                  Restore
+                </Button>
+                <IconButton
+                  icon={X}
+                  label={`Delete ${item.name} for good`}
+                  disabled={pending}
+                  onClick={() => submit(() => destroy([item]))}
+                />
+              </div>
+            )}
+          </VirtualList>
+        )}
+      </div>
+    </PageFrame>
+  );
+}
