@@ -14,7 +14,7 @@ from autosteer.server.commands import all_commands
 from autosteer.server.commands.registry import Call
 from autosteer.server.gate import SUBPROTOCOL, install_gate
 from autosteer.server.services import Services
-from autosteer.server.sockets import Socket
+from autosteer.server.sockets import NoReader, Socket
 from autosteer.server.streams.catalog import STREAMS
 from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
@@ -33,6 +33,7 @@ def create_app(services: Services, port: int) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES
     app.config["SOCK_SERVER_OPTIONS"] = {
         "subprotocols": [SUBPROTOCOL],
+        "thread_class": NoReader,
         "receive_bytes": 1 << 16,
         "max_message_size": MAX_MESSAGE_BYTES,
     }

@@ -9,6 +9,21 @@ from simple_websocket import ConnectionClosed, Server
 from wsproto.utilities import LocalProtocolError
 
 
+class NoReader:
+    """Takes the place of the library's reading thread, since `Socket.receive` reads by itself.
+
+    Handing each key from one thread to another would take about a fifth of its echo.
+    """
+
+    name = ""
+
+    def __init__(self, target: object) -> None:
+        pass
+
+    def start(self) -> None:
+        pass
+
+
 class Socket:
     """`send` and `receive` raise `ConnectionClosed` once either side has closed it."""
 
@@ -22,9 +37,14 @@ class Socket:
             raise ConnectionClosed from None
 
     def receive(self) -> str | bytes:
-        while (message := self._connection.receive()) is None:
-            pass
-        return message
+        connection = self._connection
+        with suppress(OSError, LocalProtocolError):
+            while connection.connected and not connection.input_buffer:
+                connection.ws.receive_data(connection.sock.recv(connection.receive_bytes) or None)
+                connection.connected = connection._handle_events()
+        if not connection.input_buffer:
+            raise ConnectionClosed
+        return connection.input_buffer.pop(0)
 
     def on_close(self, then: Callable[[], None]) -> None:
         """For a socket that only sends: whatever the client says is dropped."""

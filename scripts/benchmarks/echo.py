@@ -48,7 +48,7 @@ class AutoSteerViewer(Viewer):
     def __init__(self, app) -> None:
         id = app.wait(app.chat(shell=True), "idle")["id"]
         address = app.client.address
-        self._socket = socket.create_connection(("127.0.0.1", address.port), timeout=60)
+        self._socket = socket.create_connection(("127.0.0.1", address.port))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._socket.sendall(
             f"GET /ws/terminals/{id}?cols={COLS}&rows={ROWS} HTTP/1.1\r\n"
