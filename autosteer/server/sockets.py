@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from wsproto.utilities import LocalProtocolError
 class NoReader:
     """Takes the place of the library's reading thread, since `Socket.receive` reads by itself.
 
-    Handing each key from one thread to another would take about a fifth of its echo.
+    That spares each key a hand-over between threads.
     """
 
     name = ""
@@ -29,12 +30,33 @@ class Socket:
 
     def __init__(self, connection: Server) -> None:
         self._connection = connection
+        self._sending = threading.Lock()
+        self._unsent: deque[bytes] = deque()
 
     def send(self, message: str | bytes) -> None:
+        if not self._connection.connected:
+            raise ConnectionClosed
+        self._unsent.append(_frame(message))
         try:
-            self._connection.send(message)
-        except (OSError, LocalProtocolError):
+            with self._sending:
+                while self._unsent:
+                    self._connection.sock.sendall(self._unsent.popleft())
+        except OSError:
             raise ConnectionClosed from None
+
+    def send_without_waiting(self, message: bytes) -> bool:
+        """False means that some of it is left, and goes out with the next `send`."""
+        self._unsent.append(_frame(message))
+        if self._sending.acquire(blocking=False):
+            try:
+                count = self._connection.sock.send(self._unsent[0], socket.MSG_DONTWAIT)
+                if rest := self._unsent.popleft()[count:]:
+                    self._unsent.appendleft(rest)
+            except (OSError, IndexError):  # It is full or closed, or a `send` took the message.
+                pass
+            finally:
+                self._sending.release()
+        return not self._unsent
 
     def receive(self) -> str | bytes:
         connection = self._connection
@@ -62,3 +84,13 @@ class Socket:
             self._connection.close()
         with suppress(OSError):  # Else Werkzeug would follow the last frame with an HTTP response.
             self._connection.sock.shutdown(socket.SHUT_RDWR)
+
+
+def _frame(message: str | bytes) -> bytes:
+    """One whole, unmasked frame, as in section 5.2 of RFC 6455."""
+    kind, data = (0x81, message.encode()) if isinstance(message, str) else (0x82, message)
+    size = len(data)
+    if size < 126:
+        return bytes((kind, size)) + data
+    mark, width = (126, 2) if size < 1 << 16 else (127, 8)
+    return bytes((kind, mark)) + size.to_bytes(width) + data

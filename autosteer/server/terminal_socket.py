@@ -51,17 +51,16 @@ def serve_terminal(socket: Socket, terminal: Terminal, query: Mapping[str, str])
         given = Size.model_validate(dict(query))
         size = (given.cols, given.rows)
     viewer = terminal.attach(size, keeps_history=query.get("scrollback") == "own")
-    sending = threading.Lock()
+    viewer.send_without_waiting = socket.send_without_waiting
     threading.Thread(
-        target=_send_output, args=(socket, sending, terminal, viewer), name="viewer", daemon=True
+        target=_send_output, args=(socket, terminal, viewer), name="viewer", daemon=True
     ).start()
     try:
         while True:
             try:
                 _handle(socket.receive(), terminal, viewer)
             except Problem as problem:
-                with sending:
-                    socket.send(json.dumps({"type": "problem", **dict(Failure.of(problem))}))
+                socket.send(json.dumps({"type": "problem", **dict(Failure.of(problem))}))
     finally:
         terminal.detach(viewer)
 
@@ -88,17 +87,14 @@ def _handle(message: str | bytes, terminal: Terminal, viewer: Viewer) -> None:
             terminal.set_colors(*colors)
 
 
-def _send_output(
-    socket: Socket, sending: threading.Lock, terminal: Terminal, viewer: Viewer
-) -> None:
+def _send_output(socket: Socket, terminal: Terminal, viewer: Viewer) -> None:
     with suppress(ConnectionClosed, OSError):
         try:
             while (output := terminal.next_for(viewer)) is not None:
-                with sending:
-                    if isinstance(output, Snapshot):
-                        header = {"type": "snapshot", **vars(output)}
-                        output = header.pop("drawing")
-                        socket.send(json.dumps(header))
-                    socket.send(output)
+                if isinstance(output, Snapshot):
+                    header = {"type": "snapshot", **vars(output)}
+                    output = header.pop("drawing")
+                    socket.send(json.dumps(header))
+                socket.send(output)
         finally:
             socket.close()

@@ -131,8 +131,11 @@ class Pty:
         with DefaultSelector() as selector:
             selector.register(self._woken, EVENT_READ)
             selector.register(self._fd, EVENT_READ)
+            writing = False
             while self._exit_code is None and not self._hung_up:
-                selector.modify(self._fd, EVENT_READ | (EVENT_WRITE if self._unread else 0))
+                if writing != bool(self._unread):
+                    writing = not writing
+                    selector.modify(self._fd, EVENT_READ | (EVENT_WRITE if writing else 0))
                 for key, events in selector.select():
                     if key.fd == self._woken:
                         os.read(self._woken, _READ_SIZE)

@@ -167,7 +167,7 @@ class Terminal:
     def next_for(self, viewer: Viewer) -> bytes | Snapshot | None:
         """Wait for what to send a viewer next. None means that it has been detached."""
         with self._lock:
-            viewer.changed.wait_for(lambda: viewer.ready)
+            viewer.wait_until_ready()
             if viewer.detached:
                 return None
             if viewer.snapshot_rows is None:
@@ -224,9 +224,9 @@ class Terminal:
 
     def _print(self, output: bytes) -> None:
         with self._lock:
-            self._screen.feed(output)
             for viewer in self._viewers:
                 viewer.offer(output)
+            self._screen.feed(output)
             self._mark_used()
             self._unsaved_since = self._unsaved_since or self._used_at
 
