@@ -22,15 +22,22 @@ def build() -> None:
             return
         if not shutil.which("npm"):
             sys.exit("Building AutoSteer's UI needs Node.js 20 or later. Install it and try again.")
-        if not (UI / "node_modules").exists():
-            _npm("ci")
+        _install()
         _npm("run", "build", "--", "--logLevel=warn")
         (OUTPUT / "licenses.txt").write_text(_licences())
         stamp.write_text(digest)
 
 
+def _install() -> None:
+    wanted, installed = (UI / "package-lock.json").read_bytes(), UI / "node_modules" / ".installed"
+    if not installed.exists() or installed.read_bytes() != wanted:
+        _npm("install", "--no-save")  # Unlike `ci`, it keeps what is already right.
+        installed.write_bytes(wanted)
+
+
 def _npm(*arguments: str) -> None:
-    subprocess.run(["npm", "--loglevel=error", *arguments], cwd=UI, stdout=sys.stderr, check=True)
+    if subprocess.call(["npm", "--loglevel=error", *arguments], cwd=UI, stdout=sys.stderr):
+        sys.exit(f"`npm {' '.join(arguments)}` failed in {UI}.")
 
 
 def _digest() -> str:
