@@ -1,9 +1,11 @@
 """Tasks through the real server and CLI, with the real claude."""
 
 import json
+import sys
 from pathlib import Path
 
 from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 
@@ -122,3 +124,44 @@ def test_haiku_renames_the_branch_once_the_task_is_under_way(app):
     until(lambda: app.call("session.show", id=started["id"])["branch"] == "feat/rate-limit")
     assert git(started["path"], "branch", "--show-current") == "feat/rate-limit"
     assert app.json("worktree", "diff", started["branch"]) == []
+
+
+def test_a_terminal_agent_has_checkpoints_and_takes_review_comments(app):
+    agent = 'echo "$1" > first; while echo "? "; read -r line; do echo "$line" >> heard; done'
+    preset = {"id": "1", "name": "Plain", "command": "sh", "args": ["-c", agent, "sh"]}
+    configure(app, commandPresets__presets=[preset | {"detectionStrategy": "cursor"}])
+    task = app.wait(app.task("Begin", agent="1", branch="feat/x")["id"])
+    path, comment = Path(task["path"]), {"path": "first", "line": 1, "text": "Shorter, please"}
+    app.call(
+        "worktree.handOver", worktree_id=task["worktree_id"], topic="comments", comments=[comment]
+    )
+    app.wait(task["id"])
+    assert "first:1\nShorter, please" in (path / "heard").read_text()
+    for left in (["first"], []):
+        app.cli("session", "undo", task["id"], "--yes")
+        assert [change["path"] for change in app.json("worktree", "diff", "feat/x")] == left
+
+
+def test_the_command_line_sets_up_runs_and_merges(app):
+    script(app.repo / "gradlew", "! test -e broken")
+    commit(app.repo)
+    assert "./gradlew check" in app.cli("project", "setup", code=1).stderr
+    assert app.json("project", "setup", "--yes")["check_command"] == "./gradlew check"
+    serve = f"{sys.executable} -m http.server --bind 127.0.0.1 $AUTOSTEER_PORT"
+    configure(app, project__runCommands=[{"name": "Files", "command": serve}])
+    made = [app.json("worktree", "new", name) for name in ("one", "two", "three")]
+    app.cli("worktree", "run", "one")
+    [port] = until(lambda: app.call("worktree.listening", worktree_id=made[0]["id"]))
+    assert 20_000 <= port < 32_000
+
+    for worktree, files in zip(made, ({"a": "1"}, {"a": "2"}, {"broken": ""}), strict=True):
+        write(worktree["path"], files)
+    assert app.json("worktree", "conflicts") == [
+        {"branches": ["one", "two"], "files": ["a"], "alarming": True}
+    ]
+    assert "--yes" in app.cli("worktree", "merge", "one", code=1).stderr
+    done = app.cli("worktree", "merge", "one", "two", "three", "--squash", "--yes", code=1)
+    assert "Landed one in main" in done.stdout and "two conflicts with main in a" in done.stderr
+    assert "The check of the merged result exited with status 1" in done.stderr
+    assert git(app.repo, "log", "-1", "--format=%s") == "Add a"
+    assert [w["branch"] for w in app.json("worktree", "list") if w["merged"]] == ["one"]

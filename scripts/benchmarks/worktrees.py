@@ -1,0 +1,138 @@
+"""Counts, creation, checkpoints, the trash and diffs, among 20 worktrees of 500 or 50,000 files."""
+
+import json
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+from scripts.benchmarks import Row, median_ms, milliseconds
+from tests.support.app import App
+from tests.support.repos import commit, git, make_repo, write
+from tests.support.ui import build_ui, launch_chromium
+
+WORKTREES = 20
+ROUNDS = 7
+# CCManager 4.4.3's median among 20 worktrees of 500 files, on 2 cores. It polls, so with more
+# files it is no quicker.
+PEER, PEER_COUNTS_MS = "CCManager", 2700
+# From a click on a worktree's row to the frame after its diff's first lines are in the page.
+OPEN_DIFF = """async ([branch, text]) => {
+  const frame = () => new Promise(requestAnimationFrame);
+  const began = performance.now();
+  document.querySelector(`.worktree-row [title="${branch}"]`).click();
+  while (!document.querySelector(".hunks")?.textContent.includes(text)) await frame();
+  await frame();
+  return performance.now() - began;
+}"""
+
+
+def measure(app: App) -> Iterator[Row]:
+    for files, limit in ((500, 0.1), (50_000, 0.2)):
+        yield from _repository(app, files, limit)
+    yield from _diffs(app)
+
+
+def _source(count: int, version: str = "") -> dict[str, str]:
+    return {
+        f"pkg{n // 400}/mod{n // 20}/file{n}.py": f"NAME = '{version}{n}'\n" + "x = 1\n" * 9
+        for n in range(count)
+    }
+
+
+def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
+    size, repo = f"{files:,} files", make_repo(app.folder / f"repo{files}", _source(files))
+    git(repo, "gc", "-q")
+    project_id = app.project(repo)["id"]
+    made: list[Any] = []
+
+    def create(branch: str) -> None:
+        made.append(app.call("worktree.new", project_id=project_id, branch=branch))
+
+    ours, gits = [], []
+    for number in range(WORKTREES // 2):
+        plain = ("worktree", "add", "-q", "-b", f"plain{number}", f"{repo}-{number}")
+        gits.append(milliseconds(partial(git, repo, *plain)))
+        ours.append(milliseconds(partial(create, f"task{number}")))
+    limit = 1.2 if files > 500 else None
+    medians = statistics.median(ours), statistics.median(gits)
+    yield Row(f"Create a worktree, {size}", medians[0], "ms", limit, "git", medians[1])
+
+    delay = statistics.median(_edits_to_counts(app, made[0]))
+    yield Row(f"Edit to new counts, {size}", delay, "ms", counts_limit, PEER, PEER_COUNTS_MS)
+
+    for number, worktree in enumerate(made):
+        write(worktree["path"], {"pkg0/mod0/file0.py": f"NAME = {number}\n"})
+    conflicts = partial(app.call, "worktree.conflicts", project_id=project_id)
+    yield Row(f"Recount all and predict 45 conflicts, {size}", median_ms(conflicts, 3), "ms")
+
+    chat = app.call("session.new", worktree_id=made[1]["id"], prompt="Hello")["id"]
+    app.wait(chat)
+    turn = median_ms(partial(app.say, chat, "Again"), ROUNDS)
+    yield Row(f"A scripted turn with both checkpoints, {size}", turn, "ms")
+
+    commit(made[2]["path"])
+    land = partial(app.call, "worktree.land", worktree_ids=[made[2]["id"]])
+    yield Row(f"Merge a worktree, {size}", milliseconds(land), "ms")
+
+    write(made[3]["path"], {f"node_modules/{n // 20}/{n}.js": "" for n in range(files)})
+    write(repo, {".git/info/exclude": "node_modules\n"})
+    remove = partial(app.call, "worktree.remove", worktree_ids=[made[3]["id"]], confirmed=True)
+    restore = partial(app.call, "trash.restore", worktree_id=made[3]["id"])
+    yield Row(f"Move to the trash, {size} and as many ignored", milliseconds(remove), "ms", 1000)
+    yield Row(f"Restore from the trash, {size}", milliseconds(restore), "ms")
+    app.call("project.remove", project_id=project_id, confirmed=True)
+
+
+def _edits_to_counts(app: App, worktree: Any) -> Iterator[float]:
+    with closing(app.client.open_socket("/ws/worktrees")) as socket:
+
+        def edit(lines: int) -> None:
+            write(worktree["path"], {"pkg0/mod0/new.py": "x\n" * lines})
+            while not any(
+                change.get("row", {}).get("id") == worktree["id"]
+                and change["row"]["added"] == lines
+                for change in json.loads(socket.receive()).get("changes", [])
+            ):
+                pass
+
+        edit(1)
+        while socket.receive(timeout=5):  # The first look at every worktree.
+            pass
+        for lines in range(2, ROUNDS + 2):
+            time.sleep(0.5)
+            yield milliseconds(partial(edit, lines))
+    Path(worktree["path"], "pkg0/mod0/new.py").unlink()
+
+
+def _diffs(app: App) -> Iterator[Row]:
+    repo = make_repo(app.folder / "diffs", _source(2000))
+    project_id = app.project(repo)["id"]
+    long = "".join(f"long_{n} = call({n}, 'text')\n" for n in range(50_000))
+    edits = {"small": _source(3, "small"), "wide": _source(2000, "wide"), "long": {"long.py": long}}
+    paths = {}
+    for branch, files in edits.items():
+        paths[branch] = app.call("worktree.new", project_id=project_id, branch=branch)["path"]
+        write(paths[branch], files)
+        git(paths[branch], "add", "-A")
+    build_ui()
+    with sync_playwright() as playwright:
+        page = launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900})
+        page.goto(app.client.link())
+        page.get_by_title("long", exact=True).wait_for()
+        rounds = [{branch: _open_diff(page, branch) for branch in edits} for _ in range(ROUNDS + 1)]
+    took = {branch: statistics.median(each[branch] for each in rounds[1:]) for branch in edits}
+    yield Row("Open a diff of 3 files", took["small"], "ms")
+    for branch, name in (("wide", "2,000 files"), ("long", "50,000 lines")):
+        own = median_ms(partial(git, paths[branch], "diff", "main"), ROUNDS)
+        yield Row(f"Open a diff of {name}", took[branch], "ms", 2 * took["small"] + own)
+
+
+def _open_diff(page: Page, branch: str) -> float:
+    page.wait_for_timeout(300)
+    return float(page.evaluate(OPEN_DIFF, [branch, branch]))

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from autosteer.git.runner import Git
+from autosteer.projects.proposal import propose
+from autosteer.system.errors import Problem
+from tests.support.repos import commit, git, make_repo, write
+from tests.support.trees import contents
+
+
+def hook(command):
+    return {"command": command, "enabled": True}
+
+
+def set_up(bench, worktree):
+    started = bench.worktrees.set_ups.start(worktree, bench.env)
+    if started.job_id:
+        bench.jobs.wait(started.job_id)
+    return bench.worktrees.get(worktree).set_up
+
+
+def test_pre_creation_gets_its_values_as_text_and_can_refuse(bench):
+    project, repo = bench.add()
+    names = " ".join(f'"$CCMANAGER_{n}"' for n in ("WORKTREE_BRANCH", "GIT_ROOT", "BASE_BRANCH"))
+    command = f'printf "%s\\n" {names} "$PWD" > ../seen; test ! -e "$CCMANAGER_WORKTREE_PATH"'
+    bench.settings.set("worktreeHooks.pre_creation", hook(command))
+    bench.new(project, "x;$(id)")
+    assert (bench.folder / "seen").read_text().split("\n") == [
+        "x;$(id)",
+        str(repo),
+        "main",
+        str(repo),
+        "",
+    ]
+    bench.settings.set("project.commandTimeout", 0.2)
+    bench.settings.set("worktreeHooks.pre_creation", hook("echo waiting; sleep 99"))
+    with pytest.raises(Problem, match=r"did not finish in 0.2 seconds:\nwaiting"):
+        bench.new(project, "other")
+    assert "other" not in git(repo, "branch") and len(bench.worktrees.refresh()) == 2
+
+
+def test_a_repositorys_set_up_waits_for_trust_and_again_when_its_script_changes(bench):
+    shared = {"worktreeHooks": {"post_creation": hook("sh setup.sh")}}
+    project, _ = bench.add({".ccmanager.json": json.dumps(shared), "setup.sh": "touch one"})
+    worktree, path = bench.new(project, "feat/x")
+    assert set_up(bench, worktree).error.code == "untrusted" and not (path / "one").exists()
+    bench.trust_all(project)
+    assert set_up(bench, worktree) is None and (path / "one").exists()
+    write(path, {"setup.sh": "touch two"})
+    assert set_up(bench, worktree).error.code == "untrusted" and not (path / "two").exists()
+
+
+def test_only_ignored_files_that_are_named_are_copied(bench):
+    include = "\ufeff# Secrets\r\n.env\r\n*.pem\r\nloose\r\n"
+    ignore = ".env\ncerts/\nnode_modules\n*.log\nlocal.json\n"
+    tracked = {".worktreeinclude": include, ".gitignore": ignore, ".claude/a.md": "committed"}
+    project, repo = bench.add(tracked)
+    bench.settings.set("project.copyFiles", ["/run.log"])
+    wanted = {".env": "1", "api/.env": "2", "certs/-a b.pem": "3", "run.log": "4"}
+    wanted |= {".claude/local.json": "5"}
+    others = ["loose", "node_modules/x/.env", "certs/key", "api/run.log", ".claude/a.md"]
+    write(repo, wanted | dict.fromkeys([*others, ".claude/worktrees/x/a"], "stays"))
+    (repo / ".env").chmod(0o600)
+    copied = contents(bench.new(project, "feat/x")[1])
+    assert copied.keys() == {*wanted, *tracked} and copied[".claude/a.md"][1] == b"committed"
+    assert all(copied[name] == contents(repo)[name] for name in wanted)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "place"),
+    [
+        ("", "feature-login"),
+        (".git/tasks/{branch-name}", "shop/.git/tasks/feature-login"),
+        ("~/work/{project}/{branch}", "work/shop/feature-login"),
+    ],
+)
+def test_ccmanagers_directory_patterns(bench, monkeypatch, pattern, place):
+    monkeypatch.setenv("HOME", str(bench.folder))
+    project, _ = bench.add()
+    bench.settings.set("worktree", {"autoDirectory": True, "autoDirectoryPattern": pattern})
+    worktree, path = bench.new(project, "Feature/Login")
+    assert path == bench.folder / place
+    commit(path, {"a": "1"})
+    bench.worktrees.trash.put(worktree, [], None)
+    bench.worktrees.trash.restore(worktree, bench.env)
+    assert [change.path for change in bench.changes(worktree)] == ["a"]
+
+
+def test_a_proposal_comes_from_the_files(tmp_path):
+    scripts = json.dumps({"scripts": {"dev": "vite", "test": "vitest"}})
+    files = {"package.json": f"\ufeff{scripts}\r\n", "pnpm-lock.yaml": "", ".gitignore": ".env*"}
+    repo = make_repo(tmp_path, files | {"uv.lock": "", "pyproject.toml": "[tool.pytest]"})
+    write(repo, {".env.local": "1"})
+    git = Git(repo, {"PATH": "/usr/bin:/bin"})
+    assert propose(git).model_dump() == {
+        "copy_files": ["/.env.local"],
+        "setup_command": "pnpm install --frozen-lockfile && uv sync",
+        "run_commands": [{"name": "Server", "command": 'pnpm run dev --port "$AUTOSTEER_PORT"'}],
+        "check_command": "CI=1 pnpm run test && uv run pytest",
+    }
+    write(repo, {"package.json": "[1,", "Makefile": "check: lint\n"})
+    assert (propose(git).setup_command, propose(git).check_command) == ("uv sync", "make check")
