@@ -9,7 +9,8 @@ ENTER, ESCAPE, DOWN = b"\r", b"\x1b", b"\x1b[B"
 
 _FRAME = re.compile(r"^(?: ?│)+|(?:│ ?)+$")
 _EDGE = re.compile(r"\s*[╭╰┌└]?[─╌━▔]{3,}[╮╯┐┘]?\s*")
-_TOP = re.compile(r" ?[╭┌]?[─━▔]{3,}[╮┐]?\s*")
+# What a dialog quotes is indented, so it cannot pass for the top of the box.
+_TOP = re.compile(r"(?: ?[╭┌])?[─━▔]{3,}[╮┐]?\s*")
 _OPTION = re.compile(r"\s*(?P<cursor>[❯›>●])?\s*(?P<number>\d)\. (?P<label>\S.*)")
 # An input box below a list shows that the list is part of a reply.
 _INPUT = re.compile(r"\s*[❯›>](?:\s|$)|\s*[─━]{3,}\s*$")
@@ -94,12 +95,14 @@ def menu_dialog(menu: Menu, asks: re.Pattern[str] | None) -> Dialog:
     asked = [y for y, row in enumerate(above) if asks and asks.match(row.strip())]
     yes = next((choice for choice in menu.choices if _YES.fullmatch(choice.label)), None)
     no = any(_NO.match(choice.label) for choice in menu.choices)
-    if not (asked and yes and no) or any(map(_is_not_a_permission, above)):
+    if not (asked and yes and no):
         return unrecognised(above)
     # Some put the subject after the question, with the conversation right above it. The first
     # match is taken, so that a command which quotes the question hides no part of itself.
-    subject_follows = any(row.strip() for row in above[asked[0] + 1 :]) and not menu.boxed
+    subject_follows = any(row.strip() for row in above[asked[-1] + 1 :])
     body = above[asked[0] :] if subject_follows else above
+    if any(map(_is_not_a_permission, body)):
+        return unrecognised(above)
     keys = {"allow": yes.key, "deny": ESCAPE}
     always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
     if always:

@@ -51,6 +51,13 @@ def test_a_dialog_gives_the_real_question_and_the_keys_that_answer_it():
     assert (moved.dialog, moved.dialog.keys["allow"]) == (claude, b"1")
     scrolled = seen("claude-permission", lambda text: text[text.index(" touch a\n╌") :])
     assert (scrolled.dialog.partial, claude.partial) == (True, False)
+    assert seen("codex-permission-long").dialog.partial
+    assert seen("gemini-permission-long").dialog.partial
+    assert "Writing to a.txt" in seen("gemini-permission-write").dialog.text
+    quoting = seen("claude-permission", lambda t: t.replace(" touch a\n╌", " rm x\n ─────\n ls\n╌"))
+    assert "rm x" in quoting.dialog.text
+    talkative = seen("codex-permission", lambda text: "──────\n$ old\n• Is this the plan?\n" + text)
+    assert talkative.dialog == seen("codex-permission").dialog
     team = seen("claude-idle-team")
     assert (team.team, team.background, seen("claude-idle-background").background) == (3, 2, 1)
 

@@ -7,52 +7,44 @@ Output leads to a look, and a look sets the state. Whatever must wait for time t
 import re
 import signal
 import time
-from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from autosteer.agents.claude.transcripts import claude_home
-from autosteer.agents.dialogs import ENTER, ESCAPE
-from autosteer.agents.journals import Journal, Place, claude_state, read_journal
+from autosteer.agents.journals import claude_state
 from autosteer.agents.reports import Report
 from autosteer.agents.tracker import Reading
-from autosteer.sessions.callbacks import Json
-from autosteer.sessions.chat.prompts import name_for
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import Mode, SessionRecord
+from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.presets import find_preset, missing_command
 from autosteer.sessions.runs import Launch
-from autosteer.sessions.session import Env, require_folder
-from autosteer.sessions.terminal.asking import AskingSession
+from autosteer.sessions.terminal.following import MESSAGE_CHARACTERS, FollowingSession
 from autosteer.sessions.terminal.launching import Hooks, Plan, plan_run
-from autosteer.sessions.terminal.pty import CTRL_C, Pty
-from autosteer.sessions.terminal.run import AgentRun
+from autosteer.sessions.terminal.pty import Pty
+from autosteer.sessions.terminal.run import (
+    JOURNAL_SECONDS,
+    LOOK_EVERY_SECONDS,
+    NO_TURN_SECONDS,
+    SETTLE_SECONDS,
+    AgentRun,
+)
 from autosteer.sessions.terminal.session import in_terminal
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure
 
-LOOK_EVERY_SECONDS = 0.02
 LOOK_AT_REPORTER_EVERY_SECONDS = 0.25
-SETTLE_SECONDS = 0.5  # a screen with no sign of work must stand still this long
 SILENT_START_SECONDS = 3.0
 REPORTER_START_SECONDS = 15.0
-NO_TURN_SECONDS = 2.0  # after which a prompt, such as a slash command, has started no turn
-PASTE_SECONDS = 0.15  # Gemini takes an Enter that follows a paste at once for a part of it
 STOP_SECONDS = 3.0  # a turn that ends this soon after Esc was ended by it
-JOURNAL_SECONDS = 0.4
 EARLY_EXIT_SECONDS = 10.0
-MESSAGE_CHARACTERS = 2000
 
 _LIMIT = re.compile(r"\b429\b|(?:rate|usage|session|weekly) limit|hit your", re.IGNORECASE)
 
 
-class AgentSession(AskingSession):
+class AgentSession(FollowingSession):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
         self._plan: Plan | None = None
-        self._live: AgentRun | None = None
         self._token = ""
         self._falling_back = False
         self._hooks_file = context.home.run / f"hooks-{record.id}.json"
@@ -80,8 +72,9 @@ class AgentSession(AskingSession):
     def _started(self, child: Pty) -> None:
         assert self._plan
         post, self._falling_back = self._for_this_run(), False
-        self._live = run = AgentRun(self._plan, self._context.scheduler, post, self._look)
-        self._journal_timer = run.timer(partial(self._read_journal, run))
+        self._live = run = AgentRun(
+            self._plan, self._context.scheduler, post, self._look, self._read_journal
+        )
         self.terminal.scroll_away()  # What the last run left must not be read as this one's.
         self.terminal.relay(child, lambda code: post(partial(self._exited, code)), run)
         self._update()
@@ -130,83 +123,6 @@ class AgentSession(AskingSession):
 
     def _attended(self) -> bool:
         return self._live is not None and self._live.typed_at > self._live.phase_since
-
-    # Prompts.
-
-    def _send(self, text: str, env: Env) -> None:
-        require_folder(Path(self._record.path))
-        run = self._live
-        if run and self._read(run).menu and not self._requests and self._state != "busy":
-            hint = "Close it there, then send the prompt again."
-            raise Problem("A menu is open in this terminal, and Enter would choose from it.", hint)
-        if run or self._record.unsent != [text]:
-            self._queue(text)
-        self._name_after(text)
-        self._stop_judging()
-        self._wake(env)
-        self._update(unseen=False, state="busy" if run else None)
-        if run:
-            self._look(None)
-
-    def _queue(self, text: str) -> None:
-        self._store(unsent=[*self._record.unsent, text])
-
-    def _name_after(self, prompt: str) -> None:
-        if not self._record.named and not prompt.startswith("/"):
-            self._update(name=name_for(prompt), named=True)
-
-    def _type(self, run: AgentRun, now: Reading) -> None:
-        """Paste the next prompt, and press Enter; never into a dialog, where Enter would allow."""
-        unsent = self._record.unsent
-        if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
-            return
-        if run.pasted_at is None:
-            if self._context.workplace.is_saving(self.id):
-                run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
-                return
-            # It may say that it is ready while it still loads, or winds down.
-            drawn_at = min(max(run.screen_since, run.phase_since), run.phase_since + 2)
-            calm_since = run.interrupted_at if run.had_turn else drawn_at
-            if not run.passed(calm_since, SETTLE_SECONDS):
-                return
-            if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
-                self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
-            self.terminal.paste(unsent[0])
-            run.pasted_at = run.typed_at = time.monotonic()
-        echoed = run.screen_since > run.pasted_at
-        patience = run.pasted_at + (NO_TURN_SECONDS if now.reported else PASTE_SECONDS)
-        if run.passed(
-            min(run.screen_since, run.pasted_at + 0.5) if echoed else patience, PASTE_SECONDS
-        ):
-            self.terminal.write(ENTER)
-            run.pasted_at, run.prompted_at = None, time.monotonic()
-            run.counts_as_turn = not unsent[0].startswith("/")
-            self._entered(run)
-            self._update(unsent=unsent[1:])
-            self._type(run, now)
-
-    def _typed(self, keys: bytes) -> None:
-        self._stop_judging()
-        if run := self._live:
-            run.typed_at = time.monotonic()
-            if keys in (ESCAPE, CTRL_C):
-                run.stopped_at = run.typed_at
-            if keys.endswith(ENTER):
-                self._entered(run)
-
-    def _entered(self, run: AgentRun) -> None:
-        run.entered_at, run.stopped_at = time.time(), 0
-        self._journal_timer.start(JOURNAL_SECONDS)  # It may have been `/clear`.
-
-    def _interrupt(self) -> None:
-        run = self._live
-        if run and self.info.working:
-            self.terminal.write(run.plan.agent.interrupt)
-            run.interrupted_at = run.stopped_at = time.monotonic()
-            run.pasted_at = run.prompted_at = None
-            run.first_prompt = False
-            self._update(unsent=[])
-            self._look(None)
 
     # State.
 
@@ -283,7 +199,7 @@ class AgentSession(AskingSession):
         self._took_first_prompt(run)
         if not run.in_turn:
             run.in_turn = run.had_turn = True
-            self._journal_timer.start(JOURNAL_SECONDS)
+            run.journal_timer.start(JOURNAL_SECONDS)
             self._update(state="busy", spoken=True)
 
     def _took_first_prompt(self, run: AgentRun) -> None:
@@ -312,7 +228,7 @@ class AgentSession(AskingSession):
     def _finish_turn(self, run: AgentRun, now: Reading) -> None:
         reply, run.last_reply = run.last_reply, None
         journal = None if reply is not None else self._journal(run)
-        self._journal_timer.start(JOURNAL_SECONDS)
+        run.journal_timer.start(JOURNAL_SECONDS)
         vague = now.phase in ("idle", "unknown")
         message = reply or (journal.message if journal else "")
         if now.phase == "error" or (vague and journal and journal.failed):
@@ -327,66 +243,3 @@ class AgentSession(AskingSession):
         else:
             message = message if run.plan.local and message else now.last_words
             self._update(state="idle", unseen=True, last_message=message[-MESSAGE_CHARACTERS:])
-
-    # The agent's own record of the conversation.
-
-    def _journal(self, run: AgentRun) -> Journal | None:
-        if not run.plan.local or not self._child:
-            return None
-        record = self._record
-        others = self._context.records.open_in(record.project_id)
-        taken = frozenset(r.conversation_id or "" for r in others if r.id != self.id)
-        folder, known = Path(record.path).resolve(), record.conversation_id
-        place = Place(
-            self._child.pid, folder, run.plan.env, known, run.entered_at, taken, run.screen
-        )
-        journal = read_journal(run.plan.agent.id, place)
-        if journal:
-            moved = journal.conversation_id != known
-            spoken = run.in_turn or bool(journal.message) or (record.spoken and not moved)
-            file = str(journal.file) if journal.file else None
-            self._update(conversation_id=journal.conversation_id, journal=file, spoken=spoken)
-        return journal
-
-    def _read_journal(self, run: AgentRun) -> None:
-        """The file may have been written only after the turn's end was reported."""
-        journal, record = self._journal(run), self._record
-        if not journal or not journal.message or run.in_turn or run.hooked:
-            return
-        text = journal.message[-MESSAGE_CHARACTERS:]
-        if journal.failed and record.error:
-            self._update(error=record.error.model_copy(update={"message": text}))
-        elif not journal.failed:
-            self._update(last_message=text)
-
-    # Claude's hooks.
-
-    def _called(self, call: Json) -> Json:
-        """Runs on the request's thread, and returns when there is an answer."""
-        reply: Future[Json] = Future()
-        if call.get("hook_event_name") == "UserPromptSubmit":
-            self._before_turn(None, str(call.get("prompt", "")))
-        self._mailbox.ask(partial(self._hooked, call, reply))
-        return reply.result()
-
-    def _hooked(self, call: Json, reply: Future[Json]) -> None:
-        run, event = self._live, call.get("hook_event_name")
-        if run:
-            run.hooked = True
-            with suppress(KeyError, TypeError, ValueError):
-                if not call.get("agent_id"):
-                    self._follow(run, call)
-                if event == "PermissionRequest":
-                    self._hold(run, call, reply)
-                    return self._look(None)
-        return reply.set_result({})
-
-    def _follow(self, run: AgentRun, call: Json) -> None:
-        mode = call.get("permission_mode")
-        mode = mode if mode in get_args(Mode) else self._record.mode
-        self._update(conversation_id=str(call["session_id"]), mode=mode)
-        if call["hook_event_name"] == "UserPromptSubmit":
-            run.last_reply = None
-            self._name_after(str(call["prompt"]))
-        elif call["hook_event_name"] == "Stop":
-            run.last_reply = str(call.get("last_assistant_message") or "")

@@ -8,6 +8,7 @@ from functools import partial
 from autosteer.agents.claude.hooks import permission_reply
 from autosteer.agents.claude.permissions import decision_for, request_for
 from autosteer.agents.dialogs import Dialog
+from autosteer.agents.reports import Report
 from autosteer.agents.requests import Answer, Grant, Request
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.callbacks import Json
@@ -27,6 +28,12 @@ ANSWER_SECONDS = 2.0
 
 
 class AskingSession(TerminalSession):
+    _live: AgentRun | None = None
+
+    @abstractmethod
+    def _look(self, report: Report | None) -> None:
+        """Bring the state up to date."""
+
     @abstractmethod
     def _read(self, run: AgentRun) -> Reading:
         """The state as of now."""

@@ -14,6 +14,10 @@ from autosteer.events.scheduler import Scheduler, Timer, Work
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.terminal.launching import Plan
 
+LOOK_EVERY_SECONDS = 0.02
+SETTLE_SECONDS = 0.5  # a screen with no sign of work must stand still this long
+NO_TURN_SECONDS = 2.0  # after which a prompt, such as a slash command, has started no turn
+JOURNAL_SECONDS = 0.4
 FRAME_SECONDS = 0.003  # lets the rest of a frame arrive
 
 
@@ -35,6 +39,7 @@ class AgentRun:
         scheduler: Scheduler,
         post: Callable[[Work], None],
         look: Callable[[Report | None], None],
+        read_journal: Callable[["AgentRun"], None],
     ) -> None:
         now = time.monotonic()
         self.plan = plan
@@ -71,6 +76,7 @@ class AgentRun:
         self._reports: list[Report] = []
         self._looked_at = 0.0
         self._timers: list[Timer] = []
+        self.journal_timer = self.timer(partial(read_journal, self))
         self._next_look = self.timer(self._look_at_output)
         self._recheck = self.timer(partial(look, None))
         self._recheck_at = 0.0

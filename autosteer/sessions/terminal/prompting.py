@@ -1,0 +1,98 @@
+"""Types prompts into an agent terminal, and notes what a person types there."""
+
+import time
+from pathlib import Path
+
+from autosteer.agents.dialogs import ENTER, ESCAPE
+from autosteer.agents.tracker import Reading
+from autosteer.sessions.chat.prompts import name_for
+from autosteer.sessions.session import Env, require_folder
+from autosteer.sessions.terminal.asking import AskingSession
+from autosteer.sessions.terminal.pty import CTRL_C
+from autosteer.sessions.terminal.run import (
+    JOURNAL_SECONDS,
+    LOOK_EVERY_SECONDS,
+    NO_TURN_SECONDS,
+    SETTLE_SECONDS,
+    AgentRun,
+)
+from autosteer.system.errors import Problem
+
+PASTE_SECONDS = 0.15  # Gemini takes an Enter that follows a paste at once for a part of it
+
+
+class PromptingSession(AskingSession):
+    def _send(self, text: str, env: Env) -> None:
+        require_folder(Path(self._record.path))
+        run = self._live
+        if run and self._read(run).menu and not self._requests and self._state != "busy":
+            hint = "Close it there, then send the prompt again."
+            raise Problem("A menu is open in this terminal, and Enter would choose from it.", hint)
+        if run or self._record.unsent != [text]:
+            self._queue(text)
+        self._name_after(text)
+        self._stop_judging()
+        self._wake(env)
+        self._update(unseen=False, state="busy" if run else None)
+        if run:
+            self._look(None)
+
+    def _queue(self, text: str) -> None:
+        self._store(unsent=[*self._record.unsent, text])
+
+    def _name_after(self, prompt: str) -> None:
+        if not self._record.named and not prompt.startswith("/"):
+            self._update(name=name_for(prompt), named=True)
+
+    def _type(self, run: AgentRun, now: Reading) -> None:
+        """Paste the next prompt, and press Enter; never into a dialog, where Enter would allow."""
+        unsent = self._record.unsent
+        if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
+            return
+        if run.pasted_at is None:
+            if self._context.workplace.is_saving(self.id):
+                run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
+                return
+            # It may say that it is ready while it still loads, or winds down.
+            drawn_at = min(max(run.screen_since, run.phase_since), run.phase_since + 2)
+            calm_since = run.interrupted_at if run.had_turn else drawn_at
+            if not run.passed(calm_since, SETTLE_SECONDS):
+                return
+            if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
+                self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
+            self.terminal.paste(unsent[0])
+            run.pasted_at = run.typed_at = time.monotonic()
+        echoed = run.screen_since > run.pasted_at
+        patience = run.pasted_at + (NO_TURN_SECONDS if now.reported else PASTE_SECONDS)
+        if run.passed(
+            min(run.screen_since, run.pasted_at + 0.5) if echoed else patience, PASTE_SECONDS
+        ):
+            self.terminal.write(ENTER)
+            run.pasted_at, run.prompted_at = None, time.monotonic()
+            run.counts_as_turn = not unsent[0].startswith("/")
+            self._entered(run)
+            self._update(unsent=unsent[1:])
+            self._type(run, now)
+
+    def _typed(self, keys: bytes) -> None:
+        self._stop_judging()
+        if run := self._live:
+            run.typed_at = time.monotonic()
+            if keys in (ESCAPE, CTRL_C):
+                run.stopped_at = run.typed_at
+            if keys.endswith(ENTER):
+                self._entered(run)
+
+    def _entered(self, run: AgentRun) -> None:
+        run.entered_at, run.stopped_at = time.time(), 0
+        run.journal_timer.start(JOURNAL_SECONDS)  # It may have been `/clear`.
+
+    def _interrupt(self) -> None:
+        run = self._live
+        if run and self.info.working:
+            self.terminal.write(run.plan.agent.interrupt)
+            run.interrupted_at = run.stopped_at = time.monotonic()
+            run.pasted_at = run.prompted_at = None
+            run.first_prompt = False
+            self._update(unsent=[])
+            self._look(None)
