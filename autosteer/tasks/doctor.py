@@ -5,9 +5,11 @@ import re
 import subprocess
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from autosteer.agents.claude.program import LOGIN_HINT, find_claude
 from autosteer.config.settings import Settings
+from autosteer.sessions.presets import find_preset, missing_command, offered
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -34,6 +36,7 @@ def examine(settings: Settings, env: Mapping[str, str]) -> list[Check]:
         ("git", "git", True, lambda: _git(env)),
         ("claude", "Claude Code", True, lambda: _claude(claude(), env)),
         ("login", "Claude login", True, lambda: _login(claude(), env)),
+        ("agents", "Agents", False, lambda: _agents(settings, env)),
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
     ]
@@ -83,6 +86,15 @@ def _login(program: str, env: Mapping[str, str]) -> str:
     except (ValueError, KeyError, TypeError):
         raise Problem("Claude Code does not say whether it is logged in.", LOGIN_HINT) from None
     raise Problem("Claude Code is not logged in.", LOGIN_HINT)
+
+
+def _agents(settings: Settings, env: Mapping[str, str]) -> str:
+    config = settings.current()
+    presets = offered(config, env, Path.home())
+    for preset in presets:
+        if not preset.installed and not preset.command.startswith("."):  # That is in a project.
+            raise missing_command(find_preset(config, preset.id))
+    return ", ".join(preset.name for preset in presets) or "None"
 
 
 def _web_view(env: Mapping[str, str]) -> str:

@@ -14,7 +14,14 @@ from autosteer.system.model import Model
 commands = Commands()
 
 # The window reads these once, for all projects.
-_OF_THE_WINDOW = ("settings.theme", "settings.confirmSessionTabDeletion", "terminal.", "shortcuts.")
+_OF_THE_WINDOW = (
+    "settings.theme",
+    "settings.font",
+    "settings.vimMode",
+    "settings.confirmSessionTabDeletion",
+    "terminal.",
+    "shortcuts.",
+)
 
 
 class Scope(Model):

@@ -39,6 +39,7 @@ def test_a_preset_that_cannot_start_says_why_and_keeps_the_prompt(app):
     missing = app.cli("run", "do it", "--agent", "gone", code=1).stderr
     assert "`no-such-agent` of the preset 'Gone' was not found" in missing
     assert len(app.json("worktree", "list")) == 1
+    assert "no-such-agent" in json.dumps(app.call("doctor.run"))
     assert "Choose one of: gone," in app.cli("session", "new", "--agent", "nope", code=1).stderr
     with pytest.raises(Problem, match="has no mode 'plan'"):
         app.chat(agent="fails", mode="plan")
@@ -55,6 +56,18 @@ def test_a_preset_that_cannot_start_says_why_and_keeps_the_prompt(app):
     foreign.draw("claude-idle")
     until(lambda: foreign.keys() == b"\x1b[200~two\rlines\x1b[201~\r")
     assert foreign.arguments == []
+
+
+def test_an_agent_starts_only_after_set_up_and_its_prompt_outlasts_a_failure(app):
+    hook = {"enabled": True, "command": "echo No database; test -e ~/ready"}
+    ccmanager_config(
+        app, commandPresets={"presets": [stand_in()]}, worktreeHooks={"post_creation": hook}
+    )
+    failed = app.wait(app.task("do it", agent="stand-in")["id"])
+    assert (failed["pid"], "No database" in failed["error"]["message"]) == (None, True)
+    (app.user_home / "ready").touch()
+    app.call("worktree.setUp", worktree_id=failed["worktree_id"])
+    assert StandIn(app, failed["id"]).arguments == ["do it"]
 
 
 def test_keys_go_only_to_the_dialog_that_was_shown(app):

@@ -88,6 +88,7 @@ function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => 
     );
   }
   if (pid || !["idle", "exited", "error"].includes(state)) return null;
+  const setUpAgain = () => attempt(call("worktree.setUp", { worktree_id: session.worktree_id }));
   const restart = () => {
     attempt(call("session.start", { id: sessionId }));
     onRestart();
@@ -103,7 +104,7 @@ function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => 
           {kept || "Its history stays when you restart it."}
         </output>
       )}
-      <Button icon={RotateCw} onClick={restart}>
+      <Button icon={RotateCw} onClick={error?.code === "set_up" ? setUpAgain : restart}>
         {conversation_id && session.spoken ? "Resume" : error && kept ? "Retry" : "Restart"}
       </Button>
     </div>
