@@ -1,5 +1,6 @@
 """The server's life, from taking its lock to ending its agents."""
 
+import gc
 import json
 import os
 import signal
@@ -43,6 +44,7 @@ def serve_until_stopped(
     try:
         claim.announce(listen(services), services.access.new_token(os.environ))
         on_ready()
+        gc.freeze()  # Else each full collection walks every module while keys wait.
         services.lifetime.wait(leave_when_unused)
     finally:
         claim.withdraw()
