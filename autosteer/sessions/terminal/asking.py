@@ -25,6 +25,8 @@ AFTER_TYPING_SECONDS = 1.5
 UNSHOWN_HOOK_SECONDS = 0.7
 # A dialog that is still there this long after its answer is asked again.
 ANSWER_SECONDS = 2.0
+# An agent may take this long to clear its trust dialog away, and may show it again meanwhile.
+TRUST_SECONDS = 10.0
 
 
 class AskingSession(TerminalSession):
@@ -65,11 +67,12 @@ class AskingSession(TerminalSession):
         assert dialog
         if run.on_screen and self._still_shown(run, run.on_screen, dialog):
             return
+        if dialog.kind == "trust" and not run.passed(run.trusted_since, TRUST_SECONDS):
+            self._go_on_trusting(run, dialog)
+            return
         if run.answered:
             lingers = run.answered[0] in (None, dialog) or not now.recognised
             if lingers and not run.passed(run.answered[1], ANSWER_SECONDS):
-                if run.trusted_at and run.answered[0] == dialog:
-                    self._go_on_trusting(run, dialog)
                 return
         if not run.on_screen and now.reported:
             if (run.hooked or not now.recognised) and not run.passed(
@@ -139,9 +142,9 @@ class AskingSession(TerminalSession):
         self.terminal.write(shown.keys["always" if always else answer.decision])
         run.on_screen = None
         self._await_effect(run, dialog)
-        trusting = dialog.kind == "trust" and answer.decision == "allow"
-        run.trusted_at = time.monotonic() if trusting else 0
-        run.passed(run.trusted_at, DETAILS_SECONDS)
+        if dialog.kind == "trust" and answer.decision == "allow":
+            run.trusted_since = run.trusted_at = time.monotonic()
+            run.passed(run.trusted_at, DETAILS_SECONDS)
         if answer.decision == "deny":
             run.interrupted_at = run.stopped_at = time.monotonic()
             if answer.text.strip() and dialog.kind == "permission":

@@ -12,13 +12,13 @@ from autosteer.sessions.terminal.pty import CTRL_C
 from autosteer.sessions.terminal.run import (
     JOURNAL_SECONDS,
     LOOK_EVERY_SECONDS,
-    NO_TURN_SECONDS,
     SETTLE_SECONDS,
     AgentRun,
 )
 from autosteer.system.errors import Problem
 
-PASTE_SECONDS = 0.15  # Gemini takes an Enter that follows a paste at once for a part of it
+PASTE_SECONDS = 0.15  # between a paste and its Enter
+ECHO_SECONDS = 8.0
 
 
 class PromptingSession(AskingSession):
@@ -61,18 +61,24 @@ class PromptingSession(AskingSession):
             if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
                 self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
             self.terminal.paste(unsent[0])
+            run.echoes = _echoes(run.screen, unsent[0])
             run.pasted_at = run.typed_at = time.monotonic()
-        echoed = run.screen_since > run.pasted_at
-        patience = run.pasted_at + (NO_TURN_SECONDS if now.reported else PASTE_SECONDS)
-        if run.passed(
-            min(run.screen_since, run.pasted_at + 0.5) if echoed else patience, PASTE_SECONDS
-        ):
+        if self._took_paste(run, run.pasted_at, unsent[0]):
             self.terminal.write(ENTER)
             run.pasted_at, run.prompted_at = None, time.monotonic()
             run.counts_as_turn = not unsent[0].startswith("/")
             self._entered(run)
             self._update(unsent=unsent[1:])
             self._type(run, now)
+
+    def _took_paste(self, run: AgentRun, pasted_at: float, prompt: str) -> bool:
+        """Gemini takes an Enter that comes right after it has read a paste for a part of it."""
+        if run.plan.native and run.plan.agent.id == "gemini":
+            if _echoes(run.screen, prompt) <= run.echoes:
+                return run.passed(pasted_at, ECHO_SECONDS)
+            if run.echoed_at < pasted_at:
+                run.echoed_at = time.monotonic()
+        return run.passed(max(pasted_at, run.echoed_at), PASTE_SECONDS)
 
     def _typed(self, keys: bytes) -> None:
         self._stop_judging()
@@ -96,3 +102,9 @@ class PromptingSession(AskingSession):
             run.first_prompt = False
             self._update(unsent=[])
             self._look(None)
+
+
+def _echoes(screen: str, prompt: str) -> int:
+    """How often the screen shows the end of a prompt, or the mark of a long paste."""
+    shown, end = "".join(screen.split()), "".join(prompt[-200:].split())[-12:]
+    return shown.count(end) + shown.count("[Pasted")

@@ -1,5 +1,6 @@
 """What belongs to one process of an agent terminal, and ends with it."""
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -60,6 +61,7 @@ class AgentRun:
         self.launching = plan.has_prompt  # so that its turn may be slow to begin
         self.counts_as_turn = False  # that prompt does, even if no sign of work follows
         self.pasted_at: float | None = None  # Enter is still to come
+        self.echoes, self.echoed_at = 0, 0.0  # of that paste
         self.interrupted_at = 0.0
         self.stopped_at = 0.0  # by a person, so that the turn's end is no news
         self.hooked = False  # its hooks reach us
@@ -68,6 +70,7 @@ class AgentRun:
         self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
         self.drawn_at_size = self.size
         self.answered: tuple[Dialog | None, float] | None = None
+        self.trusted_since = -math.inf
         self.trusted_at = 0.0  # when a key was last pressed to accept its trust dialog
         self.look_every = 0.0
         self._scheduler = scheduler

@@ -1,6 +1,8 @@
 import { RotateCcw, SearchX, Settings, Users } from "lucide-react";
 import { type ComponentType, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { ActionButton } from "../actions/action";
+import { showShortcuts } from "../actions/registry";
 import { call, useLive } from "../api";
 import { type Problem, toProblem } from "../api/failure";
 import { settingsOf } from "../api/live";
@@ -22,7 +24,13 @@ import { settingsChanged, useSettingsRevision } from "./revision";
 import "./settings.css";
 
 /** What follows a section's settings. */
-const AFTER: Record<string, ComponentType> = { statusHooks: HookRuns, autoApproval: Decisions };
+const AFTER: Record<string, ComponentType> = {
+  statusHooks: HookRuns,
+  autoApproval: Decisions,
+  shortcuts: () => (
+    <ActionButton action={showShortcuts}>Change the window's shortcuts…</ActionButton>
+  ),
+};
 const WIDE = ["presets", "hook", "json"];
 
 function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: string }) {
