@@ -42,9 +42,10 @@ def _npm(*arguments: str) -> None:
 
 def _digest() -> str:
     digest = hashlib.sha256()
-    for file in sorted([*UI.glob("*.*"), *UI.glob("src/**/*"), *UI.glob("public/**/*")]):
+    sources = ("ui/*.*", "ui/src/**/*", "ui/public/**/*", "docs/*.md")  # Help shows the docs.
+    for file in sorted(file for pattern in sources for file in ROOT.glob(pattern)):
         if file.is_file() and file != UI / "src/api/types.ts":  # Types do not reach the bundle.
-            digest.update(bytes(file.relative_to(UI)) + file.read_bytes())
+            digest.update(bytes(file.relative_to(ROOT)) + file.read_bytes())
     return digest.hexdigest()
 
 

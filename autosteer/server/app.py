@@ -19,11 +19,10 @@ from autosteer.server.streams.catalog import STREAMS
 from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
-from autosteer.system.page import UI_FOLDER
+from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
 
 log = logging.getLogger(__name__)
 
-MAX_MESSAGE_BYTES = 64 << 20
 STATUS = {"unauthorized": 401, "forbidden": 403, "not_found": 404, "internal": 500}
 YEAR_S = 365 * 86_400
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 UI_FOLDER = Path(__file__).parent.parent / "server" / "static"
+MAX_MESSAGE_BYTES = 64 << 20
 
 
 def own_hosts(port: int) -> tuple[str, ...]:

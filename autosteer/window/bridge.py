@@ -55,13 +55,13 @@ class Bridge:
     def pick_folder(self) -> str | None:
         if self._machine.host:
             raise Problem(f"This machine's folders are not on {self._machine.host}.")
-        chosen = self._window.create_file_dialog(webview.FileDialog.FOLDER)
+        chosen = self._window.create_file_dialog(webview.FileDialog.FOLDER, str(Path.home()))
         return str(chosen[0]) if chosen else None
 
     def save_file(self, name: str, text: str) -> None:
         """The user chooses the place; the page only suggests a name."""
         chosen = self._window.create_file_dialog(
-            webview.FileDialog.SAVE, save_filename=Path(name).name
+            webview.FileDialog.SAVE, str(Path.home()), save_filename=Path(name).name
         )
         if not chosen:
             return

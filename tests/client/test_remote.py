@@ -1,5 +1,6 @@
 """`--host`, through a real sshd on loopback."""
 
+import base64
 import http.client
 import os
 import shlex
@@ -93,7 +94,7 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
     assert "Connection refused" in app.cli("--host", "box", code=1).stderr
 
 
-def test_links_to_the_remote_localhost_are_forwarded(app, remote, sshd, monkeypatch):
+def test_links_and_attachments_cross_the_link(app, remote, sshd, monkeypatch):
     program_at(remote.user_home / ".local/bin/autosteer", app)
     browser = StandIn(app.bin, "xdg-open")
     monkeypatch.setattr(os, "environ", app.env)
@@ -115,6 +116,10 @@ def test_links_to_the_remote_localhost_are_forwarded(app, remote, sshd, monkeypa
         assert machine.connect().call("folder.list")["path"] == str(remote.user_home)
         assert urllib.request.urlopen(link).read() == b"# Shop\n"
         dev_server.shutdown()
+
+        content = base64.b64encode(b"A line of the log\n" * 5000).decode()
+        attached = machine.connect().call("attachment.add", name="build.log", content=content)
+        assert remote.call("attachment.get", id=attached["id"]) == content
 
         sign_in = "https://example.com/authorize?redirect_uri=http%3A%2F%2Flocalhost%3A{}%2Fdone"
         with pytest.raises(Problem, match=f"needs port {taken}"):
@@ -159,6 +164,7 @@ def test_nothing_that_a_remote_server_sends_becomes_a_page(tmp_path, monkeypatch
             assert fetch("GET", path)[0] == 404
         assert fetch("POST", "/api/x", Origin="https://example.com")[0] == 403
         assert fetch("POST", "/api/x", Host="example.com")[0] == 403
+        assert fetch("POST", "/api/x", **{"Content-Length": "9" * 12})[0] == 413
         assert asked == []
         assert fetch("POST", "/api/x") == (200, "application/json", b"<script>")
         assert fetch("POST", "/api/redirect")[0] == 502

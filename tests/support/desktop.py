@@ -15,7 +15,7 @@ class Desktop:
         server = self.start(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", *screen])
         self.env = {"DISPLAY": f":{server.stdout.readline().strip()}", "NO_AT_BRIDGE": "1"}
         # Else GTK would start a session bus of its own, and leave it running.
-        self.env["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
+        self.env |= {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "GSETTINGS_BACKEND": "memory"}
         self._tool_env = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **self.env}
         self.start(["openbox", "--sm-disable"], env=self._tool_env)
         until(lambda: self.xdotool("get_num_desktops"))

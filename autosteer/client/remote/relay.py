@@ -66,8 +66,13 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(404, Problem("There is no such page.", code="not_found"))
 
     def do_POST(self) -> None:
-        if self._admit():
+        if not self._admit():
+            return
+        length = self.headers.get("Content-Length", "0")
+        if length.isdecimal() and int(length) <= page.MAX_MESSAGE_BYTES:
             self._pass_on(upgrade=False)
+        else:
+            self._refuse(413, Problem("The request is too large.", code="bad_input"))
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -104,7 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_request(self, remote: socket.socket, upgrade: bool) -> None:
         # Read first: closing with input unread would reset the connection and lose our answer.
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b"" if upgrade else self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if not self.server.tunnel:
             raise ConnectionError
         path, port = self.server.tunnel

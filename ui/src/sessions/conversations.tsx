@@ -4,6 +4,7 @@ import { Download, FolderInput, GitBranch, GitFork, History, SquareTerminal } fr
 import { useState } from "react";
 import type { Action } from "../actions/action";
 import { call, useLive } from "../api";
+import { saveFile } from "../api/bridge";
 import type { SessionInfo, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { allWorktrees, worktreeName } from "../app/selection";
@@ -72,11 +73,8 @@ function Elsewhere({ session, close }: { session: SessionInfo; close: Close }) {
 
 async function exportMarkdown({ id, name }: SessionInfo) {
   const text = `# ${name}\n\n${await call("session.read", { id })}\n`;
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "text/markdown" }));
-  link.download = `${name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "chat"}.md`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  const stem = name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "chat";
+  await saveFile(`${stem}.md`, text);
 }
 
 const onChat =
