@@ -210,8 +210,8 @@ class AgentSession(FollowingSession):
     def _rest(self, run: AgentRun, now: Reading) -> None:
         finished = run.in_turn
         if run.prompted_at is not None:
-            patience = REPORTER_START_SECONDS if run.launching and now.reported else 0
-            if not run.passed(run.prompted_at, max(patience, NO_TURN_SECONDS)):
+            due = now.reported and (run.launching or run.counts_as_turn)
+            if not run.passed(run.prompted_at, REPORTER_START_SECONDS if due else NO_TURN_SECONDS):
                 return self._update(state="busy")
             finished = finished or (run.counts_as_turn and not now.reported)
             run.prompted_at, run.launching = None, False

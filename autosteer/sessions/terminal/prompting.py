@@ -1,6 +1,7 @@
 """Types prompts into an agent terminal, and notes what a person types there."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from autosteer.agents.dialogs import ENTER, ESCAPE
@@ -19,6 +20,7 @@ from autosteer.system.errors import Problem
 
 PASTE_SECONDS = 0.15  # between a paste and its Enter
 ECHO_SECONDS = 8.0
+LOADING_SECONDS = 20.0
 
 
 class PromptingSession(AskingSession):
@@ -50,11 +52,12 @@ class PromptingSession(AskingSession):
         if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
             return
         if run.pasted_at is None:
-            if self._context.workplace.is_saving(self.id):
+            if self._context.workplace.is_saving(self.id) or self._still_loading(run):
                 run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
                 return
             # It may say that it is ready while it still loads, or winds down.
-            drawn_at = min(max(run.screen_since, run.phase_since), run.phase_since + 2)
+            ready_at = max(run.phase_since, run.loaded_at)
+            drawn_at = min(max(run.screen_since, ready_at), ready_at + 2)
             calm_since = run.interrupted_at if run.had_turn else drawn_at
             if not run.passed(calm_since, SETTLE_SECONDS):
                 return
@@ -66,10 +69,23 @@ class PromptingSession(AskingSession):
         if self._took_paste(run, run.pasted_at, unsent[0]):
             self.terminal.write(ENTER)
             run.pasted_at, run.prompted_at = None, time.monotonic()
-            run.counts_as_turn = not unsent[0].startswith("/")
+            run.counts_as_turn = not unsent[0].startswith(("/", "!"))
             self._entered(run)
             self._update(unsent=unsent[1:])
             self._type(run, now)
+
+    def _still_loading(self, run: AgentRun) -> bool:
+        """Gemini is "ready" before it has resumed, and would answer without the conversation.
+        It writes to its file once it has."""
+        file = self._record.journal
+        if run.loaded_at or not (file and run.plan.resumes and run.plan.agent.id == "gemini"):
+            return False
+        with suppress(OSError):
+            untouched = Path(file).stat().st_mtime < run.launched_at
+            if untouched and time.monotonic() < run.phase_since + LOADING_SECONDS:
+                return True
+        run.loaded_at = time.monotonic()
+        return False
 
     def _took_paste(self, run: AgentRun, pasted_at: float, prompt: str) -> bool:
         """Gemini takes an Enter that comes right after it has read a paste for a part of it."""

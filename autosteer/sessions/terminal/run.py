@@ -52,7 +52,9 @@ class AgentRun:
         self.size, self.resized_at = (0, 0), 0.0
         self.phase_since = now
         self.typed_at = 0.0
-        self.entered_at = time.time()  # when a prompt may last have gone in
+        self.launched_at = time.time()
+        self.loaded_at = 0.0  # when it was seen to have its earlier conversation
+        self.entered_at = self.launched_at  # when a prompt may last have gone in
         self.ready = False  # it has been seen at rest or at work, so it reads its input
         self.in_turn = False
         self.had_turn = False
