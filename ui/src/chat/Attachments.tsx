@@ -4,6 +4,7 @@ import { Failure } from "../api/failure";
 import type { Attachment } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { IconButton } from "../kit/Button";
+import { base64Of } from "../kit/files";
 
 /** The server has lower limits for most kinds; this one only saves a pointless upload. */
 const MAX_BYTES = 10_000_000;
@@ -16,13 +17,7 @@ export async function upload(file: File): Promise<Attachment> {
       hint: "Put it in the worktree and mention it with @, or give Claude its path.",
     });
   if (file.size > MAX_BYTES) throw refuse("is larger than 10 MB");
-  const url = await new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(refuse("is not a file that can be read"));
-    reader.readAsDataURL(file);
-  });
-  return call("attachment.add", { name: file.name, content: url.split(",")[1] ?? "" });
+  return call("attachment.add", { name: file.name, content: await base64Of(file) });
 }
 
 function Thumbnail({ id, media_type }: Attachment) {

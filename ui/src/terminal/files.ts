@@ -2,18 +2,10 @@
 
 import { call } from "../api";
 import { Failure } from "../api/failure";
+import { base64Of } from "../kit/files";
 import { quoteWord } from "../settings/words";
 
 const MAX_BYTES = 30_000_000;
-
-function base64Of(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^.*,/s, ""));
-    reader.onerror = () => reject(new Failure({ message: `${file.name} cannot be read.` }));
-    reader.readAsDataURL(file);
-  });
-}
 
 async function upload(id: string, file: File): Promise<string> {
   if (file.size > MAX_BYTES) {
