@@ -1,5 +1,7 @@
 """Merging in a checkout that nobody uses, and only then moving a branch to the result."""
 
+import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +20,8 @@ CHECKOUT_SECONDS = 1800
 PARALLEL_CHECKOUT = {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
 # Nothing may wait for an editor, stash the user's work or move some other branch.
 CONTAINED = {"merge.autoStash": "false", "rebase.autoStash": "false", "rebase.updateRefs": "false"}
+JUDGING_HOOKS = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "pre-rebase")
+TOOLS = ("node_modules", ".venv", "venv")
 NOT_WITH_SQUASH = ("--no-ff", "--ff-only", "--commit", "--no-squash")
 
 
@@ -29,9 +33,15 @@ class Conflicted(Exception):
 class Stage:
     """A detached checkout, which is thrown away afterwards."""
 
-    def __init__(self, git: Git, job: Cancellable, report: Callable[[str], object]) -> None:
+    def __init__(
+        self, git: Git, source: Git, job: Cancellable, report: Callable[[str], object]
+    ) -> None:
+        """Of the `source` worktree's hooks, only those that judge a commit run here."""
+        self._hooks = _forward_hooks(source.hooks_folder(), git.folder.with_name(".hooks"))
+        config = {**CONTAINED, "core.hooksPath": str(git.folder.with_name(".hooks"))}
         git = git.with_variables(GIT_EDITOR="true", GIT_SEQUENCE_EDITOR="true")
-        self.git = git.with_config(CONTAINED)
+        self.git = git.with_config(config)
+        self._source = source.folder
         self._job = job
         self._report = report
 
@@ -54,12 +64,22 @@ class Stage:
         self._run("rebase", *arguments, onto)
 
     def _run(self, *arguments: str) -> None:
+        # A hook that lints needs the linter.
+        places = ((self.git.folder / name, self._source / name) for name in TOOLS)
+        links = {
+            new: old for new, old in places if self._hooks and old.is_dir() and not new.exists()
+        }
         try:
+            for link, target in links.items():
+                link.symlink_to(target)
             self.git.work(*arguments, job=self._job, report=self._report)
         except GitError:
             if files := unmerged_paths(self.git):
                 raise Conflicted([printable(file) for file in files]) from None
             raise
+        finally:
+            for link in filter(Path.is_symlink, links):
+                link.unlink()
 
 
 @contextmanager
@@ -116,6 +136,17 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
             "Nothing was changed. Commit or discard the changes there, then try again.",
             "dirty",
         ) from None
+
+
+def _forward_hooks(source: Path, folder: Path) -> list[str]:
+    """By a script rather than a link, since hooks find their helpers from their own path."""
+    folder.mkdir()
+    names = [name for name in JUDGING_HOOKS if os.access(source / name, os.X_OK)]
+    for name in names:
+        script = f'#!/bin/sh\nexec {shlex.quote(str(source / name))} "$@"\n'
+        (folder / name).write_bytes(os.fsencode(script))
+        (folder / name).chmod(0o700)
+    return names
 
 
 def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.ignored import ignored_entries, included_files
-from autosteer.git.runner import Git, git_version, terminated
+from autosteer.git.runner import Git, GitError, git_version, terminated
 from autosteer.system.errors import Problem
 
 MAX_FILE_BYTES = 10_000_000
@@ -78,7 +78,16 @@ class Store:
 
     def snapshot(self, repository: Git, index_name: str, include: Sequence[str]) -> Snapshot:
         """All that git does not ignore, nested repositories too, plus the `include` patterns."""
-        index, root = self.folder / "indexes" / index_name, str(repository.folder)
+        index = self.folder / "indexes" / index_name
+        index.with_suffix(".lock").unlink(missing_ok=True)
+        try:
+            return self._snapshot(repository, index, include)
+        except GitError:  # The index is only a cache, which a prune or a power cut may have spoilt.
+            index.unlink(missing_ok=True)
+            return self._snapshot(repository, index, include)
+
+    def _snapshot(self, repository: Git, index: Path, include: Sequence[str]) -> Snapshot:
+        root = str(repository.folder)
         git, memo = self._git_for(repository.folder, index), index.with_suffix(".json")
         known = set(git.paths("ls-files", "-z"))
         doubtful = set(git.paths("diff-files", "-z", "--name-only"))
@@ -147,13 +156,11 @@ class Store:
 
     def keep_only(self, trees: Collection[str], index_names: Collection[str]) -> None:
         """Free all else, but for the last hour's, which a snapshot under way may need."""
-        kept = set(trees)
         for file in (self.folder / "indexes").iterdir():
             if file.stem not in index_names:
                 file.unlink(missing_ok=True)
-            elif not file.suffix:
-                kept.add(self.git.with_variables(GIT_INDEX_FILE=str(file)).text("write-tree"))
-        root = self.git.text("mktree", "-z", stdin=terminated(f"40000 tree {t}\t{t}" for t in kept))
+        entries = terminated(f"40000 tree {tree}\t{tree}" for tree in trees)
+        root = self.git.text("mktree", "-z", stdin=entries)
         self.git.run("update-ref", "refs/kept", root)
         self.git.with_config({"pack.threads": "1"}).run("gc", "--quiet", f"--prune={GRACE}")
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import accumulate
 from pathlib import Path
 
 from autosteer.agents.claude.transcripts import claude_home
@@ -9,13 +10,23 @@ from autosteer.sessions.session import Env
 
 # Claude Code cuts a longer name short and adds a hash of its own.
 MAX_NAME = 200
+# Every new worktree gets its own copy, so only the newest conversations go.
+MAX_BYTES = 100_000_000
 
 
 def copy_conversations(source: str, target: str, env: Env) -> None:
     names = [re.sub(r"[^A-Za-z0-9]", "-", path) for path in (source, target)]
     old, new = (claude_home(env) / "projects" / name for name in names)
-    if old.is_dir() and len(names[1]) <= MAX_NAME:
-        shutil.copytree(old, new, copy_function=_copy_if_new, dirs_exist_ok=True)
+    if not old.is_dir() or len(names[1]) > MAX_NAME:
+        return
+    files = sorted(old.glob("*.jsonl"), key=lambda file: -file.stat().st_mtime)
+    totals = accumulate(file.stat().st_size for file in files)
+    older = {file.stem for file, total in zip(files, totals, strict=True) if total > MAX_BYTES}
+
+    def left_out(_: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(name).stem in older]
+
+    shutil.copytree(old, new, ignore=left_out, copy_function=_copy_if_new, dirs_exist_ok=True)
 
 
 def _copy_if_new(source: str, target: str) -> None:

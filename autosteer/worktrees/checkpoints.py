@@ -14,8 +14,8 @@ from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
 from autosteer.git.runner import printable
 from autosteer.git.snapshots import Snapshot, Store
-from autosteer.system.errors import Problem
-from autosteer.system.model import Model
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Failure, Model
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
@@ -72,10 +72,17 @@ class Checkpoints:
             return self._stores[project_id]
 
     def begin_turn(self, worktree_id: str, session_id: str) -> Step:
+        """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""
         entry = self._catalog.entry(worktree_id)
-        head = resolve(self._catalog.reader(entry), "HEAD")
-        step = Step(worktree_id=worktree_id, kind="turn", session_id=session_id, head=head)
-        self.steps.add(step, self._snapshot(entry))
+        step = Step(worktree_id=worktree_id, kind="turn", session_id=session_id)
+        try:
+            head, before = resolve(self._catalog.reader(entry), "HEAD"), self._snapshot(entry)
+            step = step.model_copy(update={"head": head})
+        except (Problem, OSError) as error:
+            log.warning("No checkpoint was taken: %s", error)
+            step = step.model_copy(update={"files": 0, "error": Failure.of(as_problem(error))})
+            before = Snapshot("", {}, [], [])
+        self.steps.add(step, before)
         return step
 
     def label_turn(self, step: Step, prompt_id: str | None, prompt: str) -> Step:
@@ -85,6 +92,9 @@ class Checkpoints:
     def end_turn(self, step_id: str) -> None:
         stored = self.steps.get(step_id)
         entry = self._catalog.entry(stored.step.worktree_id)
+        if stored.step.error:
+            self.steps.update(stored.step, stored.before)
+            return
         after = self._snapshot(entry)
         changed = self.store(entry.record.project_id).differences(stored.before.tree, after.tree)
         self.steps.update(stored.step, after, files=len(changed))
@@ -190,6 +200,8 @@ class Checkpoints:
     def _plan(self, entry: Entry, stored: StoredStep, reach: Reach) -> Reversal:
         folder, is_turn = self._catalog.reader(entry).folder, stored.step.kind == "turn"
         store = self.store(entry.record.project_id)
+        if error := stored.step.error:
+            raise Problem(f"That turn has no checkpoint. {error.message}", error.hint, error.code)
         if reach == "since" and not is_turn:
             raise Problem("Only a turn has a checkpoint of all files.", code="bad_input")
         if stored.after and reach == "step":

@@ -28,6 +28,7 @@ from autosteer.worktrees import furnishing
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.model import Blocker
+from autosteer.worktrees.records import Record
 from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
 from autosteer.worktrees.survey import divergence
 
@@ -63,7 +64,7 @@ class Landing:
         self._catalog = context.catalog
         self._stages = context.catalog.scratch / "stages"
         self._queues: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._last: dict[str, tuple[list[_Move], str | None]] = {}
+        self._last: dict[str, tuple[list[_Move], Record]] = {}
         for project in context.registry.all() if self._stages.exists() else []:
             merging.remove_scratch_checkouts(project.repository, self._stages)
 
@@ -110,7 +111,7 @@ class Landing:
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
         with self._queues[entry.record.project_id]:
-            moves, landed = self._last.get(worktree_id, ([], None))
+            moves, before = self._last.get(worktree_id, ([], entry.record))
             if not moves:
                 raise Problem(f"There is no landing or update of {entry.name} to undo.")
             for move in moves:
@@ -121,7 +122,7 @@ class Landing:
                     )
             self._move(git, entry, [_Move(m.branch, m.new, m.old) for m in moves[::-1]], "undo")
             del self._last[worktree_id]
-        self._catalog.amend(entry.record, landed=landed)
+        self._catalog.amend(entry.record, landed=before.landed, landed_as=before.landed_as)
         self._catalog.recount(entry)
 
     def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Landed]) -> Landed:
@@ -144,14 +145,12 @@ class Landing:
     ) -> Landed | None:
         """None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
-        tip, base = resolve(git, _ref(parent)), divergence(git, entry.position).base
+        tip, moved = resolve(git, _ref(parent)), divergence(git, entry.position)
         assert head and tip
+        is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
         # What it got from the parent's remote goes in as it is, and is never squashed or rebased.
-        is_own_parent = parent == entry.position.parent and base != head
-        start = base if base and is_own_parent and contains(git, base, tip) else tip
-        commits = 0
-        if head != record.landed or parent != entry.position.parent:
-            commits = int(git.text("rev-list", "--count", f"{start}..{head}"))
+        start = moved.base if is_own and moved.base and contains(git, moved.base, tip) else tip
+        commits = moved.ahead if is_own else int(git.text("rev-list", "--count", f"{tip}..{head}"))
         landed = Landed(worktree_id=record.id, branch=entry.name, parent=parent, commits=commits)
         if not commits:
             return landed
@@ -175,9 +174,10 @@ class Landing:
         if method == "rebase":
             moves.insert(0, _Move(record.branch, head, result))
         self._move(git, entry, moves, f"land {entry.name}")
-        self._last[record.id] = moves, record.landed
-        if parent == entry.position.parent or method != "squash":
-            self._catalog.amend(record, landed=result if method == "rebase" else head)
+        self._last[record.id] = moves, record
+        if is_own:
+            now_at = result if method == "rebase" else head
+            self._catalog.amend(record, landed=now_at, landed_as=result)
         return landed
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
@@ -212,7 +212,7 @@ class Landing:
                 moves = [_Move(entry.record.branch, head, stage.head)]
             job.check_cancelled()
             self._move(git, entry, moves, f"update from {parent}")
-            self._last[worktree_id] = moves, entry.record.landed
+            self._last[worktree_id] = moves, entry.record
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,
@@ -229,7 +229,7 @@ class Landing:
         folder = self._stages / new_id() / Path(entry.record.path).name
         try:
             with merging.scratch_checkout(git, folder, commit) as scratch:
-                yield Stage(scratch, job, job.write_line)
+                yield Stage(scratch, git, job, job.write_line)
         except Conflicted as conflict:
             blocker = blocker.model_copy(update={"files": conflict.files})
             self._catalog.annotate(entry.record.id, blocker=blocker)

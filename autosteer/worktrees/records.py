@@ -23,6 +23,8 @@ class Record:
     branched_at: str | None = None
     landed: str | None = None
     """The commit that it was at when it last went into its parent."""
+    landed_as: str | None = None
+    """The parent's commit after that; None if it was merged on GitHub."""
     first_branch: str | None = None
     """What its branch was called until we found it a better name."""
 
@@ -44,10 +46,11 @@ class Records:
             with self._database.write() as connection:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
-                    " :parent, :birthmark, :branched_at, :landed, :first_branch)"
+                    " :parent, :birthmark, :branched_at, :landed, :landed_as, :first_branch)"
                     " ON CONFLICT (id) DO UPDATE SET"
                     " state = :state, path = :path, branch = :branch, parent = :parent,"
-                    " birthmark = :birthmark, landed = :landed, first_branch = :first_branch",
+                    " birthmark = :birthmark, landed = :landed, landed_as = :landed_as,"
+                    " first_branch = :first_branch",
                     rows,
                 )
 

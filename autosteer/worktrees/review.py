@@ -1,11 +1,11 @@
 """Reading a worktree's changes, and discarding, staging and committing them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from autosteer.events.jobs import JobControl, Jobs
+from autosteer.events.jobs import JobControl
 from autosteer.git import staging
 from autosteer.git.changes import DIFF, PatchReader, compare_file, compare_trees, list_changes
 from autosteer.git.history import subjects
@@ -13,8 +13,9 @@ from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
-from autosteer.worktrees.catalog import Catalog, Entry
+from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.checkpoints import Checkpoints
+from autosteer.worktrees.context import Context
 from autosteer.worktrees.diffs import change_at, file_change, file_diff, real_paths
 from autosteer.worktrees.discarding import discard_file, discard_lines
 from autosteer.worktrees.model import FileChange, FileDiff
@@ -55,16 +56,19 @@ class Uncommitted(FileChange):
 
 
 class Review:
-    def __init__(self, catalog: Catalog, checkpoints: Checkpoints, jobs: Jobs) -> None:
-        self._catalog = catalog
+    def __init__(
+        self, context: Context, checkpoints: Checkpoints, is_watched: Callable[[], bool]
+    ) -> None:
+        self._catalog = context.catalog
+        self._is_watched = is_watched
         self._checkpoints = checkpoints
-        self._jobs = jobs
+        self._jobs = context.jobs
 
     def changes(self, wanted: Comparison) -> list[FileChange]:
         if wanted.step_id:
             store, before, after = self._checkpoints.trees(wanted.step_id)
             return [file_change(c, None) for c in compare_trees(store.git, before, after).changes]
-        entry = self._catalog.current(wanted.worktree_id)
+        entry = self._to_show(wanted.worktree_id)
         git = self._catalog.reader(entry)
         if wanted.scope == "uncommitted":
             changes = list_changes(git, starting_point(git, entry.position, None), {})
@@ -88,6 +92,7 @@ class Review:
         )
         if wanted.step_id:
             raise Problem("A turn's changes are a record.", "Undo the turn instead.", "bad_input")
+        self._catalog.current(wanted.worktree_id)
         with self._compare(wanted) as (patches, folder):
             if all(printable(change.path) != wanted.path for change in patches.changes):
                 raise stale
@@ -177,6 +182,12 @@ class Review:
         }
         return "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items())
 
+    def _to_show(self, worktree_id: str) -> Entry:
+        """While files are watched, a branch that has just moved brings a new revision anyway."""
+        entry = self._catalog.entry(worktree_id)
+        is_known = self._is_watched() and entry.position.checkout
+        return entry if is_known else self._catalog.current(worktree_id)
+
     @contextmanager
     def _compare(self, file: FileComparison) -> Iterator[tuple[PatchReader, Path | None]]:
         paths = real_paths(file.path, file.old_path)
@@ -184,7 +195,7 @@ class Review:
             store, before, after = self._checkpoints.trees(file.step_id)
             yield compare_trees(store.git, before, after, paths), None
             return
-        entry = self._catalog.current(file.worktree_id)
+        entry = self._to_show(file.worktree_id)
         git = self._catalog.reader(entry)
         with compare_file(git, _base(git, entry, file.scope), paths) as patches:
             yield patches, git.folder

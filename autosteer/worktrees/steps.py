@@ -9,7 +9,7 @@ from pydantic import Field
 from autosteer.git.snapshots import Snapshot
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model, new_id
+from autosteer.system.model import Failure, Model, new_id
 
 KEPT_STEPS = 200
 KEPT_DAYS = 30
@@ -29,6 +29,8 @@ class Step(Model):
     """The commit that was checked out when it began."""
     files: int | None = None
     """How many it changed; None until it has ended."""
+    error: Failure | None = None
+    """Why there is no snapshot."""
     undone_by: str | None = None
     undoes: str | None = None
     staged: str = ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
-from autosteer.git.history import Divergence, diverge, empty_tree, resolve
+from autosteer.git.history import Divergence, contains, diverge, empty_tree, resolve
 from autosteer.git.refs import Refs, has_own_commits
 from autosteer.git.runner import Git
 from autosteer.worktrees.records import Record
@@ -63,7 +63,7 @@ def measured_against(git: Git, position: Position) -> tuple[str | None, Divergen
         from_upstream = diverge(git, head, position.upstream_tip)
         if from_upstream.ahead < moved.ahead:
             tip, moved = position.upstream_tip, from_upstream
-    if moved.ahead and head == position.record.landed:
+    if moved.ahead and head == position.record.landed and _still_has_landing(git, position):
         moved = Divergence(0, moved.behind, head)  # Squashed, so its commits are not the parent's.
     return tip, moved
 
@@ -90,6 +90,14 @@ def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, li
         merged=contained and not changes and _has_had_commits(git, position),
     )
     return counts, changes
+
+
+def _still_has_landing(git: Git, position: Position) -> bool:
+    """The user may have reset the parent since."""
+    if not (result := position.record.landed_as):
+        return True
+    tips = filter(None, (position.parent_tip, position.upstream_tip))
+    return bool(resolve(git, result)) and any(contains(git, tip, result) for tip in tips)
 
 
 def _has_had_commits(git: Git, position: Position) -> bool:

@@ -39,7 +39,7 @@ class Worktrees:
         self._creator.recover()
         self.set_ups = SetUps(context)
         self.checkpoints = Checkpoints(context)
-        self.review = Review(context.catalog, self.checkpoints, context.jobs)
+        self.review = Review(context, self.checkpoints, lambda: live.active)
         self.radar = Radar(context, lambda: live.active)
         self.landing = Landing(context)
         self.pulls = Pulls(context, lambda: live.active)

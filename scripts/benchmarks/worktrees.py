@@ -46,7 +46,9 @@ def _source(count: int, version: str = "") -> dict[str, str]:
 
 
 def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
-    size, repo = f"{files:,} files", make_repo(app.folder / f"repo{files}", _source(files))
+    size, repo = f"{files:,} files", make_repo(app.folder / f"repo{files}", {})
+    git(repo, "config", "gc.auto", "0")
+    commit(repo, _source(files))
     git(repo, "gc", "-q")
     project_id = app.project(repo)["id"]
     made: list[Any] = []

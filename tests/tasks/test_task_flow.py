@@ -1,6 +1,7 @@
 """Tasks through the real server and CLI, with the real claude."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -124,6 +125,21 @@ def test_haiku_renames_the_branch_once_the_task_is_under_way(app):
     until(lambda: app.call("session.show", id=started["id"])["branch"] == "feat/rate-limit")
     assert git(started["path"], "branch", "--show-current") == "feat/rate-limit"
     assert app.json("worktree", "diff", started["branch"]) == []
+
+    write(started["path"], {"notes.txt": '%%json {"message": "Note the limits"}'})
+    git(started["path"], "add", "-A")
+    which = {"worktree_id": started["worktree_id"]}
+    assert app.call("worktree.suggestMessage", **which, quick=True) == "Add notes.txt"
+    assert app.call("worktree.suggestMessage", **which) == "Note the limits"
+
+
+def test_copied_conversations_can_be_resumed_in_the_new_worktree(app):
+    conversation = app.wait(app.chat("Remember marmalade"))["conversation_id"]
+    path = app.json("worktree", "new", "feat/my_x", "--copy-conversations")["path"]
+    until(lambda: len(list(app.user_home.glob(f".claude/projects/*/{conversation}.jsonl"))) == 2)
+    command = [app.bin / "claude", "--continue", "-p", "And?"]
+    subprocess.run(command, cwd=path, env=app.env, input="", capture_output=True, check=True)
+    assert "marmalade" in app.last_request()
 
 
 def test_a_terminal_agent_has_checkpoints_and_takes_review_comments(app):

@@ -134,3 +134,18 @@ def test_storage_is_bounded(bench, monkeypatch):
     checkpoints.revert(turns[-2], "since")
     with turn(bench, worktree):
         write(path, {"more": "1"})
+
+
+def test_a_spoilt_cache_is_rebuilt_and_too_much_data_is_named(bench, monkeypatch):
+    project, _ = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    indexes = bench.worktrees.checkpoints.store(project).folder / "indexes"
+    write(indexes, {worktree: "cut off", f"{worktree}.lock": ""})
+    with turn(bench, worktree) as step:
+        write(path, {"data": "x" * 200})
+    assert [change.path for change in bench.changes(worktree, step_id=step)] == ["data"]
+    monkeypatch.setattr("autosteer.git.snapshots.MAX_NEW_BYTES", 100)
+    with turn(bench, worktree) as step:
+        pass
+    with pytest.raises(Problem, match=r"no checkpoint.*\.gitignore"):
+        bench.worktrees.checkpoints.revert(step, "step")

@@ -85,6 +85,18 @@ def test_whatever_stops_it_changes_nothing(bench, method):
     refused("middle of a rebase")
 
 
+def test_a_squash_counts_as_merged_only_while_the_parent_has_it(bench):
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    commit(path, {"a": "1"})
+    git(repo, "branch", "release")
+    bench.worktrees.landing.land(worktree, "merge", bench.env, into="release")
+    assert not bench.read(worktree).merged
+    land(bench, worktree, "squash")
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert bench.worktrees.trash.inspect(worktree) == ["1 commit not in main"]
+
+
 def test_merge_config_and_commit_hooks_are_honoured(bench):
     project, repo = bench.add({"a": "1\n"})
     worktree, path = bench.new(project, "feat/x")
@@ -94,12 +106,15 @@ def test_merge_config_and_commit_hooks_are_honoured(bench):
     with pytest.raises(Problem, match="fast-forward"):
         land(bench, worktree)
     bench.settings.set("mergeConfig.mergeArgs", ["-X", "theirs", "--no-commit"])
-    hook = script(repo / ".git/hooks/commit-msg", "echo no ticket; exit 1")
+    script(path / "node_modules/lint", "echo no ticket; exit 1")
+    script(repo / ".git/hooks/post-commit", f"touch {bench.folder}/announced")
+    hook = script(repo / ".git/hooks/commit-msg", "node_modules/lint")
     with pytest.raises(Problem, match="no ticket"):
         land(bench, worktree)
     hook.unlink()
     land(bench, worktree)
     assert (repo / "a").read_text() == "mine\n"
+    assert (path / "node_modules/lint").exists() and not (bench.folder / "announced").exists()
 
 
 def test_the_check_sees_the_merged_result_and_a_queue_checks_each_in_turn(bench):

@@ -1,4 +1,5 @@
 ALTER TABLE worktrees ADD COLUMN landed TEXT;
+ALTER TABLE worktrees ADD COLUMN landed_as TEXT;
 ALTER TABLE worktrees ADD COLUMN first_branch TEXT;
 
 -- `notes` is a Notes as JSON.

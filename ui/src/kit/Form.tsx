@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
 import { Button } from "./Button";
 import { Spinner } from "./indicators";
 import type { Choice } from "./Menu";
@@ -66,10 +66,18 @@ interface SubmitButtonsProps {
 }
 
 export function SubmitButtons({ pending, disabled, onCancel, children }: SubmitButtonsProps) {
+  const button = useRef<HTMLButtonElement>(null);
+  // It is often disabled at first, so a dialog with no field of its own starts on Close.
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      if (document.activeElement?.matches(".dialog header button")) button.current?.focus();
+    });
+    return () => clearTimeout(timer);
+  }, [disabled]);
   return (
     <>
       <Button onClick={() => onCancel()}>{pending ? "Hide" : "Cancel"}</Button>
-      <Button type="submit" tone="primary" disabled={pending || disabled}>
+      <Button ref={button} type="submit" tone="primary" disabled={pending || disabled}>
         {pending && <Spinner />}
         {children}
       </Button>

@@ -9,8 +9,15 @@ import "./land.css";
 const SHOWN = 3;
 
 /** What the radar expects of this worktree's merges. */
-export function Conflicts({ worktree }: { worktree: Worktree }) {
-  const conflicts = worktree.conflicts.toSorted((a, b) => Number(b.alarming) - Number(a.alarming));
+export function Conflicts({ worktree, onLeave }: { worktree: Worktree; onLeave?: () => void }) {
+  const goTo = (id: string) => {
+    select(id);
+    onLeave?.();
+  };
+  const conflicts = worktree.conflicts
+    // Once a merge has failed, the worktree's own notice tells of its parent.
+    .filter(({ worktree_id }) => worktree_id || onLeave || worktree.blocker?.kind !== "conflict")
+    .sort((a, b) => Number(b.alarming) - Number(a.alarming));
   const others = conflicts.slice(SHOWN).map(({ branch }) => branch);
   return conflicts.slice(0, SHOWN).map(({ branch, worktree_id, files, alarming }, at) => (
     <div key={branch} className={alarming ? "callout" : "callout calm"} role="status">
@@ -18,7 +25,7 @@ export function Conflicts({ worktree }: { worktree: Worktree }) {
       <p className="verbatim">
         Will conflict with{" "}
         {worktree_id ? (
-          <button type="button" className="branch" onClick={() => select(worktree_id)}>
+          <button type="button" className="branch" onClick={() => goTo(worktree_id)}>
             {branch}
           </button>
         ) : (
@@ -31,7 +38,7 @@ export function Conflicts({ worktree }: { worktree: Worktree }) {
         <button
           type="button"
           className="link-button push nowrap"
-          onClick={() => attempt(handOver(worktree, { topic: "blocker" }))}
+          onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(onLeave))}
         >
           Hand to agent
         </button>

@@ -25,7 +25,8 @@ export function basesFor(branches: Branches | undefined, branch: string, withRem
 
 interface BranchFieldsProps {
   branches: Branches | undefined;
-  bases: string[];
+  /** Without them, the base is not asked for. */
+  bases?: string[];
   start: Start;
   onChange: (start: Start) => void;
 }
@@ -36,7 +37,7 @@ export function BranchFields({ branches, bases, start, onChange }: BranchFieldsP
   const known = [...new Set([...(branches?.local ?? []), ...onRemotes])];
   return (
     <>
-      <SelectField
+      {bases && <SelectField
         label="Base"
         disabled={bases.length === 0}
         value={start.base}
@@ -45,7 +46,7 @@ export function BranchFields({ branches, bases, start, onChange }: BranchFieldsP
         {bases.map((name) => (
           <option key={name}>{name}</option>
         ))}
-      </SelectField>
+      </SelectField>}
       <TextField
         label="Branch"
         placeholder="From the prompt"

@@ -141,7 +141,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
         </SelectField>
         <BranchFields
           branches={branches}
-          bases={bases}
+          bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
           start={{ ...chosen, base: base ?? "" }}
           onChange={setChosen}
         />
