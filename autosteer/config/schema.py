@@ -175,7 +175,7 @@ class WorktreeOptions(Section):
         False, "Sort by last session", "Lists the worktree with the newest session first."
     )
     auto_use_default_branch: Harmless[bool] = setting(
-        False, "Start from the default branch", "Preselects it as a new worktree's base."
+        False, "Start from the default branch", "New Task then does not ask for a base."
     )
     include_remote_branches: Harmless[bool] = setting(
         False, "Offer remote branches", "Lists them as bases beside the local ones."

@@ -284,8 +284,8 @@ class ChatSession(Session[ChatProcess]):
             if live:
                 live.draft.commit()
             end_unfinished(self.conversation, keep_prompts=False)
-            # An error that a turn reported has its notice already.
-            if error and error != self.info.error:
+            # An error that a turn reported has its notice already, and so has set-up.
+            if error and error != self.info.error and error.code != "set_up":
                 notice = NoticeItem(
                     id=new_id(), level="error", code=error.code, hint=error.hint, text=error.message
                 )

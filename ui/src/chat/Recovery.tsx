@@ -11,7 +11,8 @@ import { checkSetup } from "../setup/actions";
 export function Recovery({ session, items }: { session: SessionInfo; items: Item[] }) {
   const { pending, problem, submit } = useSubmit();
   const { id, error, state } = session;
-  if (state !== "error") return null;
+  // A failed set-up has its own notice, with the retry, above the chat.
+  if (state !== "error" || error?.code === "set_up") return null;
 
   const turn = items.slice(
     Math.max(

@@ -152,7 +152,9 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
           </Tick>
         )}
       </fieldset>
-      {single && !pending && outcomes.length === 0 && <Conflicts worktree={single} onLeave={() => close()} />}
+      {single && !pending && outcomes.length === 0 && (
+        <Conflicts worktree={single} onLeave={() => close()} />
+      )}
       {pending && <WorktreeJob worktreeIds={ids} />}
       {outcomes.map((outcome) => (
         <Failed key={outcome.worktree_id} outcome={outcome} close={close} />

@@ -37,16 +37,18 @@ export function BranchFields({ branches, bases, start, onChange }: BranchFieldsP
   const known = [...new Set([...(branches?.local ?? []), ...onRemotes])];
   return (
     <>
-      {bases && <SelectField
-        label="Base"
-        disabled={bases.length === 0}
-        value={start.base}
-        onChange={(event) => onChange({ ...start, base: event.target.value })}
-      >
-        {bases.map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </SelectField>}
+      {bases && (
+        <SelectField
+          label="Base"
+          disabled={bases.length === 0}
+          value={start.base}
+          onChange={(event) => onChange({ ...start, base: event.target.value })}
+        >
+          {bases.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </SelectField>
+      )}
       <TextField
         label="Branch"
         placeholder="From the prompt"
