@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.git import merging
 from autosteer.git.checkouts import Checkout, list_checkouts
@@ -155,7 +156,7 @@ class Landing:
         if not commits:
             return landed
 
-        config = self._context.projects.settings(record.project_id).merge_config
+        config = self._merge_config(entry)
         blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=method == "rebase")
         with self._stage(entry, git, head if method == "rebase" else start, blocker, job) as stage:
             if method == "rebase":
@@ -202,7 +203,7 @@ class Landing:
             tip, parent = upstream, remote or parent
         commits = int(git.text("rev-list", "--count", f"{head}..{tip}"))
         if commits:
-            config = self._context.projects.settings(entry.record.project_id).merge_config
+            config = self._merge_config(entry)
             blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=rebase)
             with self._stage(entry, git, head, blocker, job) as stage:
                 if rebase:
@@ -278,6 +279,15 @@ class Landing:
                         git, _ref(back.branch), back.new, back.old, holder(back.branch), why
                     )
                 raise
+
+    def _merge_config(self, entry: Entry) -> MergeConfig:
+        """The repository's own arguments are asked about, never left out in silence."""
+        project_id, keys = (
+            entry.record.project_id,
+            ("mergeConfig.mergeArgs", "mergeConfig.rebaseArgs"),
+        )
+        self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
+        return self._context.projects.settings(project_id).merge_config
 
     def _require_settled(self, entry: Entry) -> None:
         self._catalog.reader(entry)

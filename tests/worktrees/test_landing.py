@@ -102,10 +102,13 @@ def test_merge_config_and_commit_hooks_are_honoured(bench):
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a": "mine\n"})
     commit(repo, {"a": "theirs\n"})
-    bench.settings.set("mergeConfig.mergeArgs", ["--ff-only"])
+    write(repo, {".ccmanager.json": '{"mergeConfig": {"mergeArgs": ["--ff-only"]}}'})
+    with pytest.raises(Problem, match="not trusted"):
+        land(bench, worktree)
+    bench.trust_all(project)
     with pytest.raises(Problem, match="fast-forward"):
         land(bench, worktree)
-    bench.settings.set("mergeConfig.mergeArgs", ["-X", "theirs", "--no-commit"])
+    bench.settings.set("mergeConfig.mergeArgs", ["-X", "theirs", "--no-commit"], repo)
     script(path / "node_modules/lint", "echo no ticket; exit 1")
     script(repo / ".git/hooks/post-commit", f"touch {bench.folder}/announced")
     hook = script(repo / ".git/hooks/commit-msg", "node_modules/lint")

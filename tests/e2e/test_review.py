@@ -1,0 +1,95 @@
+"""Reviewing by keyboard, and the dialogs around a task."""
+
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.support.fake_gh import FakeGh, check_run
+from tests.support.repos import commit, git, write
+from tests.support.waiting import until
+
+TEXT = "".join(f"line {number}\n" for number in range(1, 31))
+
+
+def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_ui):
+    gh = FakeGh(app.bin).install()
+    commit(app.repo, {"a.txt": TEXT, "b.txt": TEXT})
+    git(app.folder, "clone", "-q", "--bare", app.repo, "origin.git")
+    git(app.repo, "remote", "add", "origin", app.folder / "origin.git")
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    edited = TEXT.replace("line 2\n", "line 2\nkeep\n").replace("line 20\n", "line 20\nx\ny\nz\n")
+    write(path, {"a.txt": "<img src=x onerror=alert(1)>\n", "b.txt": edited})
+    screen = open_ui()
+    button, dialog, panel = screen.button, screen.dialog, screen.panel
+    screen.go_to("feat/x")
+
+    button("Split view").click()
+    expect(panel).to_contain_text("<img src=x")
+    panel.get_by_role("region", name="Files").focus()
+    page.keyboard.press("v")
+    expect(panel.get_by_role("region", name="Diff of b.txt")).to_contain_text("keep")
+    for key in ("n", "n", "j", "Shift+J", "d"):
+        page.keyboard.press(key)
+    until(lambda: (path / "b.txt").read_text() == edited.replace("y\nz\n", ""))
+    expect(panel.locator(".diff-row.added")).to_have_count(2)
+    for key in "nc":
+        page.keyboard.press(key)
+    page.keyboard.type("Just a note")
+    page.keyboard.press("Enter")
+    expect(panel.locator(".note")).to_have_text("Just a note")
+    until(lambda: "Just a note" in json.dumps(app.call("ui.load")))
+    screen = open_ui()
+    expect(panel.locator(".note")).to_have_text("Just a note")
+    expect(button("Viewed a.txt")).to_have_attribute("aria-pressed", "true")
+
+    button("Commit…").click()
+    dialog.get_by_role("checkbox", name="b.txt").click()
+    expect(dialog.get_by_label("Message")).to_have_value("Update b.txt")
+    button("Commit 1 staged file").click()
+    expect(dialog).to_be_hidden()
+    assert git(path, "status", "--porcelain") == " M a.txt"
+
+    button("Pull request").click()
+    expect(dialog.get_by_label("Commit message")).to_have_value("Update a.txt")
+    button("Push and open").click()
+    expect(dialog).to_contain_text("#7 Update b.txt")
+    page.keyboard.press("Escape")
+    gh.set_pull(statusCheckRollup=[check_run("test", "FAILURE")])
+    screen.main.get_by_title("Pull request…").click()
+    expect(button("Send failed checks to agent")).to_be_visible()
+    button("Merge pull request").click()
+    expect(screen.row("feat/x")).to_contain_text("Merged")
+
+
+def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):
+    commit(app.repo, {"package.json": "{}", ".gitignore": ".env\n"})
+    write(app.repo, {".env": "KEY=1"})
+    for remote in ("origin", "fork"):
+        git(app.repo, "remote", "add", remote, app.repo)
+        git(app.repo, "update-ref", f"refs/remotes/{remote}/shared", "HEAD")
+    app.project()
+    screen, ready = open_ui(), app.folder / "ready"
+    button, dialog = screen.button, screen.dialog
+    screen.run("Set-up, Run")
+    expect(dialog.get_by_label("Set-up command")).to_have_value("npm install")
+    dialog.get_by_label("Set-up command").fill(f"cat .env && test -e {ready}")
+    button("Save").click()
+
+    button("New task", screen.sidebar).click()
+    dialog.get_by_label("Create another").check()
+    dialog.get_by_label("Branch").fill("shared")
+    expect(dialog.get_by_label("Base").locator("option")).to_have_count(2)
+    dialog.get_by_label("Base").select_option("origin/shared")
+    button("Create worktree").click()
+    expect(dialog).to_contain_text("Started shared.")
+    dialog.get_by_label("Create another").uncheck()
+    dialog.get_by_label("Prompt").fill("Say hello")
+    dialog.get_by_label("Branch").fill("feat/x")
+    button("Start task").click()
+    expect(screen.main.get_by_role("alert")).to_contain_text("KEY=1")
+    ready.touch()
+    button("Retry set-up").click()
+    expect(screen.reply("echo: Say hello")).to_be_visible()
+    assert git(app.repo, "rev-parse", "--abbrev-ref", "shared@{upstream}") == "origin/shared"
