@@ -84,7 +84,8 @@ class Bridge:
         self._toolkit.write_clipboard(str(text))
 
     def set_attention(self, count: int, title: str) -> None:
-        self._window.title = f"({count}) {title}" if count else str(title)
+        title = f"{title} on {self._machine.host}" if self._machine.host else str(title)
+        self._window.title = f"({count}) {title}" if count else title
         self._toolkit.set_badge(self._window, int(count))
 
     def open_link(self, url: str) -> None:

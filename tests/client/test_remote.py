@@ -63,6 +63,7 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
     with virtual_desktop() as desktop:
         arguments = ["--host", "box", "--binary", binary, "--yes", remote.repo]
         window = Window(desktop, app, *arguments, server=remote)
+        assert desktop.title() == "main · AutoSteer on box"
         command = "echo secret=$LAPTOP_SECRET home=$HOME"
         session = window.start_task("Look" + tool("Bash", command=command))
         window.wait_for_title("(1)")

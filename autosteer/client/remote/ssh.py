@@ -13,7 +13,7 @@ from autosteer.system.errors import Problem
 _MARK = b"autosteer-says:"
 # Everything else, such as keys, jump hosts and host key checks, is left to the user's config.
 _OPTIONS = ["-T", "-oRemoteCommand=none", "-oControlPersist=no", "-oConnectTimeout=15"]
-# A link that died while the laptop slept is noticed within 15 seconds.
+# A link that died while the laptop slept is noticed after 20 seconds.
 _MASTER = ["-oControlMaster=yes", "-oServerAliveInterval=5", "-oServerAliveCountMax=3"]
 _SHARED = ["-oControlMaster=no", "-oClearAllForwardings=yes", "-oPermitLocalCommand=no"]
 
