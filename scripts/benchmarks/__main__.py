@@ -34,9 +34,10 @@ def main() -> None:
     names = (found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]))
     modules = {n: import_module(f"scripts.benchmarks.{n}") for n in names if n != "__main__"}
     topics = {name: m.measure for name, m in modules.items() if hasattr(m, "measure")}
+    usual = [name for name in topics if not hasattr(modules[name], "ON_REQUEST")]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("topic", nargs="*", help=f"by default all: {', '.join(topics)}")
-    wanted = parser.parse_args().topic or list(topics)
+    parser.add_argument("topic", nargs="*", help=f"of {', '.join(topics)}; by default not soak")
+    wanted = parser.parse_args().topic or usual
     if unknown := set(wanted) - set(topics):
         parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(topics)}")
     print(LINE.format("Measure", "AutoSteer", "Peer", "Ratio", "Target", ""))
