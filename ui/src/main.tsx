@@ -15,6 +15,7 @@ import { getSelection, select } from "./app/selection";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
+import { keepSpinnersInStep } from "./kit/spinners";
 import { showProject } from "./projects/showProject";
 import { followFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
@@ -65,6 +66,7 @@ function failed(error: unknown) {
 
 followTheme();
 followFonts();
+keepSpinnersInStep();
 // Opening a new link in this tab changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.hash.startsWith("#link=") && location.reload());
 // A web view would leave the app to show a file that is dropped on it.
