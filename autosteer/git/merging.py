@@ -20,6 +20,11 @@ CHECKOUT_SECONDS = 1800
 PARALLEL_CHECKOUT = {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
 # Nothing may wait for an editor, stash the user's work or move some other branch.
 CONTAINED = {"merge.autoStash": "false", "rebase.autoStash": "false", "rebase.updateRefs": "false"}
+SPARSE = {
+    "core.sparseCheckout": "true",
+    "core.sparseCheckoutCone": "false",
+    "index.sparse": "false",
+}
 JUDGING_HOOKS = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "pre-rebase")
 TOOLS = ("node_modules", ".venv", "venv")
 NOT_WITH_SQUASH = ("--no-ff", "--ff-only", "--commit", "--no-squash")
@@ -82,12 +87,27 @@ class Stage:
                 link.unlink()
 
 
+def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
+    """Git merges without them, but a hook, a merge driver or `--exec` may look at any."""
+    drivers = source.run("config", "--get-regexp", r"^merge\..*\.driver$", ok=(0, 1))
+    executes = any(word.startswith(("-x", "--exec")) for word in arguments)
+    return bool(drivers or executes or _judging_hooks(source.hooks_folder()))
+
+
 @contextmanager
-def scratch_checkout(git: Git, folder: Path, commit: str) -> Iterator[Git]:
+def scratch_checkout(git: Git, folder: Path, commit: str, whole: bool) -> Iterator[Git]:
+    """Unless `whole`, it is sparse: writing 50,000 files and deleting them takes seconds."""
     try:
         adding = git.with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
-        adding.run("worktree", "add", "--detach", "--", str(folder), commit)
-        yield git.at(folder)
+        options = ("--detach", "--checkout" if whole else "--no-checkout")
+        adding.run("worktree", "add", *options, "--", str(folder), commit)
+        scratch, git_dir = git.at(folder), git_dir_of(folder)
+        if git_dir and not whole:
+            (git_dir / "info").mkdir(exist_ok=True)
+            (git_dir / "info/sparse-checkout").write_text(".gitattributes\n")
+            scratch = scratch.with_config(SPARSE)
+            scratch.run("read-tree", "-m", "-u", "HEAD")
+        yield scratch
     finally:
         for made in filter(None, (git_dir_of(folder), folder.parent)):
             remove_tree(made)
@@ -138,10 +158,14 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
         ) from None
 
 
+def _judging_hooks(folder: Path) -> list[str]:
+    return [name for name in JUDGING_HOOKS if os.access(folder / name, os.X_OK)]
+
+
 def _forward_hooks(source: Path, folder: Path) -> list[str]:
     """By a script rather than a link, since hooks find their helpers from their own path."""
     folder.mkdir()
-    names = [name for name in JUDGING_HOOKS if os.access(source / name, os.X_OK)]
+    names = _judging_hooks(source)
     for name in names:
         script = f'#!/bin/sh\nexec {shlex.quote(str(source / name))} "$@"\n'
         (folder / name).write_bytes(os.fsencode(script))

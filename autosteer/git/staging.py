@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Cancellable, Git, literal, printable, terminated
@@ -29,8 +30,17 @@ def unmerged_paths(git: Git) -> list[str]:
 
 def index_entries(git: Git, paths: Sequence[str], id_length: int) -> bytes:
     """What `update-index -z --index-info` needs to make these paths as they are now."""
-    cleared = terminated(f"0 {'0' * id_length}\t{path}" for path in paths)
-    return cleared + git.run("ls-files", "-z", "--stage", "--", *literal(paths))
+    # Staging `a/b` displaces a staged file `a`, and staging `a` all that is staged under it.
+    above = {str(parent) for path in paths for parent in Path(path).parents[:-1]}
+    below = tuple(f"{path}/" for path in paths)
+    tops = literal({path.partition("/")[0] for path in paths})
+    listed = git.paths("ls-files", "-z", "--stage", "--", *tops)
+    kept = [
+        entry
+        for entry in listed
+        if (name := entry.partition("\t")[2]) in (*paths, *above) or name.startswith(below)
+    ]
+    return terminated([*(f"0 {'0' * id_length}\t{path}" for path in paths), *kept])
 
 
 def stage(git: Git, paths: Sequence[str]) -> None:

@@ -50,8 +50,10 @@ class Remover:
 
     def remove(self, removal: Removal, env: Env) -> list[TrashItem]:
         ids = list(dict.fromkeys(removal.worktree_ids))
-        at_risk = [s.sentence() for s in map(self.stakes, ids) if s.unmerged or s.running]
-        if at_risk and not removal.confirmed:
+        for worktree_id in ids:
+            self._worktrees.trash.removable(worktree_id)
+        stakes = [] if removal.confirmed else map(self.stakes, ids)
+        if at_risk := [each.sentence() for each in stakes if each.unmerged or each.running]:
             at_risk.append("Removing stops the sessions and moves all of it to the trash.")
             raise Problem("\n".join(at_risk), code="needs_consent")
         return [self._remove(worktree_id, removal, env) for worktree_id in ids]

@@ -6,7 +6,8 @@ import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -139,6 +140,12 @@ class Catalog:
             )
         return self._trust.disarmed(record.project_id, Git(Path(record.path), self._user_env()))
 
+    @contextmanager
+    def quick_reader(self, entry: Entry) -> Iterator[Git]:
+        """The same, for looking at all its files. Its counts wait meanwhile."""
+        with entry.counting.lock:
+            yield self._with_fresh_index(entry)
+
     def relist(self, project_id: str) -> None:
         """Read which worktrees a project has, and where each stands."""
         self._listings[project_id].run(lambda: self._relist(self._registry.get(project_id)))
@@ -215,14 +222,17 @@ class Catalog:
                     entry.position = position
                     self._publish(entry)
 
+    def _with_fresh_index(self, entry: Entry) -> Git:
+        git, checkout = self.reader(entry), entry.position.checkout
+        entry.index = entry.index or IndexCopy(self._index_copies / entry.record.id)
+        return entry.index.use(git, checkout.git_dir) if checkout else git
+
     def _recount(self, entry: Entry) -> None:
         counts, changes = Counts(), list[Change]()
         position = entry.position
         try:
             if position.checkout and not position.missing:
-                entry.index = entry.index or IndexCopy(self._index_copies / position.record.id)
-                git = entry.index.use(self.reader(entry), position.checkout.git_dir)
-                counts, changes = count(git, position, entry.counted)
+                counts, changes = count(self._with_fresh_index(entry), position, entry.counted)
         except Problem as problem:
             log.info("Cannot count the changes in %s: %s", position.record.path, problem)
             counts = Counts(error=problem.message)

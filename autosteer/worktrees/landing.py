@@ -158,7 +158,9 @@ class Landing:
 
         config = self._merge_config(entry)
         blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=method == "rebase")
-        with self._stage(entry, git, head if method == "rebase" else start, blocker, job) as stage:
+        check = check and is_configured(self._context, record.project_id, "project.checkCommand")
+        commit = head if method == "rebase" else start
+        with self._stage(entry, git, commit, blocker, job, whole=check) as stage:
             if method == "rebase":
                 stage.rebase(start, config.rebase_args)
             elif method == "squash":
@@ -166,7 +168,7 @@ class Landing:
             else:
                 stage.merge(head, config.merge_args, f"Merge branch '{entry.name}' into {parent}")
             result = stage.head
-            if check and is_configured(self._context, record.project_id, "project.checkCommand"):
+            if check:
                 self._check(entry, git, stage, blocker, env, job)
         job.check_cancelled()
         if resolve(git, _ref(parent)) != tip:
@@ -224,12 +226,19 @@ class Landing:
 
     @contextmanager
     def _stage(
-        self, entry: Entry, git: Git, commit: str, blocker: Blocker, job: JobControl
+        self,
+        entry: Entry,
+        git: Git,
+        commit: str,
+        blocker: Blocker,
+        job: JobControl,
+        whole: bool = False,
     ) -> Iterator[Stage]:
         job.progress("Rebasing" if blocker.rebase else "Merging")
         folder = self._stages / new_id() / Path(entry.record.path).name
+        whole = whole or merging.needs_all_files(git, self._merge_config(entry).rebase_args)
         try:
-            with merging.scratch_checkout(git, folder, commit) as scratch:
+            with merging.scratch_checkout(git, folder, commit, whole) as scratch:
                 yield Stage(scratch, git, job, job.write_line)
         except Conflicted as conflict:
             blocker = blocker.model_copy(update={"files": conflict.files})

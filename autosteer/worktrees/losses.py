@@ -21,6 +21,10 @@ def unmerged_work(repository: Git, git: Git | None, position: Position) -> list[
     if position.checkout and position.checkout.operation:
         found.append(f"an unfinished {position.checkout.operation}")
     if git is None:
+        if position.checkout:
+            inside = repository.with_variables(GIT_DIR=str(position.checkout.git_dir))
+            if staged := staged_paths(inside):
+                found.append(plural(len(staged), "staged file"))
         return found
     changes = list_changes(git, starting_point(git, position, None), {})
     if files := sorted(staged_paths(git) | {change.path for change in changes}):

@@ -188,10 +188,9 @@ class _Sweep:
             git, checkout = self._git(entry), entry.position.checkout
             if not checkout or not checkout.head:
                 return None
-            with entry.counting.lock:
-                fresh = entry.index.use(git, checkout.git_dir) if entry.index else git
-            index = Path(fresh.variables.get("GIT_INDEX_FILE", checkout.git_dir / "index"))
-            return predicting.as_if_committed(git, index, checkout.head)
+            with self._catalog.quick_reader(entry) as quick:
+                index = Path(quick.variables.get("GIT_INDEX_FILE", checkout.git_dir / "index"))
+                return predicting.as_if_committed(git, index, checkout.head)
 
         return self._once(("commit", entry.record.id, entry.revision), commit)
 

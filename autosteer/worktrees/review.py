@@ -7,7 +7,14 @@ from typing import Literal
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import staging
-from autosteer.git.changes import DIFF, PatchReader, compare_file, compare_trees, list_changes
+from autosteer.git.changes import (
+    DIFF,
+    Change,
+    PatchReader,
+    compare_file,
+    compare_trees,
+    list_changes,
+)
 from autosteer.git.history import subjects
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
@@ -69,15 +76,15 @@ class Review:
             store, before, after = self._checkpoints.trees(wanted.step_id)
             return [file_change(c, None) for c in compare_trees(store.git, before, after).changes]
         entry = self._to_show(wanted.worktree_id)
-        git = self._catalog.reader(entry)
-        if wanted.scope == "uncommitted":
-            changes = list_changes(git, starting_point(git, entry.position, None), {})
+        if wanted.scope == "uncommitted" or entry.position.missing:
+            changes = self._uncommitted(entry)
         else:
             self._catalog.recount(entry)
             if entry.counts.error:
                 raise Problem(entry.counts.error, code="git")
             changes = entry.changes
-        return [file_change(change, git.folder) for change in changes]
+        folder = Path(entry.record.path)
+        return [file_change(change, folder) for change in changes]
 
     def diff(self, file: FileComparison) -> FileDiff:
         with self._compare(file) as (patches, folder):
@@ -106,7 +113,7 @@ class Review:
         if count == change.added + change.deleted and change.status in ("added", "deleted"):
             lines = None
         # What is discarded must not live on in the index, and go into the next commit.
-        restage = [path for path in change.paths if path in staging.staged_paths(git)]
+        restage = sorted(staging.staged_paths(git).intersection(change.paths))
         if restage and lines and change.path in staging.unstaged_paths(git):
             restage = []
         entries = staging.index_entries(git, restage, len(change.old_blob)) if restage else b""
@@ -129,8 +136,9 @@ class Review:
 
     def uncommitted(self, worktree_id: str) -> list[Uncommitted]:
         entry = self._catalog.current(worktree_id)
-        git = self._catalog.reader(entry)
-        staged, unstaged = staging.staged_paths(git), staging.unstaged_paths(git)
+        with self._catalog.quick_reader(entry) as git:
+            staged = staging.staged_paths(git)
+            unstaged = staging.unstaged_paths(git) if staged else set()
         return [
             Uncommitted(
                 **dict(file_change(change, git.folder)),
@@ -140,7 +148,7 @@ class Review:
                 if change.path in unstaged or not staged.issuperset(change.paths)
                 else "yes",
             )
-            for change in list_changes(git, starting_point(git, entry.position, None), {})
+            for change in self._uncommitted(entry)
         ]
 
     def stage(
@@ -148,7 +156,7 @@ class Review:
     ) -> None:
         entry = self._catalog.current(worktree_id)
         git, wanted = self._catalog.writer(entry, env), set(paths)
-        changes = list_changes(git, starting_point(git, entry.position, None), {})
+        changes = self._uncommitted(entry)
         if real := [p for c in changes if printable(c.path) in wanted for p in c.paths]:
             (staging.stage if staged else staging.unstage)(git, real)
         self._catalog.touch(entry)
@@ -181,6 +189,10 @@ class Review:
             "Diff": [patch[:SKETCH_CHARACTERS].decode(errors="replace")],
         }
         return "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items())
+
+    def _uncommitted(self, entry: Entry) -> list[Change]:
+        with self._catalog.quick_reader(entry) as git:
+            return list_changes(git, starting_point(git, entry.position, None), {})
 
     def _to_show(self, worktree_id: str) -> Entry:
         """While files are watched, a branch that has just moved brings a new revision anyway."""

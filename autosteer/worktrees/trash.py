@@ -69,8 +69,8 @@ class Trash:
     def close(self) -> None:
         self._expiry.cancel()
 
-    def inspect(self, worktree_id: str) -> list[str]:
-        """Its unmerged work. Raises if it cannot be removed at all."""
+    def removable(self, worktree_id: str) -> Entry:
+        """Raises if it is not."""
         entry = self._catalog.current(worktree_id)
         checkout, folder = entry.position.checkout, Path(entry.record.path)
         if checkout is None:
@@ -85,9 +85,16 @@ class Trash:
         for other in self._catalog.entries():
             if other is not entry and Path(other.record.path).is_relative_to(folder):
                 raise Problem(f"{other.name} is inside {entry.name}.", "Remove that one first.")
-        git = None if entry.position.missing else self._catalog.reader(entry)
+        return entry
+
+    def inspect(self, worktree_id: str) -> list[str]:
+        """Its unmerged work."""
+        entry = self.removable(worktree_id)
         repository = self._context.registry.git(entry.record.project_id)
-        return unmerged_work(repository, git, entry.position)
+        if entry.position.missing:
+            return unmerged_work(repository, None, entry.position)
+        with self._catalog.quick_reader(entry) as git:
+            return unmerged_work(repository, git, entry.position)
 
     def put(self, worktree_id: str, sessions: list[str], keep_branch: bool | None) -> TrashItem:
         """By default its branch goes with it only if we made that."""

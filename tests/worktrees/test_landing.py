@@ -179,6 +179,21 @@ def test_a_task_starts_fresh_and_what_it_got_upstream_is_not_its_own(bench, opti
     assert "Could not fetch origin/main" in bench.read(bench.new(project, "feat/y")[0]).warning
 
 
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_a_sparse_checkout_lands_what_lies_outside_it_too(bench, method):
+    files = {"web/a": "1\n2\n3\n", "api/log": "1\n", "api/.gitattributes": "log merge=union\n"}
+    project, repo = bench.add(files)
+    worktree, path = bench.new(project, "feat/x")
+    commit(path, {"web/a": "one\n2\n3\n", "api/log": "1\nmine\n", "api/new": "1"})
+    commit(repo, {"web/a": "1\n2\nthree\n", "api/log": "1\ntheirs\n"})
+    for folder in (repo, path):
+        git(folder, "sparse-checkout", "set", "--cone", "--sparse-index", "web")
+    land(bench, worktree, method)
+    assert git(repo, "show", "main:api/log").split() == ["1", "theirs", "mine"]
+    assert git(repo, "ls-tree", "-r", "--name-only", "main").split() == sorted([*files, "api/new"])
+    assert contents(repo) == {"web/a": ("0o100644", b"one\n2\nthree\n")}
+
+
 def test_a_detached_worktree_of_a_bare_repository_is_updated_and_landed(bench):
     git(bench.folder, "clone", "-q", "--bare", make_repo(bench.folder / "origin"), "shop.git")
     project = bench.projects.add(bench.folder / "shop.git", bench.env).id

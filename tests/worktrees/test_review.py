@@ -104,6 +104,18 @@ def test_a_stale_discard_is_refused_and_a_discard_leaves_the_index_too(bench):
     assert not git(path, "status", "--porcelain")
 
 
+def test_undo_restages_a_file_that_the_discard_displaced(bench):
+    project, _ = bench.add({"d/e": "1\n"})
+    worktree, path = bench.new(project, "feat/x")
+    git(path, "rm", "-q", "d/e")
+    write(path, {"d": "only in the index"})
+    git(path, "add", "d")
+    (path / "d").unlink()
+    step = discard(bench, worktree, bench.diff(worktree, "d/e"))
+    bench.worktrees.checkpoints.revert(step.id, "step")
+    assert git(path, "show", ":d") == "only in the index"
+
+
 def test_both_sides_of_an_image(bench):
     _, repo = bench.add({"logo.png": b"\0old"})
     write(repo, {"logo.png": b"\0new"})

@@ -121,9 +121,11 @@ def test_a_folder_deleted_by_hand_in_a_bare_repository(bench):
     project = bench.projects.add(bench.folder / "shop.git", bench.env).id
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a": "1"})
+    write(path, {"b": "1"})
+    git(path, "add", "b")
     before = contents(path)
     shutil.rmtree(path)
-    assert put(bench, worktree).unmerged == ["1 commit not in main"]
+    assert put(bench, worktree).unmerged == ["1 commit not in main", "1 staged file"]
     assert not restore(bench, worktree).missing and contents(path) == before
 
 
