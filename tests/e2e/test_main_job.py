@@ -5,6 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.e2e.screen import tool
+from tests.support.waiting import until
 
 
 def test_three_tasks_from_the_first_prompt_to_the_next_day(app, page, open_ui):
@@ -35,6 +36,7 @@ def test_three_tasks_from_the_first_prompt_to_the_next_day(app, page, open_ui):
     screen.composer.fill("A draft")
     expect(screen.reply("chunk9")).to_be_visible()
     page.goto("about:blank")
+    until(lambda: "A draft" in str(app.call("ui.load")))  # It is saved as the page goes.
     streaming = next(s for s in app.call("session.list") if s["branch"] == "feat/streaming")
     assert streaming["state"] == "busy"
     assert Path(streaming["path"], "README.md").exists()
