@@ -19,8 +19,8 @@ from autosteer.system.model import new_id
 
 # An agent says that it is blocked a moment before its hook calls or its dialog is drawn.
 DETAILS_SECONDS = 0.3
-# Codex keeps a dialog back for a second after the last key.
-AFTER_TYPING_SECONDS = 1.5
+# Codex keeps a dialog back for a second after the last key, and a paste's Enter comes late.
+AFTER_TYPING_SECONDS = 4.0
 # A background subagent shows no dialog until the hook lets go, so it is not held for long.
 UNSHOWN_HOOK_SECONDS = 0.7
 # A dialog that is still there this long after its answer is asked again.
