@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from autosteer.git.runner import Git, literal
+from autosteer.git.runner import Git, literal, terminated
 
 INCLUDE_FILE = ".worktreeinclude"
 # Searching these for a `.env` takes seconds, and finds only other people's.
@@ -22,6 +22,17 @@ def ignored_entries(git: Git) -> list[str]:
         for entry, following in pairwise([*entries, ""])
         if not (entry.endswith("/") and following.startswith(entry))
     ]
+
+
+def ignored_among(git: Git, paths: Sequence[str]) -> set[str]:
+    """They need not exist."""
+    if not paths:
+        return set()
+    question = terminated(f"./{path}" for path in paths)
+    answer = git.paths(
+        "check-ignore", "--no-index", "-z", "--stdin", stdin=question, ok=(0, 1, 128)
+    )
+    return {path.removeprefix("./") for path in answer}
 
 
 def include_patterns(root: Path) -> list[str]:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from autosteer.events.scheduler import Timer
 from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
 from autosteer.git.runner import printable
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 MAX_STORE_BYTES = 2_000_000_000
 PRUNE_EVERY_SECONDS = 3600
-PRUNE_DELAY_SECONDS = 120
+PRUNE_DELAY_SECONDS = 45
 LABEL_CHARACTERS = 80
 
 Reach = Literal["step", "since"]
@@ -62,8 +63,13 @@ class Checkpoints:
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._stores: dict[str, Store] = {}
         self._pruned_at: dict[str, float] = {}
+        self._prunes: dict[str, Timer] = {}
         for step_id in self.steps.unfinished():
             self._scheduler.submit(partial(self._end_after_crash, step_id))
+
+    def close(self) -> None:
+        for timer in list(self._prunes.values()):
+            timer.cancel()
 
     def store(self, project_id: str) -> Store:
         with self._locks[project_id]:
@@ -225,7 +231,14 @@ class Checkpoints:
         now = time.monotonic()
         if now - self._pruned_at.get(project_id, -PRUNE_EVERY_SECONDS) >= PRUNE_EVERY_SECONDS:
             self._pruned_at[project_id] = now
-            self._scheduler.timer(partial(self.prune, project_id)).start(PRUNE_DELAY_SECONDS)
+            self._prunes[project_id] = self._scheduler.timer(partial(self._try_prune, project_id))
+            self._prunes[project_id].start(PRUNE_DELAY_SECONDS)
+
+    def _try_prune(self, project_id: str) -> None:
+        try:
+            self.prune(project_id)
+        except (Problem, OSError) as error:
+            log.warning("Cannot prune the checkpoints: %s", error)
 
 
 def _shown(paths: Collection[str]) -> list[str]:

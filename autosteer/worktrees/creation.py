@@ -10,10 +10,11 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
+from autosteer.git.ignored import ignored_among
 from autosteer.git.merging import PARALLEL_CHECKOUT
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, printable
 from autosteer.projects.names import first_free, folder_name, patterned_folder
 from autosteer.projects.registry import ProjectRecord
 from autosteer.system.errors import Problem
@@ -132,14 +133,21 @@ class Creator:
         of_base = next((checkout for checkout in present if checkout.branch == record.parent), main)
         patterns = self._context.projects.settings(record.project_id).project.copy_files
         job.progress("Copying files")
-        target, failed = Path(record.path), []
+        target, failed, exposed = Path(record.path), [], []
         if source := main or of_base:
             wanted = furnishing.wanted_files(Git(source.path, env), patterns)
-            failed += furnishing.copy_files(source.path, wanted, target)
+            # A secret that this branch does not ignore would go into its next commit.
+            safe = ignored_among(Git(target, env), wanted)
+            exposed = [printable(p) for p in wanted if p not in safe and not (target / p).exists()]
+            failed += furnishing.copy_files(source.path, sorted(safe), target)
         if of_base and origin.copy_claude:
             wanted = furnishing.claude_files(Git(of_base.path, env))
             failed += furnishing.copy_files(of_base.path, wanted, target)
-        return [f"Could not copy {some_of(failed, 5)}."] if failed else []
+        notes = (
+            ("Could not copy {}.", failed),
+            ("Did not copy {}: git does not ignore it here.", exposed),
+        )
+        return [note.format(some_of(paths, 5)) for note, paths in notes if paths]
 
     def _recover(self, project: ProjectRecord, record: Record) -> None:
         checkouts = list_checkouts(project.repository, self._registry.env)

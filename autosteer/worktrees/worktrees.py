@@ -76,6 +76,7 @@ class Worktrees:
     def close(self) -> None:
         self._live.close()
         self.trash.close()
+        self.checkpoints.close()
 
     def locate(self, project_id: str, branch_or_path: str, cwd: Path | None = None) -> Worktree:
         """A relative path starts at `cwd`, by default the main checkout."""

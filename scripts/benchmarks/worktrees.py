@@ -1,6 +1,7 @@
 """Counts, creation, checkpoints, the trash and diffs, among 20 worktrees of 500 or 50,000 files."""
 
 import json
+import os
 import statistics
 import time
 from collections.abc import Iterator
@@ -59,7 +60,9 @@ def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
     ours, gits = [], []
     for number in range(WORKTREES // 2):
         plain = ("worktree", "add", "-q", "-b", f"plain{number}", f"{repo}-{number}")
+        os.sync()  # Or each would pay for writing out the one before.
         gits.append(milliseconds(partial(git, repo, *plain)))
+        os.sync()
         ours.append(milliseconds(partial(create, f"task{number}")))
     limit = 1.2 if files > 500 else None
     medians = statistics.median(ours), statistics.median(gits)

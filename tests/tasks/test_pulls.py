@@ -5,6 +5,10 @@ import pytest
 from autosteer.system.errors import Problem
 from tests.support.fake_gh import REPOSITORY, FakeGh, check_run
 from tests.support.repos import commit, git, write
+from tests.support.waiting import until
+from tests.support.workbench import bench
+
+__all__ = ["bench"]
 
 
 @pytest.fixture
@@ -98,3 +102,19 @@ def test_a_task_from_the_link_of_an_issue_or_a_pull_request(app, origin):
     assert [change["path"] for change in app.json("worktree", "diff", "pr-7")] == ["theirs"]
     with pytest.raises(Problem, match="none of this project's remotes"):
         app.task("https://github.com/example/other/pull/7")
+
+
+def test_running_checks_are_followed_while_someone_looks(bench, monkeypatch):
+    monkeypatch.setattr("autosteer.worktrees.pulls.FOLLOW_SECONDS", 0.05)
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    head = commit(path, {"a": "1"})
+    git(repo, "update-ref", "refs/remotes/origin/feat/x", head)
+    gh = FakeGh(bench.folder).install()
+    gh.set_pull(headRefName="feat/x", headRefOid=head, statusCheckRollup=[check_run("test", "")])
+    bench.worktrees.refresh()
+    with bench.worktrees.watched():
+        bench.worktrees.pulls.refresh(project, bench.env | {"PATH": f"{bench.folder}:/usr/bin"})
+        assert bench.worktrees.get(worktree).pull.checks[0].state == "pending"
+        gh.set_pull(state="MERGED", statusCheckRollup=[check_run("test", "SUCCESS")])
+        until(lambda: bench.worktrees.get(worktree).merged)

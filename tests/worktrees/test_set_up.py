@@ -66,6 +66,13 @@ def test_only_ignored_files_that_are_named_are_copied(bench):
     assert copied.keys() == {*wanted, *tracked} and copied[".claude/a.md"][1] == b"committed"
     assert all(copied[name] == contents(repo)[name] for name in wanted)
 
+    git(repo, "switch", "-qc", "old")
+    write(repo, {".gitignore": ignore.replace(".env\n", "")})
+    git(repo, "commit", "-qm", "Before there was a .env", ".gitignore")
+    git(repo, "switch", "-q", "main")
+    worktree, path = bench.new(project, "feat/y", "old")
+    assert not (path / ".env").exists() and "Did not copy .env" in bench.read(worktree).warning
+
 
 @pytest.mark.parametrize(
     ("pattern", "place"),

@@ -1,6 +1,7 @@
 import random
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -159,3 +160,15 @@ def test_a_failure_or_crash_halfway_puts_it_back(bench, monkeypatch, accident):
     bench.restart()
     assert (contents(path), git_state(path)) == before
     assert bench.read(worktree).branch == "feat/x" and not bench.worktrees.trash.items()
+
+
+@pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs a second file system")
+def test_a_worktree_on_another_disk_is_trashed_there(bench):
+    project, _ = bench.add()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as disk:
+        place = {"autoDirectory": True, "autoDirectoryPattern": f"{disk}/{{branch}}"}
+        bench.settings.set("worktree", place)
+        worktree, path = bench.new(project, "feat/x")
+        put(bench, worktree)
+        assert list(Path(disk).glob(".autosteer-trash/*/README.md"))
+        assert restore(bench, worktree).path == str(path)

@@ -16,6 +16,8 @@ import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
 import { keepSpinnersInStep } from "./kit/spinners";
+import { attempt } from "./kit/toasts";
+import { proposeSetUp } from "./projects/setUp";
 import { showProject } from "./projects/showProject";
 import { followFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
@@ -27,6 +29,7 @@ function selectFromUrl() {
   const [worktree, project] = ["worktree", "project"].map((name) => url.searchParams.get(name));
   if (worktree) select(worktree);
   else if (project && getSelection().project?.id !== project) showProject(project);
+  else if (project) attempt(proposeSetUp(project));
   url.searchParams.delete("worktree");
   url.searchParams.delete("project");
   history.replaceState(null, "", url);
