@@ -7,7 +7,7 @@ the tests' scratch installation, new for each topic.
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Row:
     limit: float | None = None
     peer: str = ""
     peer_value: float | None = None
+    others: dict[str, float] = field(default_factory=dict)  # peers that the target leaves out
 
     @property
     def ratio(self) -> float | None:

@@ -2,8 +2,10 @@
 
 import argparse
 import pkgutil
+import signal
 import sys
 import tempfile
+import time
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +13,8 @@ from pathlib import Path
 from scripts.benchmarks import Row
 from tests.support.app import App
 
-LINE = "| {:<58} | {:>10} | {:>22} | {:>6} | {:>10} | {:<6} |"
+PROGRAMS = ("__main__", "blank_window", "stamp")
+LINE = "| {:<64} | {:>10} | {:<38} | {:>6} | {:>10} | {:<6} |"
 
 
 def number(value: float) -> str:
@@ -20,10 +23,11 @@ def number(value: float) -> str:
 
 def cells(row: Row) -> list[str]:
     scale = f" {row.unit}" if row.ratio is None else "x"
+    peers = ({} if row.peer_value is None else {row.peer: row.peer_value}) | row.others
     return [
         row.name,
         f"{number(row.value)} {row.unit}",
-        "" if row.peer_value is None else f"{row.peer} {number(row.peer_value)} {row.unit}",
+        "; ".join(f"{peer} {number(value)} {row.unit}" for peer, value in peers.items()),
         "" if row.ratio is None else f"{row.ratio:.2f}x",
         "" if row.limit is None else f"≤ {row.limit:.4g}{scale}",
         "" if row.limit is None else "met" if row.met else "MISSED",
@@ -31,8 +35,9 @@ def cells(row: Row) -> list[str]:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up.
     names = (found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]))
-    modules = {n: import_module(f"scripts.benchmarks.{n}") for n in names if n != "__main__"}
+    modules = {n: import_module(f"scripts.benchmarks.{n}") for n in names if n not in PROGRAMS}
     topics = {name: m.measure for name, m in modules.items() if hasattr(m, "measure")}
     usual = [name for name in topics if not hasattr(modules[name], "ON_REQUEST")]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
@@ -40,14 +45,16 @@ def main() -> None:
     wanted = parser.parse_args().topic or usual
     if unknown := set(wanted) - set(topics):
         parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(topics)}")
-    print(LINE.format("Measure", "AutoSteer", "Peer", "Ratio", "Target", ""))
+    print(LINE.format("Measure", "AutoSteer", "Beside", "Ratio", "Target", ""))
     print(LINE.replace(":", ":-").format(*[""] * 6))
     all_met = True
     for name in wanted:
+        began = time.monotonic()
         with tempfile.TemporaryDirectory() as folder, closing(App(Path(folder))) as app:
             for row in topics[name](app):
                 print(LINE.format(*cells(row)), flush=True)
                 all_met &= row.met
+        print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
     sys.exit(0 if all_met else 1)
 
 

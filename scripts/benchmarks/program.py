@@ -1,35 +1,54 @@
-"""What runs in every measured terminal. It echoes keys; `F` prints 50 MB, and `H` 5,000 lines.
+"""What runs in every measured terminal. It echoes keys, and obeys the pipe ~/PID.orders.
 
-With an argument, it starts with those 5,000 lines.
+An order is a line of JSON: `[text, blocks]` prints that many blocks of 100 coloured lines, then the
+text, which then goes to ~/PID.done. Ctrl+C or another order cuts the blocks short.
 """
 
+import json
 import os
+import select
+import signal
 import sys
+import termios
 import tty
 
-FLOOD_KEY, HISTORY_KEY = b"F", b"H"
-FLOOD_BYTES = 50_000_000
-READY, FLOOD_END = b"PROGRAMREADY", b"FLOODEND"
+STEM = os.path.expanduser(f"~/{os.getpid()}")
+READY, INTERRUPTED = "PROGRAMREADY", "INTERRUPTED"
+_WORDS = ("the quick brown fox jumps over the lazy dog " * 3)[:93]
+BLOCK = "".join(f"\x1b[3{n % 6 + 1}m{n:06}\x1b[0m {_WORDS}\r\n" for n in range(100)).encode()
+
+
+def obey(orders) -> None:
+    text, blocks = json.loads(orders.readline())
+    try:
+        for _ in range(blocks):
+            sys.stdout.buffer.write(BLOCK)
+            if select.select([orders], [], [], 0)[0]:
+                break
+    except KeyboardInterrupt:
+        text = f"\x18\r\n{INTERRUPTED} {text}"
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+    with open(f"{STEM}.done", "w") as done:
+        done.write(text)
 
 
 def main() -> None:
-    words = ("the quick brown fox jumps over the lazy dog " * 3)[:93]
-    block = "".join(f"\x1b[3{n % 6 + 1}m{n:06}\x1b[0m {words}\r\n" for n in range(100)).encode()
-    blocks = {FLOOD_KEY: FLOOD_BYTES // len(block), HISTORY_KEY: 50}
     tty.setraw(0)
-    os.write(1, READY + b"\r\n")
-    floods = 0
-    keys = HISTORY_KEY if sys.argv[1:] else os.read(0, 4096)
-    while keys:
-        if keys in blocks:
-            for _ in range(blocks[keys]):
-                sys.stdout.buffer.write(block)
-            floods += 1
-            sys.stdout.buffer.write(b"%s%d\r\n" % (FLOOD_END, floods))
-            sys.stdout.buffer.flush()
-        else:
-            os.write(1, b"\r" + keys)
-        keys = os.read(0, 4096)
+    modes = termios.tcgetattr(0)
+    modes[tty.LFLAG] |= termios.ISIG
+    termios.tcsetattr(0, termios.TCSANOW, modes)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    pipe = f"{STEM}.orders"
+    os.mkfifo(pipe)
+    with open(pipe, "r+b", buffering=0) as orders:
+        while True:
+            if orders in select.select([0, orders], [], [])[0]:
+                obey(orders)
+            elif keys := os.read(0, 4096):
+                os.write(1, b"\r" + keys)
+            else:
+                return
 
 
 if __name__ == "__main__":

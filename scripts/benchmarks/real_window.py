@@ -16,12 +16,12 @@ HELPERS = Path(__file__).with_name("page.js").read_text()
 
 
 class ScriptedWindow(Window):
-    def __init__(self, desktop, app):
+    def __init__(self, desktop, app, *arguments):
         address = app.folder / "window.socket"
         address.unlink(missing_ok=True)
         host = copy.copy(app)
         host.command = [sys.executable, "-P", window_host.__file__, str(address)]
-        super().__init__(desktop, host, server=app)
+        super().__init__(desktop, host, *map(str, arguments), server=app)
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.connect(str(address))
         self._answers = self._socket.makefile()
@@ -54,6 +54,6 @@ class ScriptedWindow(Window):
 
 
 @contextmanager
-def real_window(app):
-    with virtual_desktop() as desktop, closing(ScriptedWindow(desktop, app)) as window:
+def real_window(app, *arguments):
+    with virtual_desktop() as desktop, closing(ScriptedWindow(desktop, app, *arguments)) as window:
         yield window

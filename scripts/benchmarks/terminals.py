@@ -1,54 +1,95 @@
-"""Terminals beside tmux, up to the socket: nothing is painted."""
+"""One terminal in AutoSteer, CCManager and tmux: key echo, and 50 MB of output."""
 
 import statistics
 import time
 from contextlib import closing
+from functools import partial
 
-import psutil
+from scripts.benchmarks import Row, milliseconds, percentile, program
+from scripts.benchmarks.managers import ENDLESS, FLOOD_BLOCKS, AutoSteer, CCManager, Tmux
+from scripts.benchmarks.real_window import real_window
+from scripts.benchmarks.samples import repository
+from scripts.benchmarks.usage import peak_megabytes
 
-from scripts.benchmarks import Row, percentile, program
-from scripts.benchmarks.echo import COLS, PROGRAM, ROWS, AutoSteerViewer, TmuxViewer
-
-KEYS = 500
+KEYS = 300
 FLOODS = 3
-TERMINALS = 30
-IDLE_S = 20
-SETTLE_S = 5
+ASKING = "Do you want to proceed?\r\n❯ 1. Yes\r\n  2. No"  # noqa: RUF001
+BUSY = "\x1b[2J\x1b[H✻ Working… (esc to interrupt)"
+
+
+def _attached_ms(manager, printer, end):
+    return milliseconds(lambda: (printer.print(end, FLOOD_BLOCKS), manager.client.wait_for(end)))
+
+
+def _background_ms(manager, printer, end):
+    """The program can finish only as fast as these two parse, so they are asked only then."""
+    began = time.perf_counter()
+    printer.print(end, FLOOD_BLOCKS)
+    manager.until(printer.has_finished)
+    manager.until(lambda: end in manager.screen())
+    return 1000 * (time.perf_counter() - began)
+
+
+def _medians(flood_ms, pairs, mark):
+    """Taking turns, so that both meet the same noise."""
+    rounds = [[flood_ms(*pair, f"{mark}{n}") for pair in pairs] for n in range(FLOODS)]
+    return map(statistics.median, zip(*rounds, strict=True))
 
 
 def measure(app):
-    with closing(AutoSteerViewer(app)) as ours, closing(TmuxViewer(app.folder)) as tmux:
-        # Taking turns, so that both meet the same noise.
-        echoes = [[viewer.echo_ms(n) for viewer in (ours, tmux)] for n in range(KEYS)]
+    repo = repository(app.folder / "repo", worktrees=1)
+    with (
+        closing(AutoSteer(app, repo)) as ours,
+        closing(Tmux(app.folder / "tmux")) as tmux,
+        closing(CCManager(app.folder / "ccmanager", repo, hooks=True)) as cc,
+    ):
+        pairs, cc_printer = [(ours, ours.open()), (tmux, tmux.open())], cc.open()
+        echoes = [[manager.client.echo_ms() for manager in (ours, tmux)] for _ in range(KEYS)]
         own, peer = zip(*echoes, strict=True)
-        yield Row("Key echo, p50", percentile(own, 50), "ms", 2, "tmux", percentile(peer, 50))
-        yield Row("Key echo, p99", percentile(own, 99), "ms", None, "tmux", percentile(peer, 99))
+        slow = [cc.client.echo_ms() for _ in range(KEYS // 3)]
+        for share, limit in ((50, 2), (99, None)):
+            figures = [percentile(each, share) for each in (own, peer, slow)]
+            name = f"Key echo through `session attach`, p{share}"
+            yield Row(name, figures[0], "ms", limit, "tmux", figures[1], {cc.name: figures[2]})
 
-        floods = [[v.flood_ms(n + 1) for v in (ours, tmux)] for n in range(FLOODS)]
-        own, peer = map(statistics.median, zip(*floods, strict=True))
-        yield Row("50 MB of coloured output, attached", own, "ms", 1, "tmux", peer)
+        cc_attached = _attached_ms(cc, cc_printer, "ATTACHED")
+        cc.hook_delay_ms("busy", partial(cc_printer.print, BUSY))
+        cc.leave()
+        flood = partial(cc_printer.print, f"\x1b[2J\x1b[H{ASKING}", FLOOD_BLOCKS)
+        cc_background = cc.hook_delay_ms("waiting_input", flood)
+        cc_peak = peak_megabytes(cc.processes()[-1])
+        cc.close()
 
-    app.stop()
-    with closing(TmuxViewer(app.folder)) as tmux:
-        for _ in range(TERMINALS):
-            with closing(AutoSteerViewer(app)) as viewer:
-                viewer.write(program.HISTORY_KEY)
-                viewer.wait_for(program.FLOOD_END)
-            tmux.run("new-session", "-d", f"-x{COLS}", f"-y{ROWS}", f"{PROGRAM} full")
-        page = [app.client.open_socket(f"/ws/{name}") for name in ("app", "worktrees", "sessions")]
-        time.sleep(SETTLE_S)
-        server = psutil.Process(app.client.address.pid)
-        processes = [server, *(c for c in server.children() if c.cmdline()[-1:] == ["watch"])]
-        own = sum(process.memory_full_info().pss for process in processes) / 1e6
-        peer = psutil.Process(int(tmux.run("display", "-p", "#{pid}"))).memory_full_info().pss / 1e6
-        yield Row(f"Memory, {TERMINALS} terminals of 5,000 lines", own, "MB", 1, "tmux", peer)
+        server = ours.processes()[0]
+        _attached_ms(*pairs[0], "FIRST")
+        first_peak = peak_megabytes(server)
+        own, peer = _medians(_attached_ms, pairs, "ATTACHED")
+        yield Row("50 MB of output, attached", own, "ms", 1, "tmux", peer, {cc.name: cc_attached})
+        ours.leave()
+        tmux.leave()
+        own, peer = _medians(_background_ms, pairs, "BACKGROUND")
+        yield Row("50 MB in the background", own, "ms", 1, "tmux", peer, {cc.name: cc_background})
+        peaks = {"tmux": peak_megabytes(*tmux.processes()), cc.name: cc_peak}
+        name = "Peak memory (RSS) after 350 MB; CCManager after 100"
+        yield Row(name, peak_megabytes(server), "MB", 1.25, "after 50 MB", first_peak, peaks)
+    yield from _window(app, pairs[0][1], cc_attached)
 
-    def cpu_seconds():
-        return sum(sum(process.cpu_times()[:2]) for process in processes)
 
-    before = cpu_seconds()
-    time.sleep(IDLE_S)
-    share = 100 * (cpu_seconds() - before) / IDLE_S
-    yield Row("Idle CPU of server and watcher, with those and a window", share, "%", 0.5)
-    for stream in page:
-        stream.close()
+def _window(app, printer, cc_attached):
+    with real_window(app, app.call("session.list")[0]["path"]) as window:
+
+        def shown_ms(text, cause):
+            return milliseconds(lambda: (cause(), window.bench("until", ".xterm-rows", text)))
+
+        window.bench("until", ".xterm-rows", "BACKGROUND")
+        ends = [f"WINDOW{n}" for n in range(FLOODS)]
+        floods = [shown_ms(end, partial(printer.print, end, FLOOD_BLOCKS)) for end in ends]
+        name = "50 MB in the real window, until its last line shows"
+        yield Row(name, statistics.median(floods), "ms", 0.1, "CCManager", cc_attached)
+        stops = []
+        for n in range(FLOODS):
+            printer.print(f"STOP{n}", ENDLESS)
+            time.sleep(0.5 + n / 2)
+            stop = partial(window.desktop.press, "--delay", "0", "ctrl+c")
+            stops.append(shown_ms(f"{program.INTERRUPTED} STOP{n}", stop))
+        yield Row("Ctrl+C in an endless flood there, until it shows; slowest", max(stops), "ms", 1000)

@@ -1,5 +1,7 @@
 """What processes use. The agents' own processes are never counted."""
 
+import time
+
 import psutil
 
 
@@ -22,3 +24,17 @@ def megabytes(processes):
 def cpu_seconds(processes):
     """With that of the children that have ended, such as git."""
     return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+def cpu_percents(groups, wait):
+    """Each group's share of one core during `wait()`."""
+    before, began = list(map(cpu_seconds, groups)), time.monotonic()
+    wait()
+    seconds = time.monotonic() - began
+    return [100 * (cpu_seconds(g) - b) / seconds for g, b in zip(groups, before, strict=True)]
+
+
+def peak_megabytes(process):
+    """The highest resident size that it has had."""
+    with open(f"/proc/{process.pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if "VmHWM" in line) * 1024 / 1e6

@@ -1,4 +1,4 @@
-"""AutoSteer's own window, which also runs scripts in its page. usage: window_host.py SOCKET
+"""AutoSteer's own window, which also runs scripts in its page. usage: window_host.py SOCKET [PATH]
 
 Each line on the socket is a script in JSON, and is answered with the value of its promise.
 """
@@ -24,4 +24,4 @@ def serve(listener: socket.socket) -> None:
 if __name__ == "__main__":
     listener = socket.create_server(sys.argv[1], family=socket.AF_UNIX)
     threading.Thread(target=serve, args=(listener,), daemon=True).start()
-    run([])
+    run(sys.argv[2:])

@@ -1,0 +1,45 @@
+"""Repositories and conversations to measure on."""
+
+import json
+import subprocess
+import uuid
+
+from tests.support.repos import git, make_repo
+
+REPLY = (
+    "A reply with `code`, **emphasis** and a list:\n\n- one\n- two\n\n```python\nprint(1)\n```\n"
+)
+
+
+def source(count, version=""):
+    return {
+        f"pkg{n // 400}/mod{n // 20}/file{n}.py": f"NAME = '{version}{n}'\n" + "x = 1\n" * 9
+        for n in range(count)
+    }
+
+
+def repository(folder, files=500, worktrees=20):
+    """With the branches `main`, `task01`, `task02`... each in a worktree."""
+    repo = make_repo(folder, source(files))
+    for number in range(1, worktrees):
+        git(repo, "worktree", "add", "-q", "-b", f"task{number:02}", f"{repo}-{number:02}")
+    return repo
+
+
+def long_chat(app, name, messages, worktree=None, reply=REPLY):
+    """Through a transcript, as if plain `claude` had had the conversation."""
+    conversation = str(uuid.uuid4())
+    file = app.user_home / f".claude/projects/bench/{conversation}.jsonl"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w") as lines:
+        for n in range(messages):
+            text = name if n == 0 else f"{reply}\nmessage {messages - n} from the end"
+            body = {"id": f"{conversation}{n}", "content": text}
+            line = {
+                "type": ("user", "assistant")[n % 2],
+                "uuid": str(uuid.uuid4()),
+                "message": body,
+            }
+            print(json.dumps(line | {"sessionId": conversation}), file=lines)
+    place = {"worktree_id": (worktree or app.main_worktree())["id"]}
+    return app.call("chat.pick_up", **place, conversation_id=conversation)["id"]
