@@ -65,7 +65,9 @@ export class TerminalLink {
 
   close() {
     this.watch(false);
-    this.socket?.close();
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = null;
+    this.socket.close();
   }
 
   private connect() {

@@ -25,24 +25,23 @@ const RESIZE_PAUSE_MS = 40;
 // A full reset leaves a hidden cursor hidden.
 const RESET = "\x18\x1bc\x1b[?25h";
 
-/** One xterm.js and its socket. It outlives its view, so that switching back is instant. */
+/**
+ * One xterm.js and its socket. It outlives its view, so that switching back is instant, and then
+ * serves another session: a web view takes minutes to free the 7 MB of one that was disposed of.
+ */
 export class Pane {
   onFind = () => {};
   private readonly element = document.createElement("div");
   private readonly terminal: Terminal;
-  private readonly link: TerminalLink;
+  private link: TerminalLink;
   private readonly fit = new FitAddon();
   private readonly search = new SearchAddon();
   private readonly resizes = new ResizeObserver(() => this.resizeSoon());
-  private readonly themes = new MutationObserver(() => this.applyTheme());
-  private readonly stopFollowingFont = useLive.subscribe(
-    (now, before) => now.settings !== before.settings && this.applyFont(),
-  );
   private resizing: ReturnType<typeof setTimeout> | undefined;
   private moreHistory = false;
   private awaitingHistory: (() => void)[] = [];
 
-  constructor(private readonly sessionId: string) {
+  constructor(private sessionId: string) {
     const links = {
       activate: (event: MouseEvent, url: string) => {
         if (event.ctrlKey || event.metaKey) attempt(openLink(url));
@@ -66,24 +65,36 @@ export class Pane {
       this.terminal.loadAddon(addon);
     }
     this.terminal.unicode.activeVersion = "11";
-    this.link = new TerminalLink(sessionId, {
-      size: () => this.room(),
-      opened: () => {
-        this.applyTheme();
-        this.reportSize();
-      },
-      output: (bytes, snapshot, parsed) =>
-        snapshot ? this.replace(bytes, snapshot, parsed) : this.terminal.write(bytes, parsed),
-      refused: showToast,
-    });
+    this.link = this.newLink();
     this.element.className = "terminal-pane";
-    this.themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    const themes = new MutationObserver(() => this.applyTheme());
+    themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    useLive.subscribe((now, before) => now.settings !== before.settings && this.applyFont());
     this.listen();
+  }
+
+  get isShown() {
+    return this.element.isConnected;
+  }
+
+  turnTo(sessionId: string) {
+    this.link.close();
+    this.sessionId = sessionId;
+    this.link = this.newLink();
+    this.moreHistory = false;
+    this.awaitingHistory = [];
+    this.terminal.reset();
+    // Output of the last session may still be waiting to be parsed.
+    this.terminal.write(RESET);
   }
 
   show(parent: HTMLElement) {
     parent.append(this.element);
-    if (!this.terminal.element) this.terminal.open(this.element);
+    if (!this.terminal.element) {
+      this.terminal.open(this.element);
+      // Each style sheet that comes or goes with the pane would restyle the whole page.
+      document.head.append(...this.element.querySelectorAll("style"));
+    }
     this.terminal.refresh(0, this.terminal.rows - 1);
     this.resizes.observe(this.element);
     this.link.watch(true);
@@ -97,13 +108,6 @@ export class Pane {
     clearTimeout(this.resizing);
     this.terminal.blur();
     this.element.remove();
-  }
-
-  dispose() {
-    this.link.close();
-    this.themes.disconnect();
-    this.stopFollowingFont();
-    this.terminal.dispose();
   }
 
   focus() {
@@ -123,10 +127,11 @@ export class Pane {
   }
 
   async paste(text?: string) {
+    const { sessionId } = this;
     const pasted = withoutControlKeys(text ?? (await readClipboard()));
+    if (sessionId !== this.sessionId) return;
     if (pasted) this.terminal.paste(pasted);
-    else if (text === undefined)
-      await this.paste(await pathsOf(this.sessionId, await readClipboardImage()));
+    else if (text === undefined) await this.pasteFiles(await readClipboardImage(), sessionId);
   }
 
   async selectAll() {
@@ -140,10 +145,30 @@ export class Pane {
     return direction === "older" ? this.search.findPrevious(text) : this.search.findNext(text);
   }
 
+  private newLink() {
+    return new TerminalLink(this.sessionId, {
+      size: () => this.room(),
+      opened: () => {
+        this.reportColors();
+        this.reportSize();
+      },
+      output: (bytes, snapshot, parsed) =>
+        snapshot ? this.replace(bytes, snapshot, parsed) : this.terminal.write(bytes, parsed),
+      refused: showToast,
+    });
+  }
+
   private async take(data: DataTransfer | null) {
     if (!data) return;
     const [text, own] = [data.getData("text/plain"), asWords(droppedPaths(data))];
-    await this.paste(own || (await pathsOf(this.sessionId, data.files)) || text);
+    if (own || !data.files.length) await this.paste(own || text);
+    else await this.pasteFiles(data.files, this.sessionId);
+  }
+
+  /** The pane may serve another session by the time that they are uploaded. */
+  private async pasteFiles(files: Iterable<File>, sessionId: string) {
+    const paths = await pathsOf(sessionId, files);
+    if (sessionId === this.sessionId) await this.paste(paths);
   }
 
   private showHeld(text: string) {
@@ -156,10 +181,12 @@ export class Pane {
   }
 
   private listen() {
-    const { terminal, element, link } = this;
+    const { terminal, element } = this;
     const encoder = new TextEncoder();
-    terminal.onData((text) => link.type(encoder.encode(text)));
-    terminal.onBinary((bytes) => link.type(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
+    terminal.onData((text) => this.link.type(encoder.encode(text)));
+    terminal.onBinary((bytes) =>
+      this.link.type(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))),
+    );
     terminal.onScroll(() => {
       const { viewportY, baseY } = terminal.buffer.active;
       if (viewportY < baseY && viewportY < terminal.rows) this.loadHistory();
@@ -250,8 +277,12 @@ export class Pane {
   }
 
   private applyTheme() {
-    const theme = terminalTheme();
-    this.terminal.options.theme = theme;
-    this.link.tell({ type: "colors", foreground: theme.foreground, background: theme.background });
+    this.terminal.options.theme = terminalTheme();
+    this.reportColors();
+  }
+
+  private reportColors() {
+    const { foreground = "", background = "" } = this.terminal.options.theme ?? {};
+    this.link.tell({ type: "colors", foreground, background });
   }
 }
