@@ -18,6 +18,7 @@ from simple_websocket import ConnectionClosed
 
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
+from autosteer.system.websockets import NoReader, receive
 
 _MODES = (1, 5, 6, 47, 66, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026)
 # Leaves the alternate screen and the scroll region without moving the cursor, and undoes the modes.
@@ -26,6 +27,7 @@ _PLAIN_MODES = (
     + "".join(f"\x1b[?{mode}l" for mode in _MODES)
     + "\x1b8\x1b[0m\x1b(B\x1b[4l\x1b[?7h\x1b[?25h\x1b[0 q\x1b[>4m\x1b>"
 ).encode()
+_ACK_EVERY_BYTES = 32 << 10
 _PASTE = re.compile(rb"(\x1b\[20[01]~)")
 
 
@@ -40,9 +42,11 @@ def attach(client: Client, session_id: str) -> None:
     key, key_name = _detach_key(client.call("config.get", key="shortcuts.returnToMenu")["value"])
     click.echo(f"Attached to {session['id']}. {key_name} detaches.", err=True)
     if session["state"] == "idle" and not session["pid"]:  # It is asleep.
-        client.call("session.start", id=session["id"])
+        session = client.call("session.start", id=session["id"])
+    while session["state"] == "starting" and not session["pid"]:
+        session = client.call("session.wait", id=session["id"], timeout=0.1)["session"]
     size = "cols={cols}&rows={rows}".format(**_size())
-    socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own")
+    socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own", NoReader)
     # While this one is open, the session raises no notification.
     viewing = client.open_socket(f"/ws/viewing/{session['id']}")
     with _raw_terminal():
@@ -59,6 +63,7 @@ class _Attachment:
         self._wake, self._waker = os.pipe()
         self._ending = ""
         self._pasting = False
+        self._unacknowledged = 0
 
     def run(self) -> str:
         """Returns why it ended."""
@@ -104,14 +109,14 @@ class _Attachment:
         screen, running, first = sys.stdout.buffer, True, True
         try:
             while True:
-                message = self._socket.receive()
+                message = receive(self._socket)
                 if isinstance(message, bytes):
                     screen.write(message)
                     screen.flush()
                     if not running:
                         self._ending = "The session's program has ended."
                         return
-                    self._send(json.dumps({"type": "ack", "bytes": len(message)}))
+                    self._acknowledge(len(message))
                 elif message and (header := json.loads(message))["type"] == "snapshot":
                     # What the user had on screen goes into their history, not under ours.
                     clear = b"\n" * _size()["rows"] if first else b""
@@ -121,6 +126,12 @@ class _Attachment:
             self._ending = self._ending or "The session was closed, or the server has stopped."
         finally:
             os.write(self._waker, b"q")
+
+    def _acknowledge(self, count: int) -> None:
+        self._unacknowledged += count
+        if self._unacknowledged >= _ACK_EVERY_BYTES:
+            self._send(json.dumps({"type": "ack", "bytes": self._unacknowledged}))
+            self._unacknowledged = 0
 
     def _claim_size(self) -> None:
         self._send(json.dumps({"type": "size", **_size(), "claim": True}))

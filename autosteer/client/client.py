@@ -69,13 +69,13 @@ class Client:
             raise Problem(**result["error"])
         return result
 
-    def open_socket(self, path: str) -> "ServerSocket":
+    def open_socket(self, path: str, reader: type | None = None) -> "ServerSocket":
         from simple_websocket import ConnectionError as Refused
 
         from autosteer.client.sockets import ServerSocket
 
         try:
-            return ServerSocket(self.port, path, self._token())
+            return ServerSocket(self.port, path, self._token(), reader)
         except (OSError, Refused):
             raise _gone() from None
 

@@ -14,12 +14,13 @@ from autosteer.server.commands import all_commands
 from autosteer.server.commands.registry import Call
 from autosteer.server.gate import SUBPROTOCOL, install_gate
 from autosteer.server.services import Services
-from autosteer.server.sockets import NoReader, Socket
+from autosteer.server.sockets import Socket
 from autosteer.server.streams.catalog import STREAMS
 from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
+from autosteer.system.websockets import NoReader
 
 log = logging.getLogger(__name__)
 

@@ -9,20 +9,7 @@ from contextlib import suppress
 from simple_websocket import ConnectionClosed, Server
 from wsproto.utilities import LocalProtocolError
 
-
-class NoReader:
-    """Takes the place of the library's reading thread, since `Socket.receive` reads by itself.
-
-    That spares each key a hand-over between threads.
-    """
-
-    name = ""
-
-    def __init__(self, target: object) -> None:
-        pass
-
-    def start(self) -> None:
-        pass
+from autosteer.system.websockets import receive
 
 
 class Socket:
@@ -59,14 +46,7 @@ class Socket:
         return not self._unsent
 
     def receive(self) -> str | bytes:
-        connection = self._connection
-        with suppress(OSError, LocalProtocolError):
-            while connection.connected and not connection.input_buffer:
-                connection.ws.receive_data(connection.sock.recv(connection.receive_bytes) or None)
-                connection.connected = connection._handle_events()
-        if not connection.input_buffer:
-            raise ConnectionClosed
-        return connection.input_buffer.pop(0)
+        return receive(self._connection)
 
     def on_close(self, then: Callable[[], None]) -> None:
         """For a socket that only sends: whatever the client says is dropped."""
