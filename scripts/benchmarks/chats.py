@@ -2,7 +2,7 @@
 
 import json
 import statistics
-import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 from playwright.sync_api import sync_playwright
@@ -10,14 +10,12 @@ from playwright.sync_api import sync_playwright
 from autosteer.events.bus import Bus
 from autosteer.traces.writer import TraceWriter
 from scripts.benchmarks import Row, median_ms
+from scripts.benchmarks.samples import REPLY, long_chat
 from tests.support.ui import build_ui, launch_chromium
 from tests.support.waiting import until
 
-RUNS = 15
+RUNS = 5
 HIBERNATED = 100
-REPLY = (
-    "A reply with `code`, **emphasis** and a list:\n\n- one\n- two\n\n```python\nprint(1)\n```\n"
-)
 # From a click on a tab until the frame after its newest row is laid out.
 OPEN = """([tab, row]) => new Promise((done) => {
     const began = performance.now();
@@ -28,25 +26,6 @@ OPEN = """([tab, row]) => new Promise((done) => {
     const look = () => requestAnimationFrame(shown() ? finish : look);
     look();
 })"""
-
-
-def long_chat(app, name, messages):
-    """Through a transcript, as if plain `claude` had had the conversation."""
-    conversation = str(uuid.uuid4())
-    file = app.user_home / f".claude/projects/bench/{conversation}.jsonl"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("w") as lines:
-        for n in range(messages):
-            text = name if n == 0 else f"{REPLY}\nmessage {messages - n} from the end"
-            body = {"id": f"{conversation}{n}", "content": text}
-            line = {
-                "type": ("user", "assistant")[n % 2],
-                "uuid": str(uuid.uuid4()),
-                "message": body,
-            }
-            print(json.dumps(line | {"sessionId": conversation}), file=lines)
-    place = {"worktree_id": app.main_worktree()["id"]}
-    return app.call("chat.pick_up", **place, conversation_id=conversation)["id"]
 
 
 def write_trace(app, id, lines):
@@ -84,8 +63,8 @@ def hibernation(app):
     hibernated_chat()
     until(lambda: not any(session["pid"] for session in app.call("session.list")))
     before = server_mb()
-    for _ in range(HIBERNATED):
-        hibernated_chat()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: hibernated_chat(), range(HIBERNATED)))
     until(lambda: not any(session["pid"] for session in app.call("session.list")))
     return Row(f"Memory that {HIBERNATED} hibernated chats add", server_mb() - before, "MB", 20)
 

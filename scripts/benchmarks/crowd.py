@@ -51,7 +51,9 @@ def measure(app):
         cc_switch = statistics.median(cc.switch_ms(n % 2, "LAST") for n in range(1, SWITCHES))
 
     worktrees = len(ours.worktrees)
-    app.call("ui.save", values={f"tab:{s['worktree_id']}": s["id"] for s in ours.sessions[:worktrees]})
+    app.call(
+        "ui.save", values={f"tab:{s['worktree_id']}": s["id"] for s in ours.sessions[:worktrees]}
+    )
     with real_window(app, repos[0]) as window:
         first_visits = []
         for number in sorted(range(TERMINALS), key=lambda n: n % worktrees):

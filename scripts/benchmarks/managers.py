@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from scripts.benchmarks import program
-from scripts.benchmarks.pty_client import PtyClient
+from scripts.benchmarks.pty_client import PATIENCE_S, PtyClient
 from scripts.benchmarks.usage import server_processes
 from tests.support.repos import GIT_ENV
 from tests.support.waiting import until
@@ -35,7 +35,7 @@ class Program:
         self._text = text
 
     def has_finished(self):
-        return self._orders.with_suffix(".done").read_text().strip() == self._text.strip()
+        return self._text in self._orders.with_suffix(".done").read_text()
 
 
 class Manager:
@@ -58,8 +58,15 @@ class Manager:
         until(lambda: started.print(program.READY) or self.client.shows(program.READY, 0.2))
         return started
 
+    def pause(self, seconds):
+        (self.client.drain if self.client else time.sleep)(seconds)
+
     def until(self, probe):
-        return until(lambda: (self.client and self.client.drain(0.001)) or probe(), timeout=120)
+        deadline = time.monotonic() + PATIENCE_S
+        while not (value := probe()):
+            assert time.monotonic() < deadline
+            self.pause(0.003)
+        return value
 
     def hook_delay_ms(self, state, change):
         """From `change()` to the start of the status hook of `state`."""

@@ -11,8 +11,9 @@ import signal
 import sys
 import termios
 import tty
+from pathlib import Path
 
-STEM = os.path.expanduser(f"~/{os.getpid()}")
+PIPE = Path.home() / f"{os.getpid()}.orders"
 READY, INTERRUPTED = "PROGRAMREADY", "INTERRUPTED"
 _WORDS = ("the quick brown fox jumps over the lazy dog " * 3)[:93]
 BLOCK = "".join(f"\x1b[3{n % 6 + 1}m{n:06}\x1b[0m {_WORDS}\r\n" for n in range(100)).encode()
@@ -29,8 +30,7 @@ def obey(orders) -> None:
         text = f"\x18\r\n{INTERRUPTED} {text}"
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
-    with open(f"{STEM}.done", "w") as done:
-        done.write(text)
+    PIPE.with_suffix(".done").write_text(text)
 
 
 def main() -> None:
@@ -39,9 +39,8 @@ def main() -> None:
     modes[tty.LFLAG] |= termios.ISIG
     termios.tcsetattr(0, termios.TCSANOW, modes)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    pipe = f"{STEM}.orders"
-    os.mkfifo(pipe)
-    with open(pipe, "r+b", buffering=0) as orders:
+    os.mkfifo(PIPE)
+    with PIPE.open("r+b", buffering=0) as orders:
         while True:
             if orders in select.select([0, orders], [], [])[0]:
                 obey(orders)

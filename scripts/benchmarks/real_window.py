@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from scripts.benchmarks import window_host
+from scripts.benchmarks.usage import window_processes
 from tests.support.desktop import Window, virtual_desktop
 
 HELPERS = Path(__file__).with_name("page.js").read_text()
@@ -40,8 +41,7 @@ class ScriptedWindow(Window):
         return self.evaluate(f"bench.{name}(...{json.dumps(arguments)})")
 
     def processes(self):
-        own = psutil.Process(self.process.pid)
-        return [own, *(c for c in own.children(recursive=True) if "WebKit" in c.name())]
+        return window_processes(self)
 
     def close(self):
         """Without the question that the close button asks while agents work."""

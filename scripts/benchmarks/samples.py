@@ -1,14 +1,26 @@
 """Repositories and conversations to measure on."""
 
 import json
-import subprocess
 import uuid
 
+from tests.support.agents import SCREENS
 from tests.support.repos import git, make_repo
 
 REPLY = (
     "A reply with `code`, **emphasis** and a list:\n\n- one\n- two\n\n```python\nprint(1)\n```\n"
 )
+_STATES = {
+    "busy": ("claude-busy", "working"),
+    "waiting_input": ("claude-permission", "blocked"),
+    "idle": ("claude-idle", "done"),
+}
+
+
+def screen_of(state, reports=False, turn=0):
+    """Claude Code's screen in that state. No two turns end on the same one."""
+    name, report = _STATES[state]
+    lines = (SCREENS / f"{name}.txt").read_text().rstrip().replace("\n", "\r\n")
+    return f"\x1b[H\x1b[Jturn {turn}\r\n{lines}" + f"\x1b]7501;state={report}\x07" * reports
 
 
 def source(count, version=""):

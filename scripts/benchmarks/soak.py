@@ -8,6 +8,7 @@ import os
 import statistics
 import sys
 import time
+from pathlib import Path
 
 from scripts.benchmarks import Row
 from scripts.benchmarks.real_window import real_window
@@ -53,8 +54,7 @@ class Agent:
         """An edit that needs permission and a streamed reply; or 300 lines and a report."""
         if self._stand_in:
             self._stand_in.print(f"\x1b]7501;state=working\x07{_lines(300)}")
-            with open(f"{self._path}/notes.txt", "w") as notes:
-                notes.write(f"turn {turn}\n" * (turn % 40))
+            Path(self._path, "notes.txt").write_text(f"turn {turn}\n" * (turn % 40))
             return
         command = f"seq {turn % 40} > notes.txt; touch turn{turn % 5}.txt"
         script = "%%think Let me see." + tool("Bash", command=command) + "%%slow 30 0.1"

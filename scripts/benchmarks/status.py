@@ -2,52 +2,47 @@
 
 import random
 import statistics
-import time
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 from scripts.benchmarks import Row, milliseconds
-from tests.support.agents import StandIn, ccmanager_config, stand_in
-from tests.support.app import App
+from scripts.benchmarks.managers import AutoSteer, CCManager
+from scripts.benchmarks.samples import screen_of
 from tests.support.repos import make_repo
-from tests.support.waiting import until
 
-ROUNDS = 11
-# CCManager 4.4.3's best medians for the same hook and the same kind of stand-in, on 2 cores.
-PEER, PEER_WAITING_MS, PEER_IDLE_MS = "CCManager", 63, 1600
-REPORTS = {"busy": "working", "waiting_input": "blocked", "idle": "done"}
-SCREENS = {"busy": "claude-busy", "waiting_input": "claude-permission", "idle": "claude-idle"}
+ROUNDS = 7
 
 
-def measure(app: App) -> Iterator[Row]:
-    hook = {"enabled": True, "command": "date +%s.%N >> ~/hook-$CCMANAGER_NEW_STATE"}
-    ccmanager_config(
-        app, commandPresets={"presets": [stand_in()]}, statusHooks=dict.fromkeys(SCREENS, hook)
-    )
-    for kind, reports in (("reported", True), ("read from the screen", False)):
-        agent = StandIn(app, app.chat(agent="stand-in"))
-        for state, name, limit, peer in (
-            ("waiting_input", "Waiting", 0.5, PEER_WAITING_MS),
-            ("idle", "Idle", 0.1 if reports else 0.5, PEER_IDLE_MS),
-        ):
-            delays = []
-            for _ in range(ROUNDS):
-                _delay_ms(app, agent, "busy", reports)
-                time.sleep(random.uniform(0.2, 0.4))
-                delays.append(_delay_ms(app, agent, state, reports))
-            value = statistics.median(delays)
-            yield Row(f"{name} to its status hook, {kind}", value, "ms", limit, PEER, peer)
+def _medians_ms(manager, reports=False):
+    """Of waiting, then of idle."""
+    agent, delays = manager.open(), {"waiting_input": [], "idle": []}
+    manager.leave()
+    for turn in range(ROUNDS):
+        for state, taken in delays.items():
+            manager.hook_delay_ms("busy", partial(agent.print, screen_of("busy", reports)))
+            manager.pause(random.uniform(0.1, 0.3))
+            change = partial(agent.print, screen_of(state, reports, turn))
+            taken.append(manager.hook_delay_ms(state, change))
+    return [statistics.median(taken) for taken in delays.values()]
+
+
+def measure(app):
+    with (
+        closing(AutoSteer(app, app.repo, hooks=True)) as ours,
+        closing(CCManager(app.folder / "ccmanager", app.repo, hooks=True)) as cc,
+        ThreadPoolExecutor() as pool,
+    ):
+        peer = pool.submit(_medians_ms, cc)
+        own = {"reported": _medians_ms(ours, True), "read from the screen": _medians_ms(ours)}
+        cc_waiting, cc_idle = peer.result()
+    for kind, (waiting, idle) in own.items():
+        yield Row(f"Waiting to its status hook, {kind}", waiting, "ms", 0.5, cc.name, cc_waiting)
+        limit = 0.1 if kind == "reported" else 0.5
+        yield Row(f"Idle to its status hook, {kind}", idle, "ms", limit, cc.name, cc_idle)
 
     root = app.folder / "code"
     for number in range(50):
         make_repo(root / f"group{number % 5}/repo{number}", {"README.md": ""})
     for name, limit in (("Add the 50 repositories in a folder", 2500), ("Look there again", 1000)):
         yield Row(name, milliseconds(lambda: app.cli("project", "discover", root)), "ms", limit)
-
-
-def _delay_ms(app: App, agent: StandIn, state: str, reports: bool) -> float:
-    file = app.user_home / f"hook-{state}"
-    file.write_text("")
-    report = f"\x1b]7501;state={REPORTS[state]}\x07" if reports else ""
-    told = time.time()
-    agent.draw(SCREENS[state], lambda screen: screen + report)
-    return 1000 * (float(until(file.read_text).split()[0]) - told)

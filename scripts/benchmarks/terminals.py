@@ -8,13 +8,11 @@ from functools import partial
 from scripts.benchmarks import Row, milliseconds, percentile, program
 from scripts.benchmarks.managers import ENDLESS, FLOOD_BLOCKS, AutoSteer, CCManager, Tmux
 from scripts.benchmarks.real_window import real_window
-from scripts.benchmarks.samples import repository
+from scripts.benchmarks.samples import repository, screen_of
 from scripts.benchmarks.usage import peak_megabytes
 
 KEYS = 300
 FLOODS = 3
-ASKING = "Do you want to proceed?\r\n❯ 1. Yes\r\n  2. No"  # noqa: RUF001
-BUSY = "\x1b[2J\x1b[H✻ Working… (esc to interrupt)"
 
 
 def _attached_ms(manager, printer, end):
@@ -53,9 +51,9 @@ def measure(app):
             yield Row(name, figures[0], "ms", limit, "tmux", figures[1], {cc.name: figures[2]})
 
         cc_attached = _attached_ms(cc, cc_printer, "ATTACHED")
-        cc.hook_delay_ms("busy", partial(cc_printer.print, BUSY))
+        cc.hook_delay_ms("busy", partial(cc_printer.print, screen_of("busy")))
         cc.leave()
-        flood = partial(cc_printer.print, f"\x1b[2J\x1b[H{ASKING}", FLOOD_BLOCKS)
+        flood = partial(cc_printer.print, screen_of("waiting_input"), FLOOD_BLOCKS)
         cc_background = cc.hook_delay_ms("waiting_input", flood)
         cc_peak = peak_megabytes(cc.processes()[-1])
         cc.close()
@@ -92,4 +90,6 @@ def _window(app, printer, cc_attached):
             time.sleep(0.5 + n / 2)
             stop = partial(window.desktop.press, "--delay", "0", "ctrl+c")
             stops.append(shown_ms(f"{program.INTERRUPTED} STOP{n}", stop))
-        yield Row("Ctrl+C in an endless flood there, until it shows; slowest", max(stops), "ms", 1000)
+        yield Row(
+            "Ctrl+C in an endless flood there, until it shows; slowest", max(stops), "ms", 1000
+        )

@@ -1,6 +1,7 @@
 """What processes use. The agents' own processes are never counted."""
 
 import time
+from pathlib import Path
 
 import psutil
 
@@ -8,6 +9,11 @@ import psutil
 def server_processes(app):
     server = psutil.Process(app.client.address.pid)
     return [server, *(child for child in server.children() if _is_watcher(child))]
+
+
+def window_processes(window):
+    own = psutil.Process(window.process.pid)
+    return [own, *(child for child in own.children(recursive=True) if "WebKit" in child.name())]
 
 
 def _is_watcher(process):
@@ -36,5 +42,5 @@ def cpu_percents(groups, wait):
 
 def peak_megabytes(process):
     """The highest resident size that it has had."""
-    with open(f"/proc/{process.pid}/status") as status:
+    with Path(f"/proc/{process.pid}/status").open() as status:
         return next(int(line.split()[1]) for line in status if "VmHWM" in line) * 1024 / 1e6

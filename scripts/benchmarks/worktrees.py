@@ -3,8 +3,10 @@
 import json
 import os
 import statistics
+import subprocess
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,15 +15,18 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 from scripts.benchmarks import Row, median_ms, milliseconds
+from scripts.benchmarks.crowd import IDLE_S, TERMINALS
+from scripts.benchmarks.managers import PRESET, AutoSteer, CCManager
+from scripts.benchmarks.real_window import real_window
+from scripts.benchmarks.samples import repository, source
+from scripts.benchmarks.usage import cpu_percents
 from tests.support.app import App
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.ui import build_ui, launch_chromium
+from tests.support.waiting import until
 
-WORKTREES = 20
+WORKTREES, CREATED = 20, 4
 ROUNDS = 7
-# CCManager 4.4.3's median among 20 worktrees of 500 files, on 2 cores. It polls, so with more
-# files it is no quicker.
-PEER, PEER_COUNTS_MS = "CCManager", 2700
 # From a click on a worktree's row to the frame after its diff's first lines are in the page.
 OPEN_DIFF = """async ([branch, text]) => {
   const frame = () => new Promise(requestAnimationFrame);
@@ -34,22 +39,55 @@ OPEN_DIFF = """async ([branch, text]) => {
 
 
 def measure(app: App) -> Iterator[Row]:
+    cc_counts = _ccmanager_counts_ms(app)
     for files, limit in ((500, 0.1), (50_000, 0.2)):
-        yield from _repository(app, files, limit)
+        yield from _repository(app, files, limit, cc_counts)
     yield from _diffs(app)
 
 
-def _source(count: int, version: str = "") -> dict[str, str]:
-    return {
-        f"pkg{n // 400}/mod{n // 20}/file{n}.py": f"NAME = '{version}{n}'\n" + "x = 1\n" * 9
-        for n in range(count)
-    }
+def _ccmanager_counts_ms(app: App) -> float:
+    """Among 20 worktrees of 500 files. It polls, so with more files it is no quicker."""
+    repo, delays = repository(app.folder / "theirs"), []
+    with closing(CCManager(app.folder / "ccmanager", repo)) as cc:
+        for lines in range(100, 400, 100):
+            write(repo, {"pkg0/mod0/file0.py": "new\n" * lines})
+            delays.append(milliseconds(partial(cc.client.wait_for, f"+{lines}")))
+    # Each edit after the first comes just after a poll, and so waits for a whole period.
+    return statistics.median(delays[1:]) / 2
 
 
-def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
+def _linked_worktrees(repo: Path, original: Path, count: int) -> list[Path]:
+    """Of hard links, which are quicker to make. A file must be unlinked before it is edited."""
+    folders = [Path(f"{repo}-linked{number}") for number in range(count)]
+    for folder in folders:
+        git(repo, "worktree", "add", "-q", "--no-checkout", folder)
+        subprocess.run(["cp", "-al", *original.glob("pkg*"), folder], check=True)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda folder: git(folder, "reset", "-q"), [original, *folders]))
+    return folders
+
+
+def _idle(app: App, repo: Path, size: str) -> Row:
+    with closing(CCManager(app.folder / "idle-ccmanager", repo)) as cc:
+        (peer,) = cpu_percents([cc.processes()], lambda: cc.pause(IDLE_S))
+    ours = AutoSteer(app, repo)
+    for number in range(TERMINALS):
+        worktree = ours.worktrees[number % len(ours.worktrees)]
+        app.call("session.new", worktree_id=worktree["id"], agent=PRESET["id"])
+    with real_window(app, repo) as window:
+        processes = [*ours.processes(), *window.processes()]
+        # It first looks at every worktree.
+        until(lambda: cpu_percents([processes], lambda: time.sleep(3))[0] < 3, timeout=120)
+        (own,) = cpu_percents([processes], lambda: time.sleep(IDLE_S))
+    return Row(
+        f"Idle CPU as above, {size}; CCManager has no session", own, "%", 0.02, cc.name, peer
+    )
+
+
+def _repository(app: App, files: int, counts_limit: float, cc_counts: float) -> Iterator[Row]:
     size, repo = f"{files:,} files", make_repo(app.folder / f"repo{files}", {})
     git(repo, "config", "gc.auto", "0")
-    commit(repo, _source(files))
+    commit(repo, source(files))
     git(repo, "gc", "-q")
     project_id = app.project(repo)["id"]
     made: list[Any] = []
@@ -58,7 +96,7 @@ def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
         made.append(app.call("worktree.new", project_id=project_id, branch=branch))
 
     ours, gits = [], []
-    for number in range(WORKTREES // 2):
+    for number in range(CREATED):
         plain = ("worktree", "add", "-q", "-b", f"plain{number}", f"{repo}-{number}")
         os.sync()  # Or each would pay for writing out the one before.
         gits.append(milliseconds(partial(git, repo, *plain)))
@@ -68,11 +106,16 @@ def _repository(app: App, files: int, counts_limit: float) -> Iterator[Row]:
     medians = statistics.median(ours), statistics.median(gits)
     yield Row(f"Create a worktree, {size}", medians[0], "ms", limit, "git", medians[1])
 
-    delay = statistics.median(_edits_to_counts(app, made[0]))
-    yield Row(f"Edit to new counts, {size}", delay, "ms", counts_limit, PEER, PEER_COUNTS_MS)
+    linked = _linked_worktrees(repo, Path(f"{repo}-0"), WORKTREES - 1 - 2 * CREATED)
+    if files > 500:
+        yield _idle(app, repo, size)
 
-    for number, worktree in enumerate(made):
-        write(worktree["path"], {"pkg0/mod0/file0.py": f"NAME = {number}\n"})
+    delay = statistics.median(_edits_to_counts(app, made[0]))
+    yield Row(f"Edit to new counts, {size}", delay, "ms", counts_limit, "CCManager", cc_counts)
+
+    for number, folder in enumerate([*(worktree["path"] for worktree in made), *linked][:10]):
+        Path(folder, "pkg0/mod0/file0.py").unlink()
+        write(folder, {"pkg0/mod0/file0.py": f"NAME = {number}\n"})
     conflicts = partial(app.call, "worktree.conflicts", project_id=project_id)
     yield Row(f"Recount all and predict 45 conflicts, {size}", median_ms(conflicts, 3), "ms")
 
@@ -116,10 +159,10 @@ def _edits_to_counts(app: App, worktree: Any) -> Iterator[float]:
 
 
 def _diffs(app: App) -> Iterator[Row]:
-    repo = make_repo(app.folder / "diffs", _source(2000))
+    repo = make_repo(app.folder / "diffs", source(2000))
     project_id = app.project(repo)["id"]
     long = "".join(f"long_{n} = call({n}, 'text')\n" for n in range(50_000))
-    edits = {"small": _source(3, "small"), "wide": _source(2000, "wide"), "long": {"long.py": long}}
+    edits = {"small": source(3, "small"), "wide": source(2000, "wide"), "long": {"long.py": long}}
     paths = {}
     for branch, files in edits.items():
         paths[branch] = app.call("worktree.new", project_id=project_id, branch=branch)["path"]
