@@ -3,9 +3,10 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from autosteer.store import damage
 from autosteer.store.migrate import migrate
 from autosteer.system.errors import Problem, disk_full
 
@@ -19,12 +20,12 @@ class Database:
         self._path = path
         self._write_lock = threading.Lock()
         self._readers: list[sqlite3.Connection] = []
-        path.touch(mode=0o600)
-        with self._explained():
-            self._writer = self._connect()
-            migrate(self._writer, path)
-            self._writer.execute("PRAGMA journal_mode = WAL")
-            self._writer.execute("PRAGMA synchronous = NORMAL")
+        try:
+            self._open()
+        except Problem as problem:
+            if problem.code != "damaged_store":
+                raise
+            self._open()
 
     @contextmanager
     def write(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
@@ -59,11 +60,26 @@ class Database:
                 else:
                     reader.close()
 
+    def problems(self) -> list[str]:
+        return damage.reports(self._path)
+
     def close(self) -> None:
         with self._write_lock:
             while self._readers:
                 self._readers.pop().close()
             self._writer.close()
+
+    def _open(self) -> None:
+        with self._explained(), ExitStack() as on_failure:
+            if not self._path.exists():
+                self._path.touch(mode=0o600)
+            elif damage.is_suspect(self._path):
+                damage.mend(self._path)
+            self._writer = on_failure.enter_context(closing(self._connect()))
+            migrate(self._writer, self._path)
+            self._writer.execute("PRAGMA journal_mode = WAL")
+            self._writer.execute("PRAGMA synchronous = NORMAL")
+            on_failure.pop_all()
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
@@ -85,11 +101,12 @@ class Database:
                     "Check that the disk has free space and can be written to.",
                     "disk_full",
                 ) from error
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if damage.is_damage(error):
+                damage.suspect(self._path)
                 raise Problem(
                     f"{self._path} is damaged: {error}.",
-                    "Put a backup in its place, or move it away to start afresh. "
-                    "Your repositories and worktrees are not affected.",
+                    "Run `autosteer stop` and start again: that sets it aside and saves what can "
+                    "be read. Your repositories and worktrees are not affected.",
                     "damaged_store",
                 ) from error
             raise

@@ -14,21 +14,23 @@ def migrations() -> dict[int, str]:
     return dict(sorted((int(s.name.split("_")[0]), s.read_text("utf-8")) for s in scripts))
 
 
-def migrate(connection: sqlite3.Connection, path: Path) -> None:
+def migrate(connection: sqlite3.Connection, path: Path, up_to: int | None = None) -> None:
     known = migrations()
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > max(known):
         raise Problem(
             f"{path} was written by a newer AutoSteer.", "Upgrade AutoSteer.", "newer_store"
         )
-    pending = [script for number, script in known.items() if number > version]
+    up_to = up_to or max(known)
+    pending = [script for number, script in known.items() if version < number <= up_to]
     if not pending:
         return
     if version:
         backup = path.with_name(f"{path.name}.v{version}.backup")
+        backup.unlink(missing_ok=True)  # From an attempt that failed.
         backup.touch(mode=0o600)
         with closing(sqlite3.connect(backup)) as copy:
             connection.backup(copy)
     with connection:
         steps = "\n".join(pending)
-        connection.executescript(f"BEGIN;\n{steps}\nPRAGMA user_version = {max(known)};")
+        connection.executescript(f"BEGIN;\n{steps}\nPRAGMA user_version = {up_to};")

@@ -10,6 +10,7 @@ from pathlib import Path
 from autosteer.agents.claude.program import LOGIN_HINT, find_claude
 from autosteer.config.settings import Settings
 from autosteer.sessions.presets import find_preset, missing_command, offered
+from autosteer.store.database import Database
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -28,7 +29,7 @@ class Check(Model):
     fix: str = ""
 
 
-def examine(settings: Settings, env: Mapping[str, str]) -> list[Check]:
+def examine(settings: Settings, database: Database, env: Mapping[str, str]) -> list[Check]:
     def claude() -> str:
         return find_claude(settings.current().settings.claude_path, env)
 
@@ -39,6 +40,7 @@ def examine(settings: Settings, env: Mapping[str, str]) -> list[Check]:
         ("agents", "Agents", False, lambda: _agents(settings, env)),
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
+        ("store", "Database", False, lambda: _store(database)),
     ]
     with ThreadPoolExecutor(len(checks)) as pool:
         return list(pool.map(lambda check: _run(*check), checks))
@@ -105,6 +107,12 @@ def _web_view(env: Mapping[str, str]) -> str:
     if not found.startswith("WebKitGTK"):
         raise Problem(f"AutoSteer can only open in a browser: {found}.", WEB_VIEW_HINT)
     return found
+
+
+def _store(database: Database) -> str:
+    if problems := database.problems():
+        raise Problem(" ".join(problems))
+    return "No damage has been found"
 
 
 def _settings(settings: Settings) -> str:

@@ -55,6 +55,7 @@ def status(call: Call, _: Nothing) -> ServerStatus:
 
 @commands.add("server.stop")
 def stop(call: Call, _: Nothing) -> None:
+    call.require_person()
     call.services.lifetime.request_stop()
 
 
@@ -86,7 +87,7 @@ def save_ui(call: Call, changed: UiValues) -> None:
 
 @commands.add("doctor.run")
 def doctor(call: Call, _: Nothing) -> list[Check]:
-    return examine(call.services.settings, call.services.environments.for_child(call.env))
+    return examine(call.services.settings, call.services.database, call.child_env())
 
 
 @commands.add("job.wait")

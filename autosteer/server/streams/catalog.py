@@ -56,12 +56,14 @@ class NoticeTables(Model):
 
 
 def app(services: Services) -> Stream:
+    def row(config: Config, problems: list[str]) -> SettingsRow:
+        return SettingsRow(config=config, problems=[*problems, *services.database.problems()])
+
     def snapshot() -> AppTables:
-        settings = services.settings
         return AppTables(
             projects=services.projects.all(),
             jobs=services.jobs.all(),
-            settings=[SettingsRow(config=settings.current(), problems=settings.problems())],
+            settings=[row(services.settings.current(), services.settings.problems())],
         )
 
     return Stream(
@@ -71,7 +73,7 @@ def app(services: Services) -> Stream:
             ProjectRemoved: lambda event: [remove("projects", event.project_id)],
             JobChanged: lambda event: [put("jobs", event.job)],
             JobRemoved: lambda event: [remove("jobs", event.job_id)],
-            SettingsChanged: lambda event: [put("settings", SettingsRow(**vars(event)))],
+            SettingsChanged: lambda event: [put("settings", row(event.config, event.problems))],
         },
     )
 
