@@ -32,7 +32,7 @@ _PASTE = re.compile(rb"(\x1b\[20[01]~)")
 
 
 def attach(client: Client, session_id: str) -> None:
-    session = client.call("session.show", id=session_id)
+    session = client.call("terminal.attach", id=session_id)
     if session["kind"] != "terminal":
         hint = "Use `autosteer session send` and `read`, or the window."
         raise Problem(f"{session['name']} is a chat, and has no terminal.", hint)

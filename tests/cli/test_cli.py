@@ -139,6 +139,7 @@ def test_an_agent_cannot_answer_trust_or_change_settings(app):
         ["project", "trust", "--yes"],
         ["config", "set", "settings.theme", '"dark"'],
         ["run", "hi", "--mode", "bypassPermissions"],
+        ["session", "attach", id],
     ):
         assert "An agent cannot" in app.cli(*arguments, env=env, code=1).stderr
     assert app.json("session", "show", id, env=env)["state"] == "waiting"

@@ -115,6 +115,7 @@ def save_set_up(call: Call, chosen: ChosenSetUp) -> None:
 
 @commands.add("project.remove")
 def remove_project(call: Call, removal: ProjectRemoval) -> Project:
+    call.require_person()
     project = call.services.projects.get(removal.project_id)
     call.services.tasks.remove_project(project.id, removal.confirmed)
     return project

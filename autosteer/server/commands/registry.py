@@ -1,11 +1,15 @@
 """Typed functions, registered once and served as `POST /api/<name>`."""
 
+import json
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from autosteer.server.services import Services
 from autosteer.system.errors import Problem
@@ -32,10 +36,15 @@ class Call:
         marker = self.env.get(RUN_MARKER)
         if marker and self.services.sessions.is_agent_run(marker):
             raise Problem(
-                "An agent cannot answer requests, grant trust or change settings.",
+                "An agent cannot do this: it is for you to decide.",
                 "Do it in the window, or from your own terminal.",
                 "forbidden",
             )
+
+    def require_person_to_run(self, text: str | None, in_shell: bool) -> None:
+        """A shell runs what it is sent without asking, as an agent's terminal does after a `!`."""
+        if in_shell or (text or "").lstrip().startswith("!"):
+            self.require_person()
 
 
 class Command:
@@ -51,11 +60,24 @@ class Command:
 
     def run(self, call: Call, arguments: object) -> bytes:
         try:
-            parsed = self.input.model_validate(arguments, extra="forbid")
+            parsed = self.input.model_validate(_storable(arguments), extra="forbid")
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             raise Problem(f"Bad input: {'; '.join(faults)}.", code="bad_input") from None
         return self._encoder.dump_json(self._function(call, parsed), by_alias=True)
+
+
+def _storable(arguments: object) -> object:
+    """Half an emoji, or a byte that was not UTF-8, becomes U+FFFD, as in a browser."""
+    with suppress(PydanticSerializationError):
+        to_json(arguments)
+        return arguments
+    try:
+        return from_json(
+            re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(arguments, ensure_ascii=False))
+        )
+    except (ValueError, RecursionError):
+        raise Problem("Bad input: it is nested too deeply.", code="bad_input") from None
 
 
 class Commands(dict[str, Command]):

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from autosteer.agents.requests import Answer
 from autosteer.server.commands.registry import Call, Commands, Nothing
-from autosteer.sessions.model import SessionInfo, SessionRecord, State
+from autosteer.sessions.model import SHELL, SessionInfo, SessionRecord, State
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
@@ -74,6 +74,7 @@ def start(call: Call, ref: SessionRef) -> SessionInfo:
 @commands.add("session.send")
 def send(call: Call, prompt: SendPrompt) -> SessionInfo:
     session = call.services.sessions.get(prompt.id)
+    call.require_person_to_run(prompt.text, in_shell=session.info.agent == SHELL)
     session.send(prompt.text, call.env)
     return session.info
 

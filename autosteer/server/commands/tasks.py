@@ -2,7 +2,7 @@
 
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.server.commands.worktrees import WorktreeId
-from autosteer.sessions.model import SessionInfo, SessionOptions
+from autosteer.sessions.model import SessionInfo
 from autosteer.tasks.handover import Handover
 from autosteer.tasks.model import NewSession, NewTask
 
@@ -36,7 +36,8 @@ def run_command(call: Call, wanted: RunCommandName) -> SessionInfo:
     return call.services.tasks.run_command(wanted.worktree_id, wanted.name, call.env)
 
 
-def _check_mode(call: Call, options: SessionOptions) -> None:
+def _check_mode(call: Call, options: NewTask | NewSession) -> None:
     """An agent may start sessions, but none that would ask the user less."""
-    if options.shell or options.mode not in (None, "default", "plan"):
+    call.require_person_to_run(options.prompt, options.shell)
+    if options.mode not in (None, "default", "plan"):
         call.require_person()

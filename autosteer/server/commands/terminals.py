@@ -8,6 +8,7 @@ from pydantic import Base64Bytes, Field
 
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.server.commands.sessions import SessionRef
+from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import new_id
 
 commands = Commands()
@@ -19,6 +20,13 @@ KEPT_SECONDS = 30 * 86_400
 class DroppedFile(SessionRef):
     name: str = Field(max_length=1000)
     content: Base64Bytes = Field(max_length=MAX_BYTES)
+
+
+@commands.add("terminal.attach")
+def attach(call: Call, ref: SessionRef) -> SessionInfo:
+    """Asked before the CLI opens a terminal's socket, whose keys can answer its dialogs."""
+    call.require_person()
+    return call.services.sessions.get(ref.id).info
 
 
 @commands.add("terminal.upload")

@@ -22,7 +22,7 @@ async function remove({ id, name }: Project) {
     (s) => s.project_id === id && s.pid,
   );
   const stops = running.length ? `This stops ${plural(running.length, "running session")}. ` : "";
-  const body = `${stops}The repository and its worktrees stay on disk, and its conversations return if you add it again.`;
+  const body = `${stops}The repository and its worktrees stay on disk, and its conversations return if you add it again. Its traces are deleted for good.`;
   if (await confirm(`Remove ${name}?`, body, "Remove project")) {
     await call("project.remove", { project_id: id, confirmed: true });
   }
