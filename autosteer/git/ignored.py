@@ -5,11 +5,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from autosteer.git.runner import Git, literal, terminated
+from autosteer.system.errors import Problem
 
 INCLUDE_FILE = ".worktreeinclude"
 # Searching these for a `.env` takes seconds, and finds only other people's.
 DEPENDENCIES = ("node_modules", ".venv", "venv", "__pycache__", "target", "vendor", ".tox", ".next")
 MAX_PATHSPECS = 500
+MAX_INCLUDE_BYTES = 50_000
 
 
 def ignored_entries(git: Git) -> list[str]:
@@ -36,10 +38,14 @@ def ignored_among(git: Git, paths: Sequence[str]) -> set[str]:
 
 
 def include_patterns(root: Path) -> list[str]:
-    try:
-        text = (root / INCLUDE_FILE).read_text("utf-8-sig", errors="surrogateescape")
-    except OSError:
+    file = root / INCLUDE_FILE
+    if not file.is_file():
         return []
+    if file.stat().st_size > MAX_INCLUDE_BYTES:
+        raise Problem(f"{file} is over {MAX_INCLUDE_BYTES // 1000} kB.", "Use fewer patterns.")
+    text = file.read_text("utf-8-sig", errors="surrogateescape")
+    if "\0" in text:
+        raise Problem(f"{file} is not UTF-8 text.", "Save it as UTF-8.")
     return [line.rstrip() for line in text.splitlines() if line.strip() and line[0] != "#"]
 
 

@@ -144,7 +144,8 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
                 "--no-squash",
                 "--no-verify-signatures",
             )
-            git.work("merge", *options, "--quiet", new, job=_ToTheEnd(), report=lambda _: None)
+            # A cancel in the middle of writing files would leave half of them.
+            git.work("merge", *options, "--quiet", new, job=None, report=lambda _: None)
         else:
             _switch_tree(git, ref, old, new, why)
     except GitError as error:
@@ -188,10 +189,3 @@ def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
         with suppress(GitError):
             git.run("read-tree", "-m", "-u", new, old)
         raise
-
-
-class _ToTheEnd:
-    """A cancel in the middle of writing files would leave half of them."""
-
-    def on_cancel(self, stop: Callable[[], object]) -> None:
-        pass

@@ -13,6 +13,8 @@ PROGRAM_KEYS = re.compile(
     r"|diff\.(external|.*\.(textconv|command))"
     r"|merge\..*\.driver"
     r"|hook\..*\.command"
+    r"|gc\.recentobjectshook"
+    r"|trailer\..*\.(cmd|command)"
     r"|gpg\.(.*\.)?(program|defaultkeycommand)"
     r"|credential\.(.*\.)?helper"
     r"|remote\..*\.(uploadpack|receivepack|vcs)"

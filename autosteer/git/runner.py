@@ -7,13 +7,15 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from autosteer.git.stale_locks import remove_stale_locks
 from autosteer.system.errors import Problem, disk_full
+from autosteer.system.tether import tethered
 
 log = logging.getLogger(__name__)
 
@@ -102,16 +104,23 @@ class Git:
             self._communicate(("rev-parse", "--git-path", "hooks"))[:-1]
         )
 
-    def work(self, *args: str, job: Cancellable, report: Callable[[str], object]) -> None:
-        """Run a long command, with hooks, passing on each line of its progress."""
+    def work(self, *args: str, job: Cancellable | None, report: Callable[[str], object]) -> None:
+        """Run a long command, with hooks, passing on each line of its progress.
+
+        With no job to cancel it, it runs to its end, even if the server dies.
+        """
         _patiently(lambda: self._work(args, job, report))
 
     def _work(
-        self, args: tuple[str, ...], job: Cancellable, report: Callable[[str], object]
+        self, args: tuple[str, ...], job: Cancellable | None, report: Callable[[str], object]
     ) -> None:
         last_lines: deque[str] = deque(maxlen=12)
-        with self._start(args, subprocess.DEVNULL, subprocess.STDOUT) as process:
-            job.on_cancel(lambda: _signal(process, signal.SIGTERM))
+        with (
+            self._running(args, subprocess.DEVNULL, subprocess.STDOUT) as process,
+            tethered(process.pid) if job else nullcontext(),
+        ):
+            if job:
+                job.on_cancel(lambda: _signal(process, signal.SIGTERM))
             assert process.stdout
             # Text mode also ends a line at the carriage returns of a progress meter.
             with open(process.stdout.fileno(), errors="replace", closefd=False) as lines:
@@ -124,7 +133,7 @@ class Git:
     def _communicate(
         self, args: tuple[str, ...], stdin: bytes = b"", ok: Collection[int] = (0,)
     ) -> bytes:
-        with self._start(args, subprocess.PIPE, subprocess.PIPE) as process:
+        with self._running(args, subprocess.PIPE, subprocess.PIPE) as process:
             try:
                 output, errors = process.communicate(stdin, self.seconds)
             except subprocess.TimeoutExpired:
@@ -140,6 +149,28 @@ class Git:
             raise _failure(args, errors.decode(errors="replace"))
         return output
 
+    @contextmanager
+    def _running(
+        self, args: tuple[str, ...], stdin: int, stderr: int
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        began, process = time.time(), self._start(args, stdin, stderr)
+        try:
+            with process:
+                yield process
+        finally:
+            if process.returncode == -signal.SIGKILL:
+                with suppress(Problem, OSError):
+                    remove_stale_locks(self.folder, began, time.time(), self._git_dirs)
+        if process.returncode < 0:
+            raise GitError(
+                f"git {args[0]} was stopped by signal {-process.returncode}.", "Try again.", "git"
+            )
+
+    def _git_dirs(self, folder: Path) -> list[Path]:
+        options = ("--path-format=absolute", "--git-dir", "--git-common-dir")
+        found = self.at(folder).text("rev-parse", *options, ok=(0, 128)).split("\n")
+        return [Path(path) for path in found] if len(found) == 2 else []
+
     def _start(self, args: tuple[str, ...], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
         log.debug("git %s in %s", redact(" ".join(args[:12])), self.folder)
         try:
@@ -153,7 +184,7 @@ class Git:
             )
         except FileNotFoundError:
             raise Problem(
-                "Git is not installed, or is not on the PATH.", "Install git 2.31 or later."
+                "Git is not installed, or is not on the PATH.", "Install git 2.38 or later."
             ) from None
 
     def _environment(self) -> dict[str, str]:

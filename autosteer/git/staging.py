@@ -70,6 +70,7 @@ def commit(
         )
     if new:
         git.run("add", "--intent-to-add", *FROM_STDIN, stdin=terminated(literal(new)))
+    head = resolve(git, "HEAD")
     try:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="autosteer-") as file:
             file.write(message)
@@ -77,6 +78,6 @@ def commit(
             options = ("--cleanup=whitespace", f"--file={file.name}", *(["--all"] * everything))
             git.work("commit", *options, job=job, report=report)
     except Exception:
-        if new:
+        if new and resolve(git, "HEAD") == head:  # Else it was stopped only after the commit.
             git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(new))
         raise

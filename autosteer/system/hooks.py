@@ -12,6 +12,7 @@ from typing import IO
 
 from autosteer.system.errors import Problem
 from autosteer.system.processes import RunHandle, end_runs
+from autosteer.system.tether import tethered
 
 OUTPUT_KEPT = 64_000
 LINES_IN_MESSAGE = 12
@@ -81,7 +82,8 @@ def run_hook(
     threading.Thread(target=wait, name="hook", daemon=True).start()
     if on_cancel:
         on_cancel(over.set)
-    in_time = over.wait(timeout)
+    with tethered(process.pid):
+        in_time = over.wait(timeout)
     failure = None
     if process.returncode is None:
         failure = "was cancelled" if in_time else f"did not finish in {timeout:g} seconds"

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -114,12 +114,19 @@ class Checkpoints:
         return self.store(entry.record.project_id), stored.before.tree, after.tree
 
     @contextmanager
-    def undoable(self, step: Step, paths: Collection[str]) -> Iterator[None]:
-        """Whatever is done to these files inside can be undone, and is if it fails."""
+    def undoable(
+        self, step: Step, paths: Collection[str], last_check: Callable[[], None] = lambda: None
+    ) -> Iterator[None]:
+        """Whatever is done to these files inside can be undone, and is if it fails.
+
+        `last_check` may refuse once they are saved. Nothing is put back then: what has changed
+        since is someone else's edit.
+        """
         entry = self._catalog.entry(step.worktree_id)
         store, folder = self.store(entry.record.project_id), Path(entry.record.path)
         with self._locks[step.worktree_id]:
             before = store.capture(folder, paths)
+            last_check()
             self.steps.add(step, before)
             try:
                 yield
@@ -221,8 +228,9 @@ class Checkpoints:
     def _snapshot(self, entry: Entry) -> Snapshot:
         project_id, git = entry.record.project_id, self._catalog.reader(entry)
         root = self._registry.get(project_id).repository.root
-        include = include_patterns(root) or include_patterns(git.folder)
-        include += self._projects.settings(project_id).project.copy_files
+        include = list(self._projects.settings(project_id).project.copy_files)
+        with suppress(Problem):  # The other files are saved all the same.
+            include[:0] = include_patterns(root) or include_patterns(git.folder)
         self._prune_later(project_id)
         with self._locks[entry.record.id]:
             return self.store(project_id).snapshot(git, entry.record.id, include)

@@ -43,7 +43,9 @@ class Records:
 
     def save(self, records: Iterable[Record]) -> None:
         if rows := [asdict(record) for record in records]:
-            with self._database.write() as connection:
+            # A folder must not be found moved after a power cut, with no record of it.
+            durable = any(row["state"] == "moving" for row in rows)
+            with self._database.write(durable=durable) as connection:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
                     " :parent, :birthmark, :branched_at, :landed, :landed_as, :first_branch)"

@@ -123,9 +123,12 @@ class Review:
             label=f"Discarded {plural(count, 'line') + ' of ' if lines else ''}{wanted.path}",
             staged=entries.hex(),
         )
-        with self._checkpoints.undoable(step, change.paths):
+
+        def require_unchanged() -> None:
             if file_change(change, folder).stamp != diff.stamp:
                 raise stale
+
+        with self._checkpoints.undoable(step, change.paths, require_unchanged):
             if lines:
                 discard_lines(git, change, diff.hunks, {*lines.added}, {*lines.deleted})
             else:

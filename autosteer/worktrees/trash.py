@@ -4,6 +4,8 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from autosteer.system.model import Model, new_id
 from autosteer.system.trees import tree_size
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.losses import unmerged_work
+from autosteer.worktrees.losses import stranded_work, unmerged_work
 from autosteer.worktrees.model import WorktreeDestroyed
 from autosteer.worktrees.records import Record
 
@@ -27,6 +29,8 @@ log = logging.getLogger(__name__)
 KEPT_DAYS = 14
 FIRST_EXPIRY_SECONDS = 30
 EXPIRY_SECONDS = 6 * 3600
+FIRST_MEND_SECONDS = 1
+LAST_MEND_SECONDS = 60
 
 
 class TrashItem(Model):
@@ -57,17 +61,15 @@ class Trash:
         self._catalog = context.catalog
         self._lock = threading.RLock()  # Nothing is restored while it is being deleted.
         self._expiry = context.scheduler.timer(self._expire_now_and_then)
-        if stored := self._stored():
+        self._mending = context.scheduler.timer(self._mend)
+        self._mend_seconds = FIRST_MEND_SECONDS
+        if self._stored():
             self._expiry.start(FIRST_EXPIRY_SECONDS)
-        for each in stored:
-            if each.record.state == "moving":
-                try:
-                    self._bring_back(each, context.registry.git(each.item.project_id))
-                except (Problem, OSError) as error:
-                    log.warning("Cannot put %s back: %s", each.record.path, error)
+            self._mend()
 
     def close(self) -> None:
         self._expiry.cancel()
+        self._mending.cancel()
 
     def removable(self, worktree_id: str) -> Entry:
         """Raises if it is not."""
@@ -115,14 +117,9 @@ class Trash:
             if self._catalog.entry(worktree_id).record.state != "live":
                 raise Problem(f"{entry.name} has already been removed.", code="not_found")
             stored = _Stored(item, self._plan(entry, git, keep_branch), record)
-            self._save(stored)
-            self._catalog.amend(record, state="moving")
-            try:
+            with self._moving(stored):
                 git_parking.park(git, stored.parking)
-            except Exception:
-                self._bring_back(stored, git)
-                raise
-            self._catalog.amend(record, state="trashed")
+                self._catalog.amend(record, state="trashed")
         if not self._expiry.running:
             self._expiry.start(EXPIRY_SECONDS)
         return item
@@ -168,14 +165,13 @@ class Trash:
             with self._context.registry.write_locks[project_id]:
                 holders = {checkout.branch for checkout in list_checkouts(repository, env)}
                 stored = replace(stored, parking=_with_free_names(git, parking, holders))
-                self._save(stored)
-                self._catalog.amend(stored.record, state="moving")
-                try:
-                    self._bring_back(stored, git)
-                except Exception:
-                    if Path(parking.parked_folder).exists():
-                        self._catalog.amend(stored.record, state="trashed")
-                    raise
+                with self._moving(stored):
+                    try:
+                        self._bring_back(stored, git)
+                    except Exception:
+                        if Path(parking.parked_folder).exists():
+                            self._catalog.amend(stored.record, state="trashed")
+                        raise
         self._catalog.recount(self._catalog.entry(worktree_id))
         return stored.item
 
@@ -198,15 +194,49 @@ class Trash:
                 except (Problem, OSError) as error:
                     log.warning("Cannot expire %s in the trash: %s", item.name, error)
 
+    @contextmanager
+    def _moving(self, stored: _Stored) -> Iterator[None]:
+        """What is left halfway in or out of the trash is put back in its place."""
+        self._save(stored)
+        self._mend_seconds = FIRST_MEND_SECONDS
+        try:
+            self._catalog.amend(stored.record, state="moving")
+            yield
+        except Exception:
+            self._put_back(stored.record.id)
+            raise
+
+    def _mend(self) -> None:
+        for each in self._stored():
+            if each.record.state == "moving":
+                with self._context.registry.write_locks[each.item.project_id]:
+                    self._put_back(each.record.id)
+
+    def _put_back(self, worktree_id: str) -> None:
+        """Until this succeeds it is neither listed nor in the trash, so it is tried again."""
+        try:
+            for each in self._stored():
+                if (each.record.id, each.record.state) == (worktree_id, "moving"):
+                    project_id = each.item.project_id
+                    repository = self._context.registry.present(project_id).repository
+                    git = repository.git(self._context.user_env())
+                    self._bring_back(each, self._context.trust.disarmed(project_id, git))
+        except (Problem, OSError) as error:
+            log.warning("Cannot put the worktree %s back yet: %s", worktree_id, error)
+            self._mending.start(self._mend_seconds)
+            self._mend_seconds = min(2 * self._mend_seconds, LAST_MEND_SECONDS)
+
     def _expire(self, item: TrashItem) -> None:
-        if not item.unmerged:
-            return self.destroy(item.worktree_id)
         with self._lock:
             stored = self._get(item.worktree_id)
             repository = self._context.registry.present(item.project_id).repository
             git = repository.git(self._context.user_env())
-            git_parking.thin(self._context.trust.disarmed(item.project_id, git), stored.parking)
-            return self._update(stored, expired=True, size=None)
+            git = self._context.trust.disarmed(item.project_id, git)
+            unmerged = item.unmerged or stranded_work(git, stored.parking, stored.record)
+            if not unmerged:
+                return self.destroy(item.worktree_id)
+            git_parking.thin(git, stored.parking)
+            return self._update(stored, expired=True, size=None, unmerged=unmerged)
 
     def _expire_now_and_then(self) -> None:
         self.expire(time.time())

@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -102,6 +103,40 @@ def test_a_stale_discard_is_refused_and_a_discard_leaves_the_index_too(bench):
     for name in ("a", "logo"):
         discard(bench, worktree, bench.diff(worktree, name))
     assert not git(path, "status", "--porcelain")
+
+
+def test_an_edit_that_arrives_while_a_discard_saves_the_file_is_kept(bench, monkeypatch):
+    project, _ = bench.add({"a": "1\n"})
+    worktree, path = bench.new(project, "feat/x")
+    write(path, {"a": "2\n"})
+    store = bench.worktrees.checkpoints.store(project)
+
+    def capture_then_edit(*arguments):
+        monkeypatch.undo()
+        saved = store.capture(*arguments)
+        write(path, {"a": "the agent's\n"})
+        return saved
+
+    monkeypatch.setattr(store, "capture", capture_then_edit)
+    with pytest.raises(Problem, match="changed since it was shown"):
+        discard(bench, worktree, bench.diff(worktree, "a"))
+    assert (path / "a").read_text() == "the agent's\n"
+
+
+def test_a_git_that_is_killed_in_a_commit_leaves_no_lock_and_a_true_index(bench):
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    write(path, {"new": "1", "README.md": "2"})
+    older = repo / ".git/index.lock"
+    older.touch()
+    os.utime(older, (1, 1))
+    for hook, status in (("pre-commit", " M README.md\n?? new"), ("post-commit", "")):
+        killer = script(repo / ".git/hooks" / hook, "kill -KILL $PPID")
+        with pytest.raises(Problem, match="stopped by signal 9"):
+            bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+        killer.unlink()
+        assert list(repo.glob(".git/**/*.lock")) == [older]
+        assert git(path, "status", "--short") == status
 
 
 def test_undo_restages_a_file_that_the_discard_displaced(bench):

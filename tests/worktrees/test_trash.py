@@ -4,11 +4,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from autosteer.git import parking
-from autosteer.system.errors import Problem
+from autosteer.system.errors import Problem, disk_full
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import (
     CONVERSIONS,
@@ -18,6 +19,7 @@ from tests.support.trees import (
     git_state,
     scramble,
 )
+from tests.support.waiting import until
 
 LATER = time.time() + 15 * 86_400
 
@@ -115,6 +117,43 @@ def test_expiry_keeps_commits_and_uncommitted_source(bench):
     assert kept.expired and kept.size < 500_000
     restore(bench, worktree)
     assert (contents(path), git_state(path)) == (source, state)
+
+
+def test_expiry_keeps_merged_commits_that_their_parent_has_dropped_since(bench):
+    project, repo = bench.add()
+    (squashed, first), (dropped, second) = bench.new(project, "one"), bench.new(project, "two")
+    for worktree, path, method in ((squashed, first, "squash"), (dropped, second, "merge")):
+        commit(path, {path.name: "1"})
+        bench.worktrees.landing.land(worktree, method, bench.env)
+        assert not put(bench, worktree).unmerged
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    bench.worktrees.trash.expire(LATER)
+    assert [item.unmerged for item in bench.worktrees.trash.items()] == [["1 commit on no branch"]]
+    restore(bench, dropped)
+    assert (second / "two").exists()
+
+
+def test_one_that_a_full_disk_leaves_halfway_comes_back_by_itself(bench, monkeypatch):
+    project, _ = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    write(path, {"mine": "1"})
+    with monkeypatch.context() as full, pytest.raises(Problem, match="disk is full"):
+        full.setattr(parking, "_link", Mock(side_effect=disk_full()))
+        put(bench, worktree)
+    until(lambda: worktree in [each.id for each in bench.worktrees.refresh()])
+    assert git(path, "status", "--short", "--branch") == "## feat/x\n?? mine"
+
+
+def test_a_submodules_own_filter_does_not_run_when_its_work_is_looked_for(bench):
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "feat/x")
+    inner = make_repo(path / "inner", {".gitattributes": "a filter=x\n", "a": "1"})
+    git(path, "submodule", "-q", "add", "./inner")
+    git(inner, "tag", "pushed")
+    git(inner, "config", "filter.x.clean", f"touch '{repo}/ran'; cat")
+    write(inner, {"a": "2"})
+    assert "work in the submodule inner" in bench.worktrees.trash.inspect(worktree)
+    assert not (repo / "ran").exists()
 
 
 def test_a_folder_deleted_by_hand_in_a_bare_repository(bench):

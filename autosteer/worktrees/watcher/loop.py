@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -86,6 +87,7 @@ def _send(reports: Iterable[Report]) -> None:
 
 
 def serve() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # The server has died, so leave quietly.
     loop = Loop()
 
     def read_orders() -> None:
