@@ -52,6 +52,7 @@ def _echoes_during(manager, work):
 def _echoes_in_flood(manager):
     noisy = manager.open()
     manager.open()
+    manager.pause(0.5)  # CCManager drops keys just after it attaches.
     noisy.print("", ENDLESS)
     echoes = _echoes(manager)
     noisy.print("")

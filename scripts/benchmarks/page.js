@@ -6,7 +6,7 @@ window.bench = {
     [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text)),
 
   async until(selector, text = "") {
-    const deadline = performance.now() + 60_000;
+    const deadline = performance.now() + 30_000;
     do {
       if (performance.now() > deadline) throw new Error(`No ${selector} shows "${text}"`);
       await bench.frame();
@@ -15,15 +15,33 @@ window.bench = {
     await bench.pause(0);
   },
 
-  async click(target, selector, text) {
-    const element = document.querySelector(target);
-    if (!element) throw new Error(`There is no ${target}`);
+  async time(action, selector, text) {
     const began = performance.now();
-    element.click();
+    action();
     await bench.until(selector, text);
     return performance.now() - began;
   },
 
+  click: (target, selector, text) =>
+    bench.time(() => document.querySelector(target).click(), selector, text),
+
   visit: (branch, selector, text) =>
     bench.click(`.worktree-row [title="${branch}"]`, selector, text),
+
+  key: (options) =>
+    document.activeElement.dispatchEvent(
+      new KeyboardEvent("keydown", { bubbles: true, cancelable: true, ...options }),
+    ),
+
+  press(code, shiftKey, selector) {
+    const key = code === "Comma" ? "," : code.at(-1).toLowerCase();
+    return bench.time(() => bench.key({ code, key, shiftKey, ctrlKey: true }), selector);
+  },
+
+  async escape() {
+    while (bench.shows("[role=dialog]", "")) {
+      bench.key({ key: "Escape", code: "Escape" });
+      await bench.pause(50);
+    }
+  },
 };

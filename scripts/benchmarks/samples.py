@@ -38,20 +38,22 @@ def repository(folder, files=500, worktrees=20):
     return repo
 
 
-def long_chat(app, name, messages, worktree=None, reply=REPLY):
-    """Through a transcript, as if plain `claude` had had the conversation."""
+def pick_up(app, worktree, lines):
+    """A chat from a transcript, as if plain `claude` had had the conversation. Returns its id."""
     conversation = str(uuid.uuid4())
     file = app.user_home / f".claude/projects/bench/{conversation}.jsonl"
     file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("w") as lines:
-        for n in range(messages):
-            text = name if n == 0 else f"{reply}\nmessage {messages - n} from the end"
-            body = {"id": f"{conversation}{n}", "content": text}
-            line = {
-                "type": ("user", "assistant")[n % 2],
-                "uuid": str(uuid.uuid4()),
-                "message": body,
-            }
-            print(json.dumps(line | {"sessionId": conversation}), file=lines)
-    place = {"worktree_id": (worktree or app.main_worktree())["id"]}
-    return app.call("chat.pick_up", **place, conversation_id=conversation)["id"]
+    with file.open("w") as transcript:
+        for line in lines:
+            ids = {"uuid": str(uuid.uuid4()), "sessionId": conversation}
+            print(json.dumps(line | ids), file=transcript)
+    return app.call("chat.pick_up", worktree_id=worktree["id"], conversation_id=conversation)["id"]
+
+
+def long_chat(app, name, messages, worktree=None):
+    def line(n):
+        text = name if n == 0 else f"{REPLY}\nmessage {messages - n} from the end"
+        message = {"id": f"{name}{n}", "content": text}
+        return {"type": ("user", "assistant")[n % 2], "message": message}
+
+    return pick_up(app, worktree or app.main_worktree(), map(line, range(messages)))

@@ -60,6 +60,7 @@ def measure(app):
 
         server = ours.processes()[0]
         _attached_ms(*pairs[0], "FIRST")
+        ours.pause(3)  # until the full history has been saved once
         first_peak = peak_megabytes(server)
         own, peer = _medians(_attached_ms, pairs, "ATTACHED")
         yield Row("50 MB of output, attached", own, "ms", 1, "tmux", peer, {cc.name: cc_attached})

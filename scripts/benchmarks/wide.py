@@ -1,0 +1,173 @@
+"""Commands and screens at a usual size and at ten times that.
+
+What covers everything may take ten times as long, and what concerns one thing three times.
+"""
+
+import itertools
+import statistics
+import time
+from contextlib import closing
+from functools import partial
+
+from scripts.benchmarks import Row, median_ms, milliseconds
+from scripts.benchmarks.installation import Installation
+from scripts.benchmarks.real_window import ScriptedWindow
+from scripts.benchmarks.usage import cpu_percents, megabytes, server_processes
+from tests.support.app import App
+from tests.support.desktop import virtual_desktop
+from tests.support.repos import commit, write
+from tests.support.waiting import until
+
+ON_REQUEST = True
+RUNS = 3
+ALL, ONE = 10, 3
+
+
+def _reads(place):
+    project, worktree = {"project_id": place.project["id"]}, {"worktree_id": place.changed["id"]}
+    chat = {"id": place.long_chat}
+    for growth, arguments, names in (
+        (ALL, {}, "project.list worktree.list session.list trash.list server.status"),
+        (ALL, {"by": ["day", "model", "project", "session"]}, "usage.report"),
+        (ALL, {"text": "positional argument"}, "chat.search"),
+        (ALL, project, "project.branches worktree.conflicts"),
+        (ALL, worktree, "worktree.changes worktree.uncommitted"),
+        (ALL, chat, "session.read"),
+        (ONE, {}, "ui.load doctor.run project.recent hook.runs approval.decisions folder.list"),
+        (ONE, project, "project.review project.propose approval.state preset.list"),
+        (ONE, project, "config.get config.describe"),
+        (ONE, project | {"cwd": place.other["path"]}, "worktree.find"),
+        (ONE, worktree, "worktree.show worktree.listening step.list session.closed"),
+        (ONE, worktree, "chat.conversations composer.catalog"),
+        (ONE, worktree | {"text": "file12"}, "composer.files"),
+        (ONE, worktree | {"path": "pkg0/mod0/file1.py"}, "worktree.diff"),
+        (ONE, {"worktree_ids": [place.other["id"]]}, "worktree.stakes"),
+        (ONE, chat, "session.show session.items"),
+    ):
+        for name in names.split():
+            call = partial(place.app.call, name, **arguments)
+            yield f"API `{name}`", median_ms(call, RUNS), growth
+    rare = partial(place.app.call, "chat.search", text="zq")
+    yield "API `chat.search`, two letters that are nowhere", median_ms(rare, RUNS), ALL
+
+
+def _task_from_start_to_trash(place, number):
+    """Each command that changes something, with its time."""
+    app, times = place.app, {}
+
+    def timed(name, /, **arguments):
+        began = time.perf_counter()
+        result = app.call(name, **arguments)
+        times[name] = 1000 * (time.perf_counter() - began)
+        return result
+
+    session = timed("task.start", project_id=place.project["id"], prompt=f"Job {number}")
+    chat, worktree = {"id": session["id"]}, {"worktree_id": session["worktree_id"]}
+    app.wait(session["id"])
+    timed("session.send", **chat, text="Again")
+    timed("session.wait", **chat)
+    timed("session.rename", **chat, name="Renamed")
+    timed("session.close", id=timed("chat.fork", **chat)["id"])
+    timed("session.close", id=timed("session.shell", **worktree)["id"])
+    commit(session["path"], {f"first{number}.py": "x = 1\n"})
+    write(session["path"], {f"job{number}.py": "x = 1\n"})
+    timed("worktree.stage", **worktree, paths=[f"job{number}.py"], staged=True)
+    timed("worktree.commit", **worktree, message="Add a job")
+    timed("worktree.update", **worktree)
+    several = {"worktree_ids": [session["worktree_id"]]}
+    assert timed("worktree.land", **several)[0]["landed"]
+    timed("worktree.unland", **worktree)
+    timed("worktree.remove", **several, confirmed=True)
+    timed("trash.restore", **worktree)
+    app.call("worktree.remove", **several, confirmed=True)
+    timed("trash.empty", **several, confirmed=True)
+    timed("config.set", key="settings.hibernateAfter", value=200 + number)
+    return times
+
+
+def _changes(place):
+    rounds = [_task_from_start_to_trash(place, number) for number in range(RUNS)]
+    for name in rounds[0]:
+        yield f"API `{name}`", statistics.median(times[name] for times in rounds), ONE
+
+
+def _cli(place):
+    for growth, commands in (
+        (ALL, ("status", "project list", "worktree list", "session list", "usage", "search usage")),
+        (ALL, ("worktree conflicts", "worktree diff task000", "trash list")),
+        (ONE, (f"session show {place.long_chat}", "agent list", "config get", "doctor")),
+    ):
+        for command in commands:
+            run = partial(place.app.cli, *command.split(), cwd=place.repo)
+            yield f"CLI `{command.replace(place.long_chat, 'ID')}`", median_ms(run, RUNS), growth
+    starts = [place.app.stop() or milliseconds(partial(place.app.cli, "session", "list")) for _ in range(RUNS)]
+    yield "CLI `session list`, starting the server", statistics.median(starts), ONE
+
+
+def _screens(place, window):
+    app, names = place.app, (f"Name{number}" for number in itertools.count())
+
+    def rename():
+        name = next(names)
+        change = partial(app.call, "session.rename", id=place.chats[0], name=name)
+        return milliseconds(lambda: (change(), window.bench("until", "[role=tab]", name)))
+
+    def dialog(code, shift, selector):
+        took = window.bench("press", code, shift, selector)
+        window.bench("escape")
+        return took
+
+    def page(title, selector):
+        return window.bench("click", f'.sidebar footer [title^="{title}"]', selector, "")
+
+    home = partial(window.bench, "visit", "task001", ".virtual-list", "Step 39 is done")
+    long = partial(window.bench, "visit", "task000", ".virtual-list", "message 1 from the end")
+    for name, show, growth in (
+        ("the long chat and its changes", long, ONE),
+        ("a session's new name", rename, ONE),
+        ("Overview", partial(page, "Overview", ".overview-row"), ONE),
+        ("Usage", partial(page, "Usage", ".page table"), ALL),
+        ("Trash", partial(page, "Trash", ".page .empty"), ONE),
+        ("Settings", partial(window.bench, "press", "Comma", False, ".page input"), ONE),
+        ("the palette", partial(dialog, "KeyK", False, "[cmdk-item]"), ONE),
+        ("Search", partial(dialog, "KeyH", True, "[cmdk-input]"), ONE),
+        ("New task", partial(dialog, "KeyN", False, "[role=dialog] .cm-editor"), ONE),
+    ):
+        times = []
+        for _ in range(RUNS):
+            home()
+            time.sleep(0.2)
+            times.append(show())
+        yield f"Window: {name}", statistics.median(times), growth
+
+
+def _window(place, desktop):
+    began = time.perf_counter()
+    with closing(ScriptedWindow(desktop, place.app, place.other["path"])) as window:
+        yield "Window: launch", 1000 * (time.perf_counter() - began), ONE
+        processes = [*server_processes(place.app), *window.processes()]
+        until(lambda: cpu_percents([processes], lambda: time.sleep(0.5))[0] < 10, timeout=120)
+        yield "Window: launch, until all is counted", 1000 * (time.perf_counter() - began), ALL
+        yield from _screens(place, window)
+        yield "Memory of the server", megabytes(server_processes(place.app)), ONE
+        yield "Memory of the window", megabytes(window.processes()), ONE
+
+
+def figures(place, desktop):
+    yield "Size of the store", (place.app.home.root / "autosteer.db").stat().st_size / 1e6, None
+    yield from _reads(place)
+    yield from _cli(place)
+    yield from _window(place, desktop)
+    with closing(place.app.client.open_socket("/ws/worktrees")):  # as with a window open
+        yield from _changes(place)
+
+
+def measure(app):
+    (app.folder / "large").mkdir()
+    with virtual_desktop() as desktop, closing(App(app.folder / "large")) as large_app:
+        usual = list(figures(Installation(app, 1), desktop))
+        app.stop()
+        large = figures(Installation(large_app, 10), desktop)
+        for (name, value, growth), (_, usual_value, _) in zip(large, usual, strict=True):
+            unit = "MB" if name.startswith(("Memory", "Size")) else "ms"
+            yield Row(name, value, unit, growth, "usual", usual_value)
