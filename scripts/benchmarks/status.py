@@ -18,6 +18,8 @@ def _medians_ms(manager, reports=False):
     """Of waiting, then of idle."""
     agent, delays = manager.open(), {"waiting_input": [], "idle": []}
     manager.leave()
+    agent.print(screen_of("idle", reports))
+    manager.pause(2.5)  # CCManager takes a new session to be busy.
     for turn in range(ROUNDS):
         for state, taken in delays.items():
             manager.hook_delay_ms("busy", partial(agent.print, screen_of("busy", reports)))

@@ -3,7 +3,7 @@
 import re
 
 _QUERY = re.compile(
-    rb"""\x1b(?:
+    rb"""\x1b(?!\[[0-9;]*+m)(?:                  # most are colours, so those leave first
         \[ (?: [>=]?[0-9]*c                     # device attributes
              | \??[0-9;]*(?:n|\$p)              # status, cursor position, modes
              | >[0-9]*q | \?u | \?[0-9]*m       # version, keyboard protocols

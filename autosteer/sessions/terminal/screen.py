@@ -15,8 +15,11 @@ from pyghostty._ffi import check, ffi, lib
 from pyghostty.core import init_sized
 
 HISTORY_ROWS = 10_000
+_MOST_ROWS = HISTORY_ROWS * 3 // 2
 
 _UNFINISHED_SEQUENCE_BYTES = 1 << 20
+_PAGE_CELLS = 50_000  # History is dropped a page at a time, and one has fewer cells than this.
+_NO_LIMIT = 1 << 32
 _PLAIN = b"\x1b[0m"
 _ENTER_ALTERNATE, _LEAVE_ALTERNATE = b"\x1b[?1049h", b"\x1b[?1049l"
 _ORIGIN_MODE = 6
@@ -28,21 +31,23 @@ _CURSOR_ROW = re.compile(rb"(?<=\x1b\[)\d+(?=;\d+H)")
 
 class Screen:
     def __init__(self, cols: int, rows: int, terminal: Any = None) -> None:
-        self._terminal = terminal or Terminal(cols, rows, HISTORY_ROWS)
+        self._terminal = terminal or Terminal(cols, rows, _MOST_ROWS)
         self._handle = self._terminal._t[0]
         self.cols, self.rows = cols, rows
-        self._set("SCROLLBACK_MAX_BYTES", ffi.NULL)  # The default keeps under 700 rows.
+        self._limit_history(_NO_LIMIT)  # The default keeps under 700 rows.
         self._set("CONTINUATION_MAX_BYTES", ffi.new("size_t*", _UNFINISHED_SEQUENCE_BYTES))
         self._set("KITTY_IMAGE_STORAGE_LIMIT", ffi.new("uint64_t*", 0))
 
     def feed(self, data: bytes) -> None:
         self._terminal.feed(data)
+        self._fit_history()
 
     def on_reply(self, reply: Callable[[bytes], None]) -> None:
         """`reply` gets the answers to a program's queries, from inside `feed`."""
         self._terminal.on_reply(reply)
 
     def resize(self, cols: int, rows: int) -> None:
+        self._limit_history(_NO_LIMIT)
         self._terminal.resize(cols, rows)
         self.cols, self.rows = cols, rows
 
@@ -117,6 +122,22 @@ class Screen:
         result = ffi.new("GhosttyTerminalCompressionResult*")
         full = lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_FULL
         check(lib.ghostty_terminal_compress(self._handle, full, result), "compress")
+
+    def _fit_history(self) -> None:
+        """Holds the history just over HISTORY_ROWS with a limit in bytes, however dear its rows.
+
+        Under that limit the library reuses its oldest page. Under one in rows it gives the page
+        back to the system and takes a new one, which makes a flood four times as slow.
+        """
+        if self.history_rows < HISTORY_ROWS and self._history_bytes < _NO_LIMIT:
+            self._limit_history(_NO_LIMIT)
+        most = HISTORY_ROWS + 3 * _PAGE_CELLS // self.cols
+        while self.history_rows > most and self._history_bytes:
+            self._limit_history(self._history_bytes * 49 // 50)
+
+    def _limit_history(self, size: int) -> None:
+        self._history_bytes = size
+        self._set("SCROLLBACK_MAX_BYTES", ffi.new("size_t*", size))
 
     def _set(self, option: str, value: Any) -> None:
         key = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}")
