@@ -21,10 +21,11 @@ class Mailbox:
         self._messages: deque[Work] = deque()
         self._draining = False
 
-    def post(self, message: Work) -> None:
+    def post(self, message: Work, *, hurry: bool = True) -> None:
+        """A message in no hurry wakes no thread. It keeps its place, and runs with the next."""
         with self._lock:
             self._messages.append(message)
-            if self._draining:
+            if self._draining or not hurry:
                 return
             self._draining = True
         self._scheduler.submit(self._drain)

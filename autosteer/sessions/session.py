@@ -159,7 +159,7 @@ class Session(ABC, Generic[ChildT]):
 
     # Messages.
 
-    def _post(self, message: Work) -> None:
+    def _post(self, message: Work, *, hurry: bool = True) -> None:
         """Runs on any thread. A message that fails ends the run and shows as the error."""
 
         def guarded() -> None:
@@ -169,7 +169,7 @@ class Session(ABC, Generic[ChildT]):
             except Exception as error:
                 self._fail(error)
 
-        self._mailbox.post(guarded)
+        self._mailbox.post(guarded, hurry=hurry)
 
     def _for_this_run(self) -> Callable[[Work], None]:
         """A `_post` whose messages are dropped once the present run has ended."""

@@ -48,7 +48,7 @@ class AgentSession(FollowingSession):
         self._token = ""
         self._falling_back = False
         self._hooks_file = context.home.run / f"hooks-{record.id}.json"
-        self.terminal.on_keys = lambda keys: self._post(partial(self._typed, keys))
+        self.terminal.on_keys = self._on_keys
 
     # Runs.
 

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from autosteer.agents.dialogs import ENTER, ESCAPE
@@ -96,10 +97,15 @@ class PromptingSession(AskingSession):
                 run.echoed_at = time.monotonic()
         return run.passed(max(pasted_at, run.echoed_at), PASTE_SECONDS)
 
-    def _typed(self, keys: bytes) -> None:
+    def _on_keys(self, keys: bytes) -> None:
+        """On the socket's thread. Waking another for mere text would delay its echo."""
+        is_text = keys.decode(errors="replace").isprintable() and not self.info.requests
+        self._post(partial(self._typed, keys, time.monotonic()), hurry=not is_text)
+
+    def _typed(self, keys: bytes, at: float) -> None:
         self._stop_judging()
         if run := self._live:
-            run.typed_at = time.monotonic()
+            run.typed_at = at
             if keys in (ESCAPE, CTRL_C):
                 run.stopped_at = run.typed_at
             if keys.endswith(ENTER):

@@ -13,7 +13,7 @@ from autosteer.sessions.terminal import pty as pty_module
 from autosteer.sessions.terminal import terminal as terminal_module
 from autosteer.sessions.terminal.screen import Screen
 from autosteer.sessions.terminal.terminal import Terminal
-from autosteer.sessions.terminal.viewer import WINDOW_BYTES, Snapshot
+from autosteer.sessions.terminal.viewer import ALL_HISTORY, WINDOW_BYTES, Snapshot
 from autosteer.system.errors import Problem
 from autosteer.system.processes import RunHandle, end_runs
 from tests.support.waiting import until
@@ -95,7 +95,7 @@ def test_a_viewer_that_stalls_slows_nothing_and_skips_to_a_snapshot(terminal, ru
     stalled.expect("END")
     assert len(stalled.received) < 2 * WINDOW_BYTES
     assert stalled.snapshot.more_history
-    terminal.resend(stalled.viewer, 10_000)
+    terminal.resend(stalled.viewer, ALL_HISTORY)
     stalled.step()
     assert stalled.screen.text().endswith("\n".join(map(str, range(391_000, 400_001))) + "\nEND")
     assert not stalled.snapshot.more_history
