@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autosteer.config.layers import Layer, merge
@@ -22,6 +23,8 @@ from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
 log = logging.getLogger(__name__)
+
+PARALLEL_READS = 4
 
 
 class Projects:
@@ -66,8 +69,15 @@ class Projects:
         record = self._registry.get(project_id)
         return self._known.get(project_id) or self._known.setdefault(project_id, self._read(record))
 
+    def ids(self) -> list[str]:
+        """Unlike `all`, it never runs git."""
+        return [record.id for record in self._registry.all()]
+
     def all(self) -> list[Project]:
-        return [self.get(record.id) for record in self._registry.all()]
+        ids = self.ids()
+        with ThreadPoolExecutor(PARALLEL_READS) as pool:
+            list(pool.map(self.get, set(ids) - self._known.keys()))
+        return list(map(self.get, ids))
 
     def refresh(self, project_id: str) -> Project:
         with self._refreshing:

@@ -53,8 +53,8 @@ class Sessions:
         self._context.runs.end_all()
         self._context.bus.subscribe(ProjectChanged, lambda event: self._load(event.project.id))
         self._context.bus.subscribe(WorktreeChanged, lambda event: self._follow(event.worktree))
-        for project in self._context.projects.all():
-            self._load(project.id)
+        for project_id in self._context.projects.ids():
+            self._load(project_id)
 
     def all(self) -> list[AnySession]:
         return list(self._open.values())

@@ -2,10 +2,10 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from autosteer.config.settings import PROJECT_FILE, Settings
 from autosteer.events.bus import Bus
@@ -15,7 +15,7 @@ from autosteer.projects.projects import Projects
 from autosteer.projects.registry import Registry
 from autosteer.projects.trust import TrustGranted
 from autosteer.system.errors import Problem
-from autosteer.worktrees.catalog import Catalog
+from autosteer.worktrees.catalog import Catalog, Entry
 from autosteer.worktrees.model import WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.survey import Position
 from autosteer.worktrees.watcher.process import WatcherProcess
@@ -78,6 +78,7 @@ class LiveCounts:
         self._viewers = 0
         self._active = False
         self._counted_at: dict[str, Position] = {}
+        self._targeted: tuple[object, ...] = ()
         self._backlog = Backlog(scheduler)
         self._watcher = WatcherProcess(scheduler, self._on_reports)
         self._linger = scheduler.timer(self._stop_unless_watched)
@@ -116,7 +117,7 @@ class LiveCounts:
     def _stop_unless_watched(self) -> None:
         with self._lock:
             if not self._viewers:
-                self._active = False
+                self._active, self._targeted = False, ()
                 self._watcher.watch([])
 
     def _later(self, read: Callable[..., object], *arguments: object) -> None:
@@ -124,37 +125,45 @@ class LiveCounts:
             self._backlog.add(read, *arguments)
 
     def _retarget(self) -> None:
+        """Every count begins with this, and it is seldom that anything has come or gone."""
         with self._lock:
+            projects = self._registry.all()
+            paths = [entry.position.record.path for entry in self._catalog.entries()]
+            if not self._active or self._targeted == (projects, paths):
+                return
+            self._targeted = (projects, paths)
             targets = [("file", str(file)) for file in self._settings.files]
-            for project in self._registry.all():
+            for project in projects:
                 git_dir = project.repository.git_dir
                 targets += [("repository", str(git_dir)), ("file", str(git_dir))]
                 targets += [("file", str(project.repository.root / PROJECT_FILE))]
-            for entry in self._catalog.entries():
-                path = entry.position.record.path
+            for path in paths:
                 targets += [("tree", path), ("file", f"{path}/.git")]
-            self._watcher.watch(sorted(set(targets)) if self._active else [])
+            self._watcher.watch(sorted(set(targets)))
 
-    def _on_reports(self, reports: list[Report]) -> None:
-        files = {Path(path) for kind, path in reports if kind == "file"}
-        if not files.isdisjoint(self._settings.files):
+    def _on_reports(self, listed: list[Report]) -> None:
+        reports = set(listed)
+        if any(("file", str(file)) in reports for file in self._settings.files):
             self._later(self._settings.current)
+        entries_of: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in self._catalog.entries():
+            entries_of[entry.record.project_id].append(entry)
         for project in self._registry.all():
-            repository, entries = project.repository, self._catalog.entries(project.id)
-            places = {Path(entry.position.record.path, ".git") for entry in entries}
-            places |= {repository.git_dir, repository.root / PROJECT_FILE}
-            if ("repository", str(repository.git_dir)) in reports or files & places:
+            git_dir, entries = str(project.repository.git_dir), entries_of[project.id]
+            files = [git_dir, str(project.repository.root / PROJECT_FILE)]
+            files += [f"{entry.record.path}/.git" for entry in entries]
+            if ("repository", git_dir) in reports or any(("file", f) in reports for f in files):
                 self._later(self._relist, project.id)
                 self._later(self._projects.refresh, project.id)
             for entry in entries:
                 checkout = entry.position.checkout
                 causes = {
-                    ("tree", entry.position.record.path),
-                    ("excludes", str(repository.git_dir)),
+                    ("tree", entry.record.path),
+                    ("excludes", git_dir),
                     ("index", str(checkout and checkout.git_dir)),
                 }
                 if not causes.isdisjoint(reports):
-                    self._later(self._touch, entry.position.record.id)
+                    self._later(self._touch, entry.record.id)
 
     def _on_worktree_changed(self, event: WorktreeChanged) -> None:
         self._later(self._follow, event.worktree.id)

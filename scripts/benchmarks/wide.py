@@ -27,14 +27,14 @@ def _reads(place):
     project, worktree = {"project_id": place.project["id"]}, {"worktree_id": place.changed["id"]}
     chat = {"id": place.long_chat}
     for growth, arguments, names in (
-        (ALL, {}, "project.list worktree.list session.list trash.list server.status"),
+        (ALL, {}, "project.list worktree.list session.list trash.list server.status sidebar.state"),
         (ALL, {"by": ["day", "model", "project", "session"]}, "usage.report"),
         (ALL, {"text": "positional argument"}, "chat.search"),
         (ALL, project, "project.branches worktree.conflicts"),
         (ALL, worktree, "worktree.changes worktree.uncommitted"),
         (ALL, chat, "session.read"),
         (ONE, {}, "ui.load doctor.run project.recent hook.runs approval.decisions folder.list"),
-        (ONE, project, "project.review project.propose approval.state preset.list"),
+        (ONE, project, "project.review project.propose preset.list"),
         (ONE, project, "config.get config.describe"),
         (ONE, project | {"cwd": place.other["path"]}, "worktree.find"),
         (ONE, worktree, "worktree.show worktree.listening step.list session.closed"),
@@ -100,7 +100,10 @@ def _cli(place):
         for command in commands:
             run = partial(place.app.cli, *command.split(), cwd=place.repo)
             yield f"CLI `{command.replace(place.long_chat, 'ID')}`", median_ms(run, RUNS), growth
-    starts = [place.app.stop() or milliseconds(partial(place.app.cli, "session", "list")) for _ in range(RUNS)]
+    starts = [
+        place.app.stop() or milliseconds(partial(place.app.cli, "session", "list"))
+        for _ in range(RUNS)
+    ]
     yield "CLI `session list`, starting the server", statistics.median(starts), ONE
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from autosteer.agents.table import AGENTS
 from autosteer.reactions.status_hooks import HookRun
-from autosteer.server.commands.projects import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.server.commands.sessions import SessionRef
 from autosteer.sessions.approvals import Decision
@@ -34,8 +33,9 @@ class ApprovalSwitch(Model):
     on: bool
 
 
-class ApprovalState(Model):
-    enabled: bool
+class SidebarState(Model):
+    approving: list[str]  # projects with auto-approval
+    by_last_session: list[str]  # projects whose worktrees are sorted so
     switched_off: list[str]  # worktrees
 
 
@@ -73,10 +73,16 @@ def decisions(call: Call, _: Nothing) -> list[Decision]:
     return call.services.approvals.decisions()
 
 
-@commands.add("approval.state")
-def approval_state(call: Call, which: ProjectId) -> ApprovalState:
-    enabled = call.services.projects.settings(which.project_id).auto_approval.enabled
-    return ApprovalState(enabled=enabled, switched_off=call.services.approvals.switched_off())
+@commands.add("sidebar.state")
+def sidebar_state(call: Call, _: Nothing) -> SidebarState:
+    """For all projects at once, since the page asks whenever it gets the focus."""
+    projects = call.services.projects
+    settings = {id: projects.settings(id) for id in projects.ids()}
+    return SidebarState(
+        approving=[id for id, config in settings.items() if config.auto_approval.enabled],
+        switched_off=call.services.approvals.switched_off(),
+        by_last_session=[id for id, c in settings.items() if c.worktree.sort_by_last_session],
+    )
 
 
 @commands.add("approval.switch")

@@ -131,7 +131,7 @@ def pick_up(call: Call, wanted: PickUp) -> SessionInfo:
 @commands.add("chat.search")
 def search_chats(call: Call, wanted: SearchText) -> list[Hit]:
     services = call.services
-    return search(services.database, wanted.text, [each.id for each in services.projects.all()])
+    return search(services.database, wanted.text, services.projects.ids())
 
 
 @commands.add("mcp.list")

@@ -1,5 +1,7 @@
 """Commands for getting work into its parent, here or through a pull request."""
 
+from contextlib import suppress
+
 from pydantic import Field
 
 from autosteer.server.commands.projects import ProjectId
@@ -52,7 +54,8 @@ class MergePull(WorktreeId):
     method: Method = "squash"
 
 
-class PullRefresh(ProjectId):
+class PullRefresh(Model):
+    project_id: str | None = None  # by default, every project that can be read
     at_once: bool = False  # even if they were read a moment ago
 
 
@@ -125,7 +128,13 @@ def merge_pull(call: Call, wanted: MergePull) -> PullRequest:
 @commands.add("pull.refresh")
 def refresh_pulls(call: Call, wanted: PullRefresh) -> None:
     recently = 0 if wanted.at_once else FOCUS_SECONDS
-    call.services.worktrees.pulls.refresh(wanted.project_id, call.child_env(), recently)
+    pulls, env = call.services.worktrees.pulls, call.child_env()
+    if wanted.project_id:
+        pulls.refresh(wanted.project_id, env, recently)
+        return
+    for project_id in call.services.projects.ids():
+        with suppress(Problem):
+            pulls.refresh(project_id, env, recently)
 
 
 def _uncommitted(call: Call, worktree_id: str) -> str:

@@ -1,39 +1,18 @@
-/** Whether auto-approval is on in each worktree. No stream carries it, so it is asked for. */
+/** Whether auto-approval is on in each worktree. */
 
-import { useEffect } from "react";
-import { create } from "zustand";
 import { call } from "../api";
-import type { ApprovalState, Worktree } from "../api/types";
-import { useSettingsRevision } from "../settings/revision";
+import type { Worktree } from "../api/types";
+import { loadSidebarState, useSidebarState } from "../sidebar/state";
 
-type Known = Record<string, ApprovalState>;
-
-const useKnown = create<Known>(() => ({}));
-
-async function load(projectId: string) {
-  useKnown.setState({ [projectId]: await call("approval.state", { project_id: projectId }) });
-}
-
-export function approvalIn({ id, project_id }: Worktree, known = useKnown.getState()) {
-  const state = known[project_id];
-  return !state?.enabled ? "disabled" : state.switched_off.includes(id) ? "off" : "on";
+export function approvalIn({ id, project_id }: Worktree, state = useSidebarState.getState()) {
+  if (!state.approving.includes(project_id)) return "disabled";
+  return state.switched_off.includes(id) ? "off" : "on";
 }
 
 export const useApprovalIn = (worktree: Worktree) =>
-  useKnown((known) => approvalIn(worktree, known));
-
-/** `trusted` is given since trusting a project brings its own settings in. */
-export function useLoadApproval(projectId: string, trusted: boolean) {
-  const revision = useSettingsRevision();
-  useEffect(() => {
-    const refresh = () => load(projectId).catch(() => {});
-    refresh();
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, [projectId, revision, trusted]);
-}
+  useSidebarState((state) => approvalIn(worktree, state));
 
 export async function switchApproval(worktree: Worktree, on: boolean) {
   await call("approval.switch", { worktree_id: worktree.id, on });
-  await load(worktree.project_id);
+  await loadSidebarState();
 }

@@ -49,3 +49,22 @@ export function applyMessage(tables: Tables, message: Message): Tables {
   }
   return touched;
 }
+
+const groupings = new WeakMap<object, Map<PropertyKey, Map<unknown, unknown[]>>>();
+
+/** The rows with that value. Hundreds of components ask after each change, and share one pass. */
+export function rowsWith<R>(table: Table<R>, field: keyof R, value: unknown): readonly R[] {
+  const byField = groupings.get(table) ?? new Map<PropertyKey, Map<unknown, unknown[]>>();
+  groupings.set(table, byField);
+  let groups = byField.get(field);
+  if (!groups) {
+    groups = new Map();
+    byField.set(field, groups);
+    for (const row of Object.values(table)) {
+      const group = groups.get(row[field]) ?? [];
+      groups.set(row[field], group);
+      group.push(row);
+    }
+  }
+  return (groups.get(value) ?? []) as R[];
+}

@@ -3,6 +3,7 @@
 import { useShallow } from "zustand/react/shallow";
 import { type Live, useLive } from "../api/live";
 import { getSaved, save, useSaved } from "../api/saved";
+import { rowsWith } from "../api/tables";
 import type { Project, SessionInfo, Worktree } from "../api/types";
 
 export const TERMINAL_TAB = "terminal";
@@ -25,9 +26,9 @@ export const sortedProjects = ({ projects }: Pick<Live, "projects">) =>
   Object.values(projects).sort((a, b) => a.name.localeCompare(b.name));
 
 export const worktreesOf = ({ worktrees }: Pick<Live, "worktrees">, projectId: string) =>
-  Object.values(worktrees)
-    .filter((worktree) => worktree.project_id === projectId)
-    .sort((a, b) => Number(b.is_main) - Number(a.is_main));
+  [...rowsWith(worktrees, "project_id", projectId)].sort(
+    (a, b) => Number(b.is_main) - Number(a.is_main),
+  );
 
 /** In the order of the sidebar. */
 export const allWorktrees = (live: Pick<Live, "projects" | "worktrees">) =>
@@ -35,8 +36,8 @@ export const allWorktrees = (live: Pick<Live, "projects" | "worktrees">) =>
 
 /** The sessions that have a tab of their own. */
 export const sessionsOf = ({ sessions }: Pick<Live, "sessions">, worktreeId: string) =>
-  Object.values(sessions)
-    .filter((session) => session.worktree_id === worktreeId && !session.fixed && !session.closed)
+  rowsWith(sessions, "worktree_id", worktreeId)
+    .filter((session) => !session.fixed && !session.closed)
     .sort((a, b) => a.created_at - b.created_at);
 
 /** A tab is a session's id, or `panel:session` for one of its panels at full size. */

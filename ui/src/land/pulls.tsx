@@ -8,7 +8,7 @@ import {
   X,
 } from "lucide-react";
 import { useEffect } from "react";
-import { call, useLive } from "../api";
+import { call } from "../api";
 import type { PullCheck, PullRequest } from "../api/types";
 
 export const CHECK_LOOKS = {
@@ -46,12 +46,8 @@ export function PullBadge({ pull }: { pull: PullRequest }) {
 /** Reads the pull requests again whenever the user comes back to the window. */
 export function useFreshPulls() {
   useEffect(() => {
-    const refresh = () => {
-      for (const { id, missing } of Object.values(useLive.getState().projects)) {
-        // What fails here is shown when the user opens the pull request.
-        if (!missing) call("pull.refresh", { project_id: id }).catch(() => {});
-      }
-    };
+    // What fails here is shown when the user opens the pull request.
+    const refresh = () => call("pull.refresh", {}).catch(() => {});
     refresh();
     addEventListener("focus", refresh);
     return () => removeEventListener("focus", refresh);

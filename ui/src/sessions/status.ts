@@ -1,5 +1,6 @@
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../api";
+import { rowsWith } from "../api/tables";
 import type { SessionInfo } from "../api/types";
 
 /** What a session's icon shows, from most to least in need of a look. */
@@ -49,6 +50,4 @@ export function countSessions(sessions: SessionInfo[]) {
 export const costOf = (sessions: SessionInfo[]) => sessions.reduce((sum, s) => sum + s.cost_usd, 0);
 
 export const useSessionsIn = (place: "project_id" | "worktree_id", id: string | undefined) =>
-  useLive(
-    useShallow((live) => Object.values(live.sessions).filter((session) => session[place] === id)),
-  );
+  useLive(useShallow((live) => [...rowsWith(live.sessions, place, id)]));

@@ -1,11 +1,10 @@
 import { ChevronRight, Ellipsis } from "lucide-react";
+import { memo } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { ActionItems, run } from "../actions/action";
-import { useLoadApproval } from "../agents/approval";
 import { useLive } from "../api";
 import { save, useSaved } from "../api/saved";
 import type { Project, Worktree } from "../api/types";
-import { useQuery } from "../api/useQuery";
 import { worktreesOf } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -14,25 +13,28 @@ import { landSeveral } from "../land/actions";
 import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
 import { countSessions, useSessionsIn } from "../sessions/status";
 import { projectSettings } from "../settings/place";
-import { useSettingsRevision } from "../settings/revision";
 import { newTask } from "../tasks/actions";
 import { cleanUp } from "../trash/actions";
+import { useSidebarState } from "./state";
 import { WorktreeRow } from "./WorktreeRow";
 
-export function ProjectSection({ project, selectedId }: { project: Project; selectedId?: string }) {
+interface Props {
+  project: Project;
+  selectedId?: string;
+}
+
+export const ProjectSection = memo(({ project, selectedId }: Props) => {
   const { id, name, path } = project;
   const worktrees = useLive(useShallow((live) => worktreesOf(live, id)));
   const sessions = useSessionsIn("project_id", id);
   const { all, working, waiting } = countSessions(sessions);
-  const sorting = { key: "worktree.sortByLastSession", project_id: id };
-  const byLastSession = useQuery("config.get", sorting, useSettingsRevision()).data?.value;
+  const byLastSession = useSidebarState((state) => state.by_last_session.includes(id));
   const lastSession = (worktree: Worktree) =>
     Math.max(0, ...sessions.filter((s) => s.worktree_id === worktree.id).map((s) => s.created_at));
   const ordered = byLastSession
     ? [...worktrees].sort((a, b) => lastSession(b) - lastSession(a))
     : worktrees;
   const merged = worktrees.filter((worktree) => worktree.merged && !worktree.is_main).length;
-  useLoadApproval(id, project.trusted);
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
     <section className="project" aria-label={name}>
@@ -92,4 +94,4 @@ export function ProjectSection({ project, selectedId }: { project: Project; sele
       )}
     </section>
   );
-}
+});

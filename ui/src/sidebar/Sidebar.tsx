@@ -19,12 +19,14 @@ import { themeActions } from "../settings/theme";
 import { checkSetup } from "../setup/actions";
 import { newTask } from "../tasks/actions";
 import { ProjectSection } from "./ProjectSection";
+import { useFreshSidebarState } from "./state";
 import "./sidebar.css";
 
 function Projects() {
   const projects = useLive(useShallow(sortedProjects));
   const page = useSaved("page");
   useFreshPulls();
+  useFreshSidebarState();
   const { worktree } = useSelection();
   const selectedId = page ? undefined : worktree?.id;
   const list = useRef<HTMLElement>(null);
@@ -43,7 +45,11 @@ function Projects() {
         <p className="muted">Your projects and their worktrees will be listed here.</p>
       )}
       {projects.map((project) => (
-        <ProjectSection key={project.id} project={project} selectedId={selectedId} />
+        <ProjectSection
+          key={project.id}
+          project={project}
+          selectedId={project.id === worktree?.project_id ? selectedId : undefined}
+        />
       ))}
     </nav>
   );
