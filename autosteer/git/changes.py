@@ -3,6 +3,7 @@
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -48,8 +49,9 @@ LineCounts = dict[str, tuple[tuple[int, int], Change]]
 
 
 def list_changes(git: Git, base: str, counted: LineCounts) -> list[Change]:
-    changes = _compare(git, base)
-    untracked = _untracked(git)
+    with ThreadPoolExecutor(1) as pool:  # Each walks the whole tree.
+        listing = pool.submit(_untracked, git)
+        changes, untracked = _compare(git, base), listing.result()
     deleted = [change.path for change in changes if change.status == "deleted"]
     files = [path for path in untracked if not path.endswith("/")]
     if deleted and files and len(deleted) + len(files) <= MAX_RENAME_CANDIDATES:
