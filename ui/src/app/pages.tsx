@@ -1,10 +1,11 @@
 /** Pages take the place of the worktree, until one is selected again. */
 
 import { ChartColumn, LayoutGrid, type LucideIcon, Settings, Trash2, X } from "lucide-react";
-import { type ComponentType, lazy, type ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import type { Action } from "../actions/action";
 import { getSaved, save } from "../api/saved";
 import { IconButton } from "../kit/Button";
+import { onDemand } from "../kit/onDemand";
 
 interface Page {
   action: Action;
@@ -19,7 +20,7 @@ function page(
   load: () => Promise<ComponentType>,
 ): Record<string, Page> {
   const action = { ...look, on: () => () => showPage(getSaved("page") === id ? "" : id) };
-  return { [id]: { action, View: lazy(async () => ({ default: await load() })) } };
+  return { [id]: { action, View: onDemand(load) } };
 }
 
 /** In the order of the sidebar's foot. */

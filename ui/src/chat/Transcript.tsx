@@ -15,6 +15,7 @@ import { holds, type Row, toRows } from "./rows";
 const LOAD_OLDER_WITHIN = 600;
 /** A page that folds into fewer rows than this might not scroll, and so never reach its top. */
 const FEW_ROWS = 40;
+const ROW_HEIGHT = 120;
 const MARKED_MS = 2500;
 const FOOTER = { id: "footer" } as const;
 
@@ -80,6 +81,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
           label="Conversation"
           rows={rows}
           follow
+          rowHeight={ROW_HEIGHT}
           prepended={prepended}
           handle={list}
           onScroll={track}

@@ -1,18 +1,14 @@
 import { BookOpen, Bug, ScrollText } from "lucide-react";
-import { type ComponentType, lazy, Suspense } from "react";
+import type { ComponentType } from "react";
 import type { Action } from "../actions/action";
 import { type Close, showDialog } from "../kit/dialogs";
+import { onDemand } from "../kit/onDemand";
 
 type HelpDialog = ComponentType<{ close: Close }>;
 
 function dialog(title: string, icon: Action["icon"], load: () => Promise<HelpDialog>): Action {
-  const View = lazy(async () => ({ default: await load() }));
-  const open = () =>
-    showDialog(title, (close) => (
-      <Suspense>
-        <View close={close} />
-      </Suspense>
-    ));
+  const View = onDemand(load);
+  const open = () => showDialog(title, (close) => <View close={close} />);
   return { title, icon, on: () => open };
 }
 

@@ -29,6 +29,8 @@ interface VirtualListProps<Row> {
   follow?: boolean;
   /** The last change added rows at the start. */
   prepended?: boolean;
+  /** A guess at a row's height, for tall rows: the first draw has as many as would fit. */
+  rowHeight?: number;
   handle?: RefObject<ListHandle | null>;
   onScroll?: (offset: number, atEnd: boolean) => void;
 }
@@ -48,7 +50,10 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       now.height = element.scrollHeight;
       if (!follow || !now.atEnd) return;
       element.scrollTop = now.height;
+      const moved = now.offset !== element.scrollTop;
       now.offset = element.scrollTop;
+      // The real event comes a frame later, and until then rows would be drawn for the old place.
+      if (moved) element.dispatchEvent(new Event("scroll"));
     };
     const showEnd = () => {
       now.atEnd = true;
@@ -60,6 +65,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
     };
     if (handle) handle.current = { show, showEnd };
     if (left?.offset && !(follow && left.atEnd)) virtualizer.scrollTo(left.offset);
+    keepToEnd();
     const observer = new ResizeObserver(keepToEnd);
     observer.observe(element);
     observer.observe(element.firstElementChild as Element);
@@ -94,6 +100,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
         data={rows}
         shift={prepended}
         cache={left && left.length <= rows.length ? left.sizes : undefined}
+        itemSize={props.rowHeight}
         bufferSize={400}
       >
         {children}

@@ -1,16 +1,15 @@
-import { lazy, useEffect } from "react";
+import { useEffect } from "react";
 import { SessionNotes } from "../agents/SessionNotes";
 import { call, useLive } from "../api";
 import type { SessionInfo, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
+import { onDemand } from "../kit/onDemand";
 import { attempt } from "../kit/toasts";
 
-export const Chat = lazy(async () => ({ default: (await import("../chat/Chat")).Chat }));
-const TerminalView = lazy(async () => ({
-  default: (await import("../terminal/TerminalView")).TerminalView,
-}));
+export const Chat = onDemand(async () => (await import("../chat/Chat")).Chat);
+const TerminalView = onDemand(async () => (await import("../terminal/TerminalView")).TerminalView);
 
 /** A finished turn counts as seen once it is in view in a window that has focus. */
 function useMarkSeen({ id, unseen }: SessionInfo) {
