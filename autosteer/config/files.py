@@ -9,6 +9,8 @@ from typing import Any
 from autosteer.system.errors import Problem
 
 MAX_BYTES = 1_000_000
+MAX_DEPTH = 100
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
 def read_object(file: Path, max_bytes: int = MAX_BYTES) -> dict[str, Any]:
@@ -25,11 +27,23 @@ def read_object(file: Path, max_bytes: int = MAX_BYTES) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise _unreadable(file, f"line {line} is not UTF-8") from error
-    except (OSError, ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise _unreadable(file, _TOO_DEEP) from error
+    except (OSError, ValueError) as error:
         raise _unreadable(file, str(error)) from error
     if not isinstance(value, dict):
         raise _unreadable(file, "it must hold an object, as in {}")
+    if _is_too_deep(value):
+        raise _unreadable(file, _TOO_DEEP)
     return value
+
+
+def _is_too_deep(document: dict[str, Any]) -> bool:
+    level: list[Any] = [document]
+    for _ in range(MAX_DEPTH):
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [inner for each in members for inner in each if isinstance(inner, dict | list)]
+    return bool(level)
 
 
 def _unreadable(file: Path, reason: str) -> Problem:
@@ -44,7 +58,7 @@ def write_object(file: Path, value: dict[str, Any]) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
             draft = Path(folder, target.name)
             draft.touch(0o600)
-            with draft.open("w", encoding="utf-8") as stream:
+            with draft.open("w", encoding="utf-8", errors="backslashreplace") as stream:
                 stream.write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")
                 stream.flush()
                 os.fsync(stream.fileno())

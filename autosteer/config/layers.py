@@ -1,5 +1,7 @@
 """Checking one file's settings against the schema, and merging several files' settings."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,6 +11,9 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from autosteer.config.schema import HARMLESS, Config
+
+# No argument list or page can carry these.
+_UNUSABLE = re.compile(r"\\u0000|[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ def is_harmless(key: str) -> bool:
 
 def fault(key: str, value: Any) -> str | None:
     """Why `key` cannot have this value, if it cannot."""
+    if _UNUSABLE.search(json.dumps(value, ensure_ascii=False).replace("\\\\", "")):
+        return f"{key}: it holds a NUL, or half of a character"
     try:
         _build({key: value})
     except ValidationError as error:

@@ -146,7 +146,7 @@ def _front_matter(folder: Path, name: str) -> Iterator[Finding]:
         matter = FRONT_MATTER.match(stream.read(MAX_BYTES))
     # Each entry starts in the first column. One that is not a plain `key:` could spell anything.
     for entry in re.split(r"(?m)^(?=[^\s#-])", matter[1] if matter else ""):
-        if not re.search(r"(?m)^\s*[^\s#]", entry):
+        if not re.search(r"(?m)^[^\S\n]*[^\s#]", entry):
             continue
         key = re.match(r"([\w-]+) *:", entry)
         if not key or re.sub("[-_]", "", key[1].lower()) in RISKY_FRONT_MATTER:

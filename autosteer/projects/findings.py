@@ -15,6 +15,8 @@ from autosteer.projects.model import Finding
 
 GIT_CONFIG = ".git/config"
 SHOWN_BYTES = 20_000
+# Emptying these would take away the user's own container, wrapper or verifier.
+CONFINING = ("devcontainer.", "settings.claudePath", "autoApproval.customCommand")
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", "")
 # These could hide part of a command: terminal controls, and marks that reorder text.
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,8 +43,7 @@ def setting_findings(layer: Layer) -> dict[str, Finding]:
     found = {}
     for key, value in layer.values.items():
         is_hook = key.startswith(("statusHooks.", "worktreeHooks."))
-        # Emptying the user's devcontainer would let agents out of it.
-        runs_nothing = not value and not key.startswith("devcontainer.")
+        runs_nothing = not value and not key.startswith(CONFINING)
         if is_harmless(key) or runs_nothing or (is_hook and not value.get("enabled")):
             continue
         found[key] = finding(PROJECT_FILE, key, value, value.get("command") if is_hook else None)
@@ -65,7 +66,7 @@ def script_findings(git: Git, commands: Iterable[Finding]) -> Iterator[Finding]:
         text = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?[\\\"']*/", "", command.runs)
         for word in re.findall(r"[\w./@+-]{1,200}", text):
             path = Path(word)
-            inside = not path.is_absolute() and ".." not in path.parts
+            inside = len(word.encode()) < 256 and not path.is_absolute() and ".." not in path.parts
             if inside and path.suffix in SCRIPT_SUFFIXES and (git.folder / path).is_file():
                 named.setdefault(str(path), command.what)
     if named:

@@ -1,12 +1,13 @@
 """Guessing from a repository's files how its worktrees are set up, run and checked."""
 
-import json
 import re
 from pathlib import Path
 
+from autosteer.config.files import read_object
 from autosteer.config.schema import RunCommand
 from autosteer.git.ignored import ignored_entries
 from autosteer.git.runner import Git
+from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 LOCAL_FILES = re.compile(
@@ -71,9 +72,11 @@ def propose(git: Git) -> Proposal:
 
 
 def _node(root: Path) -> list[tuple[str, str, str]]:
+    if not (root / "package.json").is_file():
+        return []
     try:
-        scripts = dict(json.loads(_text(root / "package.json")).get("scripts") or {})
-    except (ValueError, TypeError, AttributeError):
+        scripts = dict(read_object(root / "package.json").get("scripts") or {})
+    except (Problem, ValueError, TypeError):
         return []
     locked = (found for file, found in NODE.items() if (root / file).is_file())
     program, install = next(locked, ("npm", "npm install"))
