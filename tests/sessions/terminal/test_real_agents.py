@@ -36,7 +36,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     own_settings = app.user_home / ".claude/settings.json"
     own_settings.parent.mkdir()
     hook = {"type": "command", "command": "echo stopped >> ~/own-hook"}
-    own_settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    own = {"model": "sonnet", "statusLine": {"type": "command", "command": "echo own-line"}}
+    own_settings.write_text(json.dumps(own | {"hooks": {"Stop": [{"hooks": [hook]}]}}))
     before = own_settings.read_bytes()
     app.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}
 
@@ -90,6 +91,12 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     until(lambda: "%%sleep 50" in app.last_request())
     app.call("session.interrupt", id=id)
     assert app.wait(id)["state"] == "idle"
+    with keyboard(app, id) as keys:  # No hook tells of a turn that is interrupted by hand.
+        app.call("session.send", id=id, text="%%slow 5000 0.01")
+        until_shown(app, id, "chunk9")
+        keys.send(b"\x1b")
+        app.wait(id, "idle")
+    until_shown(app, id, "own-line")
     failed = app.say(id, "%%error 400")
     assert (failed["state"], "mock error 400" in failed["error"]["message"]) == ("error", True)
 
