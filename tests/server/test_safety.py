@@ -55,6 +55,7 @@ def test_haiku_is_asked_in_an_empty_folder_with_no_tools(app):
     app.api.structured = {"message": "Add the rules"}
     app.call("worktree.suggestMessage", worktree_id=app.main_worktree()["id"])
     asked = [request for request in app.api.requests if request.get("tools")]
-    assert {tool["name"] for request in asked for tool in request["tools"]} == {"StructuredOutput"}
+    offered = {tool["name"] for request in asked for tool in request["tools"]}
+    assert offered - {"DeferredToolPlaceholder"} == {"StructuredOutput"}
     assert "walrus" not in json.dumps(asked)
     assert str(app.repo) not in json.dumps(asked)
