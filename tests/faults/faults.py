@@ -11,10 +11,9 @@ import psutil
 class Faults:
     def __init__(self, user, window):
         self.user, self.window, self.app, self.pick = user, window, user.app, user.pick
+        self.cutting = [self.kill_server, self.kill_git, self.fill_disk]
         self.all = [
-            self.kill_server,
-            self.kill_git,
-            self.fill_disk,
+            *self.cutting,
             self.kill_agent,
             self.kill_watcher,
             self.kill_window,

@@ -25,6 +25,7 @@ from tests.support.namespace import isolated
 from tests.support.ui import build_ui, launch_chromium
 
 DISK = "96m"
+STEP_SECONDS = 90
 
 
 class Step(threading.Thread):
@@ -33,6 +34,10 @@ class Step(threading.Thread):
     def __init__(self, work, usual_seconds):
         super().__init__(daemon=True)
         self.work, self.usual_seconds, self.outcome = work, usual_seconds, "internal"
+
+    def join(self, timeout=None):
+        super().join(STEP_SECONDS if timeout is None else timeout)
+        assert timeout is not None or not self.is_alive(), "The step hangs"
 
     def run(self):
         began = time.monotonic()
@@ -52,12 +57,14 @@ def run(app, browser, seed, count):
     faults, due = Faults(user, window), []
     check_everything(user, window)
     while struck.total() < count:
-        due = due or pick.sample(faults.all, len(faults.all))
+        # One of each kind first, then more of those that can cut a step in two.
+        deck = faults.all + faults.cutting * 2 * bool(struck)
+        due = due or pick.sample(deck, len(deck))
         action, work = user.next_action()
         step = Step(work, seconds.get(action, 0.2))
         step.start()
         hit = due[-1](step)
-        step.join(90)
+        step.join()
         seconds[action] = step.usual_seconds
         print(f"{action}: {step.outcome}; {due[-1].__name__ if hit else 'missed'}", flush=True)
         assert step.outcome != "internal", app.log()[-5000:]

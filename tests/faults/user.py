@@ -12,7 +12,7 @@ from simple_websocket import ConnectionClosed
 from tests.support.repos import commit
 
 MOST_WORKTREES = 5
-SLOW_SET_UP = "case $CCMANAGER_WORKTREE_BRANCH in slow-*) sleep 600;; esac"
+SLOW_SET_UP = "case $PWD in */workspaces/*/slow-*) sleep 600;; esac"
 
 
 class User:
