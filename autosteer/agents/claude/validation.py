@@ -45,7 +45,7 @@ def validate(raw: Any) -> Reading:
     label = f"system/{raw.get('subtype')}" if label == "system" else label
     model = MESSAGES.get(label)
     if not model:
-        return _unknown(raw, label, "Its type is not known.")
+        return _unknown(raw, label, f"The type {label[:100]} is not known.")
     try:
         message = model.model_validate(raw, strict=True)
         faults = tuple(f"{n}: missing" for n in model.expected if n not in message.model_fields_set)

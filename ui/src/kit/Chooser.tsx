@@ -57,6 +57,19 @@ export function Chooser({
   const terms = query.toLowerCase().split(/\s+/);
   const fits = ({ words }: Entry) =>
     words === undefined || terms.every((term) => words.toLowerCase().includes(term));
+  // What starts with the typed text comes first: "Trash" must not mean "Move worktree to trash".
+  const rank = (each?: Entry) =>
+    each?.words?.toLowerCase().startsWith(query.trim().toLowerCase()) ? 0 : 1;
+  const shown = groups
+    .map(([heading, entries]) => ({
+      heading,
+      found: entries
+        .filter(fits)
+        .sort((a, b) => rank(a) - rank(b))
+        .slice(0, SHOWN_PER_GROUP),
+    }))
+    .filter(({ found }) => found.length > 0)
+    .sort((a, b) => rank(a.found[0]) - rank(b.found[0]));
   const choose = (chosen: Entry) => {
     close();
     setTimeout(() => attempt(chosen.choose()));
@@ -69,11 +82,9 @@ export function Chooser({
           <Search className="muted" />
           <Command.Input value={query} onValueChange={onQuery} placeholder={placeholder} />
         </div>
-        <Command.List>
-          <Command.Empty className="muted">{empty}</Command.Empty>
-          {groups.map(([heading, entries]) => {
-            const found = entries.filter(fits).slice(0, SHOWN_PER_GROUP);
-            if (found.length === 0) return null;
+        <Command.Empty className="muted">{empty}</Command.Empty>
+        <Command.List style={shown.length ? undefined : { display: "none" }}>
+          {shown.map(({ heading, found }) => {
             return (
               <Command.Group key={heading} heading={<span className="heading">{heading}</span>}>
                 {found.map((each) => (

@@ -12,10 +12,9 @@ interface ModalProps {
 /** A bare dialog. Focus starts on the element marked `data-autofocus`. */
 export function Modal({ onClose, children }: ModalProps) {
   const focusMarked = (event: Event) => {
-    const marked = (event.target as HTMLElement).querySelector<HTMLElement>("[data-autofocus]");
-    if (!marked) return;
+    const dialog = event.target as HTMLElement;
     event.preventDefault();
-    marked.focus();
+    (dialog.querySelector<HTMLElement>("[data-autofocus], [cmdk-input]") ?? dialog).focus();
   };
   return (
     <Radix.Root open onOpenChange={() => onClose()}>

@@ -1,14 +1,20 @@
-import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
 import { moveFocus } from "./keys";
 
+/** The row also holds buttons, which a tablist may not contain, so the list only owns the tabs. */
 export function Tabs({ label, children }: { label: string; children: ReactNode }) {
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const tabs = list.current?.parentElement?.querySelectorAll("[role=tab]") ?? [];
+    list.current?.setAttribute("aria-owns", [...tabs].map(({ id }) => id).join(" "));
+  });
   return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys from the tabs inside
     <div
       className="tabs"
-      role="tablist"
-      aria-label={label}
       onKeyDown={(event) => moveFocus(event, "[role=tab]", "ArrowLeft", "ArrowRight")}
     >
+      <div ref={list} style={{ position: "absolute" }} role="tablist" aria-label={label} />
       {children}
     </div>
   );
@@ -26,6 +32,7 @@ interface TabProps {
 }
 
 export function Tab({ selected, title, onSelect, children, after, frame }: TabProps) {
+  const id = useId();
   const tab = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (selected) tab.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -36,6 +43,7 @@ export function Tab({ selected, title, onSelect, children, after, frame }: TabPr
         type="button"
         className="row"
         role="tab"
+        id={id}
         title={title}
         aria-selected={selected}
         onClick={onSelect}

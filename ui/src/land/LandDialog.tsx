@@ -125,7 +125,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
       onSubmit={() => submit(() => land(ids))}
       footer={
         <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
-          {only ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
+          {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
         </SubmitButtons>
       }
     >

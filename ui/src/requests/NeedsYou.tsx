@@ -123,7 +123,7 @@ export function NeedsYou() {
         <button
           type="button"
           className="push row"
-          aria-label={nextRequest.title}
+          title={nextRequest.title}
           onClick={() => run(nextRequest)}
         >
           <kbd>next</kbd>

@@ -51,7 +51,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
       onSubmit={() => submit(() => remove(false))}
       footer={
         <SubmitButtons pending={pending} disabled={!ids.length || !stakes} onCancel={close}>
-          {only ? "Move to trash" : `Move ${plural(ids.length, "worktree")} to trash`}
+          {ids.length < 2 ? "Move to trash" : `Move ${plural(ids.length, "worktree")} to trash`}
         </SubmitButtons>
       }
     >
