@@ -72,7 +72,7 @@ class General(Section):
     # By an action's title, as in {"New chat": "Mod+Shift+KeyT"}. The shortcut list edits them.
     keys: dict[str, str] = {}
     confirm_session_tab_deletion: Harmless[bool] = setting(
-        True, "Ask before closing a terminal", "Closing one ends the programs in it."
+        True, "Ask before closing a session", "Closing one ends what runs in it."
     )
     editor: str | None = setting(
         None, "Editor", "The command that opens a folder. When empty, a known editor is looked for."

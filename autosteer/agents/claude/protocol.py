@@ -239,7 +239,9 @@ _QUIET = "active_goal auth_status keep_alive prompt_suggestion tool_progress too
 _QUIET_SYSTEM = (
     "commands_changed control_request_progress elicitation_complete files_persisted hook_progress "
     "hook_response hook_started memory_recall permission_denied plugin_install task_notification "
-    "task_progress task_started task_updated thinking_tokens worker_shutting_down"
+    "task_progress task_started task_updated thinking_tokens worker_shutting_down "
+    "code_change_published post_turn_summary session_title_changed task_summary ui_invalidate "
+    "vcs_state_changed"
 )
 
 # By `type`, or by `system/` and `subtype`.

@@ -40,6 +40,9 @@ _NOT_FROM_A_PERSON = (
     "<local-command-caveat>",
     "<earlier-conversation>",
 )
+# A transcript records a choice from the model picker as if it had been typed.
+_OUR_OWN_DOING = ("/model ", "Set model to ")
+_NO_MODEL = "<synthetic>"
 _UNREADABLE_BLOCKS = ("redacted_thinking",)
 
 TextKind = Literal["text", "thinking"]
@@ -122,6 +125,8 @@ class Reducer:
         self, line: wire.Assistant, message_id: str, kind: TextKind, text: str
     ) -> Iterator[Update]:
         id = self._next_block_id(message_id, kind)
+        if line.message.model == _NO_MODEL:  # A transcript has a command's output as a remark.
+            id = line.uuid or id
         self._finished_blocks[f"{message_id}:{kind}"] += 1
         self._open.discard(id)
         known = self._find(id)
@@ -149,7 +154,7 @@ class Reducer:
         for item in ours:
             if isinstance(item, PromptItem) and item.status == "unsent":
                 yield item.model_copy(update={"status": "sent"})
-        if not ours:
+        if not ours and not text.startswith(_OUR_OWN_DOING):
             yield PromptItem(id=line.uuid or new_id(), text=text, status="sent", **_from(line))
 
     def _finished(self, line: wire.User, block: wire.Block) -> Iterator[Update]:
@@ -171,7 +176,12 @@ class Reducer:
         )
 
     def _notice(self, line: wire.Line, code: str, text: str) -> Iterator[Update]:
-        if text and text != "Compacted" and not self._find(line.uuid):
+        if (
+            text
+            and text != "Compacted"
+            and not text.startswith(_OUR_OWN_DOING)
+            and not self._find(line.uuid)
+        ):
             yield NoticeItem(id=line.uuid or new_id(), code=code, text=text, at=time_of(line))
 
 
@@ -189,7 +199,7 @@ def _from(line: wire.Line) -> dict[str, Any]:
 
 def _is_filler(line: wire.Assistant, text: str) -> bool:
     """Claude Code puts these between two prompts, so that the API accepts the conversation."""
-    return line.message.model == "<synthetic>" and text in (
+    return line.message.model == _NO_MODEL and text in (
         "No response requested.",
         "(no content)",
     )
@@ -199,4 +209,4 @@ def _command_output(text: str) -> str:
     if text.startswith("<command-"):
         return ""
     output = _COMMAND_OUTPUT.search(text)
-    return _COLOURS.sub("", output[1] if output else text).strip()
+    return _COLOURS.sub("", output[1] if output else text).strip().removesuffix(" · ctrl+o to see")

@@ -32,7 +32,7 @@ from autosteer.sessions.chat.process import ANSWER_WAIT_S, ChatProcess, Json
 from autosteer.sessions.chat.prompts import Prompts, is_command, name_for
 from autosteer.sessions.chat.run import ChatRun
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import Mode, SessionRecord
+from autosteer.sessions.model import Effort, Mode, SessionRecord
 from autosteer.sessions.runs import Launch
 from autosteer.sessions.session import Env, Session, require_folder
 from autosteer.system.errors import Problem
@@ -171,10 +171,24 @@ class ChatSession(Session[ChatProcess]):
         if prompt.id in self._prompts.waiting and self._child and self._live:
             recap = "" if is_command(prompt.text) else self._live.recap
             self._child.write(self._prompts.line_for(prompt, recap))
+            self._remember_choice(prompt.text.split())
             if recap:
                 self._live.recap = ""
                 text = "Claude Code lacks part of this conversation, so it was given our record."
                 self.conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
+
+    def _remember_choice(self, words: list[str]) -> None:
+        """A typed choice must outlast this process, as one from a picker does."""
+        match words:
+            case ["/effort", level] if level in get_args(Effort):
+                self._update(chat=self._record.chat.but(effort=level))
+            case ["/model", model] if self._child:
+                post = self._for_this_run()
+                self._child.ask("set_model", model=model).add_done_callback(
+                    lambda answer: (
+                        None if answer.exception() else post(partial(self._update, model=model))
+                    )
+                )
 
     def _withdraw(self, prompt_id: str) -> None:
         if self._live:

@@ -1,5 +1,6 @@
 """Chats with the real `claude`, through the API."""
 
+import json
 import os
 import shutil
 import signal
@@ -135,3 +136,22 @@ def test_a_conversation_whose_transcript_is_gone_goes_on_from_our_copy(app):
 
     assert app.say(id, "Go on")["last_message"] == "echo: Go on"
     assert "echo: Remember the walrus" in app.last_request()
+
+
+def test_commands_and_a_commit_show_once_and_typed_choices_outlast_the_process(app):
+    id = app.chat('%%tool Bash {"command": "git commit --allow-empty -m x"}', model="opus")
+    app.wait(id, "waiting")
+    app.call("session.answer", id=id, decision="allow")
+    app.wait(id)
+    for command in ("/model claude-sonnet-4-6", "/effort low", "/rename other", "/usage"):
+        app.say(id, command)
+    shown = app.call("session.read", id=id)
+    app.stop()
+
+    app.say(id, "Go on")
+    assert (
+        app.call("session.read", id=id) == f"{shown}\n\n## You\n\nGo on\n\n## Claude\n\necho: Go on"
+    )
+    assert app.items(id, "unknown") == []
+    sent = json.loads(app.last_request())
+    assert (sent["model"], sent["output_config"]["effort"]) == ("claude-sonnet-4-6", "low")
