@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from autosteer.client.locks import Claim
 from autosteer.system.errors import Problem, as_problem
+from autosteer.system.memory import return_freed_memory
 from autosteer.system.paths import Home
 
 # A key that is being relayed waits at most this long for each thread that is computing.
@@ -33,7 +34,9 @@ def serve_until_stopped(
 ) -> None:
     home.create()
     claim = Claim(home)
+    return_freed_memory()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
+    gc.disable()  # Starting makes next to no garbage.
     # Loaded only now, so that a server which loses the race for the lock costs little.
     from autosteer.server.listener import listen
     from autosteer.server.services import Services
@@ -45,6 +48,7 @@ def serve_until_stopped(
         claim.announce(listen(services), services.access.new_token(os.environ))
         on_ready()
         gc.freeze()  # Else each full collection walks every module while keys wait.
+        gc.enable()
         services.lifetime.wait(leave_when_unused)
     finally:
         claim.withdraw()

@@ -19,7 +19,9 @@ _STATES = {
 def screen_of(state, reports=False, turn=0):
     """Claude Code's screen in that state. No two turns end on the same one."""
     name, report = _STATES[state]
-    lines = (SCREENS / f"{name}.txt").read_text().rstrip().replace("\n", "\r\n")
+    recorded = (SCREENS / f"{name}.txt").read_text().rstrip().splitlines()
+    # CCManager would take that reply for a request.
+    lines = "\r\n".join(line for line in recorded if "Would you like" not in line)
     return f"\x1b[H\x1b[Jturn {turn}\r\n{lines}" + f"\x1b]7501;state={report}\x07" * reports
 
 
