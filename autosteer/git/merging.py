@@ -149,6 +149,8 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
         else:
             _switch_tree(git, ref, old, new, why)
     except GitError as error:
+        if error.code == "git_stopped":
+            raise
         files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
         raise Problem(
             f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."

@@ -163,7 +163,9 @@ class Git:
                     remove_stale_locks(self.folder, began, time.time(), self._git_dirs)
         if process.returncode < 0:
             raise GitError(
-                f"git {args[0]} was stopped by signal {-process.returncode}.", "Try again.", "git"
+                f"git {args[0]} was stopped by signal {-process.returncode}.",
+                "Try again; `git status` shows how far it got.",
+                "git_stopped",
             )
 
     def _git_dirs(self, folder: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -83,11 +82,13 @@ class Loop:
 
 def _send(reports: Iterable[Report]) -> None:
     if listed := sorted(reports):
-        print(json.dumps(listed), flush=True)
+        try:
+            print(json.dumps(listed), flush=True)
+        except BrokenPipeError:  # The server has died.
+            os._exit(0)
 
 
 def serve() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # The server has died, so leave quietly.
     loop = Loop()
 
     def read_orders() -> None:
