@@ -1,22 +1,23 @@
 """Safety rules that no walk through a feature would miss if they were gone."""
 
 import json
-import urllib.request
+import os
+from contextlib import closing
+from http.client import HTTPConnection
 from unittest.mock import Mock
 
 import pytest
 
+from autosteer.git.runner import Git
 from autosteer.system import desktop
 from autosteer.system.errors import Problem
-from tests.support.repos import write
-from tests.support.ui import build_ui
+from tests.support.repos import git, write
 
 
 def test_the_page_may_load_only_our_own_code_and_gets_no_cookie(app):
-    build_ui()
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(app.client.url) as page:
-        headers = page.headers
+    with closing(HTTPConnection("127.0.0.1", app.client.port)) as connection:
+        connection.request("GET", "/")
+        headers = connection.getresponse().headers
     policy = dict(rule.split(" ", 1) for rule in headers["Content-Security-Policy"].split("; "))
     assert (policy["default-src"], policy["script-src"]) == ("'self'", "'self' 'unsafe-eval'")
     assert (policy["img-src"], policy["frame-ancestors"]) == ("'self' data: blob:", "'none'")
@@ -59,3 +60,37 @@ def test_haiku_is_asked_in_an_empty_folder_with_no_tools(app):
     assert offered - {"DeferredToolPlaceholder"} == {"StructuredOutput"}
     assert "walrus" not in json.dumps(asked)
     assert str(app.repo) not in json.dumps(asked)
+
+
+def test_trust_is_checked_again_at_each_spawn_commit_and_hook(app):
+    id, worktree = app.chat(), app.main_worktree()
+    ran = app.folder / "ran"
+    hook = {"type": "command", "command": f"touch {ran}"}
+    write(app.repo, {".claude/settings.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
+    assert app.say(id, "Hello")["request"]["kind"] == "trust"
+    app.call("session.answer", id=id, decision="deny")
+
+    git(app.repo, "config", "filter.x.clean", f"touch {ran}; cat")
+    write(app.repo, {".gitattributes": "* filter=x"})
+    with pytest.raises(Problem, match="not trusted"):
+        app.call("worktree.commit", worktree_id=worktree["id"], message="Work", everything=True)
+    git(app.repo, "config", "--remove-section", "filter.x")
+
+    hooks = {"pre_creation": {"command": f"touch {ran}", "enabled": True}}
+    write(app.repo, {".ccmanager.json": json.dumps({"worktreeHooks": hooks})})
+    with pytest.raises(Problem, match="not trusted"):
+        app.call("worktree.new", project_id=worktree["project_id"], branch="new")
+    assert not ran.exists()
+
+
+def test_auto_approval_is_off_until_it_is_switched_on(app):
+    app.api.structured = {"needsPermission": False}
+    request = app.wait(app.chat('%%tool Bash {"command": "touch a"}'))["request"]
+    assert (request["judging"], bool(request["verdict"])) == (False, False)
+
+
+def test_our_git_does_not_refresh_the_users_index(app):
+    os.utime(app.repo / "README.md", (1, 1))
+    before = (app.repo / ".git/index").read_bytes()
+    Git(app.repo, app.env).run("status")
+    assert (app.repo / ".git/index").read_bytes() == before
