@@ -8,7 +8,7 @@ from typing import Any
 
 from flask import Flask, Response, g, jsonify, request, send_from_directory
 from flask_sock import Sock
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from autosteer.server.commands import all_commands
 from autosteer.server.commands.registry import Call
@@ -114,7 +114,10 @@ def _body() -> dict[str, Any]:
 
 
 def _explain(error: Exception) -> tuple[Response, int]:
-    if isinstance(error, HTTPException):
+    if isinstance(error, RequestEntityTooLarge):
+        message = f"The request is larger than {MAX_MESSAGE_BYTES >> 20} MiB."
+        problem, status = Problem(message, "Name a file instead of sending it.", "bad_input"), 413
+    elif isinstance(error, HTTPException):
         problem, status = Problem(f"{error.description}", code="bad_input"), error.code or 400
     else:
         problem = as_problem(error)

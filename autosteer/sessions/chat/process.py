@@ -126,7 +126,7 @@ class ChatProcess:
         if reading.level != "strict":
             flag = {"type": "validation", "subtype": reading.level, "faults": reading.faults}
             self._trace("from-claude", flag)
-            kind = raw.get("type") if isinstance(raw, dict) else "broken"
+            kind = raw.get("subtype") or raw.get("type") if isinstance(raw, dict) else "broken"
             log.warning(
                 "Read a %.50s line as %s: %s", kind, reading.level, "; ".join(reading.faults)
             )

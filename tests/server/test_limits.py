@@ -1,0 +1,21 @@
+"""Input past the limits of docs/limits.md."""
+
+import base64
+
+import pytest
+
+from autosteer.system.errors import Problem
+
+
+def test_what_is_too_large_is_refused_with_its_limit_and_makes_nothing(app):
+    project = app.project()["id"]
+    text = base64.b64encode(b"a" * 500_001).decode()
+    for command, arguments, limit in [
+        ("task.start", {"project_id": project, "prompt": "a" * 1_000_001}, "1000000 characters"),
+        ("task.start", {"project_id": project, "prompt": "a" * (64 << 20)}, "64 MiB"),
+        ("worktree.new", {"project_id": project, "branch": "a" * 201}, "200"),
+        ("attachment.add", {"name": "notes.txt", "content": text}, "0.5 MB"),
+    ]:
+        with pytest.raises(Problem, match=limit):
+            app.call(command, **arguments)
+    assert (app.call("session.list"), len(app.call("worktree.list"))) == ([], 1)
