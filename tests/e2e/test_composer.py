@@ -115,7 +115,7 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     screen.composer.press("Alt+Enter")
     expect(screen.chat.get_by_text("Queued for after this turn")).to_be_visible()
     screen.send("Use tabs")
-    screen.button("Allow", screen.chat).click()
+    page.keyboard.press("ControlOrMeta+Shift+Enter")
     expect(screen.reply("echo: Afterwards")).to_be_visible()
     assert [item["text"][:8] for item in app.items(id, "prompt")] == [
         "First %%",

@@ -7,7 +7,7 @@ import { showDialog } from "../kit/dialogs";
 import { landActions, landSeveral } from "../land/actions";
 import { addEveryRepository } from "../projects/AddProject";
 import { projectActions } from "../projects/actions";
-import { nextRequest } from "../requests/actions";
+import { allowRequest, denyRequest, nextRequest } from "../requests/actions";
 import { searchChats } from "../search/Search";
 import { sessionActions } from "../sessions/actions";
 import { conversationActions, openEarlier } from "../sessions/conversations";
@@ -40,6 +40,8 @@ export const ACTIONS: Record<string, Action[]> = {
   Work: [
     newTask,
     nextRequest,
+    allowRequest,
+    denyRequest,
     ...sessionActions,
     ...conversationActions,
     openEarlier,

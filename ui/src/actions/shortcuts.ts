@@ -19,7 +19,8 @@ export function listenForShortcuts() {
     if (!action?.on(getSelection())) return;
     event.preventDefault();
     event.stopPropagation();
-    run(action);
+    // A held key must not answer the next request, or close the next tab, unseen.
+    if (!event.repeat) run(action);
   };
   addEventListener("keydown", onKey, { capture: true });
 }

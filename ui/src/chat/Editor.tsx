@@ -88,7 +88,7 @@ export function Editor(props: EditorProps) {
           icons: false,
           interactionDelay: 0,
           activateOnTypingDelay: 30,
-          aboveCursor: true,
+          aboveCursor: !host.current?.closest("[role=dialog]"),
         }),
         tooltips({ position: "fixed" }),
         hint.of([]),

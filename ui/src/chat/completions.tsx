@@ -20,7 +20,7 @@ async function commands(worktreeId: string, typed: string): Promise<Completion[]
     .sort((a, b) => rank(a) - rank(b))
     .map(({ name, description, argument_hint }) => ({
       label: `/${name}`,
-      displayLabel: `/${name} ${argument_hint}`.trim(),
+      displayLabel: `/${name} ${argument_hint.replace(/(.{30}).{2,}/, "$1…")}`.trim(),
       detail: description,
       apply: `/${name} `,
     }));

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { titleWithKey } from "../actions/action";
 import type { Request, SessionInfo } from "../api/types";
 import { Markdown } from "../chat/Markdown";
 import { PatchLines, proposedPatch } from "../chat/tools/Patch";
@@ -6,6 +7,7 @@ import { Button } from "../kit/Button";
 import { relativePath } from "../kit/format";
 import { StatusIcon } from "../sessions/StateIcon";
 import { ApprovalNote } from "./ApprovalNote";
+import { allowRequest, denyRequest } from "./actions";
 import { Questions } from "./Questions";
 import { useAnswer } from "./useAnswer";
 import "./requests.css";
@@ -70,12 +72,13 @@ function Decision({
       >
         <Button
           tone="primary"
+          title={titleWithKey(allowRequest)}
           disabled={sent}
           onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
         >
           {words.allow}
         </Button>
-        <Button type="submit" disabled={sent}>
+        <Button type="submit" title={titleWithKey(denyRequest)} disabled={sent}>
           {words.deny}
         </Button>
         {words.reason && (

@@ -1,7 +1,7 @@
-import { CircleAlert } from "lucide-react";
+import { Ban, Check, CircleAlert } from "lucide-react";
 import type { Action } from "../actions/action";
 import { isJudging } from "../agents/labels";
-import { useLive } from "../api";
+import { call, useLive } from "../api";
 import type { Live } from "../api/live";
 import { neighbour, selectSession } from "../app/selection";
 
@@ -28,4 +28,27 @@ export const nextRequest: Action = {
     const next = neighbour([...waitingSessions(live), ...finishedSessions(live)], session, 1);
     return next && (() => selectSession(next));
   },
+};
+
+/** Only for a chat, which shows its request in full; a terminal has its own keys. */
+const answering =
+  (decision: "allow" | "deny"): Action["on"] =>
+  ({ session }) => {
+    const request = session?.kind === "chat" ? session.request : null;
+    if (!session || !request || !["permission", "plan"].includes(request.kind)) return;
+    return () => call("session.answer", { id: session.id, request_id: request.id, decision });
+  };
+
+export const allowRequest: Action = {
+  title: "Allow this request",
+  icon: Check,
+  shortcut: { code: "Enter", shift: true },
+  on: answering("allow"),
+};
+
+export const denyRequest: Action = {
+  title: "Deny this request",
+  icon: Ban,
+  shortcut: { code: "KeyD", shift: true },
+  on: answering("deny"),
 };
