@@ -18,7 +18,7 @@ from simple_websocket import ConnectionClosed
 
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
-from autosteer.system.websockets import NoReader, receive
+from autosteer.system.websockets import NoReader, Receiver, frame
 
 _MODES = (1, 5, 6, 47, 66, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026)
 # Leaves the alternate screen and the scroll region without moving the cursor, and undoes the modes.
@@ -107,9 +107,10 @@ class _Attachment:
 
     def _show_output(self) -> None:
         screen, running, first = sys.stdout.buffer, True, True
+        receive = Receiver(self._socket)
         try:
             while True:
-                message = receive(self._socket)
+                message = receive()
                 if isinstance(message, bytes):
                     screen.write(message)
                     screen.flush()
@@ -138,7 +139,7 @@ class _Attachment:
 
     def _send(self, message: str | bytes) -> None:
         with self._sending:
-            self._socket.send(message)
+            self._socket.sock.sendall(frame(message, os.urandom(4)))
 
 
 @contextmanager

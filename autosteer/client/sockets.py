@@ -17,6 +17,7 @@ class ServerSocket(simple_websocket.Client):
     def handshake(self) -> None:
         self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.host = f"{self.host}:{self.port}"  # The gate wants the port in Host.
+        # Byte by byte, so that no part of the first message is taken with it.
+        usual, self.receive_bytes = self.receive_bytes, 1
         super().handshake()
-        # A message that arrived with the handshake would otherwise wait for the next one.
-        self._handle_events()
+        self.receive_bytes = usual

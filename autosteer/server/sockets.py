@@ -9,7 +9,7 @@ from contextlib import suppress
 from simple_websocket import ConnectionClosed, Server
 from wsproto.utilities import LocalProtocolError
 
-from autosteer.system.websockets import receive
+from autosteer.system.websockets import Receiver, frame
 
 
 class Socket:
@@ -17,13 +17,14 @@ class Socket:
 
     def __init__(self, connection: Server) -> None:
         self._connection = connection
+        self.receive = Receiver(connection)
         self._sending = threading.Lock()
         self._unsent: deque[bytes] = deque()
 
     def send(self, message: str | bytes) -> None:
         if not self._connection.connected:
             raise ConnectionClosed
-        self._unsent.append(_frame(message))
+        self._unsent.append(frame(message))
         try:
             with self._sending:
                 while self._unsent:
@@ -33,7 +34,7 @@ class Socket:
 
     def send_without_waiting(self, message: bytes) -> bool:
         """False means that some of it is left, and goes out with the next `send`."""
-        self._unsent.append(_frame(message))
+        self._unsent.append(frame(message))
         if self._sending.acquire(blocking=False):
             try:
                 count = self._connection.sock.send(self._unsent[0], socket.MSG_DONTWAIT)
@@ -44,9 +45,6 @@ class Socket:
             finally:
                 self._sending.release()
         return not self._unsent
-
-    def receive(self) -> str | bytes:
-        return receive(self._connection)
 
     def on_close(self, then: Callable[[], None]) -> None:
         """For a socket that only sends: whatever the client says is dropped."""
@@ -64,13 +62,3 @@ class Socket:
             self._connection.close()
         with suppress(OSError):  # Else Werkzeug would follow the last frame with an HTTP response.
             self._connection.sock.shutdown(socket.SHUT_RDWR)
-
-
-def _frame(message: str | bytes) -> bytes:
-    """One whole, unmasked frame, as in section 5.2 of RFC 6455."""
-    kind, data = (0x81, message.encode()) if isinstance(message, str) else (0x82, message)
-    size = len(data)
-    if size < 126:
-        return bytes((kind, size)) + data
-    mark, width = (126, 2) if size < 1 << 16 else (127, 8)
-    return bytes((kind, mark)) + size.to_bytes(width) + data
