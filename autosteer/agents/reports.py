@@ -41,6 +41,8 @@ class ReportScanner:
 
     def __call__(self, output: bytes) -> list[Report]:
         output = self._held + output
+        if b"\x1b" not in output:
+            return []
         unfinished = _UNFINISHED.search(output, max(0, len(output) - _LONGEST))
         self._held = unfinished[0] if unfinished else b""
         found = (_parse(*match.groups()) for match in _SEQUENCE.finditer(output))

@@ -96,6 +96,8 @@ class _Attachment:
 
     def _until_detach_key(self, typed: bytes) -> tuple[bytes, bool]:
         """The key does not count inside a paste."""
+        if b"\x1b" not in typed and self._detach_key not in typed:
+            return typed, False
         passed = b""
         for part in _PASTE.split(typed):
             if _PASTE.fullmatch(part):

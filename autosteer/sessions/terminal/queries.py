@@ -33,6 +33,8 @@ class QueryFilter:
 
     def __call__(self, output: bytes) -> bytes:
         output = self._held + output
+        if b"\x1b" not in output:
+            return output
         unfinished = _UNFINISHED.search(output, max(0, len(output) - _LONGEST_QUERY))
         end = unfinished.start() if unfinished else len(output)
         self._held = output[end:]

@@ -88,7 +88,7 @@ class AgentRun:
 
     def arriving(self, output: bytes) -> bytes:
         self._reports = self._scan(output)
-        return STATUS_SUPPORTED if StatusQuery() in self._reports else b""
+        return STATUS_SUPPORTED if self._reports and StatusQuery() in self._reports else b""
 
     def shown(self) -> None:
         for report in self._reports:
