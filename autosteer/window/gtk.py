@@ -12,6 +12,9 @@ from autosteer.system.errors import Problem
 from autosteer.system.page import UI_FOLDER
 
 
+_NEVER_MS = 1 << 30
+
+
 class Gtk:
     name = "gtk"
 
@@ -28,6 +31,10 @@ class Gtk:
             display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")
             hint = "Check DISPLAY, or use AutoSteer in a browser."
             raise Problem(f"The display {display} cannot be opened.", hint, "no_window")
+        if not desktop.has_gpu():
+            # Each blink paints a frame, even for a terminal's hidden caret, and it never stops.
+            # With blinking switched off instead, WebKit is busier still.
+            gtk.gtk.Settings.get_default().set_property("gtk-cursor-blink-time", _NEVER_MS)
         gtk.glib.set_prgname("autosteer")  # Ties the window to its desktop entry.
         if (icon := UI_FOLDER / "icon.png").exists():
             gtk.gtk.Window.set_default_icon_from_file(str(icon))
