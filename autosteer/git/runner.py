@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Protocol, TypeVar
 
 from autosteer.git.stale_locks import remove_stale_locks
 from autosteer.system.errors import Problem, disk_full
-from autosteer.system.tether import tethered
+from autosteer.system.tether import tether
 
 log = logging.getLogger(__name__)
 
@@ -116,8 +116,8 @@ class Git:
     ) -> None:
         last_lines: deque[str] = deque(maxlen=12)
         with (
-            self._running(args, subprocess.DEVNULL, subprocess.STDOUT) as process,
-            tethered(process.pid) if job else nullcontext(),
+            tether() if job else nullcontext(([], subprocess.DEVNULL)) as (prefix, stdin),
+            self._running(args, stdin, subprocess.STDOUT, prefix) as process,
         ):
             if job:
                 job.on_cancel(lambda: _signal(process, signal.SIGTERM))
@@ -151,9 +151,9 @@ class Git:
 
     @contextmanager
     def _running(
-        self, args: tuple[str, ...], stdin: int, stderr: int
+        self, args: tuple[str, ...], stdin: int, stderr: int, prefix: Sequence[str] = ()
     ) -> Iterator[subprocess.Popen[bytes]]:
-        began, process = time.time(), self._start(args, stdin, stderr)
+        began, process = time.time(), self._start(args, stdin, stderr, prefix)
         try:
             with process:
                 yield process
@@ -173,11 +173,13 @@ class Git:
         found = self.at(folder).text("rev-parse", *options, ok=(0, 128)).split("\n")
         return [Path(path) for path in found] if len(found) == 2 else []
 
-    def _start(self, args: tuple[str, ...], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
+    def _start(
+        self, args: tuple[str, ...], stdin: int, stderr: int, prefix: Sequence[str]
+    ) -> subprocess.Popen[bytes]:
         log.debug("git %s in %s", redact(" ".join(args[:12])), self.folder)
         try:
             return subprocess.Popen(
-                ["git", "-C", self.folder, *args],
+                [*prefix, "git", "-C", self.folder, *args],
                 env=self._environment(),
                 stdin=stdin,
                 stdout=subprocess.PIPE,

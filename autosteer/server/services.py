@@ -88,6 +88,7 @@ class Services:
         self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
         self.chats = Chats(self.sessions, context)
         self.sessions.load()
+        self.tasks.remover.close_trashed_sessions()
         self.hibernation = Hibernation(self.sessions, context)
         self.counting = Counting(self.sessions, context)
         self.resumption = Resumption(self.sessions, context)

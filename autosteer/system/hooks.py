@@ -12,7 +12,7 @@ from typing import IO
 
 from autosteer.system.errors import Problem
 from autosteer.system.processes import RunHandle, end_runs
-from autosteer.system.tether import tethered
+from autosteer.system.tether import tether
 
 OUTPUT_KEPT = 64_000
 LINES_IN_MESSAGE = 12
@@ -57,38 +57,38 @@ def run_hook(
     `on_cancel` is handed the function that stops it, as `JobControl.on_cancel` expects.
     When it is stopped, all that it started goes too; when it exits, they may stay.
     """
-    process = subprocess.Popen(
-        ["/bin/sh", "-c", command],
-        cwd=cwd,
-        env={**env, "PWD": str(cwd)},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE if write_errors else subprocess.STDOUT,
-        bufsize=0,
-        start_new_session=True,
-    )
-    handle = RunHandle.of(uuid.uuid4().hex, process.pid)
-    readers = [
-        _Reader(pipe, to)
-        for pipe, to in ((process.stdout, write), (process.stderr, write_errors))
-        if pipe
-    ]
-    over = threading.Event()
+    with tether() as (prefix, stdin):
+        process = subprocess.Popen(
+            [*prefix, "/bin/sh", "-c", command],
+            cwd=cwd,
+            env={**env, "PWD": str(cwd)},
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if write_errors else subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
+        )
+        handle = RunHandle.of(uuid.uuid4().hex, process.pid)
+        readers = [
+            _Reader(pipe, to)
+            for pipe, to in ((process.stdout, write), (process.stderr, write_errors))
+            if pipe
+        ]
+        over = threading.Event()
 
-    def wait() -> None:
-        process.wait()
-        over.set()
+        def wait() -> None:
+            process.wait()
+            over.set()
 
-    threading.Thread(target=wait, name="hook", daemon=True).start()
-    if on_cancel:
-        on_cancel(over.set)
-    with tethered(process.pid):
+        threading.Thread(target=wait, name="hook", daemon=True).start()
+        if on_cancel:
+            on_cancel(over.set)
         in_time = over.wait(timeout)
-    failure = None
-    if process.returncode is None:
-        failure = "was cancelled" if in_time else f"did not finish in {timeout:g} seconds"
-        end_runs([handle], grace=1)
-    status = process.wait()
+        failure = None
+        if process.returncode is None:
+            failure = "was cancelled" if in_time else f"did not finish in {timeout:g} seconds"
+            end_runs([handle], grace=1)
+        status = process.wait()
     if status and not failure:
         failure = f"exited with status {status}" if status > 0 else f"got signal {-status}"
     outputs = [reader.finish() for reader in readers]

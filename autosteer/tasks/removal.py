@@ -66,6 +66,14 @@ class Remover:
                 self._sessions.reopen(session_id).change(branch=worktree.branch, path=worktree.path)
         return worktree
 
+    def close_trashed_sessions(self, worktree_id: str | None = None) -> None:
+        """By default of all worktrees: a crash may have come between the move and this."""
+        for item in self._worktrees.trash.items():
+            if worktree_id in (None, item.worktree_id):
+                for session in self._sessions_in(item.worktree_id):
+                    with suppress(Problem):  # With a full disk, the next start does it.
+                        self._sessions.close(session)
+
     def _remove(self, worktree_id: str, removal: Removal, env: Env) -> TrashItem:
         sessions = self._sessions_in(worktree_id)
         self._worktrees.set_ups.stop(worktree_id)
@@ -75,10 +83,10 @@ class Remover:
         if not removal.skip_hook:
             self._run_hook(worktree_id, env)
         tabs = [session.id for session in sessions if not session.info.fixed]
-        item = self._worktrees.trash.put(worktree_id, tabs, removal.keep_branch)
-        for session in self._sessions_in(worktree_id):
-            self._sessions.close(session)
-        return item
+        try:
+            return self._worktrees.trash.put(worktree_id, tabs, removal.keep_branch)
+        finally:
+            self.close_trashed_sessions(worktree_id)
 
     def _run_hook(self, worktree_id: str, env: Env) -> None:
         context = self._worktrees.context

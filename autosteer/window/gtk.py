@@ -11,7 +11,6 @@ from autosteer.system.environment import set_privately
 from autosteer.system.errors import Problem
 from autosteer.system.page import UI_FOLDER
 
-
 _NEVER_MS = 1 << 30
 
 

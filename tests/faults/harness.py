@@ -16,7 +16,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from autosteer.system.errors import Problem
-from tests.faults.checks import check_everything, check_the_end
+from tests.faults.checks import check_everything, check_the_end, take_back
 from tests.faults.faults import Faults
 from tests.faults.user import User
 from tests.faults.window import Window
@@ -60,7 +60,7 @@ def run(app, browser, seed, count):
         # One of each kind first, then more of those that can cut a step in two.
         deck = faults.all + faults.cutting * 2 * bool(struck)
         due = due or pick.sample(deck, len(deck))
-        action, work = user.next_action()
+        action, work = user.next_action(needs_agent=due[-1] == faults.kill_agent)
         step = Step(work, seconds.get(action, 0.2))
         step.start()
         hit = due[-1](step)
@@ -68,9 +68,11 @@ def run(app, browser, seed, count):
         seconds[action] = step.usual_seconds
         print(f"{action}: {step.outcome}; {due[-1].__name__ if hit else 'missed'}", flush=True)
         assert step.outcome != "internal", app.log()[-5000:]
-        check_everything(user, window)
         if hit:
+            check_everything(user, window)
             struck[due.pop().__name__] += 1
+        else:
+            take_back(user)
     check_the_end(user)
     print(f"Seed {seed} survived {count} faults: {dict(sorted(struck.items()))}")
 

@@ -34,13 +34,16 @@ class User:
         app.call("config.set", key="settings.defaultPermissionMode", value="acceptEdits")
         self.write(app.main_worktree())
 
-    def next_action(self):
+    def next_action(self, needs_agent):
         """Its name and its step."""
         self.worktrees = [w for w in self.app.call("worktree.list") if not w["is_main"]]
         self.sessions = self.app.call("session.list")
         self._follow_chats()
         if len(self.worktrees) < 3:
             return "task", self.task()
+        chats = [session for session in self.sessions if session["kind"] == "chat"]
+        if needs_agent and not any(chat["pid"] for chat in chats):
+            return ("prompt", self.prompt()) if chats else ("task", self.task())
         actions = [self.prompt] * 3 + [self.land, self.discard, self.remove, self.restore] * 2
         actions += [self.commit, self.update, self.undo, self.shell, self.setting]
         actions += [self.task, self.slow_worktree] * (len(self.worktrees) < MOST_WORKTREES)
