@@ -9,6 +9,7 @@ import pytest
 
 from autosteer.agents.claude.prices import PRICES, Tokens, cost_of
 from tests.support import tampered
+from tests.support.agents import prepare_claude
 from tests.support.app import AGENTS
 from tests.support.waiting import until
 
@@ -110,3 +111,16 @@ def test_sessions_that_a_limit_stopped_resume_at_its_reset(app):
     assert [app.wait(id, "idle")["last_message"] for id in ids] == ["echo: Continue."] * 2
     assert all(app.items(id, "prompt")[-1]["at"] >= limit["resetsAt"] for id in ids)
     assert app.wait(broken)["state"] == "error"
+
+
+def test_a_claude_terminal_is_counted_and_other_agents_are_named(app):
+    prepare_claude(app)
+    id = app.chat(f"{CACHED} %%text Counted", agent="claude", model=SONNET)
+    until(lambda: app.call("session.show", id=id)["cost_usd"] >= CACHED_COST - 1e-9)
+
+    presets = [{"id": "other", "name": "Other agent", "command": "cat"}]
+    app.call("config.set", key="commandPresets.presets", value=presets)
+    app.chat(agent="other")
+    usage = app.json("usage")
+    assert usage["cost_usd"] == pytest.approx(CACHED_COST)
+    assert usage["uncounted"] == ["Other agent"]

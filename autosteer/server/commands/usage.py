@@ -3,7 +3,7 @@
 from typing import Literal
 
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.sessions.model import SHELL
+from autosteer.sessions.model import SHELL, SessionInfo
 from autosteer.system.model import Model
 from autosteer.usage.reports import Grouping, Scope, Spent, sums, total
 
@@ -31,7 +31,7 @@ def report(call: Call, query: UsageQuery) -> UsageReport:
     uncounted = {
         info.preset_name or info.agent
         for info in services.sessions.infos()
-        if info.program not in ("claude", SHELL)
+        if _is_uncounted(info)
         and query.project_id in (None, info.project_id)
         and query.worktree_id in (None, info.worktree_id)
         and query.session_id in (None, info.id)
@@ -51,3 +51,9 @@ def resume(call: Call, wanted: ResumeWhen) -> None:
         resumption.cancel()
     else:
         (resumption.now if wanted.when == "now" else resumption.at_reset)(call.env)
+
+
+def _is_uncounted(info: SessionInfo) -> bool:
+    """A command that we do not know is read like Claude, but has no conversation of Claude's."""
+    counted = info.program == "claude" and (info.kind == "chat" or info.conversation_id)
+    return info.agent != SHELL and not counted
