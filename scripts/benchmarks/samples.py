@@ -22,7 +22,8 @@ def screen_of(state, reports=False, turn=0):
     recorded = (SCREENS / f"{name}.txt").read_text().rstrip().splitlines()
     # CCManager would take that reply for a request.
     lines = "\r\n".join(line for line in recorded if "Would you like" not in line)
-    return f"\x1b[H\x1b[Jturn {turn}\r\n{lines}" + f"\x1b]7501;state={report}\x07" * reports
+    lines = lines.replace(" for 0s", f" for {turn}s")
+    return f"\x1b[H\x1b[J{lines}" + f"\x1b]7501;state={report}\x07" * reports
 
 
 def source(count, version=""):

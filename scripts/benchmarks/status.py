@@ -20,7 +20,7 @@ def _medians_ms(manager, reports=False):
     manager.leave()
     agent.print(screen_of("idle", reports))
     manager.pause(2.5)  # CCManager takes a new session to be busy.
-    for turn in range(ROUNDS):
+    for turn in range(1, ROUNDS + 1):
         for state, taken in delays.items():
             manager.hook_delay_ms("busy", partial(agent.print, screen_of("busy", reports)))
             manager.pause(random.uniform(0.1, 0.3))
