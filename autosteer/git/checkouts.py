@@ -54,7 +54,8 @@ def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Check
     )
     git_dirs = linked_git_dirs(repository)
     for entry in linked:
-        path = Path(entry["path"]).resolve()
+        path = Path(entry["path"])
+        path = path if path in git_dirs else path.resolve()
         with suppress(KeyError, OSError):  # It is being added or removed right now.
             git_dir = git_dirs[path]
             found.append(_checkout(entry, path, git_dir, birthmark_of(git_dir)))
@@ -98,6 +99,7 @@ def ccmanager_parent(git: Git, checkout: Checkout) -> str | None:
 
 def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -> Checkout:
     branch = entry["branch"] or _branch_being_rebased(git_dir)
+    files = os.listdir(git_dir)  # noqa: PTH208 (a project may have hundreds, and Path is slow)
     return Checkout(
         path=path,
         git_dir=git_dir,
@@ -106,7 +108,7 @@ def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -
         branch=branch and printable(branch),
         birthmark=birthmark,
         unfinished=bool(entry["unfinished"]),
-        operation=next((op for file, op in OPERATIONS.items() if (git_dir / file).exists()), None),
+        operation=next((op for file, op in OPERATIONS.items() if file in files), None),
     )
 
 

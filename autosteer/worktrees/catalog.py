@@ -201,7 +201,8 @@ class Catalog:
         pairs = match(project.id, stored, checkouts)
         listed = {record.id for record, _ in pairs}
         gone = [replace(record, state="gone") for record in live if record.id not in listed]
-        self._records.save([record for record, _ in pairs if record not in stored] + gone)
+        unchanged = set(stored)
+        self._records.save([record for record, _ in pairs if record not in unchanged] + gone)
         self._place(project.id, [locate_parent(git, refs, *pair) for pair in pairs])
 
     def _place(self, project_id: str, positions: list[Position]) -> None:

@@ -63,9 +63,10 @@ def measure(app):
         processes = [*ours.processes(), *window.processes()]
         name = "The same with the real window, after visiting all 30"
         yield Row(name, megabytes(processes), "MB", 0.5, cc.name, cc_memory)
-        (own,) = cpu_percents([processes], lambda: time.sleep(IDLE_S))
+        own, server = cpu_percents([processes, ours.processes()], lambda: time.sleep(IDLE_S))
         name = "Idle CPU, 30 terminals, 20 worktrees, window open"
         yield Row(name, own, "%", 0.02, cc.name, idle[0], {"tmux": idle[1]})
+        yield Row("Of that, the server and its watcher", server, "%", 0.5)
         returns = [time.sleep(0.2) or _visit_ms(window, ours, 18 + n % 2) for n in range(SWITCHES)]
         for name, times in (("another session", first_visits), ("a recent session", returns)):
             name = f"Switch to {name} in the real window, until painted"

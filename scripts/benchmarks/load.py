@@ -130,4 +130,5 @@ def measure(app):
         with _apart(lambda: _echoes(ours)) as echoes:
             app.say(large, "%%huge 5000000")
         assert len(app.call("session.read", id=large)) > 4_900_000
-        yield row("they stream and another gets a 5 MB line", echoes)
+        name = "Key echo p99 while they stream and another gets a 5 MB line"
+        yield Row(name, percentile(echoes, 99), "ms", 10)

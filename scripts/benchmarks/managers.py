@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from scripts.benchmarks import program
-from scripts.benchmarks.pty_client import PATIENCE_S, PtyClient
+from scripts.benchmarks.clients import PATIENCE_S, PtyClient
 from scripts.benchmarks.usage import server_processes
 from tests.support.repos import GIT_ENV
 from tests.support.waiting import until
@@ -98,7 +98,11 @@ class AutoSteer(Manager):
         app, name = self._app, f"s{len(self.sessions):02}"
         session = app.call("session.new", worktree_id=worktree["id"], agent=PRESET["id"], name=name)
         self.sessions.append(session)
-        command = [*app.command, "session", "attach", session["id"]]
+        self.attach()
+
+    def attach(self):
+        app = self._app
+        command = [*app.command, "session", "attach", self.sessions[-1]["id"]]
         self.client = PtyClient(command, app.repo, app.env)
         self.client.wait_for("\x1b[H\x1b[J")
 

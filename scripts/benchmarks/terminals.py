@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 
 from scripts.benchmarks import Row, milliseconds, percentile, program
+from scripts.benchmarks.clients import SocketClient
 from scripts.benchmarks.managers import ENDLESS, FLOOD_BLOCKS, AutoSteer, CCManager, Tmux
 from scripts.benchmarks.real_window import real_window
 from scripts.benchmarks.samples import repository, screen_of
@@ -49,6 +50,13 @@ def measure(app):
             figures = [percentile(each, share) for each in (own, peer, slow)]
             name = f"Key echo through `session attach`, p{share}"
             yield Row(name, figures[0], "ms", limit, "tmux", figures[1], {cc.name: figures[2]})
+
+        ours.leave()
+        with closing(SocketClient(app, ours.sessions[0]["id"])) as page:
+            echoes = [[client.echo_ms() for client in (page, tmux.client)] for _ in range(KEYS)]
+        own, peer = map(statistics.median, zip(*echoes, strict=True))
+        yield Row("Key echo at the page's socket, p50", own, "ms", 2, "tmux", peer)
+        ours.attach()
 
         cc_attached = _attached_ms(cc, cc_printer, "ATTACHED")
         cc.hook_delay_ms("busy", partial(cc_printer.print, screen_of("busy")))
