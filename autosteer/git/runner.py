@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -115,8 +115,11 @@ class Git:
         self, args: tuple[str, ...], job: Cancellable | None, report: Callable[[str], object]
     ) -> None:
         last_lines: deque[str] = deque(maxlen=12)
+        tie: AbstractContextManager[tuple[list[str], int]] = (
+            tether() if job else nullcontext(([], subprocess.DEVNULL))
+        )
         with (
-            tether() if job else nullcontext(([], subprocess.DEVNULL)) as (prefix, stdin),
+            tie as (prefix, stdin),
             self._running(args, stdin, subprocess.STDOUT, prefix) as process,
         ):
             if job:
