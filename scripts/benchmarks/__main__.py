@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints one table. It exits with 1 if a target is missed."""
+"""Runs the benchmarks, and prints one table. It exits with 1 on a missed target or an error."""
 
 import argparse
 import pkgutil
@@ -6,6 +6,7 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -41,7 +42,9 @@ def main() -> None:
     topics = {name: m.measure for name, m in modules.items() if hasattr(m, "measure")}
     usual = [name for name in topics if not hasattr(modules[name], "ON_REQUEST")]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("topic", nargs="*", help=f"of {', '.join(topics)}; by default not soak")
+    parser.add_argument(
+        "topic", nargs="*", help=f"of {', '.join(topics)}; by default all but soak and wide"
+    )
     wanted = parser.parse_args().topic or usual
     if unknown := set(wanted) - set(topics):
         parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(topics)}")
@@ -50,10 +53,14 @@ def main() -> None:
     all_met = True
     for name in wanted:
         began = time.monotonic()
-        with tempfile.TemporaryDirectory() as folder, closing(App(Path(folder))) as app:
-            for row in topics[name](app):
-                print(LINE.format(*cells(row)), flush=True)
-                all_met &= row.met
+        try:
+            with tempfile.TemporaryDirectory() as folder, closing(App(Path(folder))) as app:
+                for row in topics[name](app):
+                    print(LINE.format(*cells(row)), flush=True)
+                    all_met &= row.met
+        except Exception:  # The other topics are still worth their minutes.
+            traceback.print_exc()
+            all_met = False
         print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
     sys.exit(0 if all_met else 1)
 
