@@ -1,7 +1,7 @@
 """Measures AutoSteer beside its peers.
 
 Every module here that has `measure(app) -> Iterator[Row]` is a topic of `scripts/bench`. `app` is
-the tests' scratch installation, new for each topic. One that sets `ON_REQUEST` runs only when named.
+the tests' scratch installation, new for each topic. One with `ON_REQUEST` must be named.
 """
 
 import statistics
