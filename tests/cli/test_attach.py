@@ -20,6 +20,8 @@ class Attached:
 
 
 def test_attach_types_resizes_detaches_and_ends_with_the_shell(app):
+    # On a resize, bash redraws a prompt that had wrapped over the line above it.
+    (app.user_home / ".bash_profile").write_text("PS1='$ '")
     id = app.chat(shell=True)
     app.call("session.send", id=id, text="echo before-$((1 + 1))")
     until(lambda: "before-2" in app.call("session.read", id=id))
