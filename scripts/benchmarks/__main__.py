@@ -29,7 +29,7 @@ def cells(row: Row) -> list[str]:
         row.name,
         f"{number(row.value)} {row.unit}",
         "; ".join(f"{peer} {number(value)} {row.unit}" for peer, value in peers.items()),
-        "" if row.ratio is None else f"{row.ratio:.2f}x",
+        "" if row.ratio is None else f"{row.ratio:.2f}x" if row.ratio >= 0.005 else "<0.01x",
         "" if row.limit is None else f"≤ {row.limit:.4g}{scale}",
         "" if row.limit is None else "met" if row.met else "MISSED",
     ]

@@ -139,7 +139,7 @@ class CCManager(Manager):
 
     def _press(self, keys, text):
         took = self.client.answer_ms(keys, text)
-        while self.client.read(0.15):  # It paints a view before it listens to keys.
+        while self.client.read(0.2):  # It paints a view before it listens to keys.
             pass
         return took
 
@@ -149,14 +149,16 @@ class CCManager(Manager):
         if self._opened >= self._worktrees:
             self._press(" ", "New session")
             self._press("s", "Name:")
-            self.client.write("\r")
+            key = "\r"
         elif self._opened >= 10:
             self._press("/", "Search Mode")
             self._press(f"task{self._opened}", f"task{self._opened}")
             self._press("\r", "Filtered")
-            self.client.write("0")
+            key = "0"
         else:
-            self.client.write(str(self._opened))
+            key = str(self._opened)
+        # It drops a key now and then. Only attaching clears the screen and its history.
+        until(lambda: self.client.write(key) or self.client.shows("\x1b[3J", 2))
         self._opened, self.attached = self._opened + 1, True
 
     def leave(self):
