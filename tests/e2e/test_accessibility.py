@@ -12,7 +12,7 @@ from tests.support.app import ROOT
 AXE = ROOT / "ui/node_modules/axe-core/axe.min.js"
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => impact === "serious" || impact === "critical")
-    .flatMap(({id, nodes}) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 150)}`))"""
+    .flatMap(({id, nodes}) => nodes.slice(0, 3).map(({html}) => `${id}: ${html.slice(0, 150)}`))"""
 
 # Each is opened through the palette.
 VIEWS = ["Show status", "Show MCP", "Show trace", "Show changes", "Show terminal"]
