@@ -68,6 +68,8 @@ def test_every_screen(browser, tmp_path):
             expect(page.get_by_placeholder("Go to a worktree")).to_be_hidden()
             expect(screen.dialog).to_have_count(int(name in DIALOGS))
             expect(page.locator("[role=dialog] .spinner")).to_have_count(0)
+            if name == "Merge into parent":
+                expect(screen.button("Merge", screen.dialog)).to_be_focused()
             check(name)
             if name in DIALOGS:
                 page.keyboard.press("Escape")

@@ -67,10 +67,10 @@ interface SubmitButtonsProps {
 
 export function SubmitButtons({ pending, disabled, onCancel, children }: SubmitButtonsProps) {
   const button = useRef<HTMLButtonElement>(null);
-  // It is often disabled at first, so a dialog with no field of its own starts on Close.
+  // It is often disabled at first, so a dialog with no field of its own has the focus itself.
   useEffect(() => {
     const timer = setTimeout(() => {
-      if (document.activeElement?.matches(".dialog header button")) button.current?.focus();
+      if (document.activeElement?.matches(".dialog")) button.current?.focus();
     });
     return () => clearTimeout(timer);
   }, [disabled]);
