@@ -8,6 +8,8 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+NO_MODEL = "<synthetic>"  # the model of a message that Claude Code wrote itself
+
 Count = Annotated[int, Field(ge=0, lt=1 << 50)]
 Amount = Annotated[float, Field(ge=0, lt=1e15)]
 

@@ -42,7 +42,6 @@ _NOT_FROM_A_PERSON = (
 )
 # A transcript records a choice from the model picker as if it had been typed.
 _OUR_OWN_DOING = ("/model ", "Set model to ")
-_NO_MODEL = "<synthetic>"
 _UNREADABLE_BLOCKS = ("redacted_thinking",)
 
 TextKind = Literal["text", "thinking"]
@@ -125,7 +124,7 @@ class Reducer:
         self, line: wire.Assistant, message_id: str, kind: TextKind, text: str
     ) -> Iterator[Update]:
         id = self._next_block_id(message_id, kind)
-        if line.message.model == _NO_MODEL:  # A transcript has a command's output as a remark.
+        if line.message.model == wire.NO_MODEL:  # A transcript has a command's output as a remark.
             id = line.uuid or id
         self._finished_blocks[f"{message_id}:{kind}"] += 1
         self._open.discard(id)
@@ -199,7 +198,7 @@ def _from(line: wire.Line) -> dict[str, Any]:
 
 def _is_filler(line: wire.Assistant, text: str) -> bool:
     """Claude Code puts these between two prompts, so that the API accepts the conversation."""
-    return line.message.model == _NO_MODEL and text in (
+    return line.message.model == wire.NO_MODEL and text in (
         "No response requested.",
         "(no content)",
     )

@@ -49,7 +49,7 @@ class Responses:
 
 def _response(body: wire.Body, at: float) -> Response | None:
     usage = body.usage
-    if not usage or not body.id or body.model == "<synthetic>":
+    if not usage or not body.id or body.model == wire.NO_MODEL:
         return None
     tokens = Tokens(
         usage.input_tokens or 0,

@@ -3,7 +3,7 @@ import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../api";
 import type { Input } from "../api/commands";
 import { save, useSaved } from "../api/saved";
-import type { Outcome, Worktree } from "../api/types";
+import type { Outcome } from "../api/types";
 import { worktreeName, worktreesOf } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -18,6 +18,7 @@ import { attempt, showToast } from "../kit/toasts";
 import { WorktreeJob } from "../projects/JobProgress";
 import { useProjectOptions } from "../projects/options";
 import { askForTrust } from "../projects/TrustDialog";
+import { type TicksProps, WorktreeTicks } from "../worktree/WorktreeTicks";
 import { canLand, handOver, offerToUnland } from "./actions";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
 import { Conflicts } from "./Conflicts";
@@ -30,34 +31,23 @@ export const METHODS: Choice<Method>[] = [
   { value: "rebase", label: "Rebase", description: "Replays the commits on top of the parent." },
 ];
 
-interface QueueProps {
-  offered: Worktree[];
-  ids: string[];
-  onChange: (ids: string[]) => void;
-}
-
-function Queue({ offered, ids, onChange }: QueueProps) {
+function Queue({ offered, ids, onChange }: TicksProps) {
   if (offered.length === 0) return <p className="muted">No worktree has anything to merge.</p>;
   return (
     <div className="field">
       <span>They go in the order that you tick them. One that fails holds up no other.</span>
-      <ul className="file-box" aria-label="Worktrees">
-        {offered.map((worktree) => (
-          <li key={worktree.id}>
-            <Tick
-              checked={ids.includes(worktree.id)}
-              onChange={(on) =>
-                onChange(on ? [...ids, worktree.id] : ids.filter((id) => id !== worktree.id))
-              }
-            >
-              <span className="truncate">{worktreeName(worktree)}</span>
-              <span className="muted small nowrap">into {worktree.parent}</span>
-              <span className="push accent small">{ids.indexOf(worktree.id) + 1 || ""}</span>
-              <DiffStat {...worktree} />
-            </Tick>
-          </li>
-        ))}
-      </ul>
+      <WorktreeTicks
+        offered={offered}
+        ids={ids}
+        onChange={onChange}
+        note={(worktree) => (
+          <>
+            <span className="muted small nowrap">into {worktree.parent}</span>
+            <span className="push accent small">{ids.indexOf(worktree.id) + 1 || ""}</span>
+            <DiffStat {...worktree} />
+          </>
+        )}
+      />
     </div>
   );
 }

@@ -4,15 +4,16 @@ import { useLive } from "../api";
 import type { Problem } from "../api/failure";
 import type { Stakes } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { worktreeName, worktreesOf } from "../app/selection";
+import { worktreesOf } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
-import { SubmitButtons, Tick } from "../kit/Form";
+import { SubmitButtons } from "../kit/Form";
 import { plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
 import { WorktreeJob } from "../projects/JobProgress";
+import { WorktreeTicks } from "../worktree/WorktreeTicks";
 import { moveToTrash } from "./actions";
 
 const phrases = ({ unmerged, running }: Stakes) => [
@@ -57,21 +58,12 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
     >
       {!only && offered.length === 0 && <p className="muted">There is only the main checkout.</p>}
       {!only && offered.length > 0 && (
-        <ul className="file-box" aria-label="Worktrees">
-          {offered.map((worktree) => (
-            <li key={worktree.id}>
-              <Tick
-                checked={ids.includes(worktree.id)}
-                onChange={(on) =>
-                  setTicked(on ? [...ids, worktree.id] : ids.filter((id) => id !== worktree.id))
-                }
-              >
-                <span className="truncate">{worktreeName(worktree)}</span>
-                {worktree.merged && <span className="push green small">Merged</span>}
-              </Tick>
-            </li>
-          ))}
-        </ul>
+        <WorktreeTicks
+          offered={offered}
+          ids={ids}
+          onChange={setTicked}
+          note={({ merged }) => merged && <span className="push green small">Merged</span>}
+        />
       )}
       {stakes
         ?.filter((each) => phrases(each).length)
