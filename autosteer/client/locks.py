@@ -8,6 +8,7 @@ import fcntl
 import json
 import os
 import time
+from contextlib import suppress
 from typing import IO
 
 from autosteer import __version__
@@ -53,29 +54,45 @@ class Claim:
     """The right to be this home's server. It waits for one that is starting or leaving."""
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._path = home.run / "server.json"
-        # Neither lock is ever closed: they go with the process, as its port does.
-        lock = os.open(home.run / "server.lock", os.O_CREAT | os.O_WRONLY, 0o600)
-        while not _try_lock(lock, fcntl.LOCK_EX):
-            if other := find_server(home):
-                raise Problem(
-                    f"The server is already running, as process {other.pid}.",
-                    "`autosteer stop` stops it and its agents.",
-                    "already_running",
-                )
+        self._address = b""
+        # On the data folder itself, since a file can be deleted while it is locked.
+        # No lock is ever closed: they go with the process, as its port does.
+        lock = os.open(home.root, os.O_RDONLY)
+        while not (other := find_server(home)):
+            if _try_lock(lock, fcntl.LOCK_EX):
+                return
             time.sleep(_CLAIM_RETRY_S)
+        raise Problem(
+            f"The server is already running, as process {other.pid}.",
+            "`autosteer stop` stops it and its agents.",
+            "already_running",
+        )
 
     def announce(self, port: int, token: str) -> None:
-        draft = self._path.with_suffix(".new")
-        file = os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600)
-        fcntl.flock(file, fcntl.LOCK_EX)
         fields = {"pid": os.getpid(), "port": port, "token": token, "version": __version__}
-        os.write(file, json.dumps(fields | {"build": build_id()}).encode())
-        draft.replace(self._path)
+        self._address = json.dumps(fields | {"build": build_id()}).encode()
+        self._write_address()
+
+    def stay_announced(self) -> None:
+        """Else, once the file is deleted, no client could find this server or start another."""
+        if not self._path.exists():
+            with suppress(OSError):
+                self._home.run.mkdir(mode=0o700, exist_ok=True)
+                self._write_address()
 
     def withdraw(self) -> None:
         """From now on a client starts a new server, which waits until this one has exited."""
         self._path.unlink(missing_ok=True)
+
+    def _write_address(self) -> None:
+        draft = self._path.with_suffix(".new")
+        draft.unlink(missing_ok=True)  # An attempt that failed still holds its lock.
+        file = os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600)
+        fcntl.flock(file, fcntl.LOCK_EX)
+        os.write(file, self._address)
+        draft.replace(self._path)
 
 
 def _try_lock(file: IO[bytes] | int, kind: int) -> bool:

@@ -32,7 +32,7 @@ class Lifetime:
             self._stopping = True
             self._changed.notify()
 
-    def wait(self, leave_when_unused: bool) -> None:
+    def wait(self, leave_when_unused: bool, each_minute: Callable[[], None]) -> None:
         """Returns when it is time to stop."""
         with self._changed:
             while not self._stopping:
@@ -42,5 +42,6 @@ class Lifetime:
                 if left <= 0:
                     return
                 self._changed.wait(left)
+                each_minute()
             if self._clients:  # Whoever asked is still owed an answer.
                 self._changed.wait(FAREWELL_SECONDS)

@@ -49,7 +49,7 @@ def serve_until_stopped(
         on_ready()
         gc.freeze()  # Else each full collection walks every module while keys wait.
         gc.enable()
-        services.lifetime.wait(leave_when_unused)
+        services.lifetime.wait(leave_when_unused, claim.stay_announced)
     finally:
         claim.withdraw()
         services.close()

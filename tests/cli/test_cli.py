@@ -11,7 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from autosteer.client.locks import Claim, find_server
 from autosteer.server import lifetime
+from autosteer.system.paths import Home
 from tests.support.repos import git, make_repo, write
 
 SESSION = {
@@ -184,12 +186,28 @@ def test_a_server_leaves_only_when_it_has_no_client_and_no_work(monkeypatch):
     life = lifetime.Lifetime(lambda: work.pop() if work else False)
     life.enter()
     with ThreadPoolExecutor(1) as pool:
-        waiting = pool.submit(life.wait, True)
+        waiting = pool.submit(life.wait, True, lambda: None)
         with pytest.raises(TimeoutError):
             waiting.result(0.05)
         life.leave()
         waiting.result()
     assert work == []
+
+
+def test_deleting_the_run_folder_lets_no_second_server_start(tmp_path):
+    home = Home(tmp_path)
+    home.create()
+    first = Claim(home)
+    first.announce(1234, "token")
+    shutil.rmtree(home.run)
+    home.create()
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(Claim, home)
+        with pytest.raises(TimeoutError):
+            second.result(0.1)
+        first.stay_announced()
+        assert second.exception().code == "already_running"
+    assert find_server(home).port == 1234
 
 
 def test_a_command_loads_none_of_the_heavy_libraries(app):
