@@ -1,20 +1,17 @@
-"""Merging in a checkout that nobody uses, and only then moving a branch to the result."""
+"""Merging in a checkout that nobody uses."""
 
 import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from autosteer.git.checkouts import Checkout, git_dir_of, linked_git_dirs
-from autosteer.git.history import contains, resolve
+from autosteer.git.checkouts import git_dir_of, linked_git_dirs
+from autosteer.git.history import resolve
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
-from autosteer.git.snapshots import in_the_way
 from autosteer.git.staging import staged_paths, unmerged_paths
-from autosteer.system.errors import Problem
 from autosteer.system.trees import remove_tree
-from autosteer.system.words import some_of
 
 CHECKOUT_SECONDS = 1800
 PARALLEL_CHECKOUT = {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
@@ -121,46 +118,6 @@ def remove_scratch_checkouts(repository: Repository, under: Path) -> None:
             remove_tree(folder.parent)
 
 
-def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
-    """From `old` to `new`, with the files of the worktree that has it. No edit there is lost."""
-    if old == new:
-        return
-    git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
-    if holder is None or not holder.exists:
-        git.run("update-ref", "-m", why, ref, new, old)
-        return
-    git = git.at(holder.path).within(CHECKOUT_SECONDS)
-    if holder.operation:
-        raise Problem(
-            f"A {holder.operation} is under way in {holder.path}.",
-            "Nothing was changed. Finish it or abort it first.",
-            "busy",
-        )
-    try:
-        if contains(git, new, old):
-            options = (
-                "--ff-only",
-                "--no-overwrite-ignore",
-                "--no-squash",
-                "--no-verify-signatures",
-            )
-            # A cancel in the middle of writing files would leave half of them.
-            git.work("merge", *options, "--quiet", new, job=None, report=lambda _: None)
-        else:
-            _switch_tree(git, ref, old, new, why)
-    except GitError as error:
-        if error.code == "git_stopped":
-            raise
-        files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
-        raise Problem(
-            f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."
-            if files
-            else error.message,
-            "Nothing was changed. Commit or discard the changes there, then try again.",
-            "dirty",
-        ) from None
-
-
 def _judging_hooks(folder: Path) -> list[str]:
     return [name for name in JUDGING_HOOKS if os.access(folder / name, os.X_OK)]
 
@@ -174,20 +131,3 @@ def _forward_hooks(source: Path, folder: Path) -> list[str]:
         (folder / name).write_bytes(os.fsencode(script))
         (folder / name).chmod(0o700)
     return names
-
-
-def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
-    fields = git.paths("diff-tree", "-r", "-z", "--name-status", old, new)
-    kinds = dict(zip(fields[1::2], fields[::2], strict=True))
-    # `read-tree` would overwrite an ignored file without a word.
-    added = (path for path, kind in kinds.items() if kind == "A")
-    if taken := [path for path in added if in_the_way(git.folder, path, kinds.keys() - {path})]:
-        raise GitError("".join(f"\n\t{printable(path)}" for path in taken))
-    git.run("update-index", "-q", "--refresh", ok=(0, 1))
-    git.run("read-tree", "-m", "-u", old, new)
-    try:
-        git.run("update-ref", "-m", why, ref, new, old)
-    except GitError:
-        with suppress(GitError):
-            git.run("read-tree", "-m", "-u", new, old)
-        raise

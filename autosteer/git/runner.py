@@ -104,6 +104,9 @@ class Git:
             self._communicate(("rev-parse", "--git-path", "hooks"))[:-1]
         )
 
+    def remove_stale_locks(self, since: float) -> None:
+        remove_stale_locks(self.folder, since, time.time(), self._git_dirs)
+
     def work(self, *args: str, job: Cancellable | None, report: Callable[[str], object]) -> None:
         """Run a long command, with hooks, passing on each line of its progress.
 
@@ -163,7 +166,7 @@ class Git:
         finally:
             if process.returncode == -signal.SIGKILL:
                 with suppress(Problem, OSError):
-                    remove_stale_locks(self.folder, began, time.time(), self._git_dirs)
+                    self.remove_stale_locks(began)
         if process.returncode < 0:
             raise GitError(
                 f"git {args[0]} was stopped by signal {-process.returncode}.",

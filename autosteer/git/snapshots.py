@@ -119,12 +119,7 @@ class Store:
             return self._write(git, files, [], [])
 
     def differences(self, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
-        fields = self.git.paths("diff-tree", "-r", "-z", "--no-renames", old, new)
-        found = {}
-        for details, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, new_mode, old_id, new_id, _ = details[1:].split(" ")
-            found[path] = (_blob(old_mode, old_id), _blob(new_mode, new_id))
-        return found
+        return differences(self.git, old, new)
 
     def blobs(self, tree: str) -> dict[str, Blob]:
         entries = (entry.split("\t", 1) for entry in self.git.paths("ls-tree", "-r", "-z", tree))
@@ -201,9 +196,23 @@ def put_files(git: Git, files: Mapping[str, Blob | None]) -> None:
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (git.folder / parent).rmdir()
-    if entries := [f"{blob.mode} {blob.id}\t{path}" for path, blob in files.items() if blob]:
-        git.run("update-index", "-z", "--index-info", stdin=terminated(entries))
+    if written := {path: blob for path, blob in files.items() if blob}:
+        set_entries(git, written)
         git.run("checkout-index", "--all", "--force")
+
+
+def set_entries(git: Git, files: Mapping[str, Blob]) -> None:
+    entries = (f"{blob.mode} {blob.id}\t{path}" for path, blob in files.items())
+    git.run("update-index", "-z", "--index-info", stdin=terminated(entries))
+
+
+def differences(git: Git, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
+    fields = git.paths("diff-tree", "-r", "-z", "--no-renames", old, new)
+    found = {}
+    for details, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = details[1:].split(" ")
+        found[path] = (_blob(old_mode, old_id), _blob(new_mode, new_id))
+    return found
 
 
 def in_the_way(folder: Path, path: str, saved: Collection[str]) -> bool:

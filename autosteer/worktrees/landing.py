@@ -8,7 +8,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -16,9 +15,8 @@ from typing import Literal
 from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.git import merging
-from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.history import contains, resolve, subjects
-from autosteer.git.merging import Conflicted, Stage, move_branch
+from autosteer.git.merging import Conflicted, Stage
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git
@@ -29,7 +27,7 @@ from autosteer.worktrees import furnishing
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.model import Blocker
-from autosteer.worktrees.records import Record
+from autosteer.worktrees.moves import Move, Moves
 from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
 from autosteer.worktrees.survey import divergence
 
@@ -51,26 +49,19 @@ class Landed(Model):
     warning: str | None = None
 
 
-@dataclass(frozen=True)
-class _Move:
-    branch: str | None
-    """None for the worktree's detached HEAD."""
-    old: str
-    new: str
-
-
 class Landing:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._catalog = context.catalog
         self._stages = context.catalog.scratch / "stages"
         self._queues: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._last: dict[str, tuple[list[_Move], Record]] = {}
+        self.moves = Moves(context)
         for project in context.registry.all() if self._stages.exists() else []:
             merging.remove_scratch_checkouts(project.repository, self._stages)
 
     def target(self, worktree_id: str, into: str | None = None) -> str:
         """The local branch that it would land in. Raises if it cannot be landed at all."""
+        self.moves.settle(self._catalog.entry(worktree_id).record.project_id)
         entry = self._catalog.current(worktree_id)
         self._require_settled(entry)
         refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
@@ -108,23 +99,9 @@ class Landing:
         return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
 
     def undo(self, worktree_id: str, env: Env) -> None:
-        """Take back the last landing or update, if the branches are still where it left them."""
-        entry = self._catalog.current(worktree_id)
-        git = self._catalog.writer(entry, env)
-        with self._queues[entry.record.project_id]:
-            moves, before = self._last.get(worktree_id, ([], entry.record))
-            if not moves:
-                raise Problem(f"There is no landing or update of {entry.name} to undo.")
-            for move in moves:
-                if resolve(git, _ref(move.branch)) != move.new:
-                    raise Problem(
-                        f"{move.branch or entry.name} has moved on since, so nothing was undone.",
-                        f"It was at {move.old[:12]} before; `git revert` can take it back.",
-                    )
-            self._move(git, entry, [_Move(m.branch, m.new, m.old) for m in moves[::-1]], "undo")
-            del self._last[worktree_id]
-        self._catalog.amend(entry.record, landed=before.landed, landed_as=before.landed_as)
-        self._catalog.recount(entry)
+        with self._queues[self._catalog.entry(worktree_id).record.project_id]:
+            self.moves.undo(worktree_id, env)
+        self._catalog.recount(self._catalog.current(worktree_id))
 
     def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Landed]) -> Landed:
         entry = self._catalog.entry(worktree_id)
@@ -146,7 +123,7 @@ class Landing:
     ) -> Landed | None:
         """None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
-        tip, moved = resolve(git, _ref(parent)), divergence(git, entry.position)
+        tip, moved = resolve(git, f"refs/heads/{parent}"), divergence(git, entry.position)
         assert head and tip
         is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
         # What it got from the parent's remote goes in as it is, and is never squashed or rebased.
@@ -171,19 +148,17 @@ class Landing:
             if check:
                 self._check(entry, git, stage, blocker, env, job)
         job.check_cancelled()
-        if resolve(git, _ref(parent)) != tip:
+        if resolve(git, f"refs/heads/{parent}") != tip:
             return None
-        moves = [_Move(parent, tip, result)]
+        moves = [Move(branch=parent, old=tip, new=result)]
         if method == "rebase":
-            moves.insert(0, _Move(record.branch, head, result))
-        self._move(git, entry, moves, f"land {entry.name}")
-        self._last[record.id] = moves, record
-        if is_own:
-            now_at = result if method == "rebase" else head
-            self._catalog.amend(record, landed=now_at, landed_as=result)
+            moves.insert(0, Move(branch=record.branch, old=head, new=result))
+        landmark = (result if method == "rebase" else head, result) if is_own else None
+        self.moves.make(entry, git, moves, f"land {entry.name}", landmark)
         return landed
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
+        self.moves.settle(self._catalog.entry(worktree_id).record.project_id)
         entry = self._catalog.current(worktree_id)
         git, parent = self._catalog.writer(entry, env), entry.position.parent
         if not parent:
@@ -212,10 +187,9 @@ class Landing:
                     stage.rebase(tip, config.rebase_args)
                 else:
                     stage.merge(tip, ["--ff"], f"Merge branch '{parent}' into {entry.name}")
-                moves = [_Move(entry.record.branch, head, stage.head)]
+                moves = [Move(branch=entry.record.branch, old=head, new=stage.head)]
             job.check_cancelled()
-            self._move(git, entry, moves, f"update from {parent}")
-            self._last[worktree_id] = moves, entry.record
+            self.moves.make(entry, git, moves, f"update from {parent}")
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,
@@ -266,29 +240,6 @@ class Landing:
                 self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
             result.check(name, _hand_over(entry), "check")
 
-    def _move(self, git: Git, entry: Entry, moves: list[_Move], why: str) -> None:
-        """All of them, or none."""
-        repository = self._context.registry.get(entry.record.project_id).repository
-        checkouts = list_checkouts(repository, git.env)
-
-        def holder(branch: str | None) -> Checkout | None:
-            if branch is None:
-                return entry.position.checkout
-            return next((checkout for checkout in checkouts if checkout.branch == branch), None)
-
-        for done, move in enumerate(moves):
-            try:
-                if resolve(git, _ref(move.branch)) != move.old:
-                    name = move.branch or entry.name
-                    raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
-                move_branch(git, _ref(move.branch), move.old, move.new, holder(move.branch), why)
-            except Problem:
-                for back in moves[:done]:
-                    move_branch(
-                        git, _ref(back.branch), back.new, back.old, holder(back.branch), why
-                    )
-                raise
-
     def _merge_config(self, entry: Entry) -> MergeConfig:
         """The repository's own arguments are asked about, never left out in silence."""
         project_id, keys = (
@@ -313,10 +264,6 @@ class Landing:
 
 def _hand_over(entry: Entry) -> str:
     return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
-
-
-def _ref(branch: str | None) -> str:
-    return f"refs/heads/{branch}" if branch else "HEAD"
 
 
 def _squash_message(git: Git, name: str, start: str, head: str) -> str:

@@ -75,6 +75,7 @@ class Worktrees:
 
     def close(self) -> None:
         self._live.close()
+        self.landing.moves.close()
         self.trash.close()
         self.checkpoints.close()
 

@@ -16,6 +16,7 @@ def check_everything(user, window):
     until(lambda: none(orphans(app)))
     until(lambda: none(app.repo.glob(".git/**/*.lock")))
     until(lambda: none(vanished(user)))
+    until(lambda: none(half_merged(user)))
     take_back(user)
     worktrees = app.call("worktree.list")
     check_files(user, worktrees)
@@ -50,6 +51,12 @@ def vanished(user):
     listed = {worktree["id"] for worktree in user.app.call("worktree.list")}
     trashed = {item["worktree_id"] for item in user.app.call("trash.list", sizes=False)}
     return user.files.keys() - listed - trashed
+
+
+def half_merged(user):
+    """The user has written one file in the main checkout, and only merges write others."""
+    status = git(user.app.repo, "--no-optional-locks", "status", "--porcelain").split("\n")
+    return set(status) - {"?? mine-0.txt"}
 
 
 def take_back(user):

@@ -54,6 +54,7 @@ def test_each_method_and_its_undo(bench, method, on_top, parent_is_checked_out):
     assert bench.worktrees.trash.inspect(worktree) == []
     assert land(bench, worktree, method).commits == 0
 
+    bench.restart()
     bench.worktrees.landing.undo(worktree, bench.env)
     assert everything(repo, path) == before and not bench.read(worktree).merged
 

@@ -1,0 +1,140 @@
+"""Moving a branch together with its checkout's files, and tidying up if git stopped halfway."""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from autosteer.git.checkouts import Checkout
+from autosteer.git.history import contains
+from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED
+from autosteer.git.runner import Git, GitError, printable, terminated
+from autosteer.git.snapshots import Blob, differences, in_the_way, put_files, set_entries
+from autosteer.git.stale_locks import FILE_CLOCK_SECONDS
+from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
+
+FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
+
+
+def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
+    """From `old` to `new`, with the files of the worktree that has it. No edit there is lost."""
+    if old == new:
+        return
+    git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
+    if holder is None:
+        git.run("update-ref", "-m", why, ref, new, old)
+        return
+    git = git.at(holder.path).within(CHECKOUT_SECONDS)
+    if holder.operation:
+        raise Problem(
+            f"A {holder.operation} is under way in {holder.path}.",
+            "Nothing was changed. Finish it or abort it first.",
+            "busy",
+        )
+    try:
+        if contains(git, new, old):
+            # A cancel in the middle of writing files would leave half of them.
+            git.work("merge", *FAST_FORWARD, "--quiet", new, job=None, report=lambda _: None)
+        else:
+            _switch_tree(git, ref, old, new, why)
+    except GitError as error:
+        if error.code == "git_stopped":
+            raise
+        files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
+        raise Problem(
+            f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."
+            if files
+            else error.message,
+            "Nothing was changed. Commit or discard the changes there, then try again.",
+            "dirty",
+        ) from None
+
+
+def is_moving_to(commit: str) -> bool:
+    """Whether a git is still at it, such as one that outlived the last server."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            words = set(process.cmdline() if process.name() == "git" else ())
+            if commit in words and words & {"merge", "read-tree", "update-ref"}:
+                return True
+    return False
+
+
+def take_back_files(git: Git, old: str, new: str, began: float) -> None:
+    """Undo what git wrote on its way to `new`, where the branch has stayed at `old`.
+
+    A file is git's doing only if it was touched since `began` and is gone, or holds all or the
+    start of what `new` has. So this loses nothing that is not in one of the two commits.
+    """
+    git, changes = git.within(CHECKOUT_SECONDS), differences(git, old, new)
+    if changes.keys().isdisjoint(_staged(git, new)):  # It got as far as the index.
+        git.run("read-tree", "-i", "-m", new, old)
+    for path in _staged(git, old):
+        changes.pop(path, None)
+    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    edited = set(git.paths("diff-files", "-z", "--name-only", "--ignore-submodules"))
+    touched = {
+        path: after
+        for path, (before, after) in changes.items()
+        if (before is None or path in edited) and _touched_since(git.folder, path, began)
+    }
+    written = _written(git, {path: blob for path, blob in touched.items() if blob})
+    put_files(git, dict.fromkeys(written))
+    gone = [path for path in touched.keys() & edited if not in_the_way(git.folder, path, ())]
+    git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=terminated(gone))
+
+
+def _staged(git: Git, commit: str) -> list[str]:
+    return git.paths("diff-index", "--cached", "-z", "--name-only", commit, "--")
+
+
+def _touched_since(folder: Path, path: str, began: float) -> bool:
+    """For one that is gone, the folder that it was in tells."""
+    for place in (Path(path), *Path(path).parents):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return (folder / place).lstat().st_ctime >= began - FILE_CLOCK_SECONDS
+    return False
+
+
+def _written(git: Git, incoming: Mapping[str, Blob]) -> list[str]:
+    """Those whose file holds all or the start of what was coming."""
+    there = {
+        path: blob
+        for path, blob in incoming.items()
+        if ((file := git.folder / path).is_symlink() or file.is_file())
+        and not in_the_way(git.folder, path, {path})
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        private = git.with_variables(GIT_INDEX_FILE=f"{scratch}/index")
+        set_entries(private, there)
+        private.run("update-index", "-q", "--refresh", ok=(0, 1))
+        different = set(private.paths("diff-files", "-z", "--name-only"))
+    return [
+        path for path, blob in there.items() if path not in different or _begun(git, path, blob)
+    ]
+
+
+def _begun(git: Git, path: str, blob: Blob) -> bool:
+    if (git.folder / path).is_symlink():
+        return False
+    start, smudged = (git.folder / path).read_bytes(), ("--filters", f"--path={path}", blob.id)
+    return not start or git.run("cat-file", *smudged).startswith(start)
+
+
+def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
+    changes = differences(git, old, new)
+    # `read-tree` would overwrite an ignored file without a word.
+    added = (path for path, (before, _) in changes.items() if before is None)
+    if taken := [path for path in added if in_the_way(git.folder, path, changes.keys() - {path})]:
+        raise GitError("".join(f"\n\t{printable(path)}" for path in taken))
+    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    git.run("read-tree", "-m", "-u", old, new)
+    try:
+        git.run("update-ref", "-m", why, ref, new, old)
+    except GitError:
+        with suppress(GitError):
+            git.run("read-tree", "-m", "-u", new, old)
+        raise

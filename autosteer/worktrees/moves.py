@@ -1,0 +1,191 @@
+"""The last step of a landing or an update: its branches all move, or none does.
+
+The intent is stored first. Whatever cuts the step short, be it a killed git, a full disk or a
+crash, it is then completed or taken back from that record, which also serves to undo it.
+"""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+
+from pydantic import Field
+
+from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.history import resolve
+from autosteer.git.moving import is_moving_to, move_branch, take_back_files
+from autosteer.git.runner import Git
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Model
+from autosteer.worktrees.catalog import Entry
+from autosteer.worktrees.context import Context, Env
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 2
+PASSING_CAUSES = ("disk_full", "git_stopped", "still_moving")
+
+Landmark = tuple[str | None, str | None]
+"""A record's `landed` and `landed_as`."""
+
+
+class Move(Model):
+    branch: str | None
+    """None for the worktree's detached HEAD."""
+    old: str
+    new: str
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}" if self.branch else "HEAD"
+
+    def backwards(self) -> "Move":
+        return Move(branch=self.branch, old=self.new, new=self.old)
+
+
+class BranchChange(Model):
+    moves: list[Move]
+    why: str
+    before: Landmark
+    after: Landmark
+    is_undo: bool = False
+    began: float = Field(default_factory=time.time)
+
+    def is_complete(self, git: Git) -> bool:
+        return all(resolve(git, move.ref) == move.new for move in self.moves)
+
+
+class Moves:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._database = context.database
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._retry = context.scheduler.timer(self._settle_all)
+        if self._unfinished():
+            self._retry.start(0)
+
+    def close(self) -> None:
+        self._retry.cancel()
+
+    def make(
+        self, entry: Entry, git: Git, moves: list[Move], why: str, after: Landmark | None = None
+    ) -> None:
+        before = entry.record.landed, entry.record.landed_as
+        self._make(
+            entry, git, BranchChange(moves=moves, why=why, before=before, after=after or before)
+        )
+
+    def undo(self, worktree_id: str, env: Env) -> None:
+        """Take back the last landing or update, if the branches are still where it left them."""
+        entry = self._catalog.current(worktree_id)
+        git = self._catalog.writer(entry, env)
+        self.settle(entry.record.project_id)
+        if not (last := self._stored(worktree_id, finished=True)):
+            raise Problem(f"There is no landing or update of {entry.name} to undo.")
+        for move in last.moves:
+            if resolve(git, move.ref) != move.new:
+                raise Problem(
+                    f"{move.branch or entry.name} has moved on since, so nothing was undone.",
+                    f"It was at {move.old[:12]} before; `git revert` can take it back.",
+                )
+        moves = [move.backwards() for move in reversed(last.moves)]
+        back = BranchChange(
+            moves=moves, why="undo", before=last.after, after=last.before, is_undo=True
+        )
+        self._make(entry, git, back)
+
+    def settle(self, project_id: str) -> None:
+        """Complete or take back what was cut short. Raises if that has to wait."""
+        with self._locks[project_id]:
+            for worktree_id in (each for each, own in self._unfinished() if own == project_id):
+                try:
+                    self._settle(self._catalog.current(worktree_id))
+                except (Problem, OSError) as error:
+                    if (problem := as_problem(error)).code in PASSING_CAUSES:
+                        self._retry.start(RETRY_SECONDS)
+                        raise problem from None
+                    # Such as when the folder is gone, or the user has begun a merge there.
+                    log.warning("A move in %s is left as it is: %s", worktree_id, problem)
+                    self._forget(worktree_id)
+
+    def _make(self, entry: Entry, git: Git, change: BranchChange) -> None:
+        project_id, stored = entry.record.project_id, (entry.record.id, change.model_dump_json())
+        with self._locks[project_id]:
+            self.settle(project_id)
+            with self._database.write(durable=True) as connection:
+                connection.execute("INSERT INTO branch_changes VALUES (?, FALSE, ?)", stored)
+            try:
+                for move, holder in self._with_holders(entry, change):
+                    if resolve(git, move.ref) != move.old:
+                        name = move.branch or entry.name
+                        raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
+                    move_branch(git, move.ref, move.old, move.new, holder, change.why)
+                self._finish(entry, change)
+            except Problem:
+                self.settle(project_id)
+                if not change.is_complete(git):
+                    raise
+
+    def _settle(self, entry: Entry) -> None:
+        change = self._stored(entry.record.id, finished=False)
+        assert change
+        if any(is_moving_to(move.new) for move in change.moves):
+            hint = "Try again when it has finished."
+            raise Problem(f"Git is still writing the files of {entry.name}.", hint, "still_moving")
+        git = self._catalog.writer(entry, self._context.user_env())
+        if change.is_complete(git):
+            self._finish(entry, change)
+            return
+        for move, holder in reversed(self._with_holders(entry, change)):
+            there, at = git.at(holder.path) if holder else git, resolve(git, move.ref)
+            there.remove_stale_locks(change.began)
+            if holder and at == move.old:
+                take_back_files(there, move.old, move.new, change.began)
+            elif at == move.new:
+                move_branch(git, move.ref, move.new, move.old, holder, change.why)
+        self._forget(entry.record.id)
+
+    def _settle_all(self) -> None:
+        for project_id in {project_id for _, project_id in self._unfinished()}:
+            with suppress(Problem):  # It is tried again.
+                self.settle(project_id)
+
+    def _finish(self, entry: Entry, change: BranchChange) -> None:
+        if change.after != change.before:
+            self._catalog.amend(entry.record, landed=change.after[0], landed_as=change.after[1])
+        with self._database.write() as connection:
+            own = "worktree_id = :id AND (finished OR :is_undo)"
+            values = {"id": entry.record.id, "is_undo": change.is_undo}
+            connection.execute(f"DELETE FROM branch_changes WHERE {own}", values)
+            connection.execute(
+                "UPDATE branch_changes SET finished = TRUE WHERE worktree_id = :id", values
+            )
+
+    def _with_holders(
+        self, entry: Entry, change: BranchChange
+    ) -> list[tuple[Move, Checkout | None]]:
+        """Each move, and the checkout whose files go along."""
+        registry = self._context.registry
+        checkouts = list_checkouts(registry.get(entry.record.project_id).repository, registry.env)
+        holders = {each.branch: each for each in checkouts if each.branch and each.exists}
+        return [
+            (move, holders.get(move.branch) if move.branch else entry.position.checkout)
+            for move in change.moves
+        ]
+
+    def _stored(self, worktree_id: str, finished: bool) -> BranchChange | None:
+        sql = "SELECT change FROM branch_changes WHERE worktree_id = ? AND finished = ?"
+        rows = self._database.read(sql, (worktree_id, finished))
+        return BranchChange.model_validate_json(rows[0][0]) if rows else None
+
+    def _unfinished(self) -> list[tuple[str, str]]:
+        """Worktrees, each with its project."""
+        sql = """SELECT id, project_id FROM branch_changes JOIN worktrees ON id = worktree_id
+            WHERE NOT finished"""
+        return [(row[0], row[1]) for row in self._database.read(sql)]
+
+    def _forget(self, worktree_id: str) -> None:
+        sql = "DELETE FROM branch_changes WHERE worktree_id = ? AND NOT finished"
+        self._database.execute(sql, (worktree_id,))
