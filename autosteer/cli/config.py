@@ -26,12 +26,14 @@ def get(cli: Cli, key: str) -> None:
 @click.argument("value", metavar="JSON")
 @click.option("--project", is_flag=True, help="For this project only.")
 def set_value(cli: Cli, key: str, value: str, project: bool) -> None:
-    """Save a setting. `null` removes your own value."""
+    """Save a setting. Plain text needs no quotes, and `null` removes your own value."""
     try:
         parsed = json.loads(value)
     except (ValueError, RecursionError):
-        hint = f"Text needs quotes, as in '{json.dumps(value[:40])}'."
-        raise Problem(f"The value for {key} is not JSON.", hint) from None
+        if value.lstrip().startswith(("{", "[", '"')):
+            hint = "Put single quotes around it, so that the shell keeps the double ones."
+            raise Problem(f"The value for {key} is not JSON.", hint) from None
+        parsed = value
     project_id = cli.project["id"] if project else None
     _show(cli, cli.call("config.set", key=key, value=parsed, project_id=project_id))
 

@@ -51,6 +51,8 @@ def launch(
         habits = Habits.of(multi_project, devc_up_command, devc_exec_command)
         if habits and host:
             raise Problem("Those flags are for this machine.", "With --host, use the window.")
+        if binary and not host:
+            raise click.UsageError("--binary goes with --host.")
         if habits:
             habits.apply(cli, path)
         if host is None:
@@ -80,6 +82,7 @@ def _show(cli: Cli, machine: Machine, place: Callable[[], str], browser: bool, d
         except Problem as problem:
             if problem.code != "no_window":
                 raise
+            start()  # If this fails too, there is no link to speak of.
             click.echo(problem, err=True)
     query = start()
     url = machine.connect().link(query)
@@ -122,11 +125,8 @@ def _remote_place(machine: Machine, path: str | None) -> str:
 
 
 def _print_logs(machine: Machine) -> None:
-    seen: set[str] = set()  # A reconnection repeats the recent lines.
-    for row in follow(machine.running, "/ws/logs"):
-        if row["id"] not in seen:
-            seen.add(row["id"])
-            click.echo(plain(row["text"]), err=True)
+    for row in follow(machine.running, "/ws/logs", only_new=False):
+        click.echo(plain(row["text"]), err=True)
 
 
 @contextmanager

@@ -56,6 +56,8 @@ class Root(click.Group):
         while args[at : at + 1] == ["-C"] and at + 1 < len(args):
             at, folder = at + 2, folder / args[at + 1]
         first = args[at] if at < len(args) else ""
+        if first == "--json" and args[at + 1 : at + 2] and args[at + 1] in COMMANDS:
+            raise click.UsageError("--json goes after the command.", ctx)
         is_path = "/" in first or "\\" in first or (folder / first).is_dir()
         is_for_open = is_path or first.startswith(("-", ".", "~")) or "--host" in args
         if (

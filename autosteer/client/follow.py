@@ -12,8 +12,16 @@ from autosteer.system.errors import Problem
 _RETRY_S = 1
 
 
-def follow(connect: Callable[[], Client | None], path: str) -> Iterator[Any]:
-    """Every row that the stream sends, for ever."""
+def follow(connect: Callable[[], Client | None], path: str, *, only_new: bool) -> Iterator[Any]:
+    """Each row once, for ever. `only_new` leaves out those that were there at the start."""
+    seen: set[str] = set()  # A reconnection repeats the recent ones.
+    for number, rows in enumerate(_batches(connect, path)):
+        if number or not only_new:
+            yield from (row for row in rows if row["id"] not in seen)
+        seen.update(row["id"] for row in rows)
+
+
+def _batches(connect: Callable[[], Client | None], path: str) -> Iterator[list[Any]]:
     from simple_websocket import ConnectionClosed
 
     while True:
@@ -22,7 +30,6 @@ def follow(connect: Callable[[], Client | None], path: str) -> Iterator[Any]:
                 socket = client.open_socket(path)
                 while message := socket.receive():
                     update = json.loads(message)
-                    for rows in update.get("tables", {}).values():
-                        yield from rows
-                    yield from (c["row"] for c in update.get("changes", []) if c["op"] == "put")
+                    rows = [row for table in update.get("tables", {}).values() for row in table]
+                    yield rows + [c["row"] for c in update.get("changes", []) if c["op"] == "put"]
         time.sleep(_RETRY_S)

@@ -33,7 +33,13 @@ class Notifications:
         self._context = context
         self._lock = threading.Lock()
         self._viewers: Counter[str] = Counter()
+        self._latest: dict[str, Notice] = {}  # By session.
         context.bus.subscribe(SessionChanged, self._changed)
+
+    def unanswered(self) -> list[Notice]:
+        """For a window whose link was down when they were sent."""
+        waiting = (i.id for i in self._sessions.infos() if i.requests or i.error or i.unseen)
+        return list(filter(None, map(self._latest.get, waiting)))
 
     @contextmanager
     def in_view(self, session_id: str) -> Iterator[None]:
@@ -47,6 +53,8 @@ class Notifications:
 
     def _changed(self, event: SessionChanged) -> None:
         info, before = event.session, event.previous
+        if info.closed or (before and before.state != info.state):
+            self._latest.pop(info.id, None)
         if not before or info.closed or self._viewers[info.id]:
             return
         asking = [request for request in info.requests if not request.judging]
@@ -69,6 +77,7 @@ class Notifications:
             place = f"{context.projects.get(info.project_id).name}: {info.branch or info.name}"
             env = context.environments.for_child(self._sessions.get(info.id).env)
             notice = Notice(id=new_id(), title=f"{place} {news}", body=body or info.name)
+            self._latest[info.id] = notice
             context.bus.publish(notice)
             desktop.notify(notice.title, notice.body, env)
         except Problem as problem:

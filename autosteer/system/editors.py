@@ -21,7 +21,7 @@ _IN_MAC_APPS = (
     "/Applications/Cursor.app/Contents/Resources/app/bin/cursor",
     "/Applications/Sublime Text.app/Contents/SharedSupport/bin/subl",
 )
-_HINT = "Name your editor's command with `autosteer config set settings.editor '\"code\"'`."
+_HINT = "Name your editor's command with `autosteer config set settings.editor code`."
 
 
 def open_folder(chosen: str | None, path: str, env: Mapping[str, str]) -> None:

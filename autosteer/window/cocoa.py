@@ -19,6 +19,13 @@ MENUS = {
 }
 _CANCEL_NAVIGATION = 0
 _QUIT_REASON = int.from_bytes(b"why?")  # kAEQuitReason, set for a logout, restart or shutdown
+# Else typed commands get curly quotes and long dashes, and a held key offers accents.
+_TYPING_AIDS = (
+    "WebAutomaticQuoteSubstitutionEnabled",
+    "WebAutomaticDashSubstitutionEnabled",
+    "WebAutomaticSpellingCorrectionEnabled",
+    "ApplePressAndHoldEnabled",
+)
 
 
 class Cocoa:
@@ -32,6 +39,8 @@ class Cocoa:
             hint = "Install AutoSteer again, so that pip adds PyObjC."
             raise Problem(message, hint, "no_window") from None
         self._appkit = cocoa.AppKit
+        defaults = self._appkit.NSUserDefaults.standardUserDefaults()
+        defaults.registerDefaults_(dict.fromkeys(_TYPING_AIDS, False))
         self._is_ours: Callable[[str], bool] = lambda url: False
         toolkit, base = self, cocoa.BrowserView.BrowserDelegate
 
@@ -46,6 +55,9 @@ class Cocoa:
                     )
                 else:
                     decide(_CANCEL_NAVIGATION)
+
+            def webViewWebContentProcessDidTerminate_(self, view: Any) -> None:
+                view.reload()
 
         cocoa.BrowserView.BrowserDelegate = ConfinedDelegate
 
@@ -72,7 +84,9 @@ class Cocoa:
 
     def measure(self, window: Any) -> tuple[int, int, bool]:
         size = window.native.frame().size
-        return int(size.width), int(size.height), False  # Zooming is only a change of size.
+        # Zooming is only a change of size.
+        fills = window.native.styleMask() & self._appkit.NSWindowStyleMaskFullScreen
+        return int(size.width), int(size.height), bool(fills)
 
     def user_is_logging_out(self) -> bool:
         """Putting off the close would then cancel the logout."""
@@ -84,8 +98,13 @@ class Cocoa:
         return str(board.stringForType_(self._appkit.NSPasteboardTypeString) or "")
 
     def read_clipboard_image(self) -> bytes:
-        board = self._appkit.NSPasteboard.generalPasteboard()
-        return bytes(board.dataForType_(self._appkit.NSPasteboardTypePNG) or b"")
+        appkit = self._appkit
+        board = appkit.NSPasteboard.generalPasteboard()
+        png = board.dataForType_(appkit.NSPasteboardTypePNG)
+        if not png and (tiff := board.dataForType_(appkit.NSPasteboardTypeTIFF)):  # From most apps.
+            image = appkit.NSBitmapImageRep.imageRepWithData_(tiff)
+            png = image.representationUsingType_properties_(appkit.NSBitmapImageFileTypePNG, {})
+        return bytes(png or b"")
 
     def write_clipboard(self, text: str) -> None:
         board = self._appkit.NSPasteboard.generalPasteboard()

@@ -7,13 +7,17 @@ import shlex
 import socket
 import socketserver
 import sys
+import tempfile
 import threading
 import urllib.request
-from contextlib import closing
+from contextlib import closing, suppress
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import islice
+from queue import SimpleQueue
 
 import pytest
 
+from autosteer.client.follow import follow
 from autosteer.client.remote.machine import RemoteMachine
 from autosteer.client.remote.relay import Relay
 from autosteer.system.errors import Problem
@@ -80,17 +84,14 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
         place = f"vscode-remote://ssh-remote+box{session['path']}"
         assert editor.next_call()["args"] == [f"--folder-uri={place}"]
 
-        other = remote.chat()
-
-        def notified():  # Its own stream may still be reconnecting.
-            remote.say(other, "%%text Out of view")
-            return "Out of view" in str([call["args"] for call in notifier.calls()])
-
-        until(notified)
+        remote.chat("%%text Out of view")
+        until(lambda: "Out of view" in str([call["args"] for call in notifier.calls()]))
         window.close()
     assert not app.home.database.exists()  # No server was started on this side.
     until(lambda: not app.processes())
 
+    sshd.restrict_key("no-port-forwarding")
+    assert "does not allow port forwarding" in app.cli("--host", "box", code=1).stderr
     sshd.close()
     assert "Connection refused" in app.cli("--host", "box", code=1).stderr
 
@@ -98,6 +99,8 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
 def test_links_and_attachments_cross_the_link(app, remote, sshd, monkeypatch):
     program_at(remote.user_home / ".local/bin/autosteer", app)
     browser = StandIn(app.bin, "xdg-open")
+    (long := app.folder / ("t" * 100)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(long))
     monkeypatch.setattr(os, "environ", app.env)
     monkeypatch.chdir(remote.repo)
     with (
@@ -132,6 +135,42 @@ def test_links_and_attachments_cross_the_link(app, remote, sshd, monkeypatch):
             socket.create_server(("127.0.0.1", port))
         with pytest.raises(Problem, match="Only http"):
             machine.open_link(f"file://{app.repo}/README.md")
+
+        with suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6) as ours:
+            taken = ours.getsockname()[1]  # On IPv6 only, as Node's dev servers often are.
+            machine.open_link(f"http://localhost:{taken}/")
+            assert f":{taken}/" not in browser.next_call()["args"][0]
+
+
+def test_what_a_dropped_link_missed_is_notified_once_unless_it_is_over(app):
+    notifier = StandIn(app.bin, "notify-send")
+    app.chat("%%text Before")
+    notifier.next_call()
+    sockets, is_up = [], threading.Event()
+    is_up.set()
+
+    class Link:
+        def open_socket(self, path):
+            is_up.wait()
+            sockets.append(app.client.open_socket(path))
+            return sockets[-1]
+
+    heard = SimpleQueue()
+    notices = follow(Link, "/ws/notifications", only_new=True)
+    threading.Thread(target=lambda: [*map(heard.put, islice(notices, 3))], daemon=True).start()
+    until(lambda: sockets)
+    app.chat("%%text Linked")
+    assert heard.get(timeout=60)["body"] == "Linked"
+
+    is_up.clear()
+    sockets[0].close()
+    app.wait(over := app.chat("%%text Seen since"))
+    app.call("session.close", id=over, confirmed=True)
+    app.wait(app.chat("%%text Missed"))
+    is_up.set()
+    assert heard.get(timeout=60)["body"] == "Missed"
+    app.chat("%%text After")
+    assert heard.get(timeout=60)["body"] == "After"
 
 
 def test_nothing_that_a_remote_server_sends_becomes_a_page(tmp_path, monkeypatch):

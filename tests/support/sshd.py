@@ -28,10 +28,11 @@ class Sshd:
             subprocess.run(
                 ["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", folder / key], check=True
             )
+        self._key = Path(shutil.copy(folder / "user.pub", folder / "authorized_keys"))
         variables = " ".join(f'"{name}={value}"' for name, value in remote.env.items())
         (folder / "sshd_config").write_text(
             f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\n"
-            f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nPermitUserRC no\n"
+            f"AuthorizedKeysFile {self._key}\nStrictModes no\nPermitUserRC no\n"
             f"PasswordAuthentication no\nKbdInteractiveAuthentication no\nSetEnv {variables}\n"
         )
         (folder / "known_hosts").write_text(f"box {(folder / 'host.pub').read_text()}")
@@ -39,7 +40,7 @@ class Sshd:
             "Host box\n HostKeyAlias box\n"
             f"Host *\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n"
             f" IdentityFile {folder}/user\n IdentitiesOnly yes\n IdentityAgent none\n"
-            f" UserKnownHostsFile {folder}/known_hosts\n BatchMode yes\n"
+            f" UserKnownHostsFile {folder}/known_hosts\n BatchMode yes\n LogLevel QUIET\n"
         )
         # ssh finds its config through the password database, not through HOME.
         script(local.bin / "ssh", f'exec {shutil.which("ssh")} -F {folder}/config "$@"')
@@ -49,6 +50,9 @@ class Sshd:
         command = [program, "-De", "-f", folder / "sshd_config"]
         self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={})
         assert "listening" in (line := self._process.stderr.readline()), line
+
+    def restrict_key(self, options):
+        self._key.write_text(f"{options} {self._key.read_text()}")
 
     def drop_connections(self):
         for child in psutil.Process(self._process.pid).children(recursive=True):

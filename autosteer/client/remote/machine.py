@@ -1,5 +1,6 @@
 """A remote server as the window sees it. Whatever that server says is treated as data."""
 
+import errno
 import json
 import os
 import shutil
@@ -45,7 +46,8 @@ class RemoteMachine:
     def __init__(self, host: str, home: Home) -> None:
         self.host: str | None = host
         self._name, self._home = host, home
-        self._folder = Path(tempfile.mkdtemp(prefix="autosteer-"))
+        # Not in TMPDIR, which may be too long for a socket's path.
+        self._folder = Path(tempfile.mkdtemp(prefix="autosteer-", dir="/tmp"))
         self._relay = Relay(host)
         self._lock = threading.RLock()
         self._ssh: Ssh | None = None
@@ -77,16 +79,22 @@ class RemoteMachine:
             self._tunnels += 1
             tunnel = self._folder / f"server-{self._tunnels}"
             ssh.forward(str(tunnel), port)
-            self._relay.tunnel, self._end = (tunnel, port), end
-            self._client = RemoteClient(self._relay.server_port, token)
-            return self._client
+            self._relay.tunnel = (tunnel, port)
+            client = RemoteClient(self._relay.server_port, token)
+            try:
+                client.call("server.status")  # sshd judges a forward only once it is used.
+            except Problem as problem:
+                end.close()
+                raise self._note_denial(ssh.refusal_to_forward() or problem) from None
+            self._client, self._end = client, end
+            return client
 
     def running(self) -> Client | None:
         return self._client if self._end and self._end.running else None
 
     def pass_on_notifications(self) -> None:
         """Never returns. It also brings a lost link back, which a browser could not ask for."""
-        for row in follow(self.connect, "/ws/notifications"):
+        for row in follow(self.connect, "/ws/notifications", only_new=True):
             with suppress(Problem):
                 desktop.notify(f"{row['title']} ({self._name})", str(row["body"]), os.environ)
 
@@ -115,7 +123,7 @@ class RemoteMachine:
 
     def open_in_editor(self, worktree_id: str) -> None:
         path = self.connect().call("editor.folder", worktree_id=worktree_id)
-        editors.open_remote_folder(self._home, self._name, str(path))
+        editors.open_remote_folder(self._home, self._name.removeprefix("ssh://"), str(path))
 
     def close(self) -> None:
         for process in (self._end, self._ssh):
@@ -124,24 +132,27 @@ class RemoteMachine:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _link(self) -> Ssh:
-        if self._ssh and self._ssh.alive:
-            return self._ssh
         if self._denial and time.monotonic() < self._denial[0]:
             raise self._denial[1]
+        if self._ssh and self._ssh.alive:
+            return self._ssh
         if self._end:
             self._end.close()
         try:
             self._ssh = ssh = Ssh(self._name, self._folder)
         except Problem as problem:
-            if problem.code == "ssh_denied":
-                self._denial = (time.monotonic() + _AFTER_DENIAL_S, problem)
-            raise
+            raise self._note_denial(problem) from None
         forwards, self._forwards = self._forwards, {}
         for remote, local in forwards.items():
             with suppress(Problem):  # The next click on its link finds it another port.
                 ssh.forward(f"localhost:{local}", remote, "localhost")
                 self._forwards[remote] = local
         return ssh
+
+    def _note_denial(self, problem: Problem) -> Problem:
+        if problem.code == "ssh_denied":
+            self._denial = (time.monotonic() + _AFTER_DENIAL_S, problem)
+        return problem
 
     def _forward(self, port: int) -> int:
         with self._lock:
@@ -163,9 +174,17 @@ def _loopback_port(url: str) -> int | None:
 
 
 def _free_port(wanted: int) -> int:
-    try:
-        probe = socket.create_server(("127.0.0.1", wanted))
-    except OSError:
-        probe = socket.create_server(("127.0.0.1", 0))
-    with probe:
+    """ssh settles for one of localhost's two addresses, and a browser may choose the other."""
+    if _can_listen(wanted):
+        return wanted
+    with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+def _can_listen(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+        socket.create_server(("::1", port), family=socket.AF_INET6).close()
+    except OSError as error:  # A machine may have no IPv6.
+        return error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT)
+    return True

@@ -13,9 +13,11 @@ from autosteer.system.errors import Problem
 _MARK = b"autosteer-says:"
 # Everything else, such as keys, jump hosts and host key checks, is left to the user's config.
 _OPTIONS = ["-T", "-oRemoteCommand=none", "-oControlPersist=no", "-oConnectTimeout=15"]
+_OPTIONS += ["-oLogLevel=INFO"]  # Another level would hide or bury the cause of a failure.
 # A link that died while the laptop slept is noticed after 20 seconds.
 _MASTER = ["-oControlMaster=yes", "-oServerAliveInterval=5", "-oServerAliveCountMax=3"]
 _SHARED = ["-oControlMaster=no", "-oClearAllForwardings=yes", "-oPermitLocalCommand=no"]
+_DENIALS = ("Permission denied", "authentication failures", "Host key verification failed")
 
 
 class Script:
@@ -72,7 +74,7 @@ class Ssh:
             raise Problem(
                 f"Cannot connect to {host}: {complaint}.",
                 f"Check that `ssh {host}` works.",
-                "ssh_denied" if "denied" in complaint else "unreachable",
+                "ssh_denied" if any(words in complaint for words in _DENIALS) else "unreachable",
             )
         self.system = system  # such as "Linux x86_64"
 
@@ -95,6 +97,15 @@ class Ssh:
         command = ["ssh", "-F", os.devnull, "-S", str(self._control), *wish, "shared"]
         process = _start(command, subprocess.DEVNULL, subprocess.PIPE)
         self._finish(process, f"Port {remote_port} cannot be forwarded")
+
+    def refusal_to_forward(self) -> Problem | None:
+        if "prohibited" not in self._master.complaint():
+            return None
+        return Problem(
+            f"The sshd of {self._host} does not allow port forwarding.",
+            "Allow it there: see AllowTcpForwarding and PermitOpen, and the options of your key.",
+            "ssh_denied",
+        )
 
     def close(self) -> None:
         self._master.close()

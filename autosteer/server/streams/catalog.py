@@ -52,7 +52,7 @@ class LogTables(Model):
 
 
 class NoticeTables(Model):
-    notices: list[Notice] = []
+    notices: list[Notice]
 
 
 def app(services: Services) -> Stream:
@@ -127,8 +127,11 @@ def logs(services: Services) -> Stream:
     )
 
 
-def notifications(_: Services) -> Stream:
-    return Stream(NoticeTables, {Notice: lambda notice: [put("notices", notice)]})
+def notifications(services: Services) -> Stream:
+    return Stream(
+        lambda: NoticeTables(notices=services.notifications.unanswered()),
+        {Notice: lambda notice: [put("notices", notice)]},
+    )
 
 
 STREAMS: dict[str, Callable[..., Stream]] = {
