@@ -5,10 +5,10 @@ quick to build again.
 """
 
 import logging
+import os
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
@@ -97,15 +97,14 @@ def _start(folders: set[str], poll: bool) -> RustNotify:
     paths = [folder for folder in folders if not any("\udc80" <= c <= "\udcff" for c in folder)]
     if BY_ROOT:
         paths = [folder for folder in paths if folder.rpartition("/")[0] not in folders]
-
-    def start(*, poll: bool = poll, skip_failures: bool = False) -> RustNotify:
-        return RustNotify(paths, False, poll, POLL_MS, BY_ROOT, skip_failures)
-
-    try:
-        return start()
-    except (FileNotFoundError, PermissionError):
-        return start(skip_failures=True)
-    except (OSError, WatchfilesRustInternalError) as error:
-        log.warning("Polling %d folders, which cannot be watched: %s", len(paths), error)
-        paths = [folder for folder in paths if Path(folder).is_dir()]
-        return start(poll=True, skip_failures=True)
+    while True:
+        try:  # Told to skip failures, the library would also skip all that is past inotify's limit.
+            return RustNotify(paths, False, poll, POLL_MS, BY_ROOT, poll)
+        except (OSError, WatchfilesRustInternalError) as error:
+            readable = [path for path in paths if os.access(f"{path}/.", os.R_OK)]
+            if readable == paths and not isinstance(error, FileNotFoundError):
+                if poll:
+                    raise
+                log.warning("Polling %d folders, which cannot be watched: %s", len(paths), error)
+                poll = True
+            paths = readable
