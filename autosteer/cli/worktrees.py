@@ -166,14 +166,11 @@ def fix(cli: Cli, branch: str, topic: str | None) -> None:
 @yes_option
 def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **options: Any) -> None:
     """Push a worktree's branch, and open a pull request through `gh`."""
-    if status or method:
-        cli.call("pull.refresh", project_id=cli.project["id"], at_once=True)
     found = cli.worktree(branch)
     if not (status or method):
         pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
         return cli.show(pull, pull["url"])
-    if not (pull := found["pull"]):
-        raise Problem(f"{branch} has no pull request.", "Open one first.")
+    pull = cli.call("pull.read", worktree_id=found["id"])
     if method:
         cli.consent(f"This merges {pull['url']}.", yes)
         pull = cli.call("pull.merge", worktree_id=found["id"], method=method)

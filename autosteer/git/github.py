@@ -13,6 +13,7 @@ from autosteer.system.errors import Problem
 
 SECONDS = 60
 NEEDS_LOGIN = 4
+TOO_OLD = (b"Unknown JSON field", b"unknown flag")
 UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 # These would make gh colour its JSON.
 FORCED_STYLE = ("CLICOLOR_FORCE", "GH_FORCE_TTY")
@@ -56,6 +57,8 @@ class GitHub:
             raise Problem(f"{name} did not answer in {SECONDS} seconds.", code="gh") from None
         if done.returncode == NEEDS_LOGIN:
             raise Problem("gh is not logged in.", "Run `gh auth login`, then try again.", "gh")
+        if done.returncode and done.stderr.startswith(TOO_OLD):
+            raise Problem("This gh is too old.", "Install gh 2.23 or later.", "gh")
         if done.returncode:
             reason = redact(done.stderr.decode(errors="replace")).strip()[-1000:]
             raise Problem(f"{name} failed: {reason or 'it gave no reason.'}", code="gh")

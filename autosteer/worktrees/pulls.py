@@ -119,6 +119,11 @@ class Pulls:
         self._github(entry, env).run("pr", "merge", pull.url, f"--{method}", *exactly)
         return self._refresh_if_possible(entry, env) or pull
 
+    def read(self, worktree_id: str, env: Env) -> PullRequest:
+        """As it is now. Unlike `refresh`, it raises if gh cannot tell."""
+        entry = self._catalog.current(worktree_id)
+        return self._refresh(entry, env) or self._require(entry)
+
     def refresh(self, project_id: str, env: Env, unless_within: float = 0) -> None:
         """Those with an open one, or with a branch that has been pushed."""
         now = time.monotonic()
@@ -252,7 +257,7 @@ def _read(data: Any) -> PullRequest:
 def _checks(rollup: list[Any]) -> list[PullCheck]:
     """A check run has a `conclusion` and a commit status a `state`. The latest attempt counts."""
     latest = {}
-    for each in sorted(rollup, key=lambda each: each.get("startedAt") or ""):
+    for each in sorted(rollup, key=_attempt_order):
         outcome = each.get("conclusion") or each.get("state") or ""
         name = each.get("name") or each.get("context")
         latest[each.get("workflowName"), name] = PullCheck(
@@ -261,3 +266,8 @@ def _checks(rollup: list[Any]) -> list[PullCheck]:
             url=each.get("detailsUrl") or each.get("targetUrl") or "",
         )
     return list(latest.values())
+
+
+def _attempt_order(check: Any) -> tuple[bool, str]:
+    """gh gives the year 1 as the start of one that is still queued."""
+    return check.get("status", "COMPLETED") != "COMPLETED", check.get("startedAt") or ""

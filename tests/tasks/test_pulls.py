@@ -49,11 +49,14 @@ def test_a_pull_request_from_push_to_merged(app, origin):
         "targetUrl": "",
     }
     runs = [check_run("lint", "FAILURE", 1), check_run("lint", "SUCCESS", 2)]
+    queued = {"status": "QUEUED", "startedAt": "0001-01-01T00:00:00Z"}
+    runs += [check_run("build", "", 5) | queued, check_run("build", "FAILURE", 4)]
     gh.set_pull(statusCheckRollup=[status, *runs, check_run("test", "FAILURE", 3)])
     gh.set(log="test\tRun\t2026-01-01T00:00:00.1Z \x1b[31m``` 1 != 2\n")
     gh.set(threads=[thread("Rename this"), thread("Done already", resolved=True)])
     checks = app.json("worktree", "pr", "feat/x", "--status")["checks"]
     assert {c["name"]: c["state"] for c in checks} == {
+        "build": "pending",
         "deploy": "pending",
         "lint": "passed",
         "test": "failed",
@@ -80,7 +83,8 @@ def test_a_pull_request_from_push_to_merged(app, origin):
     again = app.json("worktree", "new", "feat/x")
     commit(again["path"], {"c": "1"})
     gh.set(logged_out=True)
-    assert "gh auth login" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    for option in ("--yes", "--status"):
+        assert "gh auth login" in app.cli("worktree", "pr", "feat/x", option, code=1).stderr
     gh.set(logged_out=False)
     assert "no pull request" in app.cli("worktree", "pr", "feat/x", "--status", code=1).stderr
 

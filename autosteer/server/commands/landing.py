@@ -120,6 +120,11 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
     return worktrees.pulls.open(wanted.worktree_id, env, wanted.title, wanted.body, wanted.draft)
 
 
+@commands.add("pull.read")
+def read_pull(call: Call, which: WorktreeId) -> PullRequest:
+    return call.services.worktrees.pulls.read(which.worktree_id, call.child_env())
+
+
 @commands.add("pull.merge")
 def merge_pull(call: Call, wanted: MergePull) -> PullRequest:
     return call.services.worktrees.pulls.merge(wanted.worktree_id, wanted.method, call.child_env())
