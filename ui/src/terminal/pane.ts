@@ -16,14 +16,17 @@ import { isMac } from "../kit/keys";
 import { attempt, showToast } from "../kit/toasts";
 import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
-import { actionFor, isNewLine, withoutControlKeys } from "./keys";
+import { actionFor, textFor, withoutControlKeys } from "./keys";
 import { type Size, type Snapshot, TerminalLink } from "./link";
 import { terminalFont, terminalTheme } from "./theme";
 
 const HISTORY_ROWS = 10_000;
+const LARGEST: Size = { cols: 1000, rows: 500 }; // The server refuses more.
 const RESIZE_PAUSE_MS = 40;
 // A full reset leaves a hidden cursor hidden.
 const RESET = "\x18\x1bc\x1b[?25h";
+// It also keeps the colours that a program has set, with these OSC sequences.
+const SET_COLOR = [4, 10, 11, 12];
 
 /**
  * One xterm.js and its socket. It outlives its view, so that switching back is instant, and then
@@ -39,6 +42,7 @@ export class Pane {
   private readonly resizes = new ResizeObserver(() => this.resizeSoon());
   private resizing: ReturnType<typeof setTimeout> | undefined;
   private moreHistory = false;
+  private recolored = false;
   private awaitingHistory: (() => void)[] = [];
 
   constructor(private sessionId: string) {
@@ -85,7 +89,10 @@ export class Pane {
     this.awaitingHistory = [];
     this.terminal.reset();
     // Output of the last session may still be waiting to be parsed.
-    this.terminal.write(RESET);
+    this.terminal.write(RESET, () => {
+      if (this.recolored) this.applyTheme();
+      this.recolored = false;
+    });
   }
 
   show(parent: HTMLElement) {
@@ -191,6 +198,12 @@ export class Pane {
       const { viewportY, baseY } = terminal.buffer.active;
       if (viewportY < baseY && viewportY < terminal.rows) this.loadHistory();
     });
+    for (const sequence of SET_COLOR) {
+      terminal.parser.registerOscHandler(sequence, () => {
+        this.recolored = true;
+        return false;
+      });
+    }
     terminal.attachCustomKeyEventHandler((press) => this.leavesToProgram(press));
     element.addEventListener("focusin", () => this.reportSize());
     const onPaste = (event: ClipboardEvent) => {
@@ -215,10 +228,10 @@ export class Pane {
   }
 
   private leavesToProgram(press: KeyboardEvent): boolean {
-    if (isNewLine(press)) {
+    const text = textFor(press);
+    if (text) {
       press.preventDefault();
-      // Claude Code, Codex and Gemini all take a line feed for a new line of the prompt.
-      if (press.type === "keydown") this.terminal.input("\n");
+      if (press.type === "keydown") this.terminal.input(text);
       return false;
     }
     const action = actionFor(press);
@@ -257,7 +270,7 @@ export class Pane {
   private room(): Size {
     const proposed = this.fit.proposeDimensions();
     const { cols, rows } = proposed?.cols && proposed.rows ? proposed : this.terminal;
-    return { cols, rows };
+    return { cols: Math.min(cols, LARGEST.cols), rows: Math.min(rows, LARGEST.rows) };
   }
 
   private resizeSoon() {
