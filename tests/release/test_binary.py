@@ -16,6 +16,7 @@ import pytest
 
 from tests.e2e.screen import tool
 from tests.release.main_job import do_main_job
+from tests.support.agents import until_shown
 from tests.support.app import ROOT, App
 from tests.support.desktop import Window, virtual_desktop
 from tests.support.sshd import Sshd
@@ -56,6 +57,7 @@ def test_the_built_program(app, binary):
         refuses_what_it_cannot_unpack(app, binary)
     do_main_job(app)
     leaks_nothing_to_its_children(app)
+    runs_the_users_python_and_git(app)
     if sys.platform == "linux":
         names_the_missing_web_view(app)
         copies_itself_to_another_machine(app, binary)
@@ -97,6 +99,14 @@ def leaks_nothing_to_its_children(app):
         assert sys.platform == "darwin" or env["LD_LIBRARY_PATH"] == own["LD_LIBRARY_PATH"]
         assert not [name for name in env if name.startswith(("_PYI", "SSL_", "AUTOSTEER_FILE"))]
         assert not [name for name, value in env.items() if bundle in value]
+
+
+def runs_the_users_python_and_git(app):
+    (app.folder / "users_own.py").write_text("import ssl, sys; print('Python of', sys.prefix)")
+    own = {"PYTHONPATH": str(app.folder)}
+    id = app.json("session", "new", "--shell", env=own)["id"]
+    app.cli("session", "send", id, f"{sys.executable} -m users_own; git --version")
+    until_shown(app, id, f"Python of {sys.prefix}\ngit version")
 
 
 def names_the_missing_web_view(app):
