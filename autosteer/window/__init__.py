@@ -13,8 +13,9 @@ def open_window(home: Home, machine: Machine, start: Callable[[], str], *, debug
 
     `start` connects to the machine, and returns the query that tells the page what to show.
     """
-    with ThreadPoolExecutor(1) as pool:  # The server and the toolkit take about as long to load.
+    with ThreadPoolExecutor(1) as pool:  # The toolkit and the web view load while a server starts.
         starting = pool.submit(start)
         toolkit = load_toolkit()
         from autosteer.window.window import AppWindow
-    AppWindow(home, machine, toolkit, starting.result()).run(debug)
+
+        AppWindow(home, machine, toolkit, starting).run(debug)

@@ -13,6 +13,10 @@ from autosteer.system.errors import Problem, as_problem
 from autosteer.window.toolkit import Toolkit
 
 
+def page_url(machine: Machine, query: str) -> str:
+    return f"{machine.page.url}/?window{query and '&'}{query}"
+
+
 class Bridge:
     """Each call runs on a thread of its own."""
 
@@ -40,12 +44,15 @@ class Bridge:
     def is_ours(self, url: str) -> bool:
         return url.startswith(f"{self._page.url}/")
 
+    def load(self, query: str) -> None:
+        self._page = self._machine.page
+        self._window.load_url(page_url(self._machine, query))
+
     def connect(self) -> dict[str, str | None]:
         """Starts the server, or the link to it, again if it is gone."""
         token = self._machine.page_token()
         if self._machine.page != self._page:
-            self._page = self._machine.page
-            self._window.load_url(f"{self._page.url}/?window")
+            self.load("remote" if self._machine.host else "")
             raise Problem("The server has changed.", "The page is reloading.")
         return {"token": token, "update": self._machine.waiting_update()}
 

@@ -2,13 +2,14 @@
 
 import os
 import threading
+from concurrent.futures import Future
 from typing import Any, cast
 
 import webview
 
 from autosteer.client.machine import Machine
 from autosteer.system.paths import Home
-from autosteer.window.bridge import Bridge
+from autosteer.window.bridge import Bridge, page_url
 from autosteer.window.geometry import MIN_SIZE, Geometry
 from autosteer.window.toolkit import Toolkit
 
@@ -20,7 +21,10 @@ _ASK_PAGE = (
 
 
 class AppWindow:
-    def __init__(self, home: Home, machine: Machine, toolkit: Toolkit, query: str) -> None:
+    def __init__(self, home: Home, machine: Machine, toolkit: Toolkit, query: Future[str]) -> None:
+        """The window stays empty until `query` is known, and closes if that fails."""
+        self._query = query
+        self._starts_empty = not query.done()
         self._toolkit = toolkit
         self._geometry = Geometry(home.root / "window.json")
         self._quitting = False
@@ -28,7 +32,7 @@ class AppWindow:
         width, height = self._geometry.within(screen.width, screen.height)
         created = webview.create_window(
             "AutoSteer",
-            f"{machine.page.url}/?window{query and '&'}{query}",
+            None if self._starts_empty else page_url(machine, query.result()),
             width=width,
             height=height,
             maximized=self._geometry.maximized,
@@ -37,7 +41,7 @@ class AppWindow:
             text_select=True,
         )
         self._window = cast(Any, created)
-        bridge = Bridge(self._window, machine, toolkit, self._quit)
+        self._bridge = bridge = Bridge(self._window, machine, toolkit, self._quit)
         self._window.events.before_show += lambda: toolkit.prepare(self._window, bridge.is_ours)
         self._window.events.closing += self._may_close
 
@@ -46,13 +50,19 @@ class AppWindow:
         webview.settings["OPEN_DEVTOOLS_IN_DEBUG"] = False
         webview.settings["ALLOW_FILE_URLS"] = False
         gui: Any = self._toolkit.name
-        try:
-            webview.start(gui=gui, debug=debug, menu=self._toolkit.menus(self._window))
-        finally:
-            # A bridge call under way waits for ever for the page, on a thread that blocks exit.
-            watchdog = threading.Timer(0.5, os._exit, [0])
-            watchdog.daemon = True
-            watchdog.start()
+        load = self._load_page if self._starts_empty else None
+        webview.start(load, gui=gui, debug=debug, menu=self._toolkit.menus(self._window))
+        self._query.result()
+        # A bridge call under way waits for ever for the page, on a thread that blocks exit.
+        watchdog = threading.Timer(0.5, os._exit, [0])
+        watchdog.daemon = True
+        watchdog.start()
+
+    def _load_page(self) -> None:
+        if self._query.exception():
+            self._quit()
+        else:
+            self._bridge.load(self._query.result())
 
     def _quit(self) -> None:
         self._quitting = True
