@@ -19,7 +19,7 @@ import { keepSpinnersInStep } from "./kit/spinners";
 import { attempt } from "./kit/toasts";
 import { proposeSetUp } from "./projects/setUp";
 import { showProject } from "./projects/showProject";
-import { followFonts } from "./settings/fonts";
+import { followFonts, loadFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
 
 const isLocked = () => useConnection.getState().status === "locked";
@@ -36,7 +36,7 @@ function selectFromUrl() {
 }
 
 async function start() {
-  await renewToken();
+  await Promise.all([renewToken(), loadFonts()]);
   if (isLocked()) return <Locked />;
   forwardLogs();
   await Promise.all([loadSaved(), followServer()]);

@@ -1,7 +1,7 @@
 import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 import { RotateCw } from "lucide-react";
-import { type MouseEvent, useEffect, useRef, useState } from "react";
+import { type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { call, useConnection, useLive } from "../api";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -11,7 +11,6 @@ import { FindBar } from "./FindBar";
 import type { Pane } from "./pane";
 import { paneFor } from "./panes";
 import { TerminalMenu } from "./TerminalMenu";
-import { terminalFont } from "./theme";
 
 export function TerminalView({ sessionId }: { sessionId: string }) {
   return <View key={sessionId} sessionId={sessionId} />;
@@ -32,21 +31,13 @@ function View({ sessionId }: { sessionId: string }) {
   const [finding, setFinding] = useState(false);
   const [menuAt, setMenuAt] = useState<{ left: number; top: number } | null>(null);
 
-  useEffect(() => {
+  // Before the first frame, so that the screen is on its way while that is painted.
+  useLayoutEffect(() => {
     const shown = paneFor(sessionId);
-    let mounted = true;
     shown.onFind = () => setFinding(true);
-    // xterm.js measures its cells once, so the font must be there first.
-    const { fontSize, fontFamily } = terminalFont();
-    document.fonts.load(`${fontSize}px ${fontFamily}`).finally(() => {
-      if (!mounted || !host.current) return;
-      shown.show(host.current);
-      setPane(shown);
-    });
-    return () => {
-      mounted = false;
-      shown.hide();
-    };
+    shown.show(host.current as HTMLElement);
+    setPane(shown);
+    return () => shown.hide();
   }, [sessionId]);
 
   useWake(sessionId);
