@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from autosteer.config.layers import Layer, merge
@@ -11,6 +12,7 @@ from autosteer.config.schema import Config
 from autosteer.config.settings import Settings
 from autosteer.events.bus import Bus
 from autosteer.events.jobs import Job, JobControl, Jobs
+from autosteer.events.scheduler import Scheduler
 from autosteer.git.refs import read_refs
 from autosteer.git.repository import discover
 from autosteer.git.runner import redact
@@ -35,6 +37,7 @@ class Projects:
         settings: Settings,
         home: Home,
         jobs: Jobs,
+        scheduler: Scheduler,
         bus: Bus,
     ) -> None:
         self._registry = registry
@@ -42,6 +45,7 @@ class Projects:
         self._settings = settings
         self._home = home
         self._jobs = jobs
+        self._scheduler = scheduler
         self._bus = bus
         self._refreshing = threading.Lock()
         self._known: dict[str, Project] = {}
@@ -65,7 +69,7 @@ class Projects:
         return self._jobs.start("clone", f"Clone {redact(url)}", work)
 
     def get(self, project_id: str) -> Project:
-        """As last read. It publishes nothing, so a stream's snapshot can call it."""
+        """As last read."""
         record = self._registry.get(project_id)
         return self._known.get(project_id) or self._known.setdefault(project_id, self._read(record))
 
@@ -78,6 +82,14 @@ class Projects:
         with ThreadPoolExecutor(PARALLEL_READS) as pool:
             list(pool.map(self.get, set(ids) - self._known.keys()))
         return list(map(self.get, ids))
+
+    def at_hand(self) -> list[Project]:
+        """Like `all`, at once. One that has not been read has a stand-in, and is published soon."""
+        records = self._registry.all()
+        known = {record.id: self._known.get(record.id) for record in records}
+        if unread := [project_id for project_id, project in known.items() if not project]:
+            self._scheduler.submit(lambda: self._publish_each(unread))
+        return [known[record.id] or _described(record, None, True) for record in records]
 
     def refresh(self, project_id: str) -> Project:
         with self._refreshing:
@@ -108,6 +120,11 @@ class Projects:
         shared = self._trust.trusted_part(project_id, self._settings.repository_layer(root))
         return [*self._settings.layers(), shared, self._settings.personal_layer(root)]
 
+    def _publish_each(self, project_ids: list[str]) -> None:
+        for project_id in project_ids:
+            with self._refreshing, suppress(Problem):  # It was removed meanwhile.
+                self._bus.publish(ProjectChanged(self.get(project_id)))
+
     def _read(self, record: ProjectRecord) -> Project:
         default_branch, trusted = None, False
         try:
@@ -115,11 +132,15 @@ class Projects:
             trusted = not self._trust.review(record.id).findings
         except (Problem, OSError) as error:
             log.info("Cannot read the project %s: %s", record.name, error)
-        return Project(
-            id=record.id,
-            name=record.name,
-            path=str(record.repository.root),
-            trusted=trusted,
-            missing=not record.repository.exists,
-            default_branch=default_branch,
-        )
+        return _described(record, default_branch, trusted)
+
+
+def _described(record: ProjectRecord, default_branch: str | None, trusted: bool) -> Project:
+    return Project(
+        id=record.id,
+        name=record.name,
+        path=str(record.repository.root),
+        trusted=trusted,
+        missing=not record.repository.exists,
+        default_branch=default_branch,
+    )

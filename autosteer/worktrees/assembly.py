@@ -31,7 +31,7 @@ def assemble(
     """`env` is at hand at once; `user_env` adds the login shell's, and may wait for it."""
     registry = Registry(database, env)
     trust = Trust(registry, settings, database, bus)
-    projects = Projects(registry, trust, settings, home, jobs, bus)
+    projects = Projects(registry, trust, settings, home, jobs, scheduler, bus)
     records = Records(database)
     catalog = Catalog(registry, trust, records, bus, home.run / "scratch", user_env)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)

@@ -61,7 +61,7 @@ def app(services: Services) -> Stream:
 
     def snapshot() -> AppTables:
         return AppTables(
-            projects=services.projects.all(),
+            projects=services.projects.at_hand(),
             jobs=services.jobs.all(),
             settings=[row(services.settings.current(), services.settings.problems())],
         )
