@@ -3,6 +3,7 @@
 What covers everything may take ten times as long, and what concerns one thing three times.
 """
 
+import base64
 import itertools
 import statistics
 import time
@@ -13,14 +14,17 @@ from scripts.benchmarks import Row, median_ms, milliseconds
 from scripts.benchmarks.installation import Installation
 from scripts.benchmarks.real_window import ScriptedWindow
 from scripts.benchmarks.usage import cpu_percents, megabytes, server_processes
+from tests.e2e.screen import tool
 from tests.support.app import App
 from tests.support.desktop import virtual_desktop
+from tests.support.electron import leave_electron_files
 from tests.support.repos import commit, write
 from tests.support.waiting import until
 
 ON_REQUEST = True
 RUNS = 3
 ALL, ONE = 10, 3
+ATTACHMENT = base64.b64encode(b"A line of notes.\n" * 5_000).decode()
 
 
 def _reads(place):
@@ -42,13 +46,39 @@ def _reads(place):
         (ONE, worktree | {"text": "file12"}, "composer.files"),
         (ONE, worktree | {"path": "pkg0/mod0/file1.py"}, "worktree.diff"),
         (ONE, {"worktree_ids": [place.other["id"]]}, "worktree.stakes"),
-        (ONE, chat, "session.show session.items"),
+        (ONE, chat, "session.show session.items session.seen"),
+        (ONE, {"values": {"draft:x": "A draft"}}, "ui.save"),
+        (ONE, {}, "client.link wsl.settings"),
+        (ONE, {"path": str(place.repo)}, "project.add"),
+        (ALL, worktree | {"quick": True}, "worktree.suggestMessage"),
     ):
         for name in names.split():
             call = partial(place.app.call, name, **arguments)
             yield f"API `{name}`", median_ms(call, RUNS), growth
     rare = partial(place.app.call, "chat.search", text="zq")
     yield "API `chat.search`, two letters that are nowhere", median_ms(rare, RUNS), ALL
+
+
+def _in_a_chat(app, timed, chat, worktree, number):
+    attached = timed("attachment.add", name="notes.txt", content=ATTACHMENT)["id"]
+    timed("attachment.get", id=attached)
+    edit = tool("Write", file_path=f"written{number}.py", content="x = 1\n")
+    timed("chat.send", **chat, text=edit, attachments=[attached])
+    app.wait(chat["id"], "waiting")
+    timed("session.answer", **chat, decision="allow")
+    app.wait(chat["id"], "idle")
+    step = {"step_id": timed("step.last", session_id=chat["id"])["id"]}
+    timed("step.preview", **step)
+    timed("step.undo", **step)
+    timed("session.configure", **chat, mode="plan")
+    timed("mcp.list", **chat)
+    timed("trace.read", **chat)
+    timed("approval.switch", **worktree, on=False)
+    timed("composer.new_command", **worktree, scope="user", name=f"c{number}", body="Do it")
+    fork = {"id": timed("chat.fork", **chat)["id"]}
+    app.call("session.close", **fork)
+    timed("session.reopen", **fork)
+    app.call("session.close", **fork)
 
 
 def _task_from_start_to_trash(place, number):
@@ -61,19 +91,30 @@ def _task_from_start_to_trash(place, number):
         times[name] = 1000 * (time.perf_counter() - began)
         return result
 
-    session = timed("task.start", project_id=place.project["id"], prompt=f"Job {number}")
+    session = timed(
+        "task.start", project_id=place.project["id"], prompt=f"Job {number}", mode="default"
+    )
     chat, worktree = {"id": session["id"]}, {"worktree_id": session["worktree_id"]}
     app.wait(session["id"])
     timed("session.send", **chat, text="Again")
     timed("session.wait", **chat)
     timed("session.rename", **chat, name="Renamed")
-    timed("session.close", id=timed("chat.fork", **chat)["id"])
-    timed("session.close", id=timed("session.shell", **worktree)["id"])
+    _in_a_chat(app, timed, chat, worktree, number)
+    shell = {"id": timed("session.shell", **worktree)["id"]}
+    timed("terminal.upload", **shell, name="shot.png", content=ATTACHMENT)
+    timed("session.close", **shell)
+    file = worktree | {"path": "discarded.py", "scope": "uncommitted"}
+    write(session["path"], {file["path"]: "x = 1\n"})
+    timed("worktree.discard", **file, digest=app.call("worktree.diff", **file)["digest"])
     commit(session["path"], {f"first{number}.py": "x = 1\n"})
     write(session["path"], {f"job{number}.py": "x = 1\n"})
     timed("worktree.stage", **worktree, paths=[f"job{number}.py"], staged=True)
     timed("worktree.commit", **worktree, message="Add a job")
     timed("worktree.update", **worktree)
+    timed("pull.draft", **worktree)
+    place.gh.install()  # It forgets the last pull request.
+    timed("pull.open", **worktree, confirmed=True)
+    timed("pull.refresh", project_id=place.project["id"], at_once=True)
     several = {"worktree_ids": [session["worktree_id"]]}
     assert timed("worktree.land", **several)[0]["landed"]
     timed("worktree.unland", **worktree)
@@ -81,6 +122,7 @@ def _task_from_start_to_trash(place, number):
     timed("trash.restore", **worktree)
     app.call("worktree.remove", **several, confirmed=True)
     timed("trash.empty", **several, confirmed=True)
+    timed("worktree.new", project_id=place.project["id"], branch=f"plain{number}")
     timed("config.set", key="settings.hibernateAfter", value=200 + number)
     return times
 
@@ -163,6 +205,10 @@ def figures(place, desktop):
     yield from _window(place, desktop)
     with closing(place.app.client.open_socket("/ws/worktrees")):  # as with a window open
         yield from _changes(place)
+    leave_electron_files(place.app)
+    yield "API `import.electron`", milliseconds(partial(place.app.call, "import.electron")), ONE
+    discover = partial(place.app.cli, "project", "discover", place.repo.parent)
+    yield "CLI `project discover`, a second time", median_ms(discover, RUNS), ALL
 
 
 def measure(app):

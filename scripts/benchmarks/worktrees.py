@@ -119,8 +119,12 @@ def _repository(app: App, files: int, counts_limit: float, cc_counts: float) -> 
     conflicts = partial(app.call, "worktree.conflicts", project_id=project_id)
     yield Row(f"Recount all and predict 45 conflicts, {size}", median_ms(conflicts, 3), "ms")
 
-    chat = app.call("session.new", worktree_id=made[1]["id"], prompt="Hello")["id"]
-    app.wait(chat)
+    for where, worktree in (("project", made[0]), ("further worktree", made[1])):
+        began = time.perf_counter()
+        chat = app.call("session.new", worktree_id=worktree["id"], prompt="Hello")["id"]
+        app.wait(chat)
+        took = 1000 * (time.perf_counter() - began)
+        yield Row(f"A {where}'s first turn, starting Claude, {size}", took, "ms")
     turn = median_ms(partial(app.say, chat, "Again"), ROUNDS)
     yield Row(f"A scripted turn with both checkpoints, {size}", turn, "ms")
 
