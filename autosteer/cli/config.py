@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from autosteer.cli.base import Cli, command, plain
-from autosteer.system.errors import Problem
 
 
 @click.group()
@@ -23,16 +22,13 @@ def get(cli: Cli, key: str) -> None:
 
 @command(config, "set", context_settings={"ignore_unknown_options": True})
 @click.argument("key")
-@click.argument("value", metavar="JSON")
+@click.argument("value")
 @click.option("--project", is_flag=True, help="For this project only.")
 def set_value(cli: Cli, key: str, value: str, project: bool) -> None:
-    """Save a setting. Plain text needs no quotes, and `null` removes your own value."""
+    """Save a setting, as JSON or plain text. `null` removes your own value."""
     try:
         parsed = json.loads(value)
     except (ValueError, RecursionError):
-        if value.lstrip().startswith(("{", "[", '"')):
-            hint = "Put single quotes around it, so that the shell keeps the double ones."
-            raise Problem(f"The value for {key} is not JSON.", hint) from None
         parsed = value
     project_id = cli.project["id"] if project else None
     _show(cli, cli.call("config.set", key=key, value=parsed, project_id=project_id))

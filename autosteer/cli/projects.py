@@ -7,6 +7,7 @@ import click
 
 from autosteer.cli.base import Cli, command, table, yes_option
 from autosteer.system import wsl
+from autosteer.system.errors import Problem
 
 _URL = re.compile(r"\w[\w+.-]*://|[^/]+:")
 
@@ -73,10 +74,15 @@ def list_projects(cli: Cli) -> None:
 
 
 @command(project)
+@click.argument("path", required=False, type=click.Path(resolve_path=True))
 @yes_option
-def remove(cli: Cli, yes: bool) -> None:
-    """Forget this project and delete its traces. The repository stays."""
-    removed = cli.call_with_consent("project.remove", yes, project_id=cli.project["id"])
+def remove(cli: Cli, path: str | None, yes: bool) -> None:
+    """Forget this project, or the one at PATH, and delete its traces. The repository stays."""
+    known = {each["path"]: each for each in cli.call("project.list")}  # Its folder may be gone.
+    if path and path not in known:
+        raise Problem(f"There is no project at {path}.", "`autosteer project list` shows them.")
+    chosen = known[path] if path else cli.project
+    removed = cli.call_with_consent("project.remove", yes, project_id=chosen["id"])
     cli.show(removed, f"Removed {removed['name']}. Its files are still in {removed['path']}.")
 
 

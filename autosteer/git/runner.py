@@ -254,4 +254,6 @@ def _failure(args: tuple[str, ...], output: str) -> Problem:
     if "No space left on device" in output or "Disk quota exceeded" in output:
         return disk_full()
     reason = re.sub(r"(?m)^(fatal|error): ", "", redact(output)).strip()
+    if re.match("not a git repository: .*/worktrees/", reason):
+        reason += ". If the repository has moved, run `git worktree repair` in it."
     return GitError(f"git {args[0]} failed: {reason or 'it gave no reason.'}", code="git")
