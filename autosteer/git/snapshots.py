@@ -64,6 +64,8 @@ class Store:
     def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
         self.folder = folder
         alone = {"PATH": env.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+        # Else glibc hands zlib's buffers back to the kernel after each file.
+        alone["MALLOC_TRIM_THRESHOLD_"] = str(8 << 20)
         self.git = Git(folder, alone, {"GIT_DIR": str(folder)}, CONFIG, seconds=600)
         attributes = folder / "info" / "attributes"
         if not attributes.exists():
@@ -166,7 +168,9 @@ class Store:
     def _write(
         self, git: Git, files: Mapping[str, os.stat_result], ignored: list[str], large: list[str]
     ) -> Snapshot:
-        if len(files) >= PACK_FROM_FILES and git_version(git) >= (2, 37):
+        # Packing compresses a file even if it is here already, as most are after the first time.
+        is_first = not any(self.folder.glob("objects/pack/*.idx"))
+        if is_first and len(files) >= PACK_FROM_FILES and git_version(git) >= (2, 37):
             git = git.with_config({"core.bigFileThreshold": "1"})
         if files:
             options = ("-z", "--add", "--remove", "--replace", "--stdin")
