@@ -55,7 +55,7 @@ def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
     if wishes.mode and wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
         args += [agent.mode_flag, agent.modes[wishes.mode]]
     if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
-        args += [agent.model_flag, wishes.model]
+        args += [f"{agent.model_flag}={wishes.model}"]  # Joined, so that it is never a flag itself.
     if not wishes.conversation_id:
         return args
     if agent.id == "codex":

@@ -1,7 +1,6 @@
 """The files in which Claude Code, Codex and Gemini keep a conversation: which one a run has now,
 and how its last turn ended. None of them is documented, so whatever is missing reads as nothing."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 import psutil
 
 from autosteer.agents.claude.transcripts import claude_home, find_transcript
+from autosteer.system.json_text import parse_json
 
 TAIL_BYTES = 256 << 10
 FIRST_LINE_BYTES = 1 << 20
@@ -48,7 +48,7 @@ def read_journal(agent_id: str, place: Place) -> Journal | None:
 
 def claude_state(pid: int, env: Mapping[str, str]) -> dict[str, Any]:
     with suppress(*_UNREADABLE):
-        return dict(json.loads((claude_home(env) / f"sessions/{pid}.json").read_bytes()))
+        return dict(parse_json((claude_home(env) / f"sessions/{pid}.json").read_bytes()))
     return {}
 
 
@@ -92,7 +92,7 @@ def _codex(place: Place) -> Journal | None:
 def _gemini(place: Place) -> Journal | None:
     """It does not say which file is its own: that is one which the last turn wrote to."""
     root = Path(place.env.get("GEMINI_CLI_HOME") or place.env["HOME"], ".gemini")
-    name = json.loads((root / "projects.json").read_bytes())["projects"][str(place.folder)]
+    name = parse_json((root / "projects.json").read_bytes())["projects"][str(place.folder)]
     files = _by_age(list((root / "tmp" / name / "chats").glob("session-*.jsonl")))
     written = {_first(f)["sessionId"]: f for f in files if f.stat().st_mtime >= place.since - 0.1}
     free = [key for key in written if key not in place.taken]
@@ -126,7 +126,7 @@ def _by_age(files: list[Path]) -> list[Path]:
 
 def _first(file: Path) -> Any:
     with file.open("rb") as stream:
-        return json.loads(stream.readline(FIRST_LINE_BYTES))
+        return parse_json(stream.readline(FIRST_LINE_BYTES))
 
 
 def _newest_first(file: Path) -> Iterator[dict[str, Any]]:
@@ -135,7 +135,7 @@ def _newest_first(file: Path) -> Iterator[dict[str, Any]]:
         lines = stream.read().splitlines()
     for line in reversed(lines):
         try:
-            yield dict(json.loads(line))
+            yield dict(parse_json(line))
         except (ValueError, TypeError):
             continue
 
@@ -149,3 +149,4 @@ _READERS: dict[str, Callable[[Place], Journal | None]] = {
     "codex": _codex,
     "gemini": _gemini,
 }
+RESUMABLE = frozenset(_READERS)

@@ -45,15 +45,16 @@ class Cli:
     @functools.cached_property
     def project(self) -> Any:
         """The repository that the command runs in, added as a project on first use."""
-        return self.call("project.add", path=str(Path.cwd()))
+        return self.call("project.add", path=str(current_folder()))
 
     def project_id_if_any(self) -> str | None:
-        inside = any((folder / ".git").exists() for folder in (Path.cwd(), *Path.cwd().parents))
+        here = current_folder()
+        inside = any((folder / ".git").exists() for folder in (here, *here.parents))
         return self.project["id"] if inside else None
 
     def worktree(self, branch_or_path: str | None = None) -> Any:
         """By default, the one that the command runs in."""
-        place = {"project_id": self.project["id"], "cwd": str(Path.cwd())}
+        place = {"project_id": self.project["id"], "cwd": str(current_folder())}
         return self.call("worktree.find", **place, name=branch_or_path)
 
     def consent(self, question: str, yes: bool) -> None:
@@ -115,6 +116,14 @@ def command(
         return (group.command if group else click.command)(name, **settings)(run)
 
     return decorate
+
+
+def current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:  # Most likely a worktree that was removed from inside.
+        hint = "Change to your repository, or name it with -C."
+        raise Problem("The current folder has been removed.", hint, "not_found") from None
 
 
 def plain(text: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autosteer.cli.base import Cli
 from autosteer.system.errors import Problem
+from autosteer.system.user_paths import user_path
 
 MULTI_PROJECT_ROOT = "CCMANAGER_MULTI_PROJECT_ROOT"
 
@@ -30,7 +31,7 @@ class Habits:
         if not multi_project and not up:
             return None
         return cls(
-            Path(root).expanduser().absolute() if multi_project and root else None,
+            user_path(root) if multi_project and root else None,
             {"upCommand": up, "execCommand": inside} if up and inside else None,
         )
 
@@ -43,9 +44,7 @@ class Habits:
             root = self.root.resolve()
             projects = [p for p in cli.call("project.list") if Path(p["path"]).is_relative_to(root)]
         else:
-            projects = [
-                cli.call("project.add", path=str(Path(path or ".").expanduser().absolute()))
-            ]
+            projects = [cli.call("project.add", path=str(user_path(path or ".")))]
         for project in projects:
             cli.call(
                 "config.set", key="devcontainer", value=self.devcontainer, project_id=project["id"]

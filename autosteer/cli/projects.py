@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from autosteer.cli.base import Cli, command, table, yes_option
+from autosteer.cli.base import Cli, command, current_folder, table, yes_option
 from autosteer.system import wsl
 from autosteer.system.errors import Problem
+from autosteer.system.user_paths import user_path
 
 _URL = re.compile(r"\w[\w+.-]*://|[^/]+:")
 
@@ -26,7 +27,7 @@ def add(cli: Cli, source: str) -> None:
         cloned = cli.finish(cli.call("project.clone", url=source))["result"]
         added = next(each for each in cli.call("project.list") if each["id"] == cloned)
     else:
-        added = cli.call("project.add", path=str(Path(source).expanduser().absolute()))
+        added = cli.call("project.add", path=str(user_path(source)))
     text = f"{added['name']}  {added['path']}"
     if not cli.as_json:
         set_up = cli.call("project.propose", project_id=added["id"])
@@ -58,7 +59,7 @@ def setup(cli: Cli, yes: bool) -> None:
 @click.argument("folder")
 def discover(cli: Cli, folder: str) -> None:
     """Add every repository in FOLDER, at any depth."""
-    job = cli.finish(cli.call("project.discover", path=str(Path(folder).expanduser().absolute())))
+    job = cli.finish(cli.call("project.discover", path=str(user_path(folder))))
     cli.show(cli.call("project.list"), job["output"].strip())
 
 
@@ -91,7 +92,7 @@ def remove(cli: Cli, path: str | None, yes: bool) -> None:
 def trust(cli: Cli, yes: bool) -> None:
     """Show what this repository would run, and allow it."""
     trusted = cli.project
-    findings = cli.call("project.review", project_id=trusted["id"], folder=str(Path.cwd()))[
+    findings = cli.call("project.review", project_id=trusted["id"], folder=str(current_folder()))[
         "findings"
     ]
     listing = "".join(f"  {f['file']}: {f['what']}: {f['runs']}\n" for f in findings)

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 from autosteer.git.runner import printable
-from autosteer.system import wsl
-from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.user_paths import user_folder
 
 MAX_FOLDERS = 2_000
 
@@ -26,20 +25,8 @@ class FolderListing(Model):
     truncated: bool
 
 
-def user_path(text: str) -> Path:
-    """A path as someone typed it."""
-    try:
-        if text.strip() and "\0" not in text:
-            return Path(wsl.linux_path(text)).expanduser().absolute()
-    except RuntimeError:  # `~name`, and there is no such user.
-        pass
-    raise Problem(f"{text!r} is not a path.", "Give a folder's full path.", "not_found")
-
-
 def list_folders(text: str) -> FolderListing:
-    path = user_path(text).resolve()
-    if not path.is_dir():
-        raise Problem(f"There is no folder {printable(str(path))}.", "Check the path.", "not_found")
+    path = user_folder(text)
     with os.scandir(path) as entries:
         names = [e.name for e in entries if not e.name.startswith(".") and os.path.isdir(e)]  # noqa: PTH112
     names = sorted((name for name in names if printable(name) == name), key=str.casefold)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from autosteer.system.user_paths import user_path
+
 # At four bytes a character, this leaves room for a suffix within a file name's 255.
 MAX_FOLDER_CHARACTERS = 60
 
@@ -21,7 +23,7 @@ def patterned_folder(pattern: str, root: Path, branch: str) -> Path:
     name = name if name.strip(".") else folder_name(branch)
     pattern = pattern.strip() or "../{branch}"
     filled = re.sub(r"\{branch(-name)?\}", name, pattern).replace("{project}", root.name)
-    return Path(os.path.normpath(root / Path(filled).expanduser()))
+    return Path(os.path.normpath(user_path(filled, root)))
 
 
 def first_free(name: str, is_taken: Callable[[str], object]) -> str:

@@ -17,12 +17,12 @@ from autosteer.git.refs import read_refs
 from autosteer.git.repository import discover
 from autosteer.git.runner import redact
 from autosteer.projects import clones
-from autosteer.projects.folders import user_path
 from autosteer.projects.model import Branches, Project, ProjectChanged, ProjectRemoved
 from autosteer.projects.registry import ProjectRecord, Registry
 from autosteer.projects.trust import Trust, TrustGranted
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
+from autosteer.system.user_paths import user_path
 
 log = logging.getLogger(__name__)
 

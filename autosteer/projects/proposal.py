@@ -6,7 +6,7 @@ from pathlib import Path
 from autosteer.config.files import read_object
 from autosteer.config.schema import RunCommand
 from autosteer.git.ignored import ignored_entries
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
@@ -41,6 +41,7 @@ OTHERS = {
     "mix.exs": ("mix deps.get", "", "mix test"),
     "gradlew": ("", "", "./gradlew check"),
 }
+MOST_FILES = 50
 TAKE_A_PORT_FLAG = ("vite", "astro", "ng serve")
 
 
@@ -58,10 +59,9 @@ def propose(git: Git) -> Proposal:
     setups, runs, checks = ([each[at] for each in found if each[at]] for at in range(3))
     if target := re.search(r"(?m)^(check|test) *:(?!=)", _text(root / "Makefile")):
         checks = [f"make {target[1]}"]
+    local = [p for p in ignored_entries(git) if LOCAL_FILES.fullmatch(p) and printable(p) == p]
     return Proposal(
-        copy_files=[f"/{path}" for path in ignored_entries(git) if LOCAL_FILES.fullmatch(path)][
-            :50
-        ],
+        copy_files=[f"/{path}" for path in local[:MOST_FILES]],
         setup_command=" && ".join(setups),
         run_commands=[
             RunCommand(name="Server" if not at else f"Server {at + 1}", command=command)

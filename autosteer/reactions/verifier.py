@@ -1,6 +1,5 @@
 """Asks a model, or the user's own command, whether a request needs a person."""
 
-import json
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from autosteer.agents.claude.program import find_claude
 from autosteer.config.schema import Config
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import run_hook
+from autosteer.system.json_text import parse_json
 
 SCHEMA = {
     "type": "object",
@@ -82,7 +82,7 @@ def _ask_command(command: str, env: dict[str, str], timeout: float, on_cancel: O
     if result.failure:
         raise Problem(f"The verifier {result.failure}. {errors[0].strip()}".strip())
     try:
-        return json.loads(result.output.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
+        return parse_json(result.output.encode())
+    except ValueError:
         what = "is not JSON" if result.output.strip() else "is empty"
         raise Problem(f"The verifier's answer {what}.") from None

@@ -19,6 +19,7 @@ from autosteer.server.streams.catalog import STREAMS
 from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
+from autosteer.system.json_text import well_formed
 from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
 from autosteer.system.websockets import NoReader
 
@@ -71,7 +72,7 @@ def create_app(services: Services, port: int) -> Flask:
 
     @app.post("/hook")
     def hook() -> Response:
-        return jsonify(g.callback(_body()))
+        return jsonify(g.callback(well_formed(_body())))
 
     def viewing(socket: Socket, id: str) -> None:
         """Open for as long as someone is looking at the session."""

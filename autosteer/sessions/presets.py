@@ -1,7 +1,5 @@
 """The presets on offer: the user's own, then each known agent that is installed."""
 
-import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +8,7 @@ from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
 from autosteer.sessions.model import SessionOptions, SessionRecord
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.programs import find_program
 
 DEFAULT = "default"
 
@@ -80,14 +79,8 @@ def is_native(preset: Preset, config: Config) -> bool:
     return named or preset.command == config.settings.claude_path
 
 
-def command_of(preset: Preset) -> str:
-    return os.path.expanduser(preset.command)  # noqa: PTH111 (it may be a bare name)
-
-
 def is_installed(preset: Preset, env: Mapping[str, str], folder: Path) -> bool:
-    command = command_of(preset)
-    wanted = str(folder / command) if "/" in command else command
-    return bool(shutil.which(wanted, path=env.get("PATH")))
+    return find_program(preset.command, env, folder) is not None
 
 
 def missing_command(preset: Preset) -> Problem:

@@ -1,7 +1,6 @@
 """Starts every process of a session, and finds them all again to end them."""
 
 import logging
-import shutil
 import sqlite3
 import uuid
 from collections.abc import Callable, Mapping
@@ -13,6 +12,7 @@ from typing import Protocol, TypeVar
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs, has_strays
+from autosteer.system.programs import find_program
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,10 @@ class Runs:
 
     def start(self, session_id: str, launch: Launch, spawn: Callable[[Launch], ChildT]) -> ChildT:
         name = launch.argv[0]
-        wanted = str(launch.cwd / name) if "/" in name else name
-        program = shutil.which(wanted, path=launch.env.get("PATH"))
+        if unusable := next((word for word in launch.argv if "\0" in word), None):
+            message = f"The argument {unusable[:100]!r} holds a NUL, which no program can be given."
+            raise Problem(message, "Correct it, or start a new session.", "bad_input")
+        program = find_program(name, launch.env, launch.cwd)
         if not program:
             raise Problem(f"The command `{name}` was not found.", launch.install_hint, "no_command")
         marker = uuid.uuid4().hex

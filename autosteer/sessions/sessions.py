@@ -29,9 +29,10 @@ from autosteer.sessions.presets import (
     missing_command,
     running_preset,
 )
-from autosteer.sessions.session import Env, Session, require_folder
+from autosteer.sessions.session import Env, Session
 from autosteer.sessions.terminal.agent import AgentSession
 from autosteer.sessions.terminal.session import ShellSession, TerminalSession
+from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.traces.files import TraceFiles
@@ -76,6 +77,13 @@ class Sessions:
             "`autosteer session list` shows them all.",
             "not_found",
         )
+
+    def stored(self, session_id: str) -> SessionRecord:
+        """Open or closed, by its whole id."""
+        record = self._context.records.get(session_id)
+        if not record or record.project_id not in self._loaded_projects:
+            raise Problem(f"There is no closed session '{session_id}'.", code="not_found")
+        return record
 
     def chat(self, id_or_prefix: str) -> ChatSession:
         session = self.get(id_or_prefix)
@@ -159,9 +167,11 @@ class Sessions:
             kind = "terminal" if record.kind == "chat" else "chat"
             spoken = record.spoken or bool(record.last_message)
             changes = {"kind": kind, "state": "idle", "error": None, "spoken": spoken}
-            record = record.model_copy(update=changes)
+            unsent, record = record.unsent, record.model_copy(update={**changes, "unsent": []})
             self._context.records.save(record)
             switched = self._add(record)
+            if isinstance(switched, ChatSession):
+                switched.show_unsent(unsent)
         switched.start(env)
         return switched
 
@@ -178,20 +188,28 @@ class Sessions:
         session.close()
         self._drop(session)
 
-    def reopen(self, session_id: str) -> AnySession:
+    def reopen(self, session_id: str, worktree: Worktree | None = None) -> AnySession:
+        """In `worktree` as that is now, or else where it was."""
         with self._lock:
             if session_id in self._open:
                 return self._open[session_id]
-            record = self._context.records.get(session_id)
-            if not record or record.project_id not in self._loaded_projects:
-                raise Problem(f"There is no closed session '{session_id}'.", code="not_found")
-            record = record.model_copy(update={"closed": False, "fixed": False})
+            record = self.stored(session_id)
+            fields: dict[str, object] = {"closed": False, "fixed": False}
+            if worktree:
+                fields |= {"branch": worktree.branch, "path": worktree.path}
+            if worktree and worktree.id != record.worktree_id:  # It was allowed nothing there.
+                fields |= {"worktree_id": worktree.id, "mode": "default", "awaits_set_up": False}
+                fields["chat"] = record.chat.but(rules=[], directories=[])
+            record = record.model_copy(update=fields)
             self._context.records.save(record)
             return self._add(record, stored=True)
 
     def discard(self, session: AnySession) -> None:
-        """Undo `create`, for a session that never got going."""
+        """Delete one that holds nothing to come back to."""
         session.stop()
+        if isinstance(session, TerminalSession):
+            session.terminal.close()
+            self._context.home.saved_screen(session.id).unlink(missing_ok=True)
         self._drop(session)
         with suppress(Problem):  # The disk may be full, which is what stopped it.
             self._context.records.delete(session.id)
@@ -210,6 +228,12 @@ class Sessions:
         for record in self._context.records.of(place, id):
             for file in TraceFiles(self._context.home.traces, record.id).all().values():
                 file.unlink(missing_ok=True)
+
+    def delete_files(self, worktree_id: str) -> None:
+        """The traces and saved screens of a worktree that is gone for good."""
+        self.delete_traces("worktree_id", worktree_id)
+        for record in self._context.records.of("worktree_id", worktree_id):
+            self._context.home.saved_screen(record.id).unlink(missing_ok=True)
 
     def stop(self, sessions: list[AnySession]) -> None:
         with ThreadPoolExecutor(32) as pool:

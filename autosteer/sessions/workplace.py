@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.model import SHELL, SessionChanged, SessionRecord
@@ -61,6 +62,13 @@ class Workplace:
         turns = self._begin(record)
         turns.mailbox.ask(partial(self._label, turns, prompt_id, prompt))
 
+    def end_turn(self, session_id: str) -> None:
+        """It does not wait for the checkpoint."""
+        if turns := self._turns.get(session_id):
+            with self._lock:
+                turns.begun = None
+                turns.mailbox.post(partial(_attempt, partial(self._end, turns)))
+
     def is_saving(self, session_id: str) -> bool:
         """Whether a turn has begun whose checkpoint is not taken yet."""
         turns = self._turns.get(session_id)
@@ -80,10 +88,8 @@ class Workplace:
             turns = self._begin(session)
             if session.unsent:
                 turns.mailbox.post(partial(self._label, turns, None, session.unsent[0]))
-        elif not session.working and (ending := self._turns.get(session.id)):
-            with self._lock:
-                ending.begun = None
-                ending.mailbox.post(partial(_attempt, partial(self._end, ending)))
+        elif not session.working:
+            self.end_turn(session.id)
 
     def _begin(self, record: SessionRecord) -> _Turns:
         with self._lock:
@@ -105,6 +111,15 @@ class Workplace:
         step, turns.step = turns.step, None
         if step:
             self._checkpoints.end_turn(step.id)
+
+
+def require_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise Problem(
+            f"The worktree's folder is gone: {folder}.",
+            "Put the folder back, or start a new task from its branch.",
+            "missing_worktree",
+        )
 
 
 def _attempt(checkpoint: Callable[[], None]) -> None:

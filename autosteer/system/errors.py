@@ -8,12 +8,17 @@ class Problem(Exception):
 
     def __init__(self, message: str, hint: str = "", code: str = "failed") -> None:
         super().__init__(message)
-        self.message = message
-        self.hint = hint
+        self.message = _sendable(message)
+        self.hint = _sendable(hint)
         self.code = code
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".strip()
+
+
+def _sendable(text: str) -> str:
+    """It may name a file whose name is not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def disk_full() -> Problem:

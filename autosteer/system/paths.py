@@ -27,6 +27,9 @@ class Home:
     def from_environment(cls) -> "Home":
         return cls(Path(os.environ.get("AUTOSTEER_HOME") or "~/.autosteer").expanduser().resolve())
 
+    def saved_screen(self, session_id: str) -> Path:
+        return self.terminals / f"{session_id}.ansi"
+
     def create(self) -> None:
         for folder in (self.root, self.logs, self.workspaces, self.clones, self.run):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

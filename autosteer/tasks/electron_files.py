@@ -10,7 +10,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from autosteer.config.electron import data_folder
 from autosteer.config.files import read_object
+from autosteer.system.errors import Problem
+from autosteer.system.json_text import well_formed
 from autosteer.system.paths import Home
+from autosteer.system.user_paths import user_path
 
 MAX_BYTES = 200_000_000  # early versions kept whole conversations in config.json
 
@@ -46,7 +49,7 @@ class OldProject(BaseModel):
 class ElectronFiles:
     def __init__(self, home: Home) -> None:
         self._home, self._data = home, data_folder(home)
-        self._config = read_object(self._data / "config.json", MAX_BYTES)
+        self._config = well_formed(read_object(self._data / "config.json", MAX_BYTES))
         self.projects = _valid(OldProject, self._config.get("worktrees"))
         self._tabs = _valid(OldTab, self._config.get("agents"))
 
@@ -63,18 +66,19 @@ class ElectronFiles:
         ids = (_at(self._manifest(tab), "agents", tab.id), *older)
         return next((id for id in ids if isinstance(id, str) and re.fullmatch(r"[\w-]+", id)), None)
 
-    def directories(self, tab: OldTab) -> list[str]:
+    def directories(self, tab: OldTab, worktree: Path) -> list[str]:
         listed = _at(self._manifest(tab), "additionalDirectories", tab.id)
-        names = (
-            [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
-        )
-        return [str(Path.home() / name[2:]) if name.startswith("~/") else name for name in names]
+        found = []
+        for name in listed if isinstance(listed, list) else []:
+            with suppress(Problem):
+                found.append(str(user_path(str(name), worktree)))
+        return found
 
     def mode(self, tab: OldTab) -> object:
         return _at(self._config, "sessionSettings", tab.id, "permissionMode")
 
     def _manifest(self, tab: OldTab) -> dict[str, Any]:
-        return read_object(self._home.root / "sessions" / f"{tab.project_id}.json")
+        return well_formed(read_object(self._home.root / "sessions" / f"{tab.project_id}.json"))
 
 
 def _at(value: object, *keys: str) -> object:

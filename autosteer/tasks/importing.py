@@ -4,17 +4,18 @@ import hashlib
 import logging
 import time
 import uuid
+from pathlib import Path
 
 from autosteer.agents.claude.facts import ChatFacts
 from autosteer.agents.claude.transcripts import claude_home, find_transcript
 from autosteer.agents.items import Item, NoticeItem, PromptItem, TextItem
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.model import Mode, SessionRecord
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.store.ui_state import UiState
-from autosteer.system.errors import Problem
+from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Model, new_id
 from autosteer.tasks.electron_files import ElectronFiles, OldProject, OldTab
 from autosteer.worktrees.model import Worktree
@@ -22,6 +23,8 @@ from autosteer.worktrees.worktrees import Worktrees
 
 log = logging.getLogger(__name__)
 
+# Bypassing was that app's only way to approve anything, so it is not taken as a choice.
+_KEPT_MODES: dict[str, Mode] = {"plan": "plan", "acceptEdits": "acceptEdits"}
 _FIXED_TABS = {"terminal-tab": "terminal", "changes-tab": "changes"}
 
 
@@ -59,8 +62,8 @@ class Importer:
                 worktree = self._worktree(files, project, env, problems)
                 sessions += self._tabs(files, project, worktree, env)
                 worktrees += 1
-            except Problem as problem:
-                problems.append(f"{project.branch_name} was not imported. {problem}")
+            except Exception as error:  # The first start runs this, and must go on.
+                problems.append(f"{project.branch_name} was not imported. {as_problem(error)}")
         for line in problems:
             log.warning("Import: %s", line)
         return Imported(worktrees=worktrees, sessions=sessions, problems=problems)
@@ -111,14 +114,12 @@ class Importer:
             path=worktree.path,
             conversation_id=files.conversation_id(tab),
             agent_home=str(claude_home(env)),
-            # Bypassing was that app's only way to approve anything, so it is not taken as a choice.
-            mode="plan"
-            if mode == "plan"
-            else "acceptEdits"
-            if mode == "acceptEdits"
-            else "default",
+            mode=_KEPT_MODES.get(str(mode), "default"),
             model=settings.default_model,
-            chat=ChatFacts(directories=files.directories(tab), max_turns=settings.max_turns),
+            chat=ChatFacts(
+                directories=files.directories(tab, Path(worktree.path)),
+                max_turns=settings.max_turns,
+            ),
             created_at=tab.created_at.timestamp() if tab.created_at else time.time(),
         )
         context.records.save(record)

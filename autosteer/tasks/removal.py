@@ -63,8 +63,19 @@ class Remover:
         worktree = self._worktrees.get(worktree_id)
         for session_id in item.sessions:
             with suppress(Problem):  # It has been deleted since.
-                self._sessions.reopen(session_id).change(branch=worktree.branch, path=worktree.path)
+                self._sessions.reopen(session_id, worktree)
         return worktree
+
+    def reopen_session(self, session_id: str) -> AnySession:
+        """One whose worktree is gone for good opens in the project's first, so it can be read."""
+        record = self._sessions.stored(session_id)
+        for item in self._worktrees.trash.items():
+            if item.worktree_id == record.worktree_id:
+                hint = f"Restore it there, or with `autosteer worktree restore {item.name}`."
+                raise Problem(f"That session is in the trash, with {item.name}.", hint, "trashed")
+        listed = self._worktrees.all(record.project_id)
+        own = (worktree for worktree in listed if worktree.id == record.worktree_id)
+        return self._sessions.reopen(session_id, next(own, listed[0] if listed else None))
 
     def close_trashed_sessions(self, worktree_id: str | None = None) -> None:
         """By default of all worktrees: a crash may have come between the move and this."""

@@ -39,7 +39,7 @@ class Tasks:
         self._context.bus.subscribe(SetUpChanged, self._on_set_up)
         self._context.bus.subscribe(
             WorktreeDestroyed,
-            lambda event: sessions.delete_traces("worktree_id", event.worktree_id),
+            lambda event: sessions.delete_files(event.worktree_id),
         )
 
     def start(self, task: NewTask, env: Env) -> SessionInfo:

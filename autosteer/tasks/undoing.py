@@ -1,6 +1,5 @@
 """Taking back a turn, a discard or a restore, while no agent is writing to the same files."""
 
-from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -37,7 +36,7 @@ def preview(worktrees: Worktrees, sessions: Sessions, wanted: Reversion) -> Prev
     return worktrees.checkpoints.preview(wanted.step_id, wanted.reach)
 
 
-def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> Step:
+def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo) -> Step:
     step = worktrees.checkpoints.steps.get(wanted.step_id).step
     # A discard touches one file, and is refused if that has changed in the same lines.
     if step.kind != "discard":
@@ -49,7 +48,7 @@ def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> St
     chat = sessions.chat(step.session_id)
     done = worktrees.checkpoints.revert(step.id, wanted.reach)
     try:
-        chat.rewind(step.prompt_id, env)
+        chat.rewind(step.prompt_id)
     except Exception:
         worktrees.checkpoints.revert(done.id, "step")
         raise

@@ -106,7 +106,7 @@ def test_arguments():
     own = ["--teammate-mode=tmux", "--continue", "--dangerously-skip-permissions", "-r", "old"]
     assert with_wishes(AGENTS["claude"], own, Wishes("default", "opus", "ID", resume=True)) == [
         *("--teammate-mode=tmux", "--dangerously-skip-permissions"),
-        *("--model", "opus", "--resume", "ID"),
+        *("--model=opus", "--resume", "ID"),
     ]
     resumed = with_wishes(AGENTS["codex"], ["resume", "--last"], Wishes(None, None, "ID", True))
     assert resumed == ["resume", "ID"]

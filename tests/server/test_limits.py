@@ -19,3 +19,10 @@ def test_what_is_too_large_is_refused_with_its_limit_and_makes_nothing(app):
         with pytest.raises(Problem, match=limit):
             app.call(command, **arguments)
     assert (app.call("session.list"), len(app.call("worktree.list"))) == ([], 1)
+
+
+def test_a_low_limit_on_open_files_does_not_limit_the_sessions(app):
+    """macOS gives an app 256, and each terminal takes several."""
+    app.command = ["sh", "-c", 'ulimit -Sn 40 && exec "$@"', "sh", *app.command]
+    ids = [app.chat(shell=True) for _ in range(12)]
+    assert {app.wait(id)["state"] for id in ids} == {"idle"}

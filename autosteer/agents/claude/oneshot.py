@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from autosteer.system.errors import Problem
+from autosteer.system.json_text import parse_json
 
 SYSTEM_PROMPT = "Answer only through the structured output."
 
@@ -38,7 +39,7 @@ def ask(
             process.kill()
             raise Problem(f"Claude did not answer in {timeout:g} seconds.") from None
     try:
-        reply = json.loads(output)
+        reply = parse_json(output)
     except ValueError:
         reply = None
     if isinstance(reply, list) and reply:  # With `verbose` set, every message is listed.

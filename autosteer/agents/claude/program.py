@@ -1,13 +1,9 @@
 """Finding the user's `claude`, and the arguments that make it speak JSON lines."""
 
-import os
-import shutil
-import subprocess
 from collections.abc import Mapping
-from functools import lru_cache
-from pathlib import Path
 
 from autosteer.system.errors import Problem
+from autosteer.system.programs import find_program, self_description
 
 INSTALL_HINT = (
     "Install it with `npm install -g @anthropic-ai/claude-code`, "
@@ -25,8 +21,7 @@ PROTOCOL_ARGUMENTS = (
 
 
 def find_claude(claude_path: str | None, env: Mapping[str, str]) -> str:
-    wanted = os.path.expanduser(claude_path or "claude")  # noqa: PTH111 (it may be a bare name)
-    if found := shutil.which(wanted, path=env.get("PATH")):
+    if found := find_program(claude_path or "claude", env):
         return found
     where = f"at {claude_path} (`settings.claudePath`)" if claude_path else "on your PATH"
     raise Problem(f"Claude Code (`claude`) was not found {where}.", INSTALL_HINT, "no_command")
@@ -42,22 +37,4 @@ def protocol_environment(env: Mapping[str, str]) -> dict[str, str]:
 
 def version_of(program: str, env: Mapping[str, str]) -> str:
     """Empty if it does not say."""
-    return _version(
-        program, Path(program).stat().st_ctime_ns, env.get("PATH", ""), env.get("HOME", "")
-    )
-
-
-@lru_cache(8)
-def _version(program: str, _changed_at: int, path: str, home: str) -> str:
-    try:
-        said = subprocess.run(
-            [program, "--version"],
-            env={"PATH": path, "HOME": home},
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=5,
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return said.decode(errors="replace").partition(" ")[0][:40].strip()
+    return self_description(program, "--version", env).partition(" ")[0][:40].strip()

@@ -2,20 +2,18 @@
 
 import copy
 import json
-import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from autosteer.agents.claude.protocol import MESSAGES, Unknown, Wire
+from autosteer.system.json_text import parse_json
 
 Level = Literal["strict", "relaxed", "partial", "unknown"]
 
 RAW_KEPT = 100_000
 _SALVAGE_ROUNDS = 3
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -29,13 +27,9 @@ class Reading:
 def decode(line: bytes) -> Any:
     """The line's JSON value, or its text if it has none."""
     try:
-        return from_json(line, cache_strings="keys")
+        return parse_json(line)
     except ValueError:
-        text = line.decode("utf-8-sig", "replace")
-    try:  # JavaScript cuts emoji in half, which is valid JSON but no valid text.
-        return from_json(_SURROGATE.sub("\ufffd", json.dumps(json.loads(text), ensure_ascii=False)))
-    except (ValueError, RecursionError):
-        return text.strip()
+        return line.decode("utf-8-sig", "replace").strip()
 
 
 def validate(raw: Any) -> Reading:

@@ -14,7 +14,7 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat.attachments import Attachments
 from autosteer.sessions.chat.catalog import Catalog, read_catalog, write_command
 from autosteer.sessions.chat.mentions import matching_paths
-from autosteer.sessions.session import require_folder
+from autosteer.sessions.workplace import require_folder
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
 

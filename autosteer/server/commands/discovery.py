@@ -7,11 +7,12 @@ from pathlib import Path
 from autosteer.events.jobs import Job, JobControl
 from autosteer.git.runner import printable
 from autosteer.projects.discovery import recent_in_ccmanager, repositories_in
-from autosteer.projects.folders import Folder, user_path
+from autosteer.projects.folders import Folder
 from autosteer.projects.model import Project
 from autosteer.server.commands.projects import ProjectPath, add_project
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.errors import Problem
+from autosteer.system.user_paths import user_folder
 
 commands = Commands()
 
@@ -21,10 +22,7 @@ RECENT = 8
 @commands.add("project.discover")
 def discover(call: Call, wanted: ProjectPath) -> Job:
     """The job's output says what was added, and what could not be."""
-    root = user_path(wanted.path)
-    if not root.is_dir():
-        raise Problem(f"There is no folder {printable(str(root))}.", "Check the path.", "not_found")
-
+    root = user_folder(wanted.path)
     known = {project.path: project for project in call.services.projects.all()}
 
     def work(job: JobControl) -> str:
@@ -38,13 +36,13 @@ def discover(call: Call, wanted: ProjectPath) -> Job:
                 return printable(f"Skipped {folder}: {problem.message}")
 
         with ThreadPoolExecutor(4) as pool:
-            results = list(pool.map(add, repositories_in(root.resolve(), job.check_cancelled)))
+            results = list(pool.map(add, repositories_in(root, job.check_cancelled)))
         added = [result for result in results if isinstance(result, Project)]
         faults = [result for result in results if isinstance(result, str)]
         job.write("\n".join([*(f"{project.name}  {project.path}" for project in added), *faults]))
         if not added:
             hint = "\n".join(faults[:5]) or "Choose the folder that holds your clones."
-            raise Problem(f"There is no repository in {printable(str(root))}.", hint, "not_found")
+            raise Problem(f"There is no repository in {root}.", hint, "not_found")
         return added[0].id
 
     return call.services.jobs.start("discover", f"Search {printable(root.name)}", work)

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from autosteer.events.jobs import Job
-from autosteer.projects.folders import FolderListing, list_folders, user_path
+from autosteer.projects.folders import FolderListing, list_folders
 from autosteer.projects.model import Branches, Project, TrustReview
 from autosteer.projects.proposal import Proposal, propose
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
+from autosteer.system.user_paths import user_path
 
 commands = Commands()
 

@@ -1,18 +1,15 @@
 """Typed functions, registered once and served as `POST /api/<name>`."""
 
-import json
-import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from autosteer.server.services import Services
 from autosteer.system.errors import Problem
+from autosteer.system.json_text import well_formed
 from autosteer.system.model import Model
 from autosteer.system.processes import RUN_MARKER
 
@@ -60,24 +57,13 @@ class Command:
 
     def run(self, call: Call, arguments: object) -> bytes:
         try:
-            parsed = self.input.model_validate(_storable(arguments), extra="forbid")
+            parsed = self.input.model_validate(well_formed(arguments), extra="forbid")
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             raise Problem(f"Bad input: {'; '.join(faults)}.", code="bad_input") from None
+        except ValueError:
+            raise Problem("Bad input: it is nested too deeply.", code="bad_input") from None
         return self._encoder.dump_json(self._function(call, parsed), by_alias=True)
-
-
-def _storable(arguments: object) -> object:
-    """Half an emoji, or a byte that was not UTF-8, becomes U+FFFD, as in a browser."""
-    with suppress(PydanticSerializationError):
-        to_json(arguments)
-        return arguments
-    try:
-        return from_json(
-            re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(arguments, ensure_ascii=False))
-        )
-    except (ValueError, RecursionError):
-        raise Problem("Bad input: it is nested too deeply.", code="bad_input") from None
 
 
 class Commands(dict[str, Command]):

@@ -98,4 +98,4 @@ def preview(call: Call, wanted: Reversion) -> Preview:
 
 @commands.add("step.undo")
 def undo(call: Call, wanted: Undo) -> Step:
-    return undoing.undo(call.services.worktrees, call.services.sessions, wanted, call.env)
+    return undoing.undo(call.services.worktrees, call.services.sessions, wanted)

@@ -146,4 +146,4 @@ def closed(call: Call, ref: WorktreeRef) -> list[SessionRecord]:
 
 @commands.add("session.reopen")
 def reopen(call: Call, ref: SessionRef) -> SessionInfo:
-    return call.services.sessions.reopen(ref.id).info
+    return call.services.tasks.remover.reopen_session(ref.id).info

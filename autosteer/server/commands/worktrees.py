@@ -1,8 +1,8 @@
 """Commands for making and finding worktrees."""
 
-from autosteer.projects.folders import user_path
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
+from autosteer.system.user_paths import user_path
 from autosteer.tasks.model import NewWorktree
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.ports import listening_ports

@@ -8,8 +8,9 @@ from autosteer.sessions.chat.forks import branched, fork_point, picked_up
 from autosteer.sessions.chat.session import ChatSession
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionOptions
-from autosteer.sessions.session import Env, require_folder
+from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
+from autosteer.sessions.workplace import require_folder
 from autosteer.worktrees.model import Worktree
 
 
@@ -44,7 +45,7 @@ class Chats:
     def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> ChatSession:
         for record in self._context.records.of("project_id", worktree.project_id):
             if record.conversation_id == conversation_id and record.kind == "chat":
-                return self._sessions.chat(self._sessions.reopen(record.id).id)
+                return self._sessions.chat(self._sessions.reopen(record.id, worktree).id)
         home = claude_home(self._context.environments.for_child(env))
         chat = self._begin(worktree, picked_up(home, conversation_id))
         chat.catch_up()

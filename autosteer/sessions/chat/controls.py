@@ -10,6 +10,7 @@ from autosteer.sessions.model import Effort, Mode
 from autosteer.sessions.session import Env
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.user_paths import user_folder
 
 McpAction = Literal["reconnect", "enable", "disable", "sign_in", "sign_out"]
 
@@ -44,23 +45,23 @@ class McpServer(Model):
 def configure(chat: ChatSession, wanted: Choices) -> None:
     given, info = wanted.model_fields_set, chat.info
     if wanted.directories is not None:
-        folders = [_folder(name, Path(info.path)) for name in wanted.directories]
+        folders = [str(user_folder(name, Path(info.path))) for name in wanted.directories]
         chat.change_facts(restart=True, directories=list(dict.fromkeys(folders)))
     if "max_turns" in given:
         chat.change_facts(restart=True, max_turns=wanted.max_turns)
-    if "effort" in given:
+    if "effort" in given and not chat.remember_before_start("effort", wanted.effort):
         chat.tell("apply_flag_settings", settings={"effortLevel": wanted.effort})
-        chat.change_facts(effort=wanted.effort)
-    if wanted.model:
+        chat.remember("effort", wanted.effort)
+    if wanted.model and not chat.remember_before_start("model", wanted.model):
         chat.tell("set_model", model=wanted.model)
-        chat.change(model=wanted.model)
-    if wanted.mode and wanted.mode != info.mode:
+        chat.remember("model", wanted.model)
+    if wanted.mode not in (None, info.mode) and not chat.remember_before_start("mode", wanted.mode):
         if wanted.mode != "bypassPermissions":
             chat.tell("set_permission_mode", mode=wanted.mode)
         elif not chat.hibernate():  # Claude Code takes this mode only when it starts.
             hint = "Stop it or let it finish, then choose the mode."
             raise Problem("Claude cannot stop asking while it is at work.", hint)
-        chat.change(mode=wanted.mode)
+        chat.remember("mode", wanted.mode)
 
 
 def mcp_servers(chat: ChatSession, env: Env) -> list[McpServer]:
@@ -80,10 +81,3 @@ def act_on_mcp(chat: ChatSession, env: Env, name: str, action: McpAction) -> str
     mcp_servers(chat, env)  # From this the run learns which secrets an error must not show.
     subtype, fields = _MCP_REQUESTS[action]
     return chat.ask(env, subtype, serverName=name, **fields).get("authUrl")
-
-
-def _folder(name: str, start: Path) -> str:
-    folder = start / (Path.home() / name[2:] if name == "~" or name.startswith("~/") else name)
-    if "\0" in name or not folder.is_dir():
-        raise Problem(f"There is no folder {name}.", "Nothing was changed.", "bad_input")
-    return str(folder.resolve())

@@ -87,7 +87,8 @@ class ListeningSession(Session[ChatProcess]):
             case wire.ControlCancel(request_id=id) if id in self._requests:
                 if (item := self.conversation.find(id)) and (ended := cut_short(item)):
                     self.conversation.save([ended])
-                self._close_request(id)
+                self._requests.discard(id)
+                self._update()
 
     def _settle(self) -> None:
         """The turn is over once Claude is idle and no prompt is on its way to it."""

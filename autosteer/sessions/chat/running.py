@@ -29,6 +29,7 @@ from autosteer.system.model import new_id
 from autosteer.traces.writer import TraceWriter
 
 BASELINE_WAIT_S = 2
+GO_ON = "Send a message to go on from here."
 
 
 class RunningSession(ListeningSession):
@@ -100,8 +101,7 @@ class RunningSession(ListeningSession):
         self._read()
         self._unready = not (self._live and self._live.heard)
         lost = self._prompts.waiting or (self._live and self._live.in_turn)
-        hint = "Send a message to go on from here."
-        self._end_run(Problem(cause, hint, "exited") if lost else None)
+        self._end_run(Problem(cause, GO_ON, "exited") if lost else None)
 
     def _ended(self) -> None:
         live, self._live = self._live, None
@@ -130,9 +130,7 @@ class RunningSession(ListeningSession):
         super()._recover()
         if cut_off:
             self._errands.post(partial(self._catch_up, self._record.agent_home))
-        if cut_off:
             text = "AutoSteer stopped in the middle of this turn."
-            notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=text)
-            notice = notice.model_copy(update={"hint": "Send a message to go on from here."})
+            notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=text, hint=GO_ON)
             self._errands.post(partial(self.conversation.save, [notice]))
             self._update(unseen=True, last_message=text)

@@ -1,12 +1,13 @@
 """A session that is Claude Code over its JSON protocol: what can be asked of it."""
 
 import time
+import uuid
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
@@ -16,9 +17,12 @@ from autosteer.sessions.chat.process import ANSWER_WAIT_S, ChatProcess, Json
 from autosteer.sessions.chat.prompts import is_command, name_for
 from autosteer.sessions.chat.running import RunningSession
 from autosteer.sessions.model import Effort
-from autosteer.sessions.session import Env, require_folder
+from autosteer.sessions.session import Env
+from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+
+Choice = Literal["effort", "mode", "model"]
 
 
 class ChatSession(RunningSession):
@@ -30,6 +34,12 @@ class ChatSession(RunningSession):
     ) -> None:
         self._mailbox.ask(partial(self._send, text, env, attachments, later))
 
+    def show_unsent(self, texts: Sequence[str]) -> None:
+        """Prompts that its terminal never took."""
+        self.conversation.save(
+            [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in texts]
+        )
+
     def withdraw(self, prompt_id: str) -> None:
         """Take a prompt out of the conversation, unless Claude has read it."""
         if prompt_id in self._prompts.written:
@@ -37,7 +47,7 @@ class ChatSession(RunningSession):
         self._mailbox.ask(partial(self._withdraw, prompt_id))
 
     def tell(self, subtype: str, **fields: object) -> None:
-        """A control request, if there is a process. The next one is started with the same."""
+        """A control request, if there is a process or one is starting."""
         if self._starting:
             self.ask(self.env, subtype, **fields)
         elif child := self._child:
@@ -51,7 +61,10 @@ class ChatSession(RunningSession):
             self._wake(env)
             if self._requests and not self._child:
                 raise Problem("This chat is waiting for your answer before it starts.")
-            started.set_result(self._child) if self._child else self._awaiting.append(started)
+            if self._child:
+                started.set_result(self._child)
+            else:
+                self._awaiting.append(started)
 
         self._mailbox.ask(wake)
         try:
@@ -70,6 +83,22 @@ class ChatSession(RunningSession):
 
         self._mailbox.ask(change)
 
+    def remember(self, choice: Choice, value: object) -> None:
+        """For every later run."""
+        self._mailbox.ask(partial(self._remember, choice, value))
+
+    def remember_before_start(self, choice: Choice, value: object) -> bool:
+        """False, with nothing changed, if a process already has its arguments."""
+
+        def remember() -> bool:
+            held_back = self._record.awaits_set_up or self._requests
+            if self._child or (self._starting and not held_back):
+                return False
+            self._remember(choice, value)
+            return True
+
+        return self._mailbox.ask(remember)
+
     def hibernate(self) -> bool:
         """Give up the process if nothing would be lost. True if there is none now."""
         return self._mailbox.ask(self._hibernate)
@@ -78,7 +107,7 @@ class ChatSession(RunningSession):
         """Read what Claude's transcript has gained while this chat had no process."""
         self._errands.ask(lambda: None if self._child else self._catch_up(self._record.agent_home))
 
-    def rewind(self, prompt_id: str, env: Env) -> None:
+    def rewind(self, prompt_id: str) -> None:
         """Forget a prompt and all after it. A closed chat keeps the conversation as it was."""
         self.stop()
         self.catch_up()
@@ -95,6 +124,12 @@ class ChatSession(RunningSession):
         self.change(**branched(self._record, fork_point(self.conversation, position)))
         self.conversation.remove(position)
         self.change_later(state="idle", last_message="")
+
+    def _remember(self, choice: Choice, value: object) -> None:
+        if choice == "effort":
+            self._store(chat=self._record.chat.but(effort=value))
+        else:
+            self._store(**{choice: value})
 
     # Prompts.
 
@@ -139,13 +174,13 @@ class ChatSession(RunningSession):
         if prompt.id in self._prompts.waiting and self._child and self._live:
             recap = "" if is_command(prompt.text) else self._live.recap
             self._child.write(self._prompts.line_for(prompt, recap))
-            self._remember_choice(prompt.text.split())
+            self._keep_typed_choice(prompt.text.split())
             if recap:
                 self._live.recap = ""
                 text = "Claude Code lacks part of this conversation, so it was given our record."
                 self.conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
 
-    def _remember_choice(self, words: list[str]) -> None:
+    def _keep_typed_choice(self, words: list[str]) -> None:
         """A typed choice must outlast this process, as one from a picker does."""
         match words:
             case ["/effort", level] if level in get_args(Effort):

@@ -115,12 +115,12 @@ class AskingSession(TerminalSession):
                 self._withdraw_hook(run, key)
 
     def _withdraw_hook(self, run: AgentRun, request_id: str) -> None:
-        self._requests.pop(request_id, None)
+        self._requests.discard(request_id)
         run.release(request_id)
 
     def _withdraw_dialog(self, run: AgentRun) -> None:
         if run.on_screen:
-            self._requests.pop(run.on_screen[0], None)
+            self._requests.discard(run.on_screen[0])
             run.on_screen = None
 
     def _reply(self, run: AgentRun, held: Held, answer: Answer) -> None:

@@ -51,7 +51,7 @@ class FollowingSession(PromptingSession):
         """Runs on the request's thread, and returns when there is an answer."""
         reply: Future[Json] = Future()
         if call.get("hook_event_name") == "UserPromptSubmit":
-            self._before_turn(None, str(call.get("prompt", "")))
+            self._context.workplace.before_turn(self._record, None, str(call.get("prompt", "")))
         self._mailbox.ask(partial(self._hooked, call, reply))
         return reply.result()
 

@@ -1,11 +1,7 @@
 """What one run of an agent terminal starts: its preset, conversation, hooks and first prompt."""
 
-import functools
 import json
-import shutil
-import subprocess
 import uuid
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,15 +15,15 @@ from autosteer.agents.arguments import (
 )
 from autosteer.agents.claude.hooks import with_hooks
 from autosteer.agents.claude.transcripts import claude_home, find_transcript
+from autosteer.agents.journals import RESUMABLE
 from autosteer.agents.table import AGENTS, Agent
 from autosteer.config.files import read_object, write_object
 from autosteer.config.schema import Config, Preset
 from autosteer.sessions.model import SessionRecord
-from autosteer.sessions.presets import agent_of, command_of, is_native
+from autosteer.sessions.presets import agent_of, is_native
 from autosteer.sessions.session import Env
 from autosteer.system.errors import Problem
-
-RESUMABLE = ("claude", "codex", "gemini")
+from autosteer.system.programs import find_program, self_description
 
 
 @dataclass(frozen=True)
@@ -77,13 +73,13 @@ def plan_run(
         args = _with_hook_settings(args, hooks, Path(record.path))
     if local and agent.id == "codex" and not has_flag(args, "--no-daemon", "--remote"):
         # A shared daemon would belong to this run, and end with it under other sessions.
-        args += ["--no-daemon"] if "--no-daemon" in _help(command_of(preset), env) else []
+        args += ["--no-daemon"] if "--no-daemon" in _help(preset, env, Path(record.path)) else []
     # An agent that we do not know may not take a prompt as an argument.
     takes_prompt = record.unsent and (preset.detection_strategy or agent.id) in AGENTS
     if resumes and agent.id == "gemini":  # It would send the prompt before it has the conversation.
         takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
-    argv = [command_of(preset) if hooks else preset.command, *args, *prompt]
+    argv = [preset.command, *args, *prompt]
     return Plan(
         preset, agent, argv, env, native, local, conversation_id, resumes, bool(prompt), fallback
     )
@@ -113,23 +109,6 @@ def _with_hook_settings(args: list[str], hooks: Hooks, folder: Path) -> list[str
     return [*args, "--settings", str(hooks.file)]
 
 
-def _help(command: str, env: Env) -> str:
-    program = shutil.which(command, path=env.get("PATH"))
-    with suppress(OSError, subprocess.TimeoutExpired):
-        if program:
-            return _help_of(
-                program, Path(program).stat().st_ctime, env["PATH"], env.get("HOME", "")
-            )
-    return ""
-
-
-@functools.lru_cache(8)
-def _help_of(program: str, _changed_at: float, path: str, home: str) -> str:
-    return subprocess.run(
-        [program, "--help"],
-        env={"PATH": path, "HOME": home},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        errors="replace",
-        timeout=5,
-    ).stdout
+def _help(preset: Preset, env: Env, folder: Path) -> str:
+    program = find_program(preset.command, env, folder)
+    return self_description(program, "--help", env) if program else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from autosteer.agents.dialogs import ENTER, ESCAPE
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.chat.prompts import name_for
-from autosteer.sessions.session import Env, require_folder
+from autosteer.sessions.session import Env
 from autosteer.sessions.terminal.asking import AskingSession
 from autosteer.sessions.terminal.pty import CTRL_C
 from autosteer.sessions.terminal.run import (
@@ -17,6 +17,7 @@ from autosteer.sessions.terminal.run import (
     SETTLE_SECONDS,
     AgentRun,
 )
+from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 
 PASTE_SECONDS = 0.15  # between a paste and its Enter

@@ -1,4 +1,9 @@
-"""A program on a PTY: bytes in, bytes out, a size and an exit status."""
+"""A program on a PTY: bytes in, bytes out, a size and an exit status.
+
+ptyprocess forks and runs Python in the child, which Python 3.12 and later warn about in a process
+with threads: a lock that another thread held at the fork is never released there. So up to its
+exec our child makes only system calls, and must not import, log or take a lock.
+"""
 
 import os
 import signal
@@ -18,6 +23,7 @@ CTRL_C = b"\x03"
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 UNREAD_INPUT_LIMIT = 32 << 20
 
+_NOT_STARTED = 126  # as in a shell
 _READ_SIZE = 1 << 16
 _READS_AFTER_EXIT = 16  # A background job may go on printing for ever.
 _IUTF8 = 0x4000  # The same on Linux and macOS; termios names it from Python 3.13.
@@ -27,18 +33,7 @@ _INHERITED_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGHUP, signal.SIGI
 
 class Pty:
     def __init__(self, launch: Launch, cols: int, rows: int) -> None:
-        try:
-            self._process = PtyProcess.spawn(
-                launch.argv,
-                env=dict(launch.env),
-                dimensions=(rows, cols),
-                preexec_fn=lambda: _prepare_child(launch.cwd),
-            )
-        except OSError as error:
-            raise Problem(
-                f"Could not start {launch.argv[0]}: {error.args[0] if error.args else error}.",
-                "Check the command and its folder, then restart the terminal.",
-            ) from error
+        self._process = _spawn(launch, cols, rows)
         self._process.delayafterclose = 0
         self.pid: int = self._process.pid
         self._fd: int = self._process.fd
@@ -75,10 +70,7 @@ class Pty:
             elif len(self._unread) + len(data) <= UNREAD_INPUT_LIMIT:
                 self._unread += data
             else:
-                raise Problem(
-                    "The program in this terminal is not reading its input.",
-                    "Press Ctrl+C to discard what is waiting.",
-                )
+                raise not_reading()
 
     def resize(self, cols: int, rows: int) -> None:
         with self._lock:
@@ -159,9 +151,35 @@ class Pty:
             self._finished.set()
 
 
+def not_reading() -> Problem:
+    return Problem(
+        "The program in this terminal is not reading its input.",
+        "Press Ctrl+C to discard what is waiting.",
+    )
+
+
+def _spawn(launch: Launch, cols: int, rows: int) -> PtyProcess:
+    server = os.getpid()
+    try:
+        return PtyProcess.spawn(
+            launch.argv,
+            env=dict(launch.env),
+            dimensions=(rows, cols),
+            preexec_fn=lambda: _prepare_child(launch.cwd),
+        )
+    except OSError as error:
+        raise Problem(
+            f"Could not start {launch.argv[0]}: {error.args[0] if error.args else error}.",
+            "Check the command and its folder, then restart the terminal.",
+        ) from error
+    finally:
+        if os.getpid() != server:  # ptyprocess lets a child that fails run on as a second server.
+            os._exit(_NOT_STARTED)
+
+
 def _prepare_child(cwd: Path) -> None:
-    """Runs between fork and exec, so it takes no lock and imports nothing."""
-    os.chdir(cwd)  # Given a missing `cwd`, ptyprocess lets the child run on as a second server.
+    """Runs between fork and exec."""
+    os.chdir(cwd)  # Only from here does ptyprocess tell us of a failure.
     for number in _INHERITED_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())

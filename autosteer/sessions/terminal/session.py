@@ -32,7 +32,7 @@ def in_terminal(env: Env) -> dict[str, str]:
 class TerminalSession(Session[Pty]):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
-        self.terminal = Terminal(context.home.terminals / f"{record.id}.ansi", context.scheduler)
+        self.terminal = Terminal(context.home.saved_screen(record.id), context.scheduler)
 
     def read(self) -> str:
         return self.terminal.text()
@@ -60,9 +60,11 @@ class TerminalSession(Session[Pty]):
 class ShellSession(TerminalSession):
     """The user's login shell."""
 
-    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
-        super().__init__(record, context)
-        self._unsent: list[str] = []
+    def _wake(self, env: Env) -> None:
+        # Only a shell keeps them: in an agent, an early Enter would answer its first dialog.
+        if not (self._child or self._starting):
+            self.terminal.keep_early_keys()
+        super()._wake(env)
 
     def _needs_trust(self) -> bool:
         return False  # A shell runs nothing of the repository's until the user types it.
@@ -74,20 +76,14 @@ class ShellSession(TerminalSession):
     def _started(self, child: Pty) -> None:
         post = self._for_this_run()
         self.terminal.relay(child, lambda _: post(self._end_run))
-        while self._unsent:
-            self.terminal.paste(self._unsent.pop(0), then=ENTER)
         self._update(state="idle")
 
     def _ended(self) -> None:
-        self._unsent.clear()
         self._update(state="error" if self._state == "error" else "exited")
 
     def _send(self, text: str, env: Env) -> None:
-        if self._child:
-            self.terminal.paste(text, then=ENTER)
-        else:
-            self._wake(env)
-            self._unsent.append(text)
+        self._wake(env)
+        self.terminal.paste(text, then=ENTER)
 
     def _interrupt(self) -> None:
         self.terminal.write(CTRL_C)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Protocol
 
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
-from autosteer.sessions.terminal.pty import PASTE_END, PASTE_START, Pty
+from autosteer.sessions.terminal.pty import (
+    CTRL_C,
+    PASTE_END,
+    PASTE_START,
+    UNREAD_INPUT_LIMIT,
+    Pty,
+    not_reading,
+)
 from autosteer.sessions.terminal.queries import honest_reply
 from autosteer.sessions.terminal.viewer import Snapshot, Viewer
 from autosteer.system.errors import Problem
@@ -48,6 +55,7 @@ class Terminal:
         self._loaded: Screen | None = None
         self._pty: Pty | None = None
         self._frozen: Pty | None = None
+        self._early_keys: bytearray | None = None  # kept for a program that is starting
         self._viewers: list[Viewer] = []  # The last one with a size sets the terminal's.
         self._size = (120, 32)
         self._colors = (b"\xe6\xe7\xea", b"\x12\x13\x16")
@@ -68,6 +76,9 @@ class Terminal:
         with self._lock:
             self._pty = pty
             pty.resize(*self._size)
+            if self._early_keys:
+                pty.write(bytes(self._early_keys))
+            self._early_keys = None
             self._screen.on_reply(lambda reply: _answer(pty, reply))
             self._redraw()
 
@@ -87,15 +98,23 @@ class Terminal:
 
         pty.relay(printed, exited)
 
+    def keep_early_keys(self) -> None:
+        """What is typed from now on goes to the next program, once it has started."""
+        with self._lock:
+            self._early_keys = bytearray()
+
     def freeze(self) -> None:
         """Keep the screen as it is: a full-screen program that is told to end would wipe it."""
-        self._frozen = self._pty
+        with self._lock:
+            self._frozen, self._early_keys = self._pty, None
 
     def write(self, keys: bytes, viewer: Viewer | None = None) -> None:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
             self.fit(viewer, viewer.size, claim=True)
         if viewer and not _NOT_TYPED.fullmatch(keys):
             self.on_keys(keys)
+        if self._early_keys is not None and self._keep(keys):
+            return
         if pty := self._pty:
             pty.write(keys)
 
@@ -221,6 +240,19 @@ class Terminal:
         screen.feed(transcript)
         self._mark_used()
         return screen
+
+    def _keep(self, keys: bytes) -> bool:
+        """False if the program has started meanwhile."""
+        with self._lock:
+            if self._early_keys is None:
+                return False
+            if keys == CTRL_C:  # It would kill a shell that is still loading.
+                self._early_keys.clear()
+            elif len(self._early_keys) + len(keys) > UNREAD_INPUT_LIMIT:
+                raise not_reading()
+            else:
+                self._early_keys += keys
+            return True
 
     def _print(self, output: bytes) -> None:
         with self._lock:

@@ -86,6 +86,10 @@ def test_a_missing_folder_is_named(run, tmp_path):
         run("true", cwd=tmp_path / "gone-away")
 
 
+def test_a_child_that_fails_before_its_exec_goes_no_further(run):
+    assert run("no\0exec").result() == 126
+
+
 def test_a_viewer_that_stalls_slows_nothing_and_skips_to_a_snapshot(terminal, run):
     run("read go; seq 400000; echo END; read stay")
     stalled = Display(terminal)
@@ -135,8 +139,8 @@ def test_the_viewer_that_last_typed_or_had_focus_sets_the_size(terminal, run):
 
 def test_only_the_server_answers_and_claims_no_kitty_keyboard(terminal, run):
     script = r"""
-import os, tty
-tty.setraw(0); os.read(0, 1)
+import os
+os.read(0, 1)
 os.write(1, b"\x1b[?u\x1b]11;?\x07\x1b[?2048$p\x1b[6n\x1b[c")
 answers = b""
 while not answers.endswith(b"22c"): answers += os.read(0, 99)

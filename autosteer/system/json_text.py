@@ -1,0 +1,36 @@
+"""JSON from other programs. JavaScript cuts emoji in half, which is valid JSON but no valid text:
+one such string in a record would make it impossible to store or send."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic_core import PydanticSerializationError, from_json, to_json
+
+Value = TypeVar("Value")
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def parse_json(data: bytes) -> Any:
+    """Raises ValueError if it is no JSON, or is nested too deeply."""
+    with suppress(ValueError):
+        return from_json(data, cache_strings="keys")
+    try:
+        return well_formed(json.loads(data.decode("utf-8-sig", "replace")))
+    except RecursionError as error:
+        raise ValueError(error) from None
+
+
+def well_formed(value: Value) -> Value:
+    """With U+FFFD for each half of a character, as in a browser. Raises ValueError if too deep."""
+    with suppress(PydanticSerializationError):
+        to_json(value)
+        return value
+    try:
+        text = json.dumps(value, ensure_ascii=False)
+    except RecursionError as error:
+        raise ValueError(error) from None
+    mended: Value = from_json(_HALF_CHARACTER.sub("\ufffd", text))
+    return mended
