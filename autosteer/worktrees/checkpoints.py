@@ -20,7 +20,8 @@ from autosteer.system.model import Failure, Model
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.reverting import Reversal, plan_reversal
+from autosteer.worktrees.open_turns import OpenTurns
+from autosteer.worktrees.reverting import Reversal, chmodded, plan_reversal
 from autosteer.worktrees.steps import Step, Steps, StoredStep
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,8 @@ class Preview(Model):
     too_large: list[str]
     ignored: list[str]
     """None of these three is covered."""
+    changed_later: list[str]
+    """After a crash had cut the turn off, so they may not be its work, and are left alone."""
     committed: bool
     """The branch has moved since, and stays where it is."""
 
@@ -64,10 +67,13 @@ class Checkpoints:
         self._stores: dict[str, Store] = {}
         self._pruned_at: dict[str, float] = {}
         self._prunes: dict[str, Timer] = {}
-        for step_id in self.steps.unfinished():
+        unfinished = self.steps.unfinished()
+        self._open = OpenTurns(self._folder / "open", self._scheduler, unfinished)
+        for step_id in unfinished:
             self._scheduler.submit(partial(self._end_after_crash, step_id))
 
     def close(self) -> None:
+        self._open.close()
         for timer in list(self._prunes.values()):
             timer.cancel()
 
@@ -89,6 +95,7 @@ class Checkpoints:
             step = step.model_copy(update={"files": 0, "error": Failure.of(as_problem(error))})
             before = Snapshot("", {}, [], [])
         self.steps.add(step, before)
+        self._open.begin(step.id)
         return step
 
     def label_turn(self, step: Step, prompt_id: str | None, prompt: str) -> Step:
@@ -96,14 +103,22 @@ class Checkpoints:
         return self.steps.update(step, prompt_id=prompt_id, label=label)
 
     def end_turn(self, step_id: str) -> None:
-        stored = self.steps.get(step_id)
-        entry = self._catalog.entry(stored.step.worktree_id)
-        if stored.step.error:
-            self.steps.update(stored.step, stored.before)
-            return
-        after = self._snapshot(entry)
-        changed = self.store(entry.record.project_id).differences(stored.before.tree, after.tree)
-        self.steps.update(stored.step, after, files=len(changed))
+        in_time = self._open.end(step_id)
+        entry = self._catalog.entry(self.steps.get(step_id).step.worktree_id)
+        with self._locks[entry.record.id]:
+            stored = self.steps.get(step_id)
+            if stored.step.error:
+                self.steps.update(stored.step, stored.before)
+            elif not stored.after:
+                after, folder = self._snapshot(entry), Path(entry.record.path)
+                store = self.store(entry.record.project_id)
+                changed = store.differences(stored.before.tree, after.tree)
+                touched = changed.keys() | chmodded(stored.before, after)
+                later = [] if in_time else self._open.changed_after(step_id, folder, touched)
+                self.steps.update(
+                    stored.step, after, files=len(changed), changed_later=_shown(later)
+                )
+            self._open.forget(step_id)
         self._catalog.touch(entry)
 
     def trees(self, step_id: str) -> tuple[Store, str, str]:
@@ -140,7 +155,7 @@ class Checkpoints:
         self._catalog.touch(entry)
 
     def preview(self, step_id: str, reach: Reach) -> Preview:
-        stored = self.steps.get(step_id)
+        stored = self._to_undo(step_id)
         entry = self._catalog.entry(stored.step.worktree_id)
         plan = self._plan(entry, stored, reach)
         head = resolve(self._catalog.reader(entry), "HEAD")
@@ -158,13 +173,14 @@ class Checkpoints:
             left_alone=_shown(plan.left_alone),
             too_large=_shown({path for each in snapshots for path in each.too_large}),
             ignored=_shown({path for each in snapshots for path in each.ignored})[:100],
+            changed_later=stored.step.changed_later if reach == "step" else [],
             committed=stored.step.kind == "turn" and head != stored.step.head,
         )
 
     def revert(self, step_id: str, reach: Reach) -> Step:
         """Returns the step that undoes this in its turn."""
         with self._locks[self.steps.get(step_id).step.worktree_id]:
-            stored = self.steps.get(step_id)
+            stored = self._to_undo(step_id)
             undone, entry = stored.step, self._catalog.entry(stored.step.worktree_id)
             plan = self._plan(entry, stored, reach)
             if plan.conflicts:
@@ -198,9 +214,16 @@ class Checkpoints:
         store.keep_only(*self.steps.prune(project_id, halve=store.size() > MAX_STORE_BYTES))
 
     def _end_after_crash(self, step_id: str) -> None:
-        with suppress(Problem):
-            if self.steps.get(step_id).step.kind == "turn":
-                self.end_turn(step_id)
+        with suppress(Problem, OSError):  # An undo of it tries again.
+            self._to_undo(step_id)
+
+    def _to_undo(self, step_id: str) -> StoredStep:
+        """A turn that is over, but has no last checkpoint yet, gets one first."""
+        stored = self.steps.get(step_id)
+        if stored.after or stored.step.kind != "turn" or step_id in self._open:
+            return stored
+        self.end_turn(step_id)
+        return self.steps.get(step_id)
 
     def _mark_undone(self, undone: Step, by: Step, reach: Reach) -> None:
         for step in self.steps.of_worktree(undone.worktree_id):
@@ -223,7 +246,8 @@ class Checkpoints:
             after = self._snapshot(entry)
         else:  # The server died in the middle of it.
             after = store.capture(folder, store.blobs(stored.before.tree))
-        return plan_reversal(store, folder, stored.before, after)
+        spared = set(stored.step.changed_later if reach == "step" else [])
+        return plan_reversal(store, folder, stored.before, after, spared)
 
     def _snapshot(self, entry: Entry) -> Snapshot:
         project_id, git = entry.record.project_id, self._catalog.reader(entry)

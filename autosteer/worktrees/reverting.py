@@ -1,16 +1,17 @@
 """Working out which files to write to take back what happened between two snapshots."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autosteer.git.runner import printable
 from autosteer.git.snapshots import Blob, Snapshot, Store, in_the_way
 
 
 @dataclass
 class Reversal:
-    now: Snapshot
-    """The files concerned, as they are."""
     present: dict[str, Blob]
+    """The files concerned, as they are."""
     files: dict[str, Blob | None] = field(default_factory=dict)
     permissions: dict[str, int] = field(default_factory=dict)
     left_alone: list[str] = field(default_factory=list)
@@ -19,9 +20,12 @@ class Reversal:
     """Changed again since, in the same lines."""
 
 
-def plan_reversal(store: Store, folder: Path, before: Snapshot, after: Snapshot) -> Reversal:
+def plan_reversal(
+    store: Store, folder: Path, before: Snapshot, after: Snapshot, spared: Collection[str] = ()
+) -> Reversal:
+    """`spared` files, by their printable names, stay as they are."""
     changed = store.differences(before.tree, after.tree)
-    chmodded = {path for path, _ in before.permissions.items() ^ after.permissions.items()}
+    new_modes = chmodded(before, after)
     uncovered_before, uncovered_after = _uncovered(before), _uncovered(after)
     skipped = {
         path
@@ -29,9 +33,11 @@ def plan_reversal(store: Store, folder: Path, before: Snapshot, after: Snapshot)
         if (not old and _is_among(path, uncovered_before))
         or (not new and path in uncovered_after and (folder / path).exists())
     }
-    paths = (changed.keys() | chmodded) - skipped
+    paths = {
+        path for path in (changed.keys() | new_modes) - skipped if printable(path) not in spared
+    }
     now = store.capture(folder, paths)
-    plan = Reversal(now, store.blobs(now.tree), left_alone=list(skipped))
+    plan = Reversal(store.blobs(now.tree), left_alone=list(skipped))
     for path in sorted(paths):
         current = plan.present.get(path)
         old, new = changed.get(path, (current, current))
@@ -43,7 +49,7 @@ def plan_reversal(store: Store, folder: Path, before: Snapshot, after: Snapshot)
         elif not (old and new and current and (wanted := store.merge(new, current, old))):
             plan.conflicts.append(path)
             continue
-        permissions = (before if path in chmodded or not current else now).permissions.get(path)
+        permissions = (before if path in new_modes or not current else now).permissions.get(path)
         if wanted != current or (wanted and permissions != now.permissions.get(path)):
             plan.files[path] = wanted
             if wanted and permissions is not None:
@@ -54,6 +60,10 @@ def plan_reversal(store: Store, folder: Path, before: Snapshot, after: Snapshot)
             del plan.files[path]
             plan.left_alone.append(path)
     return plan
+
+
+def chmodded(before: Snapshot, after: Snapshot) -> set[str]:
+    return {path for path, _ in before.permissions.items() ^ after.permissions.items()}
 
 
 def _uncovered(snapshot: Snapshot) -> set[str]:

@@ -29,6 +29,8 @@ class Step(Model):
     """The commit that was checked out when it began."""
     files: int | None = None
     """How many it changed; None until it has ended."""
+    changed_later: list[str] = []
+    """Of a turn that was cut off: the files that changed between then and its last snapshot."""
     error: Failure | None = None
     """Why there is no snapshot."""
     undone_by: str | None = None

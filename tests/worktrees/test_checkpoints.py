@@ -13,6 +13,7 @@ from tests.support.trees import (
     git_state,
     scramble,
 )
+from tests.support.waiting import until
 
 
 @contextmanager
@@ -149,3 +150,43 @@ def test_a_spoilt_cache_is_rebuilt_and_too_much_data_is_named(bench, monkeypatch
         pass
     with pytest.raises(Problem, match=r"no checkpoint.*\.gitignore"):
         bench.worktrees.checkpoints.revert(step, "step")
+
+
+@pytest.mark.parametrize("cut_off_by", ["a crash", "a failed checkpoint"])
+def test_undoing_a_turn_that_was_cut_off_keeps_what_was_edited_afterwards(
+    bench, monkeypatch, cut_off_by
+):
+    monkeypatch.setattr("autosteer.worktrees.open_turns.MARK_EVERY_SECONDS", 0.01)
+    names = ["agent", "both", "user", "run", "old/agent", "mine/user"]
+    project, _ = bench.add(dict.fromkeys(names, "1"))
+    worktree, path = bench.new(project, "feat/x")
+    before = contents(path)
+    step = bench.worktrees.checkpoints.begin_turn(worktree, "session").id
+    (path / "old/agent").unlink()
+    write(path, {"agent": "2", "both": "2", "made": "2"})
+    mark = bench.home.checkpoints / "open" / step
+    until(lambda: mark.stat().st_mtime_ns > (path / "made").stat().st_ctime_ns)
+
+    if cut_off_by == "a crash":
+        bench.close()
+    else:
+        with monkeypatch.context() as patch, pytest.raises(Problem):
+            patch.setattr("autosteer.git.snapshots.MAX_NEW_BYTES", 0)
+            bench.worktrees.checkpoints.end_turn(step)
+    (path / "mine/user").unlink()
+    (path / "run").chmod(0o600)
+    write(path, {"both": "mine", "user": "mine", "notes": "mine"})
+    edited = contents(path)
+    if cut_off_by == "a crash":
+        bench.start()
+
+    checkpoints, later = bench.worktrees.checkpoints, ["both", "mine/user", "notes", "run", "user"]
+    assert checkpoints.preview(step, "step").changed_later == later
+    checkpoints.revert(step, "step")
+    assert contents(path) == {
+        **{name: before[name] for name in before if name not in later},
+        **{name: edited[name] for name in edited if name in later},
+    }
+    checkpoints.revert(step, "since")
+    assert contents(path) == before
+    assert not mark.exists()

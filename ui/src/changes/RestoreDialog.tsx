@@ -17,7 +17,7 @@ const LISTED = 200;
 const ACTIONS = { restore: "changed back", recreate: "brought back", delete: "deleted" };
 
 function Effects({ preview }: { preview: Preview }) {
-  const { files, conflicts, left_alone, too_large, ignored, committed } = preview;
+  const { files, conflicts, left_alone, too_large, ignored, changed_later, committed } = preview;
   const uncovered = [...new Set([...left_alone, ...too_large, ...ignored])];
   if (conflicts.length) {
     const message = `The same lines have changed since, in ${listed(conflicts)}.`;
@@ -38,6 +38,8 @@ function Effects({ preview }: { preview: Preview }) {
         </ul>
       )}
       <p className="muted small">
+        {changed_later.length > 0 &&
+          `Left alone, having changed after the turn was cut off: ${listed(changed_later)}. `}
         {committed && "Commits made since stay on the branch. "}
         Not covered: anything outside this worktree, ignored files and files over 10 MB
         {uncovered.length > 0 && ` (${listed(uncovered)})`}.
