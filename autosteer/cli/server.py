@@ -26,7 +26,7 @@ def stop(cli: Cli) -> None:
     """Stop the server and its agents, and return when they are gone."""
     if client := Client.running(cli.home):
         client.stop_server()
-    _show_status(cli)
+    _show_status(cli, "has stopped" if client else "was not running")
 
 
 @command()
@@ -57,7 +57,7 @@ def doctor(cli: Cli) -> None:
         sys.exit(f"autosteer: Needs fixing: {', '.join(failed)}.")
 
 
-def _show_status(cli: Cli) -> None:
+def _show_status(cli: Cli, otherwise: str = "is not running") -> None:
     if client := Client.running(cli.home):
         pid, version = client.address.pid, client.address.version
         cli.show(
@@ -66,4 +66,4 @@ def _show_status(cli: Cli) -> None:
         )
     else:
         stopped = {"running": False, "pid": None, "url": None, "version": __version__}
-        cli.show(stopped, "The server is not running.")
+        cli.show(stopped, f"The server {otherwise}.")

@@ -48,7 +48,7 @@ class Cocoa:
             def webView_decidePolicyForNavigationAction_decisionHandler_(
                 self, view: Any, action: Any, decide: Any
             ) -> None:
-                if toolkit._is_ours(str(action.request().URL().absoluteString())):
+                if toolkit._is_ours(str(action.request().URL())):
                     inherited = cocoa.super(ConfinedDelegate, self)
                     inherited.webView_decidePolicyForNavigationAction_decisionHandler_(
                         view, action, decide

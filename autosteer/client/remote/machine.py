@@ -139,7 +139,7 @@ class RemoteMachine:
         if self._end:
             self._end.close()
         try:
-            self._ssh = ssh = Ssh(self._name, self._folder)
+            self._ssh = ssh = Ssh(self._name, self._folder, again=bool(self._ssh))
         except Problem as problem:
             raise self._note_denial(problem) from None
         forwards, self._forwards = self._forwards, {}

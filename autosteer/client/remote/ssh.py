@@ -12,8 +12,10 @@ from autosteer.system.errors import Problem
 
 _MARK = b"autosteer-says:"
 # Everything else, such as keys, jump hosts and host key checks, is left to the user's config.
-_OPTIONS = ["-T", "-oRemoteCommand=none", "-oControlPersist=no", "-oConnectTimeout=15"]
-_OPTIONS += ["-oLogLevel=INFO"]  # Another level would hide or bury the cause of a failure.
+# Another log level would hide or bury the cause of a failure.
+_OPTIONS = ["-T", "-oRemoteCommand=none", "-oControlPersist=no", "-oLogLevel=INFO"]
+# It includes the login at a jump host, so the first connection, which someone watches, has none.
+_RECONNECTING = ["-oConnectTimeout=30"]
 # A link that died while the laptop slept is noticed after 20 seconds.
 _MASTER = ["-oControlMaster=yes", "-oServerAliveInterval=5", "-oServerAliveCountMax=3"]
 _SHARED = ["-oControlMaster=no", "-oClearAllForwardings=yes", "-oPermitLocalCommand=no"]
@@ -62,12 +64,13 @@ def say(words: str) -> str:
 
 
 class Ssh:
-    def __init__(self, host: str, folder: Path) -> None:
+    def __init__(self, host: str, folder: Path, *, again: bool) -> None:
         """`folder` is private and has a short path, as sockets need."""
         self._host, self._folder = host, folder
         self._control = folder / "control"
         self._control.unlink(missing_ok=True)
-        self._master = Script(self._command(_MASTER), say("uname -sm"), folder / "master.log")
+        options = [*_MASTER, *_RECONNECTING] if again else _MASTER
+        self._master = Script(self._command(options), say("uname -sm"), folder / "master.log")
         system = self._master.answer()
         if system is None:
             complaint = self._master.complaint()
