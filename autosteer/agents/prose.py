@@ -1,9 +1,9 @@
 """A conversation as text: to read, to export, and to remind a model of."""
 
-import re
 from collections.abc import Iterable
 
 from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, ToolItem
+from autosteer.system.words import fenced
 
 RESULT_CHARACTERS = 4_000
 RECAP_CHARACTERS = 200_000
@@ -44,17 +44,12 @@ def _describe(item: Item) -> str:
             if len(body) > RESULT_CHARACTERS:
                 body = f"{body[:RESULT_CHARACTERS]}\n[{len(body):,} characters in all]"
             state = "" if item.status == "done" else f" ({item.status})"
-            return f"**{item.name}**{state}\n\n" + _fenced(f"{item.summary}\n{body}".strip())
+            return f"**{item.name}**{state}\n\n" + fenced(f"{item.summary}\n{body}".strip())
         case RequestItem(request=request):
             if request.kind == "permission" and item.status == "allowed":
                 return ""
             asked = "\n".join(filter(None, [request.text, request.detail, item.text]))
-            return f"**Asked** ({item.status})\n\n{_fenced(asked)}"
+            return f"**Asked** ({item.status})\n\n{fenced(asked)}"
         case NoticeItem():
             return f"> {item.text} {item.hint}".strip().replace("\n", "\n> ")
-    return _fenced(item.text) if item.kind == "unknown" else item.text
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
+    return fenced(item.text) if item.kind == "unknown" else item.text

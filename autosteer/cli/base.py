@@ -126,6 +126,11 @@ def current_folder() -> Path:
         raise Problem("The current folder has been removed.", hint, "not_found") from None
 
 
+def warn(text: str | None) -> None:
+    if text:
+        click.echo(plain(f"autosteer: {text}"), err=True)
+
+
 def plain(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from autosteer.cli.base import Cli, command, plain
+from autosteer.cli.base import Cli, command, warn
 
 
 @click.group()
@@ -36,5 +36,5 @@ def set_value(cli: Cli, key: str, value: str, project: bool) -> None:
 
 def _show(cli: Cli, setting: Any) -> None:
     for problem in setting["problems"]:
-        click.echo(plain(f"autosteer: {problem}"), err=True)
+        warn(problem)
     cli.show(setting["value"], json.dumps(setting["value"], indent=2, ensure_ascii=False))

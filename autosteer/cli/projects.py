@@ -92,9 +92,8 @@ def remove(cli: Cli, path: str | None, yes: bool) -> None:
 def trust(cli: Cli, yes: bool) -> None:
     """Show what this repository would run, and allow it."""
     trusted = cli.project
-    findings = cli.call("project.review", project_id=trusted["id"], folder=str(current_folder()))[
-        "findings"
-    ]
+    review = cli.call("project.review", project_id=trusted["id"], folder=str(current_folder()))
+    findings = review["findings"]
     listing = "".join(f"  {f['file']}: {f['what']}: {f['runs']}\n" for f in findings)
     if findings:
         cli.consent(f"{listing}Trusting {trusted['name']} lets it run all of that.", yes)

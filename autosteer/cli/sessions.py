@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, yes_option
+from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, warn, yes_option
 from autosteer.cli.undo import redo, undo
-from autosteer.cli.worktrees import origin_options, warn
+from autosteer.cli.worktrees import origin_options
 
 MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autosteer.cli.base import Cli, command, plain, table, yes_option
+from autosteer.cli.base import Cli, command, table, warn, yes_option
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
 
@@ -26,11 +26,6 @@ def origin_options(function: Callable[..., None]) -> Callable[..., None]:
     ):
         function = option(function)
     return function
-
-
-def warn(text: str | None) -> None:
-    if text:
-        click.echo(plain(f"autosteer: {text}"), err=True)
 
 
 @click.group()

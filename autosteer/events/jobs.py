@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 
 from autosteer.events.bus import Bus
 from autosteer.events.scheduler import Scheduler
+from autosteer.system.cancelling import Cancellation
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure, Model, new_id
 
@@ -46,16 +47,15 @@ class JobRemoved:
     job_id: str
 
 
-class JobControl:
+class JobControl(Cancellation):
     """What the work gets, to report progress and to notice a cancel."""
 
     def __init__(self, job: Job, bus: Bus, scheduler: Scheduler) -> None:
+        super().__init__()
         self.job = job
         self.finished = threading.Event()
-        self.cancelled = False
         self._bus = bus
         self._lock = threading.RLock()
-        self._on_cancel: list[Callable[[], object]] = []
         self._publisher = scheduler.timer(self.publish)
 
     def progress(self, detail: str, fraction: float | None = None) -> None:
@@ -78,17 +78,6 @@ class JobControl:
         with self._lock:
             self._publisher.cancel()
             self._bus.publish(JobChanged(self.job))
-
-    def on_cancel(self, stop: Callable[[], object]) -> None:
-        """`stop` must make the work raise soon. It runs at once if the cancel came first."""
-        self._on_cancel.append(stop)
-        if self.cancelled:
-            stop()
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        for stop in self._on_cancel:
-            stop()
 
     def check_cancelled(self) -> None:
         if self.cancelled:

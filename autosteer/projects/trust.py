@@ -24,6 +24,7 @@ from autosteer.projects.model import Finding, TrustReview
 from autosteer.projects.registry import Registry
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
 
 
 @dataclass(frozen=True)
@@ -133,8 +134,7 @@ class Trust:
         if not findings:
             return
         self._last_refused[project_id] = findings
-        files = list(dict.fromkeys(finding.file for finding in findings))
-        named = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
+        named = some_of(list(dict.fromkeys(finding.file for finding in findings)), 3)
         raise Problem(
             f"{self._registry.get(project_id).name} would run things that you have not trusted, "
             f"from {named}.",

@@ -2,8 +2,6 @@
 
 import json
 import logging
-import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ from autosteer.sessions.approvals import Decision
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged
 from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.system.cancelling import Cancellation
 from autosteer.system.errors import Problem, as_problem
 
 log = logging.getLogger(__name__)
@@ -25,29 +24,11 @@ LINES = 300
 BYTES = 60_000  # It must fit in an environment variable.
 
 
-class _Check:
-    def __init__(self) -> None:
-        self.cancelled = False
-        self._lock = threading.Lock()
-        self._stop: Callable[[], object] = lambda: None
-
-    def on_cancel(self, stop: Callable[[], object]) -> None:
-        with self._lock:
-            self._stop = stop
-            if self.cancelled:
-                stop()
-
-    def cancel(self) -> None:
-        with self._lock:
-            self.cancelled = True
-            self._stop()
-
-
 class AutoApproval:
     def __init__(self, sessions: Sessions, context: SessionContext) -> None:
         self._sessions = sessions
         self._context = context
-        self._checks: dict[tuple[str, str], _Check] = {}
+        self._checks: dict[tuple[str, str], Cancellation] = {}
         context.bus.subscribe(SessionChanged, self._changed)
 
     def switch(self, worktree_id: str, on: bool) -> None:
@@ -64,11 +45,11 @@ class AutoApproval:
                 check.cancel()
         for request in now.values():
             if (info.id, request.id) not in self._checks:
-                check = self._checks[info.id, request.id] = _Check()
+                check = self._checks[info.id, request.id] = Cancellation()
                 session = self._sessions.get(info.id)
                 self._context.scheduler.submit(partial(self._decide, session, request, check))
 
-    def _decide(self, session: AnySession, request: Request, check: _Check) -> None:
+    def _decide(self, session: AnySession, request: Request, check: Cancellation) -> None:
         try:
             verdict = self._judge(session, request, check)
             if verdict.approve and not self._context.approvals.applies(session.info, request):
@@ -96,7 +77,7 @@ class AutoApproval:
                 )
             )
 
-    def _judge(self, session: AnySession, request: Request, check: _Check) -> Verdict:
+    def _judge(self, session: AnySession, request: Request, check: Cancellation) -> Verdict:
         context, info = self._context, session.info
         asked = _whole(request)
         if request.partial or asked.count("\n") >= LINES or _size(asked) > BYTES:

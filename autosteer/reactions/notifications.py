@@ -16,6 +16,7 @@ from autosteer.system.model import Model, new_id
 
 log = logging.getLogger(__name__)
 
+_NO_TURN = ("idle", "starting")  # Waking is no news, even with an earlier turn unseen.
 _ASKS = {"permission": "needs approval", "plan": "has a plan", "question": "has a question"}
 
 
@@ -62,7 +63,7 @@ class Notifications:
             news = (_ASKS.get(asking[0].kind, "needs you"), asking[0].text)
         elif info.error and not before.error:
             news = ("failed", info.error.message)
-        elif info.state == "idle" and info.unseen and before.state != "idle" and info.pid:
+        elif info.state == "idle" and info.unseen and info.pid and before.state not in _NO_TURN:
             news = ("is done", info.last_message)
         else:
             return

@@ -30,6 +30,9 @@ class Access:
         return env
 
     def new_link(self, env: Mapping[str, str]) -> str:
+        for key, (expires, _) in list(self._links.items()):
+            if expires < time.time():
+                self._links.pop(key, None)
         code = secrets.token_urlsafe(24)
         self._links[_digest(code)] = (time.time() + LINK_SECONDS, dict(env))
         return code

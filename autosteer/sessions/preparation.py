@@ -8,25 +8,20 @@ from autosteer.events.jobs import JobControl
 from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SHELL, SessionRecord
+from autosteer.system.cancelling import Cancellation
 
 
-class Preparation:
-    """The waits are errands. `call_off` ends them, from any thread."""
+class Preparation(Cancellation):
+    """The waits are errands, which a cancel ends."""
 
     def __init__(self, context: SessionContext) -> None:
+        super().__init__()
         self._context = context
-        self.called_off = False
-        self._set_up_over = threading.Event()
-        self._job: JobControl | None = None
-
-    def call_off(self) -> None:
-        self.called_off = True
-        self._set_up_over.set()
-        if self._job and not self._job.finished.is_set():
-            self._job.cancel()
 
     def await_set_up(self, record: SessionRecord) -> None:
-        self._context.workplace.await_set_up(record, self._set_up_over)
+        over = threading.Event()
+        self.on_cancel(over.set)
+        self._context.workplace.await_set_up(record, over)
 
     def container(
         self, record: SessionRecord, env: Mapping[str, str], show: Callable[[str], object]
@@ -38,10 +33,8 @@ class Preparation:
             return None
 
         def bring_up(job: JobControl) -> None:
-            self._job = job
             job.update(worktree_id=record.worktree_id)
-            if self.called_off:
-                job.cancel()
+            self.on_cancel(job.cancel)
             container.bring_up(Path(record.path), env, job, show)
 
         self._context.jobs.run("container", "Start the devcontainer", bring_up, record.project_id)

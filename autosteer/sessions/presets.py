@@ -41,9 +41,8 @@ def find_preset(config: Config, wanted: str) -> Preset:
     by_name = (preset for preset in presets if preset.name.casefold() == wanted.casefold())
     if found := next(by_id, None) or next(by_name, None):
         return found
-    if wanted.casefold() in (DEFAULT_PRESET.id, DEFAULT_PRESET.name.casefold()) and not _own(
-        config
-    ):
+    names_of_stock_preset = (DEFAULT_PRESET.id, DEFAULT_PRESET.name.casefold())
+    if wanted.casefold() in names_of_stock_preset and not _own(config):
         return presets[0]
     known = ", ".join(dict.fromkeys(preset.id for preset in presets))
     raise Problem(f"There is no preset '{wanted}'.", f"Choose one of: {known}.", "not_found")

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from autosteer.store.database import Database
+from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
-from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs, has_strays
+from autosteer.system.processes import RunHandle, end_runs, has_strays
 from autosteer.system.programs import find_program
 
 log = logging.getLogger(__name__)

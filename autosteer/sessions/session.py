@@ -167,7 +167,7 @@ class Session(SessionState, Generic[ChildT]):
             launch = container.wrap(self._launch(own)) if container else self._launch(own)
             if unsent := self._record.unsent:
                 self._before_turn(None, unsent[0])
-            if start.called_off:
+            if start.cancelled:
                 return None
             child = context.runs.start(self.id, launch, self._spawn)
         except Exception as error:
@@ -175,7 +175,7 @@ class Session(SessionState, Generic[ChildT]):
         return self._post(partial(self._adopt, start, child))
 
     def _adopt(self, start: Preparation, child: ChildT) -> None:
-        if start.called_off:  # The errand that ends it is already queued.
+        if start.cancelled:  # The errand that ends it is already queued.
             self._errands.post(child.close)
             return
         self._starting = None
@@ -216,7 +216,7 @@ class Session(SessionState, Generic[ChildT]):
         if not active and not problem:
             return
         if self._starting:
-            self._starting.call_off()
+            self._starting.cancel()
         self._run += 1
         self._starting = None
         self._child = None

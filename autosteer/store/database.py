@@ -11,6 +11,7 @@ from autosteer.store.migrate import migrate
 from autosteer.system.errors import Problem, disk_full
 
 READERS_KEPT = 4
+LOCK_WAIT_SECONDS = 5
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -82,7 +83,9 @@ class Database:
             on_failure.pop_all()
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
         connection.row_factory = sqlite3.Row
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
@@ -101,6 +104,9 @@ class Database:
                     "Check that the disk has free space and can be written to.",
                     "disk_full",
                 ) from error
+            if code == sqlite3.SQLITE_BUSY:
+                hint = "Close the program that has it open, then try again."
+                raise Problem(f"Another program has locked {self._path}.", hint, "busy") from error
             if damage.is_damage(error):
                 damage.suspect(self._path)
                 raise Problem(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from autosteer.system.cancelling import OnCancel
 from autosteer.system.errors import Problem
 from autosteer.system.processes import RunHandle, end_runs
 from autosteer.system.tether import tether
@@ -49,12 +50,11 @@ def run_hook(
     *,
     write: Write | None = None,
     write_errors: Write | None = None,
-    on_cancel: Callable[[Callable[[], object]], object] | None = None,
+    on_cancel: OnCancel | None = None,
 ) -> HookResult:
     """Run `command` in the system shell, with no input. Values reach it only through `env`.
 
     `write` gets the output as it comes. With `write_errors`, stderr goes there instead.
-    `on_cancel` is handed the function that stops it, as `JobControl.on_cancel` expects.
     When it is stopped, all that it started goes too; when it exits, they may stay.
     """
     with tether() as (prefix, stdin):

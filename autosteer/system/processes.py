@@ -16,8 +16,6 @@ import psutil
 
 from autosteer.system.environment import RUN_MARKER
 
-__all__ = ["RUN_MARKER", "RunHandle", "end_runs", "has_strays"]
-
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
 _KILL_ROUNDS = 20
 _KILL_WAIT_S = 0.1

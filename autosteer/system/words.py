@@ -1,5 +1,6 @@
 """Small pieces of sentences."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -10,3 +11,9 @@ def plural(count: int, noun: str) -> str:
 def some_of(names: Sequence[str], limit: int = 20) -> str:
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def fenced(text: str) -> str:
+    """In a Markdown fence that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

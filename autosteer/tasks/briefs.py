@@ -8,6 +8,7 @@ from pydantic import Field
 
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.words import fenced
 from autosteer.worktrees.model import Blocker, Conflict, PullCheck
 
 LOG_CHARACTERS = 8000
@@ -77,16 +78,16 @@ def review_threads(threads: Sequence[Any]) -> str:
 
 
 def quoted(text: str) -> str:
-    """In a fence that nothing in the text can close."""
+    """Fenced, and without terminal codes."""
     text = STYLES.sub("", text).strip("\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}" if text.strip() else ""
+    return fenced(text) if text.strip() else ""
 
 
 def _resolve(parent: str, files: Sequence[str], rebase: bool) -> str:
     how = f"rebase this branch onto {parent}" if rebase else f"merge {parent} into this branch"
+    listed = quoted("\n".join(files))
     return (
-        f"This branch conflicts with {parent} in:\n{quoted(chr(10).join(files))}\n"
+        f"This branch conflicts with {parent} in:\n{listed}\n"
         f"Commit any uncommitted work, then {how} and resolve the conflicts so that what both "
         f"sides meant is kept. Run the tests and commit. Do not change {parent} itself."
     )

@@ -1,23 +1,20 @@
 """Letting `claude --resume` in a new worktree offer the main checkout's conversations."""
 
-import re
 import shutil
 from itertools import accumulate
 from pathlib import Path
 
-from autosteer.agents.claude.transcripts import claude_home
+from autosteer.agents.claude.transcripts import claude_home, folder_name
 from autosteer.sessions.session import Env
 
-# Claude Code cuts a longer name short and adds a hash of its own.
-MAX_NAME = 200
 # Every new worktree gets its own copy, so only the newest conversations go.
 MAX_BYTES = 100_000_000
 
 
 def copy_conversations(source: str, target: str, env: Env) -> None:
-    names = [re.sub(r"[^A-Za-z0-9]", "-", path) for path in (source, target)]
+    names = [folder_name(Path(path)) for path in (source, target)]
     old, new = (claude_home(env) / "projects" / name for name in names)
-    if not old.is_dir() or len(names[1]) > MAX_NAME:
+    if not old.is_dir() or "*" in new.name:
         return
     files = sorted(old.glob("*.jsonl"), key=lambda file: -file.stat().st_mtime)
     totals = accumulate(file.stat().st_size for file in files)

@@ -30,6 +30,7 @@ from autosteer.worktrees.steps import Step
 from autosteer.worktrees.survey import divergence, starting_point
 
 Scope = Literal["parent", "uncommitted"]
+Staged = Literal["no", "partly", "yes"]
 SKETCH_CHARACTERS = 20_000
 
 
@@ -59,7 +60,7 @@ class Discard(FileComparison):
 
 
 class Uncommitted(FileChange):
-    staged: Literal["no", "partly", "yes"]
+    staged: Staged
 
 
 class Review:
@@ -144,12 +145,7 @@ class Review:
             unstaged = staging.unstaged_paths(git) if staged else set()
         return [
             Uncommitted(
-                **dict(file_change(change, git.folder)),
-                staged="no"
-                if staged.isdisjoint(change.paths)
-                else "partly"
-                if change.path in unstaged or not staged.issuperset(change.paths)
-                else "yes",
+                **dict(file_change(change, git.folder)), staged=_staged(change, staged, unstaged)
             )
             for change in self._uncommitted(entry)
         ]
@@ -214,6 +210,12 @@ class Review:
         git = self._catalog.reader(entry)
         with compare_file(git, _base(git, entry, file.scope), paths) as patches:
             yield patches, git.folder
+
+
+def _staged(change: Change, staged: set[str], unstaged: set[str]) -> Staged:
+    if staged.isdisjoint(change.paths):
+        return "no"
+    return "yes" if staged.issuperset(change.paths) and change.path not in unstaged else "partly"
 
 
 def _base(git: Git, entry: Entry, scope: Scope) -> str:

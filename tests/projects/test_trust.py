@@ -4,7 +4,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.repos import commit, git, write
-from tests.support.workbench import script
+from tests.support.stand_ins import script
 
 SETTINGS = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"

@@ -10,8 +10,8 @@ from tests.support.agents import (
     show,
     stand_in,
 )
+from tests.support.stand_ins import script
 from tests.support.waiting import until
-from tests.support.workbench import script
 
 STATES = ("idle", "busy", "waiting_input", "pending_auto_approval")
 

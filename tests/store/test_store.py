@@ -91,3 +91,12 @@ def test_a_migration_backs_up_first_and_happens_whole_or_not_at_all(tmp_path, mo
     assert rows(path, "PRAGMA user_version") == [(NEWEST + 1,)]
     assert rows(backup, "SELECT count(*) FROM items") == [(500,)]
     assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_a_lock_held_by_another_program_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("autosteer.store.database.LOCK_WAIT_SECONDS", 0)
+    path = tmp_path / "db"
+    with closing(Database(path)) as database, closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(Problem, match="Another program has locked"):
+            database.execute("DELETE FROM ui_state")

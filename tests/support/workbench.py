@@ -78,10 +78,3 @@ def bench(tmp_path):
     workbench = Workbench(tmp_path)
     yield workbench
     workbench.close()
-
-
-def script(path, body):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path

@@ -6,7 +6,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from autosteer.system.processes import RUN_MARKER, RunHandle, end_runs
+from autosteer.system.environment import RUN_MARKER
+from autosteer.system.processes import RunHandle, end_runs
 
 # Each line starts a process that only one of the handles can find, and prints its pid.
 FAMILY = """

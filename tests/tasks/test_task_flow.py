@@ -134,6 +134,7 @@ def test_haiku_renames_the_branch_once_the_task_is_under_way(app):
 
 
 def test_copied_conversations_can_be_resumed_in_the_new_worktree(app):
+    app.repo = app.repo.rename(app.folder / "shop 🛒")  # Claude counts that as two characters.
     conversation = app.wait(app.chat("Remember marmalade"))["conversation_id"]
     path = app.json("worktree", "new", "feat/my_x", "--copy-conversations")["path"]
     until(lambda: len(list(app.user_home.glob(f".claude/projects/*/{conversation}.jsonl"))) == 2)

@@ -6,8 +6,8 @@ import pytest
 from autosteer.system.errors import Problem
 from autosteer.worktrees.records import Record, Records
 from tests.support.repos import commit, git, make_repo, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
-from tests.support.workbench import script
 
 
 def state(bench, repo):

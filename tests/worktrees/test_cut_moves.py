@@ -7,9 +7,9 @@ import pytest
 from autosteer.system.errors import Problem
 from autosteer.worktrees.moves import Moves
 from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
 from tests.support.trees import contents, git_state, scramble
 from tests.support.waiting import until
-from tests.support.workbench import script
 
 ENDS = {
     "killed": "kill -9 $PPID",

@@ -5,9 +5,9 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.repos import commit, git, make_repo, write
+from tests.support.stand_ins import script
 from tests.support.trees import contents, git_state
 from tests.support.waiting import until
-from tests.support.workbench import script
 
 
 def land(bench, worktree, method="merge"):

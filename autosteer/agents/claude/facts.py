@@ -70,7 +70,7 @@ class ChatFacts(Model):
         if update.get("destination") != "session":
             return self
         folders = [*self.directories, *update.get("directories", [])]
-        rules = [*self.rules, *rules_of(update)]
+        rules = list(dict.fromkeys([*self.rules, *rules_of(update)]))
         return self.but(directories=list(dict.fromkeys(folders)), rules=rules)
 
 
@@ -85,12 +85,10 @@ def _todos_after(todos: list[Todo], call: ToolItem, result: Any) -> list[Todo]:
         case "TaskUpdate" if given.get("status") == "deleted":
             return [todo for todo in todos if todo.id != given["taskId"]]
         case "TaskUpdate":
-            return [
-                Todo(
-                    id=t.id, text=given.get("subject", t.text), status=given.get("status", t.status)
-                )
-                if t.id == given["taskId"]
-                else t
-                for t in todos
-            ]
+            return [_updated(todo, given) if todo.id == given["taskId"] else todo for todo in todos]
     return todos
+
+
+def _updated(todo: Todo, given: dict[str, Any]) -> Todo:
+    text, status = given.get("subject", todo.text), given.get("status", todo.status)
+    return Todo(id=todo.id, text=text, status=status)

@@ -3,9 +3,10 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from autosteer.system.cancelling import OnCancel
 from autosteer.system.errors import Problem
 from autosteer.system.json_text import parse_json
 
@@ -18,9 +19,9 @@ def ask(
     claude: str,
     env: Mapping[str, str],
     timeout: float,
-    on_cancel: Callable[[Callable[[], object]], object] | None = None,
+    on_cancel: OnCancel | None = None,
 ) -> dict[str, Any]:
-    """Runs in an empty folder with no tools. `on_cancel` is handed the function that stops it."""
+    """Runs in an empty folder with no tools."""
     argv = [claude, "-p", "--model", "haiku", "--output-format", "json"]
     argv += ["--json-schema", json.dumps(schema), "--system-prompt", SYSTEM_PROMPT]
     argv += ["--tools", "", "--safe-mode", "--no-session-persistence"]

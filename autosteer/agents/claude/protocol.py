@@ -58,7 +58,6 @@ class Body(Wire):
     model: str = ""
     content: str | list[Block]
     usage: Usage | None = None
-    stop_reason: str | None = None
 
     @property
     def blocks(self) -> list[Block]:
@@ -90,7 +89,6 @@ class User(Line):
 class Delta(Wire):
     text: str = ""
     thinking: str = ""
-    stop_reason: str | None = None
 
 
 class Event(Wire):
@@ -210,7 +208,6 @@ class Compacted(Line):
 
 class Task(Wire):
     task_id: str
-    task_type: str = ""
     description: str = ""
 
 

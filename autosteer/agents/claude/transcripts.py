@@ -43,12 +43,20 @@ def find_transcript(home: Path | str | None, conversation_id: str | None) -> Pat
     return max(found, key=lambda file: file.stat().st_mtime, default=None)
 
 
+def folder_name(folder: Path) -> str:
+    """Of the folder with a place's conversations: a dash for each UTF-16 unit but A-Z and 0-9.
+
+    Claude Code cuts a long one short and adds a hash of its own, for which this has a `*`.
+    """
+    name = re.sub(
+        "[^A-Za-z0-9]", lambda c: "--" if ord(c[0]) > 0xFFFF else "-", str(folder.resolve())
+    )
+    return f"{name[:_FOLDER_NAME_CHARACTERS]}-*" if len(name) > _FOLDER_NAME_CHARACTERS else name
+
+
 def conversations_in(home: Path, folder: Path, except_for: Collection[object]) -> list[Summary]:
     """Newest first."""
-    units = str(folder.resolve()).encode("utf-16-be", "replace").decode("latin-1")
-    name = re.sub("\0([A-Za-z0-9])|..", lambda unit: unit[1] or "-", units, flags=re.S)
-    if len(name) > _FOLDER_NAME_CHARACTERS:
-        name = f"{name[:_FOLDER_NAME_CHARACTERS]}-*"
+    name = folder_name(folder)
     files = [f for f in home.glob(f"projects/{name}/*.jsonl") if f.stem not in except_for]
     files.sort(key=lambda file: -file.stat().st_mtime)
     return list(islice(filter(None, map(summarise, files)), _LISTED))

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from autosteer.agents.claude.transcripts import Summary
 from autosteer.agents.items import Item
+from autosteer.server.commands.refs import SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.sessions import SessionRef
 from autosteer.sessions.chat import controls
 from autosteer.sessions.chat.search import Hit, search
 from autosteer.sessions.model import SessionInfo
@@ -48,11 +48,7 @@ class Fork(SessionRef):
     worktree_id: str | None = None  # by default, its own
 
 
-class InWorktree(Model):
-    worktree_id: str
-
-
-class PickUp(InWorktree):
+class PickUp(WorktreeId):
     conversation_id: str = Field(pattern=r"^[\w-]+$")
 
 
@@ -117,7 +113,7 @@ def fork(call: Call, wanted: Fork) -> SessionInfo:
 
 
 @commands.add("chat.conversations")
-def conversations(call: Call, place: InWorktree) -> list[Summary]:
+def conversations(call: Call, place: WorktreeId) -> list[Summary]:
     worktree = call.services.worktrees.get(place.worktree_id)
     return call.services.chats.not_picked_up(worktree, call.env)
 

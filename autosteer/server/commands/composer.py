@@ -9,10 +9,11 @@ from pydantic import Base64Bytes, Field
 from autosteer.agents.claude.transcripts import claude_home
 from autosteer.agents.items import Attachment
 from autosteer.git.runner import Git
-from autosteer.server.commands.chats import InWorktree
+from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat.attachments import Attachments
-from autosteer.sessions.chat.catalog import Catalog, read_catalog, write_command
+from autosteer.sessions.chat.catalog import Catalog, read_catalog
+from autosteer.sessions.chat.custom_commands import write_command
 from autosteer.sessions.chat.mentions import matching_paths
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.model import Model
@@ -21,7 +22,7 @@ from autosteer.tasks.model import Prompt
 commands = Commands()
 
 
-class NewCommand(InWorktree):
+class NewCommand(WorktreeId):
     scope: Literal["project", "user"]
     name: str
     description: str = Field(default="", max_length=500)
@@ -29,7 +30,7 @@ class NewCommand(InWorktree):
     body: Prompt
 
 
-class FileQuery(InWorktree):
+class FileQuery(WorktreeId):
     text: str = Field(max_length=500)
 
 
@@ -43,7 +44,7 @@ class AttachmentRef(Model):
 
 
 @commands.add("composer.catalog")
-def catalog(call: Call, place: InWorktree) -> Catalog:
+def catalog(call: Call, place: WorktreeId) -> Catalog:
     worktree = call.services.worktrees.get(place.worktree_id)
     return read_catalog(call.services.context, worktree.project_id, Path(worktree.path), call.env)
 
@@ -54,7 +55,7 @@ def new_command(call: Call, new: NewCommand) -> str:
     call.require_person()
     worktree = Path(call.services.worktrees.get(new.worktree_id).path)
     require_folder(worktree)
-    env = call.services.environments.for_child(call.env)
+    env = call.child_env()
     folder = worktree / ".claude" if new.scope == "project" else claude_home(env)
     return str(write_command(folder, new.name, new.description, new.argument_hint, new.body))
 
@@ -64,7 +65,7 @@ def files(call: Call, query: FileQuery) -> list[str]:
     services = call.services
     worktree = services.worktrees.get(query.worktree_id)
     require_folder(Path(worktree.path))
-    git = Git(Path(worktree.path), services.environments.for_child(call.env))
+    git = Git(Path(worktree.path), call.child_env())
     return matching_paths(services.trust.disarmed(worktree.project_id, git), query.text)
 
 

@@ -4,9 +4,8 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from autosteer.server.commands.projects import ProjectId
+from autosteer.server.commands.refs import ProjectId, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.worktrees import WorktreeId
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model
 from autosteer.system.words import plural, some_of

@@ -6,6 +6,7 @@ from autosteer.events.jobs import Job
 from autosteer.projects.folders import FolderListing, list_folders
 from autosteer.projects.model import Branches, Project, TrustReview
 from autosteer.projects.proposal import Proposal, propose
+from autosteer.server.commands.refs import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
@@ -19,10 +20,6 @@ class ProjectPath(Model):
 
 class CloneAddress(Model):
     url: str
-
-
-class ProjectId(Model):
-    project_id: str
 
 
 class ReviewPlace(ProjectId):
@@ -53,14 +50,14 @@ class FolderPath(Model):
 @commands.add("project.add")
 def add_project(call: Call, wanted: ProjectPath) -> Project:
     services = call.services
-    project = services.projects.add(wanted.path, services.environments.for_child(call.env))
+    project = services.projects.add(wanted.path, call.child_env())
     services.worktrees.relist(project.id)
     return project
 
 
 @commands.add("project.clone")
 def clone_project(call: Call, wanted: CloneAddress) -> Job:
-    return call.services.projects.clone(wanted.url, call.services.environments.for_child(call.env))
+    return call.services.projects.clone(wanted.url, call.child_env())
 
 
 @commands.add("project.list")

@@ -8,10 +8,10 @@ from typing import Any, TypeVar, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from autosteer.server.services import Services
+from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
 from autosteer.system.json_text import well_formed
 from autosteer.system.model import Model
-from autosteer.system.processes import RUN_MARKER
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.worktrees import WorktreeId
 from autosteer.system.model import Model
 from autosteer.tasks import naming, undoing
 from autosteer.tasks.undoing import Reversion, Undo

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from autosteer.agents.requests import Answer
+from autosteer.server.commands.refs import SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.sessions.model import SHELL, SessionInfo, SessionRecord, State
 from autosteer.system.errors import Problem
@@ -10,14 +11,6 @@ from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
 
 commands = Commands()
-
-
-class SessionRef(Model):
-    id: str  # or a unique prefix
-
-
-class WorktreeRef(Model):
-    worktree_id: str
 
 
 class SendPrompt(SessionRef):
@@ -57,7 +50,7 @@ def show(call: Call, ref: SessionRef) -> SessionInfo:
 
 
 @commands.add("session.shell")
-def shell(call: Call, ref: WorktreeRef) -> SessionInfo:
+def shell(call: Call, ref: WorktreeId) -> SessionInfo:
     """The shell of the worktree's Terminal tab, started if it is not running."""
     session = call.services.sessions.fixed_shell(call.services.worktrees.get(ref.worktree_id))
     session.start(call.env)
@@ -138,7 +131,7 @@ def close(call: Call, wanted: CloseSession) -> SessionInfo:
 
 
 @commands.add("session.closed")
-def closed(call: Call, ref: WorktreeRef) -> list[SessionRecord]:
+def closed(call: Call, ref: WorktreeId) -> list[SessionRecord]:
     """The sessions of a worktree that can be reopened, the last closed first."""
     records = call.services.context.records.of("worktree_id", ref.worktree_id)
     return sorted((r for r in records if r.closed), key=lambda record: -record.closed_at)

@@ -7,6 +7,7 @@ from autosteer.config.described import Described, described_settings
 from autosteer.config.layers import merge
 from autosteer.config.settings import PROJECT_FILE
 from autosteer.projects.findings import setting_findings
+from autosteer.server.commands.refs import ProjectScope
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -22,10 +23,6 @@ _OF_THE_WINDOW = (
     "terminal.",
     "shortcuts.",
 )
-
-
-class Scope(Model):
-    project_id: str | None = None
 
 
 class SettingInForce(Described):
@@ -46,7 +43,7 @@ class SharedSetting(Model):
 
 
 @commands.add("config.describe")
-def describe(call: Call, scope: Scope) -> SettingsInForce:
+def describe(call: Call, scope: ProjectScope) -> SettingsInForce:
     services, project_id = call.services, scope.project_id
     layers = services.projects.layers(project_id) if project_id else services.settings.layers()
     names = ["CCManager", "CCManager", "Earlier AutoSteer", "Your settings", PROJECT_FILE]

@@ -1,7 +1,7 @@
 """Commands that start work."""
 
+from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.worktrees import WorktreeId
 from autosteer.sessions.model import SessionInfo
 from autosteer.tasks.handover import Handover
 from autosteer.tasks.model import NewSession, NewTask

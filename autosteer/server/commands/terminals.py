@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from pydantic import Base64Bytes, Field
 
+from autosteer.server.commands.refs import SessionRef
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.sessions import SessionRef
 from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import new_id
 

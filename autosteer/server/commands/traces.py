@@ -4,8 +4,8 @@ import threading
 
 from pydantic import Field
 
+from autosteer.server.commands.refs import SessionRef
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.sessions import SessionRef
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.traces.files import Place, TraceFiles
@@ -53,7 +53,10 @@ def line(call: Call, wanted: TraceLine) -> str:
 def read(call: Call, wanted: TraceRead) -> TraceText:
     files, grown = _files(call, wanted), threading.Event()
     place = Place.parse(wanted.after) if wanted.after else None
-    unsubscribe = call.services.bus.subscribe(Traced, lambda _: grown.set())
+    id = call.services.sessions.get(wanted.id).id
+    unsubscribe = call.services.bus.subscribe(
+        Traced, lambda e: grown.set() if e.session_id == id else None
+    )
     try:
         lines, after = files.after(place)
         if not lines and grown.wait(wanted.wait):

@@ -1,9 +1,8 @@
 """Commands for removing worktrees, and for the trash."""
 
 from autosteer.events.jobs import JobControl
-from autosteer.server.commands.projects import ProjectId
+from autosteer.server.commands.refs import ProjectId, ProjectScope, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.server.commands.worktrees import WorktreeFilter, WorktreeId
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
@@ -22,7 +21,7 @@ class TrashName(ProjectId):
     name: str  # a branch, or an absolute path
 
 
-class TrashListing(WorktreeFilter):
+class TrashListing(ProjectScope):
     sizes: bool = True  # measuring a large one takes a moment, the first time
 
 

@@ -1,5 +1,6 @@
 """Commands for making and finding worktrees."""
 
+from autosteer.server.commands.refs import ProjectScope, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
@@ -8,14 +9,6 @@ from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.ports import listening_ports
 
 commands = Commands()
-
-
-class WorktreeFilter(Model):
-    project_id: str | None = None
-
-
-class WorktreeId(Model):
-    worktree_id: str
 
 
 class WorktreeName(Model):
@@ -29,7 +22,7 @@ class SetUpAgain(WorktreeId):
 
 
 @commands.add("worktree.list")
-def list_worktrees(call: Call, only: WorktreeFilter) -> list[Worktree]:
+def list_worktrees(call: Call, only: ProjectScope) -> list[Worktree]:
     return call.services.worktrees.refresh(only.project_id)
 
 

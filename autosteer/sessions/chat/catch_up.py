@@ -15,7 +15,8 @@ def catch_up(conversation: Conversation, transcript: Path, offset: int) -> int:
     """Returns the offset to go on from. No process may be writing the transcript."""
     draft = Draft(conversation)
     reducer = Reducer(draft.find)
-    for line, offset in lines_of(transcript, offset):  # noqa: B020, B007
+    for line, end in lines_of(transcript, offset):
+        offset = end
         if isinstance(message := message_of(line), Line):
             for update in reducer.feed(message):
                 draft.add(update)

@@ -107,7 +107,7 @@ class ListeningSession(Session[ChatProcess]):
         if live.in_turn:
             self._ask(self._measured, "get_context_usage", detail="summary")
             if self._context.limits.is_stale():
-                self._ask(self._context.limits.note_usage, "get_usage", skip_behaviors=True)
+                self._ask(live.meter.note_limits, "get_usage", skip_behaviors=True)
         live.in_turn, live.activity = False, ""
         if live.outdated:
             self._post(self._hibernate)

@@ -1,6 +1,7 @@
 """Enters what one run uses into the ledger, as it happens."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,9 @@ from autosteer.agents.claude.spending import Responses, Totals, since, turn_item
 from autosteer.agents.items import TurnItem
 from autosteer.usage.ledger import Ledger, Span, Spender
 from autosteer.usage.limits import Limits
+
+# Another version may answer `get_usage` differently, which must not end the chat.
+_ANOTHER_SHAPE = (AttributeError, KeyError, TypeError, ValueError)
 
 
 class Meter:
@@ -21,11 +25,15 @@ class Meter:
 
     def take_baseline(self, usage: dict[str, Any]) -> None:
         """A resumed conversation's totals start where an earlier process last saved them."""
-        self._limits.note_usage(usage)
-        if self._base is None and "session" in usage:
-            self._base = self._totals = wire.Result(
-                modelUsage=usage["session"]["model_usage"]
-            ).models
+        self.note_limits(usage)
+        if self._base is None:
+            with suppress(*_ANOTHER_SHAPE):
+                totals = wire.Result(modelUsage=usage["session"]["model_usage"]).models
+                self._base = self._totals = totals
+
+    def note_limits(self, usage: dict[str, Any]) -> None:
+        with suppress(*_ANOTHER_SHAPE):
+            self._limits.note_usage(usage)
 
     def read(self, message: wire.Wire) -> TurnItem | None:
         if response := self._responses.of(message):

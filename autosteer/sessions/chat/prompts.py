@@ -8,8 +8,6 @@ from autosteer.agents.items import PromptItem
 from autosteer.sessions.chat.attachments import Attachments
 from autosteer.sessions.chat.conversation import Conversation
 
-NAME_CHARACTERS = 40
-
 
 class Prompts:
     def __init__(self, conversation: Conversation, attachments: Attachments) -> None:
@@ -52,8 +50,3 @@ class Prompts:
 
 def is_command(text: str) -> bool:
     return text.startswith("/")
-
-
-def name_for(prompt: str) -> str:
-    line = " ".join(prompt[:500].split())
-    return line if len(line) <= NAME_CHARACTERS else f"{line[: NAME_CHARACTERS - 1].rstrip()}…"

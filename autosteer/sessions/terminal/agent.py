@@ -111,8 +111,10 @@ class AgentSession(FollowingSession):
         self._hooks_file.unlink(missing_ok=True)
         # One that we stopped is asleep, if it has a conversation to wake into.
         asleep = self._record.conversation_id and not self._record.unsent
-        over = self._state in ("error", "exited", "starting" if self._falling_back else "")
-        state = self._state if over else "idle" if asleep else "exited"
+        stays = self._state in ("error", "exited") or (
+            self._falling_back and self._state == "starting"
+        )
+        state = self._state if stays else "idle" if asleep else "exited"
         self._update(state=state, background=0, team=0)
 
     def _recover(self) -> None:

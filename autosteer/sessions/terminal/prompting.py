@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autosteer.agents.dialogs import ENTER, ESCAPE
 from autosteer.agents.tracker import Reading
-from autosteer.sessions.chat.prompts import name_for
+from autosteer.sessions.names import name_for
 from autosteer.sessions.session import Env
 from autosteer.sessions.terminal.asking import AskingSession
 from autosteer.sessions.terminal.pty import CTRL_C

@@ -17,7 +17,7 @@ from autosteer.system import wsl
 log = logging.getLogger(__name__)
 
 Events = set[tuple[int, str]]
-ADDED, MODIFIED, DELETED = 1, 2, 3
+MODIFIED = 2  # as the library numbers it, between added and deleted
 
 SMALL_GROUP = 500
 MAX_GROUPS = 5

@@ -19,8 +19,8 @@ from tests.support.agents import (
     stand_in,
     until_shown,
 )
+from tests.support.stand_ins import script
 from tests.support.waiting import until
-from tests.support.workbench import script
 
 
 def presets(app, *listed):
