@@ -30,7 +30,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     panel.get_by_role("region", name="Files").focus()
     page.keyboard.press("v")
     expect(panel.get_by_role("region", name="Diff of b.txt")).to_contain_text("keep")
-    for key in ("n", "n", "j", "Shift+J", "d"):
+    for key in ("n", "n", "k", "Shift+J", "d"):
         page.keyboard.press(key)
     until(lambda: (path / "b.txt").read_text() == edited.replace("y\nz\n", ""))
     expect(panel.locator(".diff-row.added")).to_have_count(2)

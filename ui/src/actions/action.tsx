@@ -5,11 +5,11 @@ import { useLive } from "../api";
 import { getSelection, type Selection } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { type Shortcut, shortcutLabel } from "../kit/keys";
-import { MenuItem } from "../kit/Menu";
+import { MenuGroup, MenuItem } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
 import { shortcutOf } from "./keys";
 
-/** Something the user can do. Listing it in `registry.ts` gives it its key and a palette entry. */
+/** Something the user can do. Listing it in `registry.tsx` gives it its key and a palette entry. */
 export interface Action {
   title: string;
   icon: LucideIcon;
@@ -53,13 +53,17 @@ export function ActionLabel({ action }: { action: Action }) {
 }
 
 export function ActionItems({ actions, target }: { actions: Action[]; target?: Selection }) {
-  return actions
-    .filter((action) => action.on(target ?? getSelection()))
-    .map((action) => (
-      <MenuItem key={action.title} onSelect={() => run(action, target)}>
-        <ActionLabel action={action} />
-      </MenuItem>
-    ));
+  const offered = actions.filter((action) => action.on(target ?? getSelection()));
+  if (offered.length === 0) return null;
+  return (
+    <MenuGroup>
+      {offered.map((action) => (
+        <MenuItem key={action.title} onSelect={() => run(action, target)}>
+          <ActionLabel action={action} />
+        </MenuItem>
+      ))}
+    </MenuGroup>
+  );
 }
 
 type ActionButtonProps = ComponentProps<typeof Button> & { action: Action };

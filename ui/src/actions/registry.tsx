@@ -1,9 +1,11 @@
-import { Keyboard, Search } from "lucide-react";
+import { Columns3, Keyboard, Search, Undo2 } from "lucide-react";
 import { agentActions } from "../agents/actions";
 import { pageActions } from "../app/pages";
 import { restartToUpdate } from "../app/update";
 import { helpActions } from "../help/actions";
 import { showDialog } from "../kit/dialogs";
+import { focusNextArea } from "../kit/focus";
+import { undoToast, useToasts } from "../kit/toasts";
 import { landActions, landSeveral } from "../land/actions";
 import { addEveryRepository } from "../projects/AddProject";
 import { projectActions } from "../projects/actions";
@@ -35,6 +37,23 @@ export const showShortcuts: Action = {
   on: () => () => showDialog("keys", (close) => <ShortcutList actions={ACTIONS} close={close} />),
 };
 
+const undo: Action = {
+  title: "Undo what was just done",
+  icon: Undo2,
+  shortcut: { code: "KeyZ", yieldsToText: true },
+  on: () => {
+    const toast = useToasts.getState().toasts.findLast((each) => each.undo);
+    return toast && (() => undoToast(toast));
+  },
+};
+
+const nextArea: Action = {
+  title: "Focus the next area",
+  icon: Columns3,
+  shortcut: { code: "Semicolon" },
+  on: () => focusNextArea,
+};
+
 /** Every action, by the heading that the palette and the shortcut list give it. */
 export const ACTIONS: Record<string, Action[]> = {
   Work: [
@@ -52,6 +71,8 @@ export const ACTIONS: Record<string, Action[]> = {
   Project: [landSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [
     openPalette,
+    undo,
+    nextArea,
     ...pageActions,
     showShortcuts,
     checkSetup,

@@ -10,11 +10,12 @@ export function listenForShortcuts() {
   const onKey = (event: KeyboardEvent) => {
     if (!(event.ctrlKey || event.metaKey) || isDialogOpen()) return;
     const where = { mac: isMac(), inTerminal: !!(event.target as Element).closest?.(".xterm") };
+    const inText = (event.target as Element).matches?.("input, textarea, [contenteditable]");
     const action = Object.values(ACTIONS)
       .flat()
       .find((each) => {
         const key = shortcutOf(each);
-        return key && matches(key, event, where);
+        return key && !(key.yieldsToText && inText) && matches(key, event, where);
       });
     if (!action?.on(getSelection())) return;
     event.preventDefault();

@@ -8,6 +8,7 @@ import { Boundary } from "../kit/Boundary";
 import { Toasts } from "../kit/Callout";
 import { Dialogs } from "../kit/dialogs";
 import { Empty } from "../kit/Empty";
+import { keepFocus, useArrivalFocus } from "../kit/focus";
 import { Splitter } from "../kit/Splitter";
 import { attempt } from "../kit/toasts";
 import { addEveryRepository, RecentProjects } from "../projects/AddProject";
@@ -34,13 +35,14 @@ export function Locked() {
 }
 
 function Welcome({ project }: Selection) {
+  useArrivalFocus();
   return (
     <main className="welcome fill">
       {project ? (
         <Empty
           icon={Navigation2}
           title={`${project.name} has no worktree yet`}
-          actions={<ActionButton action={newTask} tone="primary" large />}
+          actions={<ActionButton action={newTask} tone="primary" large data-autofocus />}
         />
       ) : (
         <Empty
@@ -48,7 +50,7 @@ function Welcome({ project }: Selection) {
           title="Add a project to begin"
           actions={
             <>
-              <ActionButton action={openFolder} tone="primary" large />
+              <ActionButton action={openFolder} tone="primary" large data-autofocus />
               <ActionButton action={cloneUrl} large />
               <ActionButton action={addEveryRepository} large />
             </>
@@ -77,6 +79,7 @@ export function App() {
   const page = useSaved("page") ?? "";
   const Page = PAGES[page]?.View;
   useAttention(selection);
+  useEffect(keepFocus, []);
   return (
     <div className="app">
       <Banners />

@@ -1,11 +1,11 @@
-import { CircleArrowUp, Lock } from "lucide-react";
+import { CircleArrowUp, Lock, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
 import { run } from "../actions/action";
 import { useConnection, useLive } from "../api";
 import { settingsOf } from "../api/live";
 import { useSaved } from "../api/saved";
-import { Button } from "../kit/Button";
-import { Callout, WithCode } from "../kit/Callout";
+import { Button, IconButton } from "../kit/Button";
+import { WithCode } from "../kit/Callout";
 import { plural } from "../kit/format";
 import { Spinner } from "../kit/indicators";
 import { isWorking } from "../sessions/status";
@@ -41,6 +41,21 @@ function Update({ version }: { version: string }) {
   );
 }
 
+/** Dismissed, it is back in the next window if it still holds. */
+function Warning({ message }: { message: string }) {
+  const [dismissed, setDismissed] = useState(false);
+  if (dismissed) return null;
+  return (
+    <p className="banner row" role="alert">
+      <TriangleAlert className="amber" />
+      <span className="verbatim">
+        <WithCode text={message} />
+      </span>
+      <IconButton icon={X} label="Dismiss" onClick={() => setDismissed(true)} />
+    </p>
+  );
+}
+
 export function Banners() {
   const { status, update, trouble } = useConnection();
   const problems = useLive((live) => settingsOf(live)?.problems);
@@ -63,7 +78,7 @@ export function Banners() {
       {status === "online" && update && <Update version={update} />}
       {!offered && <WindowsSettings />}
       {problems?.map((message) => (
-        <Callout key={message} warning problem={{ message }} />
+        <Warning key={message} message={message} />
       ))}
     </div>
   );

@@ -1,10 +1,11 @@
 /** Pages take the place of the worktree, until one is selected again. */
 
 import { ChartColumn, LayoutGrid, type LucideIcon, Settings, Trash2, X } from "lucide-react";
-import type { ComponentType, ReactNode } from "react";
+import type { ComponentType, KeyboardEvent, ReactNode } from "react";
 import type { Action } from "../actions/action";
 import { getSaved, save } from "../api/saved";
 import { IconButton } from "../kit/Button";
+import { useArrivalFocus } from "../kit/focus";
 import { onDemand } from "../kit/onDemand";
 
 interface Page {
@@ -58,9 +59,15 @@ interface FrameProps {
 }
 
 export function PageFrame({ title, icon: Icon, tools, children }: FrameProps) {
+  useArrivalFocus();
+  const closeOnEscape = ({ key, target, currentTarget }: KeyboardEvent) => {
+    // A field that holds text has its own use for the key, and so has an open menu.
+    const isTaken = (target as HTMLInputElement).value || !currentTarget.contains(target as Node);
+    if (key === "Escape" && !isTaken) showPage("");
+  };
   return (
-    <main className="page fill">
-      <header className="page-header row">
+    <main className="page fill" tabIndex={-1} onKeyDown={closeOnEscape}>
+      <header className="view-header row">
         <Icon className="muted" />
         <h1>{title}</h1>
         <span className="push" />

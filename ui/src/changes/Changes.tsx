@@ -8,6 +8,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { formatDuration, plural } from "../kit/format";
+import { Loading } from "../kit/indicators";
 import { type Choice, Menu, Picker } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
 import { commitChanges } from "../land/actions";
@@ -134,6 +135,7 @@ export function Changes({ worktree }: { worktree: Worktree }) {
         <Button onClick={reload}>Try again</Button>
       </Callout>
       <Conflicts worktree={worktree} />
+      {!files && !problem && <Loading />}
       {files && !file && (
         <Empty icon={CircleCheck} title="No changes">
           {step

@@ -9,6 +9,7 @@ import type { Close } from "../kit/dialogs";
 import { SubmitButtons, TextArea, Tick } from "../kit/Form";
 import { plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
+import { Loading } from "../kit/indicators";
 import { attempt, showToast } from "../kit/toasts";
 import { WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
@@ -89,6 +90,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
         onChange={(event) => setMessage(event.target.value)}
         onKeyDown={onKeyDown}
       />
+      {!listing.data && !listing.problem && <Loading />}
       {listing.data?.length === 0 && <p className="muted">Everything is committed.</p>}
       {files.length > 0 && (
         <div className="field">

@@ -6,6 +6,7 @@ import { useQuery } from "../api/useQuery";
 import type { DiffLine } from "../code/diff";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
+import { Loading } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
 import { inTrust } from "../projects/TrustDialog";
 import { Hunks } from "./Hunks";
@@ -81,6 +82,7 @@ export function FileDiffView({ worktree, comparison, file, split }: FileDiffView
           <Button onClick={reload}>Try again</Button>
         </Callout>
       )}
+      {!diff && !problem && <Loading />}
       {remark && <p className="muted verbatim">{remark}</p>}
       {diff?.old_image || diff?.new_image ? (
         <Images diff={diff} />

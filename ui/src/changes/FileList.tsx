@@ -1,6 +1,7 @@
 import { MessageSquare, Square, SquareCheck } from "lucide-react";
 import { type CSSProperties, useEffect, useRef } from "react";
 import type { FileChange } from "../api/types";
+import { useArrivalFocus } from "../kit/focus";
 import { DiffStat } from "../kit/indicators";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { useNotes, useViewed } from "./notes";
@@ -35,6 +36,7 @@ export function FileList({ worktreeId, files, selected, onSelect }: FileListProp
   const list = useRef<ListHandle>(null);
   const { isViewed, toggle } = useViewed(worktreeId);
   const notes = useNotes(worktreeId);
+  useArrivalFocus();
   const index = files.indexOf(selected);
   useEffect(() => {
     list.current?.show(index);
@@ -45,7 +47,7 @@ export function FileList({ worktreeId, files, selected, onSelect }: FileListProp
       aria-label="Changed files"
       style={{ "--files": files.length } as CSSProperties}
     >
-      <VirtualList id={`files:${worktreeId}`} label="Files" rows={files} handle={list}>
+      <VirtualList id={`files:${worktreeId}`} label="Files" autoFocus rows={files} handle={list}>
         {(file) => (
           <div
             key={file.path}

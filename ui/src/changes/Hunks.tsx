@@ -10,6 +10,8 @@ import { type Block, isConflictMarker, type Layout, layOut, type Row } from "./l
 import { NoteCard, NoteEditor } from "./NoteCard";
 import { changeNotes, locate, type Note, noteOn, useNotes } from "./notes";
 
+const LINES_BROUGHT_INTO_VIEW = 4;
+
 interface HunksProps {
   id: string;
   worktreeId: string;
@@ -71,8 +73,8 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
   const isCurrent = choice?.digest === diff.digest;
   const [first, last] = isCurrent ? [choice.anchor, choice.head].sort((a, b) => a - b) : [];
   const editorAt = choice && draft && (last ?? locate(noteOn(diff.path, choice.lines), lines));
-  const choose = (head: number, extend: boolean) => {
-    const anchor = extend && isCurrent ? choice.anchor : head;
+  const anchorFor = (head: number, extend: boolean) => (extend && isCurrent ? choice.anchor : head);
+  const choose = (head: number, anchor = head) => {
     const chosen = lines.slice(Math.min(anchor, head), Math.max(anchor, head) + 1);
     setChoice({ anchor, head, lines: chosen, digest: diff.digest });
   };
@@ -92,10 +94,20 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
     closeEditor();
   };
 
-  const goTo = (index: number, extend = false) => {
-    if (!lines[index]) return;
-    choose(index, extend);
+  const show = (index: number) =>
     list.current?.show(rows.findIndex(({ left, right }) => left === index || right === index));
+  const goToLine = (index: number, extend: boolean) => {
+    if (!lines[index]) return;
+    choose(index, anchorFor(index, extend));
+    show(index);
+  };
+  /** It takes in the whole change, since discarding half of an edit would leave both versions. */
+  const goToChange = (start: number) => {
+    if (start < 0) return;
+    const after = lines.findIndex(({ kind }, index) => index > start && kind === "context");
+    const end = (after < 0 ? lines.length : after) - 1;
+    choose(end, start);
+    show(start > (first ?? -1) ? Math.min(end, start + LINES_BROUGHT_INTO_VIEW) : start);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const isTyping = (event.target as HTMLElement).matches("textarea, button:not(.line-number)");
@@ -104,10 +116,14 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
     const startsChange = (line: DiffLine, index: number) =>
       line.kind !== "context" && (lines[index - 1]?.kind ?? "context") === "context";
     const work = {
-      j: () => goTo(at + 1, event.shiftKey),
-      k: () => goTo(at - 1, event.shiftKey),
-      n: () => goTo(lines.findIndex((line, index) => index > at && startsChange(line, index))),
-      p: () => goTo(lines.findLastIndex((line, index) => index < at && startsChange(line, index))),
+      j: () => goToLine(at + 1, event.shiftKey),
+      k: () => goToLine(at - 1, event.shiftKey),
+      n: () =>
+        goToChange(lines.findIndex((line, index) => index > at && startsChange(line, index))),
+      p: () =>
+        goToChange(
+          lines.findLastIndex((line, index) => index < (first ?? 0) && startsChange(line, index)),
+        ),
       c: () => isCurrent && setDraft(draft ?? { text: "" }),
       d: discardChosen,
     }[event.key.toLowerCase()];
@@ -136,7 +152,7 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
             note={note}
             outdated={at < 0}
             onEdit={() => {
-              choose(Math.max(at, 0), false);
+              choose(Math.max(at, 0));
               setDraft({ text: note.text, replaces: note });
             }}
             onDelete={() => changeNotes(worktreeId, [note])}
@@ -156,7 +172,7 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
         tokens={tokensOf(block, index)}
         className={`${isChosen ? "chosen" : ""} ${isConflictMarker(line) ? "conflict" : ""}`}
         onPick={(event) => {
-          choose(index, event.shiftKey);
+          choose(index, anchorFor(index, event.shiftKey));
           setDraft({ text: draft?.text ?? "", replaces: draft?.replaces });
         }}
       />

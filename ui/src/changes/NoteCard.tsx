@@ -39,7 +39,11 @@ interface NoteEditorProps {
 export function NoteEditor(props: NoteEditorProps) {
   const { text, changed, onChange, onSave, onDiscard, onCancel } = props;
   const box = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => box.current?.focus({ preventScroll: true }), []);
+  useEffect(() => {
+    box.current?.focus({ preventScroll: true });
+    // The list makes room for it in the next frame.
+    requestAnimationFrame(() => box.current?.parentElement?.scrollIntoView({ block: "nearest" }));
+  }, []);
   const onKeyDown = (event: KeyboardEvent) => {
     // WebKit ends a composition before its Enter arrives, and marks that key with code 229.
     if (event.nativeEvent.isComposing || event.keyCode === 229) return;

@@ -8,7 +8,8 @@ import type { Close } from "../kit/dialogs";
 import { Choices, SubmitButtons, Tick } from "../kit/Form";
 import { listed, plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
-import { Spinner } from "../kit/indicators";
+import { Loading } from "../kit/indicators";
+import { scrollsByKey } from "../kit/scrolling";
 import { FilePath } from "./FileList";
 import { offerUndo, type Reach } from "./undo";
 import "./changes.css";
@@ -27,7 +28,7 @@ function Effects({ preview }: { preview: Preview }) {
     <>
       {files.length === 0 && <p>No file would change.</p>}
       {files.length > 0 && (
-        <ul className="file-box" aria-label="Files that change">
+        <ul ref={scrollsByKey} className="file-box" aria-label="Files that change">
           {files.slice(0, LISTED).map(({ path, action }) => (
             <li key={path} className="row">
               <FilePath path={path} />
@@ -92,7 +93,7 @@ export function RestoreDialog({ step, initialReach, close }: RestoreDialogProps)
           onChange={setReach}
         />
       )}
-      {preview ? <Effects preview={preview} /> : !refusal && <Spinner />}
+      {preview ? <Effects preview={preview} /> : !refusal && <Loading />}
       {canRewind && (
         <Tick checked={rewind} onChange={setRewind}>
           Rewind the conversation too. The present one is kept as a closed chat.

@@ -5,6 +5,7 @@ import { call } from "../api";
 import type { SessionInfo, Worktree } from "../api/types";
 import { worktreeName } from "../app/selection";
 import { Empty } from "../kit/Empty";
+import { Loading } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
 import type { ListHandle } from "../kit/VirtualList";
 import { addSession } from "../sessions/actions";
@@ -67,7 +68,9 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
   return (
     <>
       {!conversation ? (
-        <div className="fill" />
+        <div className="fill">
+          <Loading />
+        </div>
       ) : conversation.items.length ? (
         <Transcript session={session} list={list} {...conversation} />
       ) : (

@@ -2,32 +2,15 @@ import { useEffect } from "react";
 import { call, useLive } from "../api";
 import type { Input } from "../api/commands";
 import { settingsOf } from "../api/live";
-import type { Config, SessionInfo } from "../api/types";
+import type { Config } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { type Choice, Picker } from "../kit/Menu";
+import { Picker } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
 import { loadModels, useModels } from "./catalog";
-
-type Mode = SessionInfo["mode"];
+import { MODES, type Mode } from "./modes";
 
 /** What is left out follows the settings. */
 export type Options = Pick<Input<"session.configure">, "mode" | "model" | "effort">;
-
-const MODES: Choice<Mode>[] = [
-  { value: "default", label: "Ask first", description: "Asks before edits and commands" },
-  {
-    value: "acceptEdits",
-    label: "Accept edits",
-    description: "Edits files, and asks before most commands",
-  },
-  { value: "plan", label: "Plan", description: "Only reads, then proposes a plan" },
-  { value: "auto", label: "Auto", description: "Claude Code decides what is safe to run" },
-  {
-    value: "bypassPermissions",
-    label: "Never ask",
-    description: "Runs anything. For this chat only",
-  },
-];
 
 const EFFORT_NAMES: Record<string, string> = { xhigh: "Extra high" };
 const effortName = (level: string) =>

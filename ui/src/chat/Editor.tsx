@@ -90,7 +90,10 @@ export function Editor(props: EditorProps) {
           activateOnTypingDelay: 30,
           aboveCursor: !host.current?.closest("[role=dialog]"),
         }),
-        tooltips({ position: "fixed" }),
+        tooltips({
+          position: "fixed",
+          tooltipSpace: () => ({ top: 8, left: 8, right: innerWidth - 8, bottom: innerHeight - 8 }),
+        }),
         hint.of([]),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, "data-autofocus": "" }),

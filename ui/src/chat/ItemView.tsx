@@ -6,6 +6,7 @@ import { CopyButton, IconButton } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
 import { Fold } from "../kit/Fold";
 import { formatCost, formatTokens } from "../kit/format";
+import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import { RequestCard } from "../requests/RequestCard";
 import { ChatContext, useShortPath, useWhole } from "./context";
@@ -83,7 +84,7 @@ function Asked({ item }: { item: RequestItem }) {
       {request.kind === "plan" ? (
         <Markdown text={request.detail} />
       ) : (
-        <pre className="output">
+        <pre ref={scrollsByKey} className="output">
           {[request.text, request.detail, text].filter(Boolean).join("\n\n")}
         </pre>
       )}
@@ -142,7 +143,9 @@ const ItemView = memo(({ item, nested }: { item: Item; nested?: Item[] }) => {
     case "unknown":
       return (
         <Fold id={item.id} summary={`Unrecognised message: ${item.label}`}>
-          <pre className="output">{item.text}</pre>
+          <pre ref={scrollsByKey} className="output">
+            {item.text}
+          </pre>
         </Fold>
       );
   }

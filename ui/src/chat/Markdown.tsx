@@ -14,6 +14,7 @@ import remarkGfm from "remark-gfm";
 import { isWebLink, openLink } from "../api/bridge";
 import { Tokens, useTokenize } from "../code/highlight";
 import { CopyButton } from "../kit/Button";
+import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import "./markdown.css";
 
@@ -60,7 +61,7 @@ function CodeBlock({ node }: { node?: Element }) {
   const lines = useMemo(() => tokenize(language, text.split("\n")), [tokenize, language, text]);
   return (
     <div className="code-block">
-      <pre>
+      <pre ref={scrollsByKey}>
         {lines?.map((tokens, index) => (
           <Fragment key={index}>
             <Tokens tokens={tokens} text="" />
@@ -78,6 +79,7 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   img: ({ src, alt }) => <Link href={src}>[image: {alt || src}]</Link>,
   pre: CodeBlock,
+  table: ({ children }) => <table ref={scrollsByKey}>{children}</table>,
 };
 
 interface Props {

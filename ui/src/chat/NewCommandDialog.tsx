@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { call } from "../api";
-import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { SelectField, TextField } from "../kit/Field";
+import { SubmitButtons, TextArea } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 import { forgetCatalog } from "./catalog";
 
@@ -39,9 +39,9 @@ export function NewCommandDialog({ worktreeId, initial, close }: Props) {
       onClose={close}
       onSubmit={() => submit(create)}
       footer={
-        <Button type="submit" tone="primary" disabled={pending || !fields.body.trim()}>
+        <SubmitButtons pending={pending} disabled={!fields.body.trim()} onCancel={close}>
           Create command
-        </Button>
+        </SubmitButtons>
       }
     >
       <div className="row">
@@ -53,15 +53,13 @@ export function NewCommandDialog({ worktreeId, initial, close }: Props) {
         </SelectField>
       </div>
       <TextField label="Description" {...bind("description")} />
-      <label className="field">
-        <span>Prompt</span>
-        <textarea
-          className="input"
-          rows={6}
-          placeholder="$ARGUMENTS stands for what you type after the command."
-          {...bind("body")}
-        />
-      </label>
+      <TextArea
+        label="Prompt"
+        rows={6}
+        placeholder="$ARGUMENTS stands for what you type after the command."
+        {...bind("body")}
+      />
+
       <Callout problem={problem} />
     </Dialog>
   );

@@ -6,6 +6,7 @@ import { restoreToPrompt } from "../changes/undo";
 import { Button, CopyButton, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { useSubmit } from "../kit/hooks";
+import { scrollsByKey } from "../kit/scrolling";
 import { Attachments } from "./Attachments";
 import { ChatContext, useWhole, wholeOf } from "./context";
 import { addToDraft } from "./drafts";
@@ -33,7 +34,9 @@ export function Prompt({ item }: { item: PromptItem }) {
   };
   return (
     <div className="prompt message stack">
-      <p className="verbatim">{text}</p>
+      <p ref={scrollsByKey} className="verbatim">
+        {text}
+      </p>
       {clipped && (
         <button type="button" className="link-button" onClick={loadWhole}>
           Show all

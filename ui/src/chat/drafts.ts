@@ -12,7 +12,7 @@ export interface Draft {
   attachments: Attachment[];
 }
 
-export const getDraft = (id: string): Draft => ({
+const getDraft = (id: string): Draft => ({
   text: getSaved(`draft:${id}`) ?? "",
   attachments: getSaved(`attached:${id}`) ?? NONE,
 });

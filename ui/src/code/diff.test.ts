@@ -30,3 +30,12 @@ test("highlighting keeps every character of every line", () => {
     lines,
   );
 });
+
+test.each([
+  [["     The end of a docstring.", '     """', "+    return 1"], "hljs-keyword"],
+  [[" def f():", '     """', "+    return the sum"], "hljs-string"],
+])("a hunk may start inside a docstring, or open one", (lines, className) => {
+  const parsed = parseHunk({ old_start: 9, new_start: 9, lines });
+  const tokens = hunkTokens(parsed, "py", tokenize)(2);
+  expect(tokens.find(({ text }) => text.includes("return")).className).toBe(className);
+});

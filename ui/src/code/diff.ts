@@ -36,6 +36,13 @@ export function parseHunk({ old_start, new_start, lines }: PatchHunk): DiffLine[
 
 const BLOCK_LINES = 200;
 
+/** If its closing quotes were taken to open it, prose would be coloured as code, and code as prose. */
+function startsInDocstring(lines: string[]): boolean {
+  const [before = "", after] = lines.join("\n").split('"""');
+  const leadsToString = /(^|[:=(,[+%]|\b[rbf]|#.*)$/.test(before.trimEnd().slice(-200));
+  return after !== undefined && /^(\n|$)/.test(after) && !leadsToString;
+}
+
 /**
  * Gives the tokens of a hunk's line by its index. Only the block around that line is highlighted,
  * and each side apart, so that an old line cannot open a string or comment in the new ones.
@@ -49,10 +56,9 @@ export function hunkTokens(lines: DiffLine[], language: string, tokenize: Tokeni
     const block = lines.slice(start, start + BLOCK_LINES);
     for (const otherSide of ["added", "deleted"]) {
       const side = block.filter(({ kind }) => kind !== otherSide);
-      const tokens = tokenize(
-        language,
-        side.map(({ text }) => text),
-      );
+      const texts = side.map(({ text }) => text);
+      const opening = /^py/.test(language) && startsInDocstring(texts) ? ['"""'] : [];
+      const tokens = tokenize(language, [...opening, ...texts])?.slice(opening.length);
       for (const [at, each] of side.entries()) found.set(each, tokens?.[at]);
     }
     return found.get(line);

@@ -6,6 +6,7 @@ import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
+import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 
 export function BugReport({ close }: { close: Close }) {
@@ -47,7 +48,9 @@ export function BugReport({ close }: { close: Close }) {
         value={story}
         onChange={({ target }) => setStory(target.value)}
       />
-      <pre className="output">{checks ? facts : "Checking the setup…"}</pre>
+      <pre ref={scrollsByKey} className="output">
+        {checks ? facts : "Checking the setup…"}
+      </pre>
       <Callout problem={problem} />
     </Dialog>
   );

@@ -30,8 +30,8 @@ export function Logs({ close }: { close: Close }) {
   );
   return (
     <Dialog title="Logs" onClose={close} footer={footer}>
-      <div className="logs wide">
-        <VirtualList id="logs" label="Log" rows={lines} follow>
+      <div className="logs">
+        <VirtualList id="logs" label="Log" rows={lines} follow autoFocus>
           {({ id, text }) => (
             <p key={id} className="mono verbatim">
               {text}

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { LocalLinks, Markdown } from "../chat/Markdown";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
+import { moveFocus } from "../kit/keys";
 import "./help.css";
 
 const FILES = import.meta.glob<string>("../../../docs/*.md", {
@@ -10,11 +11,13 @@ const FILES = import.meta.glob<string>("../../../docs/*.md", {
   eager: true,
 });
 
-const PAGES = Object.entries(FILES).map(([path, text]) => ({
-  file: path.split("/").at(-1) ?? "",
-  title: /^# (.*)/.exec(text)?.[1] ?? path,
-  text,
-}));
+const PAGES = Object.entries(FILES)
+  .map(([path, text]) => ({
+    file: path.split("/").at(-1) ?? "",
+    title: /^# (.*)/.exec(text)?.[1] ?? path,
+    text,
+  }))
+  .sort((a, b) => a.title.localeCompare(b.title));
 
 export function Manual({ close }: { close: Close }) {
   const [file, setFile] = useState("chats.md");
@@ -24,8 +27,11 @@ export function Manual({ close }: { close: Close }) {
   };
   return (
     <Dialog title="Manual" onClose={close}>
-      <div className="manual wide">
-        <nav aria-label="Pages">
+      <div className="manual">
+        <nav
+          aria-label="Pages"
+          onKeyDown={(event) => moveFocus(event, "button", "ArrowUp", "ArrowDown")}
+        >
           {PAGES.map((page) => (
             <button
               key={page.file}
@@ -39,7 +45,7 @@ export function Manual({ close }: { close: Close }) {
           ))}
         </nav>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key */}
-        <article key={file} tabIndex={0}>
+        <article key={file} tabIndex={0} data-autofocus>
           <LocalLinks value={opener}>
             <Markdown wrapped text={PAGES.find((page) => page.file === file)?.text ?? ""} />
           </LocalLinks>

@@ -2,7 +2,7 @@ import { CircleX, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Problem } from "../api/failure";
 import { Button, IconButton } from "./Button";
-import { attempt, dismissToast, type Toast, useToasts } from "./toasts";
+import { attempt, dismissToast, undoToast, useToasts } from "./toasts";
 
 interface CalloutProps {
   problem: Problem | null | undefined;
@@ -38,19 +38,15 @@ export function Callout({ problem, warning, children }: CalloutProps) {
 
 export function Toasts() {
   const toasts = useToasts((state) => state.toasts);
-  const undo = (toast: Toast) => {
-    dismissToast(toast);
-    attempt(toast.undo?.());
-  };
   return (
     <div className="toasts stack" aria-live="polite">
       {toasts.map((toast) => (
         <div className="toast" key={toast.message}>
           {toast.undo || toast.done ? (
             <p className="row">
-              <span className="truncate">{toast.message}</span>
+              <span>{toast.message}</span>
               {toast.undo && (
-                <Button className="push" onClick={() => undo(toast)}>
+                <Button className="push" onClick={() => attempt(undoToast(toast))}>
                   Undo
                 </Button>
               )}

@@ -27,7 +27,7 @@ export function entry(
     <>
       {icon}
       <span className="truncate">{name}</span>
-      <span className="push muted small truncate note">{note}</span>
+      <span className="push muted small truncate entry-note">{note}</span>
     </>
   );
   return { id, words: `${name} ${note}`, label, choose };

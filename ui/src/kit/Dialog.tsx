@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, IconButton } from "./Button";
 import { showDialog } from "./dialogs";
+import { focusIn } from "./focus";
 
 interface ModalProps {
   onClose: () => void;
@@ -12,9 +13,8 @@ interface ModalProps {
 /** A bare dialog. Focus starts on the element marked `data-autofocus`. */
 export function Modal({ onClose, children }: ModalProps) {
   const focusMarked = (event: Event) => {
-    const dialog = event.target as HTMLElement;
     event.preventDefault();
-    (dialog.querySelector<HTMLElement>("[data-autofocus], [cmdk-input]") ?? dialog).focus();
+    focusIn(event.target as Element);
   };
   return (
     <Radix.Root open onOpenChange={() => onClose()}>
@@ -24,6 +24,9 @@ export function Modal({ onClose, children }: ModalProps) {
           className="dialog"
           aria-describedby={undefined}
           onOpenAutoFocus={focusMarked}
+          onInteractOutside={(event) =>
+            (event.target as Element).closest(".toast") && event.preventDefault()
+          }
         >
           {children}
         </Radix.Content>
@@ -51,7 +54,7 @@ export function Dialog({ title, footer, onClose, onSubmit, children }: DialogPro
         }}
       >
         <header className="row">
-          <ModalTitle className="truncate">{title}</ModalTitle>
+          <ModalTitle>{title}</ModalTitle>
           <IconButton className="push" icon={X} label="Close" onClick={() => onClose()} />
         </header>
         <div className="dialog-body stack">{children}</div>

@@ -5,11 +5,6 @@ import { create } from "zustand";
 // Rows of a virtual list come and go, so what the user opened is kept outside them.
 const useOpened = create<Record<string, boolean>>(() => ({}));
 
-export function useFold(id: string): [boolean, () => void] {
-  const open = useOpened((opened) => opened[id] ?? false);
-  return [open, () => useOpened.setState({ [id]: !open })];
-}
-
 interface FoldProps {
   id: string;
   summary: ReactNode;
@@ -19,7 +14,8 @@ interface FoldProps {
 }
 
 export function Fold({ id, summary, icon, children }: FoldProps) {
-  const [open, toggle] = useFold(id);
+  const open = useOpened((opened) => opened[id] ?? false);
+  const toggle = () => useOpened.setState({ [id]: !open });
   return (
     <div className="fold">
       <button type="button" className="row" aria-expanded={open} onClick={toggle}>

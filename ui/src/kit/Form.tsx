@@ -59,7 +59,7 @@ export function Choices<Value extends string>(props: ChoicesProps<Value>) {
 }
 
 interface SubmitButtonsProps {
-  pending: boolean;
+  pending?: boolean;
   disabled?: boolean;
   onCancel: () => void;
   children: ReactNode;
@@ -70,10 +70,10 @@ export function SubmitButtons({ pending, disabled, onCancel, children }: SubmitB
   // It is often disabled at first, so a dialog with no field of its own has the focus itself.
   useEffect(() => {
     const timer = setTimeout(() => {
-      if (document.activeElement?.matches(".dialog")) button.current?.focus();
+      if (document.activeElement?.matches(".dialog, body, :disabled")) button.current?.focus();
     });
     return () => clearTimeout(timer);
-  }, [disabled]);
+  }, [disabled, pending]);
   return (
     <>
       <Button onClick={() => onCancel()}>{pending ? "Hide" : "Cancel"}</Button>

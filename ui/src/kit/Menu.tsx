@@ -16,6 +16,9 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
   );
 }
 
+/** A line sets it off from what comes before. */
+export const MenuGroup = Radix.Group;
+
 export function MenuItem({ onSelect, children }: { onSelect: () => void; children: ReactNode }) {
   // The menu returns focus to its trigger first, so that a dialog can then take it.
   return (

@@ -23,6 +23,8 @@ interface VirtualListProps<Row> {
   id: string;
   label: string;
   className?: string;
+  /** The focus of its view starts here. */
+  autoFocus?: boolean;
   rows: Row[];
   children: (row: Row, index: number) => ReactElement;
   /** Starts at the end, and stays there as it grows until the user scrolls up. */
@@ -91,6 +93,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       ref={scroller}
       className={`virtual-list ${className}`}
       aria-label={label}
+      data-autofocus={props.autoFocus}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by key only what has focus
       tabIndex={0}
       onScroll={track}

@@ -4,6 +4,13 @@ import { formatDuration } from "./format";
 
 export const Spinner = () => <LoaderCircle className="spinner" />;
 
+/** Stands in for a view's content. It stays unseen if that comes quickly. */
+export const Loading = () => (
+  <p className="loading row muted" role="status">
+    <Spinner /> Loading…
+  </p>
+);
+
 export function DiffStat({ added, deleted }: { added: number; deleted: number }) {
   return (
     <span className="diff-stat mono">

@@ -8,6 +8,8 @@ export interface Shortcut {
   code: string;
   /** For keys that text fields or browsers use without Shift. */
   shift?: boolean;
+  /** For a key that text fields keep for themselves. */
+  yieldsToText?: boolean;
 }
 
 type KeyPress = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
@@ -34,6 +36,7 @@ const KEY_LABELS: Record<string, string> = {
   Slash: "/",
   Comma: ",",
   Period: ".",
+  Semicolon: ";",
 };
 
 export function shortcutLabel({ code, shift }: Shortcut, mac = isMac()): string {

@@ -12,6 +12,7 @@ import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
 import { Choices, SubmitButtons, TextArea, Tick } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
+import { Loading } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
 import { WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
@@ -53,6 +54,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
         </>
       }
     >
+      {!draft && !refusal && <Loading />}
       {draft && (
         <>
           <p className="muted">

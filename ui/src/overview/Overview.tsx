@@ -7,6 +7,7 @@ import type { SessionInfo } from "../api/types";
 import { PageFrame } from "../app/pages";
 import { selectSession } from "../app/selection";
 import { Button } from "../kit/Button";
+import { WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { DiffStat, Elapsed } from "../kit/indicators";
 import { moveFocus } from "../kit/keys";
@@ -51,7 +52,9 @@ function Row({ session }: { session: SessionInfo }) {
         {session.branch ?? "detached"}
       </span>
       <span className="end">{worktree && worktree.files > 0 && <DiffStat {...worktree} />}</span>
-      <span className="truncate muted small line">{lineOf(session)}</span>
+      <span className="truncate muted small line">
+        <WithCode text={lineOf(session)} />
+      </span>
       <span className="truncate muted small">
         {[agentLabel(session), sideWork(session)].filter(Boolean).join(" · ")}
       </span>
@@ -95,8 +98,7 @@ export function Overview() {
           className="input"
           aria-label="Search sessions"
           placeholder="Search sessions"
-          // biome-ignore lint/a11y/noAutofocus: searching is what the page is opened for
-          autoFocus
+          data-autofocus
           value={search}
           onChange={(event) => setSearch(event.target.value)}
           onKeyDown={onKeyDown}

@@ -2,11 +2,11 @@ import { useEffect, useRef, useState } from "react";
 import { call, useLive } from "../api";
 import { Failure } from "../api/failure";
 import { whenLive } from "../api/live";
-import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
+import { SubmitButtons } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 import { showToast } from "../kit/toasts";
 import { JobProgress } from "./JobProgress";
@@ -46,9 +46,9 @@ export function CloneDialog({ close }: { close: Close }) {
       onClose={close}
       onSubmit={() => submit(clone)}
       footer={
-        <Button type="submit" tone="primary" disabled={pending || !url.trim()}>
+        <SubmitButtons pending={pending} disabled={!url.trim()} onCancel={close}>
           Clone
-        </Button>
+        </SubmitButtons>
       }
     >
       <TextField

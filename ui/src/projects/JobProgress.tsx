@@ -16,7 +16,8 @@ export function Output({ text }: { text: string }) {
     box.current?.scrollTo(0, box.current.scrollHeight);
   }, [text]);
   return (
-    <pre ref={box} className="output brief">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key
+    <pre ref={box} className="output brief" tabIndex={0}>
       {text.slice(-16_000).replace(STYLES, "").trimEnd()}
     </pre>
   );

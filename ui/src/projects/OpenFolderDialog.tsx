@@ -7,6 +7,7 @@ import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
+import { SubmitButtons } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 import { VirtualList } from "../kit/VirtualList";
 import { showProject } from "./showProject";
@@ -48,9 +49,9 @@ export function OpenFolderDialog({
       onClose={close}
       onSubmit={() => submit(open)}
       footer={
-        <Button type="submit" tone="primary" disabled={pending || !path.trim()}>
+        <SubmitButtons pending={pending} disabled={!path.trim()} onCancel={close}>
           Open
-        </Button>
+        </SubmitButtons>
       }
     >
       <TextField

@@ -4,6 +4,7 @@ import type { TrustReview, Worktree } from "../api/types";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
+import { scrollsByKey } from "../kit/scrolling";
 
 function TrustDialog({ review, close }: { review: TrustReview; close: Close<boolean> }) {
   const name = useLive((live) => live.projects[review.project_id]?.name);
@@ -31,7 +32,9 @@ function TrustDialog({ review, close }: { review: TrustReview; close: Close<bool
           <span>
             {file} · {what}
           </span>
-          <pre className="output">{runs}</pre>
+          <pre ref={scrollsByKey} className="output">
+            {runs}
+          </pre>
         </div>
       ))}
     </Dialog>

@@ -9,13 +9,13 @@ import { selectSession, useSelection } from "../app/selection";
 import { IconButton } from "../kit/Button";
 import { relativePath } from "../kit/format";
 import { Elapsed } from "../kit/indicators";
+import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import { StateIcon } from "../sessions/StateIcon";
 import { ApprovalNote } from "./ApprovalNote";
 import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
-import { Answers } from "./NeedsYouAnswers";
+import { Answers, asksInForm } from "./NeedsYouAnswers";
 import "./requests.css";
-import "./NeedsYou.css";
 
 interface CardProps {
   session: SessionInfo;
@@ -34,6 +34,7 @@ function Card({ session, since, children }: CardProps) {
       <button
         type="button"
         className="row"
+        data-autofocus
         title={`Go to ${session.name}`}
         onClick={() => selectSession(session)}
       >
@@ -52,20 +53,27 @@ function Card({ session, since, children }: CardProps) {
 }
 
 function Asking({ session, request }: { session: SessionInfo; request: Request }) {
-  const { kind, tool, text, detail, questions } = request;
-  const asksInForm = questions.length > 1 || questions[0]?.multiple;
+  const { kind, tool, text, detail } = request;
   const showsDetail = kind === "trust" || (kind === "plan" && session.kind === "terminal");
   return (
     <Card session={session} since={request.opened_at}>
-      {!asksInForm && (
-        <p className={kind === "permission" ? "verbatim mono" : "verbatim"} title={detail}>
+      {!asksInForm(request) && (
+        <p
+          ref={scrollsByKey}
+          className={kind === "permission" ? "verbatim mono" : "verbatim"}
+          title={detail}
+        >
           {kind === "permission" && tool && tool !== "Bash" && !text.startsWith(tool) && (
             <span className="muted">{tool} </span>
           )}
           {relativePath(text, session.path)}
         </p>
       )}
-      {showsDetail && detail && <p className="verbatim muted">{detail}</p>}
+      {showsDetail && detail && (
+        <p ref={scrollsByKey} className="verbatim muted">
+          {detail}
+        </p>
+      )}
       <ApprovalNote sessionId={session.id} request={request} />
       <Answers session={session} request={request} />
     </Card>

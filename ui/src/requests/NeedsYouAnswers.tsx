@@ -4,6 +4,7 @@ import { agentLabel } from "../agents/labels";
 import type { Request, SessionInfo } from "../api/types";
 import { selectSession } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
+import { plural } from "../kit/format";
 import { Menu, MenuItem } from "../kit/Menu";
 import { Questions } from "./Questions";
 import { type Answer, useAnswer } from "./useAnswer";
@@ -43,11 +44,32 @@ function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
   );
 }
 
+export const asksInForm = ({ questions }: Request) =>
+  questions.length > 1 || questions[0]?.multiple;
+
+/** A whole form would push every other card out of sight, so it opens on request. */
+function FoldedQuestions({ session, request }: { session: SessionInfo; request: Request }) {
+  const [open, setOpen] = useState(false);
+  const [first, ...others] = request.questions;
+  if (open) return <Questions sessionId={session.id} request={request} autoFocus />;
+  return (
+    <>
+      <p className="verbatim">{first?.question}</p>
+      <div className="row">
+        <Button onClick={() => setOpen(true)}>Answer…</Button>
+        {others.length > 0 && (
+          <span className="muted small">and {plural(others.length, "more question")}</span>
+        )}
+      </div>
+    </>
+  );
+}
+
 export function Answers({ session, request }: { session: SessionInfo; request: Request }) {
   const { sent, answer } = useAnswer(session.id, request);
   const [typing, setTyping] = useState(false);
   const { kind, grants, questions } = request;
-  const [question, ...others] = questions;
+  const [question] = questions;
   // The next card slides under the pointer, where a double click would answer it unread.
   const once = (given: Answer) => (event: MouseEvent) => event.detail < 2 && answer(given);
   const open = (label: string) => <Button onClick={() => selectSession(session)}>{label}</Button>;
@@ -63,9 +85,7 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
       />
     );
   }
-  if (question && (question.multiple || others.length)) {
-    return <Questions sessionId={session.id} request={request} />;
-  }
+  if (asksInForm(request)) return <FoldedQuestions session={session} request={request} />;
   if (question) {
     return (
       <div className="row wrap">

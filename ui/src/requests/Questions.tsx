@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Question, Request } from "../api/types";
 import { Button } from "../kit/Button";
 import { useAnswer } from "./useAnswer";
@@ -42,7 +42,7 @@ function Choices({
             onChange={(event) => choose(label, event.target.checked)}
           />
           <span>
-            {label} <span className="muted">{description}</span>
+            {label} <span className="muted small">{description}</span>
           </span>
         </label>
       ))}
@@ -59,7 +59,17 @@ function Choices({
   );
 }
 
-export function Questions({ sessionId, request }: { sessionId: string; request: Request }) {
+interface QuestionsProps {
+  sessionId: string;
+  request: Request;
+  autoFocus?: boolean;
+}
+
+export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (autoFocus) form.current?.querySelector("input")?.focus();
+  }, [autoFocus]);
   const { sent, answer } = useAnswer(sessionId, request);
   const [replies, setReplies] = useState<Record<string, Reply>>({});
   const replyTo = ({ question }: Question) => replies[question] ?? NO_REPLY;
@@ -68,6 +78,7 @@ export function Questions({ sessionId, request }: { sessionId: string; request: 
   );
   return (
     <form
+      ref={form}
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();

@@ -1,10 +1,11 @@
 import { useState } from "react";
-import { titleWithKey } from "../actions/action";
+import { ActionKey, titleWithKey } from "../actions/action";
 import type { Request, SessionInfo } from "../api/types";
 import { Markdown } from "../chat/Markdown";
 import { PatchLines, proposedPatch } from "../chat/tools/Patch";
 import { Button } from "../kit/Button";
 import { relativePath } from "../kit/format";
+import { scrollsByKey } from "../kit/scrolling";
 import { StatusIcon } from "../sessions/StateIcon";
 import { ApprovalNote } from "./ApprovalNote";
 import { allowRequest, denyRequest } from "./actions";
@@ -39,15 +40,21 @@ function Permission({ session, request }: CardProps) {
       {patch ? (
         <div className="code-card">
           <header className="row mono verbatim">{text}</header>
-          <div className="proposed-patch">
+          <div ref={scrollsByKey} className="proposed-patch">
             <PatchLines path={text} patch={patch} numbered={false} />
           </div>
         </div>
       ) : (
-        <pre className="output">{text}</pre>
+        <pre ref={scrollsByKey} className="output">
+          {text}
+        </pre>
       )}
-      {!showsAll && <pre className="output">{JSON.stringify(request.input, null, 2)}</pre>}
-      {request.detail && request.detail !== text && (
+      {!showsAll && (
+        <pre ref={scrollsByKey} className="output">
+          {JSON.stringify(request.input, null, 2)}
+        </pre>
+      )}
+      {!text.startsWith(request.detail.replace(/\s*(…|\.{3})$/, "")) && (
         <p className="muted verbatim">{request.detail}</p>
       )}
     </>
@@ -76,7 +83,7 @@ function Decision({
           disabled={sent}
           onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
         >
-          {words.allow}
+          {words.allow} {request.kind !== "trust" && <ActionKey action={allowRequest} />}
         </Button>
         <Button type="submit" title={titleWithKey(denyRequest)} disabled={sent}>
           {words.deny}
@@ -119,7 +126,11 @@ export function RequestCard({ session, request }: CardProps) {
       </h3>
       {kind === "permission" && <Permission session={session} request={request} />}
       {kind === "plan" && <Markdown text={detail} />}
-      {kind === "trust" && <pre className="output">{detail}</pre>}
+      {kind === "trust" && (
+        <pre ref={scrollsByKey} className="output">
+          {detail}
+        </pre>
+      )}
       {kind === "question" && <Questions sessionId={session.id} request={request} />}
       <ApprovalNote sessionId={session.id} request={request} />
       {kind !== "question" && kind !== "dialog" && (

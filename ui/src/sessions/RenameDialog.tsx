@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { call } from "../api";
 import type { SessionInfo } from "../api/types";
-import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
+import { SubmitButtons } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 
 export function RenameDialog({ session, close }: { session: SessionInfo; close: Close }) {
@@ -21,9 +21,9 @@ export function RenameDialog({ session, close }: { session: SessionInfo; close: 
       onClose={close}
       onSubmit={() => submit(rename)}
       footer={
-        <Button type="submit" tone="primary" disabled={!name.trim()}>
+        <SubmitButtons disabled={!name.trim()} onCancel={close}>
           Rename
-        </Button>
+        </SubmitButtons>
       }
     >
       <TextField

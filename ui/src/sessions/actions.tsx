@@ -85,7 +85,7 @@ export const newShell: Action = {
     worktree && !worktree.missing && (() => addSession(worktree, { shell: true })),
 };
 
-export const stopAgent: Action = {
+const stopAgent: Action = {
   title: "Stop the agent",
   icon: Square,
   on: ({ session }) =>

@@ -6,6 +6,7 @@ import { useQuery } from "../api/useQuery";
 import { Button, IconButton } from "../kit/Button";
 import { WithCode } from "../kit/Callout";
 import { Elapsed } from "../kit/indicators";
+import { scrollsByKey } from "../kit/scrolling";
 
 const PAGE = 30;
 
@@ -44,7 +45,11 @@ export function HookRuns() {
         <span className="push muted small truncate">{branch}</span>
         <Elapsed since={at} />
       </div>
-      {output.trim() && <pre className="output">{output.trim()}</pre>}
+      {output.trim() && (
+        <pre ref={scrollsByKey} className="output">
+          {output.trim()}
+        </pre>
+      )}
     </article>
   ));
   return <List title="Latest runs" empty="No hook has run yet." rows={rows} reload={reload} />;

@@ -6,6 +6,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
 import { SelectField, TextField } from "../kit/Field";
+import { SubmitButtons } from "../kit/Form";
 import { Picker } from "../kit/Menu";
 import { showToast } from "../kit/toasts";
 import type { EditorProps } from "./editors";
@@ -50,9 +51,9 @@ function PresetDialog({ preset, agents, close }: PresetDialogProps) {
       onClose={close}
       onSubmit={submit}
       footer={
-        <Button type="submit" tone="primary" disabled={!form.name.trim() || !form.command.trim()}>
+        <SubmitButtons disabled={!form.name.trim() || !form.command.trim()} onCancel={close}>
           Save
-        </Button>
+        </SubmitButtons>
       }
     >
       <TextField label="Name" data-autofocus {...bound("name")} />

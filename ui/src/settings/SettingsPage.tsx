@@ -15,8 +15,9 @@ import { Callout, WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { moveFocus } from "../kit/keys";
 import { Picker } from "../kit/Menu";
+import { attempt } from "../kit/toasts";
 import { askForTrust } from "../projects/TrustDialog";
-import { Editor } from "./editors";
+import { Editor, type EditorProps, RunCommandsEditor } from "./editors";
 import { Decisions, HookRuns } from "./History";
 import { DefaultPreset } from "./Presets";
 import { usePlace } from "./place";
@@ -30,6 +31,10 @@ const AFTER: Record<string, ComponentType> = {
   shortcuts: () => (
     <ActionButton action={showShortcuts}>Change the window's shortcuts…</ActionButton>
   ),
+};
+const OWN_EDITORS: Record<string, ComponentType<EditorProps>> = {
+  "commandPresets.defaultPresetId": DefaultPreset,
+  "project.runCommands": RunCommandsEditor,
 };
 const WIDE = ["presets", "hook", "json"];
 
@@ -49,7 +54,7 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
   };
   const save = (make: () => unknown) =>
     change(() => call("config.set", { key, value: make(), project_id: projectId }));
-  const Control = key === "commandPresets.defaultPresetId" ? DefaultPreset : Editor;
+  const Control = OWN_EDITORS[key] ?? Editor;
   const wide = WIDE.includes(editor) || /command$/i.test(key);
   return (
     <fieldset className={wide ? "setting wide" : "setting"} aria-label={`Setting: ${title}`}>
@@ -119,7 +124,9 @@ export function SettingsPage() {
             className="input"
             aria-label="Search settings"
             placeholder="Search settings"
+            data-autofocus
             value={search}
+            onKeyDown={({ key }) => key === "Escape" && setSearch("")}
             onChange={(event) => setSearch(event.target.value)}
           />
         </>
@@ -157,7 +164,7 @@ export function SettingsPage() {
               warning
               problem={{ message: "What this repository would run applies once you trust it." }}
             >
-              <Button onClick={() => askForTrust(project.id, null)}>Review…</Button>
+              <Button onClick={() => attempt(askForTrust(project.id, null))}>Review…</Button>
             </Callout>
           )}
           {[...new Set(shown.map(({ section }) => section))].map((name) => (

@@ -1,6 +1,9 @@
 import { type ComponentProps, useState } from "react";
-import type { Hook, Preset, SettingInForce, Shortcut } from "../api/types";
+import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../api/types";
+import { MODES } from "../chat/modes";
+import { Button } from "../kit/Button";
 import { Picker } from "../kit/Menu";
+import { completed, RunCommands } from "../projects/RunCommands";
 import { Presets } from "./Presets";
 import { joinWords, splitWords } from "./words";
 
@@ -30,8 +33,8 @@ function Text({ value, onCommit, className = "", ...rest }: TextProps) {
       value={text}
       onChange={(event) => setDraft({ text: event.target.value, of: value })}
       onBlur={commit}
-      onKeyDown={({ key, currentTarget }) => {
-        if (key === "Enter") currentTarget.blur();
+      onKeyDown={({ key }) => {
+        if (key === "Enter") commit();
         if (key === "Escape") setDraft(undefined);
       }}
       {...rest}
@@ -72,6 +75,26 @@ function HookEditor({ setting, save }: EditorProps) {
   );
 }
 
+export function RunCommandsEditor({ setting, save }: EditorProps) {
+  const [draft, setDraft] = useState<RunCommand[]>();
+  const commit = async (runs: RunCommand[]) => {
+    if (await save(() => completed(runs))) setDraft(undefined);
+  };
+  return (
+    <div className="field">
+      <RunCommands runs={draft ?? (setting.value as RunCommand[])} onChange={setDraft} />
+      {draft && (
+        <div className="row">
+          <Button tone="primary" onClick={() => commit(draft)}>
+            Save
+          </Button>
+          <Button onClick={() => setDraft(undefined)}>Cancel</Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
 function KeyEditor({ setting, save }: EditorProps) {
   const letters = [..."abefgklnoprtuvwxy]"];
   return (
@@ -101,6 +124,7 @@ export function Editor(props: EditorProps) {
   );
   // An empty field clears what a lower layer set; with none, it is simply not set.
   const unset = props.setting.own || props.setting.origin === "Default" ? null : "";
+  const modes = props.setting.key === "settings.defaultPermissionMode" ? MODES : undefined;
   switch (editor) {
     case "switch":
       return <Switch label={title} on={!!value} onChange={(on) => save(() => on)} />;
@@ -109,7 +133,13 @@ export function Editor(props: EditorProps) {
         <Picker
           label={title}
           value={String(value ?? "Not set")}
-          choices={choices.map((choice) => ({ value: choice, label: spelledOut(choice) }))}
+          choices={choices.map(
+            (choice) =>
+              modes?.find(({ value }) => value === choice) ?? {
+                value: choice,
+                label: spelledOut(choice),
+              },
+          )}
           onChange={(choice) => save(() => choice)}
         />
       );

@@ -3,7 +3,7 @@ import type { Action } from "../actions/action";
 import { WithCode } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
-import { Spinner } from "../kit/indicators";
+import { Loading } from "../kit/indicators";
 import { runChecks, useChecks } from "./checks";
 import { CheckAgain } from "./SetupProblems";
 import "./setup.css";
@@ -12,7 +12,7 @@ function SetupDialog({ close }: { close: Close }) {
   const { checks, running } = useChecks();
   return (
     <Dialog title="Setup" onClose={close} footer={<CheckAgain />}>
-      {!checks && running && <Spinner />}
+      {!checks && running && <Loading />}
       {checks?.map(({ title: name, ok, detail, fix }) => (
         <div key={`${name} ${detail}`} className="check">
           {ok ? (

@@ -50,16 +50,9 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
           {folded && <ChevronRight />}
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+          <ActionItems actions={[newTask, landSeveral, cleanUp]} target={{ project }} />
           <ActionItems
-            actions={[
-              newTask,
-              landSeveral,
-              cleanUp,
-              setUpProject,
-              projectSettings,
-              reviewTrust,
-              removeProject,
-            ]}
+            actions={[setUpProject, projectSettings, reviewTrust, removeProject]}
             target={{ project }}
           />
         </Menu>

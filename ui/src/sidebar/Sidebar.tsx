@@ -111,11 +111,11 @@ export function Sidebar({ width }: { width: number }) {
           <ActionItems
             actions={[
               ...(PAGES.settings ? [PAGES.settings.action] : []),
-              ...themeActions,
               showShortcuts,
               checkSetup,
             ]}
           />
+          <ActionItems actions={themeActions} />
         </Menu>
       </footer>
     </aside>

@@ -11,7 +11,8 @@ import { Empty } from "../kit/Empty";
 import { Fold } from "../kit/Fold";
 import { plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
-import { Spinner } from "../kit/indicators";
+import { Loading, Spinner } from "../kit/indicators";
+import { scrollsByKey } from "../kit/scrolling";
 import "./status.css";
 
 type McpAction = Input<"mcp.act">["action"];
@@ -66,7 +67,9 @@ function Server({ id, server, reload }: { id: string; server: McpServer; reload:
       {error && <p className="muted small verbatim">{error}</p>}
       {tools.length > 0 && (
         <Fold id={`mcp:${name}`} summary={plural(tools.length, "tool")}>
-          <pre className="output">{tools.join("\n")}</pre>
+          <pre ref={scrollsByKey} className="output">
+            {tools.join("\n")}
+          </pre>
         </Fold>
       )}
       <div className="row wrap">
@@ -93,7 +96,7 @@ function Servers({ id }: { id: string }) {
     );
   return (
     <div className="status-panel stack padded">
-      {!data && !problem && <Spinner />}
+      {!data && !problem && <Loading />}
       <Callout problem={problem}>
         <Button onClick={reload}>Try again</Button>
       </Callout>

@@ -2,7 +2,7 @@ import { useId } from "react";
 import type { Branches } from "../api/types";
 import { SelectField, TextField } from "../kit/Field";
 
-export interface Start {
+interface Start {
   branch: string;
   /** Empty for the usual one. */
   base: string;

@@ -88,7 +88,7 @@ export function TrashPage() {
                     {item.unmerged.join("; ") || "Nothing unmerged"}
                   </p>
                 </div>
-                <div className="facts muted small nowrap">
+                <div className="fate muted small nowrap">
                   <p>{sizeOf(item) ? formatBytes(sizeOf(item)) : "Measuring…"}</p>
                   <p>{fate(item)}</p>
                 </div>

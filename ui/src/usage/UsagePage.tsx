@@ -7,7 +7,7 @@ import { PageFrame } from "../app/pages";
 import { sortedProjects } from "../app/selection";
 import { Callout } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
-import { Spinner } from "../kit/indicators";
+import { Loading } from "../kit/indicators";
 import { Picker } from "../kit/Menu";
 import { Chart } from "./Chart";
 import { useUsage } from "./live";
@@ -54,9 +54,9 @@ export function UsagePage() {
   return (
     <PageFrame title="Usage" icon={ChartColumn} tools={tools}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key */}
-      <section className="usage stack" aria-label="Usage" tabIndex={0}>
+      <section className="usage stack" aria-label="Usage" tabIndex={0} data-autofocus>
         <Callout problem={problem} />
-        {!data && !problem && <Spinner />}
+        {!data && !problem && <Loading />}
         <PlanLimits all />
         {data && byDay.length === 0 && (
           <Empty icon={ChartColumn} title="Nothing used in this period">

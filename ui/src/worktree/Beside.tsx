@@ -10,7 +10,7 @@ import { StateIcon } from "../sessions/StateIcon";
 export function Beside({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   return (
     <aside className="beside fill" aria-label="Second session">
-      <header className="worktree-header row">
+      <header className="view-header row">
         <StateIcon session={session} />
         <h2 className="truncate">{session.name}</h2>
         <IconButton

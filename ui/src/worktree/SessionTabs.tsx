@@ -85,7 +85,7 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
         </Menu>
       )}
       <span className="push" />
-      <TabTools worktree={worktree} tab={tab} />
+      {!worktree.missing && <TabTools worktree={worktree} tab={tab} />}
       {FIXED_TABS.map(([id, label, show]) => (
         <Tab key={id} title={titleWithKey(show)} selected={tab === id} onSelect={() => run(show)}>
           <show.icon /> {label}

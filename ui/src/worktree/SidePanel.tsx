@@ -6,6 +6,7 @@ import { CHANGES_TAB, partsOfTab } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
 import { Empty } from "../kit/Empty";
+import { useMediaQuery } from "../kit/hooks";
 import { Splitter } from "../kit/Splitter";
 import { Tab, Tabs } from "../kit/Tabs";
 import { showChanges } from "./actions";
@@ -19,7 +20,8 @@ interface Props {
 }
 
 export function SidePanel({ worktree, tab, session }: Props) {
-  const width = useSaved("panelWidth") ?? 418;
+  const usualWidth = useMediaQuery("(min-width: 1800px)") ? 620 : 418;
+  const width = useSaved("panelWidth") ?? usualWidth;
   const shown = useSaved("panel") ?? CHANGES_TAB;
   const panel = PANELS[shown];
   if (tab === CHANGES_TAB || partsOfTab(tab).panel) return null;

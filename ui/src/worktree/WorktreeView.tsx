@@ -37,39 +37,32 @@ interface ViewProps {
 
 function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
   return (
-    <header className="worktree-header row">
+    <header className="view-header row">
       <GitBranch className="muted" />
-      <h1 className="truncate" title={worktree.path}>
+      <h1 className="truncate" title={`${worktreeName(worktree)}\n${worktree.path}`}>
         {worktreeName(worktree)}
       </h1>
       {worktree.parent && (
-        <span className="mono muted truncate">
+        <span className="divergence mono muted">
           [<Divergence worktree={worktree} />]
         </span>
       )}
       {worktree.files > 0 && <DiffStat {...worktree} />}
       <span className="push" />
       <RunButtons worktree={worktree} />
-      {openEditor.on({ worktree }) && <ActionButton action={openEditor}>Open</ActionButton>}
+      {openEditor.on({ worktree }) && (
+        <ActionButton action={openEditor} aria-label="Open">
+          <span className="when-wide">Open</span>
+        </ActionButton>
+      )}
       <LandButtons worktree={worktree} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems
-          actions={[
-            newChat,
-            newShell,
-            renameSession,
-            sideBySide,
-            ...conversationActions,
-            ...(roomy ? [] : panelActions),
-            commitChanges,
-            updateByMerge,
-            updateByRebase,
-            copyPath,
-            removeWorktree,
-            reviewTrust,
-            removeProject,
-          ]}
+          actions={[newChat, newShell, renameSession, sideBySide, ...conversationActions]}
         />
+        <ActionItems actions={roomy ? [] : panelActions} />
+        <ActionItems actions={[commitChanges, updateByMerge, updateByRebase]} />
+        <ActionItems actions={[copyPath, removeWorktree, reviewTrust, removeProject]} />
       </Menu>
       {roomy && <ActionIcon action={togglePanel} />}
     </header>
@@ -103,7 +96,7 @@ function problemOf({ missing, error, path }: Worktree, session?: SessionInfo) {
   return (
     session && {
       message: "This worktree's folder is gone.",
-      hint: `Put \`${path}\` back to go on, or start a new task from its branch.`,
+      hint: `Put \`${path}\` back to go on, or move the worktree to the trash. Restoring it from there brings back whatever was committed or staged.`,
     }
   );
 }
@@ -118,9 +111,11 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
       <main className="worktree fill">
         <Header worktree={worktree} roomy={roomy} />
         <SessionTabs worktree={worktree} tab={tab} />
-        <Callout warning problem={problemOf(worktree, session)} />
+        <Callout warning problem={problemOf(worktree, session)}>
+          {worktree.missing && !worktree.is_main && <ActionButton action={removeWorktree} />}
+        </Callout>
         <WorktreeNotices worktree={worktree} />
-        <div className="fill" role="tabpanel">
+        <div className="fill" role="tabpanel" tabIndex={-1}>
           <Boundary key={`${worktree.id}:${tab}`}>
             <Content worktree={worktree} tab={tab} session={session} />
           </Boundary>

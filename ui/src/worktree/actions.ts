@@ -4,7 +4,15 @@ import { useLive } from "../api";
 import { writeClipboard } from "../api/bridge";
 import { getSaved, save } from "../api/saved";
 import { openEditor } from "../app/editor";
-import { allWorktrees, CHANGES_TAB, neighbour, select, TERMINAL_TAB } from "../app/selection";
+import {
+  allWorktrees,
+  CHANGES_TAB,
+  neighbour,
+  partsOfTab,
+  select,
+  selectSession,
+  TERMINAL_TAB,
+} from "../app/selection";
 import { PANELS } from "./panels";
 import { maximize } from "./tabs";
 
@@ -53,13 +61,19 @@ export const panelActions = Object.entries(PANELS).map(
   ([name, { title, icon }]): Action => ({
     title: `Show ${title === "MCP" ? "MCP servers" : title.toLowerCase()}`,
     icon,
-    on: ({ session }) =>
-      session &&
-      (() => {
-        if (!matchMedia(ROOM_FOR_PANEL).matches) return maximize(name, session);
-        save("panel", name);
-        save("panelHidden", false);
-      }),
+    on: ({ tab = "" }) => {
+      const { sessionId, panel } = partsOfTab(tab);
+      const session = useLive.getState().sessions[sessionId];
+      return (
+        session &&
+        (() => {
+          if (panel || !matchMedia(ROOM_FOR_PANEL).matches) return maximize(name, session);
+          save("panel", name);
+          save("panelHidden", false);
+          selectSession(session);
+        })
+      );
+    },
   }),
 );
 

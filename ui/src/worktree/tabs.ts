@@ -3,7 +3,7 @@
 import { useLive } from "../api";
 import { getSaved, save } from "../api/saved";
 import type { SessionInfo } from "../api/types";
-import { getSelection, movableTabs, select, TERMINAL_TAB } from "../app/selection";
+import { getSelection, movableTabs, partsOfTab, select, TERMINAL_TAB } from "../app/selection";
 
 const tabsIn = (worktreeId: string) => movableTabs(useLive.getState(), worktreeId);
 
@@ -44,7 +44,7 @@ export function closePanelTab(worktreeId: string, tab: string) {
 
 /** Keeps a session on the right, and shows the tab next to it on the left. */
 export function showBeside({ id, worktree_id }: SessionInfo) {
-  const tabs = tabsIn(worktree_id);
+  const tabs = tabsIn(worktree_id).filter((tab) => !partsOfTab(tab).panel);
   select(worktree_id, tabs[tabs.indexOf(id) - 1] ?? tabs[1] ?? TERMINAL_TAB);
   save(`beside:${worktree_id}`, id);
 }

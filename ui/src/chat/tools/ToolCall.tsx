@@ -1,9 +1,11 @@
-import { CircleSlash, CircleX } from "lucide-react";
-import type { ComponentType, ReactNode } from "react";
+import { CirclePause, CircleSlash, CircleX } from "lucide-react";
+import { type ComponentType, type ReactNode, useContext } from "react";
+import { useLive } from "../../api";
 import type { ToolItem } from "../../api/types";
 import { Fold } from "../../kit/Fold";
 import { Elapsed, Spinner } from "../../kit/indicators";
-import { useShortPath, useWhole } from "../context";
+import { scrollsByKey } from "../../kit/scrolling";
+import { ChatContext, useShortPath, useWhole } from "../context";
 
 export interface ToolProps {
   tool: ToolItem;
@@ -18,13 +20,17 @@ const ICONS = {
   interrupted: <CircleSlash role="img" aria-label="Interrupted" />,
 };
 
+const HELD = <CirclePause role="img" aria-label="Waiting for you" />;
+
 const MAX_SHOWN = 500_000;
 
 export function Output({ text, muted }: { text: string; muted?: boolean }) {
   if (!text) return null;
   return (
     <>
-      <pre className={muted ? "output muted" : "output"}>{text.slice(0, MAX_SHOWN)}</pre>
+      <pre ref={scrollsByKey} className={muted ? "output muted" : "output"}>
+        {text.slice(0, MAX_SHOWN)}
+      </pre>
       {text.length > MAX_SHOWN && (
         <p className="muted small">
           The first {MAX_SHOWN.toLocaleString()} of {text.length.toLocaleString()} characters.
@@ -63,7 +69,11 @@ function Details({ tool, children, Body = Plain }: FoldedProps) {
 /** One line that unfolds to the call's input and result. */
 export function ToolCall({ tool, children, Body }: FoldedProps) {
   const shorten = useShortPath();
-  const running = tool.status === "running";
+  const { id } = useContext(ChatContext);
+  const isHeld = useLive(
+    (live) => tool.status === "running" && live.sessions[id]?.state === "waiting",
+  );
+  const running = tool.status === "running" && !isHeld;
   const summary = (
     <>
       {tool.name !== "Bash" && (
@@ -74,7 +84,7 @@ export function ToolCall({ tool, children, Body }: FoldedProps) {
     </>
   );
   return (
-    <Fold id={tool.id} icon={ICONS[tool.status]} summary={summary}>
+    <Fold id={tool.id} icon={isHeld ? HELD : ICONS[tool.status]} summary={summary}>
       <Details tool={tool} Body={Body}>
         {children}
       </Details>
