@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from autosteer.cli.base import Cli, command, warn
+from autosteer.system.errors import Problem
 
 
 @click.group()
@@ -28,7 +29,10 @@ def set_value(cli: Cli, key: str, value: str, project: bool) -> None:
     """Save a setting, as JSON or plain text. `null` removes your own value."""
     try:
         parsed = json.loads(value)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if value.lstrip().startswith(('"', "[", "{")):
+            hint = "Correct it, or put text that starts like this in double quotes."
+            raise Problem(f"The value is not valid JSON: {error}.", hint, "bad_input") from None
         parsed = value
     project_id = cli.project["id"] if project else None
     _show(cli, cli.call("config.set", key=key, value=parsed, project_id=project_id))
