@@ -82,7 +82,7 @@ def test_bad_input_names_its_cause_and_makes_nothing(app):
         (["run", "hi", "--base", "nowhere"], app.repo, "nowhere"),
         (["run", " "], app.repo, "empty"),
         (["session", "show", "zzz"], app.repo, "session list"),
-        (["config", "set", "project.copyFiles", "[.env]"], app.repo, "not valid JSON"),
+        (["config", "set", "project.copyFiles", "[.env]"], app.repo, "not valid json"),
         (["project", "remove", "nowhere"], app.repo, "no project at"),
         (["config", "set", "settings.theme", '"pink"'], app.repo, "settings.theme"),
         (["-C", "/no/such", "status"], app.repo, "/no/such"),
