@@ -1,5 +1,6 @@
 """The command line of one run of an agent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from autosteer.agents.table import Agent
 # Linux refuses an argument over 128 KiB. A longer prompt is pasted once the agent is ready.
 PROMPT_BYTES = 100_000
 
+_ONE_WORD = re.compile(r"\w[\w-]*")
 _CHOOSES_MODE = ("--permission-mode", "--dangerously-skip-permissions", "--approval-mode", "--yolo")
 _NAMES_CONVERSATION = ("--resume", "-r", "--session-id")
 _CHOOSES_CONVERSATION = (*_NAMES_CONVERSATION, "--continue", "-c", "--fork-session")
@@ -69,6 +71,8 @@ def prompt_arguments(agent: Agent, prompt: str, native: bool) -> list[str]:
     """Nothing, if it cannot be an argument. `native`: the command is the agent's own program."""
     if len(prompt.encode(errors="replace")) > PROMPT_BYTES or "\0" in prompt:
         return []
+    if native and agent.prompt_flag in ("", "--") and _ONE_WORD.fullmatch(prompt):
+        prompt += " "  # Else `update` would be the program's own subcommand, even after `--`.
     if agent.prompt_flag == "--" and native:
         return ["--", prompt]
     flag = [agent.prompt_flag] if agent.prompt_flag.strip("-") else []

@@ -75,7 +75,12 @@ class Remover:
                 raise Problem(f"That session is in the trash, with {item.name}.", hint, "trashed")
         listed = self._worktrees.all(record.project_id)
         own = (worktree for worktree in listed if worktree.id == record.worktree_id)
-        return self._sessions.reopen(session_id, next(own, listed[0] if listed else None))
+        worktree = next(own, listed[0] if listed else None)
+        if worktree and worktree.id != record.worktree_id and not record.closed:
+            stranded = self._sessions.get(session_id)  # Its worktree was removed with git.
+            if not stranded.info.working:
+                self._sessions.close(stranded)
+        return self._sessions.reopen(session_id, worktree)
 
     def close_trashed_sessions(self, worktree_id: str | None = None) -> None:
         """By default of all worktrees: a crash may have come between the move and this."""

@@ -94,13 +94,13 @@ def test_reports_are_found_however_the_output_is_split(message, noise, size):
 
 
 def test_arguments():
-    first = {id: prompt_arguments(agent, "go", native=True) for id, agent in AGENTS.items()}
+    first = {id: prompt_arguments(agent, "go on", native=True) for id, agent in AGENTS.items()}
     assert first == {
-        **dict.fromkeys(["claude", "codex"], ["--", "go"]),  # noqa: RUF024
-        **dict.fromkeys(["gemini", "github-copilot"], ["-i", "go"]),  # noqa: RUF024
-        **dict.fromkeys(["cursor", "cline", "mcode"], ["go"]),  # noqa: RUF024
-        "opencode": ["--prompt", "go"],
-        "kimi": ["-p", "go"],
+        **dict.fromkeys(["claude", "codex"], ["--", "go on"]),  # noqa: RUF024
+        **dict.fromkeys(["gemini", "github-copilot"], ["-i", "go on"]),  # noqa: RUF024
+        **dict.fromkeys(["cursor", "cline", "mcode"], ["go on"]),  # noqa: RUF024
+        "opencode": ["--prompt", "go on"],
+        "kimi": ["-p", "go on"],
     }
     assert prompt_arguments(AGENTS["cursor"], "--force", native=True) == [" --force"]
     own = ["--teammate-mode=tmux", "--continue", "--dangerously-skip-permissions", "-r", "old"]

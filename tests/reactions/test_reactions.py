@@ -70,6 +70,19 @@ def test_a_ccmanager_users_presets_and_hooks_work_from_their_own_file(app):
     viewing.close()
 
 
+def test_waking_a_chat_does_not_announce_its_last_turn_again(app):
+    script(app.bin / "notify-send", 'shift 3; echo "$@" >> ~/notified')
+    notified = app.user_home / "notified"
+    id = app.chat("one")
+    until(lambda: lines(notified))
+    app.stop()
+    app.call("session.start", id=id)
+    assert app.wait(id)["unseen"]
+    app.say(id, "two")
+    until(lambda: "echo: two" in notified.read_text())
+    assert lines(notified) == ["shop: main is done echo: one", "shop: main is done echo: two"]
+
+
 def test_auto_approval_allows_only_on_a_clear_yes(app):
     verifier = 'echo "$TERMINAL_OUTPUT" > ~/judged; . ~/verdict'
     ccmanager_config(

@@ -36,3 +36,11 @@ def test_saved_screens_go_with_a_replaced_run_command_and_an_emptied_trash(app):
     assert [file.stem for file in app.home.terminals.iterdir()] == [id]
     app.call("trash.empty", worktree_ids=[worktree], confirmed=True)
     assert not list(app.home.terminals.iterdir())
+
+
+def test_a_chat_whose_worktree_was_removed_with_git_can_be_opened(app):
+    worktree = app.call("worktree.new", project_id=app.project()["id"], branch="feat/x")
+    id = app.call("session.new", worktree_id=worktree["id"])["id"]
+    git(app.repo, "worktree", "remove", worktree["path"])
+    [main] = app.call("worktree.list")
+    assert app.call("session.reopen", id=id)["worktree_id"] == main["id"]

@@ -8,6 +8,10 @@ import time
 import pytest
 
 from autosteer.agents.claude.prices import PRICES, Tokens, cost_of
+from autosteer.agents.claude.protocol import Result
+from autosteer.events.bus import Bus
+from autosteer.sessions.chat.meter import Meter
+from autosteer.usage.limits import Limits
 from tests.support import tampered
 from tests.support.agents import prepare_claude
 from tests.support.app import AGENTS
@@ -124,3 +128,18 @@ def test_a_claude_terminal_is_counted_and_other_agents_are_named(app):
     usage = app.json("usage")
     assert usage["cost_usd"] == pytest.approx(CACHED_COST)
     assert usage["uncounted"] == ["Other agent"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"session": {"by_model": {}}},
+        {"session": None, "rate_limits": ["five_hour"]},
+        {"rate_limits": {"five_hour": {"utilization": 1, "resets_at": "soon"}}},
+    ],
+)
+def test_usage_in_another_shape_ends_no_chat_and_is_not_taken_for_zero(answer):
+    meter = Meter(None, None, Limits(Bus()), resumed=True)
+    meter.take_baseline(answer)
+    earlier_turns_too = Result(modelUsage={SONNET: {"inputTokens": 1000}})
+    assert meter.read(earlier_turns_too) is None

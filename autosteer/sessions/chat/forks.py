@@ -8,7 +8,7 @@ from autosteer.agents.items import Source
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import is_notice
 from autosteer.sessions.model import SessionRecord
-from autosteer.sessions.names import name_for
+from autosteer.sessions.prompt_text import name_for
 from autosteer.system.errors import Problem
 
 

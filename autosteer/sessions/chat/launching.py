@@ -11,6 +11,7 @@ from autosteer.agents.items import Item, NoticeItem
 from autosteer.agents.prose import recap
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.prompt_text import is_command
 
 RECAP_ITEMS = 500
 
@@ -45,7 +46,7 @@ def _recap(conversation: Conversation, saved: bytes) -> str:
 
 def _line_id(item: Item) -> str | None:
     if item.kind == "prompt":
-        return item.id if item.status == "sent" and not item.text.startswith("/") else None
+        return item.id if item.status == "sent" and not is_command(item.text) else None
     return item.source.line_id if item.source and not item.parent_id else None
 
 

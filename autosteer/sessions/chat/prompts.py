@@ -46,7 +46,3 @@ class Prompts:
     def forget(self) -> None:
         self.waiting.clear()
         self.written.clear()
-
-
-def is_command(text: str) -> bool:
-    return text.startswith("/")

@@ -14,10 +14,9 @@ from autosteer.agents.prose import as_markdown
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point
 from autosteer.sessions.chat.process import ANSWER_WAIT_S, ChatProcess, Json
-from autosteer.sessions.chat.prompts import is_command
 from autosteer.sessions.chat.running import RunningSession
 from autosteer.sessions.model import Effort
-from autosteer.sessions.names import name_for
+from autosteer.sessions.prompt_text import is_command, name_for
 from autosteer.sessions.session import Env
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem

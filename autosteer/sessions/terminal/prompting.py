@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autosteer.agents.dialogs import ENTER, ESCAPE
 from autosteer.agents.tracker import Reading
-from autosteer.sessions.names import name_for
+from autosteer.sessions.prompt_text import is_command, name_for
 from autosteer.sessions.session import Env
 from autosteer.sessions.terminal.asking import AskingSession
 from autosteer.sessions.terminal.pty import CTRL_C
@@ -45,7 +45,7 @@ class PromptingSession(AskingSession):
         self._store(unsent=[*self._record.unsent, text])
 
     def _name_after(self, prompt: str) -> None:
-        if not self._record.named and not prompt.startswith("/"):
+        if not self._record.named and not is_command(prompt):
             self._update(name=name_for(prompt), named=True)
 
     def _type(self, run: AgentRun, now: Reading) -> None:
@@ -71,7 +71,7 @@ class PromptingSession(AskingSession):
         if self._took_paste(run, run.pasted_at, unsent[0]):
             self.terminal.write(ENTER)
             run.pasted_at, run.prompted_at = None, time.monotonic()
-            run.counts_as_turn = not unsent[0].startswith(("/", "!"))
+            run.counts_as_turn = not (is_command(unsent[0]) or unsent[0].startswith("!"))
             self._entered(run)
             self._update(unsent=unsent[1:])
             self._type(run, now)

@@ -134,7 +134,7 @@ def test_a_conversation_whose_transcript_is_gone_goes_on_from_our_copy(app):
     app.stop()
     shutil.rmtree(app.user_home / ".claude/projects")
 
-    assert app.say(id, "Go on")["last_message"] == "echo: Go on"
+    assert app.say(id, "/src/a.py is no command")["last_message"] == "echo: /src/a.py is no command"
     assert "echo: Remember the walrus" in app.last_request()
 
 

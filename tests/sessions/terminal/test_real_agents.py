@@ -187,8 +187,8 @@ def test_another_agent_from_start_to_resume(app, agent):
         until(lambda: not app.processes())
         assert "after the clear" in app.call("session.read", id=id)
         peers.requests.clear()
-        assert app.say(id, "resumed")["state"] == "idle"
-        sent = next(body for body in map(json.dumps, peers.requests) if '"resumed"' in body)
+        assert app.say(id, "now resumed")["state"] == "idle"
+        sent = next(body for body in map(json.dumps, peers.requests) if '"now resumed"' in body)
         assert "after the clear" in sent and "touch allowed" not in sent
 
 
@@ -210,3 +210,8 @@ def test_claude_is_followed_without(app, lacking):
     assert (app.repo / "allowed").exists()
     app.stop()
     assert "? for shortcuts" in app.call("session.read", id=id)
+
+
+def test_a_first_prompt_of_one_word_is_no_subcommand(app):
+    prepare_claude(app)
+    assert app.wait(app.chat("mcp", agent="claude"))["last_message"] == "echo: mcp"
