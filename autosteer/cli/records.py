@@ -8,7 +8,7 @@ import click
 
 from autosteer.cli.base import Cli, command, plain, table
 
-FOLLOW_WAIT_S = 30
+FOLLOW_WAIT_SECONDS = 30
 
 
 @command()
@@ -70,7 +70,7 @@ def _usage_row(name: str, spent: Any) -> tuple[str, ...]:
 def _trace_text(cli: Cli, id: str, follow: bool) -> Iterator[str]:
     after = None
     while True:
-        read = cli.call("trace.read", id=id, after=after, wait=FOLLOW_WAIT_S if follow else 0)
+        read = cli.call("trace.read", id=id, after=after, wait=FOLLOW_WAIT_SECONDS if follow else 0)
         if not read["lines"] and not follow:
             return
         after = read["after"]

@@ -14,7 +14,7 @@ from autosteer.cli.worktrees import origin_options
 
 MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
-LONGEST_CALL_S = 30
+LONGEST_CALL_SECONDS = 30
 
 session_id = click.argument("id")
 request_option = click.option("--request", metavar="RID", help="Answer only this request.")
@@ -184,8 +184,10 @@ def _wait(cli: Cli, id: str, state: str | None = None, timeout: float = math.inf
     deadline = time.monotonic() + timeout
     while True:
         left = max(0, deadline - time.monotonic())
-        waited = cli.call("session.wait", id=id, state=state, timeout=min(left, LONGEST_CALL_S))
-        if waited["reached"] or left <= LONGEST_CALL_S:
+        waited = cli.call(
+            "session.wait", id=id, state=state, timeout=min(left, LONGEST_CALL_SECONDS)
+        )
+        if waited["reached"] or left <= LONGEST_CALL_SECONDS:
             break
     _show(cli, waited["session"])
     if not waited["reached"]:

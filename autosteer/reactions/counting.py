@@ -10,7 +10,7 @@ from autosteer.sessions.model import SessionChanged, SessionInfo
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 
-SAVED_WITHIN_S = 1.0  # Claude Code writes its transcript a moment after the turn
+SAVED_WITHIN_SECONDS = 1.0  # Claude Code writes its transcript a moment after the turn
 
 
 class Counting:
@@ -40,7 +40,7 @@ class Counting:
         if info.program == "claude" and info.conversation_id:
             self._due[info.id, info.conversation_id] = info
             if not self._timer.running:
-                self._timer.start(SAVED_WITHIN_S)
+                self._timer.start(SAVED_WITHIN_SECONDS)
 
     def _count_due(self, live_too: bool) -> None:
         ledger = self._context.ledger

@@ -13,8 +13,8 @@ from autosteer.system.model import Model
 log = logging.getLogger(__name__)
 
 PROMPT = "Continue."
-MARGIN_S = 2
-LONGEST_SLEEP_S = 60  # A timer stands still while the machine sleeps; the reset does not.
+MARGIN_SECONDS = 2
+LONGEST_SLEEP_SECONDS = 60  # A timer stands still while the machine sleeps; the reset does not.
 
 
 class Resume(Model):
@@ -50,7 +50,7 @@ class Resumption:
         if not reset:
             raise Problem("Claude Code has not said when the limit resets.", "Resume them now.")
         self._env = env
-        self._plan(reset + MARGIN_S)
+        self._plan(reset + MARGIN_SECONDS)
         self._check()
 
     def cancel(self) -> None:
@@ -66,4 +66,4 @@ class Resumption:
             if at <= time.time():
                 self.now(self._env)
             else:
-                self._timer.start(min(at - time.time(), LONGEST_SLEEP_S))
+                self._timer.start(min(at - time.time(), LONGEST_SLEEP_SECONDS))

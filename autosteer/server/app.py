@@ -26,7 +26,7 @@ from autosteer.system.websockets import NoReader
 log = logging.getLogger(__name__)
 
 STATUS = {"unauthorized": 401, "forbidden": 403, "not_found": 404, "internal": 500}
-YEAR_S = 365 * 86_400
+YEAR_SECONDS = 365 * 86_400
 
 
 def create_app(services: Services, port: int) -> Flask:
@@ -51,7 +51,7 @@ def create_app(services: Services, port: int) -> Flask:
 
     @app.get("/assets/<path:name>")
     def asset(name: str) -> Response:
-        return send_from_directory(UI_FOLDER / "assets", name, max_age=YEAR_S)
+        return send_from_directory(UI_FOLDER / "assets", name, max_age=YEAR_SECONDS)
 
     @app.post("/link")
     def link() -> Response:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 IS_BUNDLE: bool = getattr(sys, "frozen", False)
 _IN_USE = "in-use"
-_UNPACKING_S = 600
+_UNPACKING_SECONDS = 600
 
 installed_file: Path | None = None
 """The single file that was run, which another Linux machine can run too."""
@@ -50,7 +50,7 @@ def remove_unused(cache: Path) -> None:
     for folder in cache.iterdir():
         with suppress(OSError):
             if folder.name.startswith(".part-"):
-                if time.time() - folder.stat().st_mtime > _UNPACKING_S:
+                if time.time() - folder.stat().st_mtime > _UNPACKING_SECONDS:
                     shutil.rmtree(folder)
                 continue
             with (folder / _IN_USE).open("r+") as lock:

@@ -18,7 +18,7 @@ from autosteer.system.environment import RUN_MARKER
 
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
 _KILL_ROUNDS = 20
-_KILL_WAIT_S = 0.1
+_KILL_WAIT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def end_runs(handles: Iterable[RunHandle], grace: float = 2.0) -> None:
         for process in members:
             with suppress(psutil.Error):
                 process.kill()
-        members = _survivors(members, _KILL_WAIT_S)
+        members = _survivors(members, _KILL_WAIT_SECONDS)
 
 
 def has_strays(run: RunHandle) -> bool:

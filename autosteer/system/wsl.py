@@ -11,7 +11,7 @@ from pathlib import Path
 from autosteer.system.errors import Problem
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_TIMEOUT_S = 10
+_TIMEOUT_SECONDS = 10
 
 
 def is_wsl() -> bool:
@@ -71,7 +71,11 @@ def _wslpath(direction: str, path: str) -> str:
 def _output(command: list[str]) -> str:
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_S, check=True
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+            check=True,
         )
     except (OSError, subprocess.SubprocessError):
         raise Problem(

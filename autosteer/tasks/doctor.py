@@ -17,7 +17,7 @@ from autosteer.system.model import Model
 from autosteer.system.paths import own_command
 
 OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
-TIMEOUT_S = 15
+TIMEOUT_SECONDS = 15
 
 
 class Check(Model):
@@ -57,7 +57,12 @@ def _run(id: str, title: str, needed: bool, look: Callable[[], str]) -> Check:
 def _output(argv: list[str], env: Mapping[str, str], hint: str) -> str:
     try:
         done = subprocess.run(
-            argv, env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_S
+            argv,
+            env=env,
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Problem(f"`{' '.join(argv)}` does not run: {error}.", hint) from None

@@ -15,7 +15,7 @@ PDF = "application/pdf"
 MAX_BYTES = {TEXT: 500_000, PDF: 10_000_000}
 MAX_IMAGE_BYTES = 5_000_000
 MAX_BYTES_IN_ALL = 20_000_000
-UNSENT_KEPT_S = 90 * 86_400
+UNSENT_KEPT_SECONDS = 90 * 86_400
 
 # The only binary formats that the API takes.
 _SIGNATURES = {
@@ -44,7 +44,8 @@ class Attachments:
         now = time.time()
         with self._database.write() as db:
             db.execute(
-                "DELETE FROM attachments WHERE NOT sent AND added_at < ?", (now - UNSENT_KEPT_S,)
+                "DELETE FROM attachments WHERE NOT sent AND added_at < ?",
+                (now - UNSENT_KEPT_SECONDS,),
             )
             db.execute(
                 "INSERT INTO attachments VALUES (?, ?, ?, ?, 0, ?)",

@@ -26,9 +26,9 @@ log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-ANSWER_WAIT_S = 60
+ANSWER_WAIT_SECONDS = 60
 _STDERR_KEPT = 2_000
-_EXIT_WAIT_S = 2
+_EXIT_WAIT_SECONDS = 2
 
 
 class ChatProcess:
@@ -79,7 +79,7 @@ class ChatProcess:
 
     def answer_to(self, subtype: str, **fields: object) -> Json:
         try:
-            return self.ask(subtype, **fields).result(ANSWER_WAIT_S)
+            return self.ask(subtype, **fields).result(ANSWER_WAIT_SECONDS)
         except TimeoutError:
             raise Problem(f"Claude Code did not answer `{subtype}`.", "Try again.") from None
 
@@ -153,7 +153,7 @@ class ChatProcess:
 
     def _cause(self) -> str:
         try:
-            code = self._process.wait(_EXIT_WAIT_S)
+            code = self._process.wait(_EXIT_WAIT_SECONDS)
             how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
         except subprocess.TimeoutExpired:
             how = "closed its output"

@@ -28,7 +28,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.traces.writer import TraceWriter
 
-BASELINE_WAIT_S = 2
+BASELINE_WAIT_SECONDS = 2
 GO_ON = "Send a message to go on from here."
 
 
@@ -85,7 +85,9 @@ class RunningSession(ListeningSession):
             self._awaiting.pop().set_result(child)
         if resumed:  # On a plan the answer waits for the network, and a prompt must not.
             self._ask(self._ready, "get_usage", skip_behaviors=True)
-            context.scheduler.timer(lambda: post(partial(self._ready, {}))).start(BASELINE_WAIT_S)
+            context.scheduler.timer(lambda: post(partial(self._ready, {}))).start(
+                BASELINE_WAIT_SECONDS
+            )
         else:
             self._ready({})
 

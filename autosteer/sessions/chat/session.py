@@ -13,7 +13,7 @@ from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point
-from autosteer.sessions.chat.process import ANSWER_WAIT_S, ChatProcess, Json
+from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS, ChatProcess, Json
 from autosteer.sessions.chat.running import RunningSession
 from autosteer.sessions.model import Effort
 from autosteer.sessions.prompt_text import is_command, name_for
@@ -68,7 +68,7 @@ class ChatSession(RunningSession):
 
         self._mailbox.ask(wake)
         try:
-            return started.result(ANSWER_WAIT_S).answer_to(subtype, **fields)
+            return started.result(ANSWER_WAIT_SECONDS).answer_to(subtype, **fields)
         except TimeoutError:
             raise Problem("Claude Code has not started yet.", "Try again.") from None
 
