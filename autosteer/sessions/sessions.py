@@ -8,12 +8,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Literal
 
-from autosteer.agents.claude.facts import ChatFacts
-from autosteer.agents.claude.program import find_claude
 from autosteer.projects.model import ProjectChanged
 from autosteer.sessions.chat.session import ChatSession
-from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
+from autosteer.sessions.creation import check_start, new_record, reopened
 from autosteer.sessions.model import (
     SHELL,
     SessionChanged,
@@ -22,19 +20,10 @@ from autosteer.sessions.model import (
     SessionRecord,
     SessionRemoved,
 )
-from autosteer.sessions.presets import (
-    check_wishes,
-    find_preset,
-    is_installed,
-    missing_command,
-    running_preset,
-)
 from autosteer.sessions.session import Env, Session
 from autosteer.sessions.terminal.agent import AgentSession
 from autosteer.sessions.terminal.session import ShellSession, TerminalSession
-from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
-from autosteer.system.model import new_id
 from autosteer.traces.files import TraceFiles
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
@@ -107,48 +96,14 @@ class Sessions:
 
     def check(self, project_id: str, folder: Path, options: SessionOptions, env: Env) -> None:
         """Raise what would keep such a session from starting, before anything is made."""
-        context = self._context
-        require_folder(folder)
-        if options.attachments and (options.shell or options.agent):
-            hint = "Start a chat, or name the file's path in the prompt."
-            raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")
-        if options.shell:
-            return
-        context.trust.require(project_id, folder)  # first, as a preset may be the repository's
-        config, env = context.projects.settings(project_id), context.environments.for_child(env)
-        on_host = Container.of(config.devcontainer) is None
-        if options.agent:
-            preset = find_preset(config, options.agent)
-            check_wishes(preset, config, options)
-            if on_host and not is_installed(preset, env, folder):
-                raise missing_command(preset)
-        elif on_host:
-            find_claude(config.settings.claude_path, env)
+        check_start(self._context, project_id, folder, options, env)
 
     def create(
         self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False
     ) -> AnySession:
         """Store a new session. It has no process until it is started or sent a prompt."""
         config = self._context.projects.settings(worktree.project_id)
-        settings = config.settings
-        record = SessionRecord(
-            id=new_id(),
-            name=options.name or ("Shell" if options.shell else "New chat"),
-            named=bool(options.name),
-            kind="terminal" if options.shell else "chat",
-            agent=SHELL if options.shell else "claude",
-            program=SHELL if options.shell else "claude",
-            fixed=fixed,
-            project_id=worktree.project_id,
-            worktree_id=worktree.id,
-            branch=worktree.branch,
-            path=worktree.path,
-            mode=options.mode or settings.default_permission_mode,
-            model=options.model or settings.default_model,
-            chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
-        )
-        if options.agent and not options.shell:
-            record = running_preset(record, find_preset(config, options.agent), options)
+        record = new_record(config, worktree, options, fixed)
         self._context.records.save(record)
         return self._add(record)
 
@@ -193,14 +148,7 @@ class Sessions:
         with self._lock:
             if session_id in self._open:
                 return self._open[session_id]
-            record = self.stored(session_id)
-            fields: dict[str, object] = {"closed": False, "fixed": False}
-            if worktree:
-                fields |= {"branch": worktree.branch, "path": worktree.path}
-            if worktree and worktree.id != record.worktree_id:  # It was allowed nothing there.
-                fields |= {"worktree_id": worktree.id, "mode": "default", "awaits_set_up": False}
-                fields["chat"] = record.chat.but(rules=[], directories=[])
-            record = record.model_copy(update=fields)
+            record = reopened(self.stored(session_id), worktree)
             self._context.records.save(record)
             return self._add(record, stored=True)
 

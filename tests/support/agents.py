@@ -12,7 +12,7 @@ from tests.support.scripted_peers import ScriptedPeers
 from tests.support.waiting import until
 
 SCREENS = Path(__file__).parents[1] / "agents/screens"
-STAND_IN = Path(__file__).with_name("stand_in.py")
+STAND_IN = Path(__file__).with_name("stand_in_agent.py")
 
 
 def prepare_claude(app, trusted=True):
@@ -71,7 +71,7 @@ def keyboard(app, id):
 
 
 class StandIn:
-    """Drives one running tests/support/stand_in.py."""
+    """Drives one running tests/support/stand_in_agent.py."""
 
     def __init__(self, app, id):
         self.id = id

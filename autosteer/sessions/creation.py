@@ -1,0 +1,82 @@
+"""Whether a session can start, and the record that it starts or reopens with."""
+
+from pathlib import Path
+
+from autosteer.agents.claude.facts import ChatFacts
+from autosteer.agents.claude.program import find_claude
+from autosteer.config.schema import Config
+from autosteer.sessions.containers import Container
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import (
+    SHELL,
+    SessionOptions,
+    SessionRecord,
+)
+from autosteer.sessions.presets import (
+    check_wishes,
+    find_preset,
+    is_installed,
+    missing_command,
+    running_preset,
+)
+from autosteer.sessions.session import Env
+from autosteer.sessions.workplace import require_folder
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+from autosteer.worktrees.model import Worktree
+
+
+def check_start(
+    context: SessionContext, project_id: str, folder: Path, options: SessionOptions, env: Env
+) -> None:
+    require_folder(folder)
+    if options.attachments and (options.shell or options.agent):
+        hint = "Start a chat, or name the file's path in the prompt."
+        raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")
+    if options.shell:
+        return
+    context.trust.require(project_id, folder)  # first, as a preset may be the repository's
+    config, env = context.projects.settings(project_id), context.environments.for_child(env)
+    on_host = Container.of(config.devcontainer) is None
+    if options.agent:
+        preset = find_preset(config, options.agent)
+        check_wishes(preset, config, options)
+        if on_host and not is_installed(preset, env, folder):
+            raise missing_command(preset)
+    elif on_host:
+        find_claude(config.settings.claude_path, env)
+
+
+def new_record(
+    config: Config, worktree: Worktree, options: SessionOptions, fixed: bool
+) -> SessionRecord:
+    settings = config.settings
+    record = SessionRecord(
+        id=new_id(),
+        name=options.name or ("Shell" if options.shell else "New chat"),
+        named=bool(options.name),
+        kind="terminal" if options.shell else "chat",
+        agent=SHELL if options.shell else "claude",
+        program=SHELL if options.shell else "claude",
+        fixed=fixed,
+        project_id=worktree.project_id,
+        worktree_id=worktree.id,
+        branch=worktree.branch,
+        path=worktree.path,
+        mode=options.mode or settings.default_permission_mode,
+        model=options.model or settings.default_model,
+        chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
+    )
+    if options.agent and not options.shell:
+        record = running_preset(record, find_preset(config, options.agent), options)
+    return record
+
+
+def reopened(record: SessionRecord, worktree: Worktree | None) -> SessionRecord:
+    fields: dict[str, object] = {"closed": False, "fixed": False}
+    if worktree:
+        fields |= {"branch": worktree.branch, "path": worktree.path}
+    if worktree and worktree.id != record.worktree_id:  # It was allowed nothing there.
+        fields |= {"worktree_id": worktree.id, "mode": "default", "awaits_set_up": False}
+        fields["chat"] = record.chat.but(rules=[], directories=[])
+    return record.model_copy(update=fields)
