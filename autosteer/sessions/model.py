@@ -54,6 +54,7 @@ class SessionRecord(Model):
     journal: str | None = None  # the file that a terminal agent needs to resume
     spoken: bool = False  # a terminal agent's conversation has had a turn
     unsent: list[str] = []  # prompts that a terminal agent has not taken yet
+    unanswered: list[str] = []  # those that it has taken since it was last at rest
     background: int = 0  # a terminal agent's tasks
     team: int = 0
     notice: str = ""  # something that went wrong beside the agent, until it is dismissed
@@ -76,6 +77,7 @@ class SessionInfo(SessionRecord):
     activity: str = ""  # what a busy agent is doing
     request: Request | None = None  # the oldest of `requests`
     requests: list[Request] = []
+    unanswered: list[str] = Field(default=[], exclude=True)  # too long to go with each change
 
     @property
     def working(self) -> bool:

@@ -115,7 +115,11 @@ class AgentSession(FollowingSession):
             self._falling_back and self._state == "starting"
         )
         state = self._state if stays else "idle" if asleep else "exited"
-        self._update(state=state, background=0, team=0)
+        # It may not have saved them, and sending them again could do their work twice.
+        if self._record.unanswered and self._state != "exited":
+            told = "The agent stopped before it had finished with this. Send it again if need be:"
+            self._update(notice="\n\n".join([told, *self._record.unanswered]))
+        self._update(state=state, background=0, team=0, unanswered=[])
 
     def _recover(self) -> None:
         cut_off = self._record.state in ("busy", "waiting")
@@ -207,7 +211,7 @@ class AgentSession(FollowingSession):
     def _took_first_prompt(self, run: AgentRun) -> None:
         if run.first_prompt:
             run.first_prompt = False
-            self._update(unsent=self._record.unsent[1:])
+            self._took_prompt()
 
     def _rest(self, run: AgentRun, now: Reading) -> None:
         finished = run.in_turn
@@ -225,7 +229,7 @@ class AgentSession(FollowingSession):
             self._finish_turn(run, now)
         elif self._state != "error":
             self._update(state="unknown" if now.phase == "unknown" else "idle")
-        return self._update()
+        return self._update(unanswered=[])
 
     def _finish_turn(self, run: AgentRun, now: Reading) -> None:
         reply, run.last_reply = run.last_reply, None

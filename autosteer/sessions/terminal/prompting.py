@@ -73,8 +73,12 @@ class PromptingSession(AskingSession):
             run.pasted_at, run.prompted_at = None, time.monotonic()
             run.counts_as_turn = not (is_command(unsent[0]) or unsent[0].startswith("!"))
             self._entered(run)
-            self._update(unsent=unsent[1:])
+            self._took_prompt()
             self._type(run, now)
+
+    def _took_prompt(self) -> None:
+        taken, unsent = self._record.unsent[:1], self._record.unsent[1:]
+        self._update(unsent=unsent, unanswered=[*self._record.unanswered, *taken])
 
     def _still_loading(self, run: AgentRun) -> bool:
         """Gemini is "ready" before it has resumed, and would answer without the conversation.

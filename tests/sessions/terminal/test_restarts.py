@@ -2,7 +2,7 @@
 
 import psutil
 
-from tests.support.agents import show
+from tests.support.agents import StandIn, ccmanager_config, show, stand_in
 from tests.support.stand_ins import script
 from tests.support.waiting import until
 
@@ -35,3 +35,19 @@ def test_an_agent_that_quits_before_its_turn_is_not_done_and_each_restart_leaves
     wanted.write_text("2")
     app.call("session.start", id=id)
     until(lambda: has_left(2))
+
+
+def test_the_prompts_of_a_turn_that_a_crash_cut_short_are_shown_again(app):
+    ccmanager_config(app, commandPresets={"presets": [stand_in()]})
+    id = app.chat("Finished", agent="stand-in")
+    agent = StandIn(app, id)
+    agent.print("\x1b]7501;state=working\x07")
+    until(lambda: show(app, id)["spoken"])
+    agent.print("\x1b]7501;state=done\x07")
+    app.wait(id, "idle")
+    for prompt in ("Under way", "Queued behind it"):
+        app.call("session.send", id=id, text=prompt)
+        until(lambda: not show(app, id)["unsent"])
+        agent.print("\x1b]7501;state=working\x07")
+    app.kill()
+    assert show(app, id)["notice"].split("\n\n")[1:] == ["Under way", "Queued behind it"]
