@@ -1,5 +1,6 @@
 """What must hold after every fault, with no help but starting the server again."""
 
+import json
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ def check_everything(user, window):
     worktrees = app.call("worktree.list")
     check_files(user, worktrees)
     check_store(user)
+    check_typed(user)
     assert git(app.repo, "worktree", "list").count("\n") + 1 == len(worktrees)
     window.expect_to_show(worktrees, renamed_chat(user))
     assert "Traceback" not in app.log(), app.log()[app.log().find("Traceback") - 300 :][:5000]
@@ -89,8 +91,19 @@ def check_store(user):
             assert texts[session, id].startswith(text.rstrip()), (session, id, text)
 
 
+def check_typed(user):
+    """A prompt for a terminal has reached the model, is on its way, or is shown in a notice."""
+    with closing(store(user.app)) as db:
+        records = [json.loads(data) for (data,) in db.execute("SELECT data FROM sessions")]
+    asked = [request["messages"][-3:] for request in list(user.app.api.requests)]
+    shown = json.dumps([asked, [record["notice"] for record in records]])
+    user.typed[:] = [text for text in user.typed if text not in shown]
+    waiting = [text for record in records for text in record["unsent"] + record["unanswered"]]
+    assert not set(user.typed) - set(waiting)
+
+
 def check_the_end(user):
-    """All that is in the trash comes back whole, and every chat can go on."""
+    """All that is in the trash comes back whole, and every agent can go on."""
     app = user.app
     for item in app.call("trash.list", sizes=False):
         app.call("trash.restore", worktree_id=item["worktree_id"])
@@ -100,6 +113,9 @@ def check_the_end(user):
         if session["kind"] == "chat":
             app.wait(session["id"])
             assert app.say(session["id"], "%%text Here.")["last_message"] == "Here."
+        elif session["agent"] == "claude":
+            app.say(session["id"], "%%text Here.")
+            until(lambda id=session["id"]: app.wait(id)["last_message"] == "Here.")
     app.stop()
     until(lambda: none(app.processes()))
 

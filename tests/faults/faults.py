@@ -32,7 +32,7 @@ class Faults:
 
     def kill_agent(self, step):
         self._let_it_begin(step)
-        return self._kill_child(step, lambda command: "stream-json" in " ".join(command))
+        return self._kill_child(step, lambda command: "claude" in command[0])
 
     def kill_watcher(self, step):
         return self._kill_child(step, lambda command: command[-1] == "watch")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from simple_websocket import ConnectionClosed
 
+from tests.support.agents import prepare_claude
 from tests.support.repos import commit
 
 MOST_WORKTREES = 5
@@ -26,9 +27,11 @@ class User:
         self.files = defaultdict(dict)  # by worktree, then by name
         self.prompts = defaultdict(list)  # by session; those that were accepted
         self.shown = defaultdict(dict)  # by session, then by item
+        self.typed = []  # prompts for the terminal that were accepted, and not yet seen again
         self.known_steps = set()
         self.undoing_in = None
         self._followed = {}
+        prepare_claude(app)
         values = {"setupCommand": SLOW_SET_UP, "checkCommand": "sleep 0.1"}
         app.call("config.set", key="project", value=values)
         app.call("config.set", key="settings.defaultPermissionMode", value="acceptEdits")
@@ -45,7 +48,7 @@ class User:
         if needs_agent and not any(chat["pid"] for chat in chats):
             return ("prompt", self.prompt()) if chats else ("task", self.task())
         actions = [self.prompt] * 3 + [self.land, self.discard, self.remove, self.restore] * 2
-        actions += [self.commit, self.update, self.undo, self.shell, self.setting]
+        actions += [self.commit, self.update, self.undo, self.shell, self.setting, self.terminal]
         actions += [self.task, self.slow_worktree] * (len(self.worktrees) < MOST_WORKTREES)
         while True:
             action = self.pick.choice(actions)
@@ -96,6 +99,23 @@ class User:
         start, client = self.call("session.shell", worktree_id=worktree["id"]), self.app.client
         text = "nohup sleep 600 >/dev/null 2>&1 &"
         return lambda: client.call("session.send", id=start()["id"], text=text)
+
+    def terminal(self):
+        """A prompt for Claude Code in a terminal, which is started or woken if need be."""
+        terminals = [
+            s["id"] for s in self.sessions if s["agent"] == "claude" and s["kind"] != "chat"
+        ]
+        text = f"Typed {next(self.numbers)} %%slow 20 0.03"
+        if terminals:
+            send = self.call("session.send", id=terminals[0], text=text)
+        else:
+            send = self.call("session.new", worktree_id=self.main, agent="claude", prompt=text)
+
+        def step():
+            send()
+            self.typed.append(text)
+
+        return step
 
     def setting(self):
         return self.call("config.set", key="settings.maxTurns", value=self.pick.randint(50, 99))
