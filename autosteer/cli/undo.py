@@ -35,7 +35,7 @@ def _take_back(cli: Cli, id: str, redo: bool, reach: str, rewind: bool, yes: boo
     if uncovered := sorted({*preview["left_alone"], *preview["too_large"]}):
         lines.append(f"Left alone, being ignored or too large: {some_of(uncovered)}.")
     if later := preview["changed_later"]:
-        lines.append(f"Left alone, having changed after the turn was cut off: {some_of(later)}.")
+        lines.append(f"Left alone, having changed after it was cut off: {some_of(later)}.")
     if preview["committed"]:
         lines.append("Commits made since stay on the branch.")
     if (files or rewind) and not preview["conflicts"]:

@@ -20,7 +20,7 @@ from autosteer.system.model import Failure, Model
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.open_turns import OpenTurns
+from autosteer.worktrees.open_turns import OpenTurns, changed_since
 from autosteer.worktrees.reverting import Reversal, chmodded, plan_reversal
 from autosteer.worktrees.steps import Step, Steps, StoredStep
 
@@ -30,6 +30,8 @@ MAX_STORE_BYTES = 2_000_000_000
 PRUNE_EVERY_SECONDS = 3600
 PRUNE_DELAY_SECONDS = 45
 LABEL_CHARACTERS = 80
+# A discard or restore that was cut off had written what it would by then.
+WRITING_SECONDS = 10
 
 Reach = Literal["step", "since"]
 """Take back one step, or that step and all that has happened since."""
@@ -50,7 +52,7 @@ class Preview(Model):
     ignored: list[str]
     """None of these three is covered."""
     changed_later: list[str]
-    """After a crash had cut the turn off, so they may not be its work, and are left alone."""
+    """After a crash had cut the step off, so they may not be its work, and are left alone."""
     committed: bool
     """The branch has moved since, and stays where it is."""
 
@@ -114,7 +116,9 @@ class Checkpoints:
                 store = self.store(entry.record.project_id)
                 changed = store.differences(stored.before.tree, after.tree)
                 touched = changed.keys() | chmodded(stored.before, after)
-                later = [] if in_time else self._open.changed_after(step_id, folder, touched)
+                later = (
+                    [] if in_time else changed_since(self._open.last_mark(step_id), folder, touched)
+                )
                 self.steps.update(
                     stored.step, after, files=len(changed), changed_later=_shown(later)
                 )
@@ -218,12 +222,24 @@ class Checkpoints:
             self._to_undo(step_id)
 
     def _to_undo(self, step_id: str) -> StoredStep:
-        """A turn that is over, but has no last checkpoint yet, gets one first."""
-        stored = self.steps.get(step_id)
-        if stored.after or stored.step.kind != "turn" or step_id in self._open:
-            return stored
-        self.end_turn(step_id)
-        return self.steps.get(step_id)
+        """A step that is over, but has no last snapshot yet, gets one first."""
+        with self._locks[self.steps.get(step_id).step.worktree_id]:
+            stored = self.steps.get(step_id)
+            if stored.after or step_id in self._open:
+                return stored
+            if stored.step.kind == "turn":
+                self.end_turn(step_id)
+            else:
+                self._end_writing(stored)
+            return self.steps.get(step_id)
+
+    def _end_writing(self, stored: StoredStep) -> None:
+        entry = self._catalog.entry(stored.step.worktree_id)
+        store, folder = self.store(entry.record.project_id), self._catalog.reader(entry).folder
+        after = store.capture(folder, store.blobs(stored.before.tree))
+        changed = store.differences(stored.before.tree, after.tree)
+        later = changed_since(stored.step.created_at + WRITING_SECONDS, folder, changed)
+        self.steps.update(stored.step, after, files=len(changed), changed_later=_shown(later))
 
     def _mark_undone(self, undone: Step, by: Step, reach: Reach) -> None:
         for step in self.steps.of_worktree(undone.worktree_id):
@@ -240,12 +256,7 @@ class Checkpoints:
             raise Problem(f"That turn has no checkpoint. {error.message}", error.hint, error.code)
         if reach == "since" and not is_turn:
             raise Problem("Only a turn has a checkpoint of all files.", code="bad_input")
-        if stored.after and reach == "step":
-            after = stored.after
-        elif is_turn:
-            after = self._snapshot(entry)
-        else:  # The server died in the middle of it.
-            after = store.capture(folder, store.blobs(stored.before.tree))
+        after = stored.after if stored.after and reach == "step" else self._snapshot(entry)
         spared = set(stored.step.changed_later if reach == "step" else [])
         return plan_reversal(store, folder, stored.before, after, spared)
 

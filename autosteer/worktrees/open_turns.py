@@ -46,13 +46,11 @@ class OpenTurns:
             self._mark(step_id)
             return True
 
-    def changed_after(self, step_id: str, worktree: Path, paths: Iterable[str]) -> list[str]:
-        """Those that were touched after its last mark; all of them if it has none."""
+    def last_mark(self, step_id: str) -> float:
         try:
-            marked_at = (self._folder / step_id).stat().st_mtime_ns
+            return (self._folder / step_id).stat().st_mtime
         except OSError:
-            return list(paths)
-        return [path for path in paths if _changed_at(worktree / path) >= marked_at]
+            return 0  # Nothing can then be told to be the turn's.
 
     def forget(self, step_id: str) -> None:
         with suppress(OSError):
@@ -76,6 +74,10 @@ class OpenTurns:
             (self._folder / step_id).touch()
 
 
-def _changed_at(file: Path) -> int:
+def changed_since(moment: float, worktree: Path, paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if _changed_at(worktree / path) >= moment]
+
+
+def _changed_at(file: Path) -> float:
     """For a file that is gone, when the nearest folder last gained or lost an entry."""
-    return next(p for p in (file, *file.parents) if os.path.lexists(p)).lstat().st_ctime_ns
+    return next(p for p in (file, *file.parents) if os.path.lexists(p)).lstat().st_ctime

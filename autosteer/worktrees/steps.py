@@ -30,7 +30,7 @@ class Step(Model):
     files: int | None = None
     """How many it changed; None until it has ended."""
     changed_later: list[str] = []
-    """Of a turn that was cut off: the files that changed between then and its last snapshot."""
+    """Of one that was cut off: the files that changed between then and its last snapshot."""
     error: Failure | None = None
     """Why there is no snapshot."""
     undone_by: str | None = None

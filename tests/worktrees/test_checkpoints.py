@@ -1,9 +1,11 @@
 import random
+import time
 from contextlib import contextmanager
 
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.steps import Step
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import (
     CONVERSIONS,
@@ -165,7 +167,7 @@ def test_undoing_a_turn_that_was_cut_off_keeps_what_was_edited_afterwards(
     (path / "old/agent").unlink()
     write(path, {"agent": "2", "both": "2", "made": "2"})
     mark = bench.home.checkpoints / "open" / step
-    until(lambda: mark.stat().st_mtime_ns > (path / "made").stat().st_ctime_ns)
+    until(lambda: mark.stat().st_mtime > (path / "made").stat().st_ctime)
 
     if cut_off_by == "a crash":
         bench.close()
@@ -190,3 +192,18 @@ def test_undoing_a_turn_that_was_cut_off_keeps_what_was_edited_afterwards(
     checkpoints.revert(step, "since")
     assert contents(path) == before
     assert not mark.exists()
+
+
+@pytest.mark.parametrize(("seconds_ago", "left"), [(0, "before"), (60, "now")])
+def test_a_discard_that_was_cut_off_is_undone_unless_the_file_changed_later(
+    bench, seconds_ago, left
+):
+    project, _ = bench.add({"a": "before"})
+    worktree, path = bench.new(project, "feat/x")
+    checkpoints = bench.worktrees.checkpoints
+    step = Step(worktree_id=worktree, kind="discard", created_at=time.time() - seconds_ago)
+    checkpoints.steps.add(step, checkpoints.store(project).capture(path, ["a"]))
+    write(path, {"a": "now"})
+    bench.restart()
+    bench.worktrees.checkpoints.revert(step.id, "step")
+    assert (path / "a").read_text() == left
