@@ -57,7 +57,17 @@ def test_from_a_task_to_the_trash(app, page, open_ui):
     assert readme.read_text() == "# Store\n"
 
     press("ControlOrMeta+Comma", focus=page.get_by_label("Search settings"))
-    press("Escape", focus=files)
+    page.keyboard.type("runCommands")
+    button("Add", screen.main).press("Enter")
+    expect(page.get_by_placeholder("Name")).to_be_focused()
+    page.keyboard.type("Docs")
+    page.get_by_placeholder("Command").fill("make docs")
+    button("Save").press("Enter")
+    expect(button("Save")).to_be_hidden()
+    saved = app.call("config.get", key="project.runCommands")["value"]
+    assert saved == [{"name": "Docs", "command": "make docs"}]
+    expect(page.get_by_label("Search settings")).to_be_focused()
+    press("Escape", "Escape", focus=files)
 
     commit(app.repo, {"README.md": "# Market\n"})
     press("ControlOrMeta+Shift+M", focus=button("Merge", dialog))

@@ -8,7 +8,7 @@ import { Boundary } from "../kit/Boundary";
 import { Toasts } from "../kit/Callout";
 import { Dialogs } from "../kit/dialogs";
 import { Empty } from "../kit/Empty";
-import { keepFocus, useArrivalFocus } from "../kit/focus";
+import { focusView, keepFocus } from "../kit/focus";
 import { Splitter } from "../kit/Splitter";
 import { attempt } from "../kit/toasts";
 import { addEveryRepository, RecentProjects } from "../projects/AddProject";
@@ -35,7 +35,7 @@ export function Locked() {
 }
 
 function Welcome({ project }: Selection) {
-  useArrivalFocus();
+  useEffect(focusView, []);
   return (
     <main className="welcome fill">
       {project ? (

@@ -1,11 +1,11 @@
 /** Pages take the place of the worktree, until one is selected again. */
 
 import { ChartColumn, LayoutGrid, type LucideIcon, Settings, Trash2, X } from "lucide-react";
-import type { ComponentType, KeyboardEvent, ReactNode } from "react";
+import { type ComponentType, type KeyboardEvent, type ReactNode, useEffect } from "react";
 import type { Action } from "../actions/action";
 import { getSaved, save } from "../api/saved";
 import { IconButton } from "../kit/Button";
-import { useArrivalFocus } from "../kit/focus";
+import { focusView } from "../kit/focus";
 import { onDemand } from "../kit/onDemand";
 
 interface Page {
@@ -59,7 +59,7 @@ interface FrameProps {
 }
 
 export function PageFrame({ title, icon: Icon, tools, children }: FrameProps) {
-  useArrivalFocus();
+  useEffect(focusView, []);
   const closeOnEscape = ({ key, target, currentTarget }: KeyboardEvent) => {
     // A field that holds text has its own use for the key, and so has an open menu.
     const isTaken = (target as HTMLInputElement).value || !currentTarget.contains(target as Node);

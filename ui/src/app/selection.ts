@@ -5,6 +5,7 @@ import { type Live, useLive } from "../api/live";
 import { getSaved, save, useSaved } from "../api/saved";
 import { rowsWith } from "../api/tables";
 import type { Project, SessionInfo, Worktree } from "../api/types";
+import { focusView } from "../kit/focus";
 
 export const TERMINAL_TAB = "terminal";
 export const CHANGES_TAB = "changes";
@@ -93,6 +94,7 @@ export function select(worktreeId: string, tab?: string) {
   if (tab) save(`tab:${worktreeId}`, tab);
   save("worktree", worktreeId);
   save("page", "");
+  setTimeout(focusView);
 }
 
 export const selectSession = (session: SessionInfo) =>

@@ -1,7 +1,7 @@
 import { MessageSquare, Square, SquareCheck } from "lucide-react";
 import { type CSSProperties, useEffect, useRef } from "react";
 import type { FileChange } from "../api/types";
-import { useArrivalFocus } from "../kit/focus";
+import { offerFocus } from "../kit/focus";
 import { DiffStat } from "../kit/indicators";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { useNotes, useViewed } from "./notes";
@@ -36,7 +36,7 @@ export function FileList({ worktreeId, files, selected, onSelect }: FileListProp
   const list = useRef<ListHandle>(null);
   const { isViewed, toggle } = useViewed(worktreeId);
   const notes = useNotes(worktreeId);
-  useArrivalFocus();
+  useEffect(offerFocus, []);
   const index = files.indexOf(selected);
   useEffect(() => {
     list.current?.show(index);

@@ -44,18 +44,21 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
         {children}
         <span className="row push">
           {onStop && (
-            <Button icon={Square} title="Stop the agent" onClick={onStop}>
-              Stop <kbd aria-hidden>Esc</kbd>
+            <Button icon={Square} aria-label="Stop" title="Stop the agent (Esc)" onClick={onStop}>
+              <span className={typed ? "when-wide" : ""}>
+                Stop <kbd aria-hidden>Esc</kbd>
+              </span>
             </Button>
           )}
           {onStop && typed && (
             <Button
               icon={ListEnd}
+              aria-label="Queue"
               title="Send it when this turn is over (Alt+Enter)"
               disabled={pending}
               onClick={() => send(true)}
             >
-              Queue
+              <span className="when-wide">Queue</span>
             </Button>
           )}
           {(!onStop || typed) && (

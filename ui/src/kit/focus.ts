@@ -1,6 +1,6 @@
 /** Keeps the keyboard's focus in sight, and on something that can use it. */
 
-import { useEffect } from "react";
+import { isDialogOpen } from "./dialogs";
 
 /** Where an area wants the focus. */
 const HOME = "[data-autofocus]:not(:disabled), [cmdk-input], .xterm-helper-textarea";
@@ -25,12 +25,13 @@ export function focusNextArea() {
   focusIn(areas[(at + 1) % areas.length]);
 }
 
-/** For a view that has just appeared. It leaves the focus with a control that is in use. */
-export function useArrivalFocus(ready = true) {
-  useEffect(() => {
-    const waiting = "body, main, [role=tabpanel], main [role=tab], .sidebar button";
-    if (ready && document.activeElement?.matches(waiting)) focusIn(document.querySelector("main"));
-  }, [ready]);
+export function focusView() {
+  if (!isDialogOpen()) focusIn(document.querySelector("main"));
+}
+
+/** For what appears late in a view. It leaves the focus with any control that has it. */
+export function offerFocus() {
+  if (document.activeElement?.matches("body, [role=tabpanel]")) focusView();
 }
 
 /** When the focused element goes or is disabled, browsers drop the focus and say nothing. */

@@ -67,7 +67,10 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
   const tabs = useLive(useShallow((live) => movableTabs(live, worktree.id)));
   return (
     <Tabs label="Sessions">
-      <div className="session-tabs">
+      <div
+        className="session-tabs"
+        onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
+      >
         {tabs.length === 0 && (
           <Tab selected={tab === START_TAB} onSelect={() => select(worktree.id, START_TAB)}>
             <StatusIcon status="idle" /> New chat

@@ -7,7 +7,7 @@ import { openEditor } from "../app/editor";
 import { CHANGES_TAB, partsOfTab, TERMINAL_TAB, worktreeName } from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
-import { Callout } from "../kit/Callout";
+import { Callout, WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { useMediaQuery } from "../kit/hooks";
 import { DiffStat } from "../kit/indicators";
@@ -19,7 +19,6 @@ import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
 import { conversationActions } from "../sessions/conversations";
 import { Chat, SessionView, WorktreeShell } from "../sessions/SessionView";
-import { newTask } from "../tasks/actions";
 import { removeWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
@@ -36,9 +35,11 @@ interface ViewProps {
 }
 
 function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
+  const project = useLive((live) => live.projects[worktree.project_id]?.name);
   return (
     <header className="view-header row">
       <GitBranch className="muted" />
+      {worktree.is_main && <span className="muted truncate">{project} /</span>}
       <h1 className="truncate" title={`${worktreeName(worktree)}\n${worktree.path}`}>
         {worktreeName(worktree)}
       </h1>
@@ -69,6 +70,19 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
   );
 }
 
+const loss = ({ is_main, path }: Worktree) =>
+  is_main
+    ? {
+        message: "This repository's folder is gone",
+        hint: `Put \`${path}\` back to go on, or remove the project.`,
+        action: removeProject,
+      }
+    : {
+        message: "This worktree's folder is gone",
+        hint: `Put \`${path}\` back to go on, or move the worktree to the trash. Restoring it from there brings back whatever was committed or staged.`,
+        action: removeWorktree,
+      };
+
 function Content({ worktree, tab, session }: ViewProps) {
   const { panel, sessionId } = partsOfTab(tab);
   const subject = useLive((live) => live.sessions[sessionId]);
@@ -76,14 +90,10 @@ function Content({ worktree, tab, session }: ViewProps) {
   if (Panel && subject) return <Panel session={subject} />;
   if (session) return <SessionView worktree={worktree} session={session} />;
   if (worktree.missing) {
+    const { message, hint, action } = loss(worktree);
     return (
-      <Empty
-        icon={FolderX}
-        title="This worktree's folder is gone"
-        actions={<ActionButton action={worktree.is_main ? newTask : removeWorktree} large />}
-      >
-        Put <code>{worktree.path}</code> back to go on here, or move the worktree to the trash.
-        Restoring it from there brings back whatever was committed or staged.
+      <Empty icon={FolderX} title={message} actions={<ActionButton action={action} large />}>
+        <WithCode text={hint} />
       </Empty>
     );
   }
@@ -91,13 +101,21 @@ function Content({ worktree, tab, session }: ViewProps) {
   return tab === CHANGES_TAB ? <ChangesView worktree={worktree} /> : <Chat worktree={worktree} />;
 }
 
-function problemOf({ missing, error, path }: Worktree, session?: SessionInfo) {
-  if (!missing) return error ? { message: "Git could not read this worktree.", hint: error } : null;
+function Trouble({ worktree, session }: Omit<ViewProps, "tab">) {
+  const { missing, error } = worktree;
+  if (!missing)
+    return (
+      error && (
+        <Callout warning problem={{ message: "Git could not read this worktree.", hint: error }} />
+      )
+    );
+  const lost = loss(worktree);
   return (
-    session && {
-      message: "This worktree's folder is gone.",
-      hint: `Put \`${path}\` back to go on, or move the worktree to the trash. Restoring it from there brings back whatever was committed or staged.`,
-    }
+    session && (
+      <Callout warning problem={lost}>
+        <ActionButton action={lost.action} />
+      </Callout>
+    )
   );
 }
 
@@ -111,9 +129,7 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
       <main className="worktree fill">
         <Header worktree={worktree} roomy={roomy} />
         <SessionTabs worktree={worktree} tab={tab} />
-        <Callout warning problem={problemOf(worktree, session)}>
-          {worktree.missing && !worktree.is_main && <ActionButton action={removeWorktree} />}
-        </Callout>
+        <Trouble worktree={worktree} session={session} />
         <WorktreeNotices worktree={worktree} />
         <div className="fill" role="tabpanel" tabIndex={-1}>
           <Boundary key={`${worktree.id}:${tab}`}>

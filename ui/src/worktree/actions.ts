@@ -17,7 +17,7 @@ import { PANELS } from "./panels";
 import { maximize } from "./tabs";
 
 /** In a narrower window the side panel folds away. */
-export const ROOM_FOR_PANEL = "(min-width: 1150px)";
+export const ROOM_FOR_PANEL = "(min-width: 1240px)";
 
 export const showTerminal: Action = {
   title: "Show terminal",
