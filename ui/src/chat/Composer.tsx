@@ -44,7 +44,7 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
         {children}
         <span className="row push">
           {onStop && (
-            <Button icon={Square} aria-label="Stop" title="Stop the agent (Esc)" onClick={onStop}>
+            <Button icon={Square} title="Stop the agent (Esc)" onClick={onStop}>
               <span className={typed ? "when-wide" : ""}>
                 Stop <kbd aria-hidden>Esc</kbd>
               </span>
@@ -53,7 +53,6 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
           {onStop && typed && (
             <Button
               icon={ListEnd}
-              aria-label="Queue"
               title="Send it when this turn is over (Alt+Enter)"
               disabled={pending}
               onClick={() => send(true)}

@@ -131,8 +131,8 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
         <SessionTabs worktree={worktree} tab={tab} />
         <Trouble worktree={worktree} session={session} />
         <WorktreeNotices worktree={worktree} />
-        <div className="fill" role="tabpanel" tabIndex={-1}>
-          <Boundary key={`${worktree.id}:${tab}`}>
+        <div key={`${worktree.id}:${tab}`} className="fill" role="tabpanel" tabIndex={-1}>
+          <Boundary>
             <Content worktree={worktree} tab={tab} session={session} />
           </Boundary>
         </div>
