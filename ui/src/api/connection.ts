@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { connect } from "./bridge";
 
 /** `locked`: a browser whose link was used, or whose server has since restarted. */
-export type ConnectionStatus = "connecting" | "online" | "reconnecting" | "locked" | "stopping";
+type ConnectionStatus = "connecting" | "online" | "reconnecting" | "locked" | "stopping";
 
 interface Connection {
   status: ConnectionStatus;

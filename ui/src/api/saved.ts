@@ -47,9 +47,6 @@ export const getSaved = <Key extends keyof Saved>(key: Key) => useStore.getState
 export const useSaved = <Key extends keyof Saved>(key: Key) =>
   useStore((state) => state.values[key]);
 
-export const useAllSaved = <T>(select: (values: Partial<Saved>) => T) =>
-  useStore((state) => select(state.values));
-
 /** An empty value removes the key. */
 export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
   useStore.setState(({ values, unsaved, timer }) => ({

@@ -86,6 +86,9 @@ export function OpenFolderDialog({
           </VirtualList>
         )}
       </div>
+      {listing?.truncated && (
+        <p className="muted small">Not all of its folders are listed. Type the path of another.</p>
+      )}
       <Callout problem={problem} />
     </Dialog>
   );
