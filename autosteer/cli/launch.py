@@ -14,8 +14,9 @@ from autosteer.cli.base import Cli, command, plain, yes_option
 from autosteer.cli.habits import MULTI_PROJECT_ROOT, Habits
 from autosteer.client.follow import follow
 from autosteer.client.machine import Machine, ThisMachine
-from autosteer.system import desktop, wsl
+from autosteer.system import desktop
 from autosteer.system.errors import Problem
+from autosteer.system.user_paths import user_folder
 
 
 @command(name="open")
@@ -100,10 +101,7 @@ def _show(cli: Cli, machine: Machine, place: Callable[[], str], browser: bool, d
 def _local_place(cli: Cli, path: str | None) -> str:
     """The query that selects a worktree. A mere project keeps the selection that it had."""
     if path:
-        folder = Path(wsl.linux_path(path)).expanduser()
-        if not folder.is_dir():
-            raise Problem(f"There is no folder {path}.", "Check the path.", "not_found")
-        os.chdir(folder)
+        os.chdir(user_folder(path))
         return f"worktree={cli.worktree()['id']}"
     try:
         if not cli.project_id_if_any():

@@ -9,7 +9,7 @@ from typing import Any
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
 
-_RETRY_S = 1
+_RETRY_SECONDS = 1
 
 
 def follow(connect: Callable[[], Client | None], path: str, *, only_new: bool) -> Iterator[Any]:
@@ -32,4 +32,4 @@ def _batches(connect: Callable[[], Client | None], path: str) -> Iterator[list[A
                     update = json.loads(message)
                     rows = [row for table in update.get("tables", {}).values() for row in table]
                     yield rows + [c["row"] for c in update.get("changes", []) if c["op"] == "put"]
-        time.sleep(_RETRY_S)
+        time.sleep(_RETRY_SECONDS)

@@ -16,7 +16,7 @@ from autosteer.system.bundle import build_id
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
-_CLAIM_RETRY_S = 0.02
+_CLAIM_RETRY_SECONDS = 0.02
 
 
 class Address:
@@ -63,7 +63,7 @@ class Claim:
         while not (other := find_server(home)):
             if _try_lock(lock, fcntl.LOCK_EX):
                 return
-            time.sleep(_CLAIM_RETRY_S)
+            time.sleep(_CLAIM_RETRY_SECONDS)
         raise Problem(
             f"The server is already running, as process {other.pid}.",
             "`autosteer stop` stops it and its agents.",

@@ -13,7 +13,7 @@ from autosteer.server.services import Services
 log = logging.getLogger(__name__)
 
 LOOPBACK = "127.0.0.1"
-NO_POLLING_S = 86_400
+NO_POLLING_SECONDS = 86_400
 
 
 class Handler(WSGIRequestHandler):
@@ -37,6 +37,6 @@ def listen(services: Services) -> int:
     server.socket.set_inheritable(False)
     with suppress(OSError):
         remembered.write_text(str(port))
-    threading.Thread(target=server.serve_forever, args=(NO_POLLING_S,), daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=(NO_POLLING_SECONDS,), daemon=True).start()
     log.info("Listening on port %d", port)
     return port

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from autosteer.client.locks import Claim
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.memory import return_freed_memory
+from autosteer.system.open_files import allow_more_open_files
 from autosteer.system.paths import Home
 
 # A key that is being relayed waits at most this long for each thread that is computing.
-SWITCH_INTERVAL_S = 0.001
+SWITCH_INTERVAL_SECONDS = 0.001
 
 
 def serve_on_demand(home: Home) -> None:
@@ -35,7 +36,8 @@ def serve_until_stopped(
     home.create()
     claim = Claim(home)
     return_freed_memory()
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    allow_more_open_files()
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     gc.disable()  # Starting makes next to no garbage.
     # Loaded only now, so that a server which loses the race for the lock costs little.
     from autosteer.server.listener import listen

@@ -31,7 +31,6 @@ from autosteer.store.database import Database
 from autosteer.store.ui_state import UiState
 from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
-from autosteer.system.open_files import allow_more_open_files
 from autosteer.system.paths import Home
 from autosteer.tasks.importing import Importer
 from autosteer.tasks.tasks import Tasks
@@ -44,7 +43,6 @@ log = logging.getLogger(__name__)
 
 class Services:
     def __init__(self, home: Home) -> None:
-        allow_more_open_files()
         self.home = home
         self.environments = Environments()
         self.bus = bus = Bus()

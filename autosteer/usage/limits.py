@@ -9,7 +9,7 @@ from autosteer.agents.claude.protocol import Limit
 from autosteer.events.bus import Bus
 from autosteer.system.model import Model
 
-ASK_EVERY_S = 60
+ASK_EVERY_SECONDS = 60
 
 
 class PlanLimit(Model):
@@ -39,7 +39,7 @@ class Limits:
 
     def is_stale(self) -> bool:
         """True once a minute, since asking makes Claude Code call its server."""
-        stale = time.time() - self._asked_at > ASK_EVERY_S
+        stale = time.time() - self._asked_at > ASK_EVERY_SECONDS
         self._asked_at = time.time() if stale else self._asked_at
         return stale
 

@@ -13,7 +13,7 @@ from autosteer.window.bridge import Bridge, page_url
 from autosteer.window.geometry import MIN_SIZE, Geometry
 from autosteer.window.toolkit import Toolkit
 
-_PAGE_TIMEOUT_S = 2.0
+_PAGE_TIMEOUT_SECONDS = 2.0
 # A page that takes the matter in hand cancels the event. It then saves its drafts and quits.
 _ASK_PAGE = (
     "dispatchEvent(new Event('autosteer:close-requested', {cancelable: true})) ? 'no' : 'taken'"
@@ -78,7 +78,7 @@ class AppWindow:
         return False
 
     def _ask_page(self) -> None:
-        unanswered = threading.Timer(_PAGE_TIMEOUT_S, self._quit)
+        unanswered = threading.Timer(_PAGE_TIMEOUT_SECONDS, self._quit)
         unanswered.start()
         taken = self._window.run_js(_ASK_PAGE) == "taken"
         unanswered.cancel()

@@ -8,7 +8,7 @@ from autosteer.sessions.model import Mode, State
 
 
 def test_a_home_folder_of_nobody_is_an_error_like_any_other(app):
-    for command in (("project", "add"), ("project", "discover")):
+    for command in (("project", "add"), ("project", "discover"), ("open", "--browser")):
         assert "~nobody-here/x" in app.cli(*command, "~nobody-here/x", code=1).stderr
     app.call("config.set", key="worktree.autoDirectory", value=True)
     app.call("config.set", key="worktree.autoDirectoryPattern", value="~nobody-here/{branch}")

@@ -26,7 +26,7 @@ from autosteer.system.paths import Home
 
 _LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 # Logins that are refused in quick succession get an address banned.
-_AFTER_DENIAL_S = 60
+_AFTER_DENIAL_SECONDS = 60
 
 
 class RemoteClient(Client):
@@ -151,7 +151,7 @@ class RemoteMachine:
 
     def _note_denial(self, problem: Problem) -> Problem:
         if problem.code == "ssh_denied":
-            self._denial = (time.monotonic() + _AFTER_DENIAL_S, problem)
+            self._denial = (time.monotonic() + _AFTER_DENIAL_SECONDS, problem)
         return problem
 
     def _forward(self, port: int) -> int:

@@ -26,7 +26,7 @@ _PASSED_ON = (
     "Sec-WebSocket-Version",
 )
 _CHUNK = 1 << 16
-_NO_POLLING_S = 86_400
+_NO_POLLING_SECONDS = 86_400
 
 
 class Relay(ThreadingHTTPServer):
@@ -41,7 +41,9 @@ class Relay(ThreadingHTTPServer):
         self.files["/"] = page.UI_FOLDER / "index.html"
         self.tunnel: tuple[Path, int] | None = None
         """The socket that leads to the remote server, and that server's port."""
-        threading.Thread(target=self.serve_forever, args=(_NO_POLLING_S,), daemon=True).start()
+        threading.Thread(
+            target=self.serve_forever, args=(_NO_POLLING_SECONDS,), daemon=True
+        ).start()
 
     def server_bind(self) -> None:
         """Without the look-up of our own name, which can take seconds."""
