@@ -71,7 +71,7 @@ def test_from_a_task_to_the_trash(app, page, open_ui):
 
     commit(app.repo, {"README.md": "# Market\n"})
     press("ControlOrMeta+Shift+M", focus=button("Merge", dialog))
-    page.keyboard.press("Enter")
+    dialog.get_by_label("Commit message").press("ControlOrMeta+Enter")
     expect(dialog).to_contain_text("Nothing was merged")
     expect(button("Merge", dialog)).to_be_focused()
     git(app.repo, "reset", "-q", "--hard", "HEAD~")

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
 import { save, useSaved } from "../api/saved";
 import type { Worktree } from "../api/types";
@@ -65,9 +65,6 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
     showToast({ message: `Committed: ${message.split("\n")[0]}`, done: true });
     close();
   };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(commit);
-  };
   return (
     <Dialog
       title="Commit"
@@ -88,7 +85,6 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
         data-autofocus
         value={message}
         onChange={(event) => setMessage(event.target.value)}
-        onKeyDown={onKeyDown}
       />
       {!listing.data && !listing.problem && <Loading />}
       {listing.data?.length === 0 && <p className="muted">Everything is committed.</p>}

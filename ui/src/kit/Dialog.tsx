@@ -1,6 +1,6 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import { Button, IconButton } from "./Button";
 import { showDialog } from "./dialogs";
 import { focusIn } from "./focus";
@@ -43,11 +43,19 @@ interface DialogProps extends ModalProps {
   onSubmit?: () => void;
 }
 
+/** In a text area, Enter alone starts a line. */
+function submitOnControlEnter(event: KeyboardEvent) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  event.currentTarget.querySelector<HTMLElement>("[type=submit]")?.click();
+}
+
 export function Dialog({ title, footer, onClose, onSubmit, children }: DialogProps) {
   return (
     <Modal onClose={onClose}>
       <form
         className="fill"
+        onKeyDown={submitOnControlEnter}
         onSubmit={(event) => {
           event.preventDefault();
           onSubmit?.();
