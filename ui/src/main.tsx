@@ -12,6 +12,7 @@ import { App, Locked } from "./app/App";
 import { listenToWindow } from "./app/closing";
 import { reportImport } from "./app/imported";
 import { getSelection, select } from "./app/selection";
+import { trimStyleCache } from "./app/styleCache";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
@@ -70,6 +71,7 @@ function failed(error: unknown) {
 followTheme();
 followFonts();
 keepSpinnersInStep();
+trimStyleCache();
 // Opening a new link in this tab changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.hash.startsWith("#link=") && location.reload());
 // A web view would leave the app to show a file that is dropped on it.
