@@ -7,14 +7,15 @@ const DELAY_MS = 30_000;
  * only when a style sheet changes. So one does, a while after there has been activity.
  */
 export function trimStyleCache() {
-  let timer: number | undefined;
+  let due = false;
   const trim = () => {
-    timer = undefined;
+    due = false;
     const sheet = document.styleSheets[0];
     sheet?.deleteRule(sheet.insertRule("unused {}", sheet.cssRules.length));
   };
   const trimLater = () => {
-    timer ??= window.setTimeout(trim, DELAY_MS);
+    if (!due) setTimeout(trim, DELAY_MS);
+    due = true;
   };
   addEventListener("focusin", trimLater);
   useLive.subscribe(trimLater);
