@@ -22,6 +22,9 @@ class Gtk:
             set_privately("WEBKIT_DISABLE_DMABUF_RENDERER", "1")  # Saves about 70 MB.
         # Else views that were closed wait for a full collection, until they hold hundreds of MB.
         set_privately("JSC_useGenerationalGC", "0")
+        # Optimising only the code that is really hot saves about 12 MB.
+        set_privately("JSC_thresholdForOptimizeAfterWarmUp", "20000")
+        set_privately("JSC_useFTLJIT", "0")
         set_privately("EGL_LOG_LEVEL", "fatal")  # pywebview would set it for our children too.
         try:
             self._gtk = gtk = import_module("webview.platforms.gtk")
