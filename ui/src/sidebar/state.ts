@@ -19,7 +19,11 @@ export async function loadSidebarState() {
 export function useFreshSidebarState() {
   const revision = useSettingsRevision();
   // Trusting a project brings its own settings in.
-  const projects = useLive((live) => live.projects);
+  const projects = useLive((live) =>
+    Object.values(live.projects)
+      .map(({ id, trusted }) => `${id}:${trusted}`)
+      .join(),
+  );
   useEffect(() => {
     const refresh = () => loadSidebarState().catch(() => {});
     refresh();
