@@ -17,6 +17,11 @@ from tests.support.waiting import until
 def test_from_launch_to_a_finished_turn_and_back(app):
     editor = StandIn(app.bin, "code")
     with virtual_desktop() as desktop:
+        # The window is open by the time that a new server refuses the folder.
+        refused = app.cli(app.bin, env=desktop.env, code=1).stderr
+        assert "not a git repository" in refused.lower() and "Traceback" not in refused
+        app.stop()
+
         window = Window(desktop, app, "--debug")
         session = window.start_task("Add a total" + tool("Bash", command="echo 1 > cart.txt"))
         window.wait_for_title(f"(1) {session['branch']}")
