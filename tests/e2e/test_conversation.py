@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.e2e.screen import tool
 from tests.support import tampered
 from tests.support.repos import write
+from tests.support.waiting import until
 
 MARKDOWN = (
     "| a | b |\n|---|---|\n| 1 | 2 |\n\n```python\nimport os\n```\n\n"
@@ -110,6 +111,12 @@ def test_errors_limits_and_odd_lines_are_cards_with_a_next_step(app, page, open_
     screen.button("Tool").click()
     screen.button("Show all").click()
     expect(screen.chat.get_by_text("of 5,000,000 characters")).to_be_visible()
+
+    app.say(id, "%%huge 110000")
+    reply = screen.chat.locator(".message:not(.prompt)").filter(has_text="Show all")
+    reply.hover()
+    screen.button("Copy reply", reply).click()
+    until(lambda: page.evaluate("navigator.clipboard.readText()").count("many words") == 10_000)
 
     limit = {"status": "allowed_warning", "rateLimitType": "five_hour", "utilization": 0.91}
     event = {"type": "rate_limit_event", "rate_limit_info": limit | {"resetsAt": time.time() + 900}}

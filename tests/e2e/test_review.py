@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.fake_gh import FakeGh, check_run
 from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 TEXT = "".join(f"line {number}\n" for number in range(1, 31))
@@ -43,6 +44,24 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     screen = open_ui()
     expect(panel.locator(".note")).to_have_text("Just a note")
     expect(button("Viewed a.txt")).to_have_attribute("aria-pressed", "true")
+
+    button("Comment on line 2").last.click()
+    page.keyboard.type("Half written")
+    screen.go_to("main")
+    screen.go_to("feat/x")
+    expect(panel.locator(".note")).to_have_text(["Half written", "Just a note"])
+
+    # A failure is told even if its dialog was hidden meanwhile.
+    hidden = app.folder / "hidden"
+    refusing = f"until [ -e {hidden} ]; do sleep 0.02; done; echo Lint failed; exit 1"
+    hook = script(app.repo / ".git/hooks/pre-commit", refusing)
+    button("Commit…").click()
+    button("Commit all").click()
+    button("Hide").click()
+    hidden.touch()
+    expect(page.locator(".toast").get_by_role("alert")).to_contain_text("Lint failed")
+    hook.unlink()
+    git(path, "reset", "-q")
 
     button("Commit…").click()
     dialog.get_by_role("checkbox", name="b.txt").click()

@@ -1,5 +1,13 @@
 import { Undo2 } from "lucide-react";
-import { type CSSProperties, type KeyboardEvent, useMemo, useRef, useState } from "react";
+import {
+  type CSSProperties,
+  type KeyboardEvent,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { FileDiff, Hunk } from "../api/types";
 import { DiffRow } from "../code/DiffRow";
 import { type DiffLine, hunkTokens } from "../code/diff";
@@ -82,12 +90,16 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
     setDraft(undefined);
     frame.current?.querySelector("section")?.focus({ preventScroll: true });
   };
-  const saveNote = () => {
-    if (!choice || !draft?.text.trim()) return;
+  const storeDraft = () => {
+    if (!choice || !draft?.text.trim()) return false;
     const note = { ...(draft.replaces ?? noteOn(diff.path, choice.lines)), text: draft.text };
     changeNotes(worktreeId, draft.replaces ? [draft.replaces] : [], [note]);
-    closeEditor();
+    return true;
   };
+  const saveNote = () => storeDraft() && closeEditor();
+  // Going to another file or worktree must not lose a comment that is half written.
+  const onLeave = useEffectEvent(storeDraft);
+  useEffect(() => () => void onLeave(), []);
   const changed = onDiscard ? (choice?.lines.filter(({ kind }) => kind !== "context") ?? []) : [];
   const discardChosen = () => {
     if (choice && changed.length) onDiscard?.(changed, choice.digest);

@@ -9,7 +9,7 @@ import { formatCost, formatTokens } from "../kit/format";
 import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import { RequestCard } from "../requests/RequestCard";
-import { ChatContext, useShortPath, useWhole } from "./context";
+import { ChatContext, useShortPath, useWhole, wholeOf } from "./context";
 import { forkChat } from "./forking";
 import { Markdown } from "./Markdown";
 import { Prompt } from "./Prompt";
@@ -35,7 +35,7 @@ function Reply({ item }: { item: TextItem }) {
         {body}
         {item.status !== "open" && !item.parent_id && (
           <div className="message-actions row">
-            <CopyButton label="Copy reply" text={text} />
+            <CopyButton label="Copy reply" text={async () => (await wholeOf(id, item)).text} />
             <IconButton
               icon={GitFork}
               label="Fork from here"

@@ -45,7 +45,7 @@ export function Prompt({ item }: { item: PromptItem }) {
       <Attachments files={attachments} />
       {status === "sent" && (
         <div className="message-actions row">
-          <CopyButton label="Copy message" text={text} />
+          <CopyButton label="Copy message" text={async () => (await wholeOf(id, item)).text} />
           <IconButton icon={History} label="Restore to here" onClick={() => submit(restore)} />
           <IconButton
             icon={GitFork}

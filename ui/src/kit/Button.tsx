@@ -48,10 +48,16 @@ export function IconButton({ icon: Icon, label, className = "", ...rest }: IconB
   );
 }
 
-export function CopyButton({ label, text }: { label: string; text: string }) {
+interface CopyButtonProps {
+  label: string;
+  /** A function, for text that has to be fetched. */
+  text: string | (() => Promise<string>);
+}
+
+export function CopyButton({ label, text }: CopyButtonProps) {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
-    await writeClipboard(text);
+    await writeClipboard(typeof text === "string" ? text : await text());
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };

@@ -1,5 +1,6 @@
-import { useCallback, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useRef, useState, useSyncExternalStore } from "react";
 import { failedWith, type Problem, toProblem } from "../api/failure";
+import { showToast } from "./toasts";
 
 export function useMediaQuery(query: string): boolean {
   const subscribe = useCallback(
@@ -13,8 +14,18 @@ export function useMediaQuery(query: string): boolean {
   return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
 }
 
-/** Runs a form's work, and holds whether it is under way and why it last failed. */
+/**
+ * Runs a form's work, and holds whether it is under way and why it last failed. If the form has
+ * gone by then, as a hidden dialog has, the failure is shown as a toast.
+ */
 export function useSubmit() {
+  const shown = useRef(true);
+  useEffect(
+    () => () => {
+      shown.current = false;
+    },
+    [],
+  );
   const [pending, setPending] = useState(false);
   const [problem, setProblem] = useState<Problem | null>(null);
   const submit = async (work: () => Promise<unknown>) => {
@@ -24,10 +35,11 @@ export function useSubmit() {
     try {
       await work();
     } catch (error) {
-      if (!failedWith(error, "cancelled")) setProblem(toProblem(error));
+      if (!failedWith(error, "cancelled"))
+        (shown.current ? setProblem : showToast)(toProblem(error));
     } finally {
       setPending(false);
     }
   };
-  return { pending, problem, submit };
+  return { pending, problem, submit, isShown: () => shown.current };
 }

@@ -84,7 +84,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
   const checkCommand = useProjectOptions(projectId)?.checkCommand;
   const [check, setCheck] = useState(true);
   const first = useCommitFirst(ids);
-  const { pending, problem, submit } = useSubmit();
+  const { pending, problem, submit, isShown } = useSubmit();
 
   const land = async (worktree_ids: string[]) => {
     setOutcomes([]);
@@ -103,9 +103,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     const untrusted = failed.find(({ error }) => error?.code === "untrusted");
     const folder = all.find(({ id }) => id === untrusted?.worktree_id)?.path;
     if (folder && (await askForTrust(projectId, folder))) return land(left);
-    // The dialog may have been hidden meanwhile.
-    if (!document.getElementById("landing"))
-      for (const { error } of failed) error && showToast(error);
+    if (!isShown()) for (const { error } of failed) error && showToast(error);
   };
 
   return (
@@ -119,7 +117,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
         </SubmitButtons>
       }
     >
-      <fieldset id="landing" className="plain stack" disabled={pending}>
+      <fieldset className="plain stack" disabled={pending}>
         {!only && (
           <Queue
             offered={all.filter((worktree) => canLand(worktree) && worktree.files > 0)}

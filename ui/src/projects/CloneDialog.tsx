@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import { call, useLive } from "../api";
 import { Failure } from "../api/failure";
 import { whenLive } from "../api/live";
@@ -8,7 +8,6 @@ import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
 import { SubmitButtons } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
-import { showToast } from "../kit/toasts";
 import { JobProgress } from "./JobProgress";
 import { showProject } from "./showProject";
 
@@ -17,14 +16,7 @@ export function CloneDialog({ close }: { close: Close }) {
   const [url, setUrl] = useState("");
   const [jobId, setJobId] = useState("");
   const job = useLive((live) => live.jobs[jobId]);
-  const { pending, problem, submit } = useSubmit();
-  const open = useRef(true);
-  useEffect(
-    () => () => {
-      open.current = false;
-    },
-    [],
-  );
+  const { pending, problem, submit, isShown } = useSubmit();
 
   const clone = async () => {
     const { id } = await call("project.clone", { url: url.trim() });
@@ -32,10 +24,8 @@ export function CloneDialog({ close }: { close: Close }) {
     const { state, error, result } = await whenLive(({ jobs }) =>
       jobs[id]?.state === "running" ? undefined : jobs[id],
     );
-    if (state === "failed" && error) {
-      if (open.current) throw new Failure(error);
-      showToast(error);
-    } else if (result && open.current) {
+    if (state === "failed" && error) throw new Failure(error);
+    if (result && isShown()) {
       showProject(result);
       close();
     }
