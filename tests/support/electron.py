@@ -29,7 +29,7 @@ def leave_electron_files(app, data=None):
     git(clone, "worktree", "add", "-b", "feat/badge", str(worktree))
     conversation = str(uuid.uuid4())
     plain = [app.bin / "claude", "-p", f"--session-id={conversation}", "The walrus"]
-    subprocess.run(plain, cwd=worktree, env=app.env, stdin=subprocess.DEVNULL, check=True)
+    subprocess.run(plain, cwd=worktree, env=app.env, input=b"", capture_output=True, check=True)
     history = [{"role": "user", "content": "The otter"}, {"role": "assistant", "content": "Noted"}]
     files = {
         data / "config.json": {
