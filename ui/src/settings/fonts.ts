@@ -1,16 +1,32 @@
+import interExtended from "@fontsource-variable/inter/files/inter-latin-ext-wght-normal.woff2?url";
+import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2?url";
+import mono from "@fontsource-variable/jetbrains-mono/files/jetbrains-mono-latin-wght-normal.woff2?url";
 import { useLive } from "../api";
 import { settingsOf } from "../api/live";
 
 const CHAT_SIZES = { small: "13px", medium: "14px", large: "16px" };
 
+/** Latin only: the system's fonts draw every other script. */
+const FACES: [family: string, url: string, unicodeRange?: string][] = [
+  ["Inter", inter],
+  ["Inter", interExtended, "U+100-2BA, U+1E00-1EFF, U+20A0-20C0"],
+  ["JetBrains Mono", mono],
+];
+
 /**
- * Text drawn before these are in sends the web view looking for stand-ins, which takes longer than
+ * Not in CSS: WebKit decodes those again whenever a style sheet changes, and leaks 1.4 MB.
+ *
+ * Text drawn before they are in sends the web view looking for stand-ins, which takes longer than
  * loading them. And xterm.js measures its cells only once.
  */
-export const loadFonts = () =>
-  Promise.allSettled(
-    ["Inter", "JetBrains Mono"].map((name) => document.fonts.load(`1em "${name}"`)),
-  );
+export function loadFonts() {
+  const loading = FACES.map(([family, url, unicodeRange]) => {
+    const face = new FontFace(family, `url("${url}")`, { weight: "100 800", unicodeRange });
+    document.fonts.add(face);
+    return unicodeRange ? null : face.load();
+  });
+  return Promise.allSettled(loading);
+}
 
 /** Keeps the page's fonts at what the settings say. */
 export function followFonts() {
