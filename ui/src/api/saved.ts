@@ -38,6 +38,7 @@ interface SavedState {
   values: Partial<Saved>;
   unsaved: Record<string, unknown>;
   timer?: number;
+  saving?: Promise<void>;
 }
 
 const useStore = create<SavedState>(() => ({ values: {}, unsaved: {} }));
@@ -56,7 +57,14 @@ export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
   }));
 }
 
-export async function flushSaved() {
+/** Resolves once all is stored. One save at a time, so that an older one cannot arrive last. */
+export function flushSaved(): Promise<void> {
+  const saving = Promise.resolve(useStore.getState().saving).then(sendUnsaved);
+  useStore.setState({ saving });
+  return saving;
+}
+
+async function sendUnsaved() {
   const { unsaved, timer } = useStore.getState();
   clearTimeout(timer);
   useStore.setState({ unsaved: {}, timer: undefined });

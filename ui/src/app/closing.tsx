@@ -13,6 +13,18 @@ import { isWorking } from "../sessions/status";
 type Choice = "keep" | "stop";
 
 const SAVE_LIMIT_MS = 2000;
+const TYPING_PAUSE_MS = 150;
+
+/** The request to close can overtake keys that a busy web view has not handed to the page yet. */
+async function saveWhatWasTyped() {
+  for (let typing = true; typing; ) {
+    typing = await new Promise<boolean>((resolve) => {
+      addEventListener("keydown", () => resolve(true), { capture: true, once: true });
+      setTimeout(() => resolve(false), TYPING_PAUSE_MS);
+    });
+  }
+  await flushSaved();
+}
 
 function CloseDialog({ close }: { close: Close<Choice> }) {
   const working = useLive((live) => Object.values(live.sessions).filter(isWorking).length);
@@ -51,7 +63,7 @@ async function askAndQuit() {
       : "keep";
   if (!choice) return;
   // A link that has only just died must not keep the window open.
-  await Promise.race([flushSaved(), new Promise((late) => setTimeout(late, SAVE_LIMIT_MS))]);
+  await Promise.race([saveWhatWasTyped(), new Promise((late) => setTimeout(late, SAVE_LIMIT_MS))]);
   if (choice === "stop") {
     // Otherwise the window would start the server again as soon as it is lost.
     useConnection.setState({ status: "stopping" });
