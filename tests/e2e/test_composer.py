@@ -32,7 +32,9 @@ def test_commands_and_files_come_from_pickers_and_a_new_command_works_at_once(ap
     command = "---\ndescription: Tidy imports\nargument-hint: <file>\n---\nTidy $ARGUMENTS"
     write(app.user_home, {".claude/commands/py/tidy.md": command})
     app.project()
-    screen, options = open_ui(), page.get_by_role("option")
+    # While it asks for new options, a picker shows the old ones and takes no key.
+    picker = page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)")
+    screen, options = open_ui(), picker.get_by_role("option")
 
     screen.composer.press_sequentially("See @thro")
     expect(options).to_have_text(["api/throttle.py"])

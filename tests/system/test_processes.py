@@ -58,7 +58,9 @@ def test_ends_the_whole_family_and_no_other(start, pid_known):
 
 
 def test_a_program_gets_sigterm_and_time_to_save(start, tmp_path):
-    script = f"trap 'sleep 0.2; touch {tmp_path}/saved; exit 7' TERM; sleep 600 & echo $$; wait"
+    # The child reports, since until its exec it has the trap too, and would lose the signal.
+    helper = "sh -c 'echo $PPID; exec sleep 600'"
+    script = f"trap 'sleep 0.2; touch {tmp_path}/saved; exit 7' TERM; {helper} & wait"
     child, handle, _ = start(script)
     child.send_signal(signal.SIGSTOP)
     end_runs([handle], grace=3600)
