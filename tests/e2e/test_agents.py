@@ -76,6 +76,8 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     screen.button("Show as a chat").click()
     expect(screen.reply("echo: Thanks")).to_be_visible()
     screen.go_to("main")
+    main = app.main_worktree()["id"]
+    until(lambda: app.call("ui.load")["values"]["worktree"] == main)
     app.stop()
     screen = open_ui()
     until(lambda: any(s["pid"] and s["kind"] == "terminal" for s in app.call("session.list")))
