@@ -32,6 +32,7 @@ def test_saved_screens_go_with_a_replaced_run_command_and_an_emptied_trash(app):
     for _ in range(3):
         id = app.call("worktree.run", worktree_id=worktree)["id"]
         until_shown(app, id, "41")
+        assert app.call("session.read", id=id).count("seq 42") == 1
     app.call("worktree.remove", worktree_ids=[worktree], confirmed=True)
     assert [file.stem for file in app.home.terminals.iterdir()] == [id]
     app.call("trash.empty", worktree_ids=[worktree], confirmed=True)

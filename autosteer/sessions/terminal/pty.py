@@ -77,6 +77,12 @@ class Pty:
             if self._exit_code is None:
                 self._process.setwinsize(rows, cols)
 
+    def edits_lines(self) -> bool:
+        """The program takes each key as it comes, and shows it itself, as at a shell's prompt."""
+        with suppress(termios.error):
+            return not termios.tcgetattr(self._fd)[3] & termios.ICANON
+        return False
+
     def close(self) -> None:
         """Wait for the last output of a program that has been ended."""
         if not self._relaying:

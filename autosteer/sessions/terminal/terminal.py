@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 2.0
+PROMPT_SECONDS = 2.0  # for a shell to reach its prompt; one with no line editor never shows it
 SAVE_AT_LEAST_EVERY_SECONDS = 30.0
 
 _BRACKETED_PASTE = 2004
@@ -60,6 +61,7 @@ class Terminal:
         self._size = (120, 32)
         self._colors = (b"\xe6\xe7\xea", b"\x12\x13\x16")
         self._quiet = scheduler.timer(self._settle)
+        self._prompt_due = scheduler.timer(self._pass_early_keys)
         self._used_at = 0.0
         self._unsaved_since: float | None = None
         self._closed = False
@@ -76,9 +78,10 @@ class Terminal:
         with self._lock:
             self._pty = pty
             pty.resize(*self._size)
-            if self._early_keys:
-                pty.write(bytes(self._early_keys))
-            self._early_keys = None
+            if self._early_keys:  # Written before the prompt, they would be echoed twice.
+                self._prompt_due.start(PROMPT_SECONDS)
+            else:
+                self._early_keys = None
             self._screen.on_reply(lambda reply: _answer(pty, reply))
             self._redraw()
 
@@ -93,6 +96,8 @@ class Terminal:
             if watcher and (reply := watcher.arriving(output)):
                 _answer(pty, reply)
             self._print(output)
+            if self._early_keys is not None and pty.edits_lines():
+                self._pass_early_keys()
             if watcher:
                 watcher.shown()
 
@@ -242,7 +247,7 @@ class Terminal:
         return screen
 
     def _keep(self, keys: bytes) -> bool:
-        """False if the program has started meanwhile."""
+        """False if they have been passed on meanwhile."""
         with self._lock:
             if self._early_keys is None:
                 return False
@@ -253,6 +258,13 @@ class Terminal:
             else:
                 self._early_keys += keys
             return True
+
+    def _pass_early_keys(self) -> None:
+        with self._lock:
+            if self._early_keys is not None and self._pty and self._pty is not self._frozen:
+                self._prompt_due.cancel()
+                self._pty.write(bytes(self._early_keys))
+                self._early_keys = None
 
     def _print(self, output: bytes) -> None:
         with self._lock:
