@@ -11,6 +11,7 @@ import { Compartment, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { isDialogOpen } from "../kit/dialogs";
+import { isComposing, isPickerLoading, TypeAhead } from "./typeAhead";
 
 type Vim = typeof import("./vim");
 
@@ -27,9 +28,6 @@ interface EditorProps {
   onRecall: (step: -1 | 1) => boolean;
   onVimMode: (mode: string) => void;
 }
-
-/** WebKit ends a composition before its Enter arrives, and marks that key with code 229. */
-const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 /** Enter takes the picker's choice, unless that is already typed in full. */
 function choose(editor: EditorView) {
@@ -62,11 +60,13 @@ export function Editor(props: EditorProps) {
       const atEdge = doc.lineAt(selection.main.head).number === (step < 0 ? 1 : doc.lines);
       return moveCompletionSelection(step > 0)(editor) || (atEdge && latest().onRecall(step));
     };
+    const typeAhead = new TypeAhead();
     const editor = new EditorView({
       parent: host.current as HTMLElement,
       doc: initial,
       selection: { anchor: initial.length },
       extensions: [
+        typeAhead.extension,
         Prec.highest(EditorView.domEventHandlers({ keydown: onEnter })),
         Prec.highest(
           keymap.of([
@@ -107,13 +107,20 @@ export function Editor(props: EditorProps) {
     // Before a dialog or the chat, for which Escape means close or stop.
     const onEscape = (event: KeyboardEvent) => {
       if (event.key !== "Escape" || !editor.hasFocus || isComposing(event)) return;
-      const picking = selectedCompletion(editor.state) !== null && closeCompletion(editor);
+      const picking = isPickerLoading(editor.state) || selectedCompletion(editor.state) !== null;
+      typeAhead.giveUp(editor);
+      if (picking) closeCompletion(editor);
       if (picking || vimKeys.current?.leaveMode(editor)) event.stopPropagation();
     };
     addEventListener("keydown", onEscape, { capture: true });
+    // CodeMirror throws if it redraws a picker that has the focus, as after a click on its edge.
+    editor.dom.addEventListener("focusin", ({ target }) => {
+      if ((target as Element).closest(".cm-tooltip")) editor.focus();
+    });
     view.current = editor;
     return () => {
       removeEventListener("keydown", onEscape, { capture: true });
+      typeAhead.giveUp(editor);
       editor.destroy();
     };
   }, [initial, hint, modal, label]);

@@ -1,6 +1,7 @@
 /** The composer's pickers: `/` for commands and `@` for files. */
 
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import type { EditorState } from "@codemirror/state";
 import { call } from "../api";
 import { showDialog } from "../kit/dialogs";
 import { catalogOf } from "./catalog";
@@ -49,14 +50,22 @@ async function files(worktreeId: string, text: string): Promise<Completion[]> {
   }));
 }
 
+/** The word before the cursor, if it calls for a picker. */
+export function pickerWord(state: EditorState) {
+  const { head } = state.selection.main;
+  const [text = ""] = /\S*$/.exec(state.sliceDoc(Math.max(0, head - 200), head)) ?? [];
+  const from = head - text.length;
+  const isCommand = from === 0 && /^\/[^/]*$/.test(text);
+  const source = isCommand ? commands : text.startsWith("@") ? files : null;
+  return source && { from, typed: text.slice(1), source };
+}
+
 export async function complete(
   worktreeId: string | undefined,
   context: CompletionContext,
 ): Promise<CompletionResult | null> {
-  const word = context.matchBefore(/\S{1,200}/);
+  const word = pickerWord(context.state);
   if (!word || !worktreeId) return null;
-  const isCommand = word.from === 0 && /^\/[^/]*$/.test(word.text);
-  const source = isCommand ? commands : word.text.startsWith("@") ? files : null;
-  const options = await source?.(worktreeId, word.text.slice(1)).catch(() => null);
+  const options = await word.source(worktreeId, word.typed).catch(() => null);
   return options ? { from: word.from, options, filter: false } : null;
 }
