@@ -64,6 +64,7 @@ class SessionRecord(Model):
     state: State = "idle"
     error: Failure | None = None
     unseen: bool = False
+    cut_off: bool = False  # its last turn, by the server's end
     last_message: str = ""
     cost_usd: float = 0
     closed: bool = False

@@ -89,7 +89,9 @@ class SessionState(ABC):
             self._state = state
             if state != "error":
                 fields.setdefault("error", None)
-            if state != "busy":
+            if state == "busy":
+                fields["cut_off"] = False
+            else:
                 self._activity = ""
         shown = "waiting" if self._requests else self._state
         if shown != self._record.state:

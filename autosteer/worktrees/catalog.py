@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 class Entry:
     position: Position
     revision: int
+    place: int = 0
     counts: Counts = field(default_factory=Counts)
     changes: list[Change] = field(default_factory=list)
     counted: LineCounts = field(default_factory=dict)
@@ -61,6 +62,7 @@ class Entry:
             head=position.head,
             path=position.record.path,
             is_main=position.record.birthmark == "main",
+            place=self.place,
             parent=position.parent,
             missing=position.missing,
             operation=position.checkout.operation if position.checkout else None,
@@ -103,7 +105,7 @@ class Catalog:
         bus.subscribe(ProjectRemoved, lambda event: self._place(event.project_id, []))
 
     def entries(self, project_id: str | None = None) -> list[Entry]:
-        entries = list(self._entries.values())
+        entries = sorted(self._entries.copy().values(), key=lambda entry: entry.place)
         return [e for e in entries if project_id in (None, e.position.record.project_id)]
 
     def entry(self, worktree_id: str) -> Entry:
@@ -179,7 +181,8 @@ class Catalog:
 
     def _new_entry(self, position: Position) -> Entry:
         notes = self._notes.get(position.record.id) or Notes()
-        return Entry(position, next(self._revisions), notes=notes)
+        place = self._records.place_of(position.record.id)
+        return Entry(position, next(self._revisions), place, notes=notes)
 
     def _relist(self, project: ProjectRecord) -> None:
         if not project.repository.exists:
@@ -219,7 +222,7 @@ class Catalog:
             for position in positions:
                 known = self._entries.get(position.record.id)
                 if not known or known.position != position:
-                    entry = self._entries.setdefault(position.record.id, self._new_entry(position))
+                    entry = self._entries[position.record.id] = known or self._new_entry(position)
                     entry.position = position
                     self._publish(entry)
 

@@ -76,6 +76,8 @@ class Worktree(Notes):
     """The commit checked out; None before the first commit."""
     path: str
     is_main: bool
+    place: int
+    """Lower for one that was made earlier. It is kept through the trash."""
     parent: str | None
     """The branch that the counts are measured against."""
     ahead: int

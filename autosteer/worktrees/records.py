@@ -41,6 +41,10 @@ class Records:
         sql = "SELECT * FROM worktrees WHERE project_id = ? ORDER BY rowid"
         return [Record(**row) for row in self._database.read(sql, (project_id,))]
 
+    def place_of(self, worktree_id: str) -> int:
+        rows = self._database.read("SELECT rowid FROM worktrees WHERE id = ?", (worktree_id,))
+        return rows[0][0] if rows else 0
+
     def save(self, records: Iterable[Record]) -> None:
         if rows := [asdict(record) for record in records]:
             # A folder must not be found moved after a power cut, with no record of it.

@@ -5,10 +5,17 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.waiting import until
+
 
 def tool(name, **arguments):
     """A directive that makes the scripted model call a tool."""
     return f" %%tool {name} {json.dumps(arguments)} "
+
+
+def until_saved(app, value):
+    """The page saves a moment after each change, and in order."""
+    until(lambda: value in app.call("ui.load")["values"].values())
 
 
 class Screen:
@@ -22,6 +29,7 @@ class Screen:
         self.composer = page.get_by_role("textbox", name="Message")
         self.panel = page.get_by_role("complementary", name="Side panel")
         self.terminal = page.locator(".xterm-rows")
+        self.terminal_input = page.locator(".xterm-helper-textarea")
         self.dialog = page.get_by_role("dialog")
         self.status = page.get_by_role("contentinfo")
 
@@ -49,15 +57,20 @@ class Screen:
         self.submit_task(prompt, branch)
         expect(self.title).to_have_text(branch)
 
-    def send(self, text):
+    def send(self, text, key="Enter"):
         self.composer.fill(text)
-        self.composer.press("Enter")
+        self.composer.press(key)
         expect(self.composer).not_to_contain_text(text)
+
+    def type_in_terminal(self, text):
+        expect(self.terminal_input).to_be_focused()
+        self.page.keyboard.type(text)
 
     def run(self, action):
         """Through the palette."""
         self.page.keyboard.press("ControlOrMeta+K")
         self.dialog.get_by_role("combobox").fill(action)
+        expect(self.dialog.get_by_role("option", selected=True)).to_contain_text(action)
         self.page.keyboard.press("Enter")
 
     def reply(self, text):

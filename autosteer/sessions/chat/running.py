@@ -135,4 +135,4 @@ class RunningSession(ListeningSession):
             text = "AutoSteer stopped in the middle of this turn."
             notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=text, hint=GO_ON)
             self._errands.post(partial(self.conversation.save, [notice]))
-            self._update(unseen=True, last_message=text)
+            self._update(unseen=True, cut_off=True, last_message=text)

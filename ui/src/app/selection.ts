@@ -6,6 +6,7 @@ import { getSaved, save, useSaved } from "../api/saved";
 import { rowsWith } from "../api/tables";
 import type { Project, SessionInfo, Worktree } from "../api/types";
 import { focusView } from "../kit/focus";
+import { useSidebarState } from "../sidebar/state";
 
 export const TERMINAL_TAB = "terminal";
 export const CHANGES_TAB = "changes";
@@ -28,12 +29,26 @@ export const sortedProjects = ({ projects }: Pick<Live, "projects">) =>
 
 export const worktreesOf = ({ worktrees }: Pick<Live, "worktrees">, projectId: string) =>
   [...rowsWith(worktrees, "project_id", projectId)].sort(
-    (a, b) => Number(b.is_main) - Number(a.is_main),
+    (a, b) => Number(b.is_main) - Number(a.is_main) || a.place - b.place,
   );
 
+type Listed = Pick<Live, "projects" | "worktrees" | "sessions">;
+
 /** In the order of the sidebar. */
-export const allWorktrees = (live: Pick<Live, "projects" | "worktrees">) =>
-  sortedProjects(live).flatMap((project) => worktreesOf(live, project.id));
+export function listedWorktrees(
+  live: Listed,
+  projectId: string,
+  state = useSidebarState.getState(),
+) {
+  const worktrees = worktreesOf(live, projectId);
+  if (!state.by_last_session.includes(projectId)) return worktrees;
+  const lastSession = ({ id }: Worktree) =>
+    Math.max(0, ...rowsWith(live.sessions, "worktree_id", id).map((s) => s.created_at));
+  return worktrees.sort((a, b) => lastSession(b) - lastSession(a));
+}
+
+export const allWorktrees = (live: Listed) =>
+  sortedProjects(live).flatMap((project) => listedWorktrees(live, project.id));
 
 /** The sessions that have a tab of their own. */
 export const sessionsOf = ({ sessions }: Pick<Live, "sessions">, worktreeId: string) =>
@@ -61,7 +76,9 @@ export function tabsOf(live: Live, worktreeId: string): string[] {
 
 function chosenWorktree(live: Live, id = ""): Worktree | undefined {
   const worktree = live.worktrees[id];
-  return worktree && live.projects[worktree.project_id] ? worktree : allWorktrees(live)[0];
+  if (worktree && live.projects[worktree.project_id]) return worktree;
+  // Not the sidebar's first, which may change with each new session.
+  return sortedProjects(live).flatMap((project) => worktreesOf(live, project.id))[0];
 }
 
 function resolve(live: Live, worktree: Worktree | undefined, wantedTab = "", page = ""): Selection {

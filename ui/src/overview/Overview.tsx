@@ -21,7 +21,7 @@ import "./overview.css";
 /** From most to least in need of a look. */
 const FILTERS: Record<string, Status[]> = {
   Waiting: ["permission", "question"],
-  Failed: ["error"],
+  Failed: ["error", "cutOff"],
   Done: ["done"],
   Working: ["busy"],
   Idle: ["idle", "unknown", "exited"],

@@ -9,6 +9,7 @@ import {
   LoaderCircle,
   type LucideIcon,
   SquareTerminal,
+  TriangleAlert,
 } from "lucide-react";
 import type { SessionInfo } from "../api/types";
 import { isAgent, type Status, statusOf } from "./status";
@@ -17,6 +18,7 @@ const LOOKS: Record<Status, [icon: LucideIcon, className: string, label: string]
   permission: [CircleAlert, "amber", "Needs approval"],
   question: [CircleQuestionMark, "amber", "Has a question"],
   error: [CircleX, "red", "Failed"],
+  cutOff: [TriangleAlert, "amber", "Cut off"],
   busy: [LoaderCircle, "spinner", "Working"],
   done: [CircleCheck, "green", "Done, not seen"],
   unknown: [CircleDashed, "muted", "State unknown"],

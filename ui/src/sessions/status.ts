@@ -8,6 +8,7 @@ const STATUSES = [
   "permission",
   "question",
   "error",
+  "cutOff",
   "busy",
   "done",
   "unknown",
@@ -17,10 +18,11 @@ const STATUSES = [
 
 export type Status = (typeof STATUSES)[number];
 
-export function statusOf({ state, request, unseen }: SessionInfo): Status {
+export function statusOf({ state, request, unseen, cut_off }: SessionInfo): Status {
   if (state === "waiting") return request?.kind === "question" ? "question" : "permission";
   if (state === "starting" || state === "busy") return "busy";
-  return state === "idle" && unseen ? "done" : state;
+  if (state === "idle" && unseen) return cut_off ? "cutOff" : "done";
+  return state;
 }
 
 export const isAgent = (session: SessionInfo) => session.agent !== "shell";
@@ -44,6 +46,7 @@ export function countSessions(sessions: SessionInfo[]) {
     waiting: count("permission", "question"),
     done: count("done"),
     failed: count("error"),
+    "cut off": count("cutOff"),
   };
 }
 

@@ -4,8 +4,8 @@ import { useShallow } from "zustand/react/shallow";
 import { ActionItems, run } from "../actions/action";
 import { useLive } from "../api";
 import { save, useSaved } from "../api/saved";
-import type { Project, Worktree } from "../api/types";
-import { worktreesOf } from "../app/selection";
+import type { Project } from "../api/types";
+import { listedWorktrees } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Menu } from "../kit/Menu";
@@ -25,15 +25,10 @@ interface Props {
 
 export const ProjectSection = memo(({ project, selectedId }: Props) => {
   const { id, name, path } = project;
-  const worktrees = useLive(useShallow((live) => worktreesOf(live, id)));
+  const state = useSidebarState();
+  const worktrees = useLive(useShallow((live) => listedWorktrees(live, id, state)));
   const sessions = useSessionsIn("project_id", id);
   const { all, working, waiting } = countSessions(sessions);
-  const byLastSession = useSidebarState((state) => state.by_last_session.includes(id));
-  const lastSession = (worktree: Worktree) =>
-    Math.max(0, ...sessions.filter((s) => s.worktree_id === worktree.id).map((s) => s.created_at));
-  const ordered = byLastSession
-    ? [...worktrees].sort((a, b) => lastSession(b) - lastSession(a))
-    : worktrees;
   const merged = worktrees.filter((worktree) => worktree.merged && !worktree.is_main).length;
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
@@ -69,7 +64,7 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
         </Callout>
       )}
       {!folded &&
-        ordered.map((worktree) => (
+        worktrees.map((worktree) => (
           <WorktreeRow
             key={worktree.id}
             worktree={worktree}

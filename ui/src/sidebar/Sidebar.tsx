@@ -1,5 +1,4 @@
 import { FolderPlus, Settings } from "lucide-react";
-import { useEffect, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { ActionButton, ActionItems, ActionKey, run, titleWithKey } from "../actions/action";
 import { openPalette, showShortcuts } from "../actions/registry";
@@ -20,6 +19,7 @@ import { checkSetup } from "../setup/actions";
 import { newTask } from "../tasks/actions";
 import { ProjectSection } from "./ProjectSection";
 import { useFreshSidebarState } from "./state";
+import { useSelectedInSight } from "./useSelectedInSight";
 import "./sidebar.css";
 
 function Projects() {
@@ -29,11 +29,7 @@ function Projects() {
   useFreshSidebarState();
   const { worktree } = useSelection();
   const selectedId = page ? undefined : worktree?.id;
-  const list = useRef<HTMLElement>(null);
-  useEffect(() => {
-    if (selectedId)
-      list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  }, [selectedId]);
+  const list = useSelectedInSight(selectedId);
   return (
     <nav
       ref={list}

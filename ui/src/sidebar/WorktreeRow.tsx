@@ -19,7 +19,7 @@ function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   const side = session && sideWork(session);
   if (side && status !== "error") return side;
   if (status === "busy") return session?.activity || statusLabel(status);
-  if (status === "done" || status === "error") return statusLabel(status);
+  if (status === "done" || status === "cutOff" || status === "error") return statusLabel(status);
   if (worktree.error) return "Git failed";
   if (worktree.blocker) return worktree.blocker.kind === "check" ? "Check failed" : "Conflicts";
   if (worktree.operation) return `In a ${worktree.operation}`;
