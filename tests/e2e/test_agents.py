@@ -1,11 +1,12 @@
 """Agent terminals, the inbox, Overview and the settings screens, in Chromium."""
 
 import json
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.e2e.screen import tool
+from tests.e2e.screen import tool, until_saved
 from tests.support.agents import StandIn, ccmanager_config, prepare_claude, show, stand_in
 from tests.support.waiting import until
 
@@ -39,7 +40,7 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     screen.button("New session").click()
     page.get_by_role("menuitem", name="Claude Code").click()
     expect(screen.terminal).to_contain_text("? for shortcuts")
-    page.keyboard.type("one")
+    screen.type_in_terminal("one")
     page.keyboard.press("Shift+Enter")
     page.keyboard.type("two")
     expect(screen.terminal).to_contain_text("two")
@@ -47,10 +48,12 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     expect(screen.terminal).to_contain_text("echo: one")
     assert json.dumps("one\ntwo") in app.last_request()
 
-    app.task(tool("Bash", command="npm install decimal.js"), branch="fix/cart", agent="claude")
+    cart = app.task(
+        tool("Bash", command="npm install decimal.js"), branch="fix/cart", agent="claude"
+    )
     card = screen.inbox.get_by_role("article", name="fix/cart")
     expect(card).to_contain_text("npm install decimal.js")
-    assert page.title().startswith("(1) ")
+    expect(page).to_have_title(re.compile(r"^\(1\) "))
     screen.button("More answers", card).click()
     expect(page.get_by_role("menuitem", name="Always allow")).to_contain_text("npm install")
     page.get_by_role("menuitem", name="Deny with a reason").click()
@@ -73,11 +76,11 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     expect(screen.title).to_have_text("fix/cart")
     expect(screen.inbox).to_be_hidden()
 
+    until_saved(app, cart["worktree_id"])
     screen.button("Show as a chat").click()
     expect(screen.reply("echo: Thanks")).to_be_visible()
     screen.go_to("main")
-    main = app.main_worktree()["id"]
-    until(lambda: app.call("ui.load")["values"]["worktree"] == main)
+    until_saved(app, app.main_worktree()["id"])
     app.stop()
     screen = open_ui()
     until(lambda: any(s["pid"] and s["kind"] == "terminal" for s in app.call("session.list")))
@@ -88,19 +91,23 @@ def test_a_terminal_gets_exactly_what_is_typed_dropped_or_pasted(app, page, open
     ccmanager_config(app, commandPresets={"presets": [stand_in()]})
     id = app.chat(agent="stand-in")
     agent = StandIn(app, id)
-    app.call("worktree.new", project_id=app.project()["id"], branch="other")
+    other = app.call("worktree.new", project_id=app.project()["id"], branch="other")
     screen = open_ui()
     agent.print("\x1b[?1049h\x1b[?1000h\x1b[?1006h\x1b[5;3H한글 half typed")
     expect(screen.terminal).to_contain_text("half typed")
     before = screen.terminal.inner_text()
     for _ in range(10):
-        screen.go_to("other")
         screen.go_to("main")
+        screen.go_to("other")
+    until_saved(app, other["id"])
+    screen.go_to("main")
+    until_saved(app, app.main_worktree()["id"])
     page.reload()
     expect(screen.terminal).to_contain_text("half typed")
     assert (screen.terminal.inner_text(), agent.keys()) == (before, b"")
 
     steps = ["+ㅇ", "아", "안", "+ㄴ", "녀", "녕", "+ㅎ", "하", "핫", "하세", "셍", "세요"]
+    expect(screen.terminal_input).to_be_focused()
     page.evaluate(TYPE_HANGUL, steps)
     page.keyboard.type(" ok")
     until(lambda: agent.keys().decode() == "안녕하세요 ok")

@@ -2,10 +2,11 @@
 
 import base64
 import json
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from tests.e2e.screen import tool
+from tests.e2e.screen import tool, until_saved
 from tests.support.repos import write
 from tests.support.waiting import until
 
@@ -23,6 +24,15 @@ HAND_OVER = """(box, [how, name, text]) => {
 def pick(screen, picker, choice):
     screen.page.get_by_role("button", name=f"{picker}:").click()
     screen.page.get_by_role("menuitemradio", name=choice).first.click()
+    expect(screen.page.get_by_role("button", name=f"{picker}: {choice.split()[0]}")).to_be_visible()
+
+
+@contextmanager
+def slow_files(page):
+    """The file picker gets no answer until the block ends."""
+    page.route("**/api/composer.files", lambda _: None)
+    yield
+    page.unroute("**/api/composer.files")  # It lets the waiting requests go on.
 
 
 def test_commands_and_files_come_from_pickers_and_a_new_command_works_at_once(app, page, open_ui):
@@ -32,7 +42,7 @@ def test_commands_and_files_come_from_pickers_and_a_new_command_works_at_once(ap
     command = "---\ndescription: Tidy imports\nargument-hint: <file>\n---\nTidy $ARGUMENTS"
     write(app.user_home, {".claude/commands/py/tidy.md": command})
     app.project()
-    # While it asks for new options, a picker shows the old ones and takes no key.
+    # While it asks for new options, a picker shows the old ones and takes no click.
     picker = page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)")
     screen, options = open_ui(), picker.get_by_role("option")
 
@@ -44,13 +54,35 @@ def test_commands_and_files_come_from_pickers_and_a_new_command_works_at_once(ap
     expect(screen.reply("echo:")).to_be_visible()
     assert "LIMIT = 5551" in app.last_request()
 
+    screen.wait_until_idle()
     screen.composer.press_sequentially("/tid")
     expect(options.first).to_contain_text("/py:tidy <file>Tidy imports")
     page.keyboard.press("Tab")
     screen.composer.press_sequentially("a.py\n")
     expect(screen.reply("Tidy a.py")).to_be_visible()
 
-    screen.composer.press_sequentially("/shout")
+    # A fast typist's keys do what a slow one's do.
+    with slow_files(page):
+        page.keyboard.type("Fast @thro")
+        page.keyboard.press("Tab")
+        page.keyboard.type("and @READ\nthen\n")
+    expect(screen.reply("echo: Fast @api/throttle.py and @README.md then")).to_be_visible()
+    screen.send("%%slow 20000 0.05")
+    expect(screen.reply("chunk1")).to_be_visible()
+    with slow_files(page):
+        page.keyboard.type("@thro\nttle")
+        page.keyboard.press("Escape")  # It neither sends the text nor stops the turn.
+        expect(screen.composer).to_have_text("@throttle")
+    screen.composer.fill("")
+    screen.main.get_by_role("button", name="Stop").click()
+    screen.wait_until_idle()
+
+    # A click on the picker's edge leaves the focus in the text.
+    screen.composer.press_sequentially("/")
+    expect(options.first).to_be_visible()
+    picker.get_by_role("listbox").focus()
+    expect(screen.composer).to_be_focused()
+    page.keyboard.type("shout")
     options.filter(has_text="New command").click()
     screen.dialog.get_by_label("Prompt").fill("Shout $ARGUMENTS")
     screen.button("Create command").click()
@@ -61,7 +93,8 @@ def test_commands_and_files_come_from_pickers_and_a_new_command_works_at_once(ap
     screen.wait_until_idle()
     screen.composer.press_sequentially("/compact\n")
     expect(screen.chat.get_by_text("Compacted the conversation")).to_be_visible()
-    screen.composer.press_sequentially("/clear\n")
+    screen.wait_until_idle()
+    screen.send("/clear")
     expect(screen.chat.get_by_text("starts afresh")).to_be_visible()
     screen.send("Fresh")
     expect(screen.reply("echo: Fresh")).to_be_visible()
@@ -89,7 +122,7 @@ def test_choices_attachments_and_a_draft_reach_claude_after_a_restart(app, page,
     screen.composer.evaluate(HAND_OVER, ["drop", "dropped.txt", "the otter"])
     screen.composer.fill("Look")
     until(lambda: json.dumps(app.call("ui.load")).count("media_type") == 3)
-    until(lambda: "Look" in app.call("ui.load")["values"].values())
+    until_saved(app, "Look")
     page.goto("about:blank")
     app.stop()
 
@@ -113,8 +146,7 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     screen.send("Mistake")
     screen.button("Take back").click()
     expect(screen.composer).to_have_text("Mistake")
-    screen.composer.fill("Afterwards")
-    screen.composer.press("Alt+Enter")
+    screen.send("Afterwards", "Alt+Enter")
     expect(screen.chat.get_by_text("Queued for after this turn")).to_be_visible()
     screen.send("Use tabs")
     page.keyboard.press("ControlOrMeta+Shift+Enter")

@@ -45,7 +45,7 @@ def test_replies_tools_subagents_todos_and_background_tasks(app, page, open_ui):
     expect(screen.chat.locator(".code-block span").first).to_have_text("import")
     screen.chat.locator(".code-block").hover()
     screen.button("Copy code").click()
-    assert page.evaluate("navigator.clipboard.readText()") == "import os"
+    until(lambda: page.evaluate("navigator.clipboard.readText()") == "import os")
     expect(screen.reply("<img src=")).to_be_visible()
     assert screen.chat.locator("img").count() == 0
     assert not any("pixel" in url for url in fetched)
@@ -63,8 +63,10 @@ def test_replies_tools_subagents_todos_and_background_tasks(app, page, open_ui):
     screen.send(
         tool("Agent", description="Survey", prompt="Count files", subagent_type="general-purpose")
     )
+    survey = screen.chat.get_by_role("button", name="Agent Survey")
+    expect(survey).to_be_visible()
     screen.wait_until_idle()
-    screen.chat.get_by_role("button", name="Agent Survey").click()
+    survey.click()
     expect(
         screen.chat.locator(".fold-body .markdown").filter(has_text="echo: Count files").first
     ).to_be_visible()

@@ -28,7 +28,7 @@ def test_from_nothing_installed_to_a_running_agent(app, page, open_ui):
     screen.button("Open", screen.dialog).click()
     screen.tab("Terminal").click()  # It needs no login.
     expect(screen.terminal).to_contain_text("shop")
-    page.keyboard.type("echo $((6 * 7))\n")
+    screen.type_in_terminal("echo $((6 * 7))\n")
     expect(screen.terminal).to_contain_text("42")
 
     app.env["ANTHROPIC_API_KEY"] = key

@@ -6,7 +6,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from tests.e2e.screen import tool
+from tests.e2e.screen import tool, until_saved
 from tests.support import mcp_servers
 from tests.support.electron import leave_electron_files
 from tests.support.waiting import until
@@ -31,7 +31,7 @@ def test_tabs_keep_their_order_and_selection_and_come_back(app, page, open_ui):
     screen.panel.get_by_role("tab", name="Status").click()
     screen.button("Open as a tab").click()
     expect(screen.main.get_by_text(ids[1])).to_be_visible()
-    until(lambda: f"status:{ids[1]}" in app.call("ui.load")["values"].values())
+    until_saved(app, f"status:{ids[1]}")
     page.goto("about:blank")
     app.stop()
 
@@ -62,7 +62,9 @@ def test_tabs_keep_their_order_and_selection_and_come_back(app, page, open_ui):
 
 def test_status_trace_usage_and_hibernation(app, page, open_ui):
     app.call("config.set", key="settings.hibernateAfter", value=0.2)
-    app.chat('%%usage {"input": 100000, "output": 2000} %%text Counted', model="claude-sonnet-4-6")
+    id = app.chat(
+        '%%usage {"input": 100000, "output": 2000} %%text Counted', model="claude-sonnet-4-6"
+    )
     screen = open_ui()
     expect(screen.status).to_contain_text("Today $0.33")
     screen.run("Show status")
@@ -75,6 +77,7 @@ def test_status_trace_usage_and_hibernation(app, page, open_ui):
     screen.button("Add").click()
     expect(screen.button(f"Remove {app.bin}")).to_be_visible()
     screen.panel.get_by_label("Most turns").select_option("10")
+    until(lambda: app.call("session.show", id=id)["chat"]["max_turns"] == 10)
 
     screen.run("Show trace")
     screen.send(tool("Bash", command="true") * 11)

@@ -80,7 +80,7 @@ async function sendUnsaved() {
 export async function loadSaved() {
   const { values } = await call("ui.load", {});
   useStore.setState({ values: values as Partial<Saved> });
-  addEventListener("pagehide", flushSaved);
+  addEventListener("pagehide", sendUnsaved); // The page would not outlast a wait for its turn.
   addEventListener("blur", flushSaved);
   useConnection.subscribe((now, before) => {
     if (now.status === "online" && before.status !== "online") flushSaved();
