@@ -1,7 +1,6 @@
 """Comparing a working tree with a commit, untracked files included, without writing to either."""
 
 import stat
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from autosteer.git.runner import Git, literal, terminated
+from autosteer.git.scratch_index import scratch_index
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
@@ -156,10 +156,8 @@ def _untracked(git: Git, pathspecs: Sequence[str] = ()) -> list[str]:
 @contextmanager
 def _as_if_tracked(git: Git, base: str, paths: Sequence[str]) -> Iterator[Git]:
     """A git whose index has only these files. Their entries are stale, so it reads the disk."""
-    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as folder:
-        scratch = git.with_variables(GIT_INDEX_FILE=f"{folder}/index").with_config(
-            {"core.splitIndex": "false", "core.sparseCheckout": "false", "core.ignoreStat": "false"}
-        )
+    git = git.with_config({"core.sparseCheckout": "false", "core.ignoreStat": "false"})
+    with scratch_index(git) as scratch:
         entries = terminated(f"100644 {base}\t{path}" for path in paths)
         scratch.run("update-index", "-z", "--index-info", stdin=entries)
         yield scratch

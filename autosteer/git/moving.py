@@ -1,6 +1,5 @@
 """Moving a branch together with its checkout's files, and tidying up if git stopped halfway."""
 
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from autosteer.git.checkouts import Checkout
 from autosteer.git.history import contains
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED
 from autosteer.git.runner import Git, GitError, printable, terminated
+from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, differences, in_the_way, put_files, set_entries
 from autosteer.git.stale_locks import FILE_CLOCK_SECONDS
 from autosteer.system.errors import Problem
@@ -74,7 +74,7 @@ def take_back_files(git: Git, old: str, new: str, began: float) -> None:
         git.run("read-tree", "-i", "-m", new, old)
     for path in _staged(git, old):
         changes.pop(path, None)
-    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    _refresh(git)
     edited = set(git.paths("diff-files", "-z", "--name-only", "--ignore-submodules"))
     touched = {
         path: after
@@ -85,6 +85,11 @@ def take_back_files(git: Git, old: str, new: str, began: float) -> None:
     put_files(git, dict.fromkeys(written))
     gone = [path for path in touched.keys() & edited if not in_the_way(git.folder, path, ())]
     git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=terminated(gone))
+
+
+def _refresh(git: Git) -> None:
+    """Else git's plumbing takes a file that was only touched for one that was edited."""
+    git.run("update-index", "-q", "--refresh", ok=(0, 1))
 
 
 def _staged(git: Git, commit: str) -> list[str]:
@@ -107,10 +112,9 @@ def _written(git: Git, incoming: Mapping[str, Blob]) -> list[str]:
         if ((file := git.folder / path).is_symlink() or file.is_file())
         and not in_the_way(git.folder, path, {path})
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        private = git.with_variables(GIT_INDEX_FILE=f"{scratch}/index")
+    with scratch_index(git) as private:
         set_entries(private, there)
-        private.run("update-index", "-q", "--refresh", ok=(0, 1))
+        _refresh(private)
         different = set(private.paths("diff-files", "-z", "--name-only"))
     return [
         path for path, blob in there.items() if path not in different or _begun(git, path, blob)
@@ -130,7 +134,7 @@ def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
     added = (path for path, (before, _) in changes.items() if before is None)
     if taken := [path for path in added if in_the_way(git.folder, path, changes.keys() - {path})]:
         raise GitError("".join(f"\n\t{printable(path)}" for path in taken))
-    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    _refresh(git)
     git.run("read-tree", "-m", "-u", old, new)
     try:
         git.run("update-ref", "-m", why, ref, new, old)

@@ -9,7 +9,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -19,6 +18,7 @@ from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.predicting import NOBODY
 from autosteer.git.runner import Git, terminated
+from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import put_files
 from autosteer.system.trees import remove_tree
 
@@ -171,11 +171,7 @@ def _pin(git: Git, parking: Parking) -> None:
         inside.run("ls-files", "--unmerged"),
         inside.run("ls-files", "--resolve-undo"),
     ]
-    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as scratch:
-        with suppress(FileNotFoundError):
-            shutil.copy2(git_dir / "index", f"{scratch}/index")
-        copy = inside.with_variables(GIT_INDEX_FILE=f"{scratch}/index")
-        copy = copy.with_config({"core.splitIndex": "false"})
+    with scratch_index(inside, copy_of=git_dir / "index") as copy:
         texts.append(copy.run("write-tree", "--missing-ok", ok=(0, 128)))
     for place, folders, names in os.walk(git_dir):
         folders[:] = [name for name in folders if name not in ("modules", "lfs")]

@@ -1,15 +1,13 @@
 """What a merge would do, found out without touching a file, an index or a ref."""
 
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from autosteer.git.changes import MAX_TEXT_BYTES, Change
 from autosteer.git.runner import Git, terminated
+from autosteer.git.scratch_index import scratch_index
 
 MERGE_TREE_SINCE = (2, 38)
 # The same files then make the same commit, whose predictions are already known.
@@ -62,20 +60,17 @@ def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
 
 def as_if_committed(git: Git, index: Path, head: str) -> str:
     """A commit on top of `head` with all uncommitted work."""
-    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as folder:
-        with suppress(FileNotFoundError):
-            shutil.copy2(index, f"{folder}/index")
-        git = git.with_variables(GIT_INDEX_FILE=f"{folder}/index", **NOBODY)
-        git = git.with_config({"core.splitIndex": "false", "core.safecrlf": "false"})
-        dirty = git.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    git = git.with_variables(**NOBODY).with_config({"core.safecrlf": "false"})
+    with scratch_index(git, copy_of=index) as copy:
+        dirty = copy.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         paths = {p for p in dirty if not p.endswith("/") and not _is_huge(git.folder / p)}
         # Deleted files go first, to make room for a folder of the same name.
         gone = {p for p in paths if _is_gone(git.folder, p)}
         for some, options in ((gone, ["--force-remove"]), (paths - gone, ["--add", "--remove"])):
             if some:
                 names = terminated(some)
-                git.run("update-index", *options, "--replace", "-z", "--stdin", stdin=names)
-        tree = git.text("write-tree")
+                copy.run("update-index", *options, "--replace", "-z", "--stdin", stdin=names)
+        tree = copy.text("write-tree")
     return git.text("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree)
 
 

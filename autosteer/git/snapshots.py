@@ -9,8 +9,8 @@ import os
 import stat
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.ignored import ignored_entries, included_files
 from autosteer.git.runner import Git, GitError, git_version, terminated
+from autosteer.git.scratch_index import scratch_index
 from autosteer.system.errors import Problem
 
 MAX_FILE_BYTES = 10_000_000
@@ -90,7 +91,8 @@ class Store:
 
     def _snapshot(self, repository: Git, index: Path, include: Sequence[str]) -> Snapshot:
         root = str(repository.folder)
-        git, memo = self._git_for(repository.folder, index), index.with_suffix(".json")
+        git = self._git_for(repository.folder).with_variables(GIT_INDEX_FILE=str(index))
+        memo = index.with_suffix(".json")
         known = set(git.paths("ls-files", "-z"))
         doubtful = set(git.paths("diff-files", "-z", "--name-only"))
         try:
@@ -117,7 +119,7 @@ class Store:
         """Just these files, whatever their size and whether or not they are ignored."""
         scan = _Scan(str(folder), set())
         files = {path: status for path in paths if (status := scan.file(path))}
-        with self._scratch_index(folder) as git:
+        with scratch_index(self._git_for(folder), inside=self.folder) as git:
             return self._write(git, files, [], [])
 
     def differences(self, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
@@ -146,7 +148,7 @@ class Store:
         self, folder: Path, files: Mapping[str, Blob | None], permissions: Mapping[str, int]
     ) -> None:
         """Make these paths so; None deletes. The caller has seen that nothing is in the way."""
-        with self._scratch_index(folder) as git:
+        with scratch_index(self._git_for(folder), inside=self.folder) as git:
             put_files(git, files)
         for path in files.keys() & permissions.keys():
             (folder / path).chmod(permissions[path])
@@ -182,15 +184,10 @@ class Store:
         }
         return Snapshot(git.text("write-tree"), permissions, ignored, large)
 
-    def _git_for(self, folder: Path, index: Path) -> Git:
+    def _git_for(self, folder: Path) -> Git:
         return self.git.at(folder).with_variables(
-            GIT_DIR=str(self.folder), GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index)
+            GIT_DIR=str(self.folder), GIT_WORK_TREE=str(folder)
         )
-
-    @contextmanager
-    def _scratch_index(self, folder: Path) -> Iterator[Git]:
-        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            yield self._git_for(folder, Path(scratch, "index"))
 
 
 def put_files(git: Git, files: Mapping[str, Blob | None]) -> None:

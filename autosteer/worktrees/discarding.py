@@ -1,11 +1,11 @@
 """Changing a file, or some of its lines, back to what a commit has."""
 
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from io import BytesIO
 
 from autosteer.git.changes import NO_MODE, SUBMODULE_MODE, Change
 from autosteer.git.runner import Git, printable
+from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, in_the_way, put_files
 from autosteer.system.errors import Problem
 from autosteer.worktrees.model import Hunk
@@ -29,9 +29,8 @@ def discard_file(git: Git, change: Change) -> None:
     file = git.folder / change.path
     same_mode = change.old_mode == change.new_mode and not file.is_symlink()
     permissions = file.stat().st_mode if same_mode else None
-    with tempfile.TemporaryDirectory(prefix="autosteer-index-") as folder:
-        alone = {"core.splitIndex": "false", "core.sparseCheckout": "false"}
-        put_files(git.with_variables(GIT_INDEX_FILE=f"{folder}/index").with_config(alone), files)
+    with scratch_index(git.with_config({"core.sparseCheckout": "false"})) as private:
+        put_files(private, files)
     if permissions is not None:
         (git.folder / original).chmod(permissions)
 

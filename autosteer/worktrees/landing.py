@@ -61,7 +61,6 @@ class Landing:
 
     def target(self, worktree_id: str, into: str | None = None) -> str:
         """The local branch that it would land in. Raises if it cannot be landed at all."""
-        self.moves.settle(self._catalog.entry(worktree_id).record.project_id)
         entry = self._catalog.current(worktree_id)
         self._require_settled(entry)
         refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
@@ -99,9 +98,16 @@ class Landing:
         return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
 
     def undo(self, worktree_id: str, env: Env) -> None:
-        with self._queues[self._catalog.entry(worktree_id).record.project_id]:
+        with self._turn(self._catalog.entry(worktree_id).record.project_id):
             self.moves.undo(worktree_id, env)
         self._catalog.recount(self._catalog.current(worktree_id))
+
+    @contextmanager
+    def _turn(self, project_id: str) -> Iterator[None]:
+        """One at a time in a project, and never on top of a move that was cut short."""
+        with self._queues[project_id]:
+            self.moves.settle(project_id)
+            yield
 
     def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Landed]) -> Landed:
         entry = self._catalog.entry(worktree_id)
@@ -109,7 +115,7 @@ class Landing:
 
         def queued(job: JobControl) -> Landed:
             job.update(worktree_id=worktree_id, detail="Waiting for its turn")
-            with self._queues[project_id]:
+            with self._turn(project_id):
                 job.check_cancelled()
                 self._catalog.annotate(worktree_id, blocker=None)
                 return work(job)
@@ -158,7 +164,6 @@ class Landing:
         return landed
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
-        self.moves.settle(self._catalog.entry(worktree_id).record.project_id)
         entry = self._catalog.current(worktree_id)
         git, parent = self._catalog.writer(entry, env), entry.position.parent
         if not parent:

@@ -57,6 +57,8 @@ class BranchChange(Model):
 
 
 class Moves:
+    """`make` and `undo` need the landing queue's turn, which begins with `settle`."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._catalog = context.catalog
@@ -81,7 +83,6 @@ class Moves:
         """Take back the last landing or update, if the branches are still where it left them."""
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
-        self.settle(entry.record.project_id)
         if not (last := self._stored(worktree_id, finished=True)):
             raise Problem(f"There is no landing or update of {entry.name} to undo.")
         for move in last.moves:
@@ -113,7 +114,6 @@ class Moves:
     def _make(self, entry: Entry, git: Git, change: BranchChange) -> None:
         project_id, stored = entry.record.project_id, (entry.record.id, change.model_dump_json())
         with self._locks[project_id]:
-            self.settle(project_id)
             with self._database.write(durable=True) as connection:
                 connection.execute("INSERT INTO branch_changes VALUES (?, FALSE, ?)", stored)
             try:

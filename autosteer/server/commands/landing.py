@@ -14,6 +14,7 @@ from autosteer.worktrees.landing import Landed, Method
 from autosteer.worktrees.model import PullRequest
 from autosteer.worktrees.pulls import PullDraft
 from autosteer.worktrees.radar import Collision
+from autosteer.worktrees.review import Uncommitted
 
 commands = Commands()
 
@@ -141,9 +142,16 @@ def refresh_pulls(call: Call, wanted: PullRefresh) -> None:
             pulls.refresh(project_id, env, recently)
 
 
+def _to_commit(call: Call, worktree_id: str) -> list[Uncommitted]:
+    """What git had written of a move that was cut short must not pass for the user's work."""
+    worktrees = call.services.worktrees
+    worktrees.landing.moves.settle(worktrees.get(worktree_id).project_id)
+    return worktrees.review.uncommitted(worktree_id)
+
+
 def _uncommitted(call: Call, worktree_id: str) -> str:
     worktrees = call.services.worktrees
-    if not (paths := [file.path for file in worktrees.review.uncommitted(worktree_id)]):
+    if not (paths := [file.path for file in _to_commit(call, worktree_id)]):
         return ""
     name, files = worktrees.get(worktree_id).branch, plural(len(paths), "uncommitted file")
     return f"{name or 'It'} has {files} ({some_of(paths, 5)}), which will be committed first."
@@ -151,7 +159,7 @@ def _uncommitted(call: Call, worktree_id: str) -> str:
 
 def _commit_first(call: Call, worktree_id: str, message: str | None) -> None:
     review = call.services.worktrees.review
-    if files := review.uncommitted(worktree_id):
+    if files := _to_commit(call, worktree_id):
         for info in call.services.sessions.infos():
             if info.worktree_id == worktree_id and info.working:
                 raise Problem(
