@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autosteer.agents.claude.program import LOGIN_HINT, find_claude
+from autosteer.agents.table import CLAUDE
 from autosteer.config.settings import Settings
-from autosteer.sessions.presets import find_preset, missing_command, offered
+from autosteer.sessions.presets import find_preset, is_native, missing_command, offered
 from autosteer.store.database import Database
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
 from autosteer.system.errors import Problem
@@ -33,10 +34,11 @@ def examine(settings: Settings, database: Database, env: Mapping[str, str]) -> l
     def claude() -> str:
         return find_claude(settings.current().settings.claude_path, env)
 
+    claude_needed = not _has_another_agent(settings, env)
     checks: list[tuple[str, str, bool, Callable[[], str]]] = [
         ("git", "git", True, lambda: _git(env)),
-        ("claude", "Claude Code", True, lambda: _claude(claude(), env)),
-        ("login", "Claude login", True, lambda: _login(claude(), env)),
+        ("claude", "Claude Code", claude_needed, lambda: _claude(claude(), env)),
+        ("login", "Claude login", claude_needed, lambda: _login(claude(), env)),
         ("agents", "Agents", False, lambda: _agents(settings, env)),
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
@@ -102,6 +104,15 @@ def _agents(settings: Settings, env: Mapping[str, str]) -> str:
         if not preset.installed and not preset.command.startswith("."):  # That is in a project.
             raise missing_command(find_preset(config, preset.id))
     return ", ".join(preset.name for preset in presets) or "None"
+
+
+def _has_another_agent(settings: Settings, env: Mapping[str, str]) -> bool:
+    config = settings.current()
+    return any(
+        choice.program != CLAUDE.id or not is_native(find_preset(config, choice.id), config)
+        for choice in offered(config, env, Path.home())
+        if choice.installed
+    )
 
 
 def _web_view(env: Mapping[str, str]) -> str:

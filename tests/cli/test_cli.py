@@ -15,6 +15,7 @@ from autosteer.client.locks import Claim, find_server
 from autosteer.server import lifetime
 from autosteer.system.paths import Home
 from tests.support.repos import git, make_repo, write
+from tests.support.stand_ins import script
 
 SESSION = {
     "id",
@@ -185,6 +186,11 @@ def test_one_server_starts_on_demand_and_stops_with_its_agents(app):
 def test_doctor_names_what_is_missing_and_its_fix(app):
     assert all(check["ok"] for check in app.json("doctor") if check["needed"])
     assert "claude auth login" in app.cli("doctor", env={"ANTHROPIC_API_KEY": ""}, code=1).stdout
+    (app.bin / "claude").unlink()
+    assert "Needs fixing: Claude Code" in app.cli("doctor", code=1).stderr
+    script(app.bin / "codex", "exit 0")
+    report = app.cli("doctor").stdout
+    assert "note    Claude Code" in report and "ok      Agents: Codex" in report
     write(
         app.home.root, {"settings.json": '{"settings": {"claudePath": "/no/claude", "theme": 1}}'}
     )
