@@ -31,6 +31,12 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It needs sshd and Xvfb.")
 
+CONTRARY_CONFIG = (
+    *("IgnoreUnknown UseKeychain", "UseKeychain yes"),
+    *("SessionType none", "StdinNull yes", "ForkAfterAuthentication yes"),
+    *("RemoteCommand true", "RequestTTY force", "ControlMaster auto", "ControlPersist yes"),
+)
+
 
 @pytest.fixture
 def remote(tmp_path):
@@ -52,6 +58,7 @@ def program_at(file, app):
 
 def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, sshd):
     app.env["LAPTOP_SECRET"] = "stays here"
+    sshd.configure_client(*CONTRARY_CONFIG)
     editor, notifier = StandIn(app.bin, "code"), StandIn(app.bin, "notify-send")
     binary = program_at(app.folder / "autosteer-linux", app)
 
@@ -98,6 +105,9 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
 
 def test_links_and_attachments_cross_the_link(app, remote, sshd, monkeypatch):
     program_at(remote.user_home / ".local/bin/autosteer", app)
+    newer = (app.bin / "ssh").rename(app.bin / "newer-ssh")
+    refusal = 'case "$*" in *SessionType*|*StdinNull*|*ForkAfter*) exit 255; esac'
+    script(app.bin / "ssh", f'{refusal}; exec {newer} "$@"')  # As OpenSSH before 8.7 does.
     browser = StandIn(app.bin, "xdg-open")
     (long := app.folder / ("t" * 100)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(long))

@@ -36,7 +36,8 @@ class Sshd:
             f"PasswordAuthentication no\nKbdInteractiveAuthentication no\nSetEnv {variables}\n"
         )
         (folder / "known_hosts").write_text(f"box {(folder / 'host.pub').read_text()}")
-        (folder / "config").write_text(
+        self._config = folder / "config"
+        self._config.write_text(
             "Host box\n HostKeyAlias box\n"
             f"Host *\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n"
             f" IdentityFile {folder}/user\n IdentitiesOnly yes\n IdentityAgent none\n"
@@ -50,6 +51,9 @@ class Sshd:
         command = [program, "-De", "-f", folder / "sshd_config"]
         self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={})
         assert "listening" in (line := self._process.stderr.readline()), line
+
+    def configure_client(self, *lines):
+        self._config.write_text("\n".join([*lines, self._config.read_text()]))
 
     def restrict_key(self, options):
         self._key.write_text(f"{options} {self._key.read_text()}")

@@ -14,6 +14,9 @@ _MARK = b"autosteer-says:"
 # Everything else, such as keys, jump hosts and host key checks, is left to the user's config.
 # Another log level would hide or bury the cause of a failure.
 _OPTIONS = ["-T", "-oRemoteCommand=none", "-oControlPersist=no", "-oLogLevel=INFO"]
+# Since OpenSSH 8.7, a config can also keep a command from running or from reading its input.
+# An older ssh refuses these, and `IgnoreUnknown` would displace the user's own list.
+_NEWER_OPTIONS = ["-oSessionType=default", "-oStdinNull=no", "-oForkAfterAuthentication=no"]
 # It includes the login at a jump host, so the first connection, which someone watches, has none.
 _RECONNECTING = ["-oConnectTimeout=30"]
 # A link that died while the laptop slept is noticed after 20 seconds.
@@ -69,6 +72,7 @@ class Ssh:
         self._host, self._folder = host, folder
         self._control = folder / "control"
         self._control.unlink(missing_ok=True)
+        self._options = [*_OPTIONS, *_NEWER_OPTIONS] if _knows(_NEWER_OPTIONS) else _OPTIONS
         options = [*_MASTER, *_RECONNECTING] if again else _MASTER
         self._master = Script(self._command(options), say("uname -sm"), folder / "master.log")
         system = self._master.answer()
@@ -114,12 +118,20 @@ class Ssh:
         self._master.close()
 
     def _command(self, options: list[str]) -> list[str]:
-        return ["ssh", *_OPTIONS, *options, "-S", str(self._control), "--", self._host]
+        return ["ssh", *self._options, *options, "-S", str(self._control), "--", self._host]
 
     def _finish(self, process: subprocess.Popen[bytes], failure: str) -> None:
         complaint = process.communicate()[1].decode(errors="replace").strip().rstrip(".")
         if process.returncode:
             raise Problem(f"{failure} ({self._host}): {complaint}.", "Fix that, then try again.")
+
+
+def _knows(options: list[str]) -> bool:
+    """With `-G`, ssh only prints its settings."""
+    command = ["ssh", "-F", os.devnull, "-G", *options, "any"]
+    process = _start(command, subprocess.DEVNULL, subprocess.DEVNULL)
+    process.communicate()
+    return process.returncode == 0
 
 
 def _start(
