@@ -13,7 +13,7 @@ import click
 from autosteer.cli.base import Cli, command, plain, yes_option
 from autosteer.cli.habits import MULTI_PROJECT_ROOT, Habits
 from autosteer.client.follow import follow
-from autosteer.client.machine import Machine, ThisMachine
+from autosteer.client.machine import Machine, ThisMachine, page_query
 from autosteer.system import desktop
 from autosteer.system.errors import Problem
 from autosteer.system.user_paths import user_folder
@@ -73,7 +73,7 @@ def _show(cli: Cli, machine: Machine, place: Callable[[], str], browser: bool, d
         machine.connect()
         if debug:
             threading.Thread(target=_print_logs, args=(machine,), daemon=True).start()
-        return "&".join(filter(None, [place(), "remote" if machine.host else ""]))
+        return place()
 
     if not browser:
         try:
@@ -85,7 +85,7 @@ def _show(cli: Cli, machine: Machine, place: Callable[[], str], browser: bool, d
                 raise
             start()  # If this fails too, there is no link to speak of.
             click.echo(problem, err=True)
-    query = start()
+    query = page_query(machine, start())
     url = machine.connect().link(query)
     cli.show({"url": url}, url)
     if desktop.has_browser():

@@ -38,6 +38,11 @@ class Machine(Protocol):
     def open_in_editor(self, worktree_id: str) -> None: ...
 
 
+def page_query(machine: Machine, place: str) -> str:
+    """What a page is told in its address: what to show, and whether its server is elsewhere."""
+    return "&".join(filter(None, [place, "remote" if machine.host else ""]))
+
+
 class ThisMachine:
     host: str | None = None
 

@@ -2,19 +2,34 @@
 
 import base64
 import functools
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import webview
+from webview.errors import JavascriptException
 
-from autosteer.client.machine import Machine
+from autosteer.client.machine import Machine, page_query
 from autosteer.system.errors import Problem, as_problem
 from autosteer.window.toolkit import Toolkit
 
 
-def page_url(machine: Machine, query: str) -> str:
+def page_url(machine: Machine, place: str) -> str:
+    query = page_query(machine, place)
     return f"{machine.page.url}/?window{query and '&'}{query}"
+
+
+def ignore_late_answers() -> None:
+    """pywebview answers a call in whichever page is there by then. After a reload, that fails."""
+    report = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        error = failure.exc_value
+        if not (isinstance(error, JavascriptException) and "_returnValuesCallbacks" in str(error)):
+            report(failure)
+
+    threading.excepthook = hook
 
 
 class Bridge:
@@ -44,15 +59,15 @@ class Bridge:
     def is_ours(self, url: str) -> bool:
         return url.startswith(f"{self._page.url}/")
 
-    def load(self, query: str) -> None:
+    def load(self, place: str = "") -> None:
         self._page = self._machine.page
-        self._window.load_url(page_url(self._machine, query))
+        self._window.load_url(page_url(self._machine, place))
 
     def connect(self) -> dict[str, str | None]:
         """Starts the server, or the link to it, again if it is gone."""
         token = self._machine.page_token()
         if self._machine.page != self._page:
-            self.load("remote" if self._machine.host else "")
+            self.load()
             raise Problem("The server has changed.", "The page is reloading.")
         return {"token": token, "update": self._machine.waiting_update()}
 

@@ -9,7 +9,7 @@ import webview
 
 from autosteer.client.machine import Machine
 from autosteer.system.paths import Home
-from autosteer.window.bridge import Bridge, page_url
+from autosteer.window.bridge import Bridge, ignore_late_answers, page_url
 from autosteer.window.geometry import MIN_SIZE, Geometry
 from autosteer.window.toolkit import Toolkit
 
@@ -49,6 +49,7 @@ class AppWindow:
         webview.settings["OPEN_EXTERNAL_LINKS_IN_BROWSER"] = False
         webview.settings["OPEN_DEVTOOLS_IN_DEBUG"] = False
         webview.settings["ALLOW_FILE_URLS"] = False
+        ignore_late_answers()
         gui: Any = self._toolkit.name
         load = self._load_page if self._starts_empty else None
         webview.start(load, gui=gui, debug=debug, menu=self._toolkit.menus(self._window))
