@@ -31,6 +31,20 @@ def press_until(keys, key, taken):
     raise AssertionError(f"{key} had no effect")
 
 
+def interrupt_by_hand(app, id, keys, key):
+    """Whoever pressed the key knows that the turn is over, so it is no news."""
+
+    def replies():
+        return app.call("session.read", id=id).count("chunk9 ")
+
+    before = replies()
+    app.call("session.send", id=id, text="%%slow 5000 0.01")
+    until(lambda: replies() > before)
+    keys.send(key)
+    stopped = app.wait(id, "idle")
+    assert stopped["pid"] and not stopped["unseen"]
+
+
 def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     prepare_claude(app, trusted=False)
     own_settings = app.user_home / ".claude/settings.json"
@@ -92,10 +106,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     app.call("session.interrupt", id=id)
     assert app.wait(id)["state"] == "idle"
     with keyboard(app, id) as keys:  # No hook tells of a turn that is interrupted by hand.
-        app.call("session.send", id=id, text="%%slow 5000 0.01")
-        until_shown(app, id, "chunk9")
-        keys.send(b"\x1b")
-        app.wait(id, "idle")
+        interrupt_by_hand(app, id, keys, b"\x1b")
+        interrupt_by_hand(app, id, keys, b"\x03")
     until_shown(app, id, "own-line")
     failed = app.say(id, "%%error 400")
     assert (failed["state"], "mock error 400" in failed["error"]["message"]) == ("error", True)
@@ -208,6 +220,8 @@ def test_claude_is_followed_without(app, lacking):
     assert answer(app, asking)["state"] == "idle"
     until(lambda: show(app, id)["last_message"] == "Would you like more? Yes")
     assert (app.repo / "allowed").exists()
+    with keyboard(app, id) as keys:
+        interrupt_by_hand(app, id, keys, b"\x03")
     app.stop()
     assert "? for shortcuts" in app.call("session.read", id=id)
 
