@@ -51,12 +51,14 @@ def sums(database: Database, scope: Scope, by: Grouping) -> list[Spent]:
     first_day = date.today() - timedelta(days=scope.days - 1) if scope.days else None
     since = datetime.combine(first_day, time()).timestamp() if first_day else 0
     where = "".join(f" AND {column} = :{column}" for column in ids)
+    # With no need to, SQLite would still go through the index of times, which is twice as slow.
+    where += " AND at >= :since" if since else ""
     key, name = _GROUPS[by]
     rows = database.read(
         f"SELECT {key} AS id, {name} AS name, max(at) AS last_at, round(sum(cost), 9) AS cost_usd, "
         "total(cost IS NULL) > 0 AS partial, sum(input) AS input_tokens, "
         "sum(output) AS output_tokens, sum(cache_read) AS cache_read_tokens, "
-        f"sum(cache_write) AS cache_write_tokens FROM usage WHERE at >= :since{where} "
+        f"sum(cache_write) AS cache_write_tokens FROM usage WHERE TRUE{where} "
         f"GROUP BY 1 ORDER BY last_at DESC LIMIT {MOST_ROWS}",
         ids | {"since": since},
     )

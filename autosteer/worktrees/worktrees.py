@@ -108,7 +108,8 @@ class Worktrees:
         top = next((p for p in (path, *path.parents) if (p / ".git").exists()), None)
 
         def find() -> Worktree | None:
-            return next((w for w in self.all() if Path(w.path) == top), None)
+            here = (e for e in self._catalog.entries() if e.record.path == str(top))
+            return next((entry.view() for entry in here), None)
 
         if top is None:
             return None
