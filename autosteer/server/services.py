@@ -33,6 +33,7 @@ from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
 from autosteer.tasks.importing import Importer
+from autosteer.tasks.retention import Retention
 from autosteer.tasks.tasks import Tasks
 from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits
@@ -89,6 +90,7 @@ class Services:
         self.chats = Chats(self.sessions, context)
         self.sessions.load()
         self.tasks.remover.close_trashed_sessions()
+        self.retention = Retention(self.sessions, self.worktrees.trash, context)
         self.hibernation = Hibernation(self.sessions, context)
         self.counting = Counting(self.sessions, context)
         self.resumption = Resumption(self.sessions, context)

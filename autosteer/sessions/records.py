@@ -34,9 +34,13 @@ class Records:
         """Closed ones too."""
         return self._select(f"{place} = ?", id)
 
+    def closed(self) -> list[SessionRecord]:
+        """The last closed first."""
+        return sorted(self._select("closed"), key=lambda record: -record.closed_at)
+
     def get(self, session_id: str) -> SessionRecord | None:
         return next(iter(self._select("id = ?", session_id)), None)
 
-    def _select(self, condition: str, value: str) -> list[SessionRecord]:
+    def _select(self, condition: str, *values: str) -> list[SessionRecord]:
         sql = f"SELECT data FROM sessions WHERE {condition} ORDER BY rowid"
-        return [SessionRecord.model_validate_json(r[0]) for r in self._database.read(sql, (value,))]
+        return [SessionRecord.model_validate_json(r[0]) for r in self._database.read(sql, values)]

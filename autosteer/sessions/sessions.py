@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Literal
+from typing import Any
 
 from autosteer.projects.model import ProjectChanged
 from autosteer.sessions.chat.session import ChatSession
@@ -167,21 +167,23 @@ class Sessions:
         sessions = [s for s in self.all() if s.info.project_id == project_id]
         self.stop(sessions)
         self._loaded_projects.discard(project_id)
-        self.delete_traces("project_id", project_id)
+        for record in self._context.records.of("project_id", project_id):
+            self._delete_trace(record.id)
         for session in sessions:
             self._drop(session)
 
-    def delete_traces(self, place: Literal["project_id", "worktree_id"], id: str) -> None:
-        """This cannot be undone."""
-        for record in self._context.records.of(place, id):
-            for file in TraceFiles(self._context.home.traces, record.id).all().values():
-                file.unlink(missing_ok=True)
-
     def delete_files(self, worktree_id: str) -> None:
         """The traces and saved screens of a worktree that is gone for good."""
-        self.delete_traces("worktree_id", worktree_id)
         for record in self._context.records.of("worktree_id", worktree_id):
-            self._context.home.saved_screen(record.id).unlink(missing_ok=True)
+            self._delete_files(record.id)
+
+    def prune(self, closed: SessionRecord) -> None:
+        """Delete its trace and screen for good. A terminal that had nothing else goes too."""
+        with self._lock:
+            if self._context.records.get(closed.id) == closed:  # It has not been reopened since.
+                if closed.kind == "terminal" and not closed.conversation_id:
+                    self._context.records.delete(closed.id)
+                self._delete_files(closed.id)
 
     def stop(self, sessions: list[AnySession]) -> None:
         with ThreadPoolExecutor(32) as pool:
@@ -207,6 +209,14 @@ class Sessions:
             return None
         finally:
             unsubscribe()
+
+    def _delete_files(self, session_id: str) -> None:
+        self._delete_trace(session_id)
+        self._context.home.saved_screen(session_id).unlink(missing_ok=True)
+
+    def _delete_trace(self, session_id: str) -> None:
+        for file in TraceFiles(self._context.home.traces, session_id).all().values():
+            file.unlink(missing_ok=True)
 
     def _load(self, project_id: str) -> None:
         if project_id in self._loaded_projects:
