@@ -47,7 +47,7 @@ class Installation:
         self.app = app
         root = app.folder / "code"
         self.repo = make_repo(root / "big", source(500))
-        origin = app.folder / "example/shop.git"
+        self.origin = origin = app.folder / "example/shop.git"
         git(app.folder, "clone", "-q", "--bare", self.repo, origin)
         git(self.repo, "remote", "add", "origin", origin)
         git(self.repo, "push", "-qu", "origin", "main")

@@ -5,7 +5,9 @@ What covers everything may take ten times as long, and what concerns one thing t
 
 import base64
 import itertools
+import json
 import statistics
+import sys
 import time
 from contextlib import closing
 from functools import partial
@@ -15,10 +17,13 @@ from scripts.benchmarks.installation import Installation
 from scripts.benchmarks.real_window import ScriptedWindow
 from scripts.benchmarks.usage import cpu_percents, megabytes, server_processes
 from tests.e2e.screen import tool
+from tests.support import mcp_servers
+from tests.support.agents import until_shown
 from tests.support.app import App
 from tests.support.desktop import virtual_desktop
 from tests.support.electron import leave_electron_files
 from tests.support.repos import commit, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 ON_REQUEST = True
@@ -72,6 +77,8 @@ def _in_a_chat(app, timed, chat, worktree, number):
     timed("step.undo", **step)
     timed("session.configure", **chat, mode="plan")
     timed("mcp.list", **chat)
+    until(lambda: app.call("mcp.list", **chat)[0]["status"] == "connected")
+    timed("mcp.act", **chat, name="greeter", action="reconnect")
     timed("trace.read", **chat)
     timed("approval.switch", **worktree, on=False)
     timed("composer.new_command", **worktree, scope="user", name=f"c{number}", body="Do it")
@@ -79,6 +86,16 @@ def _in_a_chat(app, timed, chat, worktree, number):
     app.call("session.close", **fork)
     timed("session.reopen", **fork)
     app.call("session.close", **fork)
+
+
+def _beside_the_chat(app, timed, chat, worktree):
+    comment = {"path": "pkg0/mod0/file1.py", "line": 1, "text": "Shorter, please"}
+    timed("worktree.handOver", **worktree, topic="comments", comments=[comment])
+    app.wait(chat["id"])
+    timed("editor.open", **worktree)
+    shell = {"id": timed("session.shell", **worktree)["id"]}
+    timed("terminal.upload", **shell, name="shot.png", content=ATTACHMENT)
+    timed("session.close", **shell)
 
 
 def _task_from_start_to_trash(place, number):
@@ -100,9 +117,7 @@ def _task_from_start_to_trash(place, number):
     timed("session.wait", **chat)
     timed("session.rename", **chat, name="Renamed")
     _in_a_chat(app, timed, chat, worktree, number)
-    shell = {"id": timed("session.shell", **worktree)["id"]}
-    timed("terminal.upload", **shell, name="shot.png", content=ATTACHMENT)
-    timed("session.close", **shell)
+    _beside_the_chat(app, timed, chat, worktree)
     file = worktree | {"path": "discarded.py", "scope": "uncommitted"}
     write(session["path"], {file["path"]: "x = 1\n"})
     timed("worktree.discard", **file, digest=app.call("worktree.diff", **file)["digest"])
@@ -128,9 +143,47 @@ def _task_from_start_to_trash(place, number):
 
 
 def _changes(place):
+    script(place.app.bin / "code", "exit 0")
+    greeter = {"command": sys.executable, "args": [mcp_servers.__file__]}
+    own = place.app.user_home / ".claude.json"
+    state = json.loads(own.read_text()) if own.exists() else {}
+    own.write_text(json.dumps(state | {"mcpServers": {"greeter": greeter}}))
     rounds = [_task_from_start_to_trash(place, number) for number in range(RUNS)]
     for name in rounds[0]:
         yield f"API `{name}`", statistics.median(times[name] for times in rounds), ONE
+
+
+def _until_done(place):
+    """Commands that answer at once, timed to the end of what they start."""
+    app, project = place.app, {"project_id": place.project["id"]}
+    worktree, numbers = {"worktree_id": place.other["id"]}, itertools.count()
+
+    def configure(key, value):
+        app.call("config.set", **project, key=key, value=value)
+
+    def clone():
+        # Under a new name each time, since an address is cloned only once.
+        (link := app.folder / f"copy{next(numbers)}.git").symlink_to(place.origin)
+        job = app.call("project.clone", url=link.as_uri())
+        assert app.call("job.wait", id=job["id"], timeout=60)["state"] == "done"
+
+    def run():
+        id = app.call("worktree.run", **worktree)["id"]
+        until_shown(app, id, "1001")
+
+    def start_contained():
+        id = app.call("session.new", **worktree, prompt="Hello")["id"]
+        assert app.wait(id)["last_message"] == "echo: Hello"
+
+    yield "API `project.clone`, from this disk, until done", median_ms(clone, RUNS), ONE
+    configure("project.runCommands", [{"name": "Count", "command": "seq 1000 1002"}])
+    yield "API `worktree.run`, until its output", median_ms(run, RUNS), ONE
+    # Only our own share can be timed: the container is up at once, and is this machine.
+    inside = script(app.bin / "inside", 'shift; exec "$@"')
+    configure("devcontainer.upCommand", "true")
+    configure("devcontainer.execCommand", str(inside))
+    name = "API `session.new` in a stand-in devcontainer, until its reply"
+    yield name, median_ms(start_contained, RUNS), ONE
 
 
 def _cli(place):
@@ -209,6 +262,7 @@ def figures(place, desktop):
     yield "API `import.electron`", milliseconds(partial(place.app.call, "import.electron")), ONE
     discover = partial(place.app.cli, "project", "discover", place.repo.parent)
     yield "CLI `project discover`, a second time", median_ms(discover, RUNS), ALL
+    yield from _until_done(place)
 
 
 def measure(app):
