@@ -165,6 +165,9 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     screen.composer.press("ArrowUp")
     expect(screen.composer).to_have_text("one two")
 
+    screen.button("Attach files").focus()
+    assert page.evaluate("getSelection().rangeCount") == 0  # WebKit would go on typing there.
+
     app.call("config.set", key="settings.vimMode", value=True)
     expect(screen.main.get_by_text("insert", exact=True)).to_be_visible()
     screen.composer.press("Escape")

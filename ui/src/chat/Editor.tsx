@@ -99,6 +99,10 @@ export function Editor(props: EditorProps) {
         EditorView.contentAttributes.of({ "aria-label": label, "data-autofocus": "" }),
         // The box around it attaches files; the editor would paste their text.
         EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
+        // WebKit types wherever the caret is, even while a dialog's button has the focus.
+        EditorView.domEventObservers({
+          blur: ({ relatedTarget }) => relatedTarget && getSelection()?.removeAllRanges(),
+        }),
         EditorView.updateListener.of(
           ({ docChanged, state }) => docChanged && latest().onChange(state.doc.toString()),
         ),
