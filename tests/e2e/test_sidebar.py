@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.e2e.screen import until_saved
 from tests.support.agents import prepare_claude, until_shown
+from tests.support.waiting import until
 
 
 def test_order_and_selection_through_the_trash_a_growing_inbox_and_a_crash(app, page, open_ui):
@@ -24,7 +25,7 @@ def test_order_and_selection_through_the_trash_a_growing_inbox_and_a_crash(app, 
     expect(screen.inbox).to_contain_text("echo: Hello")
     expect(screen.row("w7")).to_be_in_viewport(ratio=0.95)
 
-    endless = "%%slow 20000 0.05"
+    endless = "Keep `this` %%slow 20000 0.05"
     terminal = app.call("session.new", worktree_id=ids[4], agent="claude", prompt=endless)["id"]
     app.call("session.send", id=chat, text=endless)
     app.call("config.set", key="worktree.sortByLastSession", value=True)
@@ -43,3 +44,10 @@ def test_order_and_selection_through_the_trash_a_growing_inbox_and_a_crash(app, 
         expect(screen.row(branch).get_by_role("img", name="Cut off")).to_be_visible()
     app.say(chat, "Go on")
     expect(screen.row("w2").get_by_role("img", name="Done, not seen")).to_be_visible()
+
+    screen.go_to("w4")
+    expect(screen.main.get_by_role("blockquote")).to_have_text(endless)
+    screen.button("Copy the prompts").click()
+    until(lambda: page.evaluate("navigator.clipboard.readText()") == endless)
+    screen.button("Dismiss", screen.main).click()
+    expect(screen.main.get_by_role("blockquote")).to_be_hidden()

@@ -117,7 +117,7 @@ class AgentSession(FollowingSession):
         state = self._state if stays else "idle" if asleep else "exited"
         # It may not have saved them, and sending them again could do their work twice.
         if self._record.unanswered and self._state != "exited":
-            told = "The agent stopped before it had finished with this. Send it again if need be:"
+            told = "The agent had not finished with this. Send it again if need be:"
             self._update(notice="\n\n".join([told, *self._record.unanswered]))
         self._update(state=state, background=0, team=0, unanswered=[])
 

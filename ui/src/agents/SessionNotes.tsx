@@ -1,8 +1,9 @@
 import { useEffect } from "react";
 import { call, openSocket, useConnection } from "../api";
 import type { SessionInfo } from "../api/types";
-import { Button } from "../kit/Button";
+import { Button, CopyButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
+import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import "./agents.css";
 
@@ -50,11 +51,20 @@ export function SessionNotes({ session }: { session: SessionInfo }) {
   useInView(id);
   useKeyCancelsApproval(session);
   if (!notice) return null;
+  // What follows our first paragraph is the user's own text.
+  const [message = "", ...paragraphs] = notice.split("\n\n");
+  const quoted = paragraphs.join("\n\n");
   return (
     <div className="session-notice">
-      <Callout warning problem={{ message: notice }}>
+      <Callout warning problem={{ message }}>
+        {quoted && <CopyButton label="Copy the prompts" text={quoted} />}
         <Button onClick={() => attempt(call("session.dismiss", { id }))}>Dismiss</Button>
       </Callout>
+      {quoted && (
+        <blockquote ref={scrollsByKey} className="verbatim">
+          {quoted}
+        </blockquote>
+      )}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import type { Action } from "../actions/action";
 import { isJudging } from "../agents/labels";
 import { call, useLive } from "../api";
 import type { Live } from "../api/live";
+import type { SessionInfo } from "../api/types";
 import { neighbour, selectSession } from "../app/selection";
 
 /** The longest wait comes first. */
@@ -13,11 +14,13 @@ export const waitingSessions = (live: Live) =>
 
 export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
 
-/** Errors, then finished turns, that nobody has looked at. */
+const wentWell = ({ error, cut_off }: SessionInfo) => Number(!error && !cut_off);
+
+/** Failed and cut-off turns, then finished ones, that nobody has looked at. */
 export const finishedSessions = (live: Live) =>
   Object.values(live.sessions)
     .filter(({ unseen, state, fixed }) => unseen && !fixed && ["idle", "error"].includes(state))
-    .sort((a, b) => Number(!a.error) - Number(!b.error) || a.changed_at - b.changed_at);
+    .sort((a, b) => wentWell(a) - wentWell(b) || a.changed_at - b.changed_at);
 
 export const nextRequest: Action = {
   title: "Next that needs you",
