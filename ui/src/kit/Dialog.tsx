@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { Button, IconButton } from "./Button";
 import { showDialog } from "./dialogs";
+import { Form } from "./Form";
 import { focusIn } from "./focus";
 
 interface ModalProps {
@@ -53,21 +54,14 @@ function submitOnControlEnter(event: KeyboardEvent) {
 export function Dialog({ title, footer, onClose, onSubmit, children }: DialogProps) {
   return (
     <Modal onClose={onClose}>
-      <form
-        className="fill"
-        onKeyDown={submitOnControlEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit?.();
-        }}
-      >
+      <Form className="fill" onKeyDown={submitOnControlEnter} onSubmit={onSubmit}>
         <header className="row">
           <ModalTitle>{title}</ModalTitle>
           <IconButton className="push" icon={X} label="Close" onClick={() => onClose()} />
         </header>
         <div className="dialog-body stack">{children}</div>
         {footer && <footer className="row">{footer}</footer>}
-      </form>
+      </Form>
     </Modal>
   );
 }

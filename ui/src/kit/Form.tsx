@@ -4,6 +4,34 @@ import { Spinner } from "./indicators";
 import type { Choice } from "./Menu";
 import "./form.css";
 
+interface FormProps extends Omit<ComponentProps<"form">, "onSubmit" | "ref"> {
+  onSubmit?: () => void;
+}
+
+/** Use this for every form: WebKitGTK keeps each one until the page closes, so it is left empty. */
+export function Form({ onSubmit, autoFocus, ...rest }: FormProps) {
+  const ref = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (autoFocus) ref.current?.querySelector("input")?.focus();
+  }, [autoFocus]);
+  useEffect(() => {
+    const form = ref.current;
+    return () => {
+      if (!form?.isConnected) form?.replaceChildren();
+    };
+  }, []);
+  return (
+    <form
+      ref={ref}
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit?.();
+      }}
+      {...rest}
+    />
+  );
+}
+
 interface TickProps extends Omit<ComponentProps<"input">, "onChange"> {
   onChange: (checked: boolean) => void;
 }

@@ -1,5 +1,5 @@
 import { Check } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { ActionKey, run } from "../actions/action";
 import { call, useLive } from "../api";
@@ -7,6 +7,7 @@ import { save, useSaved } from "../api/saved";
 import type { Request, SessionInfo } from "../api/types";
 import { selectSession, useSelection } from "../app/selection";
 import { IconButton } from "../kit/Button";
+import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
 import { Elapsed } from "../kit/indicators";
 import { scrollsByKey } from "../kit/scrolling";
@@ -84,8 +85,7 @@ function Finished({ session }: { session: SessionInfo }) {
   const { id, error, last_message } = session;
   const text = useSaved(`draft:reply:${id}`) ?? "";
   const [sending, setSending] = useState(false);
-  const send = async (event: FormEvent) => {
-    event.preventDefault();
+  const send = async () => {
     if (sending || !text.trim()) return;
     setSending(true);
     await call("session.send", { id, text }).finally(() => setSending(false));
@@ -99,7 +99,7 @@ function Finished({ session }: { session: SessionInfo }) {
           {said}
         </p>
       )}
-      <form className="row" onSubmit={(event) => attempt(send(event))}>
+      <Form className="row" onSubmit={() => attempt(send())}>
         <input
           className="input"
           aria-label="Reply"
@@ -112,7 +112,7 @@ function Finished({ session }: { session: SessionInfo }) {
           label="Mark as seen"
           onClick={() => attempt(call("session.seen", { id }))}
         />
-      </form>
+      </Form>
     </Card>
   );
 }

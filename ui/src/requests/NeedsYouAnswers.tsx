@@ -4,6 +4,7 @@ import { agentLabel } from "../agents/labels";
 import type { Request, SessionInfo } from "../api/types";
 import { selectSession } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
+import { Form } from "../kit/Form";
 import { plural } from "../kit/format";
 import { Menu, MenuItem } from "../kit/Menu";
 import { Questions } from "./Questions";
@@ -20,13 +21,7 @@ interface LineProps {
 function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
   const [text, setText] = useState("");
   return (
-    <form
-      className="row"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit(text);
-      }}
-    >
+    <Form className="row" onSubmit={() => onSubmit(text)}>
       <input
         className="input"
         aria-label={label}
@@ -40,7 +35,7 @@ function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
       <Button type="submit" tone="primary" disabled={disabled || !text.trim()}>
         {verb}
       </Button>
-    </form>
+    </Form>
   );
 }
 

@@ -1,6 +1,7 @@
-import { useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import type { Question, Request } from "../api/types";
 import { Button } from "../kit/Button";
+import { Form } from "../kit/Form";
 import { useAnswer } from "./useAnswer";
 
 interface Reply {
@@ -66,10 +67,6 @@ interface QuestionsProps {
 }
 
 export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
-  const form = useRef<HTMLFormElement>(null);
-  useEffect(() => {
-    if (autoFocus) form.current?.querySelector("input")?.focus();
-  }, [autoFocus]);
   const { sent, answer } = useAnswer(sessionId, request);
   const [replies, setReplies] = useState<Record<string, Reply>>({});
   const replyTo = ({ question }: Question) => replies[question] ?? NO_REPLY;
@@ -77,13 +74,10 @@ export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
     request.questions.map((q) => [q.question, asText(replyTo(q))]),
   );
   return (
-    <form
-      ref={form}
+    <Form
+      autoFocus={autoFocus}
       className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        answer({ decision: "answer", answers });
-      }}
+      onSubmit={() => answer({ decision: "answer", answers })}
     >
       {request.questions.map((q) => (
         <Choices
@@ -105,6 +99,6 @@ export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
           Skip
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -4,6 +4,7 @@ import type { Request, SessionInfo } from "../api/types";
 import { Markdown } from "../chat/Markdown";
 import { PatchLines, proposedPatch } from "../chat/tools/Patch";
 import { Button } from "../kit/Button";
+import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
 import { scrollsByKey } from "../kit/scrolling";
 import { StatusIcon } from "../sessions/StateIcon";
@@ -70,13 +71,7 @@ function Decision({
   const [reason, setReason] = useState("");
   return (
     <>
-      <form
-        className="row"
-        onSubmit={(event) => {
-          event.preventDefault();
-          answer({ decision: "deny", text: reason });
-        }}
-      >
+      <Form className="row" onSubmit={() => answer({ decision: "deny", text: reason })}>
         <Button
           tone="primary"
           title={titleWithKey(allowRequest)}
@@ -97,7 +92,7 @@ function Decision({
             onChange={(event) => setReason(event.target.value)}
           />
         )}
-      </form>
+      </Form>
       {request.grants.map(({ label }, grant) => (
         <p key={label} className="row">
           <Button

@@ -9,6 +9,7 @@ import { Button, CopyButton, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { SelectField, TextField } from "../kit/Field";
 import { Fold } from "../kit/Fold";
+import { Form } from "../kit/Form";
 import { formatTokens } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
 import { costText, SpentTable, tokensText } from "../usage/SpentTable";
@@ -113,13 +114,7 @@ function Limits({ session: { id, chat } }: { session: SessionInfo }) {
           />
         </p>
       ))}
-      <form
-        className="row adding"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(add);
-        }}
-      >
+      <Form className="row adding" onSubmit={() => submit(add)}>
         <TextField
           label="Extra directory"
           placeholder="~/code/design-tokens"
@@ -129,7 +124,7 @@ function Limits({ session: { id, chat } }: { session: SessionInfo }) {
         <Button large type="submit" disabled={!folder.trim()}>
           Add
         </Button>
-      </form>
+      </Form>
       <SelectField
         label="Most turns for one prompt"
         value={chat.max_turns ?? ""}
