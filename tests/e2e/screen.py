@@ -67,7 +67,8 @@ class Screen:
         self.page.keyboard.type(text)
 
     def run(self, action):
-        """Through the palette."""
+        """Through the palette, which does not open over a dialog."""
+        expect(self.dialog).to_have_count(0)
         self.page.keyboard.press("ControlOrMeta+K")
         self.dialog.get_by_role("combobox").fill(action)
         expect(self.dialog.get_by_role("option", selected=True)).to_contain_text(action)

@@ -101,7 +101,9 @@ export function Editor(props: EditorProps) {
         EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
         // WebKit types wherever the caret is, even while a dialog's button has the focus.
         EditorView.domEventObservers({
-          blur: ({ relatedTarget }) => relatedTarget && getSelection()?.removeAllRanges(),
+          blur({ relatedTarget }) {
+            if (relatedTarget) getSelection()?.removeAllRanges();
+          },
         }),
         EditorView.updateListener.of(
           ({ docChanged, state }) => docChanged && latest().onChange(state.doc.toString()),
