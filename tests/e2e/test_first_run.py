@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from autosteer.client.client import Client
 from tests.support.repos import git, make_repo
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 
@@ -18,6 +19,10 @@ def test_from_nothing_installed_to_a_running_agent(app, page, open_ui):
     claude.rename(app.bin / "claude")
     screen.button("Check again").click()
     expect(screen.main.get_by_role("alert")).to_contain_text("claude auth login")
+    codex = script(app.bin / "codex", "true")  # Whoever has another agent can begin.
+    screen.button("Check again").click()
+    expect(screen.main.get_by_role("alert")).to_be_hidden()
+    codex.unlink()
 
     screen.button("Open a repository…", screen.main).click()
     screen.dialog.get_by_label("Folder", exact=True).fill(str(app.bin))

@@ -17,10 +17,10 @@ export function CheckAgain() {
   );
 }
 
-/** The first thing to fix before a chat can work, if there is one. */
-export function SetupProblems() {
+/** The first thing to fix before a chat, or else `anyAgent`, can work, if there is one. */
+export function SetupProblems({ anyAgent }: { anyAgent?: boolean }) {
   const failed = useChecks(({ checks }) =>
-    checks?.find((check) => !check.ok && NEEDED.includes(check.id)),
+    checks?.find(({ id, ok, needed }) => !ok && NEEDED.includes(id) && (needed || !anyAgent)),
   );
   useEffect(() => {
     // Checking starts programs, so a setup that passed is not checked again unasked.

@@ -41,6 +41,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
   const { data: stakes, problem: refusal } = useQuery("worktree.stakes", { worktree_ids: ids });
   const { pending, problem: latest, submit } = useSubmit();
   const problem = latest ?? (pending ? undefined : failure);
+  const lost = offered.some(({ id, missing }) => missing && ids.includes(id));
   const remove = async (skip_hook: boolean) => {
     await moveToTrash(projectId, { worktree_ids: ids, confirmed: true, skip_hook });
     close();
@@ -76,6 +77,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
         ))}
       <p className="muted">
         Restoring from the trash brings back the branch, every file and the conversations.
+        {lost && " Of a folder that is gone, only what was committed or staged comes back."}
       </p>
       {pending && <WorktreeJob worktreeIds={ids} />}
       {problem?.code === "hook" ? (
