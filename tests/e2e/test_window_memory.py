@@ -11,15 +11,16 @@ SPINNERS = 50
 SPIN = f"""(async () => {{
     const view = document.body.appendChild(document.createElement("div"));
     view.innerHTML = '<svg class="spinner"></svg>'.repeat({SPINNERS});
-    window.spinners = [...view.children].map((spinner) => new WeakRef(spinner));
     await new Promise((started) => view.addEventListener("animationstart", started));
     await bench.frame();
-    const starts = view.getAnimations({{ subtree: true }}).map(({{ startTime }}) => startTime);
+    const animations = view.getAnimations({{ subtree: true }});
+    const starts = animations.map(({{ startTime }}) => startTime);
+    window.seen = animations.map((animation) => new WeakRef(animation));
     view.remove();
     return starts;
 }})()"""
 COLLECT = "(window.litter = Array.from({ length: 500_000 }, () => ({}))).length"
-KEPT = "spinners.filter((spinner) => spinner.deref()).length"
+KEPT = "seen.filter((animation) => animation.deref()).length"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It needs Xvfb.")
