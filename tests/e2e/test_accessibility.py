@@ -79,6 +79,8 @@ def test_every_screen(browser, tmp_path):
             screen.run(name)
             expect(page.get_by_placeholder("Go to a worktree")).to_be_hidden()
             expect(screen.dialog).to_have_count(int(name in DIALOGS))
+            if name in PAGES:
+                expect(screen.title).to_have_text(name)
             expect(page.locator(".loading, [role=dialog] .spinner")).to_have_count(0)
             if name == "Merge into parent":
                 expect(screen.button("Merge", screen.dialog)).to_be_focused()

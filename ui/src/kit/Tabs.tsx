@@ -1,10 +1,10 @@
-import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useLayoutEffect, useRef } from "react";
 import { moveFocus } from "./keys";
 
 /** The row also holds buttons, which a tablist may not contain, so the list only owns the tabs. */
 export function Tabs({ label, children }: { label: string; children: ReactNode }) {
   const list = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const tabs = list.current?.parentElement?.querySelectorAll("[role=tab]") ?? [];
     list.current?.setAttribute("aria-owns", [...tabs].map(({ id }) => id).join(" "));
   });
