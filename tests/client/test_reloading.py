@@ -18,6 +18,6 @@ def test_the_window_follows_its_server_to_another_port_without_a_traceback(app):
         window.wait_for_title("(1)")
         (app.home.run / "port").write_text(str(taken.getsockname()[1]))
         app.kill()
-        until(lambda: not desktop.title().startswith("(1)"))
+        until(lambda: desktop.title().startswith("main"))
         assert f":{taken.getsockname()[1]}" not in app.client.url
         window.close()

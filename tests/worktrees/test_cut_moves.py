@@ -87,6 +87,18 @@ def test_after_a_crash_it_is_taken_back_but_for_what_the_user_has_edited(bench, 
     assert (repo / "b").read_text() == "new\nand mine\n"
 
 
+def test_the_next_in_the_queue_first_takes_back_what_was_cut_short(bench, monkeypatch):
+    project, repo = bench.add()
+    (cut, cut_path), (other, path) = bench.new(project, "feat/x"), bench.new(project, "feat/y")
+    commit(cut_path, dict.fromkeys("abc", "cut\n"))
+    commit(path, {"a": "other\n"})
+    trap(bench, project, repo, ENDS["killed"], 2)
+    crash_in_landing(bench, monkeypatch, cut, "merge")
+    assert (repo / "a").read_text() == "cut\n"
+    assert bench.worktrees.landing.land(other, "merge", bench.env).commits == 1
+    assert (repo / "a").read_text() == "other\n" and not git(repo, "status", "--porcelain")
+
+
 def test_a_git_that_dies_between_the_index_and_the_branch_leaves_nothing_staged(bench):
     project, repo = bench.add({"a": "1", "gone": "1"})
     worktree, path = bench.new(project, "feat/x")

@@ -33,13 +33,10 @@ def press_until(keys, key, taken):
 
 def interrupt_by_hand(app, id, keys, key):
     """Whoever pressed the key knows that the turn is over, so it is no news."""
-
-    def replies():
-        return app.call("session.read", id=id).count("chunk9 ")
-
-    before = replies()
-    app.call("session.send", id=id, text="%%slow 5000 0.01")
-    until(lambda: replies() > before)
+    mark = f"until-key-{key.hex()}"
+    app.call("session.send", id=id, text=f"{mark} %%slow 5000 0.01")
+    until(lambda: mark in app.last_request())
+    until(lambda: "chunk9" in app.call("session.read", id=id).rpartition(mark)[2])
     keys.send(key)
     stopped = app.wait(id, "idle")
     assert stopped["pid"] and not stopped["unseen"]
