@@ -5,7 +5,6 @@ What covers everything may take ten times as long, and what concerns one thing t
 
 import base64
 import itertools
-import json
 import statistics
 import sys
 import time
@@ -145,9 +144,7 @@ def _task_from_start_to_trash(place, number):
 def _changes(place):
     script(place.app.bin / "code", "exit 0")
     greeter = {"command": sys.executable, "args": [mcp_servers.__file__]}
-    own = place.app.user_home / ".claude.json"
-    state = json.loads(own.read_text()) if own.exists() else {}
-    own.write_text(json.dumps(state | {"mcpServers": {"greeter": greeter}}))
+    place.app.set_claude_state(mcpServers={"greeter": greeter})
     rounds = [_task_from_start_to_trash(place, number) for number in range(RUNS)]
     for name in rounds[0]:
         yield f"API `{name}`", statistics.median(times[name] for times in rounds), ONE

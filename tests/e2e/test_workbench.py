@@ -1,6 +1,5 @@
 """Tabs, panels, usage, shortcuts, help and the import, in the page."""
 
-import json
 import re
 import sys
 
@@ -120,7 +119,7 @@ def test_mcp_servers_are_listed_toggled_and_signed_in_to_without_showing_secrets
             "broken": {"command": "/no/such/server", "args": ["--token", secrets[1]]},
             "guarded": {"type": "http", "url": f"{protected.url}/mcp"},
         }
-        (app.user_home / ".claude.json").write_text(json.dumps({"mcpServers": servers}))
+        app.set_claude_state(mcpServers=servers)
         id = app.chat()
         screen = open_ui()
         screen.run("Show MCP servers")

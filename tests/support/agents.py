@@ -16,14 +16,12 @@ STAND_IN = Path(__file__).with_name("stand_in_agent.py")
 
 
 def prepare_claude(app, trusted=True):
-    """Past its first-run dialogs, as a user's Claude Code is."""
-    state = {
-        "hasCompletedOnboarding": True,
-        "messageIdleNotifThresholdMs": 50,  # Its reminder must not read as a request.
-        "customApiKeyResponses": {"approved": [API_KEY[-20:]]},
-        "projects": {str(app.repo): {"hasTrustDialogAccepted": trusted}},
-    }
-    (app.user_home / ".claude.json").write_text(json.dumps(state))
+    """Past its dialogs about the key and the folder, as a user's Claude Code is."""
+    app.set_claude_state(
+        messageIdleNotifThresholdMs=50,  # Its reminder must not read as a request.
+        customApiKeyResponses={"approved": [API_KEY[-20:]]},
+        projects={str(app.repo): {"hasTrustDialogAccepted": trusted}},
+    )
 
 
 @contextmanager

@@ -45,6 +45,14 @@ class App:
         }
         self.repo = make_repo(self.folder / "shop", {"README.md": "# Shop\n"})
         self._client = None
+        # On a first run, Claude's terminal would try Anthropic's own servers.
+        self.set_claude_state(hasCompletedOnboarding=True)
+
+    def set_claude_state(self, **values):
+        file = self.user_home / ".claude.json"
+        file.write_text(
+            json.dumps((json.loads(file.read_text()) if file.exists() else {}) | values)
+        )
 
     def cli(self, *arguments, cwd=None, code=0, env=None, input=None):
         """Runs the command, checks its exit code, and returns the finished process."""
