@@ -50,9 +50,8 @@ class App:
 
     def set_claude_state(self, **values):
         file = self.user_home / ".claude.json"
-        file.write_text(
-            json.dumps((json.loads(file.read_text()) if file.exists() else {}) | values)
-        )
+        state = json.loads(file.read_text()) if file.exists() else {}
+        file.write_text(json.dumps(state | values))
 
     def cli(self, *arguments, cwd=None, code=0, env=None, input=None):
         """Runs the command, checks its exit code, and returns the finished process."""
