@@ -1,4 +1,11 @@
-import { type ComponentProps, type ReactNode, useEffect, useId, useLayoutEffect, useRef } from "react";
+import {
+  type ComponentProps,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+} from "react";
 import { moveFocus } from "./keys";
 
 /** The row also holds buttons, which a tablist may not contain, so the list only owns the tabs. */
