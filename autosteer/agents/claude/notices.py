@@ -29,7 +29,7 @@ def retrying(id: str, retry: Retry) -> NoticeItem:
         level="warning",
         code="retry",
         text=f"The API {cause}. Retry {retry.attempt} of {retry.max_retries}.",
-        hint=LOGIN_HINT if retry.error == "authentication_failed" else "Wait, or stop the turn.",
+        hint=LOGIN_HINT if retry.error == "authentication_failed" else "Claude retries by itself.",
     )
 
 
