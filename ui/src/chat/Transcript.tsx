@@ -6,7 +6,7 @@ import { Spinner } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { ChatContext } from "./context";
-import { loadOlder } from "./conversation";
+import { listIdOf, loadOlder } from "./conversation";
 import { RowView } from "./ItemView";
 import { useJump } from "./jump";
 import { Recovery } from "./Recovery";
@@ -77,7 +77,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
     <ChatContext value={context}>
       <div className="transcript fill">
         <VirtualList
-          id={`chat:${id}`}
+          id={listIdOf(id)}
           label="Conversation"
           rows={rows}
           follow

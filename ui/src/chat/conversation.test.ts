@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inOrder, withMessage, withOlder } from "./conversation";
+import { inOrder, withLatest, withMessage, withOlder } from "./conversation";
 
 const item = (position) => ({ id: `i${position}`, kind: "text", position, revision: 1 });
 const snapshot = (...positions) => ({ type: "snapshot", tables: { items: positions.map(item) } });
@@ -24,6 +24,14 @@ test("a snapshot past a gap starts afresh, so that the gap can be loaded", () =>
 
 test("a change to an item before the loaded pages is not shown out of place", () => {
   expect(positions(withMessage(withMessage(undefined, snapshot(8, 9)), put(2)))).toEqual([8, 9]);
+});
+
+test("what is dropped of a conversation can be loaded again", () => {
+  const whole = withOlder(withMessage(undefined, snapshot(3, 4)), [item(1), item(2)], false);
+  const after = withLatest(whole, 3);
+  expect(Object.keys(after.items)).toEqual(["i2", "i3", "i4"]);
+  expect(after).toMatchObject({ from: 2, more: true });
+  expect(withLatest(whole, 4)).toBe(whole);
 });
 
 test("an empty conversation grows from its changes", () => {

@@ -4,6 +4,7 @@ import { call } from "../api";
 import { followStream } from "../api/stream";
 import { applyMessage, byId, type Message, type Table } from "../api/tables";
 import type { Item } from "../api/types";
+import { wasLeftAtEnd } from "../kit/VirtualList";
 
 export interface Conversation {
   items: Table<Item>;
@@ -45,8 +46,19 @@ export const inOrder = ({ items, from }: Conversation) =>
     .filter((item) => item.position >= from)
     .sort((a, b) => a.position - b.position);
 
+export function withLatest(held: Conversation, count: number): Conversation {
+  const items = inOrder(held);
+  if (items.length <= count) return held;
+  const latest = items.slice(-count);
+  return { items: byId(latest), from: firstPosition(latest), more: true, prepended: false };
+}
+
+export const listIdOf = (id: string) => `chat:${id}`;
+
 /** Conversations stay after their tab is left, so that coming back is instant. */
 const KEPT = 20;
+/** Of one that was left at its end. Else each would grow for as long as the window is open. */
+const KEPT_ITEMS = 120;
 
 const useConversations = create<{ held: Map<string, Conversation> }>(() => ({ held: new Map() }));
 
@@ -64,6 +76,11 @@ export async function loadOlder(id: string, long = false) {
   update(id, (held = before) => (held.from === before.from ? withOlder(held, items, more) : held));
 }
 
+function trim(id: string) {
+  const held = useConversations.getState().held.get(id);
+  if (held && wasLeftAtEnd(listIdOf(id))) update(id, () => withLatest(held, KEPT_ITEMS));
+}
+
 /** Follows a chat while it is shown. Undefined until its first page arrives. */
 export function useConversation(id: string) {
   useEffect(
@@ -73,6 +90,7 @@ export function useConversation(id: string) {
       ),
     [id],
   );
+  useEffect(() => () => trim(id), [id]);
   const held = useConversations((state) => state.held.get(id));
   return useMemo(() => held && { items: inOrder(held), prepended: held.prepended }, [held]);
 }

@@ -11,6 +11,8 @@ interface Place {
 
 const usePlaces = create<Record<string, Place>>(() => ({}));
 
+export const wasLeftAtEnd = (id: string) => usePlaces.getState()[id]?.atEnd ?? true;
+
 const END_SLACK = 24;
 
 export interface ListHandle {
