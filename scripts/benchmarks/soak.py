@@ -12,7 +12,7 @@ from pathlib import Path
 
 from scripts.benchmarks import Row
 from scripts.benchmarks.real_window import real_window
-from scripts.benchmarks.usage import cpu_seconds, megabytes, server_processes
+from scripts.benchmarks.usage import anonymous_megabytes, cpu_seconds, server_processes
 from tests.e2e.screen import tool
 from tests.support.agents import StandIn, ccmanager_config, prepare_claude, stand_in
 from tests.support.waiting import until
@@ -72,11 +72,11 @@ class Agent:
 def _sample(app, window):
     server, shell = server_processes(app), window.processes()
     return [
-        megabytes(server),
+        anonymous_megabytes(server),
         sum(process.num_threads() for process in server),
         sum(process.num_fds() for process in server),
         len(server[0].children()),
-        megabytes(shell),
+        anonymous_megabytes(shell),
         sum(process.num_threads() for process in shell),
         sum(process.num_fds() for process in shell),
         window.evaluate("document.querySelectorAll('*').length"),

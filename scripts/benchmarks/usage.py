@@ -27,6 +27,11 @@ def megabytes(processes):
     return sum(process.memory_full_info().pss for process in processes) / 1e6
 
 
+def anonymous_megabytes(processes):
+    """Without mapped files, whose share of PSS moves with the page cache and other programs."""
+    return sum(part.anonymous for process in processes for part in process.memory_maps()) / 1e6
+
+
 def cpu_seconds(processes):
     """With that of the children that have ended, such as git."""
     return sum(sum(process.cpu_times()[:4]) for process in processes)
