@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from scripts.benchmarks.samples import long_chat
 from tests.e2e.screen import tool
 from tests.support import tampered
 from tests.support.repos import write
@@ -175,3 +176,29 @@ def test_fork_move_pick_up_export_and_search(app, page, open_ui):
     screen.send(tool("Bash", command="pwd"))
     expect(screen.reply("/other")).to_be_visible()
     assert "From the shell" in app.last_request()
+
+
+def test_a_long_chat_comes_back_where_it_was_left_with_all_of_its_history(app, open_ui):
+    long_chat(app, "Long", 300)
+    app.cli("worktree", "new", "other")
+    screen = open_ui()
+    early, last = (screen.reply(f"message {number} from the end") for number in (251, 1))
+
+    def go_to_early():
+        screen.run("Search conversations")
+        screen.dialog.get_by_role("combobox").fill("message 251 from")
+        screen.dialog.get_by_role("option").first.click()
+        expect(early).to_be_in_viewport()
+
+    go_to_early()
+    screen.button("Latest").click()
+    expect(last).to_be_in_viewport()
+    screen.go_to("other")
+    screen.go_to("main")
+    expect(last).to_be_in_viewport()
+
+    with screen.page.expect_request("**/api/session.items"):  # They were let go meanwhile.
+        go_to_early()
+    screen.go_to("other")
+    screen.go_to("main")
+    expect(early).to_be_in_viewport()

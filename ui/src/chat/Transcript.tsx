@@ -8,7 +8,7 @@ import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { ChatContext } from "./context";
 import { listIdOf, loadOlder } from "./conversation";
 import { RowView } from "./ItemView";
-import { useJump } from "./jump";
+import { endJump, useJump } from "./jump";
 import { Recovery } from "./Recovery";
 import { holds, type Row, toRows } from "./rows";
 
@@ -65,9 +65,10 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
   useEffect(() => {
     if (found < 0) return;
     list.current?.show(found, "center");
-    const timer = setTimeout(() => useJump.setState({}, true), MARKED_MS);
+    const timer = setTimeout(() => endJump(id), MARKED_MS);
     return () => clearTimeout(timer);
-  }, [found, list]);
+  }, [id, found, list]);
+  useEffect(() => () => endJump(id), [id]);
 
   const track = (offset: number, ended: boolean) => {
     setAtEnd(ended);

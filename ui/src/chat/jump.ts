@@ -4,3 +4,7 @@ import { create } from "zustand";
 export const useJump = create<{ session?: string; item_id?: string; position?: number }>(
   () => ({}),
 );
+
+export function endJump(session: string) {
+  if (useJump.getState().session === session) useJump.setState({}, true);
+}
