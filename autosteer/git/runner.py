@@ -47,8 +47,14 @@ UNATTENDED = {
     "LANGUAGE": "en",
 }
 READ_SECONDS = 120
-# Agents run git too, and hold the index for a moment at a time.
-LOCK_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+# Agents run git too, and hold the index for a moment at a time. They also rewrite files under it.
+RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+# Git maps the files that it reads, so one that shrinks meanwhile kills it with SIGBUS.
+FILE_CHANGED = re.compile(
+    rf"signal {signal.SIGBUS:d}\.|short read|(stat '.*'|open\(.*\)): No such file"
+)
+READS_FILES = frozenset({"diff-files", "diff-index", "hash-object", "ls-files"})
+INDEXES_FILES = frozenset({"add", "update-index", "write-tree"})
 SECRET_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
 QUERY_IN_URL = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
@@ -90,7 +96,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         """What a command prints. The repository's hooks do not run."""
         git = self.with_config({"core.hooksPath": os.devnull})
-        return _patiently(lambda: git._communicate(args, stdin, ok))
+        return _patiently(args, lambda: git._communicate(args, stdin, ok))
 
     def text(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
         return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
@@ -112,7 +118,7 @@ class Git:
 
         With no job to cancel it, it runs to its end, even if the server dies.
         """
-        _patiently(lambda: self._work(args, job, report))
+        _patiently(args, lambda: self._work(args, job, report))
 
     def _work(
         self, args: tuple[str, ...], job: Cancellable | None, report: Callable[[str], object]
@@ -164,15 +170,22 @@ class Git:
             with process:
                 yield process
         finally:
-            if process.returncode == -signal.SIGKILL:
+            crashed = process.returncode == -signal.SIGBUS and args[0] not in READS_FILES
+            if crashed or process.returncode == -signal.SIGKILL:
                 with suppress(Problem, OSError):
-                    self.remove_stale_locks(began)
+                    self._unlock(args[0], began)
         if process.returncode < 0:
             raise GitError(
                 f"git {args[0]} was stopped by signal {-process.returncode}.",
                 "Try again; `git status` shows how far it got.",
                 "git_stopped",
             )
+
+    def _unlock(self, command: str, since: float) -> None:
+        if command in INDEXES_FILES and (own_index := self.variables.get("GIT_INDEX_FILE")):
+            Path(f"{own_index}.lock").unlink(missing_ok=True)
+        else:
+            self.remove_stale_locks(since)
 
     def _git_dirs(self, folder: Path) -> list[Path]:
         options = ("--path-format=absolute", "--git-dir", "--git-common-dir")
@@ -233,12 +246,14 @@ def terminated(fields: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{field}\0" for field in fields))
 
 
-def _patiently(command: Callable[[], Result]) -> Result:
-    for pause in LOCK_PAUSES:
+def _patiently(args: tuple[str, ...], command: Callable[[], Result]) -> Result:
+    repeatable = args[0] in READS_FILES | INDEXES_FILES
+    for pause in RETRY_PAUSES:
         try:
             return command()
         except GitError as error:
-            if "index.lock': File exists" not in error.message:
+            locked = "index.lock': File exists" in error.message
+            if not (locked or (repeatable and FILE_CHANGED.search(error.message))):
                 raise
         time.sleep(pause)
     return command()

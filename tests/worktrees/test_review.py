@@ -1,6 +1,7 @@
 import os
 import random
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -204,3 +205,29 @@ def test_an_agents_commits_and_rebase_never_meet_our_lock(bench):
             bench.worktrees.checkpoints.begin_turn(worktree, "session")
     assert agent.result().returncode == 0 and b"lock" not in agent.result().stderr
     assert bench.read(worktree).ahead == 40
+
+
+def test_files_that_shrink_or_vanish_under_git_spoil_no_list_and_no_checkpoint(bench):
+    names = [f"file{number}" for number in range(6)]
+    project, _ = bench.add(dict.fromkeys(names, "0\n"))
+    worktree, path = bench.new(project, "feat/x")
+    write(path, {"steady": "1\n"})
+    done, rng = threading.Event(), random.Random(1)
+
+    def rewrite():
+        while not done.wait(0.002):
+            file = path / rng.choice(names)
+            if rng.random() < 0.15:
+                file.unlink(missing_ok=True)
+            else:
+                file.write_text("line\n" * rng.choice([1, 20_000]))
+
+    with ThreadPoolExecutor() as pool:
+        agent = pool.submit(rewrite)
+        try:
+            for _ in range(40):
+                assert "steady" in [f.path for f in bench.worktrees.review.uncommitted(worktree)]
+                assert not bench.worktrees.checkpoints.begin_turn(worktree, "session").error
+        finally:
+            done.set()
+    agent.result()
