@@ -74,6 +74,12 @@ class Session(SessionState, Generic[ChildT]):
         with suppress(Problem):  # A full disk must not keep the server from starting.
             self._ended()
 
+    def _mark_cut_off(self) -> str:
+        """Returns what the user is told."""
+        text = "AutoSteer stopped in the middle of this turn."
+        self._update(unseen=True, cut_off=True, last_message=text)
+        return text
+
     def _before_turn(self, prompt_id: str | None, text: str) -> None:
         """An errand that finishes before a prompt goes out."""
         self._context.workplace.before_turn(self._record, prompt_id, text)

@@ -132,7 +132,6 @@ class RunningSession(ListeningSession):
         super()._recover()
         if cut_off:
             self._errands.post(partial(self._catch_up, self._record.agent_home))
-            text = "AutoSteer stopped in the middle of this turn."
+            text = self._mark_cut_off()
             notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=text, hint=GO_ON)
             self._errands.post(partial(self.conversation.save, [notice]))
-            self._update(unseen=True, cut_off=True, last_message=text)

@@ -125,8 +125,7 @@ class AgentSession(FollowingSession):
         cut_off = self._record.state in ("busy", "waiting")
         super()._recover()
         if cut_off:
-            text = "AutoSteer stopped in the middle of this turn."
-            self._update(unseen=True, cut_off=True, last_message=text)
+            self._mark_cut_off()
 
     def _attended(self) -> bool:
         return self._live is not None and self._live.typed_at > self._live.phase_since
