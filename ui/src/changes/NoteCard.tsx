@@ -2,6 +2,7 @@ import { Pencil, Undo2, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { Button, IconButton } from "../kit/Button";
 import { plural } from "../kit/format";
+import { isComposing } from "../kit/keys";
 import type { Note } from "./notes";
 
 interface NoteCardProps {
@@ -45,8 +46,7 @@ export function NoteEditor(props: NoteEditorProps) {
     requestAnimationFrame(() => box.current?.parentElement?.scrollIntoView({ block: "nearest" }));
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {
-    // WebKit ends a composition before its Enter arrives, and marks that key with code 229.
-    if (event.nativeEvent.isComposing || event.keyCode === 229) return;
+    if (isComposing(event.nativeEvent)) return;
     if (event.key === "Escape") onCancel();
     else if (event.key === "Enter" && !event.shiftKey) onSave();
     else return;

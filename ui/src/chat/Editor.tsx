@@ -11,7 +11,8 @@ import { Compartment, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { isDialogOpen } from "../kit/dialogs";
-import { isComposing, isPickerLoading, TypeAhead } from "./typeAhead";
+import { isComposing } from "../kit/keys";
+import { isPickerLoading, TypeAhead } from "./typeAhead";
 
 type Vim = typeof import("./vim");
 

@@ -3,12 +3,10 @@
 import { completionStatus } from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
 import { EditorView, ViewPlugin } from "@codemirror/view";
+import { isComposing } from "../kit/keys";
 import { pickerWord } from "./completions";
 
 const PICKER_KEYS = ["Tab", "Enter", "ArrowUp", "ArrowDown"];
-
-/** WebKit ends a composition before its Enter arrives, and marks that key with code 229. */
-export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 export const isPickerLoading = (state: EditorState) =>
   completionStatus(state) === "pending" && pickerWord(state) !== null;

@@ -58,3 +58,6 @@ export function moveFocus(
   event.preventDefault();
   stops[at + (event.key === forth ? 1 : -1)]?.focus();
 }
+
+/** WebKit ends a composition before its Enter arrives, and marks that key with code 229. */
+export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
