@@ -7,14 +7,10 @@ from typing import Any
 import click
 
 from autosteer.cli.base import Cli, command, table, warn, yes_option
+from autosteer.cli.pulls import pr
+from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
-
-branch_argument = click.argument("branch")
-message_option = click.option("--message", "-m", help="For the commit of uncommitted work.")
-leave_option = click.option(
-    "--leave-uncommitted", is_flag=True, help="Take only what is already committed."
-)
 
 
 def origin_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +27,9 @@ def origin_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.group()
 def worktree() -> None:
     """Work with this project's worktrees. BRANCH may also be a path."""
+
+
+worktree.add_command(pr)
 
 
 @command(worktree)
@@ -145,32 +144,6 @@ def fix(cli: Cli, branch: str, topic: str | None) -> None:
         cli.call("pull.refresh", project_id=cli.project["id"], at_once=True)
     session = cli.call("worktree.handOver", worktree_id=which, topic=topic or "blocker")
     cli.show(session, f"Sent to {session['name']} ({session['id']}).")
-
-
-@command(worktree)
-@branch_argument
-@click.option("--title")
-@click.option("--body")
-@click.option("--draft", is_flag=True, help="Open it as a draft.")
-@click.option("--status", is_flag=True, help="Only show its state and checks.")
-@click.option(
-    "--merge", "method", type=click.Choice(["merge", "squash", "rebase"]), help="Merge it."
-)
-@message_option
-@leave_option
-@yes_option
-def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **options: Any) -> None:
-    """Push a worktree's branch, and open a pull request through `gh`."""
-    found = cli.worktree(branch)
-    if not (status or method):
-        pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
-        return cli.show(pull, pull["url"])
-    pull = cli.call("pull.read", worktree_id=found["id"])
-    if method:
-        cli.consent(f"This merges {pull['url']}.", yes)
-        pull = cli.call("pull.merge", worktree_id=found["id"], method=method)
-    checks = table(((f"  {check['state']}", check["name"]) for check in pull["checks"]), "")
-    return cli.show(pull, f"{pull['url']} is {pull['state']}.\n{checks}".rstrip())
 
 
 @command(worktree)

@@ -1,0 +1,34 @@
+"""`autosteer worktree pr`."""
+
+from typing import Any
+
+import click
+
+from autosteer.cli.base import Cli, command, table, yes_option
+from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
+
+
+@command()
+@branch_argument
+@click.option("--title")
+@click.option("--body")
+@click.option("--draft", is_flag=True, help="Open it as a draft.")
+@click.option("--status", is_flag=True, help="Only show its state and checks.")
+@click.option(
+    "--merge", "method", type=click.Choice(["merge", "squash", "rebase"]), help="Merge it."
+)
+@message_option
+@leave_option
+@yes_option
+def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **options: Any) -> None:
+    """Push a worktree's branch, and open a pull request through `gh`."""
+    found = cli.worktree(branch)
+    if not (status or method):
+        pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
+        return cli.show(pull, pull["url"])
+    pull = cli.call("pull.read", worktree_id=found["id"])
+    if method:
+        cli.consent(f"This merges {pull['url']}.", yes)
+        pull = cli.call("pull.merge", worktree_id=found["id"], method=method)
+    checks = table(((f"  {check['state']}", check["name"]) for check in pull["checks"]), "")
+    return cli.show(pull, f"{pull['url']} is {pull['state']}.\n{checks}".rstrip())

@@ -1,0 +1,81 @@
+"""Commands for pull requests."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from autosteer.server.commands.refs import WorktreeId
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.tasks.committing import commit_first, describe_uncommitted
+from autosteer.worktrees.landing import Method
+from autosteer.worktrees.model import PullRequest
+from autosteer.worktrees.pulls import PullDraft
+
+commands = Commands()
+
+FOCUS_SECONDS = 15
+
+
+class NewPull(WorktreeId):
+    title: str | None = Field(default=None, max_length=256)
+    body: str | None = Field(default=None, max_length=30_000)
+    draft: bool = False
+    confirmed: bool = False
+    leave_uncommitted: bool = False
+    message: str | None = Field(default=None, max_length=100_000)
+
+
+class MergePull(WorktreeId):
+    method: Method = "squash"
+
+
+class PullRefresh(Model):
+    project_id: str | None = None  # by default, every project that can be read
+    at_once: bool = False  # even if they were read a moment ago
+
+
+@commands.add("pull.draft")
+def draft_pull(call: Call, which: WorktreeId) -> PullDraft:
+    return call.services.worktrees.pulls.draft(which.worktree_id, call.child_env())
+
+
+@commands.add("pull.open")
+def open_pull(call: Call, wanted: NewPull) -> PullRequest:
+    worktrees, env = call.services.worktrees, call.child_env()
+    draft = worktrees.pulls.draft(wanted.worktree_id, env)
+    if not wanted.confirmed:
+        branch = worktrees.get(wanted.worktree_id).branch
+        loose = (
+            "" if wanted.leave_uncommitted else describe_uncommitted(worktrees, wanted.worktree_id)
+        )
+        pushes = f"This pushes {branch} to {draft.remote}, for a pull request into {draft.base}."
+        raise Problem(f"{loose} {pushes}".strip(), code="needs_consent")
+    if not wanted.leave_uncommitted:
+        commit_first(
+            worktrees, call.services.sessions, wanted.worktree_id, wanted.message, call.child_env()
+        )
+    return worktrees.pulls.open(wanted.worktree_id, env, wanted.title, wanted.body, wanted.draft)
+
+
+@commands.add("pull.read")
+def read_pull(call: Call, which: WorktreeId) -> PullRequest:
+    return call.services.worktrees.pulls.read(which.worktree_id, call.child_env())
+
+
+@commands.add("pull.merge")
+def merge_pull(call: Call, wanted: MergePull) -> PullRequest:
+    return call.services.worktrees.pulls.merge(wanted.worktree_id, wanted.method, call.child_env())
+
+
+@commands.add("pull.refresh")
+def refresh_pulls(call: Call, wanted: PullRefresh) -> None:
+    recently = 0 if wanted.at_once else FOCUS_SECONDS
+    pulls, env = call.services.worktrees.pulls, call.child_env()
+    if wanted.project_id:
+        pulls.refresh(wanted.project_id, env, recently)
+        return
+    for project_id in call.services.projects.ids():
+        with suppress(Problem):
+            pulls.refresh(project_id, env, recently)

@@ -1,0 +1,37 @@
+"""Committing what a worktree has left uncommitted, before it is merged or pushed."""
+
+from autosteer.sessions.session import Env
+from autosteer.sessions.sessions import Sessions
+from autosteer.system.errors import Problem
+from autosteer.system.words import plural, some_of
+from autosteer.tasks.naming import message_for
+from autosteer.worktrees.review import Uncommitted
+from autosteer.worktrees.worktrees import Worktrees
+
+
+def describe_uncommitted(worktrees: Worktrees, worktree_id: str) -> str:
+    """A sentence to consent to, or nothing if all is committed."""
+    if not (paths := [file.path for file in _to_commit(worktrees, worktree_id)]):
+        return ""
+    name, files = worktrees.get(worktree_id).branch, plural(len(paths), "uncommitted file")
+    return f"{name or 'It'} has {files} ({some_of(paths, 5)}), which will be committed first."
+
+
+def commit_first(
+    worktrees: Worktrees, sessions: Sessions, worktree_id: str, message: str | None, env: Env
+) -> None:
+    if files := _to_commit(worktrees, worktree_id):
+        for info in sessions.infos():
+            if info.worktree_id == worktree_id and info.working:
+                raise Problem(
+                    f"'{info.name}' is still working, so its files may be half written.",
+                    "Wait for it, or interrupt it.",
+                    "busy",
+                )
+        worktrees.review.commit(worktree_id, message or message_for(files), True, env)
+
+
+def _to_commit(worktrees: Worktrees, worktree_id: str) -> list[Uncommitted]:
+    """What git had written of a move that was cut short must not pass for the user's work."""
+    worktrees.landing.moves.settle(worktrees.get(worktree_id).project_id)
+    return worktrees.review.uncommitted(worktree_id)
