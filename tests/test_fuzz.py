@@ -61,7 +61,7 @@ def test_any_file_of_a_repository_can_be_shown_for_trust(git, document, matter):
     )
     write(git.folder, files | {".claude/commands/a.md": f"---\n{matter}".encode(errors="replace")})
     found = list(claude_findings(git))
-    for finding in [*found, *script_findings(git, found), propose(git)]:
+    for finding in [*found, *script_findings(git, git.folder, found), propose(git)]:
         assert "\0" not in "".join(map(str, json.loads(finding.model_dump_json()).values()))
     write_object(git.folder / "copy.json", document)
     assert json.dumps(read_object(git.folder / "copy.json")) == json.dumps(document)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autosteer.git.runner import Git
@@ -35,8 +35,24 @@ STOCK_VALUES = frozenset(
         "",
     }
 )
-# Other hooks wait for a commit, merge or push; a checkout or a status fires these.
-UNASKED_HOOKS = ("post-checkout", "post-index-change", "reference-transaction")
+CHECKOUT_HOOKS = ("post-checkout", "post-index-change", "reference-transaction")
+# All that a commit, merge, rebase or push can fire on this side.
+HOOKS = (
+    *CHECKOUT_HOOKS,
+    "pre-commit",
+    "pre-merge-commit",
+    "prepare-commit-msg",
+    "commit-msg",
+    "post-commit",
+    "post-merge",
+    "pre-rebase",
+    "post-rewrite",
+    "applypatch-msg",
+    "pre-applypatch",
+    "post-applypatch",
+    "pre-push",
+    "pre-auto-gc",
+)
 
 
 def repository_config(git: Git) -> list[tuple[str, str]]:
@@ -57,10 +73,22 @@ def configured_programs(git: Git) -> list[tuple[str, str]]:
     ]
 
 
-def unasked_hooks(git: Git) -> list[Path]:
-    """The repository's hooks that run without anyone committing or pushing."""
+def submodules(git: Git) -> Iterator[tuple[str, Git]]:
+    """Each repository that is checked out inside this one, at any depth, with its path."""
+    for link in re.findall(rb"(?:\A|\0)160000 [^\t]*\t([^\0]*)", git.run("ls-files", "-sz")):
+        name = os.fsdecode(link)
+        inner = git.at(git.folder / name)
+        # With a broken `.git`, git would find the outer repository again.
+        has_git = (inner.folder / ".git").exists() and not inner.folder.is_symlink()
+        if has_git and inner.run("rev-parse", "--show-cdup", ok=(0, 128)) == b"\n":
+            yield name, inner
+            yield from ((f"{name}/{below}", each) for below, each in submodules(inner))
+
+
+def repository_hooks(git: Git, names: Iterable[str]) -> list[Path]:
+    """Those of these hooks that would run, unless they are the user's own."""
     folder = git.hooks_folder()
-    hooks = [folder / name for name in UNASKED_HOOKS]
+    hooks = [folder / name for name in names]
     hooks = [hook for hook in hooks if hook.is_file() and os.access(hook, os.X_OK)]
     if not hooks or "core.hookspath" in dict(repository_config(git)):
         return hooks

@@ -10,6 +10,7 @@ from autosteer.config.files import MAX_BYTES, read_object
 from autosteer.git.runner import Git
 from autosteer.projects.findings import finding, whole_file
 from autosteer.projects.model import Finding
+from autosteer.projects.named_scripts import NO_REPOSITORY
 from autosteer.system.errors import Problem
 
 SHARED_SETTINGS = ".claude/settings.json"
@@ -69,7 +70,9 @@ def local_settings_findings(git: Git) -> Iterator[Finding]:
 
 
 def _tracked_claude_files(git: Git) -> list[str]:
-    return git.paths("ls-files", "-z", "--", ":(glob,icase)**/.claude/**", ":(icase).claude")
+    """None where an agent has broken the worktree's link to its repository."""
+    patterns = (":(glob,icase)**/.claude/**", ":(icase).claude")
+    return git.paths("ls-files", "-z", "--", *patterns, ok=NO_REPOSITORY)
 
 
 def _local_settings(folder: Path, tracked: list[str]) -> Iterator[Finding]:

@@ -2,40 +2,43 @@
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from autosteer.config.layers import Layer, is_harmless
 from autosteer.config.settings import PROJECT_FILE
-from autosteer.git.programs import configured_programs, unasked_hooks
+from autosteer.git.programs import HOOKS, configured_programs, repository_hooks, submodules
 from autosteer.git.runner import Git
 from autosteer.projects.model import Finding
+from autosteer.projects.named_scripts import Script, named_scripts
 
 GIT_CONFIG = ".git/config"
 SHOWN_BYTES = 20_000
 # Emptying these would take away the user's own container, wrapper or verifier.
 CONFINING = ("devcontainer.", "settings.claudePath", "autoApproval.customCommand")
-SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", "")
 # These could hide part of a command: terminal controls, and marks that reorder text.
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def finding(file: str, what: str, value: Any, shown: str | None = None) -> Finding:
     """The digest covers the whole value, but not how its file is laid out."""
-    digest = hashlib.sha256(json.dumps([file, what, value], sort_keys=True).encode()).hexdigest()
     if shown is None:
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return Finding(file=_visible(file), what=_visible(what), runs=_visible(shown), digest=digest)
+    return Finding(
+        file=_visible(file),
+        what=_visible(what),
+        runs=_visible(shown),
+        digest=_digest(file, what, value),
+        texts=list(_texts(value)),
+    )
 
 
 def whole_file(file: Path, name: str, what: str) -> Finding:
-    with file.open("rb") as stream:
-        start = stream.read(SHOWN_BYTES).decode(errors="replace").replace("\r\n", "\n")
-        more = "\n[cut short: open the file for the rest]" if stream.read(1) else ""
-        stream.seek(0)
-        return finding(name, what, hashlib.file_digest(stream, "sha256").hexdigest(), start + more)
+    shown, content = _read(file)
+    return finding(name, what, content, shown).model_copy(update={"texts": [shown]})
 
 
 def setting_findings(layer: Layer) -> dict[str, Finding]:
@@ -55,23 +58,68 @@ def program_findings(git: Git) -> list[tuple[str, Finding]]:
     return [(key, finding(GIT_CONFIG, key, value)) for key, value in configured_programs(git)]
 
 
-def hook_findings(git: Git) -> list[Finding]:
-    return [whole_file(hook, f"git hook {hook.name}", hook.name) for hook in unasked_hooks(git)]
+def submodule_findings(git: Git) -> Iterator[Finding]:
+    """A commit looks into each submodule, with the git config that it has."""
+    for name, inner in submodules(git):
+        for key, value in configured_programs(inner):
+            yield finding(f"{name}/{GIT_CONFIG}", key, value)
 
 
-def script_findings(git: Git, commands: Iterable[Finding]) -> Iterator[Finding]:
-    """The repository's own scripts that these commands name, so that an edit asks again."""
-    named: dict[str, str] = {}
+def hook_findings(git: Git, names: Iterable[str] = HOOKS) -> list[Finding]:
+    hooks = repository_hooks(git, names)
+    found = [whole_file(hook, f"git hook {hook.name}", hook.name) for hook in hooks]
+    # Husky's hooks are all alike, and each runs the script of its name in the folder above.
+    scripts = (hook.parent.with_name(hook.name) for hook in hooks if hook.parent.name == "_")
+    return found + [
+        whole_file(file, f"{file.parent.name}/{file.name}", "script of a git hook")
+        for file in scripts
+        if file.is_file()
+    ]
+
+
+def script_findings(
+    git: Git, main: Path, commands: Sequence[Finding], other_names: Iterable[str] = ()
+) -> Iterator[Finding]:
+    """The repository's own scripts that these commands name, so that an edit asks again.
+
+    Stored trust in a script may be under the name of any command that ran it.
+    """
+    named: dict[Script, str] = {}
     for command in commands:
-        text = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?[\\\"']*/", "", command.runs)
-        for word in re.findall(r"[\w./@+-]{1,200}", text):
-            path = Path(word)
-            inside = len(word.encode()) < 256 and not path.is_absolute() and ".." not in path.parts
-            if inside and path.suffix in SCRIPT_SUFFIXES and (git.folder / path).is_file():
-                named.setdefault(str(path), command.what)
-    if named:
-        for name in git.paths("ls-files", "-z", "--", *(f":(literal){name}" for name in named)):
-            yield whole_file(git.folder / name, name, f"script named by {named[name]}")
+        for script in sorted(named_scripts(command.texts, git, main), key=str):
+            named.setdefault(script, command.what)
+    names = {*(command.what for command in commands), *other_names}
+    for script, what in named.items():
+        shown, content = _read(script.file)
+        yield Finding(
+            file=_visible(script.name),
+            what=f"script named by {what}",
+            runs=_visible(shown),
+            digest=_digest(script.name, "script", content),
+            script=str(script.file),
+            other_digests=[_digest(script.name, f"script named by {n}", content) for n in names],
+        )
+
+
+def _digest(file: str, what: str, value: Any) -> str:
+    return hashlib.sha256(json.dumps([file, what, value], sort_keys=True).encode()).hexdigest()
+
+
+def _read(file: Path) -> tuple[str, str]:
+    """The start of a file, to be shown, and the hash of all of it."""
+    with file.open("rb") as stream:
+        start = stream.read(SHOWN_BYTES).decode(errors="replace").replace("\r\n", "\n")
+        more = "\n[cut short: open the file for the rest]" if stream.read(1) else ""
+        stream.seek(0)
+        return start + more, hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield os.fsdecode(value.encode(errors="replace"))
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _texts(member)
 
 
 def _visible(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from autosteer.system.model import Model
 
 
@@ -25,6 +27,12 @@ class Finding(Model):
     runs: str
     """The command or value, as the file has it."""
     digest: str
+    texts: list[str] = Field(default=[], exclude=True)
+    """The text in its value, which may name scripts."""
+    script: str | None = Field(default=None, exclude=True)
+    """The path of the file, if it is such a script."""
+    other_digests: list[str] = Field(default=[], exclude=True)
+    """Trust in any of these is trust in the same thing."""
 
 
 class TrustReview(Model):

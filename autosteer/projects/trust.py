@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autosteer.config.layers import Layer
+from autosteer.config.layers import Layer, known_settings
 from autosteer.config.settings import Settings
 from autosteer.events.bus import Bus
-from autosteer.git.programs import disarm
+from autosteer.git.programs import CHECKOUT_HOOKS, disarm
 from autosteer.git.runner import Git
 from autosteer.projects.claude_files import claude_findings, local_settings_findings
 from autosteer.projects.findings import (
@@ -19,12 +19,15 @@ from autosteer.projects.findings import (
     program_findings,
     script_findings,
     setting_findings,
+    submodule_findings,
 )
 from autosteer.projects.model import Finding, TrustReview
 from autosteer.projects.registry import Registry
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
+
+RUN_BY_THEMSELVES = ("statusHooks.", "worktreeHooks.", "project.setupCommand")
 
 
 @dataclass(frozen=True)
@@ -46,25 +49,27 @@ class Trust:
         """What a session in this worktree, by default the main one, would run untrusted."""
         repository = self._registry.present(project_id).repository
         place = Path(folder) if folder else repository.root
-        main = repository.git(self._registry.env)
         is_main = place == repository.root
-        git = main if is_main else Git(place, self._registry.env)
+        git = repository.git(self._registry.env) if is_main else Git(place, self._registry.env)
         found = list(setting_findings(self._settings.repository_layer(repository.root)).values())
         found += [finding for _, finding in program_findings(git)]
         if not (is_main and repository.bare):
-            found += claude_findings(git)
-            found += list(script_findings(git, found))
-        if not is_main and not repository.bare:
-            found += local_settings_findings(main)
-        found += hook_findings(git)
-        findings = self._untrusted(project_id, found)
+            found += self._claude_files(project_id, git)
+            found += self._scripts(project_id, git, [*found, *self._own_hooks(project_id).values()])
+        findings = self.untrusted(project_id, found + hook_findings(git))
         return TrustReview(project_id=project_id, folder=str(place), findings=findings)
+
+    def of_a_live_claude(self, project_id: str, folder: Path | str) -> list[Finding]:
+        """All that Claude takes up without being started again, whether it is trusted or not."""
+        git = Git(Path(folder), self._registry.env)
+        found = self._claude_files(project_id, git)
+        return found + self._scripts(project_id, git, found)
 
     def question(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
         """The review, plus what was last refused, whose worktree may have been rolled back."""
         review = self.review(project_id, folder)
         found = [*review.findings, *self._last_refused.get(project_id, [])]
-        return review.model_copy(update={"findings": self._untrusted(project_id, found)})
+        return review.model_copy(update={"findings": self.untrusted(project_id, found)})
 
     def require(self, project_id: str, folder: Path | str | None = None) -> None:
         self._refuse(project_id, self.review(project_id, folder).findings)
@@ -74,28 +79,31 @@ class Trust:
         git = self._registry.git(project_id)
         involved = ("filter.", "lfs.", "hook.", "core.hookspath")
         found = [finding for key, finding in program_findings(git) if key.startswith(involved)]
-        self._refuse(project_id, self._untrusted(project_id, found + hook_findings(git)))
+        found += self._scripts(project_id, git, found) + hook_findings(git, CHECKOUT_HOOKS)
+        self._refuse(project_id, found)
 
     def require_programs(self, project_id: str, git: Git) -> None:
-        """A commit, merge or push may start any program in the repository's git config."""
+        """A commit, merge or push may start any hook, and any program in a git config."""
         found = [finding for _, finding in program_findings(git)]
-        self._refuse(project_id, self._untrusted(project_id, found))
+        found += self._scripts(project_id, git, found)
+        self._refuse(project_id, [*found, *hook_findings(git), *submodule_findings(git)])
 
     def require_settings(self, project_id: str, folder: Path, *keys: str) -> None:
         """Before running what these settings say in a folder, whose own scripts they may name."""
         root = self._registry.get(project_id).repository.root
         shared = setting_findings(self._settings.repository_layer(root))
-        personal = self._settings.personal_layer(root).values
+        personal, own = self._settings.personal_layer(root).values, self._own_hooks(project_id)
         found = [shared[key] for key in keys if key in shared and key not in personal]
-        found += list(script_findings(Git(folder, self._registry.env), found))
-        self._refuse(project_id, self._untrusted(project_id, found))
+        commands = found + [own[key] for key in keys if key in own]
+        scripts = self._scripts(project_id, Git(folder, self._registry.env), commands)
+        self._refuse(project_id, found + scripts)
 
     def withholds(self, project_id: str, key: str) -> bool:
         """Whether the repository sets this, and it is left out for want of trust."""
         root = self._registry.get(project_id).repository.root
         found = setting_findings(self._settings.repository_layer(root)).get(key)
         overridden = key in self._settings.personal_layer(root).values
-        return bool(found and not overridden and self._untrusted(project_id, [found]))
+        return bool(found and not overridden and self.untrusted(project_id, [found]))
 
     def grant(self, project_id: str, digests: Iterable[str]) -> None:
         self._registry.get(project_id)
@@ -112,26 +120,52 @@ class Trust:
 
     def disarmed(self, project_id: str, git: Git) -> Git:
         """A git that starts no untrusted program of the repository's."""
-        programs = program_findings(git)
-        untrusted = self._untrusted(project_id, [finding for _, finding in programs])
-        return disarm(git, [key for key, finding in programs if finding in untrusted])
+        keys = [
+            key
+            for key, found in program_findings(git)
+            if self.untrusted(project_id, [found, *self._scripts(project_id, git, [found])])
+        ]
+        return disarm(git, keys)
 
     def trusted_part(self, project_id: str, layer: Layer) -> Layer:
         """A `.ccmanager.json` without the values that still need trust."""
         found = setting_findings(layer)
-        untrusted = self._untrusted(project_id, list(found.values()))
+        untrusted = self.untrusted(project_id, list(found.values()))
         values = {key: v for key, v in layer.values.items() if found.get(key) not in untrusted}
         return replace(layer, values=values)
 
-    def _untrusted(self, project_id: str, found: list[Finding]) -> list[Finding]:
+    def untrusted(self, project_id: str, found: list[Finding]) -> list[Finding]:
         if not found:
             return []
         rows = self._database.read("SELECT digest FROM trusted WHERE project_id = ?", (project_id,))
         trusted = {row[0] for row in rows}
-        return list({f.digest: f for f in found if f.digest not in trusted}.values())
+        new = (f for f in found if trusted.isdisjoint([f.digest, *f.other_digests]))
+        return list({finding.digest: finding for finding in new}.values())
 
-    def _refuse(self, project_id: str, findings: list[Finding]) -> None:
-        if not findings:
+    def _claude_files(self, project_id: str, git: Git) -> list[Finding]:
+        repository = self._registry.get(project_id).repository
+        found = list(claude_findings(git))
+        if git.folder != repository.root and not repository.bare:
+            found += local_settings_findings(repository.git(self._registry.env))
+        return found
+
+    def _own_hooks(self, project_id: str) -> dict[str, Finding]:
+        """The user's commands that run by themselves. Only the scripts they name need trust."""
+        root = self._registry.get(project_id).repository.root
+        shared = self._settings.repository_layer(root).values
+        values = {k: v for layer in self._settings.layers() for k, v in layer.values.items()}
+        values = {key: value for key, value in values.items() if key not in shared}
+        values |= self._settings.personal_layer(root).values
+        hooks = {key: value for key, value in values.items() if key.startswith(RUN_BY_THEMSELVES)}
+        return setting_findings(Layer("", hooks))
+
+    def _scripts(self, project_id: str, git: Git, commands: list[Finding]) -> list[Finding]:
+        repository = self._registry.get(project_id).repository
+        main = git.folder if repository.bare else repository.root
+        return list(script_findings(git, main, commands, known_settings()))
+
+    def _refuse(self, project_id: str, found: list[Finding]) -> None:
+        if not (findings := self.untrusted(project_id, found)):
             return
         self._last_refused[project_id] = findings
         named = some_of(list(dict.fromkeys(finding.file for finding in findings)), 3)

@@ -55,6 +55,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     hidden = app.folder / "hidden"
     refusing = f"until [ -e {hidden} ]; do sleep 0.02; done; echo Lint failed; exit 1"
     hook = script(app.repo / ".git/hooks/pre-commit", refusing)
+    app.cli("project", "trust", "--yes")
     button("Commit…").click()
     button("Commit all").click()
     button("Hide").click()

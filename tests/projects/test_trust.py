@@ -30,7 +30,7 @@ def test_nothing_is_asked_where_nothing_would_run(bench):
         }
     )
     git(repo, "config", "filter.lfs.clean", "git-lfs clean -- %f")
-    script(repo / ".git/hooks/pre-commit", "exit 0")
+    script(repo / ".git/hooks/pre-commit.sample", "exit 0")
     assert asked(bench, project) == []
     assert bench.projects.get(project).trusted
 

@@ -113,6 +113,7 @@ def test_merge_config_and_commit_hooks_are_honoured(bench):
     script(path / "node_modules/lint", "echo no ticket; exit 1")
     script(repo / ".git/hooks/post-commit", f"touch {bench.folder}/announced")
     hook = script(repo / ".git/hooks/commit-msg", "node_modules/lint")
+    bench.trust_all(project)
     with pytest.raises(Problem, match="no ticket"):
         land(bench, worktree)
     hook.unlink()

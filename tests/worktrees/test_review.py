@@ -133,6 +133,7 @@ def test_a_git_that_is_killed_in_a_commit_leaves_no_lock_and_a_true_index(bench)
     os.utime(older, (1, 1))
     for hook, status in (("pre-commit", " M README.md\n?? new"), ("post-commit", "")):
         killer = script(repo / ".git/hooks" / hook, "kill -KILL $PPID")
+        bench.trust_all(project)
         with pytest.raises(Problem, match="stopped by signal 9"):
             bench.worktrees.review.commit(worktree, "Work", True, bench.env)
         killer.unlink()
@@ -176,6 +177,7 @@ def test_staging_and_committing_and_a_hook_that_refuses(bench):
         "gone": "yes",
     }
     before, hook = git_state(path), script(repo / ".git/hooks/pre-commit", "echo lint; exit 1")
+    bench.trust_all(project)
     with pytest.raises(Problem, match="lint"):
         review.commit(worktree, "All", True, bench.env)
     assert git_state(path) == before

@@ -1,0 +1,162 @@
+"""Which of a repository's files a command would run, however it spells their paths.
+
+Nothing is run to find out. A part of a path that only the shell knows may be anything.
+"""
+
+# Unlike os.path, Path raises on a word that is too long to be a name.
+# ruff: noqa: PTH112, PTH113
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from autosteer.git.runner import Git
+
+SHELL_SUFFIXES = frozenset({".sh", ".bash", ".zsh", ".ksh", ".fish"})
+SCRIPT_SUFFIXES = SHELL_SUFFIXES.union(
+    {".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".rb", ".pl", ".php", ".lua", ".ps1"}
+)
+INTERPRETER = re.compile(r"(ba|z|da|k|fi|pw)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|lua")
+UNKNOWN = "\0"
+MOST_FOLDERS = 20
+MOST_NESTING = 3
+NO_REPOSITORY = (0, 128)
+
+_OWN_FOLDER = re.compile(r"\$(\{)?(?:CLAUDE_PROJECT_DIR|PWD)\b(?(1)[^{}]*\})")
+_HOME = re.compile(r"\$HOME\b|\$\{HOME\}|(?<![^\s=])~(?=/)")
+_EXPANSION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`|\$\{\w*[:=?+-]*([^{}]*)\}|\$\w+")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"';&|<>()=\\])+""")
+_QUOTING = re.compile(r""""([^"]*)"|'([^']*)'|\\(.)""")
+_OUTPUT = re.compile(r">\s*[\w./-]+")
+_PLAIN_WORD = re.compile(r"(?<![\w./@+\0}-])[\w./@+-]+")
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    """From the top of its checkout."""
+    file: Path
+
+
+def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
+    """Those of the worktree where a command runs, and of the main checkout if it may mean that."""
+    home = git.env.get("HOME", UNKNOWN)
+    words = [word for text in texts for word in _words(_HOME.sub(lambda _: home, text))]
+    run = set(_interpreted(words))
+    run |= {f"{word}{ending}" for word in run for ending in (".js", ".py", "/__main__.py")}
+    named = {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
+    found: set[Script] = set()
+    for checkout in dict.fromkeys([git.folder, main]):
+        is_own = checkout == git.folder
+        reaching = {word for word in named if is_own or _may_leave(word)}
+        if not is_own and any("CCMANAGER_GIT_ROOT" in text for text in texts):
+            reaching = named
+        starts = _folders([git.folder, checkout] if reaching is named else [git.folder], words)
+        found |= set(_scripts_in(git.at(checkout), reaching, run, starts))
+    return found
+
+
+def _words(text: str, depth: int = 0) -> Iterator[str]:
+    """As a shell would split them, with the words of any command inside one."""
+    text, inner = _OWN_FOLDER.sub(".", text.replace(UNKNOWN, "")), []
+    for _ in range(MOST_NESTING):
+        inner += ["".join(filter(None, groups)) for groups in _EXPANSION.findall(text)]
+        text = _EXPANSION.sub(UNKNOWN, text)
+    text = _OUTPUT.sub(" ", text)
+    for quoted in _WORD.findall(text):
+        word = _QUOTING.sub(lambda match: "".join(filter(None, match.groups())), quoted)
+        yield word
+        if word != quoted and re.search(r"[\s;]", word):
+            inner.append(word.replace(UNKNOWN, "$_"))
+    yield ";"
+    # A path may also stand in another language's code, or in a rule such as `Bash(./x:*)`.
+    yield from (part for word in _PLAIN_WORD.findall(text) for part in (word, ";"))
+    if depth < MOST_NESTING:
+        yield from (word for each in inner if each for word in _words(each, depth + 1))
+
+
+def _interpreted(words: Sequence[str]) -> Iterator[str]:
+    """What follows an interpreter is run, whatever its name. A module is given as its path."""
+    program, flag = "", ""
+    for word in words:
+        if word.startswith("-"):
+            flag = word
+            continue
+        if INTERPRETER.fullmatch(program) or (program in (".", "source") and not flag):
+            yield word.replace(".", "/") if flag == "-m" else word
+        program, flag = word.rpartition("/")[2], ""
+
+
+def _may_leave(word: str) -> bool:
+    return word.startswith("/") or ".." in word or UNKNOWN in word
+
+
+def _folders(starts: list[Path], words: Iterable[str]) -> list[Path]:
+    """Where a relative path may start, since the command can change to any folder that it names."""
+    folders = dict.fromkeys(starts)
+    for word in words:
+        tail = word.rpartition(f"{UNKNOWN}/")[2]
+        for folder in list(folders):
+            if len(folders) < MOST_FOLDERS and os.path.isdir(folder / tail):
+                folders[(folder / tail).resolve()] = None
+    return list(folders)
+
+
+def _scripts_in(git: Git, words: set[str], run: set[str], starts: list[Path]) -> Iterator[Script]:
+    top = git.folder.resolve()
+    candidates: dict[str, set[str]] = {}
+    for word in words:
+        for file in _files(word, git, starts):
+            place = file.parent.resolve() / file.name
+            if os.path.isfile(place) and place.is_relative_to(top):
+                candidates.setdefault(str(place.relative_to(top)), set()).add(word)
+    if not candidates:
+        return
+    literal = [f":(literal){name}" for name in candidates]
+    listing = ("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+    listed = git.paths(*listing, "--", *literal, ok=NO_REPOSITORY)
+    tracked = {entry[2:] for entry in listed if not entry.startswith("?")}
+    # What git ignores was installed or built here, by a command that was trusted.
+    ignoring = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
+    unlisted = candidates.keys() - {entry[2:] for entry in listed}
+    ignored = git.paths(*ignoring, *literal, ok=NO_REPOSITORY) if unlisted else []
+    for name in candidates.keys() - set(ignored):
+        file, spellings = top / name, candidates[name]
+        if all(map(_is_pattern, spellings)) and not spellings & run:
+            is_script = file.suffix in SHELL_SUFFIXES or _has_shebang(file)
+        else:
+            is_script = bool(spellings & run) or _looks_like_a_script(file, name in tracked)
+        if is_script:
+            yield Script(name, file)
+
+
+def _files(word: str, git: Git, starts: list[Path]) -> Iterator[Path]:
+    parts = PurePosixPath(word).parts
+    if UNKNOWN not in word:
+        yield from (start / word for start in starts if os.path.isfile(start / word))
+    if not re.search(r"[\0*?]", word) or not re.search(r"\w", word) or re.search(r"[:\n]", word):
+        return
+    # Git matches the end of the path, from after the last step that could lead anywhere.
+    leaps = [at for at, part in enumerate(parts[:-1]) if part in (UNKNOWN, "..", "/")]
+    tail = "/".join(parts[leaps[-1] + 1 :] if leaps else parts).replace(UNKNOWN, "*")
+    if re.search(r"\w", tail):
+        yield from (start / tail for start in starts if os.path.isfile(start / tail))
+        matches = git.paths("ls-files", "-z", "--", f":(glob)**/{tail}", ok=NO_REPOSITORY)
+        yield from (git.folder / name for name in matches)
+
+
+def _is_pattern(word: str) -> bool:
+    return bool(re.search(r"[\0*?]", word.rpartition("/")[2]))
+
+
+def _looks_like_a_script(file: Path, tracked: bool) -> bool:
+    """An untracked file without a suffix is more likely the command's own log."""
+    bare = tracked and not file.suffix
+    return bare or file.suffix in SCRIPT_SUFFIXES or _has_shebang(file)
+
+
+def _has_shebang(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(2) == b"#!"
