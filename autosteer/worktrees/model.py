@@ -88,7 +88,9 @@ class Worktree(Notes):
     files: int
     """How many files those lines are in."""
     merged: bool
-    """It has had commits of its own, its parent has them all, and nothing is uncommitted."""
+    """It has had commits of its own, its final target has them all, and nothing is uncommitted."""
+    in_parent: bool = False
+    """The same, but its parent may be a task that is not merged yet."""
     missing: bool
     """Its folder is gone."""
     operation: str | None
