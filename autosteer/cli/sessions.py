@@ -11,9 +11,11 @@ import click
 from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, warn, yes_option
 from autosteer.cli.undo import redo, undo
 from autosteer.cli.worktrees import origin_options
+from autosteer.system.errors import Problem
 
 MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
+OUTCOMES = ("waiting", "idle", "exited")  # which a turn that has failed will not reach
 LONGEST_CALL_SECONDS = 30
 
 session_id = click.argument("id")
@@ -37,7 +39,7 @@ def session_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--branch", help="By default it is named after the prompt.")
 @origin_options
 @session_options
-@click.option("--wait", is_flag=True, help="Return when it is done or needs you.")
+@click.option("--wait", is_flag=True, help="Return when it is done or needs you; 1 if it failed.")
 def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     """Start a task: a new worktree, with an agent working on PROMPT (`-` reads stdin)."""
     _check_kind(options)
@@ -96,7 +98,7 @@ def send(cli: Cli, id: str, text: str) -> None:
 @click.option("--for", "state", type=click.Choice(STATES), help="Wait for this state.")
 @click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Exit with 124 after S s.")
 def wait(cli: Cli, id: str, state: str | None, timeout: float | None) -> None:
-    """Wait until a session is neither starting nor busy."""
+    """Wait until a session is neither starting nor busy. Exit with 1 if it ends in `error`."""
     _wait(cli, id, state, math.inf if timeout is None else timeout)
 
 
@@ -184,18 +186,21 @@ def _wait(cli: Cli, id: str, state: str | None = None, timeout: float = math.inf
     deadline = time.monotonic() + timeout
     while True:
         left = max(0, deadline - time.monotonic())
-        waited = cli.call(
-            "session.wait", id=id, state=state, timeout=min(left, LONGEST_CALL_SECONDS)
-        )
+        goal = {"id": id, "state": state, "or_error": state in OUTCOMES}
+        waited = cli.call("session.wait", **goal, timeout=min(left, LONGEST_CALL_SECONDS))
         if waited["reached"] or left <= LONGEST_CALL_SECONDS:
             break
-    _show(cli, waited["session"])
+    info = waited["session"]
+    failed = waited["reached"] and info["state"] == "error" and state != "error"
+    _show(cli, info, with_error=not failed)
+    if failed:
+        raise Problem(**info["error"] or {"message": "The turn failed."})
     if not waited["reached"]:
-        click.echo(f"autosteer: Still {waited['session']['state']} after {timeout:g} s.", err=True)
+        click.echo(f"autosteer: Still {info['state']} after {timeout:g} s.", err=True)
         sys.exit(TIMED_OUT)
 
 
-def _show(cli: Cli, info: Any) -> None:
+def _show(cli: Cli, info: Any, with_error: bool = True) -> None:
     lines = ["{id}  {state}  {name}".format(**info), "{branch} in {path}".format(**info)]
     if request := info["request"]:
         lines.append("Waiting for you ({kind} {id}): {text}".format(**request))
@@ -203,7 +208,7 @@ def _show(cli: Cli, info: Any) -> None:
         lines += [f"  --always: {grant['label']}" for grant in request["grants"][:1]]
         lines += filter(None, [request["detail"], request["verdict"]])
         lines += ["Auto-approval pending"] if request["judging"] else []
-    elif error := info["error"]:
+    elif with_error and (error := info["error"]):
         lines.append("{message} {hint}".format(**error))
     elif info["last_message"] and info["state"] == "idle":
         lines.append(info["last_message"])

@@ -40,7 +40,7 @@ def test_set_up_comes_first_and_a_failure_keeps_the_prompt(app):
     )
     configure(app, worktreeHooks__post_creation={"command": hook, "enabled": True})
     prompt = '%%tool Bash {"command": "echo $AUTOSTEER_PORT > port.txt"} %%text Done.'
-    failed = app.json("run", "-", "--branch", "feat/x", "--wait", input=prompt)
+    failed = app.json("run", "-", "--branch", "feat/x", "--wait", input=prompt, code=1)
     assert failed["state"] == "error" and "no database" in failed["error"]["message"]
     assert not app.api.requests
     assert "no database" in app.cli("worktree", "setup", "feat/x", code=1).stderr

@@ -23,6 +23,7 @@ class AnswerRequest(SessionRef, Answer):
 
 class WaitFor(SessionRef):
     state: State | None = None  # by default, anything but starting and busy
+    or_error: bool = False  # `error` ends the wait too
     timeout: float = Field(default=30, ge=0, le=60)
 
 
@@ -92,6 +93,8 @@ def wait(call: Call, goal: WaitFor) -> Waited:
     def reached(info: SessionInfo) -> bool:
         if info.judging:
             return False
+        if goal.or_error and info.state == "error":
+            return True
         return info.state == goal.state if goal.state else info.state not in ("starting", "busy")
 
     session = call.services.sessions.get(goal.id)
