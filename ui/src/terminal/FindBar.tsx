@@ -1,14 +1,25 @@
 import { ChevronDown, ChevronUp, X } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, type Ref, useState } from "react";
 import { IconButton } from "../kit/Button";
+import { actionFor } from "./keys";
 import type { Pane } from "./pane";
 
-export function FindBar({ pane, onClose }: { pane: Pane; onClose: () => void }) {
+interface FindBarProps {
+  pane: Pane;
+  field: Ref<HTMLInputElement>;
+  onClose: () => void;
+}
+
+export function FindBar({ pane, field, onClose }: FindBarProps) {
   const [text, setText] = useState("");
   const [missing, setMissing] = useState(false);
   const find = async (wanted: string, direction: "older" | "newer") =>
     setMissing(!(await pane.find(wanted, direction)) && wanted !== "");
   const onKeyDown = (event: KeyboardEvent) => {
+    if (actionFor(event.nativeEvent) === "find") {
+      event.preventDefault();
+      pane.onFind();
+    }
     if (event.key === "Escape") onClose();
     if (event.key === "Enter") find(text, event.shiftKey ? "newer" : "older");
   };
@@ -18,8 +29,7 @@ export function FindBar({ pane, onClose }: { pane: Pane; onClose: () => void }) 
         className="input"
         aria-label="Find in terminal"
         placeholder="Find"
-        // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
-        autoFocus
+        ref={field}
         value={text}
         onKeyDown={onKeyDown}
         onChange={({ target }) => {

@@ -20,7 +20,8 @@ export function TerminalMenu({ pane, at, onClose }: TerminalMenuProps) {
   );
   const returnFocus = (event: Event) => {
     event.preventDefault();
-    pane.focus();
+    // The chosen item may have put the focus somewhere already.
+    if (document.activeElement === document.body) pane.focus();
   };
   return (
     <Radix.Root open modal={false} onOpenChange={onClose}>

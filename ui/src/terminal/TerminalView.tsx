@@ -2,6 +2,7 @@ import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 import { RotateCw } from "lucide-react";
 import { type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { call, useConnection, useLive } from "../api";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -27,6 +28,7 @@ function useWake(id: string) {
 
 function View({ sessionId }: { sessionId: string }) {
   const host = useRef<HTMLDivElement>(null);
+  const findField = useRef<HTMLInputElement>(null);
   const [pane, setPane] = useState<Pane | null>(null);
   const [finding, setFinding] = useState(false);
   const [menuAt, setMenuAt] = useState<{ left: number; top: number } | null>(null);
@@ -34,7 +36,11 @@ function View({ sessionId }: { sessionId: string }) {
   // Before the first frame, so that the screen is on its way while that is painted.
   useLayoutEffect(() => {
     const shown = paneFor(sessionId);
-    shown.onFind = () => setFinding(true);
+    shown.onFind = () => {
+      flushSync(() => setFinding(true));
+      findField.current?.focus();
+      findField.current?.select();
+    };
     shown.show(host.current as HTMLElement);
     setPane(shown);
     return () => shown.hide();
@@ -57,10 +63,11 @@ function View({ sessionId }: { sessionId: string }) {
       <section
         className="terminal-host"
         aria-label="Terminal"
+        data-session={sessionId}
         ref={host}
         onContextMenu={openMenu}
       />
-      {pane && finding && <FindBar pane={pane} onClose={closeFind} />}
+      {pane && finding && <FindBar pane={pane} field={findField} onClose={closeFind} />}
       {pane && menuAt && <TerminalMenu pane={pane} at={menuAt} onClose={() => setMenuAt(null)} />}
       <Footer sessionId={sessionId} onRestart={() => pane?.focus()} />
     </div>
