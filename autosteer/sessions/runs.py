@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from typing import Protocol, TypeVar
 from autosteer.store.database import Database
 from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
-from autosteer.system.processes import RunHandle, end_runs, has_strays
+from autosteer.system.processes import RunHandle, end_runs, has_strays, new_marker
 from autosteer.system.programs import find_program
 
 log = logging.getLogger(__name__)
@@ -27,6 +26,7 @@ class Launch:
     env: Mapping[str, str] = field(repr=False)
     install_hint: str = "Install it, or put its folder on your PATH."
     carried: Mapping[str, str] = field(default_factory=dict)  # variables that go into a container
+    hangs_up: bool = False  # it ends as in a terminal, which spares daemons and `nohup` jobs
 
 
 class Child(Protocol):
@@ -54,7 +54,7 @@ class Runs:
         program = find_program(name, launch.env, launch.cwd)
         if not program:
             raise Problem(f"The command `{name}` was not found.", launch.install_hint, "no_command")
-        marker = uuid.uuid4().hex
+        marker = new_marker(launch.hangs_up)
         self._database.execute(
             "INSERT INTO runs (marker, session_id) VALUES (?, ?)", (marker, session_id)
         )
@@ -79,7 +79,7 @@ class Runs:
         return any(has_strays(RunHandle(r["marker"], r["pid"], r["created"])) for r in rows)
 
     def end(self, session_id: str) -> None:
-        """Returns when no process of the session is left."""
+        """Returns when no process of the session is left, but for those that outlive a hang-up."""
         self._end(self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,)))
 
     def end_all(self) -> None:

@@ -7,6 +7,7 @@ session and parent links. An orphan that left its session and cleared its enviro
 import os
 import signal
 import time
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +18,7 @@ import psutil
 from autosteer.system.environment import RUN_MARKER
 
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
+_HANGS_UP = "shell-"
 _KILL_ROUNDS = 20
 _KILL_WAIT_SECONDS = 0.1
 
@@ -29,6 +31,10 @@ class RunHandle:
     pid: int | None = None
     created: float | None = None
 
+    @property
+    def hangs_up(self) -> bool:
+        return self.marker.startswith(_HANGS_UP)
+
     @classmethod
     def of(cls, marker: str, pid: int | None) -> "RunHandle":
         if pid is not None:
@@ -37,9 +43,31 @@ class RunHandle:
         return cls(marker, pid)
 
 
+def new_marker(hangs_up: bool) -> str:
+    """The marker says how its run ends, so that a later server knows too."""
+    return (_HANGS_UP if hangs_up else "") + uuid.uuid4().hex
+
+
 def end_runs(handles: Iterable[RunHandle], grace: float = 2.0) -> None:
     """Ask the runs' processes to leave, and kill those that are left after `grace` seconds."""
     runs = list(handles)
+    _hang_up([run for run in runs if run.hangs_up], grace)
+    _end_trees([run for run in runs if not run.hangs_up], grace)
+
+
+def _hang_up(runs: list[RunHandle], grace: float) -> None:
+    """As when a terminal closes, only the shell is told. It and the kernel tell its jobs."""
+    shells = set()
+    for run in runs:
+        with suppress(psutil.Error):
+            if run.pid and (shell := psutil.Process(run.pid)).create_time() == run.created:
+                shells.add(shell)
+                shell.send_signal(signal.SIGHUP)
+                shell.resume()
+    _kill(_survivors(shells, grace))
+
+
+def _end_trees(runs: list[RunHandle], grace: float) -> None:
     members = _members(runs, set()) if runs else set()
     if not members:
         return
@@ -53,10 +81,15 @@ def end_runs(handles: Iterable[RunHandle], grace: float = 2.0) -> None:
         members = _members(runs, members)
         if not members:
             return
-        for process in members:
-            with suppress(psutil.Error):
-                process.kill()
-        members = _survivors(members, _KILL_WAIT_SECONDS)
+        members = _kill(members)
+
+
+def _kill(processes: set[psutil.Process]) -> set[psutil.Process]:
+    """Returns those that have not gone yet."""
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+    return _survivors(processes, _KILL_WAIT_SECONDS)
 
 
 def has_strays(run: RunHandle) -> bool:

@@ -97,7 +97,7 @@ class User:
     def shell(self):
         worktree = self.pick.choice(self.worktrees)
         start, client = self.call("session.shell", worktree_id=worktree["id"]), self.app.client
-        text = "nohup sleep 600 >/dev/null 2>&1 &"
+        text = "sleep 600 >/dev/null 2>&1 &"
         return lambda: client.call("session.send", id=start()["id"], text=text)
 
     def terminal(self):

@@ -83,6 +83,12 @@ class Pty:
             return not termios.tcgetattr(self._fd)[3] & termios.ICANON
         return False
 
+    def reader(self) -> int | None:
+        """The process group that takes each key as it comes, if one does."""
+        with suppress(OSError):
+            return os.tcgetpgrp(self._fd) if self.edits_lines() else None
+        return None
+
     def close(self) -> None:
         """Wait for the last output of a program that has been ended."""
         if not self._relaying:

@@ -26,6 +26,7 @@ _ORIGIN_MODE = 6
 # Switching screens is replayed in its place; a held frame and in-band reports are not replayed.
 _UNREPLAYED_MODES = re.compile(rb"\x1b\[\?(?:47|104[789]|2026|2031|2048)h")
 _SCROLL_REGION = re.compile(rb"\x1b\[(\d+);\d+r")
+_STYLE = re.compile(rb"\x1b\[([\d;:]*)m")
 _CURSOR_ROW = re.compile(rb"(?<=\x1b\[)\d+(?=;\d+H)")
 
 
@@ -74,6 +75,10 @@ class Screen:
 
     def visible_text(self) -> str:
         return str(self._terminal.text())
+
+    def cursor_line(self) -> str:
+        y = self.history_rows + self.cursor[1]
+        return _STYLE.sub(b"", self._format(y, y)).decode(errors="replace").rstrip()
 
     def text(self) -> str:
         """History and screen, with wrapped lines joined."""

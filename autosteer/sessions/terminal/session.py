@@ -7,10 +7,13 @@ from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.runs import Launch
 from autosteer.sessions.session import Env, Session
+from autosteer.sessions.terminal.half_typed import HalfTyped, would_join
 from autosteer.sessions.terminal.pty import CTRL_C, Pty
 from autosteer.sessions.terminal.terminal import Terminal
 from autosteer.system.environment import user_shell
 from autosteer.system.errors import Problem
+
+RUN_TAB = "Run: "  # how the name of a Run command's shell begins
 
 # These describe the terminal that the client was started in, and would mislead programs in ours.
 _OUTER_TERMINAL = ("TERM_", "TMUX_PANE", "KITTY_", "WEZTERM_", "GHOSTTY_", "ITERM_", "VTE_", "WT_")
@@ -60,6 +63,12 @@ class TerminalSession(Session[Pty]):
 class ShellSession(TerminalSession):
     """The user's login shell."""
 
+    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
+        super().__init__(record, context)
+        self._runs_command = record.name.startswith(RUN_TAB)
+        self._half_typed = HalfTyped(self.terminal.cursor_line)
+        self.terminal.on_keys = lambda keys: self._half_typed.note(keys, self.terminal.reader())
+
     def _wake(self, env: Env) -> None:
         # Only a shell keeps them: in an agent, an early Enter would answer its first dialog.
         if not (self._child or self._starting):
@@ -71,7 +80,8 @@ class ShellSession(TerminalSession):
 
     def _launch(self, env: dict[str, str]) -> Launch:
         hint = "Set SHELL to a shell that is installed, then open AutoSteer again."
-        return Launch([user_shell(env), "-l"], Path(self._record.path), in_terminal(env), hint)
+        argv, folder = [user_shell(env), "-l"], Path(self._record.path)
+        return Launch(argv, folder, in_terminal(env), hint, hangs_up=not self._runs_command)
 
     def _started(self, child: Pty) -> None:
         post = self._for_this_run()
@@ -79,11 +89,15 @@ class ShellSession(TerminalSession):
         self._update(state="idle")
 
     def _ended(self) -> None:
+        self._half_typed.forget()
         self._update(state="error" if self._state == "error" else "exited")
 
     def _send(self, text: str, env: Env) -> None:
+        if self._half_typed.remains(self.terminal.reader()):
+            raise would_join()
         self._wake(env)
         self.terminal.paste(text, then=ENTER)
 
     def _interrupt(self) -> None:
+        self._half_typed.forget()
         self.terminal.write(CTRL_C)

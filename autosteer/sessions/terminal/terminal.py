@@ -147,6 +147,13 @@ class Terminal:
         with self._lock:
             return self._screen.visible_text()
 
+    def cursor_line(self) -> str:
+        with self._lock:
+            return self._screen.cursor_line()
+
+    def reader(self) -> int | None:
+        return pty.reader() if (pty := self._pty) else None
+
     def text(self) -> str:
         with self._lock:
             screen = self._screen.copy()
