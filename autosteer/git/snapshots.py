@@ -130,19 +130,7 @@ class Store:
         return {path: Blob(details[:6], details[12:]) for details, path in entries}
 
     def merge(self, base: Blob, ours: Blob, theirs: Blob) -> Blob | None:
-        """Both sides' changes in one file; None if they overlap, or it is not text."""
-        if any(blob.mode == "120000" for blob in (base, ours, theirs)):
-            return None
-        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            files = [Path(scratch, name) for name in ("ours", "base", "theirs")]
-            for file, blob in zip(files, (ours, base, theirs), strict=True):
-                file.write_bytes(self.git.run("cat-file", "blob", blob.id))
-            try:
-                self.git.run("merge-file", *map(str, files))
-            except Problem:
-                return None
-            merged = self.git.text("hash-object", "-w", "--no-filters", str(files[0]))
-        return Blob(theirs.mode if ours.mode == base.mode else ours.mode, merged)
+        return merge_blobs(self.git, base, ours, theirs, self.folder)
 
     def write_files(
         self, folder: Path, files: Mapping[str, Blob | None], permissions: Mapping[str, int]
@@ -188,6 +176,24 @@ class Store:
         return self.git.at(folder).with_variables(
             GIT_DIR=str(self.folder), GIT_WORK_TREE=str(folder)
         )
+
+
+def merge_blobs(
+    git: Git, base: Blob, ours: Blob, theirs: Blob, inside: Path | None = None
+) -> Blob | None:
+    """Both sides' changes in one file; None if they overlap, or it is not text."""
+    if any(blob.mode == "120000" for blob in (base, ours, theirs)):
+        return None
+    with tempfile.TemporaryDirectory(dir=inside) as scratch:
+        files = [Path(scratch, name) for name in ("ours", "base", "theirs")]
+        for file, blob in zip(files, (ours, base, theirs), strict=True):
+            file.write_bytes(git.run("cat-file", "blob", blob.id))
+        try:
+            git.run("merge-file", *map(str, files))
+        except Problem:
+            return None
+        merged = git.text("hash-object", "-w", "--no-filters", str(files[0]))
+    return Blob(theirs.mode if ours.mode == base.mode else ours.mode, merged)
 
 
 def put_files(git: Git, files: Mapping[str, Blob | None]) -> None:

@@ -1,21 +1,26 @@
-"""The user's index, and committing. Only what the user asked for comes here."""
+"""The user's index. Only what the user asked for comes here."""
 
-import tempfile
-from collections.abc import Callable, Sequence
-from pathlib import Path
+import os
+from collections.abc import Collection, Mapping, Sequence
 
+from autosteer.git.changes import OPTIONS, Change, parse_changes
 from autosteer.git.history import empty_tree, resolve
-from autosteer.git.runner import Cancellable, Git, literal, printable, terminated
-from autosteer.system.errors import Problem
-from autosteer.system.words import some_of
+from autosteer.git.runner import Git, literal, terminated
 
 FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
+Entries = Mapping[str, tuple[str, ...]]
+"""Each path's `MODE ID STAGE`: none if it is not in the index, and several in a conflict."""
+
 
 def staged_paths(git: Git) -> set[str]:
-    head = resolve(git, "HEAD") or empty_tree(git)
-    options = ("--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z")
-    return set(git.paths("diff-index", *options, head, "--"))
+    return set(_compare_index(git, "--name-only", "--no-renames"))
+
+
+def staged_changes(git: Git) -> dict[str, Change]:
+    """By path. A rename is there under both of its paths."""
+    changes = parse_changes(_compare_index(git, "--raw", "--numstat", *OPTIONS))
+    return {path: change for change in changes for path in change.paths}
 
 
 def unstaged_paths(git: Git) -> set[str]:
@@ -28,56 +33,66 @@ def unmerged_paths(git: Git) -> list[str]:
     return sorted({entry.partition("\t")[2] for entry in git.paths("ls-files", "-z", "--unmerged")})
 
 
-def index_entries(git: Git, paths: Sequence[str], id_length: int) -> bytes:
-    """What `update-index -z --index-info` needs to make these paths as they are now."""
-    # Staging `a/b` displaces a staged file `a`, and staging `a` all that is staged under it.
-    above = {str(parent) for path in paths for parent in Path(path).parents[:-1]}
-    below = tuple(f"{path}/" for path in paths)
-    tops = literal({path.partition("/")[0] for path in paths})
-    listed = git.paths("ls-files", "-z", "--stage", "--", *tops)
-    kept = [
-        entry
-        for entry in listed
-        if (name := entry.partition("\t")[2]) in (*paths, *above) or name.startswith(below)
-    ]
-    return terminated([*(f"0 {'0' * id_length}\t{path}" for path in paths), *kept])
+def stage(git: Git, changes: Sequence[Change]) -> None:
+    """Stage them as they are listed: a deleted file goes even if an ignored copy is there."""
+    gone = [c.old_path or c.path for c in changes if c.status in ("deleted", "renamed")]
+    if gone:
+        git.run("update-index", "--force-remove", "-z", "--stdin", stdin=terminated(gone))
+    stage_paths(git, [change.path for change in changes if change.status != "deleted"])
 
 
-def stage(git: Git, paths: Sequence[str]) -> None:
+def stage_paths(git: Git, paths: Sequence[str]) -> None:
     names = terminated(path.rstrip("/") for path in paths)
     git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
 
 
-def unstage(git: Git, paths: Sequence[str]) -> None:
-    git.run("reset", "--quiet", *FROM_STDIN, stdin=terminated(literal(paths)))
+def unstage(git: Git, paths: Collection[str]) -> None:
+    if paths:  # With none, git would take it to mean all.
+        git.run("reset", "--quiet", *FROM_STDIN, stdin=terminated(literal(paths)))
 
 
-def commit(
-    git: Git, message: str, everything: bool, job: Cancellable, report: Callable[[str], object]
-) -> None:
-    """Commit what is staged, or everything. If a hook refuses, the index is as it was."""
-    if unmerged := unmerged_paths(git):
-        raise Problem(
-            f"These files still have conflicts: {some_of([printable(p) for p in unmerged])}.",
-            "Resolve them, then stage them.",
-            "conflict",
-        )
-    new = git.paths("ls-files", "-z", "--others", "--exclude-standard") if everything else []
-    if nested := [printable(path) for path in new if path.endswith("/")]:
-        raise Problem(
-            f"{some_of(nested)} is a repository of its own, whose files a commit would leave out.",
-            "Ignore it, or add it with `git submodule add`.",
-        )
-    if new:
-        git.run("add", "--intent-to-add", *FROM_STDIN, stdin=terminated(literal(new)))
-    head = resolve(git, "HEAD")
-    try:
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="autosteer-") as file:
-            file.write(message)
-            file.flush()
-            options = ("--cleanup=whitespace", f"--file={file.name}", *(["--all"] * everything))
-            git.work("commit", *options, job=job, report=report)
-    except Exception:
-        if new and resolve(git, "HEAD") == head:  # Else it was stopped only after the commit.
-            git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(new))
-        raise
+def read_entries(git: Git, paths: Collection[str]) -> Entries:
+    """Those of these paths, and of all that staging them would displace."""
+    # Staging `a/b` displaces a staged file `a`, and staging `a` all that is staged under it.
+    wanted = set(paths)
+    above = {folder for path in wanted for folder in _folders(path)}
+    listed = decode_entries(git.run("ls-files", "-z", "--stage"))
+    return dict.fromkeys(wanted, ()) | {
+        path: entries
+        for path, entries in listed.items()
+        if path in wanted or path in above or not wanted.isdisjoint(_folders(path))
+    }
+
+
+def write_entries(git: Git, entries: Entries) -> None:
+    if entries:
+        git.run("update-index", "-z", "--index-info", stdin=encode_entries(git, entries))
+        # Entries that are written by id look changed until git has read their files.
+        git.run("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
+
+
+def encode_entries(git: Git, entries: Entries) -> bytes:
+    """What `update-index -z --index-info` needs to make these paths so."""
+    removal = "0 " + "0" * len(empty_tree(git))
+    present = (f"{entry}\t{path}" for path in entries for entry in entries[path])
+    return terminated([*(f"{removal}\t{path}" for path in entries), *present])
+
+
+def decode_entries(encoded: bytes) -> Entries:
+    entries: dict[str, tuple[str, ...]] = {}
+    for field in os.fsdecode(encoded).split("\0")[:-1]:
+        entry, _, path = field.partition("\t")
+        entries[path] = () if entry.startswith("0 ") else (*entries.get(path, ()), entry)
+    return entries
+
+
+def _compare_index(git: Git, *options: str) -> list[str]:
+    head = resolve(git, "HEAD") or empty_tree(git)
+    return git.paths(
+        "diff-index", "--cached", "--ita-invisible-in-index", "-z", *options, head, "--"
+    )
+
+
+def _folders(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(1, len(parts))]

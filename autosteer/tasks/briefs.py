@@ -22,6 +22,8 @@ class Comment(Model):
     first_line: int | None = None
     deleted: bool = False
     """Its numbers are the old file's."""
+    changed: bool = False
+    """Its lines no longer read as they are quoted."""
     quote: str = Field(default="", max_length=20_000)
     text: str = Field(min_length=1, max_length=20_000)
 
@@ -32,6 +34,7 @@ def review(comments: Sequence[Comment]) -> str:
         first, last = comment.first_line, comment.line
         lines = f"{first}-{last}" if first and first != last else str(last)
         place = f"{comment.path}:{lines}" + (" (deleted lines)" if comment.deleted else "")
+        place += " (changed since I commented; quoted as it was)" if comment.changed else ""
         parts.append("\n".join(filter(None, (place, quoted(comment.quote), comment.text.strip()))))
     return "\n\n".join(parts)
 

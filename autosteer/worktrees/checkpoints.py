@@ -21,6 +21,7 @@ from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.open_turns import OpenTurns, changed_since
+from autosteer.worktrees.restaging import plan_restaging
 from autosteer.worktrees.reverting import Reversal, chmodded, plan_reversal
 from autosteer.worktrees.steps import Step, Steps, StoredStep
 
@@ -203,12 +204,10 @@ class Checkpoints:
                 undoes=undone.id,
             )
             store, folder = self.store(entry.record.project_id), Path(entry.record.path)
-            with self.undoable(step, plan.files):
+            index = plan_restaging(self._catalog.reader(entry), store, stored)
+            with self.undoable(step.model_copy(update=index.record()), plan.files):
                 store.write_files(folder, plan.files, plan.permissions)
-                if undone.staged:
-                    entries = bytes.fromhex(undone.staged)
-                    git = self._catalog.reader(entry)
-                    git.run("update-index", "-z", "--index-info", stdin=entries)
+                index.apply()
             self._mark_undone(undone, step, reach)
             return self.steps.get(step.id).step
 

@@ -1,12 +1,12 @@
 """Reading a worktree's changes, and discarding, staging and committing them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 from autosteer.events.jobs import JobControl
-from autosteer.git import staging
+from autosteer.git import committing, staging
 from autosteer.git.changes import (
     DIFF,
     Change,
@@ -16,7 +16,7 @@ from autosteer.git.changes import (
     list_changes,
 )
 from autosteer.git.history import subjects
-from autosteer.git.runner import Git, printable
+from autosteer.git.runner import Git, literal, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
@@ -26,12 +26,20 @@ from autosteer.worktrees.context import Context
 from autosteer.worktrees.diffs import change_at, file_change, file_diff, real_paths
 from autosteer.worktrees.discarding import discard_file, discard_lines
 from autosteer.worktrees.model import FileChange, FileDiff
+from autosteer.worktrees.restaging import DiscardFromIndex
 from autosteer.worktrees.steps import Step
 from autosteer.worktrees.survey import divergence, starting_point
+from autosteer.worktrees.uncommitted import (
+    Shown,
+    Uncommitted,
+    describe,
+    require_as_shown,
+    to_commit,
+)
 
 Scope = Literal["parent", "uncommitted"]
-Staged = Literal["no", "partly", "yes"]
 SKETCH_CHARACTERS = 20_000
+SKETCH_FILES = 100
 
 
 class Comparison(Model):
@@ -57,10 +65,6 @@ class Discard(FileComparison):
     digest: str
     lines: Lines | None = None
     """By default the whole file."""
-
-
-class Uncommitted(FileChange):
-    staged: Staged
 
 
 class Review:
@@ -113,56 +117,55 @@ class Review:
         count = len({*lines.added}) + len({*lines.deleted}) if lines else 0
         if count == change.added + change.deleted and change.status in ("added", "deleted"):
             lines = None
-        # What is discarded must not live on in the index, and go into the next commit.
-        restage = sorted(staging.staged_paths(git).intersection(change.paths))
-        if restage and lines and change.path in staging.unstaged_paths(git):
-            restage = []
-        entries = staging.index_entries(git, restage, len(change.old_blob)) if restage else b""
+        index = DiscardFromIndex(git, change, only_lines=bool(lines))
         step = Step(
             worktree_id=wanted.worktree_id,
             kind="discard",
             label=f"Discarded {plural(count, 'line') + ' of ' if lines else ''}{wanted.path}",
-            staged=entries.hex(),
-        )
+        ).model_copy(update=index.record())
 
         def require_unchanged() -> None:
             if file_change(change, folder).stamp != diff.stamp:
                 raise stale
 
-        with self._checkpoints.undoable(step, change.paths, require_unchanged):
+        with self._checkpoints.undoable(step, change.paths, require_unchanged), index.following():
             if lines:
                 discard_lines(git, change, diff.hunks, {*lines.added}, {*lines.deleted})
             else:
                 discard_file(git, change)
-            if restage:
-                staging.stage(git, restage)
-        return step
+        steps = self._checkpoints.steps
+        return steps.update(steps.get(step.id).step, None, **index.record())
 
     def uncommitted(self, worktree_id: str) -> list[Uncommitted]:
         entry = self._catalog.current(worktree_id)
+        changes = self._uncommitted(entry)
         with self._catalog.quick_reader(entry) as git:
-            staged = staging.staged_paths(git)
-            unstaged = staging.unstaged_paths(git) if staged else set()
-        return [
-            Uncommitted(
-                **dict(file_change(change, git.folder)), staged=_staged(change, staged, unstaged)
-            )
-            for change in self._uncommitted(entry)
-        ]
+            return describe(git, changes)
 
     def stage(
         self, worktree_id: str, paths: list[str], staged: bool, env: Mapping[str, str]
     ) -> None:
         entry = self._catalog.current(worktree_id)
         git, wanted = self._catalog.writer(entry, env), set(paths)
-        changes = self._uncommitted(entry)
-        if real := [p for c in changes if printable(c.path) in wanted for p in c.paths]:
-            (staging.stage if staged else staging.unstage)(git, real)
+        changes = [c for c in self._uncommitted(entry) if printable(c.path) in wanted]
+        if staged:
+            staging.stage(git, changes)
+        else:
+            staging.unstage(git, [path for change in changes for path in change.paths])
         self._catalog.touch(entry)
 
     def commit(
-        self, worktree_id: str, message: str, everything: bool, env: Mapping[str, str]
+        self,
+        worktree_id: str,
+        message: str,
+        everything: bool,
+        env: Mapping[str, str],
+        shown: Sequence[Shown] | None = None,
     ) -> None:
+        """Commit the files that `uncommitted` lists, or what is staged of them, and nothing else.
+
+        With `shown`, only those, and only if they are still as they were listed.
+        """
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
         if not message.strip():
@@ -170,7 +173,17 @@ class Review:
 
         def work(job: JobControl) -> None:
             job.update(worktree_id=worktree_id)
-            staging.commit(git, message, everything, job, job.write_line)
+            committing.require_resolved(git)
+            changes = to_commit(git, self._uncommitted(entry), everything, shown)
+            paths = {path for change in changes for path in change.paths}
+            operation = entry.position.checkout.operation if entry.position.checkout else None
+            with (
+                committing.staged_for_commit(git, changes if everything else []),
+                committing.index_of_only(git, paths, operation) as own,
+            ):
+                # Checked last, when nothing that is written can get in any more.
+                require_as_shown(own, changes, everything, shown or [])
+                committing.commit(own, message, job, job.write_line)
 
         self._jobs.run("commit", f"Commit in {entry.name}", work, entry.record.project_id)
         self._catalog.recount(self._catalog.current(worktree_id))
@@ -181,10 +194,11 @@ class Review:
         git, files = self._catalog.reader(entry), self.uncommitted(worktree_id)
         staged = [file for file in files if file.staged != "no"]
         base = starting_point(git, entry.position, None)
-        patch = git.run(*DIFF, "--patch", *(["--cached"] if staged else []), base, "--")
+        paths = [p for file in staged[:SKETCH_FILES] for p in real_paths(file.path, file.old_path)]
+        patch = git.run(*DIFF, "--patch", *["--cached"] * bool(staged), base, "--", *literal(paths))
         parts = {
             "Recent commit subjects": subjects(git, base, limit=8) if entry.position.head else [],
-            "Files": [f"{file.status} {file.path}" for file in (staged or files)[:100]],
+            "Files": [f"{file.status} {file.path}" for file in (staged or files)[:SKETCH_FILES]],
             "Diff": [patch[:SKETCH_CHARACTERS].decode(errors="replace")],
         }
         return "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items())
@@ -210,12 +224,6 @@ class Review:
         git = self._catalog.reader(entry)
         with compare_file(git, _base(git, entry, file.scope), paths) as patches:
             yield patches, git.folder
-
-
-def _staged(change: Change, staged: set[str], unstaged: set[str]) -> Staged:
-    if staged.isdisjoint(change.paths):
-        return "no"
-    return "yes" if staged.issuperset(change.paths) and change.path not in unstaged else "partly"
 
 
 def _base(git: Git, entry: Entry, scope: Scope) -> str:

@@ -37,6 +37,8 @@ class Step(Model):
     undoes: str | None = None
     staged: str = ""
     """The index entries that a discard replaced, in hex, since paths may be any bytes."""
+    left_staged: str = ""
+    """The entries that it put in their place."""
     created_at: float = Field(default_factory=time.time)
 
 

@@ -5,8 +5,9 @@ from pydantic import Field
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.worktrees.model import FileChange, FileDiff
-from autosteer.worktrees.review import Comparison, Discard, FileComparison, Uncommitted
+from autosteer.worktrees.review import Comparison, Discard, FileComparison
 from autosteer.worktrees.steps import Step
+from autosteer.worktrees.uncommitted import Shown, Uncommitted
 
 commands = Commands()
 
@@ -19,6 +20,7 @@ class Staging(WorktreeId):
 class NewCommit(WorktreeId):
     message: str = Field(max_length=100_000)
     everything: bool = False  # rather than what is staged
+    shown: list[Shown] | None = None  # by default, all that would be listed now
 
 
 @commands.add("worktree.changes")
@@ -50,4 +52,6 @@ def stage(call: Call, wanted: Staging) -> None:
 @commands.add("worktree.commit")
 def commit(call: Call, wanted: NewCommit) -> None:
     review = call.services.worktrees.review
-    review.commit(wanted.worktree_id, wanted.message, wanted.everything, call.child_env())
+    review.commit(
+        wanted.worktree_id, wanted.message, wanted.everything, call.child_env(), wanted.shown
+    )

@@ -26,9 +26,10 @@ export function useQuery<Name extends keyof Commands>(
         setAnswer({ key, problem: toProblem(error) });
       }
     });
+    return queue.current.tail;
   }, [name, key]);
 
-  useEffect(reload, [reload, revision]);
+  useEffect(() => void reload(), [reload, revision]);
   const current = answer?.key === key ? answer : undefined;
   return { data: current?.data, problem: current?.problem, reload };
 }

@@ -1,8 +1,9 @@
 import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
 import { save, useSaved } from "../api/saved";
-import type { Worktree } from "../api/types";
+import type { Uncommitted, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
+import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
@@ -44,11 +45,17 @@ export function useCommitMessage(worktree_id: string, wanted: boolean, subject =
   return [typed || (edited ? "" : suggested), setMessage] as const;
 }
 
+const stampsOf = (files: Uncommitted[]) => files.map(({ path, stamp }) => path + stamp).join();
+
+/** Its list stays as it was shown while an agent writes, and the commit holds just that. */
 export function CommitDialog({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
   const revision = useLive((live) => live.worktrees[worktree_id]?.revision);
-  const listing = useQuery("worktree.uncommitted", { worktree_id }, revision);
+  const listing = useQuery("worktree.uncommitted", { worktree_id });
+  const latest = useQuery("worktree.uncommitted", { worktree_id }, revision).data;
   const files = listing.data ?? [];
+  const isBehind = listing.data && latest && stampsOf(latest) !== stampsOf(files);
+  const [ticking, setTicking] = useState(0);
   const staged = files.filter((file) => file.staged !== "no");
   const subject = staged.map(({ path }) => path).join();
   const [message, setMessage] = useCommitMessage(worktree_id, files.length > 0, subject);
@@ -56,11 +63,23 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
 
   const stage = (paths: string[], staged: boolean) => {
     const work = inTrust(worktree, () => call("worktree.stage", { worktree_id, paths, staged }));
-    attempt(work.finally(listing.reload));
+    setTicking((count) => count + 1);
+    attempt(work.finally(listing.reload).finally(() => setTicking((count) => count - 1)));
   };
   const commit = async () => {
-    const wanted = { worktree_id, message, everything: staged.length === 0 };
-    await inTrust(worktree, () => call("worktree.commit", wanted));
+    const everything = staged.length === 0;
+    const shown = (everything ? files : staged).map(({ path, old_path, stamp, staged_stamp }) => ({
+      path,
+      old_path,
+      stamp: everything ? stamp : staged_stamp,
+    }));
+    try {
+      const wanted = { worktree_id, message, everything, shown };
+      await inTrust(worktree, () => call("worktree.commit", wanted));
+    } catch (error) {
+      await listing.reload();
+      throw error;
+    }
     setMessage("");
     showToast({ message: `Committed: ${message.split("\n")[0]}`, done: true });
     close();
@@ -71,13 +90,21 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
       onClose={close}
       onSubmit={() => submit(commit)}
       footer={
-        <SubmitButtons
-          pending={pending}
-          disabled={!files.length || !message.trim()}
-          onCancel={close}
-        >
-          {staged.length ? `Commit ${plural(staged.length, "staged file")}` : "Commit all"}
-        </SubmitButtons>
+        <>
+          {isBehind && !pending && (
+            <Button tone="quiet" className="amber" onClick={listing.reload}>
+              Files have changed: list them again
+            </Button>
+          )}
+          <span className="push" />
+          <SubmitButtons
+            pending={pending}
+            disabled={!files.length || !message.trim() || ticking > 0}
+            onCancel={close}
+          >
+            {staged.length ? `Commit ${plural(staged.length, "staged file")}` : "Commit all"}
+          </SubmitButtons>
+        </>
       }
     >
       <TextArea
@@ -87,7 +114,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
         onChange={(event) => setMessage(event.target.value)}
       />
       {!listing.data && !listing.problem && <Loading />}
-      {listing.data?.length === 0 && <p className="muted">Everything is committed.</p>}
+      {listing.data?.length === 0 && !isBehind && <p className="muted">Everything is committed.</p>}
       {files.length > 0 && (
         <div className="field">
           <span>Tick files to stage them, and commit only those</span>

@@ -1,0 +1,83 @@
+"""The list of what a commit may hold, and the check that it still reads as it was shown."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from autosteer.git import staging
+from autosteer.git.changes import Change
+from autosteer.git.runner import Git, printable
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.system.words import some_of
+from autosteer.worktrees.diffs import file_change
+from autosteer.worktrees.model import FileChange
+
+
+class Uncommitted(FileChange):
+    """One that is partly staged has the status and the counts of its staged part."""
+
+    staged: Literal["no", "partly", "yes"]
+    staged_stamp: str
+    """Differs whenever what is staged of it does."""
+
+
+class Shown(Model):
+    """A row of the list, as a person saw it."""
+
+    path: str
+    old_path: str | None = None
+    stamp: str
+    """Its `stamp`, or for a commit of what is staged its `staged_stamp`."""
+
+
+def describe(git: Git, changes: Sequence[Change]) -> list[Uncommitted]:
+    staged = staging.staged_changes(git)
+    unstaged = staging.unstaged_paths(git) if staged else set()
+
+    def row(change: Change) -> Uncommitted:
+        file = dict(file_change(change, git.folder), staged_stamp=_staged_stamp(change, staged))
+        parts = {staged[path] for path in change.paths if path in staged}
+        if not parts:
+            return Uncommitted(**file, staged="no")
+        if staged.keys() >= {*change.paths} and change.path not in unstaged:
+            return Uncommitted(**file, staged="yes")
+        file["added"] = sum(part.added for part in parts)
+        file["deleted"] = sum(part.deleted for part in parts)
+        file["status"] = change.status if change.old_path else parts.pop().status
+        return Uncommitted(**file, staged="partly")
+
+    return [row(change) for change in changes]
+
+
+def to_commit(
+    git: Git, changes: Sequence[Change], everything: bool, shown: Sequence[Shown] | None
+) -> list[Change]:
+    """Those that were shown, or by default all that are there, or are staged, now."""
+    if shown is not None:
+        paths = {row.path for row in shown}
+        return [change for change in changes if printable(change.path) in paths]
+    staged = {} if everything else staging.staged_changes(git)
+    return [change for change in changes if everything or _staged_stamp(change, staged)]
+
+
+def require_as_shown(
+    git: Git, changes: Sequence[Change], everything: bool, shown: Sequence[Shown]
+) -> None:
+    staged = {} if everything else staging.staged_changes(git)
+    now = set()
+    for change in changes:
+        file = file_change(change, git.folder)
+        stamp = file.stamp if everything else _staged_stamp(change, staged)
+        now.add((file.path, file.old_path, stamp))
+    if stale := [row.path for row in shown if (row.path, row.old_path, row.stamp) not in now]:
+        have = "has changed since it was" if len(stale) == 1 else "have changed since they were"
+        raise Problem(
+            f"{some_of(stale, 5)} {have} listed, so nothing was committed.",
+            "Look at the list again first.",
+            "stale",
+        )
+
+
+def _staged_stamp(change: Change, staged: Mapping[str, Change]) -> str:
+    parts = (staged[path] for path in change.paths if path in staged)
+    return " ".join(f"{part.new_mode}.{part.new_blob[:12]}" for part in parts)
