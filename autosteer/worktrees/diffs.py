@@ -4,6 +4,7 @@ import base64
 import hashlib
 import os
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autosteer.git.changes import MAX_TEXT_BYTES, NO_MODE, Change, PatchReader
@@ -74,6 +75,7 @@ def file_diff(patches: PatchReader, change: Change, folder: Path | None) -> File
         old_mode=change.old_mode if new_mode else None,
         new_mode=change.new_mode if new_mode else None,
         hunks=[] if too_large else parse_hunks(patch.decode(errors="replace")),
+        old_blob=change.old_blob,
         old_image=old_image,
         new_image=new_image,
         digest=hashlib.sha1(f"{summary.stamp}{change.old_blob}".encode() + patch).hexdigest(),
@@ -98,6 +100,38 @@ def parse_hunks(patch: str) -> list[Hunk]:
             )
         )
     return hunks
+
+
+def numbered_rows(hunks: Sequence[Hunk]) -> Iterator[tuple[str, str, int, int]]:
+    """Each line's marker and text, and the number that it has, or would have, on each side."""
+    for hunk in hunks:
+        # An empty side is numbered by the line before it.
+        old, new = hunk.old_start + (not hunk.old_lines), hunk.new_start + (not hunk.new_lines)
+        for row in hunk.text.split("\n"):
+            if row and row[0] != "\\":
+                yield row[0], row[1:], old, new
+                old += row[0] != "+"
+                new += row[0] != "-"
+
+
+def both_sides(old_text: str, hunks: Sequence[Hunk]) -> tuple[list[str], list[str]]:
+    """All the lines of the old file, and of the one that these hunks make of it."""
+    old, new, used = split_lines(old_text), list[str](), 0
+    for marker, text, old_number, _ in numbered_rows(hunks):
+        new += old[used : old_number - 1]
+        used = max(used, old_number - (marker == "+"))
+        if marker != "-":
+            new.append(text.rstrip("\r"))
+    return old, new + old[used:]
+
+
+def split_lines(text: str) -> list[str]:
+    """As git counts them, without their endings."""
+    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def join_lines(lines: Sequence[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _stamp(file: str) -> str:

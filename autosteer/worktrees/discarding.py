@@ -1,6 +1,6 @@
 """Changing a file, or some of its lines, back to what a commit has."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from io import BytesIO
 
 from autosteer.git.changes import NO_MODE, SUBMODULE_MODE, Change
@@ -8,6 +8,7 @@ from autosteer.git.runner import Git, printable
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, in_the_way, put_files
 from autosteer.system.errors import Problem
+from autosteer.worktrees.diffs import numbered_rows
 from autosteer.worktrees.model import Hunk
 
 
@@ -53,7 +54,7 @@ def discard_lines(
     old = BytesIO(original).readlines()
     new = BytesIO(b"" if change.new_mode == NO_MODE else file.read_bytes()).readlines()
 
-    rows = list(_rows(hunks))
+    rows = list(numbered_rows(hunks))
     for marker, text, old_number, new_number in rows:
         lines, number = (old, old_number) if marker == "-" else (new, new_number)
         if number > len(lines) or _bare(lines[number - 1]) != text.rstrip("\r"):
@@ -81,18 +82,6 @@ def discard_lines(
     if change.new_mode == NO_MODE:
         discard_file(git, change)
     file.write_bytes(b"".join(ended + result[-1:]))
-
-
-def _rows(hunks: Sequence[Hunk]) -> Iterator[tuple[str, str, int, int]]:
-    """Each line's marker and text, and the number that it has, or would have, on each side."""
-    for hunk in hunks:
-        # An empty side is numbered by the line before it.
-        old, new = hunk.old_start + (not hunk.old_lines), hunk.new_start + (not hunk.new_lines)
-        for row in hunk.text.split("\n"):
-            if row[0] != "\\":
-                yield row[0], row[1:], old, new
-                old += row[0] != "+"
-                new += row[0] != "-"
 
 
 def _bare(line: bytes) -> str:

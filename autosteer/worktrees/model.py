@@ -134,6 +134,8 @@ class FileDiff(FileChange):
     new_mode: str | None
     """Both modes are set only when the mode changed, as in `100644` to `100755`."""
     hunks: list[Hunk]
+    old_blob: str
+    """What the hunks apply to."""
     old_image: str | None
     new_image: str | None
     """Both sides of an image, as `data:` addresses."""

@@ -95,6 +95,12 @@ class Review:
         with self._compare(file) as (patches, folder):
             return file_diff(patches, change_at(patches, file.path), folder)
 
+    def objects(self, worktree_id: str, step_id: str | None) -> Git:
+        """A git that has the blobs of a worktree's diffs, or of a turn's."""
+        entry = self._catalog.entry(worktree_id)
+        store = step_id and self._checkpoints.store(entry.record.project_id)
+        return store.git if store else self._catalog.reader(entry)
+
     def discard(self, wanted: Discard, env: Mapping[str, str]) -> Step:
         """Returns the step to undo."""
         stale = Problem(

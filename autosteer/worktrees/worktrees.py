@@ -11,6 +11,7 @@ from autosteer.git.runner import GitError
 from autosteer.projects.names import first_free
 from autosteer.system.errors import Problem
 from autosteer.worktrees.checkpoints import Checkpoints
+from autosteer.worktrees.comments import Comments
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.creation import Creator, Origin
 from autosteer.worktrees.landing import Landing
@@ -40,6 +41,7 @@ class Worktrees:
         self.set_ups = SetUps(context)
         self.checkpoints = Checkpoints(context)
         self.review = Review(context, self.checkpoints, lambda: live.active)
+        self.comments = Comments(context, self.review)
         self.radar = Radar(context, lambda: live.active)
         self.landing = Landing(context)
         self.pulls = Pulls(context, lambda: live.active)

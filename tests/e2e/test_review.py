@@ -31,7 +31,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     panel.get_by_role("region", name="Files").focus()
     page.keyboard.press("v")
     expect(panel.get_by_role("region", name="Diff of b.txt")).to_contain_text("keep")
-    for key in ("n", "n", "k", "Shift+J", "d"):
+    for key in ("n", "n", "k", "Shift+J", "ControlOrMeta+Shift+Backspace"):
         page.keyboard.press(key)
     until(lambda: (path / "b.txt").read_text() == edited.replace("y\nz\n", ""))
     expect(panel.locator(".diff-row.added")).to_have_count(2)
@@ -40,7 +40,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     page.keyboard.type("Just a note")
     page.keyboard.press("Enter")
     expect(panel.locator(".note")).to_have_text("Just a note")
-    until(lambda: "Just a note" in json.dumps(app.call("ui.load")))
+    until(lambda: '"a.txt": ' in json.dumps(app.call("ui.load")))
     screen = open_ui()
     expect(panel.locator(".note")).to_have_text("Just a note")
     expect(button("Viewed a.txt")).to_have_attribute("aria-pressed", "true")
@@ -81,6 +81,28 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     expect(button("Send failed checks to agent")).to_be_visible()
     button("Merge pull request").click()
     expect(screen.row("feat/x")).to_contain_text("Merged")
+
+
+def test_a_commit_holds_what_its_dialog_lists_while_an_agent_writes(app, page, open_ui):
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    write(path, {"seen.txt": "1\n"})
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.button("Commit…").click()
+    rows = screen.dialog.get_by_role("listitem")
+    expect(rows).to_have_count(1)
+    write(path, {"seen.txt": "1\n2\n"})
+    expect(screen.dialog).to_contain_text("Files have changed")
+    screen.button("Commit all").click()
+    expect(screen.dialog).to_contain_text("seen.txt has changed since it was listed")
+    expect(rows).to_contain_text("+2")
+    write(path, {"a late one.txt": "3\n"})
+    git(path, "add", "a late one.txt")
+    expect(screen.dialog).to_contain_text("Files have changed")
+    screen.button("Commit all").click()
+    expect(screen.dialog).to_be_hidden()
+    assert git(path, "show", "--format=", "--name-only") == "seen.txt"
 
 
 def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.worktrees.model import FileChange, FileDiff
+from autosteer.worktrees.comments import CommentedDiff
+from autosteer.worktrees.model import FileChange
 from autosteer.worktrees.review import Comparison, Discard, FileComparison
 from autosteer.worktrees.steps import Step
 from autosteer.worktrees.uncommitted import Shown, Uncommitted
@@ -29,8 +30,8 @@ def list_changes(call: Call, wanted: Comparison) -> list[FileChange]:
 
 
 @commands.add("worktree.diff")
-def show_diff(call: Call, file: FileComparison) -> FileDiff:
-    return call.services.worktrees.review.diff(file)
+def show_diff(call: Call, file: FileComparison) -> CommentedDiff:
+    return call.services.worktrees.comments.diff(file)
 
 
 @commands.add("worktree.discard")

@@ -20,6 +20,7 @@ from autosteer.sessions.model import (
     SessionRemoved,
 )
 from autosteer.system.model import Model
+from autosteer.worktrees.comments import CommentsChanged, ReviewComment
 from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
 
 
@@ -37,6 +38,7 @@ class AppTables(Model):
 
 class WorktreeTables(Model):
     worktrees: list[Worktree]
+    comments: list[ReviewComment]
 
 
 class SessionTables(Model):
@@ -79,9 +81,18 @@ def app(services: Services) -> Stream:
 
 
 def worktrees(services: Services) -> Stream:
+    def snapshot() -> WorktreeTables:
+        comments = services.worktrees.comments.all()
+        return WorktreeTables(worktrees=services.worktrees.all(), comments=comments)
+
+    def commented(event: CommentsChanged) -> list[Change]:
+        gone = [remove("comments", each) for each in event.gone]
+        return [*gone, *(put("comments", each) for each in event.present)]
+
     return Stream(
-        lambda: WorktreeTables(worktrees=services.worktrees.all()),
+        snapshot,
         {
+            CommentsChanged: commented,
             WorktreeChanged: lambda event: [put("worktrees", event.worktree)],
             WorktreeRemoved: lambda event: [remove("worktrees", event.worktree_id)],
         },

@@ -5,6 +5,8 @@ import type { Commands } from "./types";
 export type Input<Name extends keyof Commands> = Commands[Name]["input"];
 export type Output<Name extends keyof Commands> = Commands[Name]["output"];
 
+const LAST_SAVES = ["ui.save", "comment.save"];
+
 async function post(name: string, input: unknown): Promise<Response> {
   const body = JSON.stringify(input);
   try {
@@ -16,7 +18,7 @@ async function post(name: string, input: unknown): Promise<Response> {
       },
       body,
       // Lets a last save outlive the page. Browsers allow that for small bodies only.
-      keepalive: name === "ui.save" && body.length < 10_000,
+      keepalive: LAST_SAVES.includes(name) && body.length < 10_000,
     });
   } catch {
     throw new Failure({

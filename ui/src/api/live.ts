@@ -6,13 +6,14 @@ import { renewToken, useConnection } from "./connection";
 import { Failure } from "./failure";
 import { followStream } from "./stream";
 import { applyMessage, type Table, type Tables } from "./tables";
-import type { Job, Project, SessionInfo, SettingsRow, Worktree } from "./types";
+import type { Job, Project, ReviewComment, SessionInfo, SettingsRow, Worktree } from "./types";
 
 export type Live = {
   projects: Table<Project>;
   jobs: Table<Job>;
   settings: Table<SettingsRow>;
   worktrees: Table<Worktree>;
+  comments: Table<ReviewComment>;
   sessions: Table<SessionInfo>;
 };
 
@@ -21,6 +22,7 @@ export const useLive = create<Live>(() => ({
   jobs: {},
   settings: {},
   worktrees: {},
+  comments: {},
   sessions: {},
 }));
 

@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { useConnection } from "./connection";
-import type { Attachment, Comment, Imported } from "./types";
+import type { Attachment, Imported } from "./types";
 
 export interface Saved {
   worktree: string;
@@ -24,7 +24,6 @@ export interface Saved {
   [scopeOfWorktree: `scope:${string}`]: string;
   [fileOfWorktree: `file:${string}`]: string;
   splitDiff: boolean;
-  [inWorktree: `comments:${string}`]: Required<Comment>[];
   [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
   [ofProject: `method:${string}`]: string;
   [ofProject: `agent:${string}`]: string;

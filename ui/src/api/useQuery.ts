@@ -10,7 +10,7 @@ import type { Commands } from "./types";
 export function useQuery<Name extends keyof Commands>(
   name: Name,
   input: Input<Name>,
-  revision = 0,
+  revision: number | string = 0,
 ) {
   const key = JSON.stringify(input);
   const [answer, setAnswer] = useState<{ key: string; data?: Output<Name>; problem?: Problem }>();

@@ -1,5 +1,5 @@
 import { CircleCheck, Columns2, Keyboard, Rows2 } from "lucide-react";
-import { type KeyboardEvent, useRef } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { run } from "../actions/action";
 import { save, useSaved } from "../api/saved";
 import type { Step, Worktree } from "../api/types";
@@ -8,16 +8,20 @@ import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { formatDuration, plural } from "../kit/format";
+import { useHeld } from "../kit/hooks";
 import { Loading } from "../kit/indicators";
+import { shortcutLabel } from "../kit/keys";
 import { type Choice, Menu, Picker } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
 import { commitChanges } from "../land/actions";
 import { Conflicts } from "../land/Conflicts";
 import { type Comparison, FileDiffView } from "./FileDiffView";
 import { FileList } from "./FileList";
-import { useViewed } from "./notes";
 import { SendReview } from "./SendReview";
 import { askToRestore } from "./undo";
+import { DISCARD_KEY } from "./useChoice";
+import type { Draft } from "./useDraft";
+import { useViewed } from "./viewed";
 import "./changes.css";
 
 const STEPS_OFFERED = 30;
@@ -28,7 +32,7 @@ const KEYS = {
   "Next, previous line": "J K",
   "Take in more lines": "Shift+J K",
   Comment: "C",
-  "Discard the lines": "D",
+  "Discard the lines": shortcutLabel(DISCARD_KEY),
 };
 
 function stepChoice({ id, kind, label, files, created_at, undone_by }: Step): Choice<string> {
@@ -54,16 +58,26 @@ function KeyHelp() {
 }
 
 /** The changed files and the diff of one. Its stylesheet fits it to a panel or a whole tab. */
-export function Changes({ worktree }: { worktree: Worktree }) {
-  const { id, parent, revision } = worktree;
+export function Changes({ worktree: live }: { worktree: Worktree }) {
+  const [draft, setDraft] = useState<Draft>();
+  // Nothing that an agent does may move or close the box in which a comment is being written.
+  const hold = draft !== undefined;
+  const worktree = useHeld(live, hold);
+  const { id, parent } = worktree;
   const wanted = useSaved(`scope:${id}`);
-  const steps = useQuery("step.list", { worktree_id: id }, revision).data ?? [];
+  const steps = useHeld(useQuery("step.list", { worktree_id: id }, live.revision).data, hold) ?? [];
   const step = steps.find((each) => each.id === wanted);
   const scope = parent && wanted !== "uncommitted" ? "parent" : "uncommitted";
   const comparison: Comparison = { worktree_id: id, scope, step_id: step?.id };
-  const { data: files, problem, reload } = useQuery("worktree.changes", comparison, revision);
+  const listing = useQuery("worktree.changes", comparison, live.revision);
+  const [files, problem] = [useHeld(listing.data, hold), useHeld(listing.problem, hold)];
   const chosen = useSaved(`file:${id}`);
-  const file = files?.find(({ path }) => path === chosen) ?? files?.[0];
+  const file =
+    files?.find(({ path }) => path === chosen) ??
+    files?.find(({ old_path }) => old_path === chosen) ??
+    files?.[0];
+  // Else a new file that sorts first would take its place.
+  useEffect(() => file && save(`file:${id}`, file.path), [id, file?.path]);
   const split = useSaved("splitDiff") ?? false;
   const { isViewed, toggle } = useViewed(id);
   const body = useRef<HTMLDivElement>(null);
@@ -132,7 +146,7 @@ export function Changes({ worktree }: { worktree: Worktree }) {
         )}
       </header>
       <Callout problem={problem}>
-        <Button onClick={reload}>Try again</Button>
+        <Button onClick={listing.reload}>Try again</Button>
       </Callout>
       <Conflicts worktree={worktree} />
       {!files && !problem && <Loading />}
@@ -156,14 +170,15 @@ export function Changes({ worktree }: { worktree: Worktree }) {
           />
           <FileDiffView
             key={`${step?.id ?? scope}:${file.path}:${split}`}
-            worktree={worktree}
+            worktree={live}
+            editing={{ draft, setDraft }}
             comparison={comparison}
             file={file}
             split={split}
           />
         </div>
       )}
-      <SendReview worktree={worktree} />
+      <SendReview worktree={worktree} editing={{ draft, setDraft }} />
     </div>
   );
 }

@@ -92,7 +92,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
       footer={
         <>
           {isBehind && !pending && (
-            <Button tone="quiet" className="amber" onClick={listing.reload}>
+            <Button tone="quiet" onClick={listing.reload}>
               Files have changed: list them again
             </Button>
           )}

@@ -1,21 +1,25 @@
 import { Undo2 } from "lucide-react";
+import { useEffect } from "react";
 import { call } from "../api";
 import type { Input } from "../api/commands";
-import type { FileChange, FileDiff, Worktree } from "../api/types";
+import type { CommentedDiff, FileChange, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import type { DiffLine } from "../code/diff";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
+import { useHeld } from "../kit/hooks";
 import { Loading } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
 import { inTrust } from "../projects/TrustDialog";
+import { useStoredSpots } from "./comments";
 import { Hunks } from "./Hunks";
 import { changedNumbers } from "./layout";
 import { offerUndo } from "./undo";
+import type { Editing } from "./useDraft";
 
 export type Comparison = Input<"worktree.changes">;
 
-function remarks(diff: FileDiff): string {
+function remarks(diff: CommentedDiff): string {
   const { old_path, old_mode, new_mode, binary, too_large, hunks } = diff;
   const isImage = diff.old_image || diff.new_image;
   const said = [
@@ -28,7 +32,7 @@ function remarks(diff: FileDiff): string {
   return said.join(" ") || (hunks.length || isImage ? "" : "The file is empty.");
 }
 
-function Images({ diff }: { diff: FileDiff }) {
+function Images({ diff }: { diff: CommentedDiff }) {
   const sides = Object.entries({ Before: diff.old_image, After: diff.new_image });
   return (
     <div className="images">
@@ -50,12 +54,18 @@ interface FileDiffViewProps {
   comparison: Comparison;
   file: FileChange;
   split: boolean;
+  editing: Editing;
 }
 
-export function FileDiffView({ worktree, comparison, file, split }: FileDiffViewProps) {
+export function FileDiffView({ worktree, comparison, file, split, editing }: FileDiffViewProps) {
   const { path, old_path } = file;
   const input = { ...comparison, path, old_path };
-  const { data: diff, problem, reload } = useQuery("worktree.diff", input, worktree.revision);
+  const revision = `${worktree.revision} ${useStoredSpots(worktree.id, file)}`;
+  const { reload, ...latest } = useQuery("worktree.diff", input, revision);
+  const hold = editing.draft !== undefined;
+  const [diff, problem] = [useHeld(latest.data, hold), useHeld(latest.problem, hold)];
+  // What was typed is stored already, and is a comment from here on.
+  useEffect(() => () => editing.setDraft(undefined), []);
   const remark = diff && remarks(diff);
   const discard = (lines: DiffLine[] | null, digest: string) => {
     const wanted = { ...input, digest, lines: lines && changedNumbers(lines) };
@@ -68,6 +78,11 @@ export function FileDiffView({ worktree, comparison, file, split }: FileDiffView
         <span className="mono muted truncate" title={path}>
           {path}
         </span>
+        {diff?.digest !== latest.data?.digest && (
+          <span className="amber small nowrap" title="It is shown as it was until you finish.">
+            Changed since you began
+          </span>
+        )}
         {diff && !comparison.step_id && (
           <IconButton
             className="push"
@@ -91,6 +106,8 @@ export function FileDiffView({ worktree, comparison, file, split }: FileDiffView
           <Hunks
             id={`diff:${JSON.stringify(input)}:${split}`}
             worktreeId={worktree.id}
+            stepId={comparison.step_id ?? null}
+            editing={editing}
             diff={diff}
             split={split}
             onDiscard={comparison.step_id ? undefined : discard}

@@ -4,7 +4,8 @@ import type { FileChange } from "../api/types";
 import { offerFocus } from "../kit/focus";
 import { DiffStat } from "../kit/indicators";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
-import { useNotes, useViewed } from "./notes";
+import { isOn, useComments } from "./comments";
+import { useViewed } from "./viewed";
 
 interface FileListProps {
   worktreeId: string;
@@ -35,7 +36,7 @@ export function FileFacts({ file }: { file: FileChange }) {
 export function FileList({ worktreeId, files, selected, onSelect }: FileListProps) {
   const list = useRef<ListHandle>(null);
   const { isViewed, toggle } = useViewed(worktreeId);
-  const notes = useNotes(worktreeId);
+  const comments = useComments(worktreeId);
   useEffect(offerFocus, []);
   const index = files.indexOf(selected);
   useEffect(() => {
@@ -72,7 +73,7 @@ export function FileList({ worktreeId, files, selected, onSelect }: FileListProp
               onClick={() => onSelect(file.path)}
             >
               <FilePath path={file.path} />
-              {notes.some(({ path }) => path === file.path) && (
+              {comments.some((comment) => isOn(comment, file)) && (
                 <MessageSquare className="accent" role="img" aria-label="Has comments" />
               )}
               <FileFacts file={file} />

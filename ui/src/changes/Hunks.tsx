@@ -1,40 +1,30 @@
 import { Undo2 } from "lucide-react";
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
-import type { FileDiff, Hunk } from "../api/types";
+import { type CSSProperties, type KeyboardEvent, useMemo, useRef } from "react";
+import type { CommentedDiff, Hunk } from "../api/types";
 import { DiffRow } from "../code/DiffRow";
 import { type DiffLine, hunkTokens } from "../code/diff";
 import { languageOf, useTokenize } from "../code/highlight";
 import { changedRanges, markRanges } from "../code/words";
+import { isMac, matches } from "../kit/keys";
+import { attempt } from "../kit/toasts";
 import { type ListHandle, VirtualList } from "../kit/VirtualList";
-import { type Block, isConflictMarker, type Layout, layOut, type Row } from "./layout";
+import { deleteComments, isOn, locate, useComments } from "./comments";
+import { type Block, isConflictMarker, type Layout, layOut, type Row, rowOf } from "./layout";
 import { NoteCard, NoteEditor } from "./NoteCard";
-import { changeNotes, locate, type Note, noteOn, useNotes } from "./notes";
+import { DISCARD_KEY, useChoice } from "./useChoice";
+import { type Editing, useDraft } from "./useDraft";
 
 const LINES_BROUGHT_INTO_VIEW = 4;
 
 interface HunksProps {
   id: string;
   worktreeId: string;
-  diff: FileDiff;
+  stepId: string | null;
+  editing: Editing;
+  diff: CommentedDiff;
   split: boolean;
   /** Gets the digest of the diff in which the lines were chosen. Absent for a past turn. */
   onDiscard?: (lines: DiffLine[], digest: string) => void;
-}
-
-/** Lines from `anchor` to `head`, as they were when they were chosen. */
-interface Choice {
-  anchor: number;
-  head: number;
-  lines: DiffLine[];
-  digest: string;
 }
 
 function rangeOf({ old_start, old_lines, new_start, new_lines }: Hunk): string {
@@ -62,52 +52,34 @@ function useTokens({ lines, partners }: Layout, path: string) {
   }, [lines, partners, path, tokenize]);
 }
 
-export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
+export function Hunks({ id, worktreeId, stepId, editing, diff, split, onDiscard }: HunksProps) {
   // Another file's edit fetches this diff again, and must not cost a new layout.
   const layout = useMemo(() => layOut(diff.hunks, split), [diff.digest, split]);
   const { lines, rows } = layout;
   const tokensOf = useTokens(layout, diff.path);
   const list = useRef<ListHandle>(null);
   const frame = useRef<HTMLDivElement>(null);
-  const [choice, setChoice] = useState<Choice>();
-  const [draft, setDraft] = useState<{ text: string; replaces?: Note }>();
-  const notes = useNotes(worktreeId);
-  const placed = useMemo(
-    () =>
-      notes.flatMap((note) => (note.path === diff.path ? { note, at: locate(note, lines) } : [])),
-    [notes, lines, diff.path],
-  );
+  const { choice, choose } = useChoice(layout, list);
+  const { draft, ...writing } = useDraft(editing, worktreeId, stepId, diff);
+  const placed = useComments(worktreeId)
+    .filter((note) => isOn(note, diff) && ![draft?.comment.id, draft?.replaces].includes(note.id))
+    .flatMap((note) => locate(note, diff, lines) ?? []);
 
-  const isCurrent = choice?.digest === diff.digest;
-  const [first, last] = isCurrent ? [choice.anchor, choice.head].sort((a, b) => a - b) : [];
-  const editorAt = choice && draft && (last ?? locate(noteOn(diff.path, choice.lines), lines));
-  const anchorFor = (head: number, extend: boolean) => (extend && isCurrent ? choice.anchor : head);
-  const choose = (head: number, anchor = head) => {
-    const chosen = lines.slice(Math.min(anchor, head), Math.max(anchor, head) + 1);
-    setChoice({ anchor, head, lines: chosen, digest: diff.digest });
-  };
+  const between = (...ends: number[]) => lines.slice(Math.min(...ends), Math.max(...ends) + 1);
+  const [first, last] = choice ? [choice.anchor, choice.head].sort((a, b) => a - b) : [];
+  const chosen = choice ? between(choice.anchor, choice.head) : [];
+  const anchorFor = (head: number, extend: boolean) => (extend && choice ? choice.anchor : head);
   const closeEditor = () => {
-    setDraft(undefined);
+    writing.finish();
     frame.current?.querySelector("section")?.focus({ preventScroll: true });
   };
-  const storeDraft = () => {
-    if (!choice || !draft?.text.trim()) return false;
-    const note = { ...(draft.replaces ?? noteOn(diff.path, choice.lines)), text: draft.text };
-    changeNotes(worktreeId, draft.replaces ? [draft.replaces] : [], [note]);
-    return true;
-  };
-  const saveNote = () => storeDraft() && closeEditor();
-  // Going to another file or worktree must not lose a comment that is half written.
-  const onLeave = useEffectEvent(storeDraft);
-  useEffect(() => () => void onLeave(), []);
-  const changed = onDiscard ? (choice?.lines.filter(({ kind }) => kind !== "context") ?? []) : [];
+  const changed = onDiscard ? chosen.filter(({ kind }) => kind !== "context") : [];
   const discardChosen = () => {
-    if (choice && changed.length) onDiscard?.(changed, choice.digest);
+    if (changed.length) onDiscard?.(changed, diff.digest);
     closeEditor();
   };
 
-  const show = (index: number) =>
-    list.current?.show(rows.findIndex(({ left, right }) => left === index || right === index));
+  const show = (index: number) => list.current?.show(rowOf(layout, index));
   const goToLine = (index: number, extend: boolean) => {
     if (!lines[index]) return;
     choose(index, anchorFor(index, extend));
@@ -123,8 +95,11 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const isTyping = (event.target as HTMLElement).matches("textarea, button:not(.line-number)");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    const at = isCurrent ? choice.head : -1;
+    if (isTyping) return;
+    if (matches(DISCARD_KEY, event, { mac: isMac(), inTerminal: false }) && !event.repeat)
+      discardChosen();
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const at = choice?.head ?? -1;
     const startsChange = (line: DiffLine, index: number) =>
       line.kind !== "context" && (lines[index - 1]?.kind ?? "context") === "context";
     const work = {
@@ -136,8 +111,7 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
         goToChange(
           lines.findLastIndex((line, index) => index < (first ?? 0) && startsChange(line, index)),
         ),
-      c: () => isCurrent && setDraft(draft ?? { text: "" }),
-      d: discardChosen,
+      c: () => last !== undefined && writing.begin(chosen, last),
     }[event.key.toLowerCase()];
     if (!work) return;
     event.preventDefault();
@@ -146,31 +120,32 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
 
   const editor = draft && (
     <NoteEditor
-      text={draft.text}
-      changed={draft.replaces ? 0 : changed.length}
-      onChange={(text) => setDraft({ ...draft, text })}
-      onSave={saveNote}
+      key={draft.comment.spot.id + draft.comment.id}
+      text={draft.comment.text}
+      changed={draft.replaces || draft.at !== last ? 0 : changed.length}
+      onChange={writing.type}
+      onSave={() => draft.comment.text.trim() && closeEditor()}
       onDiscard={discardChosen}
-      onCancel={closeEditor}
+      onCancel={() => {
+        writing.cancel();
+        closeEditor();
+      }}
     />
   );
   const notesAt = (...indexes: (number | null)[]) => (
     <>
       {placed
-        .filter(({ note, at }) => indexes.includes(at) && note !== draft?.replaces)
-        .map(({ note, at }, key) => (
+        .filter(({ at }) => indexes.includes(at))
+        .map(({ note, at, outdated }) => (
           <NoteCard
-            key={key}
+            key={note.id}
             note={note}
-            outdated={at < 0}
-            onEdit={() => {
-              choose(Math.max(at, 0));
-              setDraft({ text: note.text, replaces: note });
-            }}
-            onDelete={() => changeNotes(worktreeId, [note])}
+            outdated={outdated}
+            onEdit={() => writing.edit(note, at)}
+            onDelete={() => attempt(deleteComments([note.id]))}
           />
         ))}
-      {editorAt !== undefined && indexes.includes(editorAt) && editor}
+      {draft && indexes.includes(draft.at) && editor}
     </>
   );
   const cell = (block: Block, index: number | null, side: "old" | "new") => {
@@ -184,8 +159,10 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
         tokens={tokensOf(block, index)}
         className={`${isChosen ? "chosen" : ""} ${isConflictMarker(line) ? "conflict" : ""}`}
         onPick={(event) => {
-          choose(index, anchorFor(index, event.shiftKey));
-          setDraft({ text: draft?.text ?? "", replaces: draft?.replaces });
+          const anchor = anchorFor(index, event.shiftKey);
+          choose(index, anchor);
+          const write = event.shiftKey ? writing.extend : writing.begin;
+          write(between(anchor, index), Math.max(anchor, index));
         }}
       />
     );
@@ -229,6 +206,7 @@ export function Hunks({ id, worktreeId, diff, split, onDiscard }: HunksProps) {
         label={`Diff of ${diff.path}`}
         className="hunks"
         rows={rows}
+        keptRow={draft && draft.at >= 0 ? rowOf(layout, draft.at) : undefined}
         handle={list}
       >
         {showRow}

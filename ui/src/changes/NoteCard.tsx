@@ -1,12 +1,12 @@
 import { Pencil, Undo2, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
+import type { ReviewComment } from "../api/types";
 import { Button, IconButton } from "../kit/Button";
 import { plural } from "../kit/format";
 import { isComposing } from "../kit/keys";
-import type { Note } from "./notes";
 
 interface NoteCardProps {
-  note: Note;
+  note: ReviewComment;
   /** Its lines are no longer in the diff, so it shows them itself. */
   outdated?: boolean;
   onEdit?: () => void;
@@ -16,7 +16,7 @@ interface NoteCardProps {
 export function NoteCard({ note, outdated, onEdit, onDelete }: NoteCardProps) {
   return (
     <div className="note">
-      {outdated && <pre className="muted truncate">{note.quote.split("\n").at(-1)}</pre>}
+      {outdated && <pre className="muted truncate">{note.spot.quote.split("\n").at(-1)}</pre>}
       <div className="row">
         <p className="verbatim">{note.text}</p>
         <span className="push" />
@@ -42,6 +42,7 @@ export function NoteEditor(props: NoteEditorProps) {
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     box.current?.focus({ preventScroll: true });
+    box.current?.setSelectionRange(box.current.value.length, box.current.value.length);
     // The list makes room for it in the next frame.
     requestAnimationFrame(() => box.current?.parentElement?.scrollIntoView({ block: "nearest" }));
   }, []);

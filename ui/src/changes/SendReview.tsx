@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { useLive } from "../api";
-import { getSaved } from "../api/saved";
+import { call, useLive } from "../api";
+import { getSaved, save } from "../api/saved";
 import type { Worktree } from "../api/types";
 import { sessionsOf } from "../app/selection";
 import { Button } from "../kit/Button";
@@ -9,30 +9,34 @@ import { Callout } from "../kit/Callout";
 import { plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
 import { Menu, MenuItem, Picker } from "../kit/Menu";
-import { showToast } from "../kit/toasts";
-import { handOver } from "../land/actions";
-import { changeNotes, useNotes } from "./notes";
+import { attempt } from "../kit/toasts";
+import { inTrust } from "../projects/TrustDialog";
+import { showWhenListed } from "../sessions/actions";
+import { deleteComments, storeComments, useComments } from "./comments";
+import type { Editing } from "./useDraft";
 
 /** All of a worktree's comments go to one of its agents, as one message. */
-export function SendReview({ worktree }: { worktree: Worktree }) {
-  const notes = useNotes(worktree.id);
+export function SendReview({ worktree, editing }: { worktree: Worktree; editing: Editing }) {
+  const notes = useComments(worktree.id);
   const agents = useLive(
     useShallow((live) => sessionsOf(live, worktree.id).filter(({ agent }) => agent !== "shell")),
   );
   const [picked, setPicked] = useState<string>();
   const { pending, problem, submit } = useSubmit();
-  if (notes.length === 0) return null;
+  if (notes.length === 0 && !editing.draft) return null;
 
   const wanted = picked ?? getSaved(`tab:${worktree.id}`);
   const agent = agents.find(({ id }) => id === wanted) ?? agents.at(-1);
+  const ids = notes.map(({ id }) => id);
   const send = async () => {
-    await handOver(worktree, { topic: "comments", comments: notes, session_id: agent?.id });
-    changeNotes(worktree.id, notes);
+    editing.setDraft(undefined);
+    await storeComments();
+    const review = { worktree_id: worktree.id, ids, session_id: agent?.id };
+    await showWhenListed(await inTrust(worktree, () => call("comment.send", review)));
   };
   const clear = () => {
-    changeNotes(worktree.id, notes);
-    const message = `Deleted ${plural(notes.length, "comment")}`;
-    showToast({ message, undo: () => changeNotes(worktree.id, [], notes) });
+    editing.setDraft(undefined);
+    attempt(deleteComments(ids));
   };
   return (
     <>
@@ -45,11 +49,11 @@ export function SendReview({ worktree }: { worktree: Worktree }) {
             </button>
           }
         >
-          {notes.map(({ path, line, text }, key) => (
-            <p key={key} className="menu-item row">
-              <code className="muted nowrap">{`${path.split("/").at(-1)}:${line}`}</code>
+          {notes.map(({ id, spot, text }) => (
+            <MenuItem key={id} onSelect={() => save(`file:${worktree.id}`, spot.path)}>
+              <code className="muted nowrap">{spot.path.split("/").at(-1)}</code>
               <span className="truncate">{text}</span>
-            </p>
+            </MenuItem>
           ))}
           <MenuItem onSelect={clear}>Delete all comments</MenuItem>
         </Menu>
@@ -63,7 +67,12 @@ export function SendReview({ worktree }: { worktree: Worktree }) {
             onChange={setPicked}
           />
         )}
-        <Button className="nowrap" tone="primary" disabled={pending} onClick={() => submit(send)}>
+        <Button
+          className="nowrap"
+          tone="primary"
+          disabled={pending || !notes.length}
+          onClick={() => submit(send)}
+        >
           Send review to agent
         </Button>
       </footer>

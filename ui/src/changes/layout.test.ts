@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { changedRanges, markRanges } from "../code/words";
-import { layOut } from "./layout";
-import { locate, noteOn } from "./notes";
+import { findAgain, layOut } from "./layout";
 
 const hunk = (text: string, start = 1) => ({
   old_start: start,
@@ -30,9 +29,11 @@ test("only the words that changed are marked, across the highlighter's tokens", 
   expect(changedRanges("one thing", "quite another", "added")).toEqual([]);
 });
 
-test("a comment follows its line when lines are added above, and not once it is gone", () => {
-  const note = noteOn("f", layOut([hunk(" a\n+b\n+c")], false).lines.slice(1, 3));
-  expect([note.first_line, note.line, note.quote]).toEqual([2, 3, "+b\n+c"]);
-  expect(locate(note, layOut([hunk("+x\n+y\n a\n+b\n+c")], false).lines)).toBe(4);
-  expect(locate(note, layOut([hunk(" a\n+b\n+C")], false).lines)).toBe(-1);
+test("a line is found again among its repeats, and not at all if it is gone", () => {
+  const functions = (...names: string[]) =>
+    layOut([hunk(names.map((name) => `+def ${name}\n+  return`).join("\n"))], false).lines;
+  const before = functions("a", "b", "c");
+  expect(findAgain(before, 3, functions("x", "y", "a", "b", "c"))).toBe(7);
+  expect(findAgain(before, 3, functions("a", "c"))).toBe(-1);
+  expect(findAgain(before, 3, functions("a"))).toBe(-1);
 });

@@ -54,6 +54,33 @@ export function layOut(hunks: Hunk[], split: boolean): Layout {
   return layout;
 }
 
+export const rowOf = ({ rows }: Layout, index: number) =>
+  rows.findIndex(({ left, right }) => left === index || right === index);
+
+const NEIGHBOURS = 50;
+
+const isSame = (a?: DiffLine, b?: DiffLine) => !!a && a.kind === b?.kind && a.text === b.text;
+
+/** The one line that reads the same and has the most neighbours in common, or -1. */
+function bestMatch(from: DiffLine[], index: number, to: DiffLine[]): number {
+  let [best, most] = [-1, -1];
+  to.forEach((line, at) => {
+    if (!isSame(line, from[index])) return;
+    let common = 0;
+    for (const by of [-1, 1])
+      for (let n = 1; n <= NEIGHBOURS && isSame(from[index + n * by], to[at + n * by]); n++)
+        common += by < 0 ? NEIGHBOURS : 1; // A line belongs to what is above it.
+    if (common >= most) [best, most] = [common > most ? at : -1, common];
+  });
+  return best;
+}
+
+/** Where a line is in a later diff of its file; -1 if it is gone, or there is any doubt. */
+export function findAgain(before: DiffLine[], index: number, after: DiffLine[]): number {
+  const found = bestMatch(before, index, after);
+  return found >= 0 && bestMatch(after, found, before) === index ? found : -1;
+}
+
 /** The numbers by which the server knows the changed ones among these lines. */
 export const changedNumbers = (lines: DiffLine[]) => ({
   added: lines.flatMap((line) => (line.kind === "added" ? [line.new as number] : [])),

@@ -15,9 +15,17 @@ export const wasLeftAtEnd = (id: string) => usePlaces.getState()[id]?.atEnd ?? t
 
 const END_SLACK = 24;
 
+export interface Sighting {
+  index: number;
+  below: number;
+}
+
 export interface ListHandle {
   show(index: number, align?: "nearest" | "center"): void;
   showEnd(): void;
+  /** The first row in sight, or `preferred` if that is, and how far it is below the top. */
+  inSight(preferred?: number): Sighting | undefined;
+  putBack(sighting: Sighting): void;
 }
 
 interface VirtualListProps<Row> {
@@ -35,6 +43,8 @@ interface VirtualListProps<Row> {
   prepended?: boolean;
   /** A guess at a row's height, for tall rows: the first draw has as many as would fit. */
   rowHeight?: number;
+  /** A row that stays on the page when it is out of sight, since it has the focus. */
+  keptRow?: number;
   handle?: RefObject<ListHandle | null>;
   onScroll?: (offset: number, atEnd: boolean) => void;
 }
@@ -67,7 +77,19 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       now.atEnd = false;
       virtualizer.scrollToIndex(index, { align });
     };
-    if (handle) handle.current = { show, showEnd };
+    const inSight: ListHandle["inSight"] = (preferred = -1) => {
+      const { scrollOffset, viewportSize } = virtualizer;
+      const sight = (index: number) => ({
+        index,
+        below: virtualizer.getItemOffset(index) - scrollOffset,
+      });
+      const best = preferred < 0 ? undefined : sight(preferred);
+      if (best && best.below >= 0 && best.below < viewportSize) return best;
+      return scrollOffset ? sight(virtualizer.findItemIndex(scrollOffset)) : undefined;
+    };
+    const putBack = ({ index, below }: Sighting) =>
+      virtualizer.scrollToIndex(index, { align: "start", offset: -below });
+    if (handle) handle.current = { show, showEnd, inSight, putBack };
     if (left?.offset && !(follow && left.atEnd)) virtualizer.scrollTo(left.offset);
     keepToEnd();
     const observer = new ResizeObserver(keepToEnd);
@@ -106,6 +128,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
         shift={prepended}
         cache={left && left.length <= rows.length ? left.sizes : undefined}
         itemSize={props.rowHeight}
+        keepMounted={props.keptRow === undefined ? undefined : [props.keptRow]}
         bufferSize={400}
       >
         {children}

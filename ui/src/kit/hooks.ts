@@ -14,6 +14,13 @@ export function useMediaQuery(query: string): boolean {
   return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
 }
 
+/** The value, or while `hold` is true the one that it had before. */
+export function useHeld<Value>(value: Value, hold: boolean): Value {
+  const [held, setHeld] = useState(value);
+  if (!hold && held !== value) setHeld(value);
+  return hold ? held : value;
+}
+
 /**
  * Runs a form's work, and holds whether it is under way and why it last failed. If the form has
  * gone by then, as a hidden dialog has, the failure is shown as a toast.

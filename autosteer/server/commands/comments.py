@@ -1,0 +1,58 @@
+"""Commands for review comments."""
+
+from autosteer.server.commands.refs import WorktreeId
+from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.model import SessionInfo
+from autosteer.system.model import Model
+from autosteer.tasks import briefs
+from autosteer.tasks.handover import Handover
+from autosteer.worktrees.comments import ReviewComment, Seen
+
+commands = Commands()
+
+
+class Writing(Model):
+    comment: ReviewComment
+    seen: Seen | None = None  # once for each spot
+    replaces: str | None = None  # the comment of which it is an edit
+
+
+class Marks(Model):
+    removed: list[str] = []
+    restored: list[str] = []
+
+
+class Sending(WorktreeId):
+    ids: list[str]
+    session_id: str | None = None
+
+
+@commands.add("comment.list")
+def list_comments(call: Call, which: WorktreeId) -> list[ReviewComment]:
+    return call.services.worktrees.comments.all(which.worktree_id)
+
+
+@commands.add("comment.save")
+def save_comment(call: Call, wanted: Writing) -> None:
+    call.services.worktrees.comments.save(wanted.comment, wanted.seen, wanted.replaces)
+
+
+@commands.add("comment.mark")
+def mark_comments(call: Call, wanted: Marks) -> None:
+    call.services.worktrees.comments.mark(wanted.removed, wanted.restored)
+
+
+@commands.add("comment.send")
+def send_comments(call: Call, wanted: Sending) -> SessionInfo:
+    with call.services.worktrees.comments.sending(wanted.worktree_id, wanted.ids) as placed:
+        comments = [
+            briefs.Comment(**dict(comment.spot) | dict(place), text=comment.text)
+            for comment, place in placed
+        ]
+        review = Handover(
+            worktree_id=wanted.worktree_id,
+            topic="comments",
+            comments=comments,
+            session_id=wanted.session_id,
+        )
+        return call.services.tasks.hand_over(review, call.env)
