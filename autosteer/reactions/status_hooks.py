@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.config.schema import Hook
+from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SHELL, SessionChanged, SessionInfo
 from autosteer.sessions.sessions import AnySession, Sessions
@@ -23,6 +24,7 @@ RUNS_KEPT = 100
 OUTPUT_KEPT = 4000
 # A session's hooks run in order, but a slow one holds the next back no longer than this.
 TURN_SECONDS = 0.5
+UNTRUSTED = "was left out for want of trust"
 
 _NAMES = {"busy": "busy", "waiting": "waiting_input"} | dict.fromkeys(
     ("idle", "error", "exited"), "idle"
@@ -47,6 +49,7 @@ class StatusHooks:
         self._stoppers: dict[threading.Event, Callable[[], object]] = {}
         self.runs: deque[HookRun] = deque(maxlen=RUNS_KEPT)
         context.bus.subscribe(SessionChanged, self._changed)
+        context.bus.subscribe(TrustGranted, self._on_granted)
 
     def close(self) -> None:
         """The last hooks get a moment; none is left running without its time limit."""
@@ -86,6 +89,8 @@ class StatusHooks:
         try:
             if before:
                 before.wait(TURN_SECONDS)
+            if not self._is_trusted(session, info, new):
+                return
             config = self._context.projects.settings(info.project_id)
             hook: Hook | None = getattr(config.status_hooks, new)
             if not hook or not hook.enabled or not hook.command.strip():
@@ -105,6 +110,23 @@ class StatusHooks:
             self._stoppers.pop(over, None)
             over.set()
 
+    def _is_trusted(self, session: AnySession, info: SessionInfo, hook: str) -> bool:
+        trust = self._context.trust
+        try:
+            trust.require_settings(info.project_id, Path(info.path), f"statusHooks.{hook}")
+        except Problem as problem:
+            if problem.code != "untrusted":
+                raise
+            if all(request.kind != "trust" for request in info.requests):
+                self._record(session, hook, f"{problem.message} {problem.hint}", UNTRUSTED)
+            return False
+        return True
+
+    def _on_granted(self, event: TrustGranted) -> None:
+        for session in self._sessions.all():
+            if session.info.project_id == event.project_id and UNTRUSTED in session.info.notice:
+                session.change_later(notice="")
+
     def _record(self, session: AnySession, hook: str, output: str, failure: str | None) -> None:
         info, output = session.info, output[-OUTPUT_KEPT:]
         self.runs.appendleft(
@@ -118,7 +140,7 @@ class StatusHooks:
             )
         )
         if failure:
-            last = output.strip().rpartition("\n")[2][-200:]
+            last = output.strip().rpartition("\n")[2][-300:]
             notice = f"The status hook `{hook}` {failure}" + (f": {last}" if last else ".")
             log.warning("Session %s: %s", info.id, notice)
             session.change_later(notice=notice)

@@ -13,6 +13,7 @@ from autosteer.reactions.auto_approval import AutoApproval
 from autosteer.reactions.counting import Counting
 from autosteer.reactions.hibernation import Hibernation
 from autosteer.reactions.keep_awake import KeepAwake
+from autosteer.reactions.live_trust import LiveTrust
 from autosteer.reactions.notifications import Notifications
 from autosteer.reactions.resumption import Resumption
 from autosteer.reactions.status_hooks import StatusHooks
@@ -91,6 +92,7 @@ class Services:
         self.sessions.load()
         self.tasks.remover.close_trashed_sessions()
         self.retention = Retention(self.sessions, self.worktrees.trash, context)
+        self.live_trust = LiveTrust(self.sessions, context)
         self.hibernation = Hibernation(self.sessions, context)
         self.counting = Counting(self.sessions, context)
         self.resumption = Resumption(self.sessions, context)
@@ -107,6 +109,7 @@ class Services:
         for job in running:
             self.jobs.cancel(job.id)
         self.sessions.stop(self.sessions.all())
+        self.live_trust.close()
         self.counting.catch_up()
         self.status_hooks.close()
         for job in running:

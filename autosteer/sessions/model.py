@@ -75,6 +75,7 @@ class SessionRecord(Model):
 
 class SessionInfo(SessionRecord):
     pid: int | None = None
+    paused: bool = False  # its process, until what has changed is trusted
     activity: str = ""  # what a busy agent is doing
     request: Request | None = None  # the oldest of `requests`
     requests: list[Request] = []

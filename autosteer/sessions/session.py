@@ -13,15 +13,13 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
-from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
-from autosteer.projects.model import TrustReview
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.preparation import Preparation
 from autosteer.sessions.runs import ChildT, Launch
-from autosteer.sessions.state import SessionState
+from autosteer.sessions.trusting import TrustingSession
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure, new_id
@@ -31,7 +29,7 @@ log = logging.getLogger(__name__)
 Env = Mapping[str, str]
 
 
-class Session(SessionState, Generic[ChildT]):
+class Session(TrustingSession, Generic[ChildT]):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
         self._errands = Mailbox(context.scheduler)
@@ -39,7 +37,6 @@ class Session(SessionState, Generic[ChildT]):
         self._starting: Preparation | None = None
         self._interrupted = False  # by a person, before its process started
         self._child: ChildT | None = None
-        self._contained = False  # its run is in a devcontainer
         self.env: Env = {}  # of the client that last started it
 
     # What each kind of session supplies.
@@ -109,10 +106,13 @@ class Session(SessionState, Generic[ChildT]):
         self._mailbox.ask(lambda: None if self._interrupted else self._retry(env))
 
     def send(self, text: str, env: Env) -> None:
+        self.check_trust(as_at_a_start=True)
         self._mailbox.ask(partial(self._send, text, env))
 
     def interrupt(self) -> None:
-        self._mailbox.ask(lambda: self._call_off() if self._starting else self._interrupt())
+        self._mailbox.ask(
+            lambda: self._call_off() if self._starting or self._paused else self._interrupt()
+        )
 
     def stop(self) -> None:
         """End its processes, and return when they are gone."""
@@ -165,7 +165,8 @@ class Session(SessionState, Generic[ChildT]):
             if self._needs_trust():
                 review = context.trust.review(self._record.project_id, self._record.path)
                 if review.findings:
-                    return post(partial(self._ask_for_trust, review, env))
+                    again = partial(self._start_again, env)
+                    return post(partial(self._ask_for_trust, new_id(), review.findings, again))
             context.runs.end(self.id)
             own = context.environments.for_child(env) | context.workplace.variables(self._record)
             container = start.container(self._record, own, self._show)
@@ -188,22 +189,10 @@ class Session(SessionState, Generic[ChildT]):
         self._child = child
         self._started(child)
 
-    def _ask_for_trust(self, review: TrustReview, env: Env) -> None:
-        def deliver(answer: Answer) -> None:
-            if answer.decision == "deny":
-                self._end_run()
-                return
-            digests = [finding.digest for finding in review.findings]
-            grant = partial(self._context.trust.grant, review.project_id, digests)
-            self._errands.post(grant)
-            self._starting = None
-            self._wake(env)
-
-        lines = (f"{found.file}: {found.what}: {found.runs}" for found in review.findings)
-        text = "Trust what this worktree would run?"
-        self._open_request(
-            Request(id=new_id(), kind="trust", text=text, detail="\n".join(lines)), deliver
-        )
+    def _start_again(self, env: Env, first: Work) -> None:
+        self._errands.post(first)
+        self._starting = None
+        self._wake(env)
 
     def _fail(self, error: Exception) -> None:
         problem = as_problem(error)
@@ -211,7 +200,7 @@ class Session(SessionState, Generic[ChildT]):
         self._end_run(problem)
 
     def _call_off(self) -> None:
-        """Stop a start, and drop its prompts as stopping a turn does."""
+        """End a run that is starting or paused, and drop its prompts as stopping a turn does."""
         self._interrupted = True
         self._update(unsent=[])
         self._end_run()
@@ -223,6 +212,7 @@ class Session(SessionState, Generic[ChildT]):
             return
         if self._starting:
             self._starting.cancel()
+        self._end_pause()
         self._run += 1
         self._starting = None
         self._child = None

@@ -37,6 +37,10 @@ class SessionState(ABC):
     @abstractmethod
     def _pid(self) -> int | None: ...
 
+    @property
+    @abstractmethod
+    def _paused(self) -> bool: ...
+
     @abstractmethod
     def _fail(self, error: Exception) -> None:
         """End the run, and show the error."""
@@ -120,6 +124,7 @@ class SessionState(ABC):
         info = SessionInfo(
             **dict(self._record),
             pid=self._pid,
+            paused=self._paused,
             activity=self._activity,
             request=requests[0] if requests else None,
             requests=requests,

@@ -30,9 +30,10 @@ def test_a_trace_has_both_directions_no_secret_and_rising_numbers(app):
 
     assert all(set(record) == FIELDS and record["sessionId"] == id for record in records)
     assert [record["sequenceNumber"] for record in records] == list(range(1, len(records) + 1))
-    assert (records[0]["direction"], records[0]["messageType"]) == ("to-claude", "user")
+    prompt = next(record for record in records if record["messageType"] == "user")
+    assert prompt["direction"] == "to-claude"
     result = next(record for record in records if record["messageType"] == "result")
-    assert result["correlationId"] == records[0]["rawMessage"]["uuid"]
+    assert result["correlationId"] == prompt["rawMessage"]["uuid"]
     assert result["messageSubtype"] == "success"
     assert "hunter2" not in file.read_text()
     assert "ghp_" not in file.read_text()

@@ -2,18 +2,19 @@
 
 from typing import Any
 
+from autosteer.agents.claude.changes import CHANGE_EVENTS, HELD_SECONDS
+
 # Only events that every version knows: an unknown one opens a dialog at start.
 EVENTS = ("UserPromptSubmit", "PermissionRequest", "Stop")
-# A permission is held until a person answers, which may be after the weekend.
-HELD_SECONDS = 7 * 86_400
 
 
 def with_hooks(settings: dict[str, Any], url: str, token: str) -> dict[str, Any]:
     hooks = dict(settings.get("hooks") or {})
-    for event in EVENTS:
+    for event in (*EVENTS, *CHANGE_EVENTS):
         ours = {"type": "http", "url": url, "headers": {"Authorization": f"Bearer {token}"}}
-        timeout = HELD_SECONDS if event == "PermissionRequest" else 30
-        hooks[event] = [*hooks.get(event, []), {"hooks": [ours | {"timeout": timeout}]}]
+        entry = {"matcher": CHANGE_EVENTS[event]} if event in CHANGE_EVENTS else {}
+        held = [ours | {"timeout": HELD_SECONDS}]
+        hooks[event] = [*hooks.get(event, []), {**entry, "hooks": held}]
     return settings | {"hooks": hooks}
 
 

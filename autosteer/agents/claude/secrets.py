@@ -77,6 +77,8 @@ class Secrets:
 
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
+        if "account" in value and "commands" in value:  # Who is logged in, from `initialize`.
+            value = value | {"account": MASK}
         return {
             name: MASK if isinstance(each, str) and _SECRET_NAME.search(name) else _masked(each)
             for name, each in value.items()

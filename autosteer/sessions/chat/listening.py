@@ -41,9 +41,12 @@ class ListeningSession(Session[ChatProcess]):
         if self._child:
             self._child.ask(subtype, **fields).add_done_callback(answered)
 
-    def _hibernate(self) -> bool:
+    def _can_sleep(self) -> bool:
         facts = self._record.chat
-        if not (self.info.working or facts.tasks or facts.scheduled):
+        return not (self.info.working or facts.tasks or facts.scheduled)
+
+    def _hibernate(self) -> bool:
+        if self._can_sleep():
             self._end_run()
         return not (self._child or self._starting)
 
@@ -117,9 +120,17 @@ class ListeningSession(Session[ChatProcess]):
             use = ContextUse(used=context["totalTokens"], limit=context["maxTokens"])
             self._update(chat=self._record.chat.but(context=use))
 
+    def _let_on(self, child: ChatProcess, request_id: str) -> None:
+        """Runs on another thread. A paused Claude reads the reply only once it is trusted."""
+        self.check_trust()
+        child.reply(request_id, {})
+
     def _asked(self, line: wire.ControlRequest) -> None:
         child, asked = self._child, line.request
         assert child
+        if asked.subtype == "hook_callback":
+            self._context.scheduler.submit(partial(self._let_on, child, line.request_id))
+            return
         if asked.subtype != "can_use_tool":
             child.reply(line.request_id, error=f"AutoSteer cannot answer {asked.subtype}.")
             return

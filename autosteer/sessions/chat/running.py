@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
+from autosteer.agents.claude.changes import change_callbacks
 from autosteer.agents.claude.program import (
     INSTALL_HINT,
     find_claude,
@@ -80,6 +81,7 @@ class RunningSession(ListeningSession):
         live = ChatRun(self.conversation, meter, self._start.recap, lambda: post(self._read))
         self._live, self._trace = live, child.trace
         child.listen(live.arrived, lambda cause: post(partial(self._exited, cause)))
+        child.ask("initialize", hooks=change_callbacks())
         self._update(state="busy" if self._prompts.waiting else "idle")
         while self._awaiting:
             self._awaiting.pop().set_result(child)

@@ -32,6 +32,7 @@ class ChatSession(RunningSession):
     def submit(
         self, text: str, env: Env, attachments: Sequence[str], *, later: bool = False
     ) -> None:
+        self.check_trust(as_at_a_start=True)
         self._mailbox.ask(partial(self._send, text, env, attachments, later))
 
     def show_unsent(self, texts: Sequence[str]) -> None:
@@ -48,7 +49,7 @@ class ChatSession(RunningSession):
 
     def tell(self, subtype: str, **fields: object) -> None:
         """A control request, if there is a process or one is starting."""
-        if self._starting:
+        if self._starting or self._paused:
             self.ask(self.env, subtype, **fields)
         elif child := self._child:
             child.answer_to(subtype, **fields)
@@ -59,8 +60,8 @@ class ChatSession(RunningSession):
 
         def wake() -> None:
             self._wake(env)
-            if self._requests and not self._child:
-                raise Problem("This chat is waiting for your answer before it starts.")
+            if self._paused or (self._requests and not self._child):
+                raise Problem("This chat is waiting for trust.", "Answer its question first.")
             if self._child:
                 started.set_result(self._child)
             else:

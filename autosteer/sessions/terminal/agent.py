@@ -127,6 +127,9 @@ class AgentSession(FollowingSession):
         if cut_off:
             self._mark_cut_off()
 
+    def _resumed(self) -> None:
+        self._look(None)
+
     def _attended(self) -> bool:
         return self._live is not None and self._live.typed_at > self._live.phase_since
 
@@ -149,7 +152,7 @@ class AgentSession(FollowingSession):
     def _look(self, report: Report | None) -> None:
         run = self._live
         assert run
-        if report and not run.tracker.note(report):
+        if (report and not run.tracker.note(report)) or self._paused:
             return
         before, now = run.reading, self._read(run)
         run.reading = now

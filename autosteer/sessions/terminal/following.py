@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from autosteer.agents.claude.changes import CHANGE_EVENTS
 from autosteer.agents.journals import Journal, Place, read_journal
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.model import Mode
@@ -50,7 +51,12 @@ class FollowingSession(PromptingSession):
     def _called(self, call: Json) -> Json:
         """Runs on the request's thread, and returns when there is an answer."""
         reply: Future[Json] = Future()
-        if call.get("hook_event_name") == "UserPromptSubmit":
+        event = str(call.get("hook_event_name"))
+        if event in CHANGE_EVENTS:
+            self.check_trust()
+            return {}
+        if event == "UserPromptSubmit":
+            self.check_trust()
             self._context.workplace.before_turn(self._record, None, str(call.get("prompt", "")))
         self._mailbox.ask(partial(self._hooked, call, reply))
         return reply.result()

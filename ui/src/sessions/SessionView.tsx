@@ -9,6 +9,7 @@ import { onDemand } from "../kit/onDemand";
 import { attempt } from "../kit/toasts";
 
 export const Chat = onDemand(async () => (await import("../chat/Chat")).Chat);
+const RequestCard = onDemand(async () => (await import("../requests/RequestCard")).RequestCard);
 const TerminalView = onDemand(async () => (await import("../terminal/TerminalView")).TerminalView);
 
 /** A finished turn counts as seen once it is in view in a window that has focus. */
@@ -24,9 +25,17 @@ function useMarkSeen({ id, unseen }: SessionInfo) {
 
 export function SessionView({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   useMarkSeen(session);
+  // An agent's own trust dialog is on its screen already.
+  const ours = session.paused || !session.pid;
+  const trust = ours && session.requests.find(({ kind }) => kind === "trust");
   return (
     <>
       <SessionNotes session={session} />
+      {trust && (
+        <div className="session-notice">
+          <RequestCard key={trust.id} session={session} request={trust} />
+        </div>
+      )}
       {session.kind === "chat" ? (
         <Chat worktree={worktree} session={session} />
       ) : (

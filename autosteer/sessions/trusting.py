@@ -1,0 +1,156 @@
+"""How a session asks for trust: before its process starts, and while a Claude Code runs.
+
+Claude takes up changed settings by itself, and starts its hooks' scripts afresh each time. So it
+is paused, by a signal, for as long as its worktree has any that the user has not trusted.
+"""
+
+import os
+import signal
+import threading
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from autosteer.agents.requests import Answer, Request
+from autosteer.events.scheduler import Work
+from autosteer.projects.model import Finding
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.state import SessionState
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+
+READ_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class ScriptsChanged:
+    """A running Claude's hooks name other scripts than before."""
+
+    session_id: str
+
+
+@dataclass(frozen=True)
+class _Pause:
+    pid: int
+    request_id: str
+    findings: list[Finding]
+
+
+class TrustingSession(SessionState):
+    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
+        super().__init__(record, context)
+        self.scripts: frozenset[str] = frozenset()  # that its running Claude may start
+        self._contained = False  # its run is in a devcontainer
+        self._checking = threading.Lock()
+        self._pause: _Pause | None = None
+
+    @abstractmethod
+    def _end_run(self, problem: Problem | None = None) -> None: ...
+
+    def _can_sleep(self) -> bool:
+        """Nothing would be lost with its process, and the next prompt starts another."""
+        return False
+
+    def _resumed(self) -> None:
+        """Its process runs again after a pause."""
+
+    @property
+    def _paused(self) -> bool:
+        return self._pause is not None
+
+    def check_trust(self, *, as_at_a_start: bool = False) -> None:
+        """Pause or resume its Claude, as the files are now. Never call it from a message."""
+        with self._checking:
+            pid = self._pid
+            if not pid or self._record.program != "claude":
+                return
+            try:
+                findings = self._untrusted(as_at_a_start or self._paused)
+                strays = bool(findings) and self._context.runs.has_strays(self.id)
+                act = partial(self._act_on, pid, findings, strays)
+            except (Problem, OSError) as error:
+                act = partial(self._fail, error)
+            self._mailbox.ask(lambda: act() if self._pid == pid else None)
+
+    def _untrusted(self, everything: bool) -> list[Finding]:
+        trust, project_id, path = self._context.trust, self._record.project_id, self._record.path
+        for _ in range(READ_ATTEMPTS - 1):
+            with suppress(FileNotFoundError):  # Git deletes a file before it writes it anew.
+                found = trust.of_a_live_claude(project_id, path)
+                break
+        else:
+            found = trust.of_a_live_claude(project_id, path)
+        if (scripts := frozenset(f.script for f in found if f.script)) != self.scripts:
+            self.scripts = scripts
+            self._context.bus.publish(ScriptsChanged(self.id))
+        untrusted = trust.untrusted(project_id, found)
+        if everything or untrusted:
+            with suppress(Problem, OSError):  # Git may no longer know the folder.
+                return trust.review(project_id, path).findings
+        return untrusted
+
+    def _act_on(self, pid: int, findings: list[Finding], strays: bool) -> None:
+        pause = self._pause
+        if pause and pause.findings == findings and pause.request_id in self._requests:
+            return
+        if pause:
+            self._requests.discard(pause.request_id)
+        if findings:
+            self._hold_back(pid, findings, strays)
+        elif pause:
+            self._pause = None
+            _signal(pid, signal.SIGCONT)
+            self._update()
+            self._resumed()
+
+    def _hold_back(self, pid: int, findings: list[Finding], strays: bool) -> None:
+        _signal(pid, signal.SIGSTOP)
+        self._pause = pause = _Pause(pid, new_id(), findings)
+        if self._can_sleep() and not strays:
+            self._end_run()
+        elif self._contained:  # No signal of ours reaches into the container.
+            cause = "Claude was stopped, because its worktree has something new to run."
+            self._end_run(Problem(cause, "Start it again to see what.", "untrusted"))
+        else:
+            self._ask_for_trust(pause.request_id, findings, self._grant_and_go_on)
+
+    def _grant_and_go_on(self, grant: Work) -> None:
+        def work() -> None:
+            with self._checking, suppress(Problem):  # With a full disk, it asks again.
+                grant()
+            self.check_trust()
+
+        self._context.scheduler.submit(work)
+
+    def _ask_for_trust(
+        self, request_id: str, findings: list[Finding], agreed: Callable[[Work], None]
+    ) -> None:
+        """`agreed` is given the work of storing that trust."""
+
+        def deliver(answer: Answer) -> None:
+            if answer.decision == "deny":
+                self._end_run()
+            else:
+                digests = [found.digest for found in findings]
+                agreed(partial(self._context.trust.grant, self._record.project_id, digests))
+
+        lines = (f"{found.file}: {found.what}: {found.runs}" for found in findings)
+        text = "Trust what this worktree would run?"
+        self._open_request(
+            Request(id=request_id, kind="trust", text=text, detail="\n".join(lines)), deliver
+        )
+
+    def _end_pause(self) -> None:
+        """Before its run ends. Asked to leave, Claude would first run its `SessionEnd` hooks."""
+        if self._pause:
+            _signal(self._pause.pid, signal.SIGKILL)
+        self._pause = None
+
+
+def _signal(leader: int, number: signal.Signals) -> None:
+    """A tool call that is under way has a process group of its own, and goes on."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, number)

@@ -1,0 +1,130 @@
+"""Trust holds while the real Claude Code runs, which takes up changed files by itself."""
+
+import json
+
+import pytest
+
+from tests.sessions.chat.test_contract import VERSIONS
+from tests.support.agents import prepare_claude, show
+from tests.support.repos import commit, git, write
+from tests.support.waiting import until
+
+SETTINGS = ".claude/settings.json"
+BOTH_VIEWS = pytest.mark.parametrize("agent", [None, "claude"], ids=["chat", "terminal"])
+
+
+def hook(event, command):
+    return {SETTINGS: json.dumps({"hooks": {event: [{"hooks": [command_hook(command)]}]}})}
+
+
+def command_hook(command):
+    return {"type": "command", "command": command}
+
+
+def ran(app):
+    file = app.user_home / "ran"
+    return file.read_text().split() if file.exists() else []
+
+
+def live_claude(app, agent, files):
+    prepare_claude(app)
+    commit(app.repo, files)
+    app.cli("project", "trust", "--yes")
+    id = app.chat("one", agent=agent)
+    assert app.wait(id)["last_message"] == "echo: one"
+    return id
+
+
+def trust_question(app, id):
+    def asked():
+        return next((r for r in show(app, id)["requests"] if r["kind"] == "trust"), None)
+
+    return until(asked)
+
+
+def answer(app, id, request, decision):
+    app.call("session.answer", id=id, request_id=request["id"], decision=decision)
+
+
+@BOTH_VIEWS
+@pytest.mark.parametrize("changed", ["hook", "script"])
+def test_a_prompt_waits_for_trust_in_what_changed_since_the_last(app, agent, changed):
+    old = hook("UserPromptSubmit", 'sh "$CLAUDE_PROJECT_DIR/x.sh"') | {"x.sh": "echo old >> ~/ran"}
+    id = live_claude(app, agent, old)
+    new = "echo new >> ~/ran"
+    commit(app.repo, hook("UserPromptSubmit", new) if changed == "hook" else {"x.sh": new})
+    asking = app.say(id, "two")
+    assert asking["state"] == "waiting" and new in asking["request"]["detail"]
+    assert ran(app) == ["old"] and "echo: one" not in app.last_request()
+    answer(app, id, asking["request"], "allow")
+    until(lambda: show(app, id)["last_message"] == "echo: two")
+    until(lambda: app.say(id, "three") and "new" in ran(app))
+
+
+@BOTH_VIEWS
+def test_a_turn_that_pulls_a_changed_script_is_paused_before_it_runs(app, agent):
+    id = live_claude(app, agent, hook("Stop", "sh x.sh") | {"x.sh": "echo old >> ~/ran"})
+    git(app.repo, "switch", "-qc", "theirs")
+    git(app.repo, "switch", "-q", "main")
+    git(app.repo, "worktree", "add", "-q", app.folder / "theirs", "theirs")
+    commit(app.folder / "theirs", {"x.sh": "echo new >> ~/ran"})
+    asking = app.say(id, '%%tool Bash {"command": "git merge theirs"} %%text Merged.')
+    answer(app, id, asking["request"], "allow")
+    request = trust_question(app, id)
+    assert "echo new" in request["detail"] and ran(app) == ["old"]
+    answer(app, id, request, "allow")
+    until(lambda: show(app, id)["last_message"] == "Merged.")
+    assert show(app, id)["pid"] == asking["pid"]
+    until(lambda: ran(app) == ["old", "new"])
+
+
+@pytest.mark.parametrize(
+    ("agent", "version"), [(None, "pinned"), (None, "oldest"), ("claude", "pinned")]
+)
+def test_settings_that_change_under_a_turn_never_run_if_they_are_refused(app, agent, version):
+    app.call("config.set", key="settings.claudePath", value=str(VERSIONS[version]))
+    id = live_claude(app, agent, {SETTINGS: "{}"})
+    app.call("session.send", id=id, text="%%slow 5000 0.01")
+    until(lambda: "chunk9" in app.call("session.read", id=id))
+    events = ("Stop", "SessionEnd", "ConfigChange")
+    hooks = {event: [{"hooks": [command_hook("echo new >> ~/ran")]}] for event in events}
+    write(app.repo, {SETTINGS: json.dumps({"hooks": hooks})})
+    answer(app, id, trust_question(app, id), "deny")
+    assert not app.wait(id)["pid"]
+    app.stop()
+    assert ran(app) == []
+
+
+def test_an_idle_terminal_is_paused_until_its_script_is_put_back_or_trusted(app):
+    files = hook("SessionEnd", "sh x.sh") | {"x.sh": "true"}
+    id = live_claude(app, "claude", files)
+    write(app.repo, {"x.sh": "echo new >> ~/ran"})
+    trust_question(app, id)
+    write(app.repo, {"x.sh": "true"})
+    app.wait(id, "idle")
+    write(app.repo, {"x.sh": "echo new >> ~/ran"})
+    trust_question(app, id)
+    app.cli("project", "trust", "--yes")
+    app.wait(id, "idle")
+    assert app.say(id, "two")["last_message"] == "echo: two"
+
+
+def test_an_idle_chat_goes_to_sleep_without_running_its_changed_script(app):
+    id = live_claude(app, None, hook("SessionEnd", "sh x.sh") | {"x.sh": "true"})
+    write(app.repo, {"x.sh": "echo new >> ~/ran"})
+    until(lambda: not show(app, id)["pid"])
+    assert show(app, id)["state"] == "idle"
+    app.stop()
+    assert ran(app) == []
+
+
+def test_a_status_hook_whose_script_has_changed_waits_for_trust(app):
+    hooks = {"statusHooks": {"idle": {"enabled": True, "command": "sh idle.sh"}}}
+    id = live_claude(app, None, {".ccmanager.json": json.dumps(hooks), "idle.sh": "true"})
+    until(lambda: app.call("hook.runs"))
+    asking = app.say(id, """%%tool Bash {"command": "echo 'echo new >> ~/ran' > idle.sh"}""")
+    answer(app, id, asking["request"], "allow")
+    assert "idle.sh" in until(lambda: show(app, id)["notice"]) and ran(app) == []
+    answer(app, id, app.say(id, "two")["request"], "allow")
+    until(lambda: "new" in ran(app))
+    assert not show(app, id)["notice"]
