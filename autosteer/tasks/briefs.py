@@ -1,6 +1,7 @@
 """Messages that hand something to an agent. What others wrote is quoted, never mixed in."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,17 +42,18 @@ def review(comments: Sequence[Comment]) -> str:
 
 def blocked(blocker: Blocker) -> str:
     if blocker.kind == "conflict":
-        return _resolve(blocker.parent, blocker.files, blocker.rebase)
+        return _resolve(blocker.parent, blocker.files, blocker.rebase, blocker.squashed)
+    how = _update(blocker.parent, False, blocker.squashed)
     return (
         f"Merged with {blocker.parent}, this branch fails `{blocker.command}`:\n"
         f"{quoted(blocker.output[-LOG_CHARACTERS:])}\n"
-        f"Merge {blocker.parent} into this branch if it is behind, fix the cause, run the command "
-        f"again and commit. Do not change {blocker.parent} itself."
+        f"If it is behind, {how}. Fix the cause, run the command again and commit. "
+        f"Do not change {blocker.parent} itself."
     )
 
 
 def will_conflict(conflict: Conflict) -> str:
-    return _resolve(conflict.branch, conflict.files, rebase=False)
+    return _resolve(conflict.branch, conflict.files, False, conflict.squashed)
 
 
 def failed_checks(logs: Sequence[tuple[PullCheck, str | None]]) -> str:
@@ -86,8 +88,17 @@ def quoted(text: str) -> str:
     return fenced(text) if text.strip() else ""
 
 
-def _resolve(parent: str, files: Sequence[str], rebase: bool) -> str:
-    how = f"rebase this branch onto {parent}" if rebase else f"merge {parent} into this branch"
+def _update(parent: str, rebase: bool, squashed: str | None) -> str:
+    if squashed:  # Git's own base would bring back what the branch has deleted since.
+        return (
+            f"run `git rebase --onto {shlex.quote(parent)} {squashed}` (the commits up to that one "
+            f"are in {parent} as a squash, which a plain merge or rebase does not know)"
+        )
+    return f"rebase this branch onto {parent}" if rebase else f"merge {parent} into this branch"
+
+
+def _resolve(parent: str, files: Sequence[str], rebase: bool, squashed: str | None) -> str:
+    how = _update(parent, rebase, squashed)
     listed = quoted("\n".join(files))
     return (
         f"This branch conflicts with {parent} in:\n{listed}\n"

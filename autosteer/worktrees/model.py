@@ -17,6 +17,8 @@ class Conflict(Model):
     files: list[str]
     alarming: bool
     """False when only lock files conflict, which a tool writes afresh."""
+    squashed: str | None = None
+    """Its last commit that the parent has as a squash."""
 
 
 class SetUp(Model):
@@ -33,6 +35,8 @@ class Blocker(Model):
     parent: str
     head: str
     rebase: bool = False
+    squashed: str | None = None
+    """Its last commit that the parent has as a squash."""
     files: list[str] = []
     command: str = ""
     output: str = ""

@@ -209,7 +209,7 @@ class Pulls:
             )
             writer.run("fetch", *remotes.QUIETLY, "--", remote, source)
         if resolve(git, pull.head) and contains(git, pull.head, head):
-            self._catalog.amend(entry.record, landed=head, landed_as=None)
+            self._catalog.amend(entry.record, landed=head)
             self._catalog.recount(entry)
 
     def _is_unsettled(self, entry: Entry) -> bool:
