@@ -18,6 +18,7 @@ import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
 import { keepSpinnersInStep } from "./kit/spinners";
 import { attempt } from "./kit/toasts";
+import { guardTyping } from "./kit/typing";
 import { proposeSetUp } from "./projects/setUp";
 import { showProject } from "./projects/showProject";
 import { followFonts, loadFonts } from "./settings/fonts";
@@ -43,6 +44,7 @@ async function start() {
   await Promise.all([loadSaved(), followServer()]);
   selectFromUrl();
   reportImport();
+  guardTyping();
   listenForShortcuts();
   listenToWindow(Object.values(ACTIONS).flat());
   return <App />;
