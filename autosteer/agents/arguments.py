@@ -43,6 +43,12 @@ def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
     return kept, value
 
 
+def shows_its_box(agent: Agent, args: Sequence[str]) -> bool:
+    """With these arguments it is interactive, and we know where it takes a prompt."""
+    subcommand = bool(args) and not args[0].startswith("-") and args[0] not in ("resume", "fork")
+    return bool(agent.box) and not subcommand and not has_flag(args, *agent.batch.split())
+
+
 def picks_conversation(agent: Agent, args: Sequence[str]) -> bool:
     """It cannot be given the id of a new conversation. Codex has no flag for that, and Gemini
     restarts itself with the same arguments, and then refuses the id."""
@@ -54,6 +60,10 @@ def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
     args = list(own)
     if agent.id == "claude" and not has_flag(args, "--teammate-mode"):
         args += ["--teammate-mode", "in-process"]  # Teams would otherwise open tmux panes.
+    if agent.id == "cline" and shows_its_box(agent, own) and not has_flag(args, "-i", "--tui"):
+        args += ["-i"]
+    if agent.id == "cline" and not has_flag(args, "--auto-approve", "--yolo", "-y"):
+        args += ["--auto-approve", "false"]  # By itself it asks for nothing.
     if wishes.mode and wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
         args += [agent.mode_flag, agent.modes[wishes.mode]]
     if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):

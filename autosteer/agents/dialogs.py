@@ -28,7 +28,19 @@ _UNNUMBERED_TRUST = re.compile(
     r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this folder(?:.*\n?){0,3}\Z"
 )
 _PLAN = re.compile(r"exit plan mode|ready to code|(?:this|the|'s) plan\b", re.IGNORECASE)
-_PART_HIDDEN = re.compile(r"lines? hidden|\+\d+ (?:more )?lines|\[… \d+ lines\]", re.IGNORECASE)
+_PART_HIDDEN = re.compile(
+    r"\d+ (?:lines? )?hidden|[+↑↓] ?\d+ (?:more )?lines?|\[… \d+ lines?\]"
+    r"|ctrl\+o to (?:show|expand)"
+    r"|^\? (?:Edit|WriteFile) [^:]*(?:…|\.\.\.)",  # Gemini shortens a long path.
+    re.IGNORECASE | re.MULTILINE,
+)
+_ACCEPTS = re.compile(r"yes|allow|approve|trust", re.IGNORECASE)
+_RUNS_COMMAND = re.compile(r"\s*(?:\? Shell\b|(?:\w+ )?command\b)", re.IGNORECASE)
+# Codex's dialog names only the file. The change is in the conversation, cut to a few lines.
+_CHANGE = re.compile(r"• (?:Added|Edited|Deleted) (?P<path>.+) \(\+(?P<plus>\d+) -(?P<minus>\d+)\)")
+_CHANGED_LINE = re.compile(r" {4,}\d+ [+-]")
+
+TWO_DIALOGS = "The agent shows two questions at once."
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class Dialog:
     detail: str = ""
     always: str = ""  # the agent's own words for its "always" choice
     keys: dict[str, bytes] = field(default_factory=dict, compare=False)  # allow, always, deny
-    partial: bool = False  # some of what it asks for is off the screen
+    partial: bool = False  # some of what it asks for is off the screen, so it can only be denied
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,9 @@ class Choice:
 class Menu:
     above: list[str]  # the rows of its box, or of the screen, that lead up to it
     choices: list[Choice]
+    below: list[str]
     boxed: bool
+    alone: bool  # no other question is open, which would take the same key
 
 
 def unframed(row: str) -> str:
@@ -83,12 +97,17 @@ def find_menu(rows: list[str]) -> Menu | None:
         choices.append(Choice(match["number"], label, bool(match["cursor"])))
     first = listed[0][0]
     top = max((y for y in range(first) if _TOP.fullmatch(rows[y])), default=-1)
-    return Menu(plain[top + 1 : first], choices, top >= 0)
+    earlier = [match for y, match in numbered if y < first]
+    other = any(m["cursor"] for m in earlier) and any(_ACCEPTS.match(m["label"]) for m in earlier)
+    return Menu(plain[top + 1 : first], choices, below, top >= 0, not other)
 
 
-def menu_dialog(menu: Menu, asks: re.Pattern[str] | None) -> Dialog:
-    """`asks` matches the row in which this agent asks for a permission."""
+def menu_dialog(menu: Menu, asks: re.Pattern[str] | None, subject_below: bool) -> Dialog:
+    """`asks` matches the row in which this agent asks for a permission. The subject is the whole
+    box, unless the agent draws none and puts it below that row."""
     above = menu.above
+    if not menu.alone:
+        return Dialog("dialog", TWO_DIALOGS)
     trusting = next((choice for choice in menu.choices if _TRUSTS.match(choice.label)), None)
     if trusting:
         return _trust_dialog(above, trusting.key)
@@ -97,20 +116,28 @@ def menu_dialog(menu: Menu, asks: re.Pattern[str] | None) -> Dialog:
     no = any(_NO.match(choice.label) for choice in menu.choices)
     if not (asked and yes and no):
         return unrecognised(above)
-    # Some put the subject after the question, with the conversation right above it. The first
-    # match is taken, so that a command which quotes the question hides no part of itself.
-    subject_follows = any(row.strip() for row in above[asked[-1] + 1 :])
-    body = above[asked[0] :] if subject_follows else above
+    # The first match is taken, so that a command which quotes the question hides no part of itself.
+    body = above[asked[0] :] if subject_below else above
     if any(map(_is_not_a_permission, body)):
         return unrecognised(above)
-    keys = {"allow": yes.key, "deny": ESCAPE}
+    if subject_below:
+        subject = _subject_below(body, above[: asked[0]])
+    else:
+        subject = _boxed_subject(body) if menu.boxed and _text(body[: asked[-1]]) else None
+    if _PART_HIDDEN.search(_text(menu.below)):
+        subject = None
     always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
-    if always:
-        keys["always"] = always.key
-    detail = _text(body)
-    partial = not (menu.boxed or subject_follows) or bool(_PART_HIDDEN.search(detail))
-    label = always.label if always else ""
-    return Dialog("permission", _subject(body), detail, label, keys, partial)
+    return _permission(subject, _text(body), yes.key, ESCAPE, always)
+
+
+def _permission(
+    subject: str | None, detail: str, allow: bytes, deny: bytes, always: Choice | None = None
+) -> Dialog:
+    """Only a subject that was found, and is all there, has a key that allows it."""
+    if not subject or _PART_HIDDEN.search(detail):
+        return Dialog("permission", subject or detail, detail, keys={"deny": deny}, partial=True)
+    keys = {"allow": allow, "deny": deny} | ({"always": always.key} if always else {})
+    return Dialog("permission", subject, detail, always.label if always else "", keys)
 
 
 def _trust_dialog(rows: list[str], allow: bytes) -> Dialog:
@@ -133,8 +160,9 @@ def keyed_dialog(rows: list[str], allow: bytes, deny: bytes) -> Dialog:
     """A question that names its keys, as in `Proceed? (y/n)`, in the last rows."""
     if any(map(_is_not_a_permission, rows)):
         return unrecognised(rows)
-    plain = [unframed(row) for row in rows]
-    return Dialog("permission", _text(plain[-6:]), _text(plain), "", {"allow": allow, "deny": deny})
+    top = max((y for y, row in enumerate(rows) if _TOP.fullmatch(row)), default=-1)
+    text = _text([unframed(row) for row in rows[top + 1 :]])
+    return _permission(text if top >= 0 else None, text, allow, deny)
 
 
 def _is_not_a_permission(row: str) -> bool:
@@ -143,13 +171,35 @@ def _is_not_a_permission(row: str) -> bool:
     )
 
 
-def _subject(body: list[str]) -> str:
+def _boxed_subject(body: list[str]) -> str:
     """A command where the dialog sets one apart; else all of it."""
     edges = [y for y, row in enumerate(body) if _EDGE.fullmatch(row)]
-    if len(edges) == 2 and re.search(r"command|shell", " ".join(body[: edges[0]]), re.IGNORECASE):
+    if len(edges) == 2 and _RUNS_COMMAND.match(_text(body[: edges[0]])):
         return _text(body[edges[0] + 1 : edges[1]])
+    return _text(body)
+
+
+def _subject_below(body: list[str], conversation: list[str]) -> str | None:
+    """A command, a change to one file, or the permissions that are listed."""
+    if "edits?" in body[0]:
+        return _change_to(body, conversation)
     start = next((y for y, row in enumerate(body) if row.strip().startswith("$ ")), None)
-    return _text(body) if start is None else _text(body[start:]).removeprefix("$ ")
+    if start is not None:
+        return _text(body[start:]).removeprefix("$ ")
+    return _text(body) if "grant" in body[0] and _text(body[1:]) else None
+
+
+def _change_to(body: list[str], conversation: list[str]) -> str | None:
+    """The change that ends the conversation, if it is this file's and every line of it shows."""
+    start = max((y for y, row in enumerate(conversation) if row[:1].strip()), default=None)
+    if start is None or not (change := _CHANGE.fullmatch(conversation[start])):
+        return None
+    rows = [row for row in conversation[start:] if row.strip() != "+ Show details"]
+    _, *files = "".join("".join(body).split()).split("Destination:")
+    is_its = len(files) == 1 and files[0].endswith("".join(change["path"].split()))
+    shown = sum(bool(_CHANGED_LINE.match(row)) for row in rows)
+    whole = shown == int(change["plus"]) + int(change["minus"])
+    return _text(rows).removeprefix("• ") if is_its and whole else None
 
 
 def _text(rows: list[str]) -> str:

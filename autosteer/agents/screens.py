@@ -37,8 +37,8 @@ class Rules:
 
     waiting: str
     busy: str = ""
-    idle: str = ""  # where it is set, anything else is busy
     asks: str = ""  # the row above a numbered menu that asks for a permission
+    subject_below: bool = False  # what it asks for follows that row, with no box around them
     keyed: Keyed | None = None
     restarting: str = ""  # its last row, as it starts over with the same arguments
     input_box: bool = False  # it shows one, between two rules, unless it waits for an answer
@@ -49,7 +49,6 @@ class Seen:
     state: Literal["busy", "waiting", "idle", "unknown", "restarting"]
     dialog: Dialog | None = None
     menu: bool = False  # a list is open, in which Enter would choose something
-    draft: bool = False  # the input box holds text
     background: int = 0
     team: int = 0
     last_words: str = ""
@@ -64,7 +63,7 @@ def read_screen(rules: Rules, screen: str) -> Seen:
         return Seen("restarting")
     if menu := find_menu(whole):
         asks = re.compile(rules.asks, re.IGNORECASE) if rules.asks else None
-        return Seen("waiting", menu_dialog(menu, asks), menu=True)
+        return Seen("waiting", menu_dialog(menu, asks, rules.subject_below), menu=True)
     box = _input_box(rows) if rules.input_box else None
     if box is None and _shows(rules.waiting, rows):
         keyed = rules.keyed
@@ -72,8 +71,7 @@ def read_screen(rules: Rules, screen: str) -> Seen:
             return Seen("waiting", keyed_dialog(rows, keyed.allow, keyed.deny))
         return Seen("waiting", unrecognised(rows))
     live = _latest_block(rows[: box[0]]) + rows[box[1] :] if box else rows
-    busy = not _shows(rules.idle, rows) if rules.idle else _shows(rules.busy, live)
-    state: Literal["busy", "idle"] = "busy" if busy else "idle"
+    state: Literal["busy", "idle"] = "busy" if _shows(rules.busy, live) else "idle"
     if not rules.input_box:
         return Seen(state, last_words=_last_words(rows))
     footer = rows[box[1] :] if box else rows[-3:]
@@ -81,7 +79,6 @@ def read_screen(rules: Rules, screen: str) -> Seen:
     team = next((row for row in footer if _TEAM_HINT.search(row)), "")
     return Seen(
         state,
-        draft=bool(box and rows[box[0] + 1].strip("❯ \xa0")),
         background=sum(counts) or int("(running)" in " ".join(footer)),
         last_words=_last_words(rows[: box[0]] if box else rows),
         team=len(re.findall(r"@[\w-]+", team)),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autosteer.agents.dialogs import ESCAPE
+from autosteer.agents.input_box import BoxRules
 from autosteer.agents.screens import Keyed, Rules
 
 
@@ -14,7 +15,10 @@ class Agent:
     name: str
     command: str
     rules: Rules
-    prompt_flag: str = ""  # what goes before the first prompt
+    prompt_flag: str = ""  # what goes before a first prompt that is an argument
+    box: BoxRules | None = None  # known only of those that the tests run
+    batch: str = ""  # the flags and subcommands with which it shows no such box
+    steers: bool = False  # it takes prompts in a turn, and no key just as a dialog opens
     titles: Mapping[str, str] = field(default_factory=dict)  # by state, what its title matches
     reports: bool = False  # it says when a turn starts and ends, with no need for the screen
     interrupt: bytes = ESCAPE
@@ -39,6 +43,9 @@ CLAUDE = Agent(
         input_box=True,
     ),
     prompt_flag="--",
+    box=BoxRules("❯>", ruled=True, quotes_pastes=True),
+    batch="-p --print --bg --background --cloud --desktop --tmux --ax-screen-reader",
+    steers=True,
     titles={"busy": rf"{_BRAILLE}|^[◐◑]", "idle": "^✳"},
     reports=True,
     model_flag="--model",
@@ -56,8 +63,12 @@ _OTHERS = [
             r"|allow command\?|\[y/n\]|yes \(y\)",
             busy=r"esc.*interrupt",
             asks=r"would you like to (?:run|make|grant)|allow command\?",
+            subject_below=True,
         ),
         prompt_flag="--",
+        box=BoxRules("›", "Ask Codex to do anything"),
+        batch="exec e review queue agents --cloud",
+        steers=True,
         reports=True,
         model_flag="--model",
     ),
@@ -73,6 +84,8 @@ _OTHERS = [
             restarting=r"^ ?Gemini CLI is restarting",
         ),
         prompt_flag="-i",
+        box=BoxRules(">*", r"Type your message or @path/to/file|Press 'Esc' for NORMAL mode\."),
+        batch="-p --prompt -i --prompt-interactive --acp --experimental-acp --screen-reader",
         titles={"busy": "^[✦⏲]", "waiting": "^✋", "idle": "^◇"},
         reports=True,
         model_flag="--model",
@@ -113,9 +126,17 @@ _OTHERS = [
         "Cline",
         "cline",
         Rules(
-            waiting=r"\[(?:act|plan) mode\].*\n.*\byes\b|let cline use this tool",
-            idle=r"cline is ready for your message",
+            waiting=r"^ *Cline needs permission$|^ *Cline is asking a question$|\[y\] Approve"
+            r"|any other key to close|let cline use this tool",
+            busy=r"^ *[\u2800-\u28ff] ",
         ),
+        box=BoxRules(
+            "❯",
+            r"What can I do for you\?|Ask anything\.\.\.|Plan something\.\.\.",
+            ruled=True,
+            line_end="\n",
+        ),
+        batch="-y --yolo -z --zen --json --acp --kanban",
     ),
     Agent(
         "opencode",
@@ -129,12 +150,15 @@ _OTHERS = [
         "Kimi",
         "kimi",
         Rules(
-            waiting=r"(?:allow|confirm|approve|proceed)\?|[\[(]y/n[\])]",
-            busy=r"thinking|processing|generating|waiting for response|ctrl[+-]c to cancel"
-            r"|press ctrl\+c",
+            waiting=r"(?:allow|confirm|approve|proceed)\?|[\[(]y/n[\])]|↑/?↓ (?:select|navigate)",
+            busy=r"working for \d|thinking(?!:)|processing|generating|waiting for response"
+            r"|ctrl[+-]c to cancel|press ctrl\+c",
             keyed=Keyed(r"(?:allow|approve)\?.*[\[(]y/n[\])]:?\s*\Z", b"y\r", b"n\r"),
         ),
         prompt_flag="-p",
+        box=BoxRules(">"),
+        batch="-p --prompt",
+        reports=True,
         interrupt=b"\x03",
     ),
     Agent(

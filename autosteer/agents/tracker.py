@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from autosteer.agents.dialogs import Dialog, unrecognised
+from autosteer.agents.dialogs import TWO_DIALOGS, Dialog, unrecognised
 from autosteer.agents.reports import Report, Status, Title
 from autosteer.agents.screens import ROWS_READ, read_screen
 from autosteer.agents.table import Agent
@@ -40,7 +40,6 @@ class Reading:
     dialog: Dialog | None = None  # always there while `waiting`
     recognised: bool = False  # the dialog is on the screen, and not only announced
     menu: bool = False
-    draft: bool = False
     background: int = 0
     team: int = 0
     last_words: str = ""
@@ -90,6 +89,9 @@ class Tracker:
             dialog = seen.dialog or unrecognised(screen.rstrip().splitlines()[-ROWS_READ:])
             if message and not seen.dialog:
                 dialog = Dialog("dialog", message)
+            # A turn runs behind it, whose own question may be off the screen or about to open.
+            if dialog.kind == "trust" and self._title in ("busy", "waiting"):
+                dialog = Dialog("dialog", TWO_DIALOGS if self._title == "waiting" else dialog.text)
         tasks = sum(key != "" and s.state == "working" for key, s in self._records.items())
         return Reading(
             phase,
@@ -98,7 +100,6 @@ class Tracker:
             dialog,
             recognised=seen.dialog is not None,
             menu=seen.menu,
-            draft=seen.draft,
             background=tasks or seen.background,
             team=seen.team,
             last_words=seen.last_words,

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autosteer.agents.arguments import Wishes, prompt_arguments, with_wishes
+from autosteer.agents.arguments import Wishes, prompt_arguments, shows_its_box, with_wishes
+from autosteer.agents.input_box import find_input_box, pastes_for
 from autosteer.agents.reports import ReportScanner, Status, StatusQuery, Title
 from autosteer.agents.screens import read_screen
 from autosteer.agents.table import AGENTS
@@ -60,6 +61,78 @@ def test_a_dialog_gives_the_real_question_and_the_keys_that_answer_it():
     assert talkative.dialog == seen("codex-permission").dialog
     team = seen("claude-idle-team")
     assert (team.team, team.background, seen("claude-idle-background").background) == (3, 2, 1)
+
+
+def allowable(dialog):
+    return bool(dialog and dialog.keys.keys() & {"allow", "always"})
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in SCREENS.glob("*-permission*.txt")))
+def test_a_dialog_whose_top_is_off_the_screen_is_read_the_same_or_cannot_be_allowed(name):
+    whole, rows = seen(name).dialog, screen(name).splitlines()
+    for top in range(len(rows)):
+        cut = seen(name, lambda _, top=top: "\n".join(rows[top:])).dialog
+        assert not allowable(cut) or cut == whole
+
+
+def test_a_dialog_that_hides_a_part_cannot_be_allowed():
+    for name, shown, hidden in [
+        ("claude-permission", " tab to amend", " ↓ 4 more lines\n tab to amend"),
+        ("codex-permission", "  $ touch", "  touch"),
+        ("codex-permission-edit", "(+1 -1)", "(+2 -1)"),
+        ("codex-permission-edit", "shop/README.md", "shop/other.md"),
+        ("codex-permission-edit", "  Destination:", "  Destination: /etc/hosts\n  Destination:"),
+        ("gemini-permission-write", "to a.txt", "to src/.../a.txt"),
+        ("gemini-permission-write", "1 line 0", "... 3 hidden (Ctrl+O) ..."),
+    ]:
+        dialog = seen(name, lambda text, a=shown, b=hidden: text.replace(a, b)).dialog
+        assert allowable(seen(name).dialog)
+        assert (dialog.partial, dialog.keys.keys()) == (True, {"deny"}), hidden
+    assert seen("gemini-permission-redirect").dialog.text == "rm /outside/x 2>/dev/null"
+
+
+def test_trust_is_not_answered_while_a_turn_runs_behind_it():
+    for title in ("✦  Working…", "✋  Action Required"):
+        gemini = Tracker(AGENTS["gemini"])
+        gemini.note(Title(title))
+        assert gemini.read(screen("gemini-trust"), untouched=True).dialog.keys == {}
+
+
+@pytest.mark.parametrize("agent", [agent.id for agent in AGENTS.values() if agent.box])
+def test_an_input_box_is_empty_only_without_a_draft_and_outside_shell_mode(agent):
+    rules, rows = AGENTS[agent].box, screen(f"{agent}-idle").splitlines()
+    empty = find_input_box(rules, "\n".join(rows))
+    assert empty.text == ""
+    lead = re.match(r"[ │]*", rows[empty.row])[0]
+
+    def read(*typed):
+        return find_input_box(
+            rules, "\n".join([*rows[: empty.row], *typed, *rows[empty.row + 1 :]])
+        )
+
+    assert read(f"{lead}{rules.mark[0]} half typed").text == "half typed"
+    assert read(f"{lead}{rules.mark[0]}", f"{lead}  second row").text == "second row"
+    assert (read(f"{lead}!").text, read(f"{lead}!").runs_it) == ("!", True)
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.sampled_from(["!", "\n", "\r\n", "\r", " ", "é", "x" * 599, "y" * 900])))
+def test_the_pieces_of_a_paste_make_it_up_and_no_later_one_starts_a_command(parts):
+    pieces = pastes_for(AGENTS["claude"].box, "".join(parts))
+    assert "".join(pieces) == "".join(parts)
+    assert not any(piece.startswith("!") for piece in pieces[1:])
+
+
+def test_only_an_interactive_launch_has_its_prompt_typed():
+    typed = ["claude --continue", "codex resume --last", "gemini -m pro", "kimi", "cline --plan"]
+    given = ["claude -p", "claude mcp", "codex --oss exec", "gemini -p x", "cline -y", "opencode"]
+    for line in typed + given:
+        agent, *args = line.split()
+        assert shows_its_box(AGENTS[agent], args) == (line in typed), line
+    cline, asking = AGENTS["cline"], ["--auto-approve", "false"]
+    assert with_wishes(cline, [], Wishes()) == ["-i", *asking]
+    assert with_wishes(cline, ["--json"], Wishes()) == ["--json", *asking]
+    assert with_wishes(cline, ["--yolo"], Wishes()) == ["--yolo"]
 
 
 def test_what_an_agent_reports_wins_over_its_screen():

@@ -7,11 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.app import AGENTS
+from tests.support.repos import write
 from tests.support.scripted_api import API_KEY
 from tests.support.scripted_peers import ScriptedPeers
 from tests.support.waiting import until
 
 SCREENS = Path(__file__).parents[1] / "agents/screens"
+OTHERS = Path(__file__).parents[1] / "agents/others/node_modules/.bin"
+# Each shows differently in an input box.
+PROMPTS = (
+    "three\n\nshort\nlines",
+    " ".join(f"word{number}" for number in range(150)),
+    "\n".join(f"line {number}" for number in range(80)),
+    "complete no @READ",
+)
 STAND_IN = Path(__file__).with_name("stand_in_agent.py")
 
 
@@ -54,6 +63,12 @@ def show(app, id):
     return app.call("session.show", id=id)
 
 
+def answer(app, session, decision="allow", **more):
+    id, request_id = session["id"], session["request"]["id"]
+    app.call("session.answer", id=id, request_id=request_id, decision=decision, **more)
+    return app.wait(id)
+
+
 def until_shown(app, id, text):
     until(lambda: text in app.call("session.read", id=id))
 
@@ -87,3 +102,30 @@ class StandIn:
 
     def keys(self):
         return self._keys.read_bytes()
+
+
+def cline_and_kimi(app):
+    """Both ask the scripted API, and look for no update and report no use."""
+    (app.bin / "node").symlink_to(shutil.which("node"))
+    for name in ("cline", "kimi"):
+        (app.bin / name).symlink_to((OTHERS / name).resolve())
+    url, model = app.env["ANTHROPIC_BASE_URL"], "claude-sonnet-4-6"
+    settings = {"provider": "anthropic", "apiKey": API_KEY, "model": model, "baseUrl": f"{url}/v1"}
+    provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00Z", "tokenSource": "manual"}
+    providers = {
+        "version": 1,
+        "lastUsedProvider": "anthropic",
+        "providers": {"anthropic": provider},
+    }
+    write(app.user_home, {".cline/data/settings/providers.json": json.dumps(providers)})
+    app.env |= {
+        "CLINE_NO_AUTO_UPDATE": "1",
+        "CLINE_TELEMETRY_DISABLED": "1",
+        "KIMI_CODE_NO_AUTO_UPDATE": "1",
+        "KIMI_DISABLE_TELEMETRY": "1",
+        "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
+        "KIMI_MODEL_PROVIDER_TYPE": "anthropic",
+        "KIMI_MODEL_NAME": model,
+        "KIMI_MODEL_API_KEY": API_KEY,
+        "KIMI_MODEL_BASE_URL": url,
+    }

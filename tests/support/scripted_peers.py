@@ -3,6 +3,8 @@
 The newest prompt scripts the reply:
 
     RUN COMMAND     call the shell tool in a way that needs permission, then say "ran it"
+    WRITE PATH TEXT the same with a new file
+    EDIT PATH A/B   the same with a change of the line A to B
     HOLD            keep the reply back until the program hangs up
     FAIL            answer with status 400
 
@@ -15,6 +17,8 @@ import uuid
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+CALLS = ("RUN", "WRITE", "EDIT")
+
 
 def _codex_turn(body):
     """The newest prompt, or None when the newest input is a tool's result."""
@@ -22,13 +26,16 @@ def _codex_turn(body):
     return last["content"][-1]["text"] if last.get("role") == "user" else None
 
 
-def _codex_events(text, command):
+def _codex_events(text, word, rest):
     item = {"type": "message", "role": "assistant", "id": uuid.uuid4().hex}
     item["content"] = [{"type": "output_text", "text": text}]
-    if command:
-        call = {"cmd": command, "sandbox_permissions": "require_escalated"}
+    if word in CALLS:
+        call = {"cmd": rest, "sandbox_permissions": "require_escalated"}
+        call["justification"] = "The task needs it."
+        if word != "RUN":
+            call = {"cmd": f"apply_patch <<'END'\n{_patch(word, *rest.split(' ', 1))}\nEND"}
         item = {"type": "function_call", "call_id": uuid.uuid4().hex, "name": "exec_command"}
-        item["arguments"] = json.dumps(call | {"justification": "The task needs it."})
+        item["arguments"] = json.dumps(call)
     return [
         {"type": "response.created", "response": {"id": "r"}},
         {"type": "response.output_item.done", "item": item},
@@ -36,14 +43,34 @@ def _codex_events(text, command):
     ]
 
 
+def _patch(word, path, text):
+    if word == "WRITE":
+        change = [f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines())]
+    else:
+        old, new = text.split("/")
+        change = [f"*** Update File: {path}", "@@", f"-{old}", f"+{new}"]
+    return "\n".join(["*** Begin Patch", *change, "*** End Patch"])
+
+
 def _gemini_turn(body):
     return body["contents"][-1]["parts"][-1].get("text")
 
 
-def _gemini_events(text, command):
-    call = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}}
-    content = {"role": "model", "parts": [call if command else {"text": text}]}
+def _gemini_events(text, word, rest):
+    part = {"functionCall": _gemini_call(word, rest)} if word in CALLS else {"text": text}
+    content = {"role": "model", "parts": [part]}
     return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
+
+
+def _gemini_call(word, rest):
+    if word == "RUN":
+        return {"name": "run_shell_command", "args": {"command": rest}}
+    path, text = rest.split(" ", 1)
+    if word == "WRITE":
+        return {"name": "write_file", "args": {"file_path": path, "content": text}}
+    old, new = text.split("/")
+    change = {"instruction": "Edit it", "old_string": old, "new_string": new}
+    return {"name": "replace", "args": {"file_path": path, **change}}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -64,9 +91,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(400, "application/json", json.dumps(error))
             else:
                 text = "ran it" if prompt is None else f"echo: {prompt[:300]}"
-                events = (_codex_events if is_codex else _gemini_events)(
-                    text, rest if word == "RUN" else None
-                )
+                events = (_codex_events if is_codex else _gemini_events)(text, word, rest)
                 stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
                 self.reply(200, "text/event-stream", stream)
 

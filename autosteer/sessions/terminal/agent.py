@@ -67,13 +67,13 @@ class AgentSession(FollowingSession):
             self.change(agent_home=str(claude_home(env)))
         if not plan.resumes:
             self.change(conversation_id=plan.conversation_id, journal=None, spoken=False)
-        return Launch(plan.argv, Path(record.path), env, missing_command(preset).hint)
+        return Launch(plan.argv, Path(record.path), plan.env, missing_command(preset).hint)
 
     def _started(self, child: Pty) -> None:
         assert self._plan
         post, self._falling_back = self._for_this_run(), False
         self._live = run = AgentRun(
-            self._plan, self._context.scheduler, post, self._look, self._read_journal
+            self._plan, self.terminal, self._context.scheduler, post, self._look, self._read_journal
         )
         self.terminal.scroll_away()  # What the last run left must not be read as this one's.
         self.terminal.relay(child, lambda code: post(partial(self._exited, code)), run)
@@ -158,6 +158,8 @@ class AgentSession(FollowingSession):
         run.reading = now
         if now.phase != before.phase:
             run.phase_since = time.monotonic()
+        if now.dialog != before.dialog:
+            run.dialog_since = time.monotonic()
         calm = now.reported and now.phase != "waiting" and run.tracker.has_status
         run.look_every = LOOK_AT_REPORTER_EVERY_SECONDS if calm else LOOK_EVERY_SECONDS
         if now.phase == "waiting":
@@ -184,8 +186,7 @@ class AgentSession(FollowingSession):
             self._stop_asking(run)
             run.ready = True
             self._rest(run, now)
-        if now.phase != "waiting" and not self._requests:
-            self._type(run, now)
+        self._type(run, now)
         if (now.background, now.team) != (self._record.background, self._record.team):
             self._update(background=now.background, team=now.team)
 

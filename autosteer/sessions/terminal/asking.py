@@ -19,6 +19,8 @@ from autosteer.system.model import new_id
 
 # An agent says that it is blocked a moment before its hook calls or its dialog is drawn.
 DETAILS_SECONDS = 0.3
+# A dialog is drawn in pieces, and Gemini draws a long one again once it has measured it.
+DRAWN_SECONDS = 0.25
 # Codex keeps a dialog back for a second after the last key, and a paste's Enter comes late.
 AFTER_TYPING_SECONDS = 4.0
 # A background subagent shows no dialog until the hook lets go, so it is not held for long.
@@ -67,7 +69,7 @@ class AskingSession(TerminalSession):
         assert dialog
         if run.on_screen and self._still_shown(run, run.on_screen, dialog):
             return
-        if dialog.kind == "trust" and not run.passed(run.trusted_since, TRUST_SECONDS):
+        if dialog == run.trusted and not run.passed(run.trusted_since, TRUST_SECONDS):
             self._go_on_trusting(run, dialog)
             return
         if run.answered:
@@ -79,8 +81,11 @@ class AskingSession(TerminalSession):
                 run.phase_since, DETAILS_SECONDS
             ):
                 return
-            if not now.recognised and not run.passed(run.typed_at, AFTER_TYPING_SECONDS):
+            typed_at = max(run.typed_at, run.typist.pasted_at)
+            if not now.recognised and not run.passed(typed_at, AFTER_TYPING_SECONDS):
                 return
+        if not run.passed(run.dialog_since, DRAWN_SECONDS):
+            return
         self._withdraw_dialog(run)
         request = _request_for(dialog)
         run.on_screen, run.answered, run.drawn_at_size = (request.id, dialog), None, run.size
@@ -132,8 +137,9 @@ class AskingSession(TerminalSession):
         assert run.on_screen
         dialog = run.on_screen[1]
         if not dialog.keys:
-            hint = f"Open it in the window, or run `autosteer session attach {self.id}`."
-            raise Problem("This can only be answered in its terminal.", hint, "needs_terminal")
+            raise self._needs_terminal("This can only be answered in its terminal.")
+        if answer.decision not in dialog.keys:
+            raise self._needs_terminal("Only a part of this request is on the screen.")
         shown = self._read(run).dialog
         if shown is None or shown != dialog:
             hint = f"`autosteer session show {self.id}` shows what it needs now."
@@ -143,12 +149,17 @@ class AskingSession(TerminalSession):
         run.on_screen = None
         self._await_effect(run, dialog)
         if dialog.kind == "trust" and answer.decision == "allow":
+            run.trusted = dialog
             run.trusted_since = run.trusted_at = time.monotonic()
             run.passed(run.trusted_at, DETAILS_SECONDS)
         if answer.decision == "deny":
             run.interrupted_at = run.stopped_at = time.monotonic()
             if answer.text.strip() and dialog.kind == "permission":
                 self._queue(answer.text)
+
+    def _needs_terminal(self, cause: str) -> Problem:
+        hint = f"Open it in the window, or run `autosteer session attach {self.id}`."
+        return Problem(cause, hint, "needs_terminal")
 
     def _await_effect(self, run: AgentRun, dialog: Dialog | None) -> None:
         run.answered = (dialog, time.monotonic())

@@ -10,6 +10,7 @@ from autosteer.agents.arguments import (
     has_flag,
     picks_conversation,
     prompt_arguments,
+    shows_its_box,
     take_flag,
     with_wishes,
 )
@@ -43,7 +44,9 @@ class Plan:
     local: bool  # native and on this machine, so its files and hooks can be reached
     conversation_id: str | None
     resumes: bool
-    has_prompt: bool
+    known: bool  # native and interactive, so that it has an input box which we can read
+    has_prompt: bool  # among its arguments
+    types_prompt: bool  # it was started for a prompt that is not among them
     fallback: bool
 
 
@@ -58,6 +61,7 @@ def plan_run(
     agent, native = agent_of(preset), is_native(preset, config)
     local = native and hooks is not None
     args = list((preset.fallback_args or []) if fallback else preset.args)
+    known = native and shows_its_box(agent, args)
     conversation_id, resumes = None, False
     if native and agent.id in RESUMABLE:
         resumes = _can_resume(record, agent, env, local)
@@ -74,14 +78,26 @@ def plan_run(
     if local and agent.id == "codex" and not has_flag(args, "--no-daemon", "--remote"):
         # A shared daemon would belong to this run, and end with it under other sessions.
         args += ["--no-daemon"] if "--no-daemon" in _help(preset, env, Path(record.path)) else []
-    # An agent that we do not know may not take a prompt as an argument.
-    takes_prompt = record.unsent and (preset.detection_strategy or agent.id) in AGENTS
+    if agent.id == "cline":  # The same goes for its hub.
+        env = {"CLINE_SESSION_BACKEND_MODE": "local", **env}
+    # Every user of the machine can read arguments, and an agent that we do not know may take none.
+    takes_prompt = record.unsent and not known and (preset.detection_strategy or agent.id) in AGENTS
     if resumes and agent.id == "gemini":  # It would send the prompt before it has the conversation.
         takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
-    argv = [preset.command, *args, *prompt]
     return Plan(
-        preset, agent, argv, env, native, local, conversation_id, resumes, bool(prompt), fallback
+        preset=preset,
+        agent=agent,
+        argv=[preset.command, *args, *prompt],
+        env=env,
+        native=native,
+        local=local,
+        conversation_id=conversation_id,
+        resumes=resumes,
+        known=known,
+        has_prompt=bool(prompt),
+        types_prompt=bool(record.unsent) and not prompt,
+        fallback=fallback,
     )
 
 

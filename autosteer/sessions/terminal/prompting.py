@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.agents.dialogs import ENTER, ESCAPE
+from autosteer.agents.requests import Answer, Request
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.prompt_text import is_command, name_for
 from autosteer.sessions.session import Env
 from autosteer.sessions.terminal.asking import AskingSession
+from autosteer.sessions.terminal.half_typed import would_join
 from autosteer.sessions.terminal.pty import CTRL_C
 from autosteer.sessions.terminal.run import (
     JOURNAL_SECONDS,
@@ -17,12 +19,19 @@ from autosteer.sessions.terminal.run import (
     SETTLE_SECONDS,
     AgentRun,
 )
+from autosteer.sessions.terminal.typist import Progress
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
 
-PASTE_SECONDS = 0.15  # between a paste and its Enter
-ECHO_SECONDS = 8.0
+DRAWING_SECONDS = 1.0  # A screen that moves for longer than this is only an animation.
 LOADING_SECONDS = 20.0
+STUCK_SECONDS = 5.0
+
+_STUCK = {
+    Progress.BEHIND_DRAFT: "A prompt waits until you send or clear what is in the input box.",
+    Progress.NO_BOX: "A prompt waits until the agent shows its input box.",
+}
 
 
 class PromptingSession(AskingSession):
@@ -32,6 +41,8 @@ class PromptingSession(AskingSession):
         if run and self._read(run).menu and not self._requests and self._state != "busy":
             hint = "Close it there, then send the prompt again."
             raise Problem("A menu is open in this terminal, and Enter would choose from it.", hint)
+        if run and not self._requests and run.typist.has_draft():
+            raise would_join()
         if run or self._record.unsent != [text]:
             self._queue(text)
         self._name_after(text)
@@ -49,32 +60,56 @@ class PromptingSession(AskingSession):
             self._update(name=name_for(prompt), named=True)
 
     def _type(self, run: AgentRun, now: Reading) -> None:
-        """Paste the next prompt, and press Enter; never into a dialog, where Enter would allow."""
-        unsent = self._record.unsent
-        if not unsent or not run.ready or run.first_prompt or now.menu or run.held:
-            return
-        if run.pasted_at is None:
-            if self._context.workplace.is_saving(self.id) or self._still_loading(run):
-                run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
-                return
-            # It may say that it is ready while it still loads, or winds down.
-            ready_at = max(run.phase_since, run.loaded_at)
-            drawn_at = min(max(run.screen_since, ready_at), ready_at + 2)
-            calm_since = run.interrupted_at if run.had_turn else drawn_at
-            if not run.passed(calm_since, SETTLE_SECONDS):
-                return
-            if now.draft and run.interrupted_at > run.typed_at and now.phase != "busy":
-                self.terminal.write(CTRL_C)  # Claude puts an interrupted prompt back in its box.
-            self.terminal.paste(unsent[0])
-            run.echoes = _echoes(run.screen, unsent[0])
-            run.pasted_at = run.typed_at = time.monotonic()
-        if self._took_paste(run, run.pasted_at, unsent[0]):
-            self.terminal.write(ENTER)
-            run.pasted_at, run.prompted_at = None, time.monotonic()
-            run.counts_as_turn = not (is_command(unsent[0]) or unsent[0].startswith("!"))
+        """Take the next prompt one step further, and say so if only a person can clear its way."""
+        asked = len(self._requests) > (run.stuck_request in self._requests)
+        covered = now.phase in ("waiting", "restarting") or bool(asked or run.held)
+        run.typist.look(covered or now.menu)
+        progress = Progress.UNDER_WAY
+        if self._record.unsent and not covered and self._is_ready(run, now):
+            progress = Progress.NO_BOX if now.menu else run.typist.step(self._record.unsent[0])
+        if progress in _STUCK and now.phase != "busy":
+            return self._show_stuck(run, _STUCK[progress])
+        run.stuck_since = None
+        if run.stuck_request:
+            self._requests.discard(run.stuck_request)
+            run.stuck_request = ""
+            self._update()
+        if progress is Progress.TAKEN:
+            prompt = self._record.unsent[0]
+            run.prompted_at = run.typed_at = time.monotonic()
+            runs_it = prompt.startswith("!") and not run.typist.disarmed
+            run.counts_as_turn = not (is_command(prompt) or runs_it)
             self._entered(run)
             self._took_prompt()
-            self._type(run, now)
+        return None
+
+    def _is_ready(self, run: AgentRun, now: Reading) -> bool:
+        if not run.ready or run.first_prompt:
+            return False
+        if not run.plan.agent.steers and (now.phase == "busy" or run.prompted_at):
+            return False  # A dialog could open just before the Enter.
+        if run.typist.pending:
+            return True
+        if self._context.workplace.is_saving(self.id) or self._still_loading(run):
+            return run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
+        # It may say that it is ready while it still loads, or winds down.
+        ready_at = max(run.phase_since, run.loaded_at)
+        drawn_at = min(max(run.screen_since, ready_at), ready_at + DRAWING_SECONDS)
+        return run.passed(run.interrupted_at if run.had_turn else drawn_at, SETTLE_SECONDS)
+
+    def _show_stuck(self, run: AgentRun, why: str) -> None:
+        def drop(answer: Answer) -> None:
+            if answer.decision != "deny":
+                raise self._needs_terminal(why)
+            run.typist.interrupted()
+            self._update(unsent=self._record.unsent[1:])
+            run.passed(time.monotonic(), LOOK_EVERY_SECONDS)
+
+        run.stuck_since = run.stuck_since or time.monotonic()
+        if run.stuck_request not in self._requests and run.passed(run.stuck_since, STUCK_SECONDS):
+            request = Request(id=new_id(), kind="dialog", text=why, detail=self._record.unsent[0])
+            run.stuck_request = request.id
+            self._open_request(request, drop)
 
     def _took_prompt(self) -> None:
         taken, unsent = self._record.unsent[:1], self._record.unsent[1:]
@@ -93,17 +128,10 @@ class PromptingSession(AskingSession):
         run.loaded_at = time.monotonic()
         return False
 
-    def _took_paste(self, run: AgentRun, pasted_at: float, prompt: str) -> bool:
-        """Gemini takes an Enter that comes right after it has read a paste for a part of it."""
-        if run.plan.native and run.plan.agent.id == "gemini":
-            if _echoes(run.screen, prompt) <= run.echoes:
-                return run.passed(pasted_at, ECHO_SECONDS)
-            if run.echoed_at < pasted_at:
-                run.echoed_at = time.monotonic()
-        return run.passed(max(pasted_at, run.echoed_at), PASTE_SECONDS)
-
     def _on_keys(self, keys: bytes) -> None:
         """On the socket's thread. Waking another for mere text would delay its echo."""
+        if (run := self._live) and run.reading.phase != "waiting":
+            run.typist.note_keys(keys)
         is_text = keys.decode(errors="replace").isprintable() and not self.info.requests
         self._post(partial(self._typed, keys, time.monotonic()), hurry=not is_text)
 
@@ -125,13 +153,8 @@ class PromptingSession(AskingSession):
         if run and self.info.working:
             self.terminal.write(run.plan.agent.interrupt)
             run.interrupted_at = run.stopped_at = time.monotonic()
-            run.pasted_at = run.prompted_at = None
+            run.typist.interrupted()
+            run.prompted_at = None
             run.first_prompt = False
             self._update(unsent=[])
             self._look(None)
-
-
-def _echoes(screen: str, prompt: str) -> int:
-    """How often the screen shows the end of a prompt, or the mark of a long paste."""
-    shown, end = "".join(screen.split()), "".join(prompt[-200:].split())[-12:]
-    return shown.count(end) + shown.count("[Pasted")

@@ -14,6 +14,8 @@ from autosteer.agents.tracker import Reading, Tracker
 from autosteer.events.scheduler import Scheduler, Timer, Work
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.terminal.launching import Plan
+from autosteer.sessions.terminal.terminal import Terminal
+from autosteer.sessions.terminal.typist import Typist
 
 LOOK_EVERY_SECONDS = 0.02
 SETTLE_SECONDS = 0.5  # a screen with no sign of work must stand still this long
@@ -37,6 +39,7 @@ class AgentRun:
     def __init__(
         self,
         plan: Plan,
+        terminal: Terminal,
         scheduler: Scheduler,
         post: Callable[[Work], None],
         look: Callable[[Report | None], None],
@@ -46,11 +49,13 @@ class AgentRun:
         self.plan = plan
         self.post = post
         self.tracker = Tracker(plan.agent)
+        self.typist = Typist(terminal, plan, self.passed)
         self.reading = Reading("unknown", reported=False)
         self.started_at = now
         self.screen, self.screen_since = "", now
         self.size, self.resized_at = (0, 0), 0.0
         self.phase_since = now
+        self.dialog_since = now
         self.typed_at = 0.0
         self.launched_at = time.time()
         self.loaded_at = 0.0  # when it was seen to have its earlier conversation
@@ -62,8 +67,8 @@ class AgentRun:
         self.prompted_at = now if plan.has_prompt else None  # no turn has followed yet
         self.launching = plan.has_prompt  # so that its turn may be slow to begin
         self.counts_as_turn = False  # that prompt does, even if no sign of work follows
-        self.pasted_at: float | None = None  # Enter is still to come
-        self.echoes, self.echoed_at = 0, 0.0  # of that paste
+        self.stuck_since: float | None = None  # the next prompt cannot be typed
+        self.stuck_request = ""  # the id of the request that says so
         self.interrupted_at = 0.0
         self.stopped_at = 0.0  # by a person, so that the turn's end is no news
         self.hooked = False  # its hooks reach us
@@ -72,6 +77,7 @@ class AgentRun:
         self.on_screen: tuple[str, Dialog] | None = None  # with its request's id
         self.drawn_at_size = self.size
         self.answered: tuple[Dialog | None, float] | None = None
+        self.trusted: Dialog | None = None
         self.trusted_since = -math.inf
         self.trusted_at = 0.0  # when a key was last pressed to accept its trust dialog
         self.look_every = 0.0
@@ -119,6 +125,7 @@ class AgentRun:
         self.held.pop(request_id).reply.set_result({})
 
     def close(self) -> None:
+        self.typist.interrupted()
         for timer in self._timers:
             timer.cancel()
         for request_id in list(self.held):

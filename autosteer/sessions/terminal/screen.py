@@ -23,6 +23,7 @@ _NO_LIMIT = 1 << 32
 _PLAIN = b"\x1b[0m"
 _ENTER_ALTERNATE, _LEAVE_ALTERNATE = b"\x1b[?1049h", b"\x1b[?1049l"
 _ORIGIN_MODE = 6
+_FAINT, _INVERSE = b"2", b"7"
 # Switching screens is replayed in its place; a held frame and in-band reports are not replayed.
 _UNREPLAYED_MODES = re.compile(rb"\x1b\[\?(?:47|104[789]|2026|2031|2048)h")
 _SCROLL_REGION = re.compile(rb"\x1b\[(\d+);\d+r")
@@ -79,6 +80,20 @@ class Screen:
     def cursor_line(self) -> str:
         y = self.history_rows + self.cursor[1]
         return _STYLE.sub(b"", self._format(y, y)).decode(errors="replace").rstrip()
+
+    def faint_text(self, row: int) -> str:
+        """The faint text that ends a visible row, with a cursor that is drawn on its start."""
+        y = self.history_rows + min(row, self.rows - 1)
+        runs = []
+        for run in self._format(y, y).split(_PLAIN):
+            if text := _STYLE.sub(b"", run).decode(errors="replace"):
+                runs.append((text, _STYLE.findall(run)))
+        faint = ""
+        for text, styles in reversed(runs):
+            if _FAINT not in styles and text.strip():
+                return ((text if _INVERSE in styles and faint.strip() else "") + faint).strip()
+            faint = text + faint
+        return faint.strip()
 
     def text(self) -> str:
         """History and screen, with wrapped lines joined."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
+from autosteer.sessions.terminal.key_gate import KeyGate
 from autosteer.sessions.terminal.pty import (
     CTRL_C,
     PASTE_END,
@@ -66,6 +67,7 @@ class Terminal:
         self._unsaved_since: float | None = None
         self._closed = False
         self.on_keys: Callable[[bytes], None] = lambda _: None  # what a person has typed
+        self.keys = KeyGate(self._type)
 
     def spawn(self, launch: Launch) -> Pty:
         with self._lock:
@@ -117,17 +119,31 @@ class Terminal:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
             self.fit(viewer, viewer.size, claim=True)
         if viewer and not _NOT_TYPED.fullmatch(keys):
-            self.on_keys(keys)
+            self.keys.type(keys)
+        else:
+            self._send(keys)
+
+    def _type(self, keys: bytes) -> None:
+        self.on_keys(keys)
+        self._send(keys)
+
+    def _send(self, keys: bytes) -> None:
         if self._early_keys is not None and self._keep(keys):
             return
         if pty := self._pty:
             pty.write(keys)
 
-    def paste(self, text: str, then: bytes = b"") -> None:
-        keys = _CONTROL_CHARACTERS.sub("", re.sub(r"\r?\n", "\r", text)).encode(errors="replace")
+    @property
+    def takes_pastes(self) -> bool:
+        """The program tells pasted text from typed keys."""
         with self._lock:
-            if self._screen.mode(_BRACKETED_PASTE):
-                keys = PASTE_START + keys + PASTE_END
+            return self._screen.mode(_BRACKETED_PASTE)
+
+    def paste(self, text: str, then: bytes = b"", line_end: str = "\r") -> None:
+        text = _CONTROL_CHARACTERS.sub("", re.sub(r"\r?\n", line_end, text))
+        keys = text.encode(errors="replace")
+        if self.takes_pastes:
+            keys = PASTE_START + keys + PASTE_END
         self.write(keys + then)
 
     def show(self, text: str) -> None:
@@ -150,6 +166,10 @@ class Terminal:
     def cursor_line(self) -> str:
         with self._lock:
             return self._screen.cursor_line()
+
+    def faint_text(self, row: int) -> str:
+        with self._lock:
+            return self._screen.faint_text(row)
 
     def reader(self) -> int | None:
         return pty.reader() if (pty := self._pty) else None

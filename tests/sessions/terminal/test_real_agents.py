@@ -5,7 +5,14 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support.agents import codex_and_gemini, keyboard, prepare_claude, show, until_shown
+from tests.support.agents import (
+    answer,
+    codex_and_gemini,
+    keyboard,
+    prepare_claude,
+    show,
+    until_shown,
+)
 from tests.support.app import ROOT
 from tests.support.waiting import until
 
@@ -14,12 +21,6 @@ OLDEST_CLAUDE = ROOT / "tests/agents/older/node_modules/claude-oldest/bin/claude
 
 def bash(command):
     return f"%%tool Bash {json.dumps({'command': command})}"
-
-
-def answer(app, session, decision="allow", **more):
-    id, request_id = session["id"], session["request"]["id"]
-    app.call("session.answer", id=id, request_id=request_id, decision=decision, **more)
-    return app.wait(id)
 
 
 def press_until(keys, key, taken):
@@ -221,6 +222,17 @@ def test_claude_is_followed_without(app, lacking):
         interrupt_by_hand(app, id, keys, b"\x03")
     app.stop()
     assert "? for shortcuts" in app.call("session.read", id=id)
+
+
+@pytest.mark.parametrize("program", ["claude", str(OLDEST_CLAUDE)], ids=["pinned", "oldest"])
+def test_a_long_prompt_reaches_the_model_as_the_users_own_words(app, program):
+    prepare_claude(app)
+    app.call("config.set", key="settings.claudePath", value=program)
+    lines = ["!touch ran", "", "!touch ran", "# A heading", "/etc/hosts", "x" * 600 + "!touch ran"]
+    prompt = "\n".join(["Look:", *lines * 40, "The end"])
+    assert app.wait(app.chat(prompt, agent="claude"))["state"] == "idle"
+    assert json.dumps(prompt) in app.last_request()
+    assert not (app.repo / "ran").exists()
 
 
 def test_a_first_prompt_of_one_word_is_no_subcommand(app):

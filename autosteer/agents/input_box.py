@@ -1,0 +1,60 @@
+"""Finds the box in which an agent takes a prompt, and what is in it."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from autosteer.agents.dialogs import unframed
+
+_MOST_IN_PIECES = 100_000  # characters, which take Claude a few seconds
+# No piece but the first begins with a `!`, at which older Claudes switch to shell mode.
+_PIECE = re.compile(r"(?:\r?\n|.)[^\r\n]{0,600}!*")
+_RULE = re.compile(r"\s*─{3,}")
+_END = re.compile(r"\s*(?:$|[╰└]?[─▀▄]{3,})")
+
+
+@dataclass(frozen=True)
+class BoxRules:
+    mark: str  # the characters that may begin its first row, other than the `!` of a shell mode
+    hints: str = ""  # a pattern for what it shows while it is empty
+    ruled: bool = False  # it has a rule right above it
+    quotes_pastes: bool = False  # a long paste reaches the model as a quotation, not as an order
+    line_end: str = "\r"  # in a paste, as terminals send it, unless the model would get that
+
+
+@dataclass(frozen=True)
+class InputBox:
+    row: int
+    text: str
+    runs_it: bool = False  # it is in shell mode
+    scrolled: bool = False  # with no mark in sight, it could also be a menu
+
+
+def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
+    """A box in shell mode is never empty, since it would run whatever is typed."""
+    rows = [unframed(row.replace("\xa0", " ")) for row in screen.splitlines()]
+    indent = " *" if rules.ruled else " ?"  # Else a later row of a draft could pass for its first.
+    first = re.compile(rf"{indent}(?:[{rules.mark}]|(!))(?: +(.*))?")
+    for y in reversed(range(len(rows))):
+        match = first.fullmatch(rows[y])
+        if not match or (rules.ruled and not (y and _RULE.match(rows[y - 1]))):
+            continue
+        more = takewhile(lambda row: not _END.match(row), rows[y + 1 :])
+        text = "\n".join([" ".join(filter(None, match.groups())), *more]).strip()
+        return InputBox(y, "" if re.fullmatch(rules.hints, text) else text, bool(match[1]))
+    return _scrolled_box(rows) if rules.ruled else None
+
+
+def _scrolled_box(rows: list[str]) -> InputBox | None:
+    """A long text has pushed its first row, with the mark, out of the box or off the screen."""
+    top, bottom = ([-1, -1] + [y for y, row in enumerate(rows) if _RULE.match(row)])[-2:]
+    inside = [row for row in rows[top + 1 : max(bottom, 0)] if row]
+    if not (inside and all(row.startswith("  ") for row in inside)):
+        return None
+    return InputBox(top + 1, "\n".join(inside).strip(), scrolled=True)
+
+
+def pastes_for(rules: BoxRules, prompt: str) -> list[str]:
+    """The pieces in which to paste a prompt, so that the agent takes it as if it were typed."""
+    short_enough = len(prompt) <= _MOST_IN_PIECES
+    return _PIECE.findall(prompt) if rules.quotes_pastes and short_enough else [prompt]

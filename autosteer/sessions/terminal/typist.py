@@ -1,0 +1,184 @@
+"""Types one prompt at a time into an agent: once, into an empty input box, and alone.
+
+Enter follows only when the paste shows in the box. In a dialog it would allow something.
+"""
+
+import math
+import re
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+
+from autosteer.agents.dialogs import ENTER
+from autosteer.agents.input_box import InputBox, find_input_box, pastes_for
+from autosteer.sessions.terminal.half_typed import HalfTyped
+from autosteer.sessions.terminal.launching import Plan
+from autosteer.sessions.terminal.pty import CTRL_C
+from autosteer.sessions.terminal.terminal import Terminal
+
+PASTE_SECONDS = 0.15  # between a paste and its Enter, and from there to a person's next key
+QUIET_SECONDS = 0.5  # after a person's last key, which the screen may not show yet
+ECHO_SECONDS = 8.0
+
+# Enter would complete the name of a file or skill, or make a backslash a new line.
+_OPEN_END = re.compile(r"(?:\s[@$]\S*|\\)\Z")
+_LONG_PASTE = re.compile(r"\[(?:paste|image)[^\]]*\]", re.IGNORECASE)
+
+Passed = Callable[[float, float], bool]
+"""Whether so many seconds have passed since a time. If not, a step follows once they have."""
+
+
+class Progress(Enum):
+    UNDER_WAY = auto()
+    TAKEN = auto()  # by the agent, or by a person who has typed on after it
+    BEHIND_DRAFT = auto()
+    NO_BOX = auto()
+
+
+class Typist:
+    def __init__(self, terminal: Terminal, plan: Plan, passed: Passed) -> None:
+        self._terminal = terminal
+        self._plan = plan
+        self._passed = passed
+        self._half_typed = HalfTyped(terminal.cursor_line)  # for a box that we cannot read
+        self._first = plan.types_prompt
+        self._text = ""  # the last that was pasted
+        self.pending = False  # its Enter is still to come
+        self._covered = False  # by a dialog or a restart, which may have swallowed it
+        self._arrived = False  # it has been seen in the box
+        self._echoed_at: float | None = None
+        self._entered_at = -math.inf
+        self._composed_at = -math.inf  # a person's last key outside a dialog
+        self._submitted = False  # that key was Enter, so the box may be about to empty
+        self._put_back = False
+        self.pasted_at = -math.inf
+        self.disarmed = False  # its leading `!` runs nothing
+
+    def note_keys(self, keys: bytes) -> None:
+        """A person's, outside a dialog. Runs on any thread."""
+        self._composed_at, self._submitted = time.monotonic(), keys.endswith(ENTER)
+        self._half_typed.note(keys, None)
+
+    def has_draft(self) -> bool:
+        """A person has left something in the box."""
+        return self._composed_at > self.pasted_at and not self._submitted and bool(self._box_text())
+
+    def step(self, prompt: str) -> Progress:
+        """Called at each look at an agent that is ready, with the oldest prompt."""
+        if self.pending:
+            return self._enter(prompt)
+        if not self._passed(self._entered_at, PASTE_SECONDS):
+            return Progress.UNDER_WAY
+        if not self._passed(self._terminal.keys.passed_at, QUIET_SECONDS):
+            return Progress.UNDER_WAY
+        looked_at, text = time.monotonic(), self._box_text()
+        if text is None:
+            return Progress.NO_BOX
+        if text and self._put_back and self._composed_at < self.pasted_at and self._is_ours(text):
+            self._put_back = False
+            self._terminal.write(CTRL_C)  # It stays in the agent's history.
+            return Progress.UNDER_WAY
+        if text:
+            return Progress.BEHIND_DRAFT
+        if self._terminal.keys.close(unless_typed_since=looked_at - QUIET_SECONDS):
+            self._paste(prompt)
+        self._passed(time.monotonic(), PASTE_SECONDS)
+        return Progress.UNDER_WAY
+
+    def look(self, covered: bool) -> None:
+        """Called at every look. `covered`: the agent shows a dialog, or is starting over."""
+        if covered:
+            self._covered, self._echoed_at = True, None
+            self._terminal.keys.open(discard=True)  # They were not meant as its answer.
+        elif not self.pending and self._passed(self._entered_at, PASTE_SECONDS):
+            self._terminal.keys.open()
+
+    def interrupted(self) -> None:
+        """The prompt is dropped. Claude and Codex may put the last one back in their box."""
+        self.pending, self._first, self._put_back = False, False, True
+        self._terminal.keys.open()
+
+    def _paste(self, prompt: str) -> None:
+        # A launch's first prompt is for the model, as an argument would be. A space disarms a `!`.
+        self.disarmed = self._first and prompt.lstrip().startswith("!")
+        lead = " " if self.disarmed else ""
+        tail = " " if self._plan.known and _OPEN_END.search(f" {prompt[-500:]}") else ""
+        self._text = lead + prompt + tail
+        if self._plan.known and (rules := self._plan.agent.box):
+            for piece in pastes_for(rules, self._text):
+                self._terminal.paste(piece, line_end=rules.line_end)
+        else:
+            self._terminal.paste(self._text)
+        self.pasted_at, self._echoed_at = time.monotonic(), None
+        self.pending = True
+        self._covered = self._arrived = self._put_back = False
+
+    def _enter(self, prompt: str) -> Progress:
+        box = self._box()
+        echoed = not self._plan.known or self._shows_paste(box)
+        self._arrived = self._arrived or echoed
+        if self._composed_at > self.pasted_at:  # Only a dialog or a delay lets keys through.
+            if not self._passed(self._composed_at, QUIET_SECONDS):
+                return Progress.UNDER_WAY
+            if self._arrived and not (box and echoed and self._is_ours(box.text)):
+                return self._taken()
+        if not echoed:
+            if not self._passed(self.pasted_at, ECHO_SECONDS):
+                return Progress.UNDER_WAY
+            if self._covered and not self._arrived and self._box_text() == "":  # It is lost.
+                self.pending = False
+                return self.step(prompt)
+            if not box or box.scrolled or not self._box_text():
+                return self._blocked(Progress.NO_BOX)
+        if box and box.runs_it and not self._text.startswith("!"):
+            return self._blocked(Progress.BEHIND_DRAFT)
+        # Gemini takes an Enter that comes right after it has read a paste for a part of it.
+        self._echoed_at = self._echoed_at or time.monotonic()
+        if not self._passed(self._echoed_at, PASTE_SECONDS):
+            return Progress.UNDER_WAY
+        if self._terminal.keys.close(unless_typed_since=time.monotonic() - PASTE_SECONDS):
+            self._terminal.write(ENTER)
+            return self._taken()
+        self._passed(time.monotonic(), PASTE_SECONDS)
+        return Progress.UNDER_WAY
+
+    def _taken(self) -> Progress:
+        self.pending, self._first, self._entered_at = False, False, time.monotonic()
+        self._passed(self._entered_at, PASTE_SECONDS)
+        return Progress.TAKEN
+
+    def _blocked(self, why: Progress) -> Progress:
+        self._terminal.keys.open()
+        return why
+
+    def _shows_paste(self, box: InputBox | None) -> bool:
+        """The agent has read it to its end, or shows a mark in place of it."""
+        if not (box and self._box_text()):
+            return False
+        from_box_on = "".join(self._terminal.visible_text().splitlines()[box.row :])
+        end = _squashed(self._text[-200:])[-12:]
+        return end in _squashed(from_box_on) or bool(_LONG_PASTE.search(box.text))
+
+    def _box(self) -> InputBox | None:
+        rules = self._plan.agent.box
+        return find_input_box(rules, self._terminal.visible_text()) if rules else None
+
+    def _box_text(self) -> str | None:
+        """None if it should show a box and does not. Without one, the keys typed must tell."""
+        box, terminal = self._box(), self._terminal
+        # Gemini draws its box before it reads its input, or knows whether it must ask for trust.
+        if self._plan.known and not (box and terminal.takes_pastes):
+            return None
+        if box is None:
+            return "…" if self._half_typed.remains(None) else ""
+        line = box.text.partition("\n")[0]
+        is_suggestion = terminal.faint_text(box.row).endswith(line)
+        return "" if is_suggestion else box.text
+
+    def _is_ours(self, text: str) -> bool:
+        return _squashed(_LONG_PASTE.sub("", text)) in _squashed(self._text)
+
+
+def _squashed(text: str) -> str:
+    """Without whatever wrapping and a frame would change."""
+    return re.sub(r"[\s│]", "", text)

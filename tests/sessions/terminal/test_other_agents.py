@@ -1,0 +1,47 @@
+"""The real Cline and Kimi. Given a prompt as an argument, each asks for nothing and then exits."""
+
+import json
+import os
+
+import pytest
+
+from tests.support.agents import PROMPTS, cline_and_kimi, keyboard, show, until_shown
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("AUTOSTEER_TEST_OTHER_AGENTS"), reason="Run scripts/test-other-agents"
+)
+
+# What each shows first, the key that closes it, a call of its shell tool, and its key to allow.
+OTHERS = {
+    "cline": ("key to close", b"\x1b", 'run_commands {"commands": ["touch walrus"]}', b"y"),
+    "kimi": ("Trust and continue", b"\r", 'Bash {"command": "touch walrus"}', b"\r"),
+}
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_it_starts_interactive_and_asking(app, agent):
+    greeting, closing, call, allowing = OTHERS[agent]
+    cline_and_kimi(app)
+    id = app.chat(f"%%tool {call} %%text Touched %%end", agent=agent)
+    assert (app.wait(id)["state"], app.api.requests) == ("waiting", [])
+    until_shown(app, id, greeting)
+    with keyboard(app, id) as keys:
+        keys.send(closing)
+        until_shown(app, id, "Approve")
+        assert app.wait(id, "waiting")["request"]["kind"] == "dialog"
+        assert not (app.repo / "walrus").exists()
+        assert not [p for p in app.processes() if "walrus" in " ".join(p.cmdline())]
+        keys.send(allowing)
+        until((app.repo / "walrus").exists)
+        assert app.wait(id, "idle")["unseen"]
+
+        for more in PROMPTS:
+            assert app.say(id, more)["state"] == "idle"
+            assert json.dumps(more)[1:-1] in app.last_request()
+        assert app.last_request().count("%%tool") == 1
+
+        keys.send(b"half typed")
+        until_shown(app, id, "half typed")
+        assert "half typed" in app.cli("session", "send", id, "merge it", code=1).stderr
+    assert show(app, id)["pid"]
