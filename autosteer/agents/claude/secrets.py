@@ -30,13 +30,36 @@ _SHAPES = [
     )
 ]
 _URL_PASSWORD = re.compile(rb"://([^\s/@:\"\\]{1,200}):[^\s/@\"\\]{1,500}@")
+# A name, then `=` or `:`, then a value, inside a JSON string that has been put in lower case.
+_CHARACTER = rb'(?:[^"\\]|\\[^n])'
+_ASSIGNMENTS = [
+    re.compile(
+        rb"""%s(?:\\"|')? *(?P<sign>:=|=>|=(?!=)|:) *""" % name
+        + rb"""(?P<value>\\"(?:\\\\\\"|%s)*?\\"(?=[ ,;}]|\\n|")|%s+)""" % (_CHARACTER, _CHARACTER)
+    )
+    for name in (
+        rb"pass(?:w(?:or)?d|phrase|(?<=_pass))",
+        rb"_pwd",
+        rb"secret(?:_key_base|key)?",
+        rb"token",
+        rb"key(?:(?<=[_-]key)|(?<=apikey)|(?<=accesskey)|(?<=privatekey))",
+        rb"credentials?",
+        rb"authorization",
+    )
+]
+_AFTER_A_WORD = re.compile(rb"(?<!\\)[a-z] [a-z]*\Z")
+_MADE_UP = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.~!@#%^&*-]+")
+_MOST_KNOWN = 200
+_STREAMED_FIELDS = ("text", "thinking", "partial_json")
+_STREAM_CHARACTERS = 300
 
 
 class Secrets:
-    """Knows those of one run: from its environment, and from its MCP servers' configuration."""
+    """Knows those of one run: from its environment, its MCP servers and the files it reads."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._known: list[bytes] = []
+        self._streamed = ""
         self._learn(value for name, value in env.items() if _SECRET_NAME.search(name))
 
     def without_mcp_config(self, raw: Any) -> Any:
@@ -61,7 +84,45 @@ class Secrets:
 
     def redacted(self, raw: Any) -> bytes:
         """The value as JSON."""
+        is_whole = True
+        match raw:
+            case {"type": "stream_event", "event": {"delta": dict(delta)} as event}:
+                is_whole = False
+                chunks = {k: self._chunk(delta[k]) for k in _STREAMED_FIELDS if k in delta}
+                raw = raw | {"event": event | {"delta": delta | chunks}}
+            case {"type": "stream_event"}:
+                self._streamed = ""
         text = to_json(_masked(raw), inf_nan_mode="null")
+        # Half a secret, learnt from a chunk, would leave the other half on show ever after.
+        return self._hide(text, learn=is_whole)
+
+    def _chunk(self, chunk: Any) -> Any:
+        """A streamed piece may be the rest of a secret. The whole message follows it anyway."""
+        if not isinstance(chunk, str):
+            return chunk
+        joined = self._streamed + chunk
+        self._streamed = joined[-_STREAM_CHARACTERS:]
+        if len(joined) > len(chunk) and not self._hide(to_json(joined), learn=False).endswith(
+            to_json(chunk)[1:]
+        ):
+            return MASK
+        return chunk
+
+    def _without_assignments(self, text: bytes, learn: bool) -> bytes:
+        lower = text.lower()
+        found = (match for pattern in _ASSIGNMENTS for match in pattern.finditer(lower))
+        kept, values, end = [], [], 0
+        for start, stop in sorted(match.span("value") for match in found if not _is_prose(match)):
+            if start >= end:
+                kept += [text[end:start], MASK.encode()]
+                values.append(text[start:stop].decode().strip("\\\"',; "))
+            end = max(end, stop)
+        if learn and values and len(self._known) < _MOST_KNOWN:
+            self._learn(filter(_MADE_UP.fullmatch, values[:_MOST_KNOWN]))
+        return b"".join([*kept, text[end:]])
+
+    def _hide(self, text: bytes, *, learn: bool) -> bytes:
+        text = self._without_assignments(text, learn)
         for secret in self._known:
             text = text.replace(secret, MASK.encode())
         for shape in _SHAPES:
@@ -73,6 +134,13 @@ class Secrets:
         # A number could also stand outside a string, where a mask would break the JSON.
         found = {to_json(value)[1:-1] for value in long if not value.replace(".", "").isdigit()}
         self._known = sorted(found.union(self._known), key=len, reverse=True)
+
+
+def _is_prose(match: re.Match[bytes]) -> bool:
+    """As in "Invalid token: it expired"."""
+    if match["sign"] != b":" or match[0].startswith(b"pass"):
+        return False
+    return bool(_AFTER_A_WORD.search(match.string, max(0, match.start() - 40), match.start()))
 
 
 def _masked(value: Any) -> Any:

@@ -1,0 +1,66 @@
+"""Secrets in what Claude reads and writes stay out of the trace."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autosteer.agents.claude.secrets import Secrets
+from tests.support.repos import write
+
+
+def test_a_password_in_a_file_that_claude_reads_or_writes_is_masked(app):
+    write(app.repo, {".env": "PORT=4711\nDB_PASSWORD=correct horse\n"})
+    read = {"file_path": str(app.repo / ".env")}
+    # The scripted model streams this in two halves, which part inside the value.
+    written = {"file_path": "b", "content": "API_TOKEN=" + "battery" * 20}
+    prompt = f"%%tool Read {json.dumps(read)} %%tool Write {json.dumps(written)}"
+    id = app.chat(prompt, mode="acceptEdits")
+    assert app.wait(id)["state"] == "idle" and "correct horse" in app.last_request()
+    trace = (app.home.traces / f"{id}.trace.jsonl").read_text()
+    assert "horse" not in trace and "battery" not in trace and "PORT=4711" in trace
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'export db_password = "a \\"hunter"',
+        "  password: hunter",
+        '{"clientSecret": "hunter", "port": 1}',
+        "SECRET_KEY_BASE=hunter",
+        "STRIPE_KEY='hunter'",
+        "MYSQL_PWD=hunter",
+        "SMTP_PASS=hunter",
+        "'api-key' => 'hunter',",
+        "Authorization: Basic hunter",
+        "//registry.example/:_authToken=hunter",
+    ],
+)
+def test_an_assignment_is_masked_and_the_next_line_is_not(line):
+    hidden = Secrets({}).hidden_in(f"{line}\nnext")
+    assert "hunter" not in hidden and hidden.endswith("\nnext")
+
+
+@pytest.mark.parametrize("text", ["Invalid token: it expired", "if token == x:", "max_tokens=5"])
+def test_prose_and_comparisons_stay(text):
+    assert Secrets({}).hidden_in(text) == text
+
+
+def test_a_secret_that_was_read_is_masked_when_it_is_quoted():
+    secrets = Secrets({})
+    secrets.hidden_in("DB_PASSWORD=hunter2hunter2")
+    assert "hunter" not in secrets.hidden_in("It is hunter2hunter2.")
+
+
+PIECES = st.sampled_from(
+    ["token", "PASSWORD", "=", ":", " ", '"', "'", "\\", "\n", "\t", "é", "a1"]
+)
+TEXT = st.lists(PIECES, max_size=14).map("".join)
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.dictionaries(TEXT, TEXT | st.integers(), max_size=1), max_size=3))
+def test_whatever_is_masked_is_still_json_of_the_same_shape(value):
+    masked = json.loads(Secrets({}).redacted(value))
+    assert list(map(len, masked)) == list(map(len, value))
