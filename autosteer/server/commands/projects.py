@@ -6,6 +6,7 @@ from autosteer.events.jobs import Job
 from autosteer.projects.folders import FolderListing, list_folders
 from autosteer.projects.model import Branches, Project, TrustReview
 from autosteer.projects.proposal import Proposal, propose
+from autosteer.projects.set_up_choices import SetUpChoices
 from autosteer.server.commands.refs import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
@@ -36,7 +37,7 @@ class ProjectRemoval(ProjectId):
 
 class ProjectSetUp(Model):
     current: Proposal
-    proposed: Proposal
+    proposed: Proposal  # only for the fields that nobody has set
 
 
 class ChosenSetUp(ProjectId, Proposal):
@@ -91,24 +92,22 @@ def propose_set_up(call: Call, which: ProjectId) -> ProjectSetUp:
     services.worktrees.relist(which.project_id)
     present = (w for w in services.worktrees.all(which.project_id) if not w.missing)
     first, catalog = next(present, None), services.worktrees.context.catalog
-    own = services.projects.settings(which.project_id).project
-    return ProjectSetUp(
-        current=Proposal(**{name: value for name, value in own if value}),
-        proposed=propose(catalog.reader(catalog.entry(first.id))) if first else Proposal(),
-    )
+    choices = _set_up_choices(call, which)
+    proposal = propose(catalog.reader(catalog.entry(first.id))) if first else Proposal()
+    return ProjectSetUp(current=choices.current, proposed=choices.for_the_gaps(proposal))
 
 
 @commands.add("project.setUp")
 def save_set_up(call: Call, chosen: ChosenSetUp) -> None:
+    """A field that is left out, or is as it was, is not saved."""
     call.require_person()
-    values = {
-        "copyFiles": chosen.copy_files,
-        "setupCommand": chosen.setup_command,
-        "runCommands": [each.model_dump() for each in chosen.run_commands],
-        "checkCommand": chosen.check_command,
-    }
-    path = Path(call.services.projects.get(chosen.project_id).path)
-    call.services.settings.set("project", {k: v or None for k, v in values.items()}, path)
+    values = chosen.model_dump(exclude_unset=True, exclude={"project_id"})
+    _set_up_choices(call, chosen).save(values)
+
+
+def _set_up_choices(call: Call, which: ProjectId) -> SetUpChoices:
+    root = Path(call.services.projects.get(which.project_id).path)
+    return SetUpChoices(call.services.settings, root)
 
 
 @commands.add("project.remove")

@@ -10,29 +10,44 @@ import { TextArea } from "../kit/Form";
 import { useSubmit } from "../kit/hooks";
 import { settingsChanged } from "../settings/revision";
 import { completed, RunCommands } from "./RunCommands";
-import { isEmpty } from "./setUp";
 import "./projects.css";
 
 interface SetUpDialogProps {
   projectId: string;
   found: ProjectSetUp;
+  isProposal: boolean;
   close: Close;
 }
 
-export function SetUpDialog({ projectId, found, close }: SetUpDialogProps) {
+type Values = ProjectSetUp["current"];
+
+const only = (
+  values: Values,
+  wanted: (value: Values[keyof Values], field: keyof Values) => boolean,
+) =>
+  Object.fromEntries(
+    Object.entries(values).filter(([field, value]) => wanted(value, field as keyof Values)),
+  ) as Partial<Values>;
+
+export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialogProps) {
   const name = useLive((live) => live.projects[projectId]?.name);
-  const isProposal = isEmpty(found.current) && !isEmpty(found.proposed);
-  const [values, setValues] = useState(isProposal ? found.proposed : found.current);
+  const proposed = isProposal ? only(found.proposed, (value) => value.length > 0) : {};
+  const [values, setValues] = useState({ ...found.current, ...proposed });
   const { copy_files, setup_command, run_commands: runs, check_command } = values;
   const { pending, problem, submit } = useSubmit();
   const change = (changed: Partial<typeof values>) => setValues({ ...values, ...changed });
   const saveAll = async () => {
-    await call("project.setUp", {
+    const chosen = {
       ...values,
-      project_id: projectId,
       copy_files: copy_files.filter((pattern) => pattern.trim()),
       run_commands: completed(runs),
-    });
+    };
+    // What is left as it was goes on following the repository's own file.
+    const changed = only(
+      chosen,
+      (value, field) => JSON.stringify(value) !== JSON.stringify(found.current[field]),
+    );
+    await call("project.setUp", { ...changed, project_id: projectId });
     settingsChanged();
     close();
   };
@@ -52,7 +67,7 @@ export function SetUpDialog({ projectId, found, close }: SetUpDialogProps) {
     >
       <p className="muted">
         {isProposal &&
-          "This is proposed from the repository's files, and runs only if you save it. "}
+          "What was not set yet is proposed from the repository's files, and runs only if you save it. "}
         Each worktree has ten ports of its own, from <code>$AUTOSTEER_PORT</code> up.
       </p>
       <div className="set-up stack">

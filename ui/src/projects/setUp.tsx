@@ -3,24 +3,25 @@ import { getSaved, save } from "../api/saved";
 import type { ProjectSetUp } from "../api/types";
 import { showDialog } from "../kit/dialogs";
 
-export const isEmpty = (values: ProjectSetUp["current"]) =>
+const isEmpty = (values: ProjectSetUp["current"]) =>
   Object.values(values).every((value) => value.length === 0);
 
-async function show(projectId: string, found: ProjectSetUp) {
+async function show(projectId: string, found: ProjectSetUp, isProposal: boolean) {
   const { SetUpDialog } = await import("./SetUpDialog");
   await showDialog("set-up", (close) => (
-    <SetUpDialog projectId={projectId} found={found} close={close} />
+    <SetUpDialog projectId={projectId} found={found} isProposal={isProposal} close={close} />
   ));
 }
 
 export async function editSetUp(project_id: string) {
-  await show(project_id, await call("project.propose", { project_id }));
+  const found = await call("project.propose", { project_id });
+  await show(project_id, found, isEmpty(found.current) && !isEmpty(found.proposed));
 }
 
-/** Once for each project, and only if its files suggest something. */
+/** Once for each project, and only if its files suggest something that is not set yet. */
 export async function proposeSetUp(project_id: string) {
   if (getSaved(`proposed:${project_id}`)) return;
   save(`proposed:${project_id}`, true);
   const found = await call("project.propose", { project_id });
-  if (isEmpty(found.current) && !isEmpty(found.proposed)) await show(project_id, found);
+  if (!isEmpty(found.proposed)) await show(project_id, found, true);
 }
