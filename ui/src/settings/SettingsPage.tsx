@@ -15,7 +15,7 @@ import { Callout, WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { moveFocus } from "../kit/keys";
 import { Picker } from "../kit/Menu";
-import { attempt } from "../kit/toasts";
+import { attempt, showToast } from "../kit/toasts";
 import { askForTrust } from "../projects/TrustDialog";
 import { Editor, type EditorProps, RunCommandsEditor } from "./editors";
 import { Decisions, HookRuns } from "./History";
@@ -54,6 +54,15 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
   };
   const save = (make: () => unknown) =>
     change(() => call("config.set", { key, value: make(), project_id: projectId }));
+  const reset = async () => {
+    if (await save(() => null)) {
+      const undo = async () => {
+        await call("config.set", { key, value: setting.value, project_id: projectId });
+        settingsChanged();
+      };
+      showToast({ message: `Reset ${title}`, undo });
+    }
+  };
   const Control = OWN_EDITORS[key] ?? Editor;
   const wide = WIDE.includes(editor) || /command$/i.test(key);
   return (
@@ -67,7 +76,7 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
           >
             {origin}
           </span>
-          {own && <IconButton icon={RotateCcw} label="Reset" onClick={() => save(() => null)} />}
+          {own && <IconButton icon={RotateCcw} label="Reset" onClick={reset} />}
           {own && projectId && (
             <IconButton
               icon={Users}
