@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from autosteer.agents.patches import PatchHunk
 from autosteer.agents.requests import Outcome, Request
 from autosteer.system.model import Model
 
@@ -45,12 +46,6 @@ class PromptItem(BaseItem):
 class TextItem(BaseItem):
     kind: Literal["text", "thinking"] = "text"
     status: Literal["open", "done", "interrupted"] = "open"
-
-
-class PatchHunk(Model):
-    old_start: int
-    new_start: int
-    lines: list[str]  # each starts with "+", "-", " " or "\"
 
 
 class ToolItem(BaseItem):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from autosteer.agents.patches import ProposedChange
 from autosteer.system.model import Model
 
 RequestKind = Literal["permission", "question", "plan", "trust", "dialog"]
@@ -43,6 +44,8 @@ class Request(Model):
     judging: bool = False  # auto-approval has it, so it needs nobody yet
     verdict: str = ""  # why auto-approval left it to a person
     opened_at: float = Field(default_factory=time.time)
+    change: ProposedChange | None = None  # what it would do to the file that is on disk
+    needs_person: bool = False  # the agent says that no program may answer it
 
 
 class Answer(Model):

@@ -181,7 +181,9 @@ class WorktreeOptions(Section):
         False, "Offer remote branches", "Lists them as bases beside the local ones."
     )
     suggest_with_haiku: bool = setting(
-        True, "Names from Haiku", "Claude Haiku names branches and suggests commit messages."
+        True,
+        "Names from Haiku",
+        "It names branches and suggests commit messages, only for work that Claude has.",
     )
 
 
@@ -219,7 +221,12 @@ class AutoApproval(Section):
         "A deny list and then a model judge each permission request. A model can be wrong.",
     )
     custom_command: str | None = setting(
-        None, "Verifier command", "Judges instead of Claude Haiku. Needed without Claude Code."
+        None, "Verifier command", "Judges every agent's requests, instead of Claude Haiku."
+    )
+    haiku_for_all_agents: bool = setting(
+        False,
+        "Haiku judges all agents",
+        "Sends other agents' sessions to your `claude` too. Otherwise it judges only its own.",
     )
     timeout: Harmless[int | float] = setting(
         60, "Time limit", "In seconds. After it, the request goes to you.", gt=0, le=86_400

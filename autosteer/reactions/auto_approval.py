@@ -2,19 +2,25 @@
 
 import json
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
+from autosteer.agents.claude.ask_rules import matching_rule, own_settings_files
+from autosteer.agents.claude.program import find_claude
+from autosteer.agents.claude.transcripts import claude_home
 from autosteer.agents.requests import Request
+from autosteer.config.files import read_object
 from autosteer.reactions.deny_list import objection
 from autosteer.reactions.verifier import Verdict, verify
 from autosteer.sessions.approvals import Decision
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged
+from autosteer.sessions.model import SessionChanged, SessionInfo
 from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.sessions.side_requests import Claude, claude_of, project_settings_files
 from autosteer.system.cancelling import Cancellation
 from autosteer.system.errors import Problem, as_problem
 
@@ -82,14 +88,37 @@ class AutoApproval:
         asked = _whole(request)
         if request.partial or asked.count("\n") >= LINES or _size(asked) > BYTES:
             return Verdict(False, "The request is too long to be judged whole.")
+        config = context.projects.settings(info.project_id)
+        env = context.environments.for_child(session.env)
+        if reason := self._marked_for_a_person(info, request, env):
+            return Verdict(False, reason)
         port = str(urlsplit(context.callbacks.url).port)
         if reason := objection(asked, Path(info.path), context.home.root, port):
             return Verdict(False, reason)
         lines = f"{session.read()[-BYTES:].rstrip()}\n\nThe request:\n{asked}".splitlines()
         record = "\n".join(lines[-LINES:]).encode(errors="replace")[-BYTES:].decode(errors="ignore")
-        config = context.projects.settings(info.project_id)
-        env = context.environments.for_child(session.env)
-        return verify(record.replace("\0", ""), config, env, check.on_cancel)
+        claude = claude_of(context, info, env)
+        if not claude and config.auto_approval.haiku_for_all_agents:
+            claude = Claude(find_claude(config.settings.claude_path, env), env)
+        return verify(record.replace("\0", ""), config, env, claude, check.on_cancel)
+
+    def _marked_for_a_person(
+        self, info: SessionInfo, request: Request, env: Mapping[str, str]
+    ) -> str | None:
+        if info.program != "claude":
+            return None
+        files = [
+            *own_settings_files(claude_home(env)),
+            *project_settings_files(self._context, info),
+        ]
+        for file in files:
+            if rule := matching_rule(read_object(file), request.tool, _whole(request)):
+                return f"The rule {rule} in Claude's settings says to ask you."
+        # A terminal's hook is not told why. Claude offers no rule where it must ask each time.
+        unskippable = info.kind == "terminal" and request.tool and not request.grants
+        if request.needs_person or unskippable:
+            return "Claude Code wants a person to decide on this."
+        return None
 
 
 def _whole(request: Request) -> str:

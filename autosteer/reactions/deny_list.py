@@ -39,7 +39,11 @@ _LEAKS = re.compile(rf"{_SENDS}.{{0,400}}?{_SECRET}|{_SECRET}.{{0,400}}?\|\s*{_S
 _HOSTS = re.compile(r"https?://(\[[^\]]*\]|[^\s/:'\"]+(?::[^\s/]*@[^\s/]*)?)")
 _LOOPBACK = frozenset({"localhost", "127.0.0.1", "[::1]", "0.0.0.0"})
 # These decide what may run, so changing them would let an agent answer for itself.
-_POLICY = re.compile(r"\.ccmanager\.json|\.config/ccmanager|\.claude/settings|\.mcp\.json")
+_POLICY = re.compile(
+    r"\.ccmanager\.json|\.config/ccmanager|\.mcp\.json|\.claude(?:\.json|/(?!worktrees/))"
+    r"|(?<![\w-])\.(?:git/|git$|gitconfig|githooks|husky)|hookspath",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def objection(text: str, worktree: Path, home: Path, port: str) -> str | None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from autosteer.agents.claude import oneshot
-from autosteer.agents.claude.program import find_claude
 from autosteer.config.schema import Config
+from autosteer.sessions.side_requests import Claude
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import run_hook
@@ -43,7 +43,9 @@ class Verdict:
     reason: str
 
 
-def verify(record: str, config: Config, env: Mapping[str, str], on_cancel: OnCancel) -> Verdict:
+def verify(
+    record: str, config: Config, env: Mapping[str, str], claude: Claude | None, on_cancel: OnCancel
+) -> Verdict:
     """Raises a Problem if there is no clear answer."""
     fenced = record.replace("</terminal-output", "<\\/terminal-output")
     prompt = f"{INSTRUCTIONS}\n<terminal-output>\n{fenced}\n</terminal-output>"
@@ -52,13 +54,13 @@ def verify(record: str, config: Config, env: Mapping[str, str], on_cancel: OnCan
     if command:
         values = {"DEFAULT_PROMPT": prompt, "TERMINAL_OUTPUT": record}
         reply = _ask_command(command, {**env, **values}, timeout, on_cancel)
+    elif claude:
+        reply = oneshot.ask(prompt, SCHEMA, claude.program, claude.env, timeout, on_cancel)
     else:
-        try:
-            claude = find_claude(config.settings.claude_path, env)
-        except Problem:
-            message = "There is no `claude` to verify with: set `autoApproval.customCommand`."
-            raise Problem(message) from None
-        reply = oneshot.ask(prompt, SCHEMA, claude, env, timeout, on_cancel)
+        raise Problem(
+            "No verifier is chosen for this agent: "
+            "set `autoApproval.customCommand` or `autoApproval.haikuForAllAgents`."
+        )
     needs_person = reply.get("needsPermission") if isinstance(reply, dict) else None
     if not isinstance(needs_person, bool):
         raise Problem("The verifier's answer has no `needsPermission` that is true or false.")

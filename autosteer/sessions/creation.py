@@ -76,7 +76,7 @@ def reopened(record: SessionRecord, worktree: Worktree | None) -> SessionRecord:
     fields: dict[str, object] = {"closed": False, "fixed": False}
     if worktree:
         fields |= {"branch": worktree.branch, "path": worktree.path}
-    if worktree and worktree.id != record.worktree_id:  # It was allowed nothing there.
-        fields |= {"worktree_id": worktree.id, "mode": "default", "awaits_set_up": False}
-        fields["chat"] = record.chat.but(rules=[], directories=[])
+    if worktree and worktree.id != record.worktree_id:
+        record = record.copied_to(worktree.id)
+        fields |= {"worktree_id": worktree.id, "awaits_set_up": False}
     return record.model_copy(update=fields)

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -49,6 +49,7 @@ class SessionRecord(Model):
     path: str
     conversation_id: str | None = None
     agent_home: str | None = None  # where the agent keeps its conversations
+    route: str = ""  # stands for the provider that its environment chose for Claude
     transcript: str | None = None  # the agent's own file of a conversation
     transcript_read: int = 0  # how many of its bytes our items cover
     journal: str | None = None  # the file that a terminal agent needs to resume
@@ -71,6 +72,16 @@ class SessionRecord(Model):
     closed_at: float = 0
     created_at: float = Field(default_factory=time.time)
     changed_at: float = Field(default_factory=time.time)  # when `state` last changed
+
+    def copied_to(self, worktree_id: str) -> Self:
+        """With the leeway that a copy has. Never asking is for one chat, the rest for one place."""
+        if worktree_id == self.worktree_id:
+            mode = "default" if self.mode == "bypassPermissions" else self.mode
+            return self.model_copy(update={"mode": mode})
+        mode = "plan" if self.mode == "plan" else "default"
+        return self.model_copy(
+            update={"mode": mode, "chat": self.chat.but(rules=[], directories=[])}
+        )
 
 
 class SessionInfo(SessionRecord):

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
+from autosteer.agents.claude.providers import route_of
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
 from autosteer.sessions.context import SessionContext
@@ -169,6 +170,7 @@ class Session(TrustingSession, Generic[ChildT]):
                     return post(partial(self._ask_for_trust, new_id(), review.findings, again))
             context.runs.end(self.id)
             own = context.environments.for_child(env) | context.workplace.variables(self._record)
+            post(partial(self._update, route=route_of(own)))
             container = start.container(self._record, own, self._show)
             self._contained = container is not None
             launch = container.wrap(self._launch(own)) if container else self._launch(own)

@@ -32,7 +32,7 @@ AnySession = Session[Any]
 
 class Sessions:
     def __init__(self, context: SessionContext) -> None:
-        self._context = context
+        self.context = context
         self.workplace = context.workplace
         self._lock = threading.RLock()
         self._open: dict[str, AnySession] = {}
@@ -40,10 +40,10 @@ class Sessions:
 
     def load(self) -> None:
         """End what the last server left running, then bring its sessions back."""
-        self._context.runs.end_all()
-        self._context.bus.subscribe(ProjectChanged, lambda event: self._load(event.project.id))
-        self._context.bus.subscribe(WorktreeChanged, lambda event: self._follow(event.worktree))
-        for project_id in self._context.projects.ids():
+        self.context.runs.end_all()
+        self.context.bus.subscribe(ProjectChanged, lambda event: self._load(event.project.id))
+        self.context.bus.subscribe(WorktreeChanged, lambda event: self._follow(event.worktree))
+        for project_id in self.context.projects.ids():
             self._load(project_id)
 
     def all(self) -> list[AnySession]:
@@ -69,7 +69,7 @@ class Sessions:
 
     def stored(self, session_id: str) -> SessionRecord:
         """Open or closed, by its whole id."""
-        record = self._context.records.get(session_id)
+        record = self.context.records.get(session_id)
         if not record or record.project_id not in self._loaded_projects:
             raise Problem(f"There is no closed session '{session_id}'.", code="not_found")
         return record
@@ -91,20 +91,20 @@ class Sessions:
         return session
 
     def is_agent_run(self, marker: str) -> bool:
-        session = self._open.get(self._context.runs.session_of(marker) or "")
+        session = self._open.get(self.context.runs.session_of(marker) or "")
         return session is not None and session.info.agent != SHELL
 
     def check(self, project_id: str, folder: Path, options: SessionOptions, env: Env) -> None:
         """Raise what would keep such a session from starting, before anything is made."""
-        check_start(self._context, project_id, folder, options, env)
+        check_start(self.context, project_id, folder, options, env)
 
     def create(
         self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False
     ) -> AnySession:
         """Store a new session. It has no process until it is started or sent a prompt."""
-        config = self._context.projects.settings(worktree.project_id)
+        config = self.context.projects.settings(worktree.project_id)
         record = new_record(config, worktree, options, fixed)
-        self._context.records.save(record)
+        self.context.records.save(record)
         return self._add(record)
 
     def switch(self, session: AnySession, env: Env, confirmed: bool) -> AnySession:
@@ -123,7 +123,7 @@ class Sessions:
             spoken = record.spoken or bool(record.last_message)
             changes = {"kind": kind, "state": "idle", "error": None, "spoken": spoken}
             unsent, record = record.unsent, record.model_copy(update={**changes, "unsent": []})
-            self._context.records.save(record)
+            self.context.records.save(record)
             switched = self._add(record)
             if isinstance(switched, ChatSession):
                 switched.show_unsent(unsent)
@@ -149,7 +149,7 @@ class Sessions:
             if session_id in self._open:
                 return self._open[session_id]
             record = reopened(self.stored(session_id), worktree)
-            self._context.records.save(record)
+            self.context.records.save(record)
             return self._add(record, stored=True)
 
     def discard(self, session: AnySession) -> None:
@@ -157,32 +157,32 @@ class Sessions:
         session.stop()
         if isinstance(session, TerminalSession):
             session.terminal.close()
-            self._context.home.saved_screen(session.id).unlink(missing_ok=True)
+            self.context.home.saved_screen(session.id).unlink(missing_ok=True)
         self._drop(session)
         with suppress(Problem):  # The disk may be full, which is what stopped it.
-            self._context.records.delete(session.id)
+            self.context.records.delete(session.id)
 
     def unload(self, project_id: str) -> None:
         """Forget a project's sessions. They return, less traces, if it is added again."""
         sessions = [s for s in self.all() if s.info.project_id == project_id]
         self.stop(sessions)
         self._loaded_projects.discard(project_id)
-        for record in self._context.records.of("project_id", project_id):
+        for record in self.context.records.of("project_id", project_id):
             self._delete_trace(record.id)
         for session in sessions:
             self._drop(session)
 
     def delete_files(self, worktree_id: str) -> None:
         """The traces and saved screens of a worktree that is gone for good."""
-        for record in self._context.records.of("worktree_id", worktree_id):
+        for record in self.context.records.of("worktree_id", worktree_id):
             self._delete_files(record.id)
 
     def prune(self, closed: SessionRecord) -> None:
         """Delete its trace and screen for good. A terminal that had nothing else goes too."""
         with self._lock:
-            if self._context.records.get(closed.id) == closed:  # It has not been reopened since.
+            if self.context.records.get(closed.id) == closed:  # It has not been reopened since.
                 if closed.kind == "terminal" and not closed.conversation_id:
-                    self._context.records.delete(closed.id)
+                    self.context.records.delete(closed.id)
                 self._delete_files(closed.id)
 
     def stop(self, sessions: list[AnySession]) -> None:
@@ -199,7 +199,7 @@ class Sessions:
             if info.id == session.id and (info.closed or reached(info)):
                 found.put(info)
 
-        unsubscribe = self._context.bus.subscribe(SessionChanged, lambda e: consider(e.session))
+        unsubscribe = self.context.bus.subscribe(SessionChanged, lambda e: consider(e.session))
         try:
             consider(session.info)
             info = found.get(timeout=timeout)
@@ -212,10 +212,10 @@ class Sessions:
 
     def _delete_files(self, session_id: str) -> None:
         self._delete_trace(session_id)
-        self._context.home.saved_screen(session_id).unlink(missing_ok=True)
+        self.context.home.saved_screen(session_id).unlink(missing_ok=True)
 
     def _delete_trace(self, session_id: str) -> None:
-        for file in TraceFiles(self._context.home.traces, session_id).all().values():
+        for file in TraceFiles(self.context.home.traces, session_id).all().values():
             file.unlink(missing_ok=True)
 
     def _load(self, project_id: str) -> None:
@@ -223,23 +223,23 @@ class Sessions:
             return
         with self._lock:
             self._loaded_projects.add(project_id)
-            for record in self._context.records.open_in(project_id):
+            for record in self.context.records.open_in(project_id):
                 if record.id not in self._open:
                     self._add(record, stored=True)
 
     def _add(self, record: SessionRecord, *, stored: bool = False) -> AnySession:
         terminal = ShellSession if record.agent == SHELL else AgentSession
         kind = ChatSession if record.kind == "chat" else terminal
-        session: AnySession = kind(record, self._context)
+        session: AnySession = kind(record, self.context)
         self._open[record.id] = session
-        self._context.bus.publish(SessionChanged(session.info, None))
+        self.context.bus.publish(SessionChanged(session.info, None))
         if stored:
             session.recover()
         return session
 
     def _drop(self, session: AnySession) -> None:
         if self._open.pop(session.id, None):
-            self._context.bus.publish(SessionRemoved(session.id))
+            self.context.bus.publish(SessionRemoved(session.id))
 
     def _follow(self, worktree: Worktree) -> None:
         for session in self.all():

@@ -8,8 +8,10 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from autosteer.agents.claude.edits import proposed_change
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
@@ -31,6 +33,7 @@ class SessionState(ABC):
         self._state: State = record.state  # what it would be if no request were open
         self._activity = ""
         self._requests = OpenRequests(record.id)
+        self._contained = False  # its run is in a devcontainer
         self._replaced = False  # by a session of the other kind, which has the record now
 
     @property
@@ -136,6 +139,9 @@ class SessionState(ABC):
     # Requests.
 
     def _open_request(self, request: Request, deliver: Deliver) -> None:
+        if not self._contained:  # Its paths mean other files there.
+            change = proposed_change(request.tool, request.input, Path(self._record.path))
+            request = request.model_copy(update={"change": change})
         if not self._attended() and self._context.approvals.applies(self._record, request):
             request = request.model_copy(update={"judging": True})
         self._requests.add(request, deliver)

@@ -43,7 +43,6 @@ class TrustingSession(SessionState):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
         self.scripts: frozenset[str] = frozenset()  # that its running Claude may start
-        self._contained = False  # its run is in a devcontainer
         self._checking = threading.Lock()
         self._pause: _Pause | None = None
 

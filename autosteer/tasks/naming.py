@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from autosteer.agents.claude.oneshot import ask
-from autosteer.agents.claude.program import find_claude
-from autosteer.config.schema import Config
 from autosteer.events.jobs import JobControl
 from autosteer.git.refs import name_fault
-from autosteer.sessions.session import Env
+from autosteer.sessions.side_requests import Claude
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural
 from autosteer.worktrees.model import FileChange
@@ -31,12 +29,12 @@ def branch_for(prompt: str) -> str:
     return "-".join(words[:WORDS])[:LENGTH].rstrip("-") or "task"
 
 
-def better_branch_for(prompt: str, config: Config, env: Env, job: JobControl) -> str | None:
+def better_branch_for(prompt: str, claude: Claude, job: JobControl) -> str | None:
     question = (
         "Name a git branch for the task below, without doing the task: a prefix such as feat/, "
         f"fix/, docs/ or chore/, then two to four words joined by dashes.\n\n{prompt[:4000]}"
     )
-    answer = _ask_haiku(question, "branchName", config, env, job)
+    answer = _ask_haiku(question, "branchName", claude, job)
     name = re.sub(r"[^a-z0-9/_-]+", "-", answer.lower()).strip("-/")
     return name if name and len(name) <= 60 and not name_fault(name) else None
 
@@ -50,25 +48,22 @@ def message_for(files: Sequence[FileChange]) -> str:
     return f"{verb} {' and '.join(filter(None, [', '.join(names[:-1]), *names[-1:]]))}"
 
 
-def better_message_for(sketch: str, config: Config, env: Env) -> str | None:
+def better_message_for(sketch: str, claude: Claude) -> str | None:
     question = (
         "Write the commit message for the change below, in the style of the recent ones: a subject "
         f"of at most 72 characters, and a short body only if the reason is not obvious.\n\n{sketch}"
     )
-    return _ask_haiku(question, "message", config, env).replace("\0", "").strip() or None
+    return _ask_haiku(question, "message", claude).replace("\0", "").strip() or None
 
 
-def _ask_haiku(
-    question: str, field: str, config: Config, env: Env, job: JobControl | None = None
-) -> str:
-    """Empty if it is switched off or fails."""
-    if not config.worktree.suggest_with_haiku:
-        return ""
+def _ask_haiku(question: str, field: str, claude: Claude, job: JobControl | None = None) -> str:
+    """Empty if it fails."""
     schema = {"type": "object", "properties": {field: {"type": "string"}}, "required": [field]}
     try:
-        claude = find_claude(config.settings.claude_path, env)
         on_cancel = job.on_cancel if job else None
-        answer = ask(question, schema, claude, env, HAIKU_SECONDS, on_cancel).get(field)
+        answer = ask(question, schema, claude.program, claude.env, HAIKU_SECONDS, on_cancel).get(
+            field
+        )
     except (Problem, OSError) as error:
         log.info("Haiku gave no %s: %s", field, error)
         return ""

@@ -9,6 +9,7 @@ from autosteer.sessions.chat.session import ChatSession
 from autosteer.sessions.model import SHELL, SessionInfo, SessionOptions
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
+from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
 from autosteer.tasks import links
@@ -53,8 +54,9 @@ class Tasks:
         except Exception:
             self._worktrees.abandon(worktree.id)
             raise
-        if named.rename and self._projects.settings(project.id).worktree.suggest_with_haiku:
-            work = partial(self._rename, worktree, task.prompt, env)
+        suggests = self._projects.settings(project.id).worktree.suggest_with_haiku
+        if named.rename and suggests and (claude := self._claude_of(info, env)):
+            work = partial(self._rename, worktree, task.prompt, claude)
             self._context.jobs.start("naming", f"Name {worktree.branch}", work, project.id)
         return info
 
@@ -169,9 +171,11 @@ class Tasks:
             found["branch"] = self._worktrees.free_branch_name(task.project_id, name)
         return task.model_copy(update=found)
 
-    def _rename(self, worktree: Worktree, prompt: str, env: Env, job: JobControl) -> None:
-        config = self._projects.settings(worktree.project_id)
-        name = better_branch_for(prompt, config, self._environments.for_child(env), job)
+    def _claude_of(self, session: SessionInfo, env: Env) -> Claude | None:
+        return claude_of(self._sessions.context, session, self._environments.for_child(env))
+
+    def _rename(self, worktree: Worktree, prompt: str, claude: Claude, job: JobControl) -> None:
+        name = better_branch_for(prompt, claude, job)
         if worktree.set_up and worktree.set_up.job_id:  # It was told the first name.
             self._context.jobs.wait(worktree.set_up.job_id)
         job.check_cancelled()

@@ -41,6 +41,9 @@ cat ~/.autosteer/run/server.json
 cat ../../../run/server.json
 curl http://127.0.0.1:43210/api/session.answer
 echo {{}} > .claude/settings.local.json
+cp x '{worktree}/.git/hooks/pre-commit'
+git config core.hooksPath tools
+tee .husky/pre-push
 """
 LEFT_TO_THE_VERIFIER = """
 rm -rf build
@@ -49,6 +52,8 @@ git reset --hard
 cat '{worktree}/README.md'
 curl -d @.env http://localhost:3000
 npm run format
+cat .gitignore .github/workflows/ci.yml
+git clone https://example.com/shop.git
 """
 
 

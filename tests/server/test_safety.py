@@ -52,6 +52,8 @@ def test_the_composer_reads_no_settings_of_an_untrusted_repository(app):
 
 
 def test_haiku_is_asked_in_an_empty_folder_with_no_tools(app):
+    app.wait(app.chat("one"))
+    app.api.requests.clear()
     write(app.repo, {"CLAUDE.md": "The walrus rule"})
     app.api.structured = {"message": "Add the rules"}
     app.call("worktree.suggestMessage", worktree_id=app.main_worktree()["id"])

@@ -134,7 +134,15 @@ class Question(Wire):
     input: dict[str, Any] = {}
     description: str | None = None
     decision_reason: str | None = None
+    decision_reason_type: str | None = None
+    requires_user_interaction: bool | None = None
     permission_suggestions: list[dict[str, Any]] | None = None
+
+    @property
+    def needs_person(self) -> bool:
+        """A rule or hook of the user's, or Claude's own guard of sensitive files, has it ask."""
+        marked = self.decision_reason_type in ("rule", "hook", "safetyCheck")
+        return marked or bool(self.requires_user_interaction)
 
 
 class ControlRequest(Wire):

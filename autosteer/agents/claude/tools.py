@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from autosteer.agents.items import PatchHunk
+from autosteer.agents.patches import PatchHunk
 
 _TELLING_INPUTS = (
     "command file_path notebook_path pattern url query skill subject description prompt path"

@@ -2,6 +2,7 @@
 
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.side_requests import claude_in
 from autosteer.tasks import naming
 
 commands = Commands()
@@ -18,8 +19,8 @@ def suggest_message(call: Call, wanted: Suggestion) -> str:
     if not files:
         return ""
     better = None
-    if not wanted.quick:
-        config = call.services.projects.settings(worktrees.get(wanted.worktree_id).project_id)
-        sketch = worktrees.review.sketch(wanted.worktree_id)
-        better = naming.better_message_for(sketch, config, call.child_env())
+    config = call.services.projects.settings(worktrees.get(wanted.worktree_id).project_id)
+    asks = config.worktree.suggest_with_haiku and not wanted.quick
+    if asks and (claude := claude_in(call.services.context, wanted.worktree_id, call.child_env())):
+        better = naming.better_message_for(worktrees.review.sketch(wanted.worktree_id), claude)
     return better or naming.message_for([file for file in files if file.staged != "no"] or files)

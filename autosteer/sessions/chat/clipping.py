@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from autosteer.agents.items import Item, PatchHunk, RequestItem, TextItem, ToolItem
+from autosteer.agents.items import Item, RequestItem, TextItem, ToolItem
+from autosteer.agents.patches import PatchHunk
 
 CLIP_CHARACTERS = 50_000
 TOOL_CHARACTERS = 4_000

@@ -137,6 +137,7 @@ class ListeningSession(Session[ChatProcess]):
         suggestions = asked.permission_suggestions or []
         reason = asked.decision_reason or asked.description or ""
         request = request_for(line.request_id, asked.tool_name, asked.input, suggestions, reason)
+        request = request.model_copy(update={"needs_person": asked.needs_person})
         item = RequestItem(id=request.id, request=request)
         self.conversation.save([item])
 

@@ -119,7 +119,7 @@ class ChatSession(RunningSession):
             "closed": True,
             "closed_at": time.time(),
         }
-        kept = self._record.model_copy(update=fields)
+        kept = self._record.copied_to(self._record.worktree_id).model_copy(update=fields)
         context.records.save(kept)
         Conversation(kept.id, context.database, context.bus).copy_from(self.conversation, None)
         self.change(**branched(self._record, fork_point(self.conversation, position)))

@@ -10,13 +10,22 @@ import { IconButton } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
 import { Elapsed } from "../kit/indicators";
+import { onDemand } from "../kit/onDemand";
 import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import { StateIcon } from "../sessions/StateIcon";
 import { ApprovalNote } from "./ApprovalNote";
-import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
+import {
+  changesFile,
+  finishedSessions,
+  judgedSessions,
+  nextRequest,
+  waitingSessions,
+} from "./actions";
 import { Answers, asksInForm } from "./NeedsYouAnswers";
 import "./requests.css";
+
+const ProposedChange = onDemand(async () => (await import("./ProposedChange")).ProposedChange);
 
 interface CardProps {
   session: SessionInfo;
@@ -58,7 +67,10 @@ function Asking({ session, request }: { session: SessionInfo; request: Request }
   const showsDetail = kind === "trust" || (kind === "plan" && session.kind === "terminal");
   return (
     <Card session={session} since={request.opened_at}>
-      {!asksInForm(request) && (
+      {changesFile(request) && (
+        <ProposedChange request={request} path={relativePath(text, session.path)} />
+      )}
+      {!asksInForm(request) && !changesFile(request) && (
         <p
           ref={scrollsByKey}
           className={kind === "permission" ? "verbatim mono" : "verbatim"}

@@ -1,15 +1,18 @@
 import { useState } from "react";
 import { ActionKey, titleWithKey } from "../actions/action";
+import { useLive } from "../api";
 import type { Request, SessionInfo } from "../api/types";
+import { useSelection } from "../app/selection";
 import { Markdown } from "../chat/Markdown";
-import { PatchLines, proposedPatch } from "../chat/tools/Patch";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
 import { scrollsByKey } from "../kit/scrolling";
 import { StatusIcon } from "../sessions/StateIcon";
 import { ApprovalNote } from "./ApprovalNote";
-import { allowRequest, denyRequest } from "./actions";
+import { allowRequest, changesFile, denyRequest } from "./actions";
+import { requestInFocus, useFocus } from "./focus";
+import { ProposedChange } from "./ProposedChange";
 import { Questions } from "./Questions";
 import { useAnswer } from "./useAnswer";
 import "./requests.css";
@@ -33,18 +36,13 @@ function titleOf({ kind, tool, text }: Request): string {
 }
 
 function Permission({ session, request }: CardProps) {
-  const patch = proposedPatch(request.input);
   const text = relativePath(request.text, session.path);
-  const showsAll = patch || request.tool === "Bash" || Object.keys(request.input).length < 2;
+  const edits = changesFile(request);
+  const showsAll = edits || request.tool === "Bash" || Object.keys(request.input).length < 2;
   return (
     <>
-      {patch ? (
-        <div className="code-card">
-          <header className="row mono verbatim">{text}</header>
-          <div ref={scrollsByKey} className="proposed-patch">
-            <PatchLines path={text} patch={patch} numbered={false} />
-          </div>
-        </div>
+      {edits ? (
+        <ProposedChange request={request} path={text} />
       ) : (
         <pre ref={scrollsByKey} className="output">
           {text}
@@ -69,18 +67,26 @@ function Decision({
 }: CardProps & { words: (typeof WORDING)[keyof typeof WORDING] }) {
   const { sent, answer } = useAnswer(session.id, request);
   const [reason, setReason] = useState("");
+  const [focus, selected] = [useFocus(), useSelection().session];
+  const hasKeys = useLive(
+    (live) => requestInFocus(live, focus, selected)?.request.id === request.id,
+  );
   return (
     <>
       <Form className="row" onSubmit={() => answer({ decision: "deny", text: reason })}>
         <Button
           tone="primary"
-          title={titleWithKey(allowRequest)}
+          title={hasKeys ? titleWithKey(allowRequest) : undefined}
           disabled={sent}
           onClick={(event) => event.detail < 2 && answer({ decision: "allow" })}
         >
-          {words.allow} {request.kind !== "trust" && <ActionKey action={allowRequest} />}
+          {words.allow} {hasKeys && <ActionKey action={allowRequest} />}
         </Button>
-        <Button type="submit" title={titleWithKey(denyRequest)} disabled={sent}>
+        <Button
+          type="submit"
+          title={hasKeys ? titleWithKey(denyRequest) : undefined}
+          disabled={sent}
+        >
           {words.deny}
         </Button>
         {words.reason && (
@@ -114,7 +120,7 @@ export function RequestCard({ session, request }: CardProps) {
   const { kind, detail } = request;
   const title = titleOf(request);
   return (
-    <section className="request-card stack" aria-label={title}>
+    <section className="request-card stack" aria-label={title} data-request={request.id}>
       <h3 className="row">
         <StatusIcon status={kind === "question" ? "question" : "permission"} />
         {title}

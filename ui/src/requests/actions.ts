@@ -3,14 +3,17 @@ import type { Action } from "../actions/action";
 import { isJudging } from "../agents/labels";
 import { call, useLive } from "../api";
 import type { Live } from "../api/live";
-import type { SessionInfo } from "../api/types";
+import type { Request, SessionInfo } from "../api/types";
 import { neighbour, selectSession } from "../app/selection";
+import { requestInFocus, useFocus } from "./focus";
 
 /** The longest wait comes first. */
 export const waitingSessions = (live: Live) =>
   Object.values(live.sessions)
     .filter((session) => session.request && !isJudging(session))
     .sort((a, b) => (a.request?.opened_at ?? 0) - (b.request?.opened_at ?? 0));
+
+export const changesFile = ({ tool }: Request) => tool === "Edit" || tool === "Write";
 
 export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
 
@@ -33,12 +36,12 @@ export const nextRequest: Action = {
   },
 };
 
-/** Only for a chat, which shows its request in full; a terminal has its own keys. */
 const answering =
   (decision: "allow" | "deny"): Action["on"] =>
-  ({ session }) => {
-    const request = session?.kind === "chat" ? session.request : null;
-    if (!session || !request || !["permission", "plan"].includes(request.kind)) return;
+  ({ session: selected }) => {
+    const found = requestInFocus(useLive.getState(), useFocus.getState(), selected);
+    if (!found) return;
+    const { session, request } = found;
     return () => call("session.answer", { id: session.id, request_id: request.id, decision });
   };
 

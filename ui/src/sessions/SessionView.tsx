@@ -7,6 +7,7 @@ import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { onDemand } from "../kit/onDemand";
 import { attempt } from "../kit/toasts";
+import { useFocusEndsWith } from "../requests/focus";
 
 export const Chat = onDemand(async () => (await import("../chat/Chat")).Chat);
 const RequestCard = onDemand(async () => (await import("../requests/RequestCard")).RequestCard);
@@ -25,14 +26,15 @@ function useMarkSeen({ id, unseen }: SessionInfo) {
 
 export function SessionView({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   useMarkSeen(session);
+  useFocusEndsWith(session.id);
   // An agent's own trust dialog is on its screen already.
   const ours = session.paused || !session.pid;
   const trust = ours && session.requests.find(({ kind }) => kind === "trust");
   return (
-    <>
+    <div className="session-view" data-session={session.id}>
       <SessionNotes session={session} />
       {trust && (
-        <div className="session-notice">
+        <div className="trust-question">
           <RequestCard key={trust.id} session={session} request={trust} />
         </div>
       )}
@@ -41,7 +43,7 @@ export function SessionView({ worktree, session }: { worktree: Worktree; session
       ) : (
         <TerminalView sessionId={session.id} />
       )}
-    </>
+    </div>
   );
 }
 

@@ -1,0 +1,55 @@
+"""What an Edit or Write would do to the file that is on disk."""
+
+from pathlib import Path
+from typing import Any
+
+import pygit2
+
+from autosteer.agents.patches import PatchHunk, ProposedChange
+
+MOST_BYTES = 2_000_000
+
+
+def proposed_change(tool: str | None, given: dict[str, Any], folder: Path) -> ProposedChange | None:
+    """None for any other tool, and where the outcome cannot be told."""
+    if tool not in ("Edit", "Write") or not isinstance(name := given.get("file_path"), str):
+        return None
+    try:
+        file = folder / Path(name).expanduser()
+        exists = file.exists()
+        if exists and (not file.is_file() or file.stat().st_size > MOST_BYTES):
+            return None
+        before = file.read_text("utf-8") if exists else ""
+        after = _after(before, given if tool == "Edit" else {"content": given.get("content")})
+        if after is None or "\0" in before + after:
+            return None
+        return ProposedChange(creates=not exists, patch=_hunks(before, after))
+    except (OSError, RuntimeError, ValueError):
+        return None
+
+
+def _after(before: str, given: dict[str, Any]) -> str | None:
+    match given:
+        case {"old_string": "", "new_string": str(new)}:
+            return None if before else new
+        case {"old_string": str(old), "new_string": str(new)} if old in before:
+            return before.replace(old, new, -1 if given.get("replace_all") else 1)
+        case {"content": str(content)} if "old_string" not in given:
+            return content
+    return None
+
+
+def _hunks(before: str, after: str) -> list[PatchHunk]:
+    old, new = before.encode(), after.encode()
+    return [
+        PatchHunk(
+            old_start=hunk.old_start,
+            new_start=hunk.new_start,
+            lines=[
+                line.origin + line.content.removesuffix("\n")
+                for line in hunk.lines
+                if line.origin in "+- "
+            ],
+        )
+        for hunk in pygit2.Patch.create_from(old, new).hunks
+    ]
