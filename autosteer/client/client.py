@@ -14,11 +14,14 @@ from autosteer.system.paths import Home
 if TYPE_CHECKING:
     from autosteer.client.sockets import ServerSocket
 
+CANCEL_HEADER = "AutoSteer-Cancel"
+
 
 class Client:
     def __init__(self, address: Address) -> None:
         self.address = address
         self.port = address.port
+        self._is_interrupted = False
 
     @property
     def url(self) -> str:
@@ -46,17 +49,26 @@ class Client:
         return cls(address)
 
     def call(self, command: str, /, **arguments: object) -> Any:
-        """What the command starts gets this process's environment."""
+        """What the command starts gets this process's environment.
+
+        Its jobs are cancelled if this process ends. After Ctrl+C they are too, but the answer is
+        still awaited, since only the server knows whether it was too late.
+        """
+        if self._is_interrupted:
+            self._is_interrupted = False
+            raise KeyboardInterrupt
         body = json.dumps(self._context() | arguments).encode()
         head = (
             f"POST /api/{command} HTTP/1.0\r\nHost: 127.0.0.1:{self.port}\r\n"
             f"Authorization: Bearer {self._token()}\r\nContent-Type: application/json\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n"
+            f"{CANCEL_HEADER}: on-close\r\nContent-Length: {len(body)}\r\n\r\n"
         )
         try:
             with socket.socket() as connection:
                 connection.connect(("127.0.0.1", self.port))
                 connection.sendall(head.encode() + body)
+                if not command.endswith(".wait"):
+                    self._await_answer(connection)
                 with connection.makefile("rb") as response:
                     status, length = response.readline().split()[1], -1
                     while header := response.readline().strip().lower():
@@ -87,6 +99,13 @@ class Client:
         """Returns when it and its agents are gone."""
         self.call("server.stop")
         self.address.wait_until_gone()
+
+    def _await_answer(self, connection: socket.socket) -> None:
+        try:
+            connection.recv(1, socket.MSG_PEEK)
+        except KeyboardInterrupt:
+            self._is_interrupted = True
+            connection.shutdown(socket.SHUT_WR)
 
     def _context(self) -> dict[str, object]:
         return {"environment": dict(os.environ)}

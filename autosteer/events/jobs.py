@@ -2,15 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeVar
 
 from autosteer.events.bus import Bus
 from autosteer.events.scheduler import Scheduler
-from autosteer.system.cancelling import Cancellation
+from autosteer.system.cancelling import Cancellation, OnCancel
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure, Model, new_id
 
@@ -90,6 +90,7 @@ class Jobs:
         self._scheduler = scheduler
         self._lock = threading.Lock()
         self._jobs: dict[str, JobControl] = {}
+        self._caller = threading.local()
 
     def start(
         self,
@@ -111,7 +112,19 @@ class Jobs:
         project_id: str | None = None,
     ) -> Result:
         """Run `work` on this thread, while clients can watch and cancel it."""
-        return self._run(self._add(kind, title, project_id), work)
+        control = self._add(kind, title, project_id)
+        if on_cancel := getattr(self._caller, "on_cancel", None):
+            on_cancel(lambda: None if control.finished.is_set() else control.cancel())
+        return self._run(control, work)
+
+    @contextmanager
+    def cancelled_with(self, on_cancel: OnCancel | None) -> Iterator[None]:
+        """The jobs that this thread runs inside are cancelled along with whoever asked for them."""
+        self._caller.on_cancel = on_cancel
+        try:
+            yield
+        finally:
+            self._caller.on_cancel = None
 
     def all(self) -> list[Job]:
         return [control.job for control in list(self._jobs.values())]
@@ -154,6 +167,7 @@ class Jobs:
 
     def _run(self, control: JobControl, work: Callable[[JobControl], Result]) -> Result:
         try:
+            control.check_cancelled()
             result = work(control)
             control.update(state="done", result=result if isinstance(result, str) else None)
             return result

@@ -10,9 +10,11 @@ from flask import Flask, Response, g, jsonify, request, send_from_directory
 from flask_sock import Sock
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from autosteer.client.client import CANCEL_HEADER
 from autosteer.server.commands import all_commands
 from autosteer.server.commands.registry import Call
 from autosteer.server.gate import SUBPROTOCOL, install_gate
+from autosteer.server.hangup import Hangup
 from autosteer.server.services import Services
 from autosteer.server.sockets import Socket
 from autosteer.server.streams.catalog import STREAMS
@@ -65,7 +67,11 @@ def create_app(services: Services, port: int) -> Flask:
         env = arguments.pop("environment", g.env)
         if not isinstance(env, dict) or not all(isinstance(v, str) for v in env.values()):
             raise Problem("Bad input: `environment` must map names to text.", code="bad_input")
-        result = commands[name].run(Call(services, env), arguments)
+        # A page that is reloaded or closed still wants what it asked for.
+        is_tied = CANCEL_HEADER in request.headers
+        hangup = Hangup(request.environ["werkzeug.socket"])
+        with services.jobs.cancelled_with(hangup.on_cancel if is_tied else None):
+            result = commands[name].run(Call(services, env), arguments)
         if name != "log.write":
             log.debug("%s took %.0f ms", name, 1000 * (time.monotonic() - began))
         return Response(result, mimetype="application/json")
