@@ -5,7 +5,7 @@ import time
 import click
 
 from autosteer.cli.base import Cli, command, table, yes_option
-from autosteer.system.words import plural
+from autosteer.system.words import plural, some_of
 
 
 @click.group()
@@ -22,7 +22,12 @@ def list_trash(cli: Cli) -> None:
             item["name"],
             time.strftime("%Y-%m-%d %H:%M", time.localtime(item["removed_at"])),
             f"{item['size'] / 1e6:.1f} MB",
-            "; ".join(item["unmerged"]),
+            "; ".join(
+                [
+                    *item["unmerged"],
+                    *[f"ignored: {some_of(item['ignored'], 5)}"] * bool(item["ignored"]),
+                ]
+            ),
         )
         for item in items
     )

@@ -98,14 +98,14 @@ def conflicts(cli: Cli) -> None:
 def merge(
     cli: Cli, branches: tuple[str, ...], squash: bool, rebase: bool, yes: bool, **options: object
 ) -> None:
-    """Land worktrees in their parents, one after another."""
+    """Merge worktrees into their parents, one after another."""
     wanted = {"worktree_ids": _ids(cli, branches), "method": _method(squash, rebase), **options}
     outcomes = cli.call_with_consent("worktree.land", yes or bool(options["message"]), **wanted)
     landed = [outcome["landed"] for outcome in outcomes if outcome["landed"]]
     lines = [
         f"Landed {each['branch']} in {each['parent']} ({plural(each['commits'], 'commit')})."
         if each["commits"]
-        else f"{each['parent']} already has all the commits of {each['branch']}."
+        else f"{each['parent']} already has all the changes of {each['branch']}."
         for each in landed
     ]
     if landed:
@@ -129,8 +129,17 @@ def update(cli: Cli, branch: str, rebase: bool) -> None:
 @branch_argument
 def unmerge(cli: Cli, branch: str) -> None:
     """Take back a worktree's last merge or update."""
-    cli.call("worktree.unland", worktree_id=cli.worktree(branch)["id"])
-    cli.show(cli.worktree(branch), "The branches are back where they were.")
+    back = cli.call("worktree.unland", worktree_id=cli.worktree(branch)["id"])
+    cli.show(back, "The branches are back where they were.")
+
+
+@command(worktree, "parent")
+@branch_argument
+@click.argument("parent")
+def change_parent(cli: Cli, branch: str, parent: str) -> None:
+    """Change the branch that a worktree is compared with and merged into."""
+    changed = cli.call("worktree.parent", worktree_id=cli.worktree(branch)["id"], parent=parent)
+    cli.show(changed, f"The parent of {branch} is now {parent}.")
 
 
 @command(worktree)
@@ -149,7 +158,11 @@ def fix(cli: Cli, branch: str, topic: str | None) -> None:
 @command(worktree)
 @click.argument("branches", metavar="[BRANCH]...", nargs=-1)
 @click.option("--merged", is_flag=True, help="All that have been merged.")
-@click.option("--keep-branch/--delete-branch", default=None, help="By default, ours go too.")
+@click.option(
+    "--keep-branch/--delete-branch",
+    default=None,
+    help="By default, only a branch that AutoSteer made is deleted.",
+)
 @click.option("--skip-hook", is_flag=True, help="Do not run the pre_removal hook.")
 @yes_option
 def remove(cli: Cli, branches: tuple[str, ...], merged: bool, yes: bool, **options: object) -> None:
@@ -171,7 +184,7 @@ def remove(cli: Cli, branches: tuple[str, ...], merged: bool, yes: bool, **optio
 @command(worktree)
 @branch_argument
 def restore(cli: Cli, branch: str) -> None:
-    """Bring a worktree back from the trash, with its sessions."""
+    """Bring back a worktree that is in the trash or has lost its folder."""
     name = str(Path(branch).resolve()) if branch.startswith(("/", ".")) else branch
     item = cli.call("trash.find", project_id=cli.project["id"], name=name)
     restored = cli.call("trash.restore", worktree_id=item["worktree_id"])
@@ -214,7 +227,7 @@ def _summary(worktree: Any) -> str:
     set_up, pull = worktree["set_up"], worktree["pull"]
     notes = [
         (place + "+{added} -{deleted}").format(**worktree),
-        worktree["merged"] and "merged",
+        worktree["in_parent"] and ("merged" if worktree["merged"] else f"in {worktree['parent']}"),
         worktree["operation"] and f"in a {worktree['operation']}",
         set_up and f"set-up {set_up['state']}",
         pull and f"#{pull['number']} {pull['state']}",

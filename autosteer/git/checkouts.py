@@ -43,7 +43,9 @@ class Checkout:
 
     @property
     def exists(self) -> bool:
-        return os.path.lexists(self.path / ".git")
+        """A repository of its own in a linked worktree's place is not that worktree."""
+        pointer = self.path / ".git"
+        return os.path.lexists(pointer) if self.is_main else pointer.is_file()
 
 
 def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Checkout]:
@@ -88,6 +90,11 @@ def linked_git_dirs(repository: Repository) -> dict[Path, Path]:
     return found
 
 
+def operation_in(git_dir: Path) -> str | None:
+    files = os.listdir(git_dir)  # noqa: PTH208 (a project may have hundreds, and Path is slow)
+    return next((operation for file, operation in OPERATIONS.items() if file in files), None)
+
+
 def ccmanager_parent(git: Git, checkout: Checkout) -> str | None:
     file = checkout.git_dir / "config.worktree"
     if not file.is_file():
@@ -99,7 +106,6 @@ def ccmanager_parent(git: Git, checkout: Checkout) -> str | None:
 
 def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -> Checkout:
     branch = entry["branch"] or _branch_being_rebased(git_dir)
-    files = os.listdir(git_dir)  # noqa: PTH208 (a project may have hundreds, and Path is slow)
     return Checkout(
         path=path,
         git_dir=git_dir,
@@ -108,7 +114,7 @@ def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -
         branch=branch and printable(branch),
         birthmark=birthmark,
         unfinished=bool(entry["unfinished"]),
-        operation=next((op for file, op in OPERATIONS.items() if file in files), None),
+        operation=operation_in(git_dir),
     )
 
 

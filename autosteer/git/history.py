@@ -4,17 +4,16 @@ pygit2 never touches a working tree here: it would hold the GIL, and it misreads
 filtered checkouts.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from autosteer.git.runner import Git
 
 
-@dataclass(frozen=True)
-class Divergence:
-    ahead: int
-    behind: int
-    base: str | None
-    """The last commit that both have; None if their histories never meet."""
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    parents: tuple[str, ...]
 
 
 def resolve(git: Git, name: str) -> str | None:
@@ -27,17 +26,15 @@ def empty_tree(git: Git) -> str:
     return git.text("hash-object", "-t", "tree", "--stdin")
 
 
-def diverge(git: Git, head: str, parent: str) -> Divergence:
-    if head == parent:
-        return Divergence(0, 0, head)
-    ahead, behind = _ahead_behind(git, head, parent)
-    if not ahead or not behind:
-        return Divergence(ahead, behind, parent if ahead else head)
-    return Divergence(ahead, behind, git.text("merge-base", head, parent, ok=(0, 1)) or None)
+def list_commits(git: Git, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
+    """Each comes after its parents."""
+    options = ("--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P")
+    lines = git.text("rev-list", *options, *revisions, "--", *paths).splitlines()
+    return [Commit(id, tree, tuple(parents)) for id, tree, *parents in map(str.split, lines)]
 
 
 def contains(git: Git, commit: str, ancestor: str) -> bool:
-    return commit == ancestor or not _ahead_behind(git, ancestor, commit)[0]
+    return commit == ancestor or not ahead_behind(git, ancestor, commit)[0]
 
 
 def subjects(git: Git, *revisions: str, limit: int = 100) -> list[str]:
@@ -46,7 +43,7 @@ def subjects(git: Git, *revisions: str, limit: int = 100) -> list[str]:
     return git.run("log", *options, *revisions, "--").decode(errors="replace").splitlines()
 
 
-def _ahead_behind(git: Git, head: str, parent: str) -> tuple[int, int]:
+def ahead_behind(git: Git, head: str, parent: str) -> tuple[int, int]:
     import pygit2  # Not loaded until a branch has moved: it adds to the server's start and size.
 
     try:

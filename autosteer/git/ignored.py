@@ -10,6 +10,13 @@ from autosteer.system.errors import Problem
 INCLUDE_FILE = ".worktreeinclude"
 # Searching these for a `.env` takes seconds, and finds only other people's.
 DEPENDENCIES = ("node_modules", ".venv", "venv", "__pycache__", "target", "vendor", ".tox", ".next")
+# What a tool writes again by itself, if git ignores it.
+MADE_FOLDERS = frozenset(
+    {*DEPENDENCIES, "build", "dist", "coverage", "htmlcov", "bower_components", "Pods", "_build"}
+    | {".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".gradle", ".nox", ".hypothesis"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+)
+MADE_ENDINGS = (".pyc", ".o", ".tsbuildinfo", ".eslintcache", ".DS_Store", ".egg-info/")
 MAX_PATHSPECS = 500
 MAX_INCLUDE_BYTES = 50_000
 
@@ -24,6 +31,17 @@ def ignored_entries(git: Git) -> list[str]:
         for entry, following in pairwise([*entries, ""])
         if not (entry.endswith("/") and following.startswith(entry))
     ]
+
+
+def can_be_made_again(entry: str) -> bool:
+    """Whether an ignored entry is a dependency or build folder, or a tool's cache."""
+    is_made_folder = entry.endswith("/") and entry.split("/")[-2] in MADE_FOLDERS
+    return is_made_folder or entry.endswith(MADE_ENDINGS)
+
+
+def is_env_file(entry: str) -> bool:
+    """A folder called `.env` is a virtual environment."""
+    return entry.rpartition("/")[2].startswith(".env")
 
 
 def ignored_among(git: Git, paths: Sequence[str]) -> set[str]:

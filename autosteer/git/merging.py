@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from autosteer.git.history import resolve
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.staging import staged_paths, unmerged_paths
+from autosteer.git.three_way import joined, stand_ins
 from autosteer.system.trees import remove_tree
 
 CHECKOUT_SECONDS = 1800
@@ -51,19 +52,47 @@ class Stage:
     def head(self) -> str:
         return self.git.text("rev-parse", "HEAD")
 
-    def merge(self, commit: str, arguments: Sequence[str], message: str) -> None:
+    def merge(self, commit: str, base: str | None, arguments: Sequence[str], message: str) -> None:
+        """Without a base, git finds its own."""
+        real = (self.head, commit)
+        if not base or base in real or "--ff-only" in arguments:
+            self._merge(commit, arguments, message)
+            return
+        ours, theirs = stand_ins(self.git, base, *real)
+        self.git.run("update-ref", "HEAD", ours)
+        self._merge(theirs, arguments, message)
+        self._give_parents(dict(zip((ours, theirs), real, strict=True)))
+
+    def squash(self, commit: str, base: str | None, arguments: Sequence[str], message: str) -> None:
+        kept = [word for word in arguments if word not in NOT_WITH_SQUASH]
+        self.merge(commit, base, [*kept, "--ff", "--squash"], message)
+
+    def rebase(self, onto: str, held: Sequence[str], arguments: Sequence[str]) -> None:
+        """Replay the commits that are not below any of `held`.
+
+        Git would skip each one that looks like one of the target's, even if that was reverted. So
+        it is shown only the part of the target that this branch shares.
+        """
+        shared = self.git.text("merge-base", "--all", "HEAD", *held, ok=(0, 1)).split() or [onto]
+        upstream = joined(self.git, shared[0], *shared) if len(shared) > 1 else shared[0]
+        self._run("rebase", *arguments, "--onto", onto, upstream)
+
+    def _merge(self, commit: str, arguments: Sequence[str], message: str) -> None:
         own_message = any(word.startswith(("-m", "--message", "-F")) for word in arguments)
         self._run("merge", *arguments, *([] if own_message else ["-m", message]), "--", commit)
         # The arguments may have told git to stop before the commit.
         if resolve(self.git, "MERGE_HEAD") or staged_paths(self.git):
             self._run("commit", "--cleanup=whitespace", "-m", message)
 
-    def squash(self, commit: str, arguments: Sequence[str], message: str) -> None:
-        kept = [word for word in arguments if word not in NOT_WITH_SQUASH]
-        self.merge(commit, [*kept, "--ff", "--squash"], message)
-
-    def rebase(self, onto: str, arguments: Sequence[str]) -> None:
-        self._run("rebase", *arguments, onto)
+    def _give_parents(self, real: Mapping[str, str]) -> None:
+        """Make the commit of two stand-ins again, from the commits that they stood for."""
+        if not (commit := real.get(self.head)):
+            headers, _, message = self.git.run("cat-file", "commit", "HEAD").partition(b"\n\n")
+            made_from = self.git.text("rev-parse", "HEAD^@").split()
+            parents = (word for parent in made_from for word in ("-p", real[parent]))
+            signing = "--gpg-sign" if b"\ngpgsig" in headers else "--no-gpg-sign"
+            commit = self.git.text("commit-tree", signing, *parents, "HEAD^{tree}", stdin=message)
+        self.git.run("update-ref", "HEAD", commit)
 
     def _run(self, *arguments: str) -> None:
         # A hook that lints needs the linter.

@@ -9,21 +9,25 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.predicting import NOBODY
-from autosteer.git.runner import Git, terminated
+from autosteer.git.hidden import hidden_edits
+from autosteer.git.reflog import RESTORED
+from autosteer.git.relinking import REPLACED, link
+from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import put_files
+from autosteer.git.three_way import NOBODY
 from autosteer.system.trees import remove_tree
 
 OBJECT_ID = re.compile(rb"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b")
 BRANCH_LOG = "autosteer-branch-log"
+LEFT_BRANCH_LOG = "autosteer-left-branch-log"
 LEFT_OUT = "autosteer-left-out"
 """Lists the files that are not in the parked folder, but can be had from the index."""
 
@@ -42,6 +46,8 @@ class Parking:
     branch_config: list[tuple[str, str]] = field(default_factory=list)
     submodules: list[tuple[str, str]] = field(default_factory=list)
     """Each one's folder within the worktree, and its git dir within the worktree's."""
+    left_branch: tuple[str, str] | None = None
+    """The name and commit of a branch that goes too, although another was checked out."""
 
     @property
     def pin(self) -> str:
@@ -87,9 +93,11 @@ def branch_config(git: Git, branch: str) -> list[tuple[str, str]]:
 def park(git: Git, parking: Parking) -> None:
     """`git` is the repository's."""
     git_dir, parked = Path(parking.git_dir), Path(parking.parked_git_dir)
-    if parking.branch:
-        with suppress(FileNotFoundError):
-            shutil.copy(_branch_log(git_dir, parking.branch), git_dir / BRANCH_LOG)
+    left = parking.left_branch and parking.left_branch[0]
+    for branch, log in ((parking.branch, BRANCH_LOG), (left, LEFT_BRANCH_LOG)):
+        if branch:
+            with suppress(FileNotFoundError):
+                shutil.copy(_branch_log(git_dir, branch), git_dir / log)
     _pin(git, parking)
     if Path(parking.folder).exists():
         Path(parking.folder).rename(parking.parked_folder)
@@ -104,6 +112,9 @@ def park(git: Git, parking: Parking) -> None:
         git.run("update-ref", "-d", f"refs/heads/{parking.branch}", parking.tip)
         if parking.branch_config:
             git.run("config", "--local", "--remove-section", f"branch.{parking.branch}")
+    if parking.left_branch:
+        name, tip = parking.left_branch
+        git.run("update-ref", "-d", f"refs/heads/{name}", tip)
 
 
 def unpark(git: Git, parking: Parking) -> None:
@@ -121,23 +132,36 @@ def unpark(git: Git, parking: Parking) -> None:
         _link(git, folder, git_dir, parking)
     if parking.branch and parking.tip:
         _restore_branch(git, parking, parking.branch, parking.tip)
+    if parking.left_branch:
+        with suppress(GitError):  # Another branch leaves no room for its name.
+            _recreate_branch(git, git_dir, *parking.left_branch, LEFT_BRANCH_LOG)
     if (git_dir / LEFT_OUT).exists():
         names = (git_dir / LEFT_OUT).read_bytes()
         git.at(folder).within(1800).run("checkout-index", "-u", "-f", "-z", "--stdin", stdin=names)
-    for name in (LEFT_OUT, BRANCH_LOG):
+    for name in (LEFT_OUT, BRANCH_LOG, LEFT_BRANCH_LOG):
         (git_dir / name).unlink(missing_ok=True)
     git.run("update-ref", "-d", parking.pin)
     _tidy(parking)
 
 
-def thin(git: Git, parking: Parking) -> None:
-    """Delete the ignored files for good, and those that the index can give back."""
-    folder, git_dir = Path(parking.parked_folder), Path(parking.parked_git_dir)
-    inside = _inside(git, git_dir, folder).within(1800)
-    inside.run("clean", "-dfqX", ok=(0, 1))
-    if not (git_dir / LEFT_OUT).exists():
-        same = set(_plain_files(inside)) - set(inside.paths("ls-files", "-z", "--modified"))
-        (git_dir / LEFT_OUT).write_bytes(terminated(same))
+def has_files(parking: Parking) -> bool:
+    """Whether it had a folder when it was parked, which has not been thinned since."""
+    return not Path(parking.parked_git_dir, LEFT_OUT).exists()
+
+
+def parked_git(git: Git, parking: Parking) -> Git:
+    return _inside(git, Path(parking.parked_git_dir), Path(parking.parked_folder)).within(1800)
+
+
+def thin(git: Git, parking: Parking, spare: Iterable[str]) -> None:
+    """Delete these ignored entries for good, and the files that the index can give back."""
+    inside = parked_git(git, parking)
+    for path in (inside.folder / entry for entry in spare):
+        remove_tree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    if has_files(parking):
+        edited = {*inside.paths("ls-files", "-z", "--modified"), *hidden_edits(inside)}
+        same = set(_plain_files(inside)) - edited
+        Path(parking.parked_git_dir, LEFT_OUT).write_bytes(terminated(same))
         put_files(inside, dict.fromkeys(same))
 
 
@@ -165,6 +189,7 @@ def _pin(git: Git, parking: Parking) -> None:
     inside = _inside(git, git_dir, git_dir)
     texts = [
         (parking.tip or "").encode(),
+        (parking.left_branch[1] if parking.left_branch else "").encode(),
         inside.run("rev-list", "--walk-reflogs", "HEAD", ok=(0, 128)),
         inside.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)),
         inside.run("diff-index", "--cached", "--no-abbrev", "HEAD", "--", ok=(0, 128)),
@@ -174,7 +199,7 @@ def _pin(git: Git, parking: Parking) -> None:
     with scratch_index(inside, copy_of=git_dir / "index") as copy:
         texts.append(copy.run("write-tree", "--missing-ok", ok=(0, 128)))
     for place, folders, names in os.walk(git_dir):
-        folders[:] = [name for name in folders if name not in ("modules", "lfs")]
+        folders[:] = [name for name in folders if name not in ("modules", "lfs", REPLACED)]
         files = (Path(place, name) for name in names if "index" not in name)
         texts += [file.read_bytes() for file in files if file.is_file()]
 
@@ -194,7 +219,7 @@ def _pin(git: Git, parking: Parking) -> None:
 
 
 def _link(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
-    (folder / ".git").write_bytes(b"gitdir: " + bytes(git_dir) + b"\n")
+    link(folder, git_dir)
     for path, own in parking.submodules:
         inner, target = folder / path, git_dir / own
         (inner / ".git").write_bytes(os.fsencode(f"gitdir: {os.path.relpath(target, inner)}\n"))
@@ -204,11 +229,7 @@ def _link(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
 
 def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
     git_dir, ref = Path(parking.git_dir), f"refs/heads/{branch}"
-    if not git.text("rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
-        git.run("update-ref", "-m", "branch: Restored from the trash", ref, tip, "")
-        log = _branch_log(git_dir, branch)
-        if log.exists() and (git_dir / BRANCH_LOG).exists():
-            shutil.copy(git_dir / BRANCH_LOG, log)
+    _recreate_branch(git, git_dir, branch, tip, BRANCH_LOG)
     if parking.branch_config and not branch_config(git, branch):
         for name, value in parking.branch_config:
             git.run("config", "--local", "--add", f"branch.{branch}.{name}", value)
@@ -219,6 +240,14 @@ def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
     inside = _inside(git, git_dir, git_dir)
     if inside.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) != ref:
         inside.run("symbolic-ref", "HEAD", ref)
+
+
+def _recreate_branch(git: Git, git_dir: Path, branch: str, tip: str, saved_log: str) -> None:
+    ref, log = f"refs/heads/{branch}", _branch_log(git_dir, branch)
+    if not git.text("rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
+        git.run("update-ref", "-m", RESTORED, ref, tip, "")
+        if log.exists() and (git_dir / saved_log).exists():
+            shutil.copy(git_dir / saved_log, log)
 
 
 def _branch_log(git_dir: Path, branch: str) -> Path:

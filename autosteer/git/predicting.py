@@ -1,6 +1,5 @@
 """What a merge would do, found out without touching a file, an index or a ref."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +7,9 @@ from pathlib import Path
 from autosteer.git.changes import MAX_TEXT_BYTES, Change
 from autosteer.git.runner import Git, terminated
 from autosteer.git.scratch_index import scratch_index
+from autosteer.git.three_way import NOBODY
 
 MERGE_TREE_SINCE = (2, 38)
-# The same files then make the same commit, whose predictions are already known.
-NOBODY = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "AutoSteer"), ("EMAIL", ""), ("DATE", "@1000000000 +0000"))
-}
-# Where a file and a folder want the same name, git moves the file to `name~commit`.
-SET_ASIDE = re.compile(r"~[0-9a-f]{40,64}\Z")
 
 
 @dataclass(frozen=True)
@@ -72,17 +64,6 @@ def as_if_committed(git: Git, index: Path, head: str) -> str:
                 copy.run("update-index", *options, "--replace", "-z", "--stdin", stdin=names)
         tree = copy.text("write-tree")
     return git.text("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree)
-
-
-def conflicting_files(git: Git, ours: str, theirs: str) -> list[str]:
-    """Empty also when the two have no history in common."""
-    options = ("--write-tree", "--name-only", "-z")
-    fields = git.paths("merge-tree", *options, ours, theirs, ok=(0, 1, 128))
-    if "" not in fields:
-        return []
-    end = fields.index("")
-    # Some conflicts of renamed folders belong to no file; their message names a path.
-    return sorted({SET_ASIDE.sub("", path) for path in fields[1:end] or fields[end + 2 : end + 3]})
 
 
 def _folders(paths: Iterable[str]) -> frozenset[str]:

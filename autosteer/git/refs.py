@@ -98,9 +98,3 @@ def clash(name: str, branches: Iterable[str]) -> str | None:
         if wanted.startswith(taken) or taken.startswith(wanted):
             return branch
     return None
-
-
-def has_own_commits(git: Git, branch: str) -> bool:
-    """Whether anything was ever committed on this branch, as far as its reflog goes back."""
-    search = ("--grep-reflog=^commit", "--grep-reflog=^cherry-pick", "--grep-reflog=^revert")
-    return bool(git.run("rev-list", "-g", "-1", *search, f"refs/heads/{branch}", "--", ok=(0, 128)))

@@ -16,9 +16,10 @@ from typing import NamedTuple
 
 from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.ignored import ignored_entries, included_files
+from autosteer.git.ignored import ignored_entries, included_files, is_env_file
 from autosteer.git.runner import Git, GitError, git_version, terminated
 from autosteer.git.scratch_index import scratch_index
+from autosteer.git.spelling import is_among, misspelt
 from autosteer.system.errors import Problem
 
 MAX_FILE_BYTES = 10_000_000
@@ -50,6 +51,11 @@ class Snapshot(NamedTuple):
     ignored: list[str]
     """What was there but is not covered. A folder has a slash at the end."""
     too_large: list[str]
+    unreadable: list[str] = []
+
+    @property
+    def uncovered(self) -> set[str]:
+        return {*self.ignored, *self.too_large, *self.unreadable}
 
     def to_json(self) -> str:
         return json.dumps(self)
@@ -80,7 +86,7 @@ class Store:
         self._usual = (allowed & 0o666, allowed)
 
     def snapshot(self, repository: Git, index_name: str, include: Sequence[str]) -> Snapshot:
-        """All that git does not ignore, nested repositories too, plus the `include` patterns."""
+        """All that git does not ignore, nested repositories too, plus `.env*` and `include`."""
         index = self.folder / "indexes" / index_name
         index.with_suffix(".lock").unlink(missing_ok=True)
         try:
@@ -110,7 +116,9 @@ class Store:
             )
         if gone := known - scan.unchanged - scan.files.keys():
             git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(gone))
-        snapshot = self._write(git, scan.files, scan.ignored, scan.too_large)
+        snapshot = self._write(git, scan.files)._replace(
+            ignored=scan.ignored, too_large=scan.too_large, unreadable=scan.unreadable
+        )
         fresh = [p for p, s in scan.files.items() if s.st_ctime > scan.began - FRESH_SECONDS]
         memo.write_text(json.dumps([*fresh, *snapshot.permissions]))
         return snapshot
@@ -119,8 +127,10 @@ class Store:
         """Just these files, whatever their size and whether or not they are ignored."""
         scan = _Scan(str(folder), set())
         files = {path: status for path in paths if (status := scan.file(path))}
+        for path in misspelt(folder, files):
+            del files[path]
         with scratch_index(self._git_for(folder), inside=self.folder) as git:
-            return self._write(git, files, [], [])
+            return self._write(git, files)._replace(unreadable=scan.unreadable)
 
     def differences(self, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
         return differences(self.git, old, new)
@@ -155,9 +165,7 @@ class Store:
         counts = dict(line.split(": ") for line in self.git.text("count-objects", "-v").split("\n"))
         return (int(counts["size"]) + int(counts["size-pack"])) * 1024
 
-    def _write(
-        self, git: Git, files: Mapping[str, os.stat_result], ignored: list[str], large: list[str]
-    ) -> Snapshot:
+    def _write(self, git: Git, files: Mapping[str, os.stat_result]) -> Snapshot:
         # Packing compresses a file even if it is here already, as most are after the first time.
         is_first = not any(self.folder.glob("objects/pack/*.idx"))
         if is_first and len(files) >= PACK_FROM_FILES and git_version(git) >= (2, 37):
@@ -170,7 +178,7 @@ class Store:
             for path, status in files.items()
             if stat.S_ISREG(status.st_mode) and stat.S_IMODE(status.st_mode) not in self._usual
         }
-        return Snapshot(git.text("write-tree"), permissions, ignored, large)
+        return Snapshot(git.text("write-tree"), permissions, [], [])
 
     def _git_for(self, folder: Path) -> Git:
         return self.git.at(folder).with_variables(
@@ -227,12 +235,12 @@ def in_the_way(folder: Path, path: str, saved: Collection[str]) -> bool:
     for parent in reversed(Path(path).parents[:-1]):
         place = folder / parent
         if place.is_symlink() or place.is_file():
-            return str(parent) not in saved
+            return not is_among(folder, str(parent), saved)
     place = folder / path
     if place.is_symlink() or not place.is_dir():
-        return os.path.lexists(place) and path not in saved
+        return os.path.lexists(place) and not is_among(folder, path, saved)
     inside = (p for p in place.rglob("*") if p.is_symlink() or not p.is_dir())
-    return any(str(file.relative_to(folder)) not in saved for file in inside)
+    return not all(is_among(folder, str(file.relative_to(folder)), saved) for file in inside)
 
 
 def _blob(mode: str, blob_id: str) -> Blob | None:
@@ -248,13 +256,14 @@ class _Scan:
         self.unchanged: set[str] = set()
         self.ignored: list[str] = []
         self.too_large: list[str] = []
+        self.unreadable: list[str] = []
         self._root = root
         self._trusted = trusted
         self._real_folders = {"": True}
 
     def repository(self, git: Git, prefix: str, include: Sequence[str]) -> None:
         ignored = ignored_entries(git)
-        included = included_files(git, include, ignored)
+        included = [*filter(is_env_file, ignored), *included_files(git, include, ignored)]
         covered = set(included)
         self.ignored += [prefix + entry for entry in ignored if entry not in covered]
         listed = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
@@ -270,12 +279,19 @@ class _Scan:
                 self._nested(git, path)
 
     def file(self, path: str) -> os.stat_result | None:
+        place = f"{self._root}/{path}"
         try:
-            status = os.lstat(f"{self._root}/{path}")
-        except OSError:
+            status = os.lstat(place)
+        except OSError as error:
+            self.unreadable += [path] * isinstance(error, PermissionError)
             return None
         is_file = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
-        return status if is_file and self._is_real_folder(path.rpartition("/")[0]) else None
+        if not is_file or not self._is_real_folder(path.rpartition("/")[0]):
+            return None
+        if stat.S_ISREG(status.st_mode) and not os.access(place, os.R_OK, effective_ids=True):
+            self.unreadable.append(path)
+            return None
+        return status
 
     def _nested(self, git: Git, path: str) -> None:
         folder = Path(self._root, path)

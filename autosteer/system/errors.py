@@ -15,6 +15,11 @@ class Problem(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".strip()
 
+    def after(self, done: str) -> "Problem":
+        """The same failure, of an action that had already done something, as that sentence says."""
+        hint = self.hint.replace("Nothing was changed.", "Nothing else was changed.")
+        return Problem(self.message, f"{done} {hint}".strip(), self.code)
+
 
 def _sendable(text: str) -> str:
     """It may name a file whose name is not UTF-8."""

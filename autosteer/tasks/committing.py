@@ -1,11 +1,13 @@
 """Committing what a worktree has left uncommitted, before it is merged or pushed."""
 
+from collections.abc import Sequence
+
 from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.naming import message_for
-from autosteer.worktrees.uncommitted import Uncommitted
+from autosteer.worktrees.uncommitted import Shown, Uncommitted
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -18,17 +20,31 @@ def describe_uncommitted(worktrees: Worktrees, worktree_id: str) -> str:
 
 
 def commit_first(
-    worktrees: Worktrees, sessions: Sessions, worktree_id: str, message: str | None, env: Env
-) -> None:
-    if files := _to_commit(worktrees, worktree_id):
-        for info in sessions.infos():
-            if info.worktree_id == worktree_id and info.working:
-                raise Problem(
-                    f"'{info.name}' is still working, so its files may be half written.",
-                    "Wait for it, or interrupt it.",
-                    "busy",
-                )
-        worktrees.review.commit(worktree_id, message or message_for(files), True, env)
+    worktrees: Worktrees,
+    sessions: Sessions,
+    worktree_id: str,
+    message: str | None,
+    env: Env,
+    shown: Sequence[Shown] | None = None,
+) -> str | None:
+    """Returns the commit, if there was anything to commit. By default that is all there is."""
+    files = _to_commit(worktrees, worktree_id)
+    if not (files if shown is None else shown):
+        return None
+    for info in sessions.infos():
+        if info.worktree_id == worktree_id and info.working:
+            raise Problem(
+                f"'{info.name}' is still working, so its files may be half written.",
+                "Wait for it, or interrupt it.",
+                "busy",
+            )
+    worktrees.review.commit(worktree_id, message or message_for(files), True, env, shown)
+    return worktrees.get(worktree_id).head
+
+
+def was_committed(commit: str) -> str:
+    """What to add to a failure that came after `commit_first`."""
+    return f"Its uncommitted work was committed as {commit[:7]}, which stays."
 
 
 def _to_commit(worktrees: Worktrees, worktree_id: str) -> list[Uncommitted]:

@@ -1,6 +1,7 @@
 """Worktrees go to the trash with their sessions, and come back with them."""
 
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
@@ -8,10 +9,13 @@ from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import AnySession, Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
-from autosteer.system.words import plural
-from autosteer.worktrees.model import Worktree
+from autosteer.system.words import plural, some_of
+from autosteer.worktrees.model import Worktree, WorktreeDestroyed
+from autosteer.worktrees.records import Record
+from autosteer.worktrees.reviving import can_revive, revive, vanished
 from autosteer.worktrees.scripts import is_configured, run_script
-from autosteer.worktrees.trash import TrashItem
+from autosteer.worktrees.steps import KEPT_DAYS
+from autosteer.worktrees.trash_item import TrashItem
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -23,10 +27,15 @@ class Stakes(Model):
     unmerged: list[str]
     running: int
     """Sessions with a process."""
+    children: list[str]
+    """The worktrees that are based on its branch, which stays for them."""
 
     def sentence(self) -> str:
         stopped = [f"{plural(self.running, 'running session')}"] * bool(self.running)
-        return f"{self.name} has {'; '.join([*self.unmerged, *stopped])}."
+        stacked = [f"{some_of(self.children)} based on it, so its branch stays"] * bool(
+            self.children
+        )
+        return f"{self.name} has {'; '.join([*self.unmerged, *stopped, *stacked])}."
 
 
 class Removal(Model):
@@ -46,20 +55,82 @@ class Remover:
         unmerged = self._worktrees.trash.inspect(worktree_id)
         running = [s for s in self._sessions_in(worktree_id) if s.info.pid or s.info.working]
         name = self._worktrees.context.catalog.entry(worktree_id).name
-        return Stakes(worktree_id=worktree_id, name=name, unmerged=unmerged, running=len(running))
+        return Stakes(
+            worktree_id=worktree_id,
+            name=name,
+            unmerged=unmerged,
+            running=len(running),
+            children=self._worktrees.trash.children(worktree_id),
+        )
 
     def remove(self, removal: Removal, env: Env) -> list[TrashItem]:
         ids = list(dict.fromkeys(removal.worktree_ids))
         for worktree_id in ids:
             self._worktrees.trash.removable(worktree_id)
         stakes = [] if removal.confirmed else map(self.stakes, ids)
-        if at_risk := [each.sentence() for each in stakes if each.unmerged or each.running]:
+        if at_risk := [
+            each.sentence() for each in stakes if each.unmerged or each.running or each.children
+        ]:
             at_risk.append("Removing stops the sessions and moves all of it to the trash.")
             raise Problem("\n".join(at_risk), code="needs_consent")
-        return [self._remove(worktree_id, removal, env) for worktree_id in ids]
+        removed = list[TrashItem]()
+        try:
+            for worktree_id in ids:
+                removed.append(self._remove(worktree_id, removal, env))
+        except Problem as problem:
+            names = some_of([item.name for item in removed])
+            raise problem.after(f"{names} went to the trash.") if removed else problem from None
+        return removed
+
+    def trashed(self, project_id: str | None, sizes: bool = False) -> list[TrashItem]:
+        """What is in the trash, and what git removed in the middle of a turn. Newest first."""
+        trash = self._worktrees.trash
+        items = (trash.measured if sizes else trash.items)(project_id)
+        lost = vanished(self._worktrees.context, self._worktrees.checkpoints)
+        items += [_as_item(*each) for each in lost if project_id in (None, each[0].project_id)]
+        return sorted(items, key=lambda item: -item.removed_at)
+
+    def find(self, project_id: str, name: str) -> TrashItem:
+        """The newest that had this branch, path or id, and can be restored."""
+        context, steps = self._worktrees.context, self._worktrees.checkpoints.steps
+        context.catalog.relist(project_id)
+        records = {record.id: record for record in context.records.of_project(project_id)}
+        lost = (
+            _as_item(record, 0)
+            for record in reversed(records.values())
+            if can_revive(context, context.catalog.entry(record.id))
+            and (record.state == "live" or steps.last_checkpoint(record.id))
+        )
+        for item in chain(self.trashed(project_id), lost):
+            if name in (
+                item.name,
+                item.path,
+                item.worktree_id,
+                records[item.worktree_id].first_branch,
+            ):
+                return item
+        raise Problem(
+            f"Nothing in the trash has the branch or path {name!r}.",
+            "`autosteer trash list` shows what is there.",
+            "not_found",
+        )
+
+    def destroy(self, worktree_id: str) -> None:
+        context = self._worktrees.context
+        if (record := context.catalog.entry(worktree_id).record).state == "gone":
+            context.catalog.amend(record, birthmark=None)
+            context.bus.publish(WorktreeDestroyed(worktree_id))
+        else:
+            self._worktrees.trash.destroy(worktree_id)
 
     def restore(self, worktree_id: str, env: Env) -> Worktree:
+        context, checkpoints = self._worktrees.context, self._worktrees.checkpoints
+        if can_revive(context, context.catalog.current(worktree_id)):
+            revive(context, checkpoints, worktree_id, env)
+            return self._worktrees.get(worktree_id)
         item = self._worktrees.trash.restore(worktree_id, env)
+        if item.folder_was_gone:
+            checkpoints.refill(worktree_id)
         worktree = self._worktrees.get(worktree_id)
         for session_id in item.sessions:
             with suppress(Problem):  # It has been deleted since.
@@ -123,3 +194,18 @@ class Remover:
 
     def _sessions_in(self, worktree_id: str) -> list[AnySession]:
         return [s for s in self._sessions.all() if s.info.worktree_id == worktree_id]
+
+
+def _as_item(record: Record, when: float) -> TrashItem:
+    return TrashItem(
+        worktree_id=record.id,
+        project_id=record.project_id,
+        name=record.branch or Path(record.path).name,
+        path=record.path,
+        unmerged=["the files of its last checkpoint, from before git removed it"],
+        sessions=[],
+        removed_at=when,
+        expires_at=when + KEPT_DAYS * 86_400,
+        only_checkpoint=True,
+        size=0,
+    )

@@ -1,10 +1,12 @@
 """Taking back a turn, a discard or a restore, while no agent is writing to the same files."""
 
+from autosteer.sessions.session import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
-from autosteer.worktrees.checkpoints import Preview, Reach
+from autosteer.worktrees.reviving import can_revive, revive
 from autosteer.worktrees.steps import Step
+from autosteer.worktrees.undo_plan import Preview, Reach
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -16,6 +18,8 @@ class Reversion(Model):
 class Undo(Reversion):
     rewind: bool = False
     """Also take a chat back to before the turn's prompt."""
+    digest: str | None = None
+    """That of the preview which was shown."""
 
 
 def last_step(worktrees: Worktrees, sessions: Sessions, session_id: str, redo: bool) -> Step:
@@ -32,27 +36,35 @@ def last_step(worktrees: Worktrees, sessions: Sessions, session_id: str, redo: b
 
 
 def preview(worktrees: Worktrees, sessions: Sessions, wanted: Reversion) -> Preview:
-    _require_calm(sessions, worktrees.checkpoints.steps.get(wanted.step_id).step.worktree_id)
+    step = worktrees.checkpoints.steps.get(wanted.step_id).step
+    _require_calm(sessions, step.worktree_id)
+    if _is_lost(worktrees, step):
+        return Preview(step=step, revives=True)
     return worktrees.checkpoints.preview(wanted.step_id, wanted.reach)
 
 
-def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo) -> Step:
+def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> Step:
     step = worktrees.checkpoints.steps.get(wanted.step_id).step
     # A discard touches one file, and is refused if that has changed in the same lines.
     if step.kind != "discard":
         _require_calm(sessions, step.worktree_id)
-    if not wanted.rewind:
-        return worktrees.checkpoints.revert(step.id, wanted.reach)
-    if not step.session_id or not step.prompt_id:
+    if wanted.rewind and not (step.session_id and step.prompt_id):
         raise Problem("Only a chat's prompt can be rewound to.", code="bad_input")
-    chat = sessions.chat(step.session_id)
-    done = worktrees.checkpoints.revert(step.id, wanted.reach)
+    chat = sessions.chat(step.session_id or "") if wanted.rewind else None
+    if _is_lost(worktrees, step):
+        revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
+    done = worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest)
     try:
-        chat.rewind(step.prompt_id)
+        if chat and step.prompt_id:
+            chat.rewind(step.prompt_id)
     except Exception:
         worktrees.checkpoints.revert(done.id, "step")
         raise
     return done
+
+
+def _is_lost(worktrees: Worktrees, step: Step) -> bool:
+    return can_revive(worktrees.context, worktrees.context.catalog.current(step.worktree_id))
 
 
 def _require_calm(sessions: Sessions, worktree_id: str) -> None:

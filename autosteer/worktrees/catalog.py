@@ -9,12 +9,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
-from autosteer.git.checkouts import list_checkouts
+from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.divergence import Comparer
 from autosteer.git.index_copy import IndexCopy
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
@@ -25,7 +27,8 @@ from autosteer.system.errors import Problem
 from autosteer.worktrees.coalesce import Coalesced
 from autosteer.worktrees.model import Notes, Worktree, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.records import Record, Records, match
-from autosteer.worktrees.survey import Counts, Position, count, locate_parent
+from autosteer.worktrees.stacks import Stacks, follow_renames
+from autosteer.worktrees.survey import Counts, Position, Surveyor, count
 
 log = logging.getLogger(__name__)
 
@@ -94,6 +97,7 @@ class Catalog:
         self._notes = records.notes()
         self._lock = threading.Lock()  # Keeps events in the order of the changes.
         self._listings: defaultdict[str, Coalesced] = defaultdict(Coalesced)
+        self._comparers: dict[Path, Comparer] = {}
         # From the clock, so that revisions keep rising across restarts.
         self._revisions = itertools.count(time.time_ns() // 1_000_000)
         self._entries = {
@@ -135,9 +139,12 @@ class Catalog:
         """A git that is safe to read this worktree's files with."""
         record = entry.position.record
         if entry.position.missing:
+            loss = "cut off from its repository" if Path(record.path).is_dir() else "gone"
             raise Problem(
-                f"The folder {record.path} is gone.",
-                "Put it back, or run `git worktree prune` to forget it.",
+                f"The folder {record.path} is {loss}.",
+                "Put it back."
+                if record.birthmark == "main"
+                else f"`autosteer worktree restore {entry.name}` brings it back.",
                 "missing",
             )
         return self._trust.disarmed(record.project_id, Git(Path(record.path), self._user_env()))
@@ -147,6 +154,18 @@ class Catalog:
         """The same, for looking at all its files. Its counts wait meanwhile."""
         with entry.counting.lock:
             yield self._with_fresh_index(entry)
+
+    def surveyor(self, project_id: str) -> Surveyor:
+        git, git_dir = (
+            self._registry.git(project_id),
+            self._registry.get(project_id).repository.git_dir,
+        )
+        return Surveyor(git, read_refs(git), self._comparers.setdefault(git_dir, Comparer(git_dir)))
+
+    def stacks(self, project_id: str) -> Stacks:
+        return self._stacks(
+            project_id, self.surveyor(project_id), self._records.of_project(project_id)
+        )
 
     def relist(self, project_id: str) -> None:
         """Read which worktrees a project has, and where each stands."""
@@ -189,7 +208,6 @@ class Catalog:
             live = [r for r in self._records.of_project(project.id) if r.state == "live"]
             self._place(project.id, [Position(record, missing=True) for record in live])
             return
-        git = self._registry.git(project.id)
         checkouts = [
             checkout
             for checkout in list_checkouts(project.repository, self._registry.env)
@@ -197,16 +215,41 @@ class Catalog:
             and printable(str(checkout.path)) == str(checkout.path)
             and not checkout.path.is_relative_to(self.scratch)
         ]
-        refs = read_refs(git)
+        surveyor = self.surveyor(project.id)
         # Read last, so that a worktree which we began to create meanwhile is known as ours.
         stored = self._records.of_project(project.id)
         live = [record for record in stored if record.state == "live"]
         pairs = match(project.id, stored, checkouts)
         listed = {record.id for record, _ in pairs}
         gone = [replace(record, state="gone") for record in live if record.id not in listed]
+        records = follow_renames(surveyor.git, surveyor.refs, [record for record, _ in pairs])
+        others = [record for record in stored if record.id not in listed]
+        stacks = self._stacks(project.id, surveyor, [*others, *records])
+        positions = [
+            self._locate(surveyor, stacks, record, checkout)
+            for record, (_, checkout) in zip(records, pairs, strict=True)
+        ]
         unchanged = set(stored)
-        self._records.save([record for record, _ in pairs if record not in unchanged] + gone)
-        self._place(project.id, [locate_parent(git, refs, *pair) for pair in pairs])
+        self._records.save([p.record for p in positions if p.record not in unchanged] + gone)
+        self._place(project.id, positions)
+
+    def _stacks(self, project_id: str, surveyor: Surveyor, records: list[Record]) -> Stacks:
+        return Stacks(surveyor, records, partial(self._trust.disarmed, project_id))
+
+    def _locate(
+        self, surveyor: Surveyor, stacks: Stacks, record: Record, checkout: Checkout
+    ) -> Position:
+        try:
+            record = stacks.follow(record, checkout.head)
+        except Problem as problem:
+            log.warning("Cannot tell whether the parent of %s is merged: %s", record.path, problem)
+        position, notes = surveyor.locate(record, checkout), self._notes.get(record.id)
+        pull = notes.pull if notes else None
+        return replace(
+            position,
+            parent_is_task=stacks.is_task(position.parent),
+            pull_head=pull.head if pull and pull.state == "merged" else None,
+        )
 
     def _place(self, project_id: str, positions: list[Position]) -> None:
         with self._lock:

@@ -5,25 +5,26 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from autosteer.events.scheduler import Timer
 from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
-from autosteer.git.runner import printable
-from autosteer.git.snapshots import Snapshot, Store
+from autosteer.git.snapshots import Snapshot, Store, differences
+from autosteer.git.standing import Standing, read_standing
 from autosteer.system.errors import Problem, as_problem
-from autosteer.system.model import Failure, Model
+from autosteer.system.model import Failure
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.open_turns import OpenTurns, changed_since
 from autosteer.worktrees.restaging import plan_restaging
-from autosteer.worktrees.reverting import Reversal, chmodded, plan_reversal
+from autosteer.worktrees.reverting import chmodded, plan_reversal
 from autosteer.worktrees.steps import Step, Steps, StoredStep
+from autosteer.worktrees.uncommitting import PINS, Uncommitting, drop_pins
+from autosteer.worktrees.undo_plan import Preview, Reach, UndoPlan, shown
 
 log = logging.getLogger(__name__)
 
@@ -33,29 +34,6 @@ PRUNE_DELAY_SECONDS = 45
 LABEL_CHARACTERS = 80
 # A discard or restore that was cut off had written what it would by then.
 WRITING_SECONDS = 10
-
-Reach = Literal["step", "since"]
-"""Take back one step, or that step and all that has happened since."""
-
-
-class PlannedFile(Model):
-    path: str
-    action: Literal["restore", "recreate", "delete"]
-
-
-class Preview(Model):
-    step: Step
-    files: list[PlannedFile]
-    conflicts: list[str]
-    """Changed again since, in the same lines. With any, the step cannot be undone by itself."""
-    left_alone: list[str]
-    too_large: list[str]
-    ignored: list[str]
-    """None of these three is covered."""
-    changed_later: list[str]
-    """After a crash had cut the step off, so they may not be its work, and are left alone."""
-    committed: bool
-    """The branch has moved since, and stays where it is."""
 
 
 class Checkpoints:
@@ -88,16 +66,18 @@ class Checkpoints:
 
     def begin_turn(self, worktree_id: str, session_id: str) -> Step:
         """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""
-        entry = self._catalog.entry(worktree_id)
+        entry = self._attached(worktree_id)
         step = Step(worktree_id=worktree_id, kind="turn", session_id=session_id)
         try:
-            head, before = resolve(self._catalog.reader(entry), "HEAD"), self._snapshot(entry)
-            step = step.model_copy(update={"head": head})
+            standing, before = read_standing(self._catalog.reader(entry)), self._snapshot(entry)
+            step = step.model_copy(update={"head": standing.head})
         except (Problem, OSError) as error:
             log.warning("No checkpoint was taken: %s", error)
             step = step.model_copy(update={"files": 0, "error": Failure.of(as_problem(error))})
-            before = Snapshot("", {}, [], [])
+            standing, before = None, Snapshot("", {}, [], [])
         self.steps.add(step, before)
+        if standing:
+            self.steps.record_git(step.id, "before", standing)
         self._open.begin(step.id)
         return step
 
@@ -107,7 +87,7 @@ class Checkpoints:
 
     def end_turn(self, step_id: str) -> None:
         in_time = self._open.end(step_id)
-        entry = self._catalog.entry(self.steps.get(step_id).step.worktree_id)
+        entry = self._attached(self.steps.get(step_id).step.worktree_id)
         with self._locks[entry.record.id]:
             stored = self.steps.get(step_id)
             if stored.step.error:
@@ -120,8 +100,10 @@ class Checkpoints:
                 later = (
                     [] if in_time else changed_since(self._open.last_mark(step_id), folder, touched)
                 )
+                if standing := self._standing_at_end(entry, stored, in_time):
+                    self.steps.record_git(step_id, "after", standing)
                 self.steps.update(
-                    stored.step, after, files=len(changed), changed_later=_shown(later)
+                    stored.step, after, files=len(changed), changed_later=shown(later)
                 )
             self._open.forget(step_id)
         self._catalog.touch(entry)
@@ -160,61 +142,83 @@ class Checkpoints:
         self._catalog.touch(entry)
 
     def preview(self, step_id: str, reach: Reach) -> Preview:
-        stored = self._to_undo(step_id)
-        entry = self._catalog.entry(stored.step.worktree_id)
-        plan = self._plan(entry, stored, reach)
-        head = resolve(self._catalog.reader(entry), "HEAD")
-        snapshots = [stored.before, *filter(None, [stored.after])]
-        return Preview(
-            step=stored.step,
-            files=[
-                PlannedFile(
-                    path=printable(path),
-                    action=("restore" if path in plan.present else "recreate") if to else "delete",
-                )
-                for path, to in plan.files.items()
-            ],
-            conflicts=_shown(plan.conflicts),
-            left_alone=_shown(plan.left_alone),
-            too_large=_shown({path for each in snapshots for path in each.too_large}),
-            ignored=_shown({path for each in snapshots for path in each.ignored})[:100],
-            changed_later=stored.step.changed_later if reach == "step" else [],
-            committed=stored.step.kind == "turn" and head != stored.step.head,
-        )
+        return self._plan(self._to_undo(step_id), reach).preview()
 
-    def revert(self, step_id: str, reach: Reach) -> Step:
-        """Returns the step that undoes this in its turn."""
+    def revert(self, step_id: str, reach: Reach, digest: str | None = None) -> Step:
+        """Returns the step that undoes this in its turn. `digest` is that of its preview."""
         with self._locks[self.steps.get(step_id).step.worktree_id]:
-            stored = self._to_undo(step_id)
-            undone, entry = stored.step, self._catalog.entry(stored.step.worktree_id)
-            plan = self._plan(entry, stored, reach)
-            if plan.conflicts:
+            plan = self._plan(self._to_undo(step_id), reach)
+            undone = plan.stored.step
+            if conflicts := plan.reversal.conflicts:
                 raise Problem(
-                    f"The same lines have changed since, in {some_of(_shown(plan.conflicts))}.",
+                    f"The same lines have changed since, in {some_of(shown(conflicts))}.",
                     "Nothing was changed. Undo the later changes first"
                     + (", or restore to before this turn." if undone.kind == "turn" else "."),
                     "conflict",
                 )
-            verb = "Undid" if reach == "step" else "Restored to before"
-            step = Step(
-                worktree_id=undone.worktree_id,
-                kind="restore",
-                label=f"{verb}: {undone.label or 'a turn'}"[:LABEL_CHARACTERS],
-                session_id=undone.session_id,
-                undoes=undone.id,
-            )
-            store, folder = self.store(entry.record.project_id), Path(entry.record.path)
-            index = plan_restaging(self._catalog.reader(entry), store, stored)
-            with self.undoable(step.model_copy(update=index.record()), plan.files):
-                store.write_files(folder, plan.files, plan.permissions)
-                index.apply()
+            if digest and digest != plan.digest:
+                hint = "Nothing was changed. Look at what it would do now."
+                raise Problem("The worktree has changed since this was shown.", hint, "stale")
+            step = _taking_back(undone, reach).model_copy(update=plan.index.record())
+            self._carry_out(plan, step)
             self._mark_undone(undone, step, reach)
-            return self.steps.get(step.id).step
+        if plan.move:
+            self._catalog.recount(self._catalog.current(step.worktree_id))
+        return self.steps.get(step.id).step
+
+    def refill(self, worktree_id: str) -> None:
+        """Give a worktree that was checked out afresh the files of its last checkpoint."""
+        entry, last = self._catalog.entry(worktree_id), self.steps.last_checkpoint(worktree_id)
+        if not last:
+            return
+        git, (files, then) = self._catalog.reader(entry), last
+        store, head = self.store(entry.record.project_id), entry.position.head
+        is_known = then.head and head and resolve(git, then.head)
+        newer = differences(git, then.head or "", head or "") if is_known else {}
+        with self._locks[worktree_id]:
+            plan = plan_reversal(store, git.folder, files, self._snapshot(entry), shown(newer))
+            store.write_files(git.folder, plan.files, plan.permissions)
+            # What a turn did before it deleted the folder is gone with that.
+            for step in self.steps.of_worktree(worktree_id):
+                if step.kind == "turn" and step.files is None and step.id not in self._open:
+                    self.steps.update(step, self.steps.get(step.id).before, files=0)
 
     def prune(self, project_id: str) -> None:
         """Forget old steps for good, and free their space."""
         store = self.store(project_id)
         store.keep_only(*self.steps.prune(project_id, halve=store.size() > MAX_STORE_BYTES))
+        drop_pins(self._registry.git(project_id), self.steps.ids)
+
+    def _carry_out(self, plan: UndoPlan, step: Step) -> None:
+        """The branch goes first: files that a crash left reverted on it would undo others' work."""
+        entry, files = self._catalog.entry(step.worktree_id), plan.reversal
+        git, store = self._catalog.reader(entry), self.store(entry.record.project_id)
+        with self.undoable(step, files.files), ExitStack() as on_failure:
+            if move := plan.move:
+                self.steps.record_git(step.id, "before", Standing(move.old, move.ref))
+                self.steps.record_git(step.id, "after", Standing(move.new, move.ref))
+                move.make(git, f"{PINS}/{step.id}")
+                on_failure.callback(move.take_back, git)
+            plan.index.apply()
+            on_failure.callback(plan.index.take_back)
+            store.write_files(git.folder, files.files, files.permissions)
+            on_failure.pop_all()
+        if (
+            plan.index.changes
+            and git.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true"
+        ):
+            git.run("sparse-checkout", "reapply")  # Rewritten entries have lost their marks.
+
+    def _attached(self, worktree_id: str) -> Entry:
+        """With its `.git` deleted or replaced, git in its folder would read another repository."""
+        entry = self._catalog.entry(worktree_id)
+        checkout = entry.position.checkout
+        return entry if checkout and checkout.exists else self._catalog.current(worktree_id)
+
+    def _standing_at_end(self, entry: Entry, stored: StoredStep, in_time: bool) -> Standing | None:
+        """Once a turn has been cut off, a later commit cannot be told from one of its own."""
+        standing = read_standing(self._catalog.reader(entry))
+        return standing if in_time or standing.head == stored.step.head else None
 
     def _end_after_crash(self, step_id: str) -> None:
         with suppress(Problem, OSError):  # An undo of it tries again.
@@ -238,7 +242,7 @@ class Checkpoints:
         after = store.capture(folder, store.blobs(stored.before.tree))
         changed = store.differences(stored.before.tree, after.tree)
         later = changed_since(stored.step.created_at + WRITING_SECONDS, folder, changed)
-        self.steps.update(stored.step, after, files=len(changed), changed_later=_shown(later))
+        self.steps.update(stored.step, after, files=len(changed), changed_later=shown(later))
 
     def _mark_undone(self, undone: Step, by: Step, reach: Reach) -> None:
         for step in self.steps.of_worktree(undone.worktree_id):
@@ -248,16 +252,38 @@ class Checkpoints:
             elif step.undone_by == undone.id:
                 self.steps.update(step, undone_by=None)
 
-    def _plan(self, entry: Entry, stored: StoredStep, reach: Reach) -> Reversal:
-        folder, is_turn = self._catalog.reader(entry).folder, stored.step.kind == "turn"
+    def _plan(self, stored: StoredStep, reach: Reach) -> UndoPlan:
+        step, entry = stored.step, self._catalog.current(stored.step.worktree_id)
+        git, is_turn = self._catalog.reader(entry), step.kind == "turn"
         store = self.store(entry.record.project_id)
-        if error := stored.step.error:
+        if error := step.error:
             raise Problem(f"That turn has no checkpoint. {error.message}", error.hint, error.code)
         if reach == "since" and not is_turn:
             raise Problem("Only a turn has a checkpoint of all files.", code="bad_input")
+        if reach == "step" and step.undone_by:
+            raise Problem("That has already been taken back.", "Nothing was changed.", "stale")
         after = stored.after if stored.after and reach == "step" else self._snapshot(entry)
-        spared = set(stored.step.changed_later if reach == "step" else [])
-        return plan_reversal(store, folder, stored.before, after, spared)
+        spared = set(step.changed_later if reach == "step" else [])
+        began = step.created_at if is_turn else None
+        files = plan_reversal(store, git.folder, stored.before, after, spared, began)
+        if not is_turn and not stored.git_before:
+            return UndoPlan(stored, reach, files, plan_restaging(git, store, stored))
+
+        now, before = read_standing(git), stored.git_before or Standing(step.head, None)
+        end = stored.git_after if reach == "step" else None
+        ends_in_a_step = now.head in self.steps.heads_left(step.worktree_id)
+        is_redo = not is_turn and not step.is_redo
+        commits = Uncommitting(
+            git, entry.position, before, end or now, now, step.created_at, is_redo, ends_in_a_step
+        )
+        if not (move := commits.branch_move()) and files.files:
+            commits.require_files_can_go_alone()
+        index = (
+            commits.restaging(files.files, move)
+            if is_turn or not move
+            else plan_restaging(git, store, stored)
+        )
+        return UndoPlan(stored, reach, files, index, move, not move and now.head != before.head)
 
     def _snapshot(self, entry: Entry) -> Snapshot:
         project_id, git = entry.record.project_id, self._catalog.reader(entry)
@@ -283,5 +309,15 @@ class Checkpoints:
             log.warning("Cannot prune the checkpoints: %s", error)
 
 
-def _shown(paths: Collection[str]) -> list[str]:
-    return sorted(map(printable, paths))
+def _taking_back(undone: Step, reach: Reach) -> Step:
+    is_redo = undone.kind == "restore" and not undone.is_redo
+    subject = undone.label.partition(": ")[2] if undone.kind == "restore" else undone.label
+    verb = "Redid" if is_redo else "Undid" if reach == "step" else "Restored to before"
+    return Step(
+        worktree_id=undone.worktree_id,
+        kind="restore",
+        label=f"{verb}: {subject or 'a turn'}"[:LABEL_CHARACTERS],
+        session_id=undone.session_id,
+        undoes=undone.id,
+        is_redo=is_redo,
+    )

@@ -180,6 +180,7 @@ class Creator:
             branch,
             parent=chosen.parent,
             branched_at=chosen.branch_at,
+            own_branch=branch if chosen.branch_at else None,
         )
         self._records.save([record])
         return record

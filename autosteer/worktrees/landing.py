@@ -4,22 +4,25 @@ The result is made and checked in a scratch checkout. Until a branch moves, in t
 nothing that the user has is touched.
 """
 
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
+from autosteer.events.queueing import JobQueue
 from autosteer.git import merging
+from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.merging import Conflicted, Stage
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, printable
+from autosteer.git.snapshots import differences
+from autosteer.git.three_way import merge_trees
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
@@ -27,11 +30,12 @@ from autosteer.worktrees import furnishing
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.model import Blocker
-from autosteer.worktrees.moves import Move, Moves
+from autosteer.worktrees.moves import MERGING, Move, Moves
 from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
-from autosteer.worktrees.survey import divergence
+from autosteer.worktrees.survey import compare, divergence
 
 Method = Literal["merge", "squash", "rebase"]
+Result = TypeVar("Result")
 ATTEMPTS = 3
 OUTPUT_KEPT = 16_000
 CHECKS: dict[Script, str] = {
@@ -54,7 +58,7 @@ class Landing:
         self._context = context
         self._catalog = context.catalog
         self._stages = context.catalog.scratch / "stages"
-        self._queues: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._queues: defaultdict[str, JobQueue] = defaultdict(JobQueue)
         self.moves = Moves(context)
         for project in context.registry.all() if self._stages.exists() else []:
             merging.remove_scratch_checkouts(project.repository, self._stages)
@@ -69,9 +73,9 @@ class Landing:
             if branch in refs.local and branch != entry.record.branch:
                 return branch
         raise Problem(
-            f"{entry.name} cannot land in {name}, which is not another local branch."
+            f"{entry.name} cannot be merged into {name}, which is not another local branch."
             if name
-            else f"{entry.name} has no parent to land in.",
+            else f"{entry.name} has no parent to merge into.",
             "Name a branch with `--into`, or open a pull request.",
             "no_parent",
         )
@@ -83,73 +87,81 @@ class Landing:
         env: Env,
         into: str | None = None,
         check: bool = True,
+        head: str | None = None,
     ) -> Landed:
+        """With `head`, it is refused if the worktree has left that commit when its turn comes."""
+
         def work(job: JobControl) -> Landed:
             for _ in range(ATTEMPTS):
                 parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
+                require_head(entry, head)
                 if landed := self._land(entry, parent, method, check, env, job):
                     return landed
                 job.write_line("The parent has moved meanwhile, so this starts again.")
             raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
 
-        return self._in_turn(worktree_id, "Land", work)
+        return self._in_turn(worktree_id, "Merge", work)
 
     def update(self, worktree_id: str, rebase: bool, env: Env) -> Landed:
         return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
 
     def undo(self, worktree_id: str, env: Env) -> None:
-        with self._turn(self._catalog.entry(worktree_id).record.project_id):
-            self.moves.undo(worktree_id, env)
-        self._catalog.recount(self._catalog.current(worktree_id))
+        self._in_turn(worktree_id, "Unmerge", lambda _: self.moves.undo(worktree_id, env))
 
-    @contextmanager
-    def _turn(self, project_id: str) -> Iterator[None]:
+    def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
         """One at a time in a project, and never on top of a move that was cut short."""
-        with self._queues[project_id]:
-            self.moves.settle(project_id)
-            yield
-
-    def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Landed]) -> Landed:
         entry = self._catalog.entry(worktree_id)
         project_id = entry.record.project_id
 
-        def queued(job: JobControl) -> Landed:
+        def queued(job: JobControl) -> Result:
             job.update(worktree_id=worktree_id, detail="Waiting for its turn")
-            with self._turn(project_id):
-                job.check_cancelled()
+            with self._queues[project_id].turn(job):
+                self.moves.settle(project_id)
                 self._catalog.annotate(worktree_id, blocker=None)
                 return work(job)
 
-        landed = self._context.jobs.run("land", f"{verb} {entry.name}", queued, project_id)
+        result = self._context.jobs.run("land", f"{verb} {entry.name}", queued, project_id)
         self._catalog.recount(self._catalog.current(worktree_id))
-        return landed
+        return result
 
     def _land(
         self, entry: Entry, parent: str, method: Method, check: bool, env: Env, job: JobControl
     ) -> Landed | None:
         """None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
-        tip, moved = resolve(git, f"refs/heads/{parent}"), divergence(git, entry.position)
+        tip = resolve(git, f"refs/heads/{parent}")
         assert head and tip
         is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
-        # What it got from the parent's remote goes in as it is, and is never squashed or rebased.
-        start = moved.base if is_own and moved.base and contains(git, moved.base, tip) else tip
-        commits = moved.ahead if is_own else int(git.text("rev-list", "--count", f"{tip}..{head}"))
-        landed = Landed(worktree_id=record.id, branch=entry.name, parent=parent, commits=commits)
-        if not commits:
+        shown = (
+            divergence(git, entry.position) if is_own else compare(git, entry.position, head, tip)
+        )
+        landed = Landed(
+            worktree_id=record.id, branch=entry.name, parent=parent, commits=shown.ahead
+        )
+        if not shown.ahead:
             return landed
+        start = _with_upstream_work(git, head, tip, shown)
+        moved = compare(git, entry.position, head, start)
+        if moved.ahead > shown.ahead and method != "merge":
+            raise Problem(
+                f"{entry.name} builds on commits of the remote's {parent}, but your own {parent} "
+                "has others in their place.",
+                f"Nothing was changed. Pull {parent} first.",
+            )
 
         config = self._merge_config(entry)
-        blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=method == "rebase")
+        blocker = _conflict(parent, head, moved, rebase=method == "rebase")
         check = check and is_configured(self._context, record.project_id, "project.checkCommand")
-        commit = head if method == "rebase" else start
+        commit, base = head if method == "rebase" else start, moved.forced_base
         with self._stage(entry, git, commit, blocker, job, whole=check) as stage:
             if method == "rebase":
-                stage.rebase(start, config.rebase_args)
+                _rebase(entry, stage, start, moved, config.rebase_args)
             elif method == "squash":
-                stage.squash(head, config.merge_args, _squash_message(git, entry.name, start, head))
+                message = _squash_message(git, entry.name, moved.own(head))
+                stage.squash(head, base, config.merge_args, message)
             else:
-                stage.merge(head, config.merge_args, f"Merge branch '{entry.name}' into {parent}")
+                message = f"Merge branch '{entry.name}' into {parent}"
+                stage.merge(head, base, config.merge_args, message)
             result = stage.head
             if check:
                 self._check(entry, git, stage, blocker, env, job)
@@ -159,8 +171,10 @@ class Landing:
         moves = [Move(branch=parent, old=tip, new=result)]
         if method == "rebase":
             moves.insert(0, Move(branch=record.branch, old=head, new=result))
-        landmark = (result if method == "rebase" else head, result) if is_own else None
-        self.moves.make(entry, git, moves, f"land {entry.name}", landmark)
+        elif result == start:  # It already has the same changes, so a squash of them is empty.
+            return landed.model_copy(update={"commits": 0})
+        self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
+        self._catalog.amend(record, landed=result if method == "rebase" else head)
         return landed
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
@@ -183,15 +197,16 @@ class Landing:
         assert head and tip
         if upstream and contains(git, upstream, tip):
             tip, parent = upstream, remote or parent
-        commits = int(git.text("rev-list", "--count", f"{head}..{tip}"))
-        if commits:
+        moved = compare(git, entry.position, head, tip)
+        if commits := moved.behind:
             config = self._merge_config(entry)
-            blocker = Blocker(kind="conflict", parent=parent, head=head, rebase=rebase)
+            blocker = _conflict(parent, head, moved, rebase)
             with self._stage(entry, git, head, blocker, job) as stage:
                 if rebase:
-                    stage.rebase(tip, config.rebase_args)
+                    _rebase(entry, stage, tip, moved, config.rebase_args)
                 else:
-                    stage.merge(tip, ["--ff"], f"Merge branch '{parent}' into {entry.name}")
+                    message = f"Merge branch '{parent}' into {entry.name}"
+                    stage.merge(tip, moved.forced_base, ["--ff"], message)
                 moves = [Move(branch=entry.record.branch, old=head, new=stage.head)]
             job.check_cancelled()
             self.moves.make(entry, git, moves, f"update from {parent}")
@@ -267,13 +282,54 @@ class Landing:
             )
 
 
+def require_head(entry: Entry, head: str | None) -> None:
+    if head and entry.position.head != head:
+        hint = "Nothing was changed. Look at its changes again first."
+        raise Problem(f"The commits of {entry.name} have just changed.", hint, "stale")
+
+
+def _conflict(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocker:
+    return Blocker(
+        kind="conflict", parent=parent, head=head, rebase=rebase, squashed=moved.squashed
+    )
+
+
 def _hand_over(entry: Entry) -> str:
     return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
 
 
-def _squash_message(git: Git, name: str, start: str, head: str) -> str:
-    titles = subjects(git, f"{start}..{head}")[::-1]
+def _with_upstream_work(git: Git, head: str, tip: str, shown: Divergence) -> str:
+    """Where to merge: what it builds on from the parent's remote goes in first, as it is."""
+    if (upstream := shown.held[0]) == tip:
+        return tip
+    shared = git.text("merge-base", head, upstream, ok=(0, 1))
+    start = tip
+    for commit in filter(None, (shared, *(squash.result for squash in shown.squashes))):
+        if contains(git, commit, start) and contains(git, upstream, commit):
+            start = commit
+    return start
+
+
+def _rebase(entry: Entry, stage: Stage, onto: str, moved: Divergence, arguments: list[str]) -> None:
+    """Replaying can come to other files: it drops whatever was changed in a merge commit."""
+    head = stage.head
+    merged = merge_trees(stage.git, onto, head, moved.forced_base).tree
+    has_merges = stage.git.run("rev-list", "--merges", "-1", *moved.own(head))
+    stage.rebase(onto, moved.held, arguments)
+    # The user's own arguments may be meant to change files.
+    if not merged or (arguments and not has_merges):
+        return
+    if files := [printable(path) for path in differences(stage.git, merged, stage.head)]:
+        raise Problem(
+            f"Rebasing {entry.name} would leave {some_of(files, 5)} different from what its "
+            "changes show.",
+            "Nothing was changed. Merge or squash instead.",
+        )
+
+
+def _squash_message(git: Git, name: str, own: list[str]) -> str:
+    titles = subjects(git, *own)[::-1]
     if len(titles) == 1:
         options = ("-1", "--no-merges", "--no-show-signature", "--format=%B")
-        return git.text("log", *options, f"{start}..{head}", "--")
+        return git.text("log", *options, *own, "--")
     return "\n".join([titles[0] if titles else name, "", *(f"* {title}" for title in titles)])

@@ -1,63 +1,116 @@
-"""The work in a worktree that exists nowhere else, or has not reached its parent."""
+"""What a worktree holds that is not proved to exist anywhere else."""
 
-from autosteer.git.changes import list_changes
-from autosteer.git.history import resolve
-from autosteer.git.parking import Parking, submodule_folders
+import filecmp
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from autosteer.git.changes import SUBMODULE_MODE, list_changes
+from autosteer.git.checkouts import Checkout, git_dir_of
+from autosteer.git.hidden import hidden_edits
+from autosteer.git.history import empty_tree
+from autosteer.git.ignored import can_be_made_again, ignored_entries
 from autosteer.git.programs import configured_programs, disarm
+from autosteer.git.relinking import REPLACED
 from autosteer.git.runner import Git, printable
 from autosteer.git.staging import staged_paths
+from autosteer.git.standing import staged_entries
 from autosteer.system.words import plural, some_of
-from autosteer.worktrees.records import Record
-from autosteer.worktrees.survey import Position, divergence, starting_point
+from autosteer.worktrees.survey import Position, divergence, is_in_parent
 
 
-def unmerged_work(repository: Git, git: Git | None, position: Position) -> list[str]:
-    """A phrase for each kind. `git` is the worktree's own, if its folder is there."""
-    found = []
+def unmerged_commits(repository: Git, position: Position, branch: str | None) -> list[str]:
+    """A phrase for each kind, here and below."""
     if position.parent:
-        if ahead := divergence(repository, position).ahead:
-            found.append(f"{plural(ahead, 'commit')} not in {position.parent}")
-    elif position.head:
-        others = (f"--exclude={position.record.branch}", "--branches", "--remotes")
-        if own := int(repository.text("rev-list", "--count", position.head, "--not", *others)):
-            found.append(f"{plural(own, 'commit')} on no other branch")
-    if position.checkout and position.checkout.operation:
-        found.append(f"an unfinished {position.checkout.operation}")
-    if git is None:
-        if position.checkout:
-            inside = repository.with_variables(GIT_DIR=str(position.checkout.git_dir))
-            if staged := staged_paths(inside):
-                found.append(plural(len(staged), "staged file"))
-        return found
-    changes = list_changes(git, starting_point(git, position, None), {})
-    if files := sorted(staged_paths(git) | {change.path for change in changes}):
-        names = some_of([printable(file) for file in files], 5)
-        found.append(f"{plural(len(files), 'uncommitted file')} ({names})")
-    for folder in submodule_folders(git):
-        inner = git.at(folder)
-        # Its own config was never shown for trust, and comparing files would start its filters.
-        inner = disarm(inner, (key for key, _ in configured_programs(inner)))
-        unpushed = ("-1", "--all", "--not", "--remotes", "--tags")
-        dirty = ("-z", "--modified", "--others", "--exclude-standard")
-        if inner.run("rev-list", *unpushed) or inner.run("ls-files", *dirty) or staged_paths(inner):
-            found.append(f"work in the submodule {printable(str(folder.relative_to(git.folder)))}")
+        ahead = divergence(repository, position).ahead
+        return [f"{plural(ahead, 'commit')} not in {position.parent}"] * bool(ahead)
+    own = position.head and _on_no_branch(repository, position.head, f"--exclude={branch}")
+    return [f"{plural(own, 'commit')} on no other branch"] if own else []
+
+
+def stranded_commits(repository: Git, position: Position) -> list[str]:
+    """Of a worktree that was merged when it was trashed: its parent may have been reset since."""
+    count = position.head and _on_no_branch(repository, position.head)
+    is_stranded = count and not is_in_parent(repository, position)
+    return [f"{plural(count, 'commit')} on no branch"] if count and is_stranded else []
+
+
+def work_in_git_dir(repository: Git, git_dir: Path, head: str | None, has_files: bool) -> list[str]:
+    found = ["a repository that had replaced its .git"] * (git_dir / REPLACED).exists()
+    inside = repository.with_variables(GIT_DIR=str(git_dir))
+    if not has_files and (staged := staged_entries(inside, head or empty_tree(inside))):
+        found.append(plural(len(staged), "staged file"))
     return found
 
 
-def stranded_work(repository: Git, parking: Parking, record: Record) -> list[str]:
-    """Of a worktree that was merged when it was trashed: its parent may have been reset since."""
+def unvouched_files(checkout: Checkout) -> list[str]:
+    """Of a worktree whose `.git` is gone or is another repository."""
+    has_files = checkout.path.is_dir() and any(checkout.path.iterdir())
+    return ["files that git can no longer compare, since its .git is gone"] * has_files
 
-    def on_no_branch(commit: str) -> int:
-        return int(
-            repository.text("rev-list", "--count", commit, "--not", "--branches", "--remotes")
-        )
 
-    head = parking.tip or resolve(repository.with_variables(GIT_DIR=parking.parked_git_dir), "HEAD")
-    if not head or not (count := on_no_branch(head)):
-        return []
-    result = record.landed_as
-    if head == record.landed and (
-        not result or (resolve(repository, result) and not on_no_branch(result))
-    ):
-        return []  # It was squashed.
-    return [f"{plural(count, 'commit')} on no branch"]
+def uncommitted_work(git: Git, head: str | None) -> list[str]:
+    """`head` is given, since in the trash HEAD may name a branch that has been deleted."""
+    found, head = [], head or empty_tree(git)
+    changed = {change.path for change in list_changes(git, head, {})}
+    if files := sorted(staged_entries(git, head).keys() | changed):
+        found.append(f"{plural(len(files), 'uncommitted file')} ({_named(files)})")
+    if hidden := sorted(hidden_edits(git) - {*files}):
+        found.append(f"{plural(len(hidden), 'edited file')} that git hides ({_named(hidden)})")
+    for inner in _submodules(git):
+        unpushed = ("-1", "--all", "--not", "--remotes", "--tags")
+        dirty = ("-z", "--modified", "--others", "--exclude-standard")
+        has_work = inner.run("rev-list", *unpushed) or inner.run("ls-files", *dirty)
+        if has_work or staged_paths(inner) or hidden_edits(inner):
+            name = printable(str(inner.folder.relative_to(git.folder)))
+            found.append(f"work in the submodule {name}")
+    return found
+
+
+def sort_ignored(git: Git, main: Path | None) -> tuple[list[str], list[str]]:
+    """Its ignored entries: those that are the only copy, and those that can be had again."""
+    unique, spare = list[str](), list[str]()
+    for each in (git, *_submodules(git)):
+        inside = each.folder.relative_to(git.folder)
+        for entry in ignored_entries(each):
+            path = f"{inside}/{entry}" if inside.parts else entry
+            is_spare = can_be_made_again(entry) or (
+                main and _is_copy(git.folder / path, main / path)
+            )
+            (spare if is_spare else unique).append(path)
+    return unique, spare
+
+
+def _is_copy(ours: Path, original: Path) -> bool:
+    try:
+        if ours.is_symlink():
+            return ours.readlink() == original.readlink()
+        # A link in the main checkout may lead to this very file.
+        if original.is_symlink():
+            return False
+        if ours.is_dir():
+            return all(_is_copy(ours / name, original / name) for name in os.listdir(ours))  # noqa: PTH208
+        return filecmp.cmp(ours, original, shallow=False)
+    except OSError:
+        return False
+
+
+def _submodules(git: Git) -> Iterator[Git]:
+    """At any depth, with a repository that was committed as if it were one."""
+    for entry in git.paths("ls-files", "-z", "--stage"):
+        if entry.startswith(SUBMODULE_MODE):
+            folder = git.folder / entry.partition("\t")[2]
+            if git_dir_of(folder):
+                inner = git.at(folder)
+                # Its config was never shown for trust, and comparing files would start its filters.
+                yield (inner := disarm(inner, (key for key, _ in configured_programs(inner))))
+                yield from _submodules(inner)
+
+
+def _on_no_branch(git: Git, commit: str, *exclusions: str) -> int:
+    others = (*exclusions, "--branches", "--remotes")
+    return int(git.text("rev-list", "--count", commit, "--not", *others))
+
+
+def _named(paths: list[str]) -> str:
+    return some_of([printable(path) for path in paths], 5)

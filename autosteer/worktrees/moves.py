@@ -23,11 +23,10 @@ from autosteer.worktrees.context import Context, Env
 
 log = logging.getLogger(__name__)
 
+MERGING = "land"
+"""How the reflog entry of a merge of ours begins."""
 RETRY_SECONDS = 2
 PASSING_CAUSES = ("disk_full", "git_stopped", "still_moving")
-
-Landmark = tuple[str | None, str | None]
-"""A record's `landed` and `landed_as`."""
 
 
 class Move(Model):
@@ -47,8 +46,6 @@ class Move(Model):
 class BranchChange(Model):
     moves: list[Move]
     why: str
-    before: Landmark
-    after: Landmark
     is_undo: bool = False
     began: float = Field(default_factory=time.time)
 
@@ -71,13 +68,8 @@ class Moves:
     def close(self) -> None:
         self._retry.cancel()
 
-    def make(
-        self, entry: Entry, git: Git, moves: list[Move], why: str, after: Landmark | None = None
-    ) -> None:
-        before = entry.record.landed, entry.record.landed_as
-        self._make(
-            entry, git, BranchChange(moves=moves, why=why, before=before, after=after or before)
-        )
+    def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> None:
+        self._make(entry, git, BranchChange(moves=moves, why=why))
 
     def undo(self, worktree_id: str, env: Env) -> None:
         """Take back the last landing or update, if the branches are still where it left them."""
@@ -92,10 +84,7 @@ class Moves:
                     f"It was at {move.old[:12]} before; `git revert` can take it back.",
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
-        back = BranchChange(
-            moves=moves, why="undo", before=last.after, after=last.before, is_undo=True
-        )
-        self._make(entry, git, back)
+        self._make(entry, git, BranchChange(moves=moves, why="undo", is_undo=True))
 
     def settle(self, project_id: str) -> None:
         """Complete or take back what was cut short. Raises if that has to wait."""
@@ -153,8 +142,6 @@ class Moves:
                 self.settle(project_id)
 
     def _finish(self, entry: Entry, change: BranchChange) -> None:
-        if change.after != change.before:
-            self._catalog.amend(entry.record, landed=change.after[0], landed_as=change.after[1])
         with self._database.write() as connection:
             own = "worktree_id = :id AND (finished OR :is_undo)"
             values = {"id": entry.record.id, "is_undo": change.is_undo}

@@ -13,15 +13,18 @@ from typing import Any, TypeVar
 from autosteer.events.scheduler import Timer
 from autosteer.git import predicting
 from autosteer.git.changes import STATUSES, Change
+from autosteer.git.divergence import Divergence
+from autosteer.git.lineage import Lineage
 from autosteer.git.predicting import Footprint
 from autosteer.git.runner import Git, git_version, printable
+from autosteer.git.three_way import merge_trees
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.coalesce import Coalesced
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.model import Conflict, WorktreeChanged, WorktreeRemoved
-from autosteer.worktrees.survey import measured_against
+from autosteer.worktrees.survey import divergence
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +124,15 @@ class Radar:
             facts: dict[str, Any] = {"files": shown, "alarming": not all(map(is_lock_file, files))}
             collisions[pair] = Collision(branches=(entry.name, branch), **facts)
             other_id = other.record.id if other else None
-            found[entry.record.id].append(Conflict(branch=branch, worktree_id=other_id, **facts))
+            moved = None if other else sweep.divergence(entry)
+            found[entry.record.id].append(
+                Conflict(
+                    branch=branch,
+                    worktree_id=other_id,
+                    squashed=moved.squashed if moved else None,
+                    **facts,
+                )
+            )
             if other and not other.view().is_main:
                 mirrored = Conflict(branch=entry.name, worktree_id=entry.record.id, **facts)
                 found[other.record.id].append(mirrored)
@@ -153,35 +164,48 @@ class _Sweep:
     def with_parent(self, entry: Entry, footprint: Footprint) -> list[str]:
         if not entry.counts.behind:
             return []
-        position = entry.position
-
-        def parents_side() -> tuple[str, Footprint]:
-            git = self._git(entry)
-            tip, moved = measured_against(git, position)
-            if not tip or not moved.base:
-                return "", Footprint.of([])
-            fields = git.paths("diff-tree", "-r", "-z", "--name-status", moved.base, tip)
-            pairs = zip(fields[::2], fields[1::2], strict=True)
-            changes = (Change(path, STATUSES.get(kind, "modified"), 0, 0) for kind, path in pairs)
-            return tip, Footprint.of(changes)
-
-        key = ("parent", position.head, position.parent_tip, position.upstream_tip)
-        side = self._once(key, parents_side)
-        if not side or not side[1].meets(footprint):
+        moved = self.divergence(entry)
+        if not moved or not (base := moved.base):
             return []
-        return self._merge(entry, self._commit(entry), side[0])
+        tip = moved.held[0]
+
+        def parents_side() -> Footprint:
+            fields = self._git(entry).paths("diff-tree", "-r", "-z", "--name-status", base, tip)
+            pairs = zip(fields[::2], fields[1::2], strict=True)
+            return Footprint.of(
+                Change(p, STATUSES.get(kind, "modified"), 0, 0) for kind, p in pairs
+            )
+
+        side = self._once(("parent", base, tip), parents_side)
+        if not side or not side.meets(footprint):
+            return []
+        return self._merge(entry, self._commit(entry), tip, moved.forced_base)
 
     def between(self, one: Entry, other: Entry) -> list[str]:
-        return self._merge(one, self._commit(one), self._commit(other))
+        both = filter(None, map(self.divergence, (one, other)))
+        squashes = tuple(dict.fromkeys(squash for moved in both for squash in moved.squashes))
+        ours, theirs, base = one.position.head, other.position.head, None
+        if squashes and ours and theirs:
+            find = partial(Lineage(self._git(one), squashes).base, ours, theirs)
+            base = self._once(("base", ours, theirs, squashes), find)
+        return self._merge(one, self._commit(one), self._commit(other), base)
 
-    def _merge(self, entry: Entry, ours: str | None, theirs: str | None) -> list[str]:
+    def divergence(self, entry: Entry) -> Divergence | None:
+        def compare() -> Divergence:
+            return divergence(self._catalog.reader(entry), entry.position)
+
+        return self._once(("divergence", entry.position), compare)
+
+    def _merge(
+        self, entry: Entry, ours: str | None, theirs: str | None, base: str | None
+    ) -> list[str]:
         if not ours or not theirs:
             return []
 
         def merge() -> list[str]:
-            return predicting.conflicting_files(self._git(entry), ours, theirs)
+            return merge_trees(self._git(entry), ours, theirs, base).conflicts
 
-        return self._once(("merge", ours, theirs), merge) or []
+        return self._once(("merge", ours, theirs, base), merge) or []
 
     def _commit(self, entry: Entry) -> str | None:
         def commit() -> str | None:

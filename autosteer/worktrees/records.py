@@ -1,13 +1,23 @@
 """What we store of each worktree, and matching that with what git lists."""
 
+import json
+import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autosteer.git.checkouts import Checkout
 from autosteer.store.database import Database
 from autosteer.system.model import new_id
 from autosteer.worktrees.model import Notes
+
+
+class FormerParent(NamedTuple):
+    """A task that this one was based on, until that was merged."""
+
+    branch: str
+    commits: tuple[str, ...]
+    """The last is where that branch was then. Those before it had gone into it, or were it."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +33,12 @@ class Record:
     branched_at: str | None = None
     landed: str | None = None
     """The commit that it was at when it last went into its parent."""
-    landed_as: str | None = None
-    """The parent's commit after that; None if it was merged on GitHub."""
+    own_branch: str | None = None
+    """The branch that we made for it. An agent may have checked out another."""
     first_branch: str | None = None
     """What its branch was called until we found it a better name."""
+    former_parents: tuple[FormerParent, ...] = ()
+    """Oldest first."""
 
 
 class Records:
@@ -35,28 +47,29 @@ class Records:
 
     def find(self, worktree_id: str) -> Record | None:
         rows = self._database.read("SELECT * FROM worktrees WHERE id = ?", (worktree_id,))
-        return Record(**rows[0]) if rows else None
+        return _read(rows[0]) if rows else None
 
     def of_project(self, project_id: str) -> list[Record]:
         sql = "SELECT * FROM worktrees WHERE project_id = ? ORDER BY rowid"
-        return [Record(**row) for row in self._database.read(sql, (project_id,))]
+        return [_read(row) for row in self._database.read(sql, (project_id,))]
 
     def place_of(self, worktree_id: str) -> int:
         rows = self._database.read("SELECT rowid FROM worktrees WHERE id = ?", (worktree_id,))
         return rows[0][0] if rows else 0
 
     def save(self, records: Iterable[Record]) -> None:
-        if rows := [asdict(record) for record in records]:
+        if rows := [_row(record) for record in records]:
             # A folder must not be found moved after a power cut, with no record of it.
             durable = any(row["state"] == "moving" for row in rows)
             with self._database.write(durable=durable) as connection:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
-                    " :parent, :birthmark, :branched_at, :landed, :landed_as, :first_branch)"
+                    " :parent, :birthmark, :branched_at, :landed, :own_branch, :first_branch,"
+                    " :former_parents)"
                     " ON CONFLICT (id) DO UPDATE SET"
                     " state = :state, path = :path, branch = :branch, parent = :parent,"
-                    " birthmark = :birthmark, landed = :landed, landed_as = :landed_as,"
-                    " first_branch = :first_branch",
+                    " birthmark = :birthmark, landed = :landed, own_branch = :own_branch,"
+                    " first_branch = :first_branch, former_parents = :former_parents",
                     rows,
                 )
 
@@ -70,6 +83,17 @@ class Records:
 
     def delete(self, worktree_id: str) -> None:
         self._database.execute("DELETE FROM worktrees WHERE id = ?", (worktree_id,))
+
+
+def _row(record: Record) -> dict[str, object]:
+    return asdict(record) | {"former_parents": json.dumps(record.former_parents)}
+
+
+def _read(row: sqlite3.Row) -> Record:
+    fields = dict(row)
+    stored = json.loads(fields.pop("former_parents"))
+    former = tuple(FormerParent(branch, tuple(commits)) for branch, commits in stored)
+    return Record(**fields, former_parents=former)
 
 
 def match(

@@ -28,9 +28,15 @@ class Restaging:
             for name, entries in sides.items()
         }
 
+    @property
+    def changes(self) -> Entries:
+        return {path: entries for path, entries in self.left.items() if entries != self.found[path]}
+
     def apply(self) -> None:
-        changed = {p: entries for p, entries in self.left.items() if entries != self.found[p]}
-        staging.write_entries(self.git, changed)
+        staging.write_entries(self.git, self.changes)
+
+    def take_back(self) -> None:
+        staging.write_entries(self.git, {path: self.found[path] for path in self.changes})
 
 
 class DiscardFromIndex(Restaging):
@@ -83,7 +89,7 @@ def plan_restaging(git: Git, store: Store, undone: StoredStep) -> Restaging:
         if not as_left or not staging.unstaged_paths(git).isdisjoint(found):
             return Restaging(git)
         left = now
-    lost = _pruned(git, found)
+    lost = pruned_paths(git, found)
     wanted = dict(now)
     for path in found.keys() - lost:
         was_left = left.get(path, ())
@@ -103,7 +109,7 @@ def _merged(git: Git, *versions: tuple[str, ...]) -> tuple[str, ...] | None:
     return merged and (f"{merged.mode} {merged.id} 0",)
 
 
-def _pruned(git: Git, entries: Entries) -> set[str]:
+def pruned_paths(git: Git, entries: Entries) -> set[str]:
     """Git frees what was only ever staged after two weeks, and a step is kept for longer."""
     ids = {entry.split()[1]: path for path in entries for entry in entries[path]}
     answers = git.text("cat-file", "--batch-check", stdin="".join(f"{id}\n" for id in ids).encode())

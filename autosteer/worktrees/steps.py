@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from autosteer.git.snapshots import Snapshot
+from autosteer.git.standing import Standing
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model, new_id
@@ -35,6 +36,8 @@ class Step(Model):
     """Why there is no snapshot."""
     undone_by: str | None = None
     undoes: str | None = None
+    is_redo: bool = False
+    """It took back an undo."""
     staged: str = ""
     """The index entries that a discard replaced, in hex, since paths may be any bytes."""
     left_staged: str = ""
@@ -47,6 +50,9 @@ class StoredStep:
     step: Step
     before: Snapshot
     after: Snapshot | None
+    git_before: Standing | None = None
+    git_after: Standing | None = None
+    """A discard has neither, and nor has a step that store format 6 recorded."""
 
 
 class Steps:
@@ -55,7 +61,7 @@ class Steps:
 
     def add(self, step: Step, before: Snapshot) -> None:
         self._database.execute(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL)",
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)",
             (step.id, step.worktree_id, step.created_at, step.model_dump_json(), before.to_json()),
         )
 
@@ -67,28 +73,52 @@ class Steps:
         )
         return step
 
+    def record_git(self, step_id: str, side: Literal["before", "after"], at: Standing) -> None:
+        sql = f"UPDATE steps SET git_{side} = ? WHERE id = ?"
+        self._database.execute(sql, (at.to_json(), step_id))
+
     def delete(self, step_id: str) -> None:
         self._database.execute("DELETE FROM steps WHERE id = ?", (step_id,))
 
     def get(self, step_id: str) -> StoredStep:
-        rows = self._database.read("SELECT step, before, after FROM steps WHERE id = ?", (step_id,))
+        sql = "SELECT step, before, after, git_before, git_after FROM steps WHERE id = ?"
+        rows = self._database.read(sql, (step_id,))
         if not rows:
             raise Problem(
                 "That checkpoint is no longer kept.",
                 f"A worktree keeps its last {KEPT_STEPS}, for up to {KEPT_DAYS} days.",
                 "not_found",
             )
-        step, before, after = rows[0]
+        step, before, after, *sides = rows[0]
         return StoredStep(
             Step.model_validate_json(step),
             Snapshot.from_json(before),
             Snapshot.from_json(after) if after else None,
+            *(Standing.from_json(side) if side else None for side in sides),
         )
 
     def of_worktree(self, worktree_id: str) -> list[Step]:
         """Newest first."""
         sql = "SELECT step FROM steps WHERE worktree_id = ? ORDER BY rowid DESC"
         return [Step.model_validate_json(r[0]) for r in self._database.read(sql, (worktree_id,))]
+
+    def last_checkpoint(self, worktree_id: str) -> tuple[Snapshot, Standing] | None:
+        """The newest snapshot of all of its files."""
+        for step in self.of_worktree(worktree_id):
+            if step.kind == "turn" and not step.error:
+                stored, unknown = self.get(step.id), Standing(step.head, None)
+                if stored.after:
+                    return stored.after, stored.git_after or unknown
+                return stored.before, stored.git_before or unknown
+        return None
+
+    def heads_left(self, worktree_id: str) -> set[str]:
+        """The commits that its steps ended on."""
+        sql = "SELECT json_extract(git_after, '$[0]') FROM steps WHERE worktree_id = ?"
+        return {row[0] for row in self._database.read(sql, (worktree_id,))}
+
+    def ids(self) -> set[str]:
+        return {row[0] for row in self._database.read("SELECT id FROM steps")}
 
     def unfinished(self) -> list[str]:
         return [row[0] for row in self._database.read("SELECT id FROM steps WHERE after IS NULL")]

@@ -1,13 +1,19 @@
 """Reading from git where each worktree stands, and how far it has come from its parent."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 
 from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
-from autosteer.git.history import Divergence, contains, diverge, empty_tree, resolve
-from autosteer.git.refs import Refs, has_own_commits
+from autosteer.git.divergence import Comparer, Divergence
+from autosteer.git.history import empty_tree, resolve
+from autosteer.git.reflog import read_reflog
+from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
 from autosteer.worktrees.records import Record
+
+EARLIER_TIPS_TRIED = 5
 
 
 @dataclass(frozen=True)
@@ -16,15 +22,22 @@ class Position:
 
     record: Record
     checkout: Checkout | None = None
+    head: str | None = None
     parent: str | None = None
     parent_tip: str | None = None
     missing: bool = False
     upstream_tip: str | None = None
     """Where the parent is on its remote, if that is somewhere else."""
+    parent_is_task: bool = False
+    """Work that is merged there has further to go."""
+    pull_head: str | None = None
+    comparer: Comparer | None = field(default=None, compare=False)
 
     @property
-    def head(self) -> str | None:
-        return self.checkout.head if self.checkout else None
+    def relatives(self) -> list[str]:
+        """Commits of other histories through which its own may have reached the parent."""
+        stacked = (commit for former in self.record.former_parents for commit in former.commits)
+        return [*stacked, *filter(None, [self.pull_head])]
 
 
 @dataclass(frozen=True)
@@ -35,41 +48,67 @@ class Counts:
     deleted: int = 0
     files: int = 0
     merged: bool = False
+    in_parent: bool = False
     error: str | None = None
 
 
-def locate_parent(git: Git, refs: Refs, record: Record, checkout: Checkout) -> Position:
-    """The parent is the one that we or CCManager recorded, else the default branch."""
-    recorded = record.parent or ccmanager_parent(git, checkout)
-    for name in filter(None, (recorded, refs.default)):
-        if name != record.branch and (tip := refs.tip(name) or resolve(git, name)):
-            upstream = refs.upstream_tip(name)
-            upstream = None if upstream == tip else upstream
-            return Position(record, checkout, name, tip, not checkout.exists, upstream)
-    return Position(record, checkout, missing=not checkout.exists)
+@dataclass(frozen=True)
+class Surveyor:
+    """Places worktrees and branches among a repository's branches, as those were just read."""
+
+    git: Git
+    refs: Refs
+    comparer: Comparer
+
+    def locate(self, record: Record, checkout: Checkout) -> Position:
+        """The parent is the one that we or CCManager recorded, else the default branch."""
+        parent = record.parent or ccmanager_parent(self.git, checkout)
+        return self._position(record, record.branch, checkout.head, parent, checkout)
+
+    def locate_commit(self, record: Record, branch: str | None, head: str) -> Position:
+        """A commit of the worktree's that need not be checked out."""
+        return self._position(record, branch, head, record.parent, None)
+
+    def _position(
+        self,
+        record: Record,
+        branch: str | None,
+        head: str | None,
+        parent: str | None,
+        checkout: Checkout | None,
+    ) -> Position:
+        refs, missing = self.refs, not (checkout and checkout.exists)
+        for name in filter(None, (parent, refs.default)):
+            if name != branch and (tip := refs.tip(name) or resolve(self.git, name)):
+                upstream = refs.upstream_tip(name)
+                upstream = None if upstream == tip else upstream
+                return Position(
+                    record, checkout, head, name, tip, missing, upstream, comparer=self.comparer
+                )
+        return Position(record, checkout, head, missing=missing, comparer=self.comparer)
 
 
-def measured_against(git: Git, position: Position) -> tuple[str | None, Divergence]:
-    """The parent's commit, and how far the worktree is from it.
+def compare(git: Git, position: Position, head: str, target: str) -> Divergence:
+    """Any two commits, in the light of what is known of this worktree."""
+    assert position.comparer
+    return position.comparer.compare(git, head, target, position.relatives)
+
+
+def divergence(git: Git, position: Position, head: str | None = None) -> Divergence:
+    """What the worktree, or another commit of its own, has that its parent lacks.
 
     A task starts from the remote's copy of its parent when the local one is stale. What it got
     from there is not its own work, so whichever copy has more of its commits counts.
     """
-    head, tip = position.head, position.parent_tip
+    head, tip = head or position.head, position.parent_tip
     if not head or not tip:
-        return None, Divergence(0, 0, None)
-    moved = diverge(git, head, tip)
+        return Divergence()
+    moved = compare(git, position, head, tip)
     if moved.ahead and position.upstream_tip:
-        from_upstream = diverge(git, head, position.upstream_tip)
+        from_upstream = compare(git, position, head, position.upstream_tip)
         if from_upstream.ahead < moved.ahead:
-            tip, moved = position.upstream_tip, from_upstream
-    if moved.ahead and head == position.record.landed and _still_has_landing(git, position):
-        moved = Divergence(0, moved.behind, head)  # Squashed, so its commits are not the parent's.
-    return tip, moved
-
-
-def divergence(git: Git, position: Position) -> Divergence:
-    return measured_against(git, position)[1]
+            return from_upstream
+    return moved
 
 
 def starting_point(git: Git, position: Position, base: str | None) -> str:
@@ -80,26 +119,37 @@ def starting_point(git: Git, position: Position, base: str | None) -> str:
 def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, list[Change]]:
     moved = divergence(git, position)
     changes = list_changes(git, starting_point(git, position, moved.base), counted)
-    contained = bool(position.parent) and moved.base is not None and not moved.ahead
+    in_parent = not changes and has_delivered(git, position, position.record.branch)
     counts = Counts(
         ahead=moved.ahead,
         behind=moved.behind,
         added=sum(change.added for change in changes),
         deleted=sum(change.deleted for change in changes),
         files=len(changes),
-        merged=contained and not changes and _has_had_commits(git, position),
+        merged=in_parent and not position.parent_is_task,
+        in_parent=in_parent,
     )
     return counts, changes
 
 
-def _still_has_landing(git: Git, position: Position) -> bool:
-    """The user may have reset the parent since."""
-    if not (result := position.record.landed_as):
-        return True
-    tips = filter(None, (position.parent_tip, position.upstream_tip))
-    return bool(resolve(git, result)) and any(contains(git, tip, result) for tip in tips)
+def is_in_parent(git: Git, position: Position, commit: str | None = None) -> bool:
+    moved = divergence(git, position, commit)
+    return moved.base is not None and not moved.ahead
 
 
-def _has_had_commits(git: Git, position: Position) -> bool:
-    branch = position.record.branch
-    return bool(position.record.landed or (branch and has_own_commits(git, branch)))
+def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
+    """Its parent has all of its commits, and some of those were work of its own."""
+    tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
+    return is_in_parent(git, position) and any(is_in_parent(git, position, tip) for tip in tips)
+
+
+def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:
+    """Commits that held work of its own, which a reset or an undo may have dropped since."""
+    if record.landed and resolve(git, record.landed):
+        yield record.landed
+    rebased = None
+    for each in read_reflog(git, f"refs/heads/{branch}") if branch else []:
+        if each.is_new_work:
+            yield from filter(None, (rebased, each.commit))
+        is_rebase = "(finish)" in each.why or each.why.startswith("update from")
+        rebased = (rebased or each.commit) if is_rebase else None

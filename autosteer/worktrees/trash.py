@@ -11,41 +11,29 @@ from pathlib import Path
 
 from autosteer.git import parking as git_parking
 from autosteer.git.checkouts import birthmark_of, list_checkouts
+from autosteer.git.history import resolve
 from autosteer.git.parking import Parking
-from autosteer.git.refs import clash, read_refs
-from autosteer.git.runner import Git
-from autosteer.projects.names import first_free
+from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model, new_id
 from autosteer.system.trees import tree_size
+from autosteer.worktrees import losses
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.losses import stranded_work, unmerged_work
 from autosteer.worktrees.model import WorktreeDestroyed
+from autosteer.worktrees.parents import children_of
 from autosteer.worktrees.records import Record
+from autosteer.worktrees.stacks import pin
+from autosteer.worktrees.trash_item import TrashItem
+from autosteer.worktrees.trash_places import plan_parking, with_free_names
 
 log = logging.getLogger(__name__)
 
 KEPT_DAYS = 14
 FIRST_EXPIRY_SECONDS = 30
 EXPIRY_SECONDS = 6 * 3600
+MAX_IGNORED_LISTED = 100
 FIRST_MEND_SECONDS = 1
 LAST_MEND_SECONDS = 60
-
-
-class TrashItem(Model):
-    worktree_id: str
-    project_id: str
-    name: str
-    path: str
-    unmerged: list[str]
-    sessions: list[str]
-    """The ones that were open in it."""
-    removed_at: float
-    expires_at: float
-    expired: bool = False
-    """Only its commits and uncommitted files are left."""
-    size: int | None = None
 
 
 @dataclass(frozen=True)
@@ -92,23 +80,39 @@ class Trash:
     def inspect(self, worktree_id: str) -> list[str]:
         """Its unmerged work."""
         entry = self.removable(worktree_id)
-        repository = self._context.registry.git(entry.record.project_id)
-        if entry.position.missing:
-            return unmerged_work(repository, None, entry.position)
+        position, checkout = entry.position, entry.position.checkout
+        assert checkout
+        repository = self._repository(entry.record.project_id)
+        found = losses.unmerged_commits(repository, position, entry.record.branch)
+        found += [f"an unfinished {checkout.operation}"] * bool(checkout.operation)
+        found += losses.work_in_git_dir(
+            repository, checkout.git_dir, position.head, not position.missing
+        )
+        if position.missing:
+            return found + losses.unvouched_files(checkout)
         with self._catalog.quick_reader(entry) as git:
-            return unmerged_work(repository, git, entry.position)
+            return found + losses.uncommitted_work(git, position.head)
+
+    def children(self, worktree_id: str) -> list[str]:
+        """The worktrees that are based on a branch which would otherwise go with it."""
+        entry = self._catalog.entry(worktree_id)
+        return [child.name for child in children_of(self._catalog, entry, entry.record.own_branch)]
 
     def put(self, worktree_id: str, sessions: list[str], keep_branch: bool | None) -> TrashItem:
         """By default its branch goes with it only if we made that."""
         unmerged, now = self.inspect(worktree_id), time.time()
         entry = self._catalog.entry(worktree_id)
-        record, git = entry.record, self._context.registry.git(entry.record.project_id)
+        record, git = entry.record, self._repository(entry.record.project_id)
         item = TrashItem(
             worktree_id=record.id,
             project_id=record.project_id,
             name=entry.name,
             path=record.path,
             unmerged=unmerged,
+            ignored=[]
+            if entry.position.missing
+            else self._ignored(self._catalog.reader(entry), record)[0],
+            folder_was_gone=not os.path.lexists(record.path),
             sessions=sessions,
             removed_at=now,
             expires_at=now + KEPT_DAYS * 86_400,
@@ -116,7 +120,7 @@ class Trash:
         with self._context.registry.write_locks[record.project_id]:
             if self._catalog.entry(worktree_id).record.state != "live":
                 raise Problem(f"{entry.name} has already been removed.", code="not_found")
-            stored = _Stored(item, self._plan(entry, git, keep_branch), record)
+            stored = _Stored(item, plan_parking(self._context, entry, git, keep_branch), record)
             with self._moving(stored):
                 git_parking.park(git, stored.parking)
                 self._catalog.amend(record, state="trashed")
@@ -130,25 +134,13 @@ class Trash:
         return [item for item in trashed if project_id in (None, item.project_id)]
 
     def measured(self, project_id: str | None = None) -> list[TrashItem]:
+        self.expire(time.time())  # The timer stands still while the machine sleeps.
         with self._lock:
             for each in self._stored():
                 if each.item.size is None and each.record.state == "trashed":
                     places = map(Path, (each.parking.parked_folder, each.parking.parked_git_dir))
                     self._update(each, size=tree_size(*places))
         return self.items(project_id)
-
-    def find(self, project_id: str, name: str) -> TrashItem:
-        """The newest that had this branch, path or id."""
-        for each in self._stored():
-            item = each.item
-            names = (item.name, item.path, item.worktree_id, each.record.first_branch)
-            if item.project_id == project_id and name in names:
-                return item
-        raise Problem(
-            f"Nothing in the trash has the branch or path {name!r}.",
-            "`autosteer trash list` shows what is there.",
-            "not_found",
-        )
 
     def restore(self, worktree_id: str, env: Env) -> TrashItem:
         with self._lock:
@@ -164,7 +156,7 @@ class Trash:
             git = self._context.trust.disarmed(project_id, repository.git(env))
             with self._context.registry.write_locks[project_id]:
                 holders = {checkout.branch for checkout in list_checkouts(repository, env)}
-                stored = replace(stored, parking=_with_free_names(git, parking, holders))
+                stored = replace(stored, parking=with_free_names(git, parking, holders))
                 with self._moving(stored):
                     try:
                         self._bring_back(stored, git)
@@ -176,13 +168,15 @@ class Trash:
         return stored.item
 
     def destroy(self, worktree_id: str) -> None:
-        """For good."""
+        """Delete it for good."""
         with self._lock:
             stored = self._get(worktree_id)
             project = self._context.registry.get(stored.item.project_id)
             git = self._context.registry.git(project.id) if project.repository.exists else None
             git_parking.destroy(git, stored.parking)
-            self._catalog.amend(stored.record, state="gone", birthmark=None)
+            if git:
+                pin(git, replace(stored.record, former_parents=()))
+            self._catalog.amend(stored.record, state="gone", birthmark=None, former_parents=())
             self._forget(worktree_id)
         self._context.bus.publish(WorktreeDestroyed(worktree_id))
 
@@ -217,69 +211,66 @@ class Trash:
         try:
             for each in self._stored():
                 if (each.record.id, each.record.state) == (worktree_id, "moving"):
-                    project_id = each.item.project_id
-                    repository = self._context.registry.present(project_id).repository
-                    git = repository.git(self._context.user_env())
-                    self._bring_back(each, self._context.trust.disarmed(project_id, git))
+                    self._bring_back(each, self._repository(each.item.project_id))
         except (Problem, OSError) as error:
             log.warning("Cannot put the worktree %s back yet: %s", worktree_id, error)
             self._mending.start(self._mend_seconds)
             self._mend_seconds = min(2 * self._mend_seconds, LAST_MEND_SECONDS)
 
     def _expire(self, item: TrashItem) -> None:
+        """It looks at everything again, since the parent or any file may have changed."""
         with self._lock:
-            stored = self._get(item.worktree_id)
-            repository = self._context.registry.present(item.project_id).repository
-            git = repository.git(self._context.user_env())
-            git = self._context.trust.disarmed(item.project_id, git)
-            unmerged = item.unmerged or stranded_work(git, stored.parking, stored.record)
-            if not unmerged:
+            stored, git = self._get(item.worktree_id), self._repository(item.project_id)
+            record, parking = stored.record, stored.parking
+            has_files, inside = git_parking.has_files(parking), git_parking.parked_git(git, parking)
+            ignored, spare = self._ignored(inside, record)
+            head = parking.tip or resolve(inside, "HEAD")
+            unmerged = item.unmerged or [
+                *self._stranded(git, record, parking.branch, head),
+                *(self._stranded(git, record, *parking.left_branch) if parking.left_branch else []),
+                *losses.work_in_git_dir(git, Path(parking.parked_git_dir), head, has_files),
+                *(losses.uncommitted_work(inside, head) if has_files else []),
+            ]
+            if not unmerged and not ignored:
                 return self.destroy(item.worktree_id)
-            git_parking.thin(git, stored.parking)
-            return self._update(stored, expired=True, size=None, unmerged=unmerged)
+            git_parking.thin(git, parking, spare)
+            return self._update(stored, expired=True, size=None, unmerged=unmerged, ignored=ignored)
+
+    def _stranded(
+        self, git: Git, record: Record, branch: str | None, head: str | None
+    ) -> list[str]:
+        if not head:
+            return []
+        record = self._catalog.stacks(record.project_id).follow(record, head)
+        position = self._catalog.surveyor(record.project_id).locate_commit(record, branch, head)
+        return losses.stranded_commits(git, position)
+
+    def _ignored(self, git: Git, record: Record) -> tuple[list[str], list[str]]:
+        """The names of those to keep, and the paths of the others."""
+        repository = self._context.registry.get(record.project_id).repository
+        unique, spare = losses.sort_ignored(git, None if repository.bare else repository.root)
+        return [printable(path) for path in unique[:MAX_IGNORED_LISTED]], spare
+
+    def _repository(self, project_id: str) -> Git:
+        repository = self._context.registry.present(project_id).repository
+        return self._context.trust.disarmed(project_id, repository.git(self._context.user_env()))
 
     def _expire_now_and_then(self) -> None:
         self.expire(time.time())
         self._expiry.start(EXPIRY_SECONDS)
 
-    def _plan(self, entry: Entry, git: Git, keep_branch: bool | None) -> Parking:
-        record, checkout = entry.record, entry.position.checkout
-        assert checkout
-        refs, branch, name = read_refs(git), record.branch, new_id()
-        parents = {other.position.parent for other in self._catalog.entries(record.project_id)}
-        drops = bool(record.branched_at) if keep_branch is None else not keep_branch
-        drops = drops and branch is not None and branch not in (refs.default, *parents)
-        links = git_parking.submodule_links(git.at(checkout.path), checkout.git_dir)
-        return Parking(
-            id=name,
-            folder=record.path,
-            git_dir=str(checkout.git_dir),
-            parked_folder=str(self._trash_beside(checkout.path) / name),
-            parked_git_dir=str(checkout.git_dir.parents[1] / "autosteer-trash" / name),
-            branch=branch,
-            tip=refs.local.get(branch or ""),
-            drops_branch=drops,
-            branch_config=git_parking.branch_config(git, branch) if branch and drops else [],
-            submodules=links,
-        )
-
-    def _trash_beside(self, folder: Path) -> Path:
-        """On the folder's own file system, where moving it takes no time."""
-        trash = self._context.home.trash
-        if folder.exists() and folder.stat().st_dev != trash.parent.stat().st_dev:
-            trash = folder.parent / ".autosteer-trash"
-        trash.mkdir(mode=0o700, exist_ok=True)
-        (trash / ".gitignore").write_text("*\n")
-        return trash
-
     def _bring_back(self, stored: _Stored, git: Git) -> None:
         parking = stored.parking
         git_parking.unpark(git, parking)
+        record, own = stored.record, stored.record.own_branch
+        if own == record.branch and parking.branch != own:  # Its name had been taken.
+            own = parking.branch
         self._catalog.amend(
             stored.record,
             state="live",
             path=parking.folder,
             branch=parking.branch,
+            own_branch=own,
             birthmark=birthmark_of(Path(parking.git_dir)),
         )
         self._forget(stored.record.id)
@@ -312,18 +303,3 @@ class Trash:
 
     def _forget(self, worktree_id: str) -> None:
         self._context.database.execute("DELETE FROM trash WHERE worktree_id = ?", (worktree_id,))
-
-
-def _with_free_names(git: Git, parking: Parking, checked_out: set[str | None]) -> Parking:
-    """Whatever has taken its folder or its branch meanwhile keeps it."""
-    branch, local = parking.branch, read_refs(git).local
-    is_as_left = local.get(branch or "") == parking.tip and branch not in checked_out
-    if branch and not is_as_left and (taken := clash(branch, local)):
-        wanted = branch.replace("/", "-") if len(taken) < len(branch) else branch
-        branch = first_free(f"{wanted}-restored", lambda name: clash(name, local))
-    return replace(
-        parking,
-        folder=first_free(parking.folder, os.path.lexists),
-        git_dir=first_free(parking.git_dir, os.path.lexists),
-        branch=branch,
-    )

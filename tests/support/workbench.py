@@ -1,6 +1,7 @@
 """The project and worktree layers on a scratch home, without a server."""
 
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,12 @@ class Workbench:
     def diff(self, worktree_id, path, old_path=None, **options):
         wanted = FileComparison(worktree_id=worktree_id, path=path, old_path=old_path, **options)
         return self.worktrees.review.diff(wanted)
+
+    @contextmanager
+    def turn(self, worktree_id):
+        step = self.worktrees.checkpoints.begin_turn(worktree_id, "session")
+        yield step.id
+        self.worktrees.checkpoints.end_turn(step.id)
 
     def trust_all(self, project_id, folder=None):
         findings = self.trust.question(project_id, folder).findings

@@ -1,6 +1,5 @@
 import random
 import time
-from contextlib import contextmanager
 
 import pytest
 
@@ -18,13 +17,6 @@ from tests.support.trees import (
 from tests.support.waiting import until
 
 
-@contextmanager
-def turn(bench, worktree):
-    step = bench.worktrees.checkpoints.begin_turn(worktree, "session")
-    yield step.id
-    bench.worktrees.checkpoints.end_turn(step.id)
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_restoring_and_undoing_that_are_byte_exact(bench, seed):
     pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
@@ -40,7 +32,7 @@ def test_restoring_and_undoing_that_are_byte_exact(bench, seed):
     for _ in range(3):
         scramble(path, pick, 3)
         states.append(contents(path))
-        with turn(bench, worktree) as step:
+        with bench.turn(worktree) as step:
             scramble(path, pick)
         turns.append(step)
     last, users, revert = contents(path), git_state(path), bench.worktrees.checkpoints.revert
@@ -67,7 +59,7 @@ def test_a_restore_never_destroys_what_it_has_no_copy_of(bench, monkeypatch):
     worktree, path = bench.new(project, "feat/x")
     local = {".env": "1", "secret": "1", "forced": "1", "notes": "1", "logs/a.log": "1"}
     write(path, {**local, "shrinks": "x" * 200, "grows": "x"})
-    with turn(bench, worktree) as step:
+    with bench.turn(worktree) as step:
         (path / "out").unlink()
         write(path, {".gitignore": ".env\n*.log\nnotes\nforced\n", ".env": "2", "notes": "2"})
         write(path, {"out/run.log": "2", "logs/new": "2", "shrinks": "y", "grows": "y" * 200})
@@ -94,7 +86,7 @@ def test_submodules_and_sparse_checkouts_are_covered_but_other_worktrees_are_not
     git(repo, "sparse-checkout", "set", "--cone", "--sparse-index", "web")
     git(repo, "worktree", "add", "-q", "web/other")
     main, before = bench.worktrees.refresh(project)[0].id, contents(repo)
-    with turn(bench, main) as step:
+    with bench.turn(main) as step:
         write(repo, {"lib/README.md": "2", "lib/new": "2", "web/a": "2", "web/other/theirs": "2"})
     assert [c.path for c in bench.changes(main, step_id=step)] == [
         "lib/README.md",
@@ -109,7 +101,7 @@ def test_submodules_and_sparse_checkouts_are_covered_but_other_worktrees_are_not
 def test_a_failure_halfway_leaves_the_files_as_they_were(bench):
     project, _ = bench.add({"a": "1"})
     worktree, path = bench.new(project, "feat/x")
-    with turn(bench, worktree) as step:
+    with bench.turn(worktree) as step:
         write(path, {"a": "2", "b": "2"})
     checkpoints, before = bench.worktrees.checkpoints, contents(path)
     store = checkpoints.store(project)
@@ -127,7 +119,7 @@ def test_storage_is_bounded(bench, monkeypatch):
     worktree, path = bench.new(project, "feat/x")
     checkpoints, pick, turns = bench.worktrees.checkpoints, random.Random(0), []
     for _ in range(8):
-        with turn(bench, worktree) as step:
+        with bench.turn(worktree) as step:
             write(path, {"data": pick.randbytes(100_000)})
         turns.append(step)
     checkpoints.prune(project)
@@ -135,7 +127,7 @@ def test_storage_is_bounded(bench, monkeypatch):
     with pytest.raises(Problem, match="no longer kept"):
         checkpoints.revert(turns[0], "since")
     checkpoints.revert(turns[-2], "since")
-    with turn(bench, worktree):
+    with bench.turn(worktree):
         write(path, {"more": "1"})
 
 
@@ -144,11 +136,11 @@ def test_a_spoilt_cache_is_rebuilt_and_too_much_data_is_named(bench, monkeypatch
     worktree, path = bench.new(project, "feat/x")
     indexes = bench.worktrees.checkpoints.store(project).folder / "indexes"
     write(indexes, {worktree: "cut off", f"{worktree}.lock": ""})
-    with turn(bench, worktree) as step:
+    with bench.turn(worktree) as step:
         write(path, {"data": "x" * 200})
     assert [change.path for change in bench.changes(worktree, step_id=step)] == ["data"]
     monkeypatch.setattr("autosteer.git.snapshots.MAX_NEW_BYTES", 100)
-    with turn(bench, worktree) as step:
+    with bench.turn(worktree) as step:
         pass
     with pytest.raises(Problem, match=r"no checkpoint.*\.gitignore"):
         bench.worktrees.checkpoints.revert(step, "step")

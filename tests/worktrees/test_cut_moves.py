@@ -106,6 +106,7 @@ def test_a_git_that_dies_between_the_index_and_the_branch_leaves_nothing_staged(
     commit(path, {"a": "2", "b": "1"})
     hook = "[ $1 = prepared ] && grep -q refs/heads/main && kill -9 $PPID; true"
     script(repo / ".git/hooks/reference-transaction", hook)
+    bench.trust_all(project)
     before = state(repo, path)
     with pytest.raises(Problem, match="signal 9"):
         bench.worktrees.landing.land(worktree, "merge", bench.env)

@@ -1,36 +1,22 @@
 """Commands for getting work into its parent."""
 
-from pydantic import Field
-
 from autosteer.server.commands.refs import ProjectId, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.system.errors import Problem
-from autosteer.system.model import Failure, Model
-from autosteer.tasks.committing import commit_first, describe_uncommitted
-from autosteer.worktrees.landing import Landed, Method
+from autosteer.tasks.merging import Merge, Outcome, merge
+from autosteer.worktrees.landing import Landed
+from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.parents import change_parent
 from autosteer.worktrees.radar import Collision
 
 commands = Commands()
 
 
-class Land(Model):
-    worktree_ids: list[str]  # in this order; one that fails does not hold up the rest
-    method: Method = "merge"
-    into: str | None = None
-    check: bool = True
-    confirmed: bool = False  # to commit what is uncommitted first
-    leave_uncommitted: bool = False
-    message: str | None = Field(default=None, max_length=100_000)
-
-
-class Outcome(Model):
-    worktree_id: str
-    landed: Landed | None = None
-    error: Failure | None = None
-
-
 class Update(WorktreeId):
     rebase: bool = False
+
+
+class NewParent(WorktreeId):
+    parent: str
 
 
 @commands.add("worktree.conflicts")
@@ -40,30 +26,8 @@ def list_conflicts(call: Call, which: ProjectId) -> list[Collision]:
 
 
 @commands.add("worktree.land")
-def land(call: Call, wanted: Land) -> list[Outcome]:
-    worktrees, ids = call.services.worktrees, list(dict.fromkeys(wanted.worktree_ids))
-    if not wanted.confirmed and not wanted.leave_uncommitted:
-        for worktree_id in ids:
-            worktrees.landing.target(worktree_id, wanted.into)
-        if loose := [said for each in ids if (said := describe_uncommitted(worktrees, each))]:
-            raise Problem("\n".join(loose), code="needs_consent")
-    outcomes = []
-    for worktree_id in ids:
-        try:
-            if not wanted.leave_uncommitted:
-                worktrees.landing.target(worktree_id, wanted.into)
-                commit_first(
-                    worktrees, call.services.sessions, worktree_id, wanted.message, call.child_env()
-                )
-            landed = worktrees.landing.land(
-                worktree_id, wanted.method, call.child_env(), wanted.into, wanted.check
-            )
-            outcomes.append(Outcome(worktree_id=worktree_id, landed=landed))
-        except Problem as problem:
-            outcomes.append(Outcome(worktree_id=worktree_id, error=Failure.of(problem)))
-            if problem.code == "cancelled":
-                break
-    return outcomes
+def land(call: Call, wanted: Merge) -> list[Outcome]:
+    return merge(call.services.worktrees, call.services.sessions, wanted, call.child_env())
 
 
 @commands.add("worktree.update")
@@ -73,5 +37,11 @@ def update(call: Call, wanted: Update) -> Landed:
 
 
 @commands.add("worktree.unland")
-def unland(call: Call, which: WorktreeId) -> None:
+def unland(call: Call, which: WorktreeId) -> Worktree:
     call.services.worktrees.landing.undo(which.worktree_id, call.child_env())
+    return call.services.worktrees.get(which.worktree_id)
+
+
+@commands.add("worktree.parent")
+def set_parent(call: Call, wanted: NewParent) -> Worktree:
+    return change_parent(call.services.worktrees.context, wanted.worktree_id, wanted.parent)

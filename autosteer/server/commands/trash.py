@@ -8,7 +8,7 @@ from autosteer.system.model import Model
 from autosteer.system.words import plural
 from autosteer.tasks.removal import Removal, Stakes
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.trash import TrashItem
+from autosteer.worktrees.trash_item import TrashItem
 
 commands = Commands()
 
@@ -41,13 +41,12 @@ def remove(call: Call, removal: Removal) -> list[TrashItem]:
 
 @commands.add("trash.list")
 def list_trash(call: Call, only: TrashListing) -> list[TrashItem]:
-    trash = call.services.worktrees.trash
-    return (trash.measured if only.sizes else trash.items)(only.project_id)
+    return call.services.tasks.remover.trashed(only.project_id, only.sizes)
 
 
 @commands.add("trash.find")
 def find_in_trash(call: Call, which: TrashName) -> TrashItem:
-    return call.services.worktrees.trash.find(which.project_id, which.name)
+    return call.services.tasks.remover.find(which.project_id, which.name)
 
 
 @commands.add("trash.restore")
@@ -58,10 +57,10 @@ def restore(call: Call, which: WorktreeId) -> Worktree:
 @commands.add("trash.empty")
 def empty(call: Call, wanted: Emptying) -> None:
     call.require_person()
-    trash = call.services.worktrees.trash
-    items = [item for item in trash.items() if item.worktree_id in wanted.worktree_ids]
+    remover = call.services.tasks.remover
+    items = [item for item in remover.trashed(None) if item.worktree_id in wanted.worktree_ids]
     if items and not wanted.confirmed:
-        lost = [f"{item.name} has {'; '.join(item.unmerged)}." for item in items if item.unmerged]
+        lost = [f"{item.name} has {'; '.join(item.at_risk)}." for item in items if item.at_risk]
         final = f"This deletes {plural(len(items), 'worktree')} for good. It cannot be undone."
         raise Problem("\n".join([*lost, final]), code="needs_consent")
 
@@ -69,6 +68,6 @@ def empty(call: Call, wanted: Emptying) -> None:
         for done, item in enumerate(items):
             job.check_cancelled()
             job.progress(f"Deleting {item.name}", done / len(items))
-            trash.destroy(item.worktree_id)
+            remover.destroy(item.worktree_id)
 
     call.services.jobs.run("trash", "Empty the trash", work)

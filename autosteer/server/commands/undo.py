@@ -5,8 +5,8 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.tasks import undoing
 from autosteer.tasks.undoing import Reversion, Undo
-from autosteer.worktrees.checkpoints import Preview
 from autosteer.worktrees.steps import Step
+from autosteer.worktrees.undo_plan import Preview
 
 commands = Commands()
 
@@ -34,4 +34,4 @@ def preview(call: Call, wanted: Reversion) -> Preview:
 
 @commands.add("step.undo")
 def undo(call: Call, wanted: Undo) -> Step:
-    return undoing.undo(call.services.worktrees, call.services.sessions, wanted)
+    return undoing.undo(call.services.worktrees, call.services.sessions, wanted, call.child_env())

@@ -17,9 +17,19 @@ import "./changes.css";
 const LISTED = 200;
 const ACTIONS = { restore: "changed back", recreate: "brought back", delete: "deleted" };
 
+function branchMove({ moves_to, dropped_commits, regained_commits }: Preview) {
+  const what = [
+    dropped_commits > 0 && `loses ${plural(dropped_commits, "commit")}`,
+    regained_commits > 0 && `regains ${plural(regained_commits, "commit")}`,
+  ];
+  return `The branch goes back to ${moves_to?.slice(0, 7)}: it ${what.filter(Boolean).join(" and ")}.`;
+}
+
 function Effects({ preview }: { preview: Preview }) {
-  const { files, conflicts, left_alone, too_large, ignored, changed_later, committed } = preview;
-  const uncovered = [...new Set([...left_alone, ...too_large, ...ignored])];
+  const { files, conflicts, changed_later, committed, lost, kept } = preview;
+  const { left_alone, too_large, ignored, unreadable } = preview;
+  const uncovered = [...new Set([...left_alone, ...too_large, ...unreadable, ...ignored])];
+  if (preview.revives) return <p>The worktree is gone, so it is made again first.</p>;
   if (conflicts.length) {
     const message = `The same lines have changed since, in ${listed(conflicts)}.`;
     return <Callout warning problem={{ message, hint: "Take back the later changes too." }} />;
@@ -38,11 +48,24 @@ function Effects({ preview }: { preview: Preview }) {
           {files.length > LISTED && <li className="muted">and {files.length - LISTED} more</li>}
         </ul>
       )}
+      {preview.moves_to && <p>{branchMove(preview)}</p>}
+      {lost.length + kept.length > 0 && (
+        <Callout
+          warning
+          problem={{
+            message: lost.length
+              ? `No checkpoint has ${listed(lost)}, which cannot come back.`
+              : "Some files were moved out of an ignored folder.",
+            hint: kept.length ? `This keeps ${listed(kept)}, which may be the only copy.` : "",
+          }}
+        />
+      )}
       <p className="muted small">
         {changed_later.length > 0 &&
           `Left alone, having changed after the turn was cut off: ${listed(changed_later)}. `}
         {committed && "Commits made since stay on the branch. "}
-        Not covered: anything outside this worktree, ignored files and files over 10 MB
+        Not covered: anything outside this worktree, ignored or unreadable files, and files over 10
+        MB
         {uncovered.length > 0 && ` (${listed(uncovered)})`}.
       </p>
     </>
@@ -66,8 +89,12 @@ export function RestoreDialog({ step, initialReach, close }: RestoreDialogProps)
   const canRewind = isChat && !!step.prompt_id && reach === "since";
   const rewind = canRewind && rewindWanted;
   const count = preview?.conflicts.length ? 0 : (preview?.files.length ?? 0);
+  const changesGit =
+    !!preview &&
+    !preview.conflicts.length &&
+    (!!preview.moves_to || preview.restaged > 0 || preview.revives);
   const restore = async () => {
-    offerUndo(await call("step.undo", { ...wanted, rewind }));
+    offerUndo(await call("step.undo", { ...wanted, rewind, digest: preview?.digest }));
     close(rewind);
   };
   return (
@@ -76,7 +103,11 @@ export function RestoreDialog({ step, initialReach, close }: RestoreDialogProps)
       onClose={close}
       onSubmit={() => submit(restore)}
       footer={
-        <SubmitButtons pending={pending} disabled={!count && !rewind} onCancel={close}>
+        <SubmitButtons
+          pending={pending}
+          disabled={!count && !rewind && !changesGit}
+          onCancel={close}
+        >
           {count ? `Restore ${plural(count, "file")}` : rewind ? "Rewind" : "Restore"}
         </SubmitButtons>
       }

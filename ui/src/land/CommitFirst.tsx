@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
+import type { Uncommitted } from "../api/types";
 import { useCommitMessage } from "../changes/CommitDialog";
 import { TextArea, Tick } from "../kit/Form";
 import { listed, plural } from "../kit/format";
@@ -8,25 +9,30 @@ import { attempt } from "../kit/toasts";
 /** The offer to commit what is uncommitted in these worktrees, before it would be left behind. */
 export function useCommitFirst(ids: string[]) {
   const key = useLive((live) => ids.map((id) => `${id}:${live.worktrees[id]?.revision}`).join());
-  const [found, setFound] = useState<{ of: string; paths: string[] }>();
+  const [found, setFound] = useState<{ of: string; files: Uncommitted[][] }>();
   const [wanted, setWanted] = useState(true);
   useEffect(() => {
     let current = true;
     const lists = ids.map((worktree_id) => call("worktree.uncommitted", { worktree_id }));
-    const note = (files: { path: string }[][]) =>
-      current && setFound({ of: ids.join(), paths: files.flat().map(({ path }) => path) });
+    const note = (files: Uncommitted[][]) => current && setFound({ of: ids.join(), files });
     attempt(Promise.all(lists).then(note));
     return () => {
       current = false;
     };
   }, [key]);
-  const paths = found?.paths ?? [];
+  const paths = found?.files.flat().map(({ path }) => path) ?? [];
+  const shownIn = (id: string) =>
+    (found?.files[ids.indexOf(id)] ?? []).map(({ path, old_path, stamp }) => ({
+      path,
+      old_path,
+      stamp,
+    }));
   const commits = wanted && paths.length > 0;
   const worded = commits && ids.length === 1;
   const [message, setMessage] = useCommitMessage(ids[0] ?? "", worded);
   const input = { confirmed: true, leave_uncommitted: !commits, message: worded ? message : null };
   const ready = found?.of === ids.join() && !(worded && !message.trim());
-  return { paths, wanted, setWanted, worded, message, setMessage, input, ready };
+  return { paths, wanted, setWanted, worded, message, setMessage, input, ready, shownIn };
 }
 
 export function CommitFirst({ state }: { state: ReturnType<typeof useCommitFirst> }) {

@@ -25,6 +25,8 @@ import { Conflicts } from "./Conflicts";
 
 export type Method = NonNullable<Input<"worktree.land">["method"]>;
 
+type Seen = NonNullable<Input<"worktree.land">["seen"]>;
+
 export const METHODS: Choice<Method>[] = [
   { value: "merge", label: "Merge", description: "Keeps every commit as it is." },
   { value: "squash", label: "Squash", description: "Adds one commit with all the changes." },
@@ -54,13 +56,14 @@ function Queue({ offered, ids, onChange }: TicksProps) {
 
 function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
   const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
-  const { error } = outcome;
+  const { error, committed } = outcome;
   if (!error || !worktree) return null;
   if (!worktree.blocker) return <Callout problem={error} />;
   const message =
     error.code === "check" ? `${worktreeName(worktree)}: ${error.message}` : error.message;
+  const stays = committed ? `Its files were committed as ${committed.slice(0, 7)}. ` : "";
   return (
-    <Callout problem={{ message, hint: "Nothing was merged." }}>
+    <Callout problem={{ message, hint: `${stays}Nothing was merged.` }}>
       <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
         Hand to agent
       </Button>
@@ -86,23 +89,37 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
   const first = useCommitFirst(ids);
   const { pending, problem, submit, isShown } = useSubmit();
 
-  const land = async (worktree_ids: string[]) => {
+  const onScreen = (): Seen =>
+    Object.fromEntries(
+      all
+        .filter(({ id }) => ids.includes(id))
+        .map(({ id, head, parent }) => [id, { head, parent, uncommitted: first.shownIn(id) }]),
+    );
+
+  const land = async (worktree_ids: string[], seen: Seen) => {
     setOutcomes([]);
-    const results = await call("worktree.land", { worktree_ids, method, check, ...first.input });
+    const wanted = { worktree_ids, method, check, seen, ...first.input };
+    const results = await call("worktree.land", wanted);
+    for (const { worktree_id, committed } of results) {
+      const before = seen[worktree_id];
+      if (before && committed) seen[worktree_id] = { ...before, head: committed, uncommitted: [] };
+    }
     for (const { landed } of results) {
       if (!landed) continue;
       const { branch, parent, worktree_id } = landed;
       save(`draft:commit:${worktree_id}`, "");
       offerToUnland(landed, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
-    const failed = results.filter(({ error }) => error && error.code !== "cancelled");
+    const failed = results.filter(
+      ({ error, committed }) => error && (committed || error.code !== "cancelled"),
+    );
     const left = worktree_ids.filter((id) => !results.some((r) => r.landed?.worktree_id === id));
     setIds(left);
     setOutcomes(failed);
     if (left.length === 0) return close();
     const untrusted = failed.find(({ error }) => error?.code === "untrusted");
     const folder = all.find(({ id }) => id === untrusted?.worktree_id)?.path;
-    if (folder && (await askForTrust(projectId, folder))) return land(left);
+    if (folder && (await askForTrust(projectId, folder))) return land(left, seen);
     if (!isShown()) for (const { error } of failed) error && showToast(error);
   };
 
@@ -110,7 +127,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     <Dialog
       title={single ? `Merge ${worktreeName(single)} into ${single.parent}` : "Merge worktrees"}
       onClose={close}
-      onSubmit={() => submit(() => land(ids))}
+      onSubmit={() => submit(() => land(ids, onScreen()))}
       footer={
         <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
           {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}

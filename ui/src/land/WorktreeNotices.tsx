@@ -39,8 +39,8 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
   const { kind, parent, files, command, output } = blocker;
   const message =
     kind === "conflict"
-      ? `This conflicts with ${parent} in ${listed(files)}. Nothing was changed.`
-      : `Merged with ${parent}, this fails \`${command}\`. Nothing was changed.`;
+      ? `This conflicts with ${parent} in ${listed(files)}. Nothing was merged.`
+      : `Merged with ${parent}, this fails \`${command}\`. Nothing was merged.`;
   return (
     <Callout problem={{ message }}>
       {output && (
@@ -58,7 +58,7 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
 
 /** What stands between a worktree and its next step. */
 export function WorktreeNotices({ worktree }: { worktree: Worktree }) {
-  const { set_up, blocker, warning, merged, parent, is_main } = worktree;
+  const { set_up, blocker, warning, merged, in_parent, parent, is_main } = worktree;
   return (
     <div className="notices stack">
       {set_up?.state === "running" && <WorktreeJob kind="set_up" worktreeIds={[worktree.id]} />}
@@ -69,10 +69,13 @@ export function WorktreeNotices({ worktree }: { worktree: Worktree }) {
           <Button onClick={() => dismiss(worktree)}>Dismiss</Button>
         </Callout>
       )}
-      {merged && !is_main && (
+      {in_parent && !is_main && (
         <div className="callout calm row" role="status">
-          <CircleCheck className="green" />
-          <span className="truncate">All of this is in {parent}.</span>
+          <CircleCheck className={merged ? "green" : "muted"} />
+          <span className="truncate">
+            All of this is in {parent}
+            {merged ? "." : ", which is not merged yet."}
+          </span>
           <ActionButton className="push" action={removeWorktree}>
             Move to trash
           </ActionButton>

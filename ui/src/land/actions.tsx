@@ -1,5 +1,6 @@
 import {
   GitCommitHorizontal,
+  GitFork,
   GitMerge,
   GitPullRequest,
   GitPullRequestArrow,
@@ -91,6 +92,18 @@ export const updateByRebase: Action = {
   on: ({ worktree }) => canLand(worktree) && (() => update(worktree, true)),
 };
 
+export const changeParent: Action = {
+  title: "Change parent…",
+  icon: GitFork,
+  on: ({ worktree }) =>
+    worktree &&
+    !worktree.missing &&
+    (async () => {
+      const { ParentDialog } = await import("./ParentDialog");
+      await showDialog("parent", (close) => <ParentDialog worktree={worktree} close={close} />);
+    }),
+};
+
 export const showPull: Action = {
   title: "Pull request…",
   icon: GitPullRequest,
@@ -103,4 +116,11 @@ export const showPull: Action = {
     }),
 };
 
-export const landActions = [commitChanges, landWorktree, showPull, updateByMerge, updateByRebase];
+export const landActions = [
+  commitChanges,
+  landWorktree,
+  showPull,
+  updateByMerge,
+  updateByRebase,
+  changeParent,
+];

@@ -12,7 +12,7 @@ import { costOf, mostUrgent, statusOf, useSessionsIn } from "../sessions/status"
 import { Divergence } from "../worktree/Divergence";
 
 function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
-  if (worktree.missing) return "Folder is missing";
+  if (worktree.missing) return "Folder or .git is missing";
   if (worktree.set_up) return worktree.set_up.state === "failed" ? "Set-up failed" : "Setting up";
   const status = session && statusOf(session);
   if (session && isJudging(session)) return "Auto-approval pending";
@@ -23,7 +23,8 @@ function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   if (worktree.error) return "Git failed";
   if (worktree.blocker) return worktree.blocker.kind === "check" ? "Check failed" : "Conflicts";
   if (worktree.operation) return `In a ${worktree.operation}`;
-  return worktree.merged ? "Merged" : "";
+  if (worktree.merged) return "Merged";
+  return worktree.in_parent ? `In ${worktree.parent}` : "";
 }
 
 export const WorktreeRow = memo(

@@ -10,15 +10,16 @@ import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { SubmitButtons } from "../kit/Form";
-import { plural } from "../kit/format";
+import { listed, plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
 import { WorktreeJob } from "../projects/JobProgress";
 import { WorktreeTicks } from "../worktree/WorktreeTicks";
 import { moveToTrash } from "./actions";
 
-const phrases = ({ unmerged, running }: Stakes) => [
+const phrases = ({ unmerged, running, children }: Stakes) => [
   ...unmerged,
   ...(running ? [`${plural(running, "running session")}, which will be stopped`] : []),
+  ...(children.length ? [`${listed(children)} based on it, so its branch stays`] : []),
 ];
 
 interface RemoveDialogProps {
@@ -77,7 +78,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
         ))}
       <p className="muted">
         Restoring from the trash brings back the branch, every file and the conversations.
-        {lost && " Of a folder that is gone, only what was committed or staged comes back."}
+        {lost && " A folder that is gone comes back from its commits and its last checkpoint."}
       </p>
       {pending && <WorktreeJob worktreeIds={ids} />}
       {problem?.code === "hook" ? (

@@ -15,18 +15,26 @@ import { VirtualList } from "../kit/VirtualList";
 import { cleanUp, restoreWorktree } from "./actions";
 import "./trash.css";
 
-function fate({ expired, expires_at, unmerged }: TrashItem): string {
-  if (expired) return "Ignored files are gone; the work is kept";
-  const days = plural(Math.max(1, Math.round((expires_at - Date.now() / 1000) / 86_400)), "day");
-  return unmerged.length ? `Ignored files go in ${days}` : `Deleted in ${days}`;
+const atRisk = ({ unmerged, ignored }: TrashItem) => [
+  ...unmerged,
+  ...(ignored.length ? [`ignored files (${listed(ignored)})`] : []),
+];
+
+function fate(item: TrashItem): string {
+  if (item.expired) return "Only what exists nowhere else is kept";
+  const left = Math.round((item.expires_at - Date.now() / 1000) / 86_400);
+  const days = plural(Math.max(1, left), "day");
+  const isKept = atRisk(item).length && !item.only_checkpoint;
+  return isKept ? `Dependencies and copies go in ${days}` : `Deleted in ${days}`;
 }
 
 export function TrashPage() {
   const projects = useLive((live) => live.projects);
   const worktrees = useLive((live) => Object.keys(live.worktrees).length);
   // Measuring a large folder takes a moment, so the list does not wait for it.
-  const quick = useQuery("trash.list", { sizes: false }, worktrees);
   const measured = useQuery("trash.list", { sizes: true }, worktrees);
+  // Measuring also expires what is due, so the list is then read again.
+  const quick = useQuery("trash.list", { sizes: false }, `${worktrees} ${measured.data?.length}`);
   const { pending, problem, submit } = useSubmit();
   const items = quick.data ?? [];
   const sizeOf = ({ worktree_id }: TrashItem) =>
@@ -38,8 +46,10 @@ export function TrashPage() {
     select(worktree_id);
   };
   const destroy = async (doomed: TrashItem[]) => {
-    const names = doomed.filter(({ unmerged }) => unmerged.length).map(({ name }) => name);
-    const lost = names.length ? `The unmerged work in ${listed(names)} will be lost. ` : "";
+    const names = doomed.filter((item) => atRisk(item).length).map(({ name }) => name);
+    const lost = names.length
+      ? `The unmerged work and ignored files in ${listed(names)} will be lost. `
+      : "";
     const title = `Delete ${doomed.length > 1 ? plural(doomed.length, "worktree") : doomed[0]?.name}?`;
     if (!(await confirm(title, `${lost}This cannot be undone.`, "Delete for good"))) return;
     const worktree_ids = doomed.map(({ worktree_id }) => worktree_id);
@@ -69,8 +79,8 @@ export function TrashPage() {
             title="The trash is empty"
             actions={<ActionButton action={cleanUp} />}
           >
-            A removed worktree waits here, whole, for 14 days. Unmerged work stays until you delete
-            it.
+            A removed worktree waits here, whole, for 14 days. What exists nowhere else stays until
+            you delete it.
           </Empty>
         ) : (
           <VirtualList id="trash" label="Removed worktrees" rows={items}>
@@ -84,12 +94,17 @@ export function TrashPage() {
                       {formatDuration(Date.now() / 1000 - item.removed_at)} ago
                     </span>
                   </p>
-                  <p className={`small truncate ${item.unmerged.length ? "amber" : "muted"}`}>
-                    {item.unmerged.join("; ") || "Nothing unmerged"}
+                  <p
+                    className={`small truncate ${atRisk(item).length ? "amber" : "muted"}`}
+                    title={atRisk(item).join("; ")}
+                  >
+                    {atRisk(item).join("; ") || "Nothing unmerged"}
                   </p>
                 </div>
                 <div className="fate muted small nowrap">
-                  <p>{sizeOf(item) ? formatBytes(sizeOf(item)) : "Measuring…"}</p>
+                  {!item.only_checkpoint && (
+                    <p>{sizeOf(item) ? formatBytes(sizeOf(item)) : "Measuring…"}</p>
+                  )}
                   <p>{fate(item)}</p>
                 </div>
                 <Button disabled={pending} onClick={() => submit(() => restore(item))}>

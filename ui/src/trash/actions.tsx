@@ -1,4 +1,4 @@
-import { BrushCleaning, Trash2 } from "lucide-react";
+import { ArchiveRestore, BrushCleaning, Trash2 } from "lucide-react";
 import type { Action } from "../actions/action";
 import { call } from "../api";
 import type { Input } from "../api/commands";
@@ -47,6 +47,15 @@ export const removeWorktree: Action = {
   title: "Move worktree to trash",
   icon: Trash2,
   on: ({ worktree }) => worktree && !worktree.is_main && (() => remove(worktree)),
+};
+
+export const reviveWorktree: Action = {
+  title: "Restore worktree",
+  icon: ArchiveRestore,
+  on: ({ worktree }) =>
+    worktree?.missing &&
+    !worktree.is_main &&
+    (() => withTrust(worktree.project_id, null, () => restoreWorktree(worktree.id))),
 };
 
 export const cleanUp: Action = {

@@ -12,14 +12,14 @@ import { Empty } from "../kit/Empty";
 import { useMediaQuery } from "../kit/hooks";
 import { DiffStat } from "../kit/indicators";
 import { Menu } from "../kit/Menu";
-import { commitChanges, updateByMerge, updateByRebase } from "../land/actions";
+import { changeParent, commitChanges, updateByMerge, updateByRebase } from "../land/actions";
 import { LandButtons, RunButtons } from "../land/WorktreeButtons";
 import { WorktreeNotices } from "../land/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
 import { conversationActions } from "../sessions/conversations";
 import { Chat, SessionView, WorktreeShell } from "../sessions/SessionView";
-import { removeWorktree } from "../trash/actions";
+import { removeWorktree, reviveWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
 import { Divergence } from "./Divergence";
@@ -62,7 +62,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
           actions={[newChat, newShell, renameSession, sideBySide, ...conversationActions]}
         />
         <ActionItems actions={roomy ? [] : panelActions} />
-        <ActionItems actions={[commitChanges, updateByMerge, updateByRebase]} />
+        <ActionItems actions={[commitChanges, updateByMerge, updateByRebase, changeParent]} />
         <ActionItems actions={[copyPath, removeWorktree, reviewTrust, removeProject]} />
       </Menu>
       {roomy && <ActionIcon action={togglePanel} />}
@@ -78,9 +78,9 @@ const loss = ({ is_main, path }: Worktree) =>
         action: removeProject,
       }
     : {
-        message: "This worktree's folder is gone",
-        hint: `Put \`${path}\` back to go on, or move the worktree to the trash. Restoring it from there brings back whatever was committed or staged.`,
-        action: removeWorktree,
+        message: "This worktree has lost its folder or its .git",
+        hint: `Restoring keeps any files that are still in \`${path}\`. If there are none, they come from its commits and its last checkpoint.`,
+        action: reviveWorktree,
       };
 
 function Content({ worktree, tab, session }: ViewProps) {

@@ -1,0 +1,96 @@
+"""The one answer to what a commit has that a target lacks, squashes and rebases included."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autosteer.git.history import ahead_behind, list_commits, resolve
+from autosteer.git.lineage import Lineage, Squash
+from autosteer.git.predicting import with_scratch_objects
+from autosteer.git.runner import Git
+from autosteer.git.squashes import Proofs, SquashSearch
+from autosteer.git.three_way import tree_of
+
+MAX_REMEMBERED = 5000
+
+
+@dataclass(frozen=True)
+class Divergence:
+    ahead: int = 0
+    behind: int = 0
+    base: str | None = None
+    """A commit with all that both have; None if their histories never meet."""
+    held: tuple[str, ...] = ()
+    """The target, and the tips of what was squashed into it. All below these is in the target."""
+    squashes: tuple[Squash, ...] = ()
+    is_made_up: bool = False
+    """The base is on no branch, so git may prune it."""
+    squashed: str | None = None
+    """The base, if it is a commit of the head's that the target has only as a squash."""
+
+    @property
+    def forced_base(self) -> str | None:
+        """The base, where git would not find it by itself."""
+        return self.base if self.squashes and self.is_made_up else self.squashed
+
+    def own(self, head: str) -> list[str]:
+        """The revisions that name the head's own commits."""
+        return [head, *(f"^{tip}" for tip in self.held)]
+
+
+class Comparer:
+    """It remembers its answers for one repository, since they depend on commits alone."""
+
+    def __init__(self, common_dir: Path) -> None:
+        self._common_dir = common_dir
+        self._answers: dict[tuple[str, ...], Divergence] = {}
+        self._proofs: Proofs = {}
+
+    def compare(
+        self, git: Git, head: str, target: str, relatives: Sequence[str] = ()
+    ) -> Divergence:
+        """`relatives` are commits through which the head's work may have gone in, oldest first."""
+        if head == target:
+            return Divergence(0, 0, head, (target,))
+        key = (head, target, *relatives)
+        known = self._answers.get(key)
+        if known and not (known.is_made_up and not resolve(git, known.base or "")):
+            return known
+        if max(len(self._answers), len(self._proofs)) > MAX_REMEMBERED:
+            self._answers, self._proofs = {}, {}
+        answer = self._answers[key] = self._compare(git, head, target, relatives)
+        return answer
+
+    def _compare(self, git: Git, head: str, target: str, relatives: Sequence[str]) -> Divergence:
+        ahead, behind = ahead_behind(git, head, target)
+        if not ahead:
+            return Divergence(0, behind, head, (target,))
+        lineage = Lineage(git, self._find_squashes(git, head, target, relatives))
+        held = lineage.reach(target)
+        base = lineage.base(head, target) if behind else target
+        own = list_commits(git, head, "--not", *held)
+        # Catching up with the target is no work of its own.
+        only_merges = own and all(len(commit.parents) > 1 for commit in own)
+        ahead = 0 if base and only_merges and own[-1].tree == tree_of(git, base) else len(own)
+        is_made_up = bool(base and not lineage.contains(head, base))
+        squashes = tuple(lineage.squashes)
+        is_squashed = base and squashes and not is_made_up and not lineage.contains(target, base)
+        squashed = base if is_squashed else None
+        return Divergence(ahead, behind, base, tuple(held), squashes, is_made_up, squashed)
+
+    def _find_squashes(
+        self, git: Git, head: str, target: str, relatives: Sequence[str]
+    ) -> list[Squash]:
+        present = [each for each in reversed(relatives) if each != head and resolve(git, each)]
+        with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
+            git = with_scratch_objects(git, self._common_dir, Path(objects))
+            lineage, targets = Lineage(git), [target]
+            for commit in (*present, head):
+                for each in reversed(targets):
+                    SquashSearch(git, lineage, self._proofs, commit, each).run()
+                if commit == head:
+                    break
+                if lineage.has(target, commit) and not lineage.contains(target, commit):
+                    targets.append(commit)
+        return lineage.squashes

@@ -1,0 +1,65 @@
+"""History as it would be if every squash and rebase had been a true merge."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from autosteer.git.history import contains
+from autosteer.git.runner import Git
+from autosteer.git.three_way import joined, merge_trees
+
+
+class Squash(NamedTuple):
+    """`result` brought in `source` with all before it, though it does not name it as a parent.
+
+    A rebase is a series of squashes of one commit each.
+    """
+
+    source: str
+    result: str
+
+
+class Lineage:
+    def __init__(self, git: Git, squashes: Iterable[Squash] = ()) -> None:
+        self.squashes = list(squashes)
+        """Oldest first."""
+        self._git = git
+        self._ancestry: dict[tuple[str, str], bool] = {}
+
+    def reach(self, commit: str) -> list[str]:
+        """The commit, and the tips of the histories that were squashed into its own."""
+        tips, left = [commit], self.squashes[::-1]
+        while found := next((s for s in left if self._any_contains(tips, s.result)), None):
+            tips.append(found.source)
+            left = [squash for squash in left if not self.contains(found.source, squash.source)]
+        return tips
+
+    def has(self, commit: str, other: str) -> bool:
+        """Whether `other` is in the commit's history, or was squashed into it."""
+        return self._any_contains(self.reach(commit), other)
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        """By git's own history."""
+        if (commit, ancestor) not in self._ancestry:
+            self._ancestry[commit, ancestor] = contains(self._git, commit, ancestor)
+        return self._ancestry[commit, ancestor]
+
+    def base(self, ours: str, theirs: str) -> str | None:
+        """A commit with all that both have. Where no single one has that, it is made."""
+        others = self.reach(theirs)
+        found = [base for tip in self.reach(ours) for base in self._merge_bases(tip, others)]
+        latest = [
+            b for b in dict.fromkeys(found) if not any(self.has(o, b) for o in {*found} - {b})
+        ]
+        base = latest[0] if latest else None
+        for other in latest[1:]:
+            assert base
+            if not (tree := merge_trees(self._git, base, other, self.base(base, other)).tree):
+                return latest[0]
+            base = joined(self._git, tree, base, other)
+        return base
+
+    def _any_contains(self, tips: list[str], commit: str) -> bool:
+        return any(self.contains(tip, commit) for tip in tips)
+
+    def _merge_bases(self, commit: str, others: list[str]) -> list[str]:
+        return self._git.text("merge-base", "--all", commit, *others, ok=(0, 1)).split()

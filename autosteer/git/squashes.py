@@ -1,0 +1,175 @@
+"""Finding the commits of a target that are squashes of a branch, whoever made them.
+
+A commit is the squash of another if merging that one into its parent gives exactly its files. Only
+this proof counts. Paths and lines merely say which pairs are worth trying it on.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from autosteer.git.history import Commit, list_commits
+from autosteer.git.lineage import Lineage, Squash
+from autosteer.git.runner import Git, literal
+from autosteer.git.three_way import merge_trees
+
+# Git compares every path with each pathspec, so past this many it is quicker to give none.
+MAX_PATHSPECS = 200
+DIFF = ("diff-tree", "--stdin", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+
+Proofs = dict[tuple[object, ...], str | None]
+"""The tree that each trial merge came to. Commits never change, so neither do these."""
+
+
+class Edit(NamedTuple):
+    status: str
+    blob: str
+
+
+class SquashSearch:
+    """One search for what a target has of a head. It adds what it proves to the lineage."""
+
+    def __init__(self, git: Git, lineage: Lineage, proofs: Proofs, head: str, target: str) -> None:
+        self._git = git
+        self._lineage = lineage
+        self._proofs = proofs
+        self._target = target
+        self._own = list_commits(git, head, "--not", *lineage.reach(target))
+        self._net_lines: Callable[[str], Counter[bytes]] = cache(self._read_net_lines)
+
+    def run(self) -> None:
+        forks = self._own[0].parents if self._own else ()
+        if not forks or self._target in forks:
+            return
+        paths = {path for edits in self._own_edits.values() for path in edits}
+        standing: list[Commit] = []
+        commits, edits = self._of_target(paths, forks) if paths else ([], {})
+        for commit in commits:
+            if edits[commit.id].keys() <= paths and self._prove(commit, edits[commit.id]):
+                standing.append(commit)
+                continue
+            for result in standing:
+                overlaps = not edits[result.id].keys().isdisjoint(edits[commit.id])
+                if overlaps and self._reverts(commit, result):
+                    self._withdraw(result)
+                    kept = {squash.result for squash in self._lineage.squashes}
+                    standing = [each for each in standing if each.id in kept]
+                    break
+
+    def _of_target(
+        self, paths: set[str], forks: Collection[str]
+    ) -> tuple[list[Commit], dict[str, dict[str, Edit]]]:
+        """Its commits that touch the paths, which gain whatever it may have renamed them to."""
+        while True:
+            span = ("--no-merges", "--full-history", self._target, "--not", *forks)
+            commits = list_commits(self._git, *span, paths=_pathspecs(paths))
+            edits = self._read_edits(commits)
+            renamed = {
+                path
+                for each in edits.values()
+                if any(edit.status == "D" and old in paths for old, edit in each.items())
+                for path, edit in each.items()
+                if edit.status == "A"
+            }
+            if renamed <= paths:
+                return [commit for commit in commits if commit.parents and edits[commit.id]], edits
+            paths |= renamed
+
+    def _prove(self, result: Commit, edits: dict[str, Edit]) -> bool:
+        lineage, before = self._lineage, result.parents[0]
+        for source in self._likely_sources(result, edits):
+            if lineage.has(before, source.id) or lineage.has(source.id, result.id):
+                continue
+            key = (before, source.id, *lineage.squashes)
+            if key not in self._proofs:
+                base = lineage.base(source.id, before) if lineage.squashes else None
+                self._proofs[key] = merge_trees(self._git, before, source.id, base).tree
+            if self._proofs[key] == result.tree:
+                lineage.squashes.append(Squash(self._last_like(source, result), result.id))
+                return True
+        return False
+
+    def _likely_sources(self, result: Commit, edits: dict[str, Edit]) -> Iterator[Commit]:
+        """First those that have the very same files, as long as that is enough."""
+        own, seen, alike = self._own, dict[str, str](), []
+        for commit in own:
+            seen |= {path: edit.blob for path, edit in self._own_edits[commit.id].items()}
+            if all(seen.get(path) == edit.blob for path, edit in edits.items()):
+                alike.append(commit)
+        yield from dict.fromkeys([*alike[-1:], *alike])
+        if self._net_lines(result.id).keys() <= self._own_lines:
+            yield from (each for each in dict.fromkeys([own[-1], *own]) if each not in alike)
+
+    def _last_like(self, source: Commit, result: Commit) -> str:
+        """Later commits that come to the same files, such as an empty one, went in with it."""
+        lineage = self._lineage
+        return next(
+            commit.id
+            for commit in reversed(self._own)
+            if commit.tree == source.tree
+            and lineage.contains(commit.id, source.id)
+            and not lineage.has(commit.id, result.id)
+        )
+
+    def _reverts(self, commit: Commit, result: Commit) -> bool:
+        """Whether this commit leaves nothing of what the squash had brought."""
+        brought, lines = self._net_lines(result.id), self._net_lines(commit.id)
+        if brought and not any(lines[line] * count < 0 for line, count in brought.items()):
+            return False
+        key = ("revert", commit.id, result.id)
+        if key not in self._proofs:
+            self._proofs[key] = merge_trees(self._git, commit.id, result.parents[0], result.id).tree
+        return self._proofs[key] == commit.tree and self._lineage.contains(commit.id, result.id)
+
+    def _withdraw(self, result: Commit) -> None:
+        """Later squashes stood for all before them, so they no longer hold either."""
+        lineage = self._lineage
+        source = next(squash.source for squash in lineage.squashes if squash.result == result.id)
+        lineage.squashes = [s for s in lineage.squashes if not lineage.contains(s.source, source)]
+
+    @cached_property
+    def _own_edits(self) -> dict[str, dict[str, Edit]]:
+        return self._read_edits(self._own)
+
+    @cached_property
+    def _own_lines(self) -> set[bytes]:
+        paths = _pathspecs({path for edits in self._own_edits.values() for path in edits})
+        return {line[1:] for line in self._read_lines([c.id for c in self._own], paths)}
+
+    def _read_net_lines(self, commit: str) -> Counter[bytes]:
+        """How many more of each line it leaves. That does not depend on how git aligns a diff."""
+        net = Counter[bytes]()
+        for line in self._read_lines([commit], []):
+            net[line[1:]] += 1 if line.startswith(b"+") else -1
+        return Counter({line: count for line, count in net.items() if count})
+
+    def _read_lines(self, commits: list[str], pathspecs: list[str]) -> list[bytes]:
+        patch = self._git.run(*DIFF, "-m", "-U0", "--", *pathspecs, stdin=_lines(commits))
+        return [
+            line
+            for line in patch.split(b"\n")
+            if line.startswith((b"+", b"-")) and not line.startswith((b"+++ ", b"--- "))
+        ]
+
+    def _read_edits(self, commits: list[Commit]) -> dict[str, dict[str, Edit]]:
+        """A merge has only those of its own, which neither of its parents had."""
+        edits: dict[str, dict[str, Edit]] = {commit.id: {} for commit in commits}
+        options = ("-c", "--root", "--raw", "-z")
+        fields = iter(self._git.paths(*DIFF, *options, stdin=_lines(edits)) if edits else ())
+        current: dict[str, Edit] = {}
+        for field in fields:
+            if field.startswith(":"):
+                *_, blob, status = field.split(" ")
+                current[next(fields)] = Edit(status, blob)
+            else:
+                current = edits[field]
+        return edits
+
+
+def _pathspecs(paths: Collection[str]) -> list[str]:
+    return literal(paths) if len(paths) <= MAX_PATHSPECS else []
+
+
+def _lines(words: Collection[str]) -> bytes:
+    return "".join(f"{word}\n" for word in words).encode()

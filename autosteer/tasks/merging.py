@@ -1,0 +1,98 @@
+"""Merging worktrees one after another, each with the work that the person saw."""
+
+from pydantic import Field
+
+from autosteer.sessions.session import Env
+from autosteer.sessions.sessions import Sessions
+from autosteer.system.errors import Problem
+from autosteer.system.model import Failure, Model
+from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
+from autosteer.worktrees.landing import Landed, Method, require_head
+from autosteer.worktrees.uncommitted import Shown
+from autosteer.worktrees.worktrees import Worktrees
+
+
+class Seen(Model):
+    """A worktree as it was on screen."""
+
+    head: str | None
+    parent: str | None
+    uncommitted: list[Shown]
+
+
+class Merge(Model):
+    worktree_ids: list[str]  # in this order; one that fails does not hold up the rest
+    method: Method = "merge"
+    into: str | None = None
+    check: bool = True
+    confirmed: bool = False  # to commit what is uncommitted first
+    leave_uncommitted: bool = False
+    message: str | None = Field(default=None, max_length=100_000)
+    seen: dict[str, Seen] = {}  # by worktree; one that has changed since is refused
+
+
+class Outcome(Model):
+    worktree_id: str
+    landed: Landed | None = None
+    error: Failure | None = None
+    committed: str | None = None
+    """The commit of its uncommitted work, which stays even if the merge fails."""
+
+
+def merge(worktrees: Worktrees, sessions: Sessions, wanted: Merge, env: Env) -> list[Outcome]:
+    ids = list(dict.fromkeys(wanted.worktree_ids))
+    if not wanted.confirmed and not wanted.leave_uncommitted:
+        for worktree_id in ids:
+            worktrees.landing.target(worktree_id, wanted.into)
+        if loose := [said for each in ids if (said := describe_uncommitted(worktrees, each))]:
+            raise Problem("\n".join(loose), code="needs_consent")
+    outcomes = list[Outcome]()
+    # One merge may move the next worktree's branch or parent, so all are compared beforehand.
+    changed = {each: _difference(worktrees, each, wanted.seen.get(each)) for each in ids}
+    for worktree_id in ids:
+        if problem := changed[worktree_id]:
+            outcomes.append(Outcome(worktree_id=worktree_id, error=Failure.of(problem)))
+            continue
+        merged_into = {each.landed.parent for each in outcomes if each.landed}
+        outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env))
+        if (error := outcomes[-1].error) and error.code == "cancelled":
+            break
+    return outcomes
+
+
+def _merge(
+    worktrees: Worktrees,
+    sessions: Sessions,
+    wanted: Merge,
+    worktree_id: str,
+    merged_into: set[str],
+    env: Env,
+) -> Outcome:
+    committed, seen = None, wanted.seen.get(worktree_id)
+    try:
+        worktrees.landing.target(worktree_id, wanted.into)
+        entry = worktrees.context.catalog.entry(worktree_id)
+        head = seen.head if seen and entry.name not in merged_into else entry.position.head
+        require_head(entry, head)
+        if not wanted.leave_uncommitted:
+            shown = seen.uncommitted if seen else None
+            committed = commit_first(worktrees, sessions, worktree_id, wanted.message, env, shown)
+        landed = worktrees.landing.land(
+            worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head
+        )
+    except Problem as problem:
+        error = Failure.of(problem.after(was_committed(committed)) if committed else problem)
+        return Outcome(worktree_id=worktree_id, error=error, committed=committed)
+    return Outcome(worktree_id=worktree_id, landed=landed, committed=committed)
+
+
+def _difference(worktrees: Worktrees, worktree_id: str, seen: Seen | None) -> Problem | None:
+    entry = seen and worktrees.context.catalog.current(worktree_id)
+    if (
+        not seen
+        or not entry
+        or (entry.position.head, entry.position.parent) == (seen.head, seen.parent)
+    ):
+        return None
+    hint = "Nothing was changed. Look at its changes again first."
+    return Problem(f"The commits or the parent of {entry.name} have just changed.", hint, "stale")

@@ -1,0 +1,109 @@
+"""A task that is based on another follows that one into its parent, and back out again."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from autosteer.git.history import contains
+from autosteer.git.reflog import read_reflog, was_made_at, was_renamed_from
+from autosteer.git.refs import Refs
+from autosteer.git.runner import Git
+from autosteer.worktrees.records import FormerParent, Record
+from autosteer.worktrees.survey import Position, Surveyor, has_delivered, is_in_parent
+
+PINS = "refs/autosteer/stack"
+REFLOG_READ = 50
+
+
+class Stacks:
+    """One look at a project's branches. No commit is rewritten: only records change."""
+
+    def __init__(
+        self, surveyor: Surveyor, records: Iterable[Record], disarm: Callable[[Git], Git]
+    ) -> None:
+        self._surveyor = surveyor
+        self._local = surveyor.refs.local
+        self._disarm = disarm
+        self._tasks = {r.own_branch: r for r in records if r.own_branch in self._local and r.parent}
+
+    def is_task(self, branch: str | None) -> bool:
+        """Whether we made this branch for a task, whose worktree may since have gone."""
+        task = self._tasks.get(branch or "")
+        if not task or not branch or branch == self._surveyor.refs.default:
+            return False
+        return task.state == "live" or was_made_at(self._git, branch, task.branched_at or "")
+
+    def merged_task(self, branch: str | None) -> Position | None:
+        """Where a task's branch stands, if it is in its parent."""
+        if not branch or not self.is_task(branch):
+            return None
+        position = self._surveyor.locate_commit(self._tasks[branch], branch, self._local[branch])
+        return position if has_delivered(self._git, position, branch) else None
+
+    def follow(self, record: Record, head: str | None) -> Record:
+        """The record, with the parent that it should have now."""
+        moved = record
+        while moved.former_parents and self._has_left_again(moved):
+            *earlier, last = moved.former_parents
+            moved = replace(moved, parent=last.branch, former_parents=tuple(earlier))
+        passed = {record.branch, record.own_branch, moved.parent}
+        while (task := self.merged_task(moved.parent)) and task.parent not in passed:
+            assert moved.parent and task.head
+            passed.add(task.parent)
+            last = FormerParent(moved.parent, self._commits(task, moved.parent, head))
+            moved = replace(moved, parent=task.parent, former_parents=(*moved.former_parents, last))
+        if moved.former_parents != record.former_parents:
+            pin(self._git, moved)
+        return moved
+
+    def _has_left_again(self, record: Record) -> bool:
+        branch, commits = record.former_parents[-1]
+        position = self._surveyor.locate_commit(record, branch, commits[-1])
+        return branch in self._local and not is_in_parent(self._git, position)
+
+    def _commits(self, task: Position, branch: str, child: str | None) -> tuple[str, ...]:
+        """If the task was rebased, the child has its commits as they were before that."""
+        assert task.head
+        git, before_rebase = self._git, None
+        fork = child and git.text("merge-base", "--fork-point", branch, child, ok=(0, 1, 128))
+        if fork:
+            tips = (each.commit for each in read_reflog(git, f"refs/heads/{branch}", REFLOG_READ))
+            before_rebase = next((tip for tip in tips if contains(git, tip, fork)), None)
+        return tuple(dict.fromkeys(filter(None, (*task.relatives, before_rebase, task.head))))
+
+    @cached_property
+    def _git(self) -> Git:
+        """A trial merge may start a merge driver."""
+        return self._disarm(self._surveyor.git)
+
+
+def follow_renames(git: Git, refs: Refs, records: list[Record]) -> list[Record]:
+    """A branch of ours stays ours under a new name, and its children stay on it."""
+    names: dict[str | None, str | None] = {}
+    for record in records:
+        own, branch = record.own_branch, record.branch
+        if own and own != branch and own not in refs.local:
+            names[own] = branch if branch and was_renamed_from(git, branch, own) else None
+    return [
+        replace(
+            r,
+            own_branch=names.get(r.own_branch, r.own_branch),
+            parent=names.get(r.parent) or r.parent,
+        )
+        if names
+        else r
+        for r in records
+    ]
+
+
+def pin(git: Git, record: Record) -> None:
+    """Keep just its former parents' commits from `git gc`: their branches may be deleted."""
+    folder = f"{PINS}/{record.id}"
+    wanted = {commit for former in record.former_parents for commit in former.commits}
+    pinned = set(git.text("for-each-ref", "--format=%(objectname)", folder).split())
+    commands = [f"delete {folder}/{commit}\n" for commit in pinned - wanted]
+    for commit in wanted - pinned:
+        if git.text("rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}", ok=(0, 1)):
+            commands.append(f"update {folder}/{commit} {commit}\n")
+    if commands:
+        git.run("update-ref", "--stdin", stdin="".join(commands).encode())

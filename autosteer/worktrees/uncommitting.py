@@ -1,0 +1,179 @@
+"""What taking back a step means for the branch and the index.
+
+Its commits go only if that takes nothing from under anyone. Where they stay, only its files go
+back, and that must never amount to reverting work that the step merely brought in.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from autosteer.git import staging
+from autosteer.git.history import resolve
+from autosteer.git.reflog import Logged, read_reflog
+from autosteer.git.runner import Git
+from autosteer.git.snapshots import differences
+from autosteer.git.standing import UNMERGED, Standing
+from autosteer.system.errors import Problem
+from autosteer.worktrees.moves import MERGING
+from autosteer.worktrees.restaging import Restaging, pruned_paths
+from autosteer.worktrees.survey import Position, compare
+
+PINS = "refs/autosteer/undo"
+CLOCK_SLACK_SECONDS = 3600
+MAX_BRANCHES_COMPARED = 30
+
+
+@dataclass(frozen=True)
+class BranchMove:
+    ref: str
+    old: str
+    new: str
+    dropped: int
+    regained: int
+    """How many commits leave the branch, and how many come back to it."""
+
+    def make(self, git: Git, pin: str) -> None:
+        """The pin keeps the commits for Redo."""
+        commands = f"update {pin} {self.old}\nupdate {self.ref} {self.new} {self.old}\n"
+        git.run(
+            "update-ref", "-m", "undo", "--stdin", stdin=commands.encode(errors="surrogateescape")
+        )
+
+    def take_back(self, git: Git) -> None:
+        if resolve(git, self.ref) == self.new:
+            git.run("update-ref", "-m", "undo", self.ref, self.old, self.new)
+
+
+@dataclass(frozen=True)
+class Uncommitting:
+    git: Git
+    position: Position
+    before: Standing
+    after: Standing
+    now: Standing
+    began: float
+    is_redo: bool
+    """The branch goes back to where a turn had put it, whoever has its present commits."""
+    ends_in_a_step: bool
+    """`after` is where the last of the steps left it, with no commit of someone else's on top."""
+
+    def branch_move(self) -> BranchMove | None:
+        """None if there is nothing to move, or if the commits stay."""
+        before, after, now = self.before, self.after, self.now
+        if not (before.head and now.head and now.ref) or before.head == after.head:
+            return None
+        is_as_left = (before.ref, after.ref, after.head) == (now.ref, now.ref, now.head)
+        if not is_as_left or not self.ends_in_a_step or before.operation or now.operation:
+            return None
+        if not resolve(self.git, before.head) or self._has_merge_of_ours():
+            return None
+        if not self.is_redo and self._is_shared(now.head):
+            return None
+        return BranchMove(now.ref, now.head, before.head, len(self._gained), len(self._lost))
+
+    def require_files_can_go_alone(self) -> None:
+        before, now = self.before, self.now
+        if now.operation and (now.operation, now.merging) != (before.operation, before.merging):
+            raise Problem(
+                f"A {now.operation} is under way, and this would revert what it brings in.",
+                f"Nothing was changed. Finish it, or run `git {now.operation} --abort`.",
+                "busy",
+            )
+        brought = self._gained | self._lost if self.is_redo else self._gained
+        if brought - self._made_here:
+            raise Problem(
+                "Commits from elsewhere came in meanwhile, and the branch can no longer go back "
+                "to before them. Taking back just the files would revert their work.",
+                "Nothing was changed. Undo the later turns or the update first, or discard single "
+                "changes.",
+                "conflict",
+            )
+
+    def restaging(self, files: Collection[str], move: BranchMove | None) -> Restaging:
+        """What is taken back must not live on in the index, and go into the next commit."""
+        git, before, after, now = self.git, self.before, self.after, self.now
+        head = move.new if move else now.head
+        if not head or not before.ref or now.operation:
+            return Restaging(git)
+        by_step = {path for path, _ in before.staged.items() ^ after.staged.items()}
+        paths = {*files, *by_step, *(differences(git, move.old, move.new) if move else ())}
+        if head != before.head:  # What was staged then has been committed since.
+            paths = {p for p in paths & now.staged.keys() if now.staged[p] != before.staged.get(p)}
+        if not (paths := {path for path in paths if before.staged.get(path) != UNMERGED}):
+            return Restaging(git)
+        found = staging.read_entries(git, paths)
+        wanted = dict.fromkeys(found, tuple[str, ...]()) | dict(_entries_of(git, head, found))
+        if head == before.head:
+            staged = {p: (e,) if e else () for p, e in before.staged.items() if e != UNMERGED}
+            kept = (staged.keys() & found.keys()) - pruned_paths(git, staged)
+            wanted |= {path: staged[path] for path in kept}
+        return Restaging(git, found, wanted)
+
+    def _has_merge_of_ours(self) -> bool:
+        """Another task was merged into this branch meanwhile, which is no work of the step's."""
+        return any(e.commit in self._gained and e.why.startswith(f"{MERGING} ") for e in self._log)
+
+    def _is_shared(self, head: str) -> bool:
+        """Whether another branch, here or on a remote, has its own commits or their squash."""
+        git, own = self.git, self._gained & self._made_here
+        if not own:
+            return False
+        options = (
+            "--sort=-committerdate",
+            "--format=%(objectname) %(committerdate:unix) %(refname)",
+        )
+        lines = git.text("for-each-ref", *options, "refs/heads", "refs/remotes").splitlines()
+        tips = {tip: int(at) for tip, at, ref in map(str.split, lines) if ref != self.now.ref}
+        if not own <= self._commits([head], tips):
+            return True
+        recent = [tip for tip, at in tips.items() if at > self.began - CLOCK_SLACK_SECONDS]
+        parents = filter(None, (self.position.parent_tip, self.position.upstream_tip))
+        for tip in dict.fromkeys([*parents, *recent[:MAX_BRANCHES_COMPARED]]):
+            moved = compare(git, self.position, head, tip)
+            if moved.squashes and not own <= self._commits([head], moved.held):
+                return True
+        return False
+
+    @cached_property
+    def _gained(self) -> set[str]:
+        return self._between(self.before, self.after)
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        return self._between(self.after, self.before)
+
+    @cached_property
+    def _log(self) -> list[Logged]:
+        return read_reflog(self.git, "HEAD")
+
+    @cached_property
+    def _made_here(self) -> set[str]:
+        is_needed = self._gained or self._lost
+        return {each.commit for each in self._log if each.made_the_commit} if is_needed else set()
+
+    def _between(self, old: Standing, new: Standing) -> set[str]:
+        return set() if old.commits == new.commits else self._commits(new.commits, old.commits)
+
+    def _commits(self, of: Collection[str], but_not: Collection[str]) -> set[str]:
+        revisions = "".join(f"{each}\n" for each in (*of, *(f"^{tip}" for tip in but_not)))
+        return set(
+            self.git.text(
+                "rev-list", "--ignore-missing", "--stdin", stdin=revisions.encode()
+            ).split()
+        )
+
+
+def _entries_of(git: Git, commit: str, paths: Collection[str]) -> Iterator[tuple[str, tuple[str]]]:
+    for line in git.paths("ls-tree", "-r", "-z", commit):
+        details, _, path = line.partition("\t")
+        if path in paths:
+            mode, _, blob = details.split(" ")
+            yield path, (f"{mode} {blob} 0",)
+
+
+def drop_pins(git: Git, kept_steps: Callable[[], Collection[str]]) -> None:
+    """The steps are read last, since one is stored before its pin is made."""
+    pins, kept = git.text("for-each-ref", "--format=%(refname)", PINS).split(), kept_steps()
+    if stale := [pin for pin in pins if pin.rpartition("/")[2] not in kept]:
+        git.run("update-ref", "--stdin", stdin="".join(f"delete {pin}\n" for pin in stale).encode())

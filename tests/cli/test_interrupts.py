@@ -1,0 +1,65 @@
+"""What a command says of a merge that failed or was interrupted is what happened."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.repos import commit, git, write
+from tests.support.waiting import until
+
+
+def start(app, *arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.DEVNULL}
+    return subprocess.Popen(
+        [*app.command, *arguments], cwd=app.repo, env=app.env, text=True, **pipes
+    )
+
+
+def jobs(app):
+    socket = app.client.open_socket("/ws/app")
+    try:
+        return json.loads(socket.receive())["tables"]["jobs"]
+    finally:
+        socket.close()
+
+
+def running_merges(app):
+    return [job for job in jobs(app) if job["kind"] == "land" and job["state"] == "running"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_merge_is_cancelled_whether_it_runs_or_waits(app, how):
+    for name in ("one", "two"):
+        commit(app.json("worktree", "new", name)["path"], {name: "1"})
+    checking, before = app.folder / "checking", git(app.repo, "rev-parse", "main")
+    app.cli("config", "set", "project.checkCommand", f"touch {checking}; sleep 99")
+    running = start(app, "worktree", "merge", "one")
+    until(checking.exists)
+    waiting = start(app, "worktree", "merge", "two")
+    until(lambda: len(running_merges(app)) == 2)
+
+    for process, left in ((waiting, 1), (running, 0)):
+        process.send_signal(how)
+        said = process.communicate()[0]
+        assert process.returncode and (how == signal.SIGKILL or "Cancelled: Merge" in said)
+        until(lambda left=left: len(running_merges(app)) == left)
+    assert git(app.repo, "rev-parse", "main") == before
+
+
+def test_a_merge_that_fails_names_the_commit_that_it_made_first(app):
+    path = app.json("worktree", "new", "feat/x")["path"]
+    write(path, {"README.md": "mine\n"})
+    commit(app.repo, {"README.md": "theirs\n"})
+    said = app.cli("worktree", "merge", "feat/x", "--yes", code=1).stderr
+    assert f"committed as {git(path, 'rev-parse', 'HEAD')[:7]}" in said
+    assert "Nothing was changed" not in said
+
+
+def test_removing_a_parent_asks_and_a_parent_can_be_changed(app):
+    app.cli("worktree", "new", "a")
+    app.cli("worktree", "new", "b", "--base", "a")
+    assert "b based on it, so its branch stays" in app.cli("worktree", "remove", "a", code=1).stderr
+    assert app.json("worktree", "parent", "b", "main")["parent"] == "main"
+    app.cli("worktree", "remove", "a")

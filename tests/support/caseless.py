@@ -1,0 +1,119 @@
+"""A folder that ignores case but keeps it, as macOS's does, over FUSE."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.waiting import until
+
+STAT_FIELDS = ("st_mode", "st_ino", "st_nlink", "st_size", "st_uid", "st_gid")
+
+
+class Caseless:
+    use_ns = True
+
+    def __init__(self, root):
+        self._root = Path(root)
+
+    def _real(self, path):
+        place = self._root
+        for name in filter(None, path.split("/")):
+            if not os.path.lexists(place / name) and place.is_dir():
+                spelt = (each.name for each in place.iterdir())
+                name = next((each for each in spelt if each.casefold() == name.casefold()), name)
+            place /= name
+        return place
+
+    def getattr(self, path, fh=None):
+        status = os.fstat(fh) if fh else self._real(path).lstat()
+        times = {f"st_{kind}time": getattr(status, f"st_{kind}time_ns") for kind in "amc"}
+        return {name: getattr(status, name) for name in STAT_FIELDS} | times
+
+    def readdir(self, path, fh):
+        with os.scandir(self._real(path)) as entries:
+            return [(each.name, {"st_ino": each.inode()}, 0) for each in entries]
+
+    def rename(self, old, new):
+        source, target = self._real(old), self._real(new)
+        source.rename(target.with_name(Path(new).name) if source == target else target)
+
+    def link(self, target, source):
+        raise OSError(errno.EPERM, "Git renames instead")
+
+    def open(self, path, flags):
+        return os.open(self._real(path), flags)
+
+    def create(self, path, mode, flags):
+        return os.open(self._real(path), flags | os.O_CREAT, mode)
+
+    def read(self, path, size, offset, fh):
+        return os.pread(fh, size, offset)
+
+    def write(self, path, data, offset, fh):
+        return os.pwrite(fh, data, offset)
+
+    def release(self, path, fh):
+        os.close(fh)
+
+    def truncate(self, path, length, fh=None):
+        os.truncate(fh or self._real(path), length)
+
+    def mkdir(self, path, mode):
+        self._real(path).mkdir(mode)
+
+    def rmdir(self, path):
+        self._real(path).rmdir()
+
+    def unlink(self, path):
+        self._real(path).unlink()
+
+    def chmod(self, path, mode):
+        self._real(path).chmod(mode)
+
+    def symlink(self, path, target):
+        self._real(path).symlink_to(target)
+
+    def readlink(self, path):
+        return str(self._real(path).readlink())
+
+    def utimens(self, path, times=None):
+        os.utime(self._real(path), **{"ns": times} if times else {}, follow_symlinks=False)
+
+
+@contextmanager
+def caseless_folder(parent):
+    if not os.access("/dev/fuse", os.W_OK) or not shutil.which("fusermount3"):
+        pytest.skip("This needs FUSE 3")
+    backing, folder = parent / "backing", parent / "caseless"
+    backing.mkdir()
+    folder.mkdir()
+    command = [sys.executable, "-m", __name__, backing, folder]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as server:
+        try:
+            until(lambda: folder.is_mount() or server.poll() is not None)
+            assert folder.is_mount()
+            yield folder
+        finally:
+            subprocess.run(["fusermount3", "-uz", folder])
+            server.kill()
+
+
+if __name__ == "__main__":
+    from mfusepy import FUSE
+
+    # The kernel would remember one spelling after the file was changed by another.
+    uncached = {"entry_timeout": 0, "attr_timeout": 0, "negative_timeout": 0}
+    FUSE(
+        Caseless(sys.argv[1]),
+        sys.argv[2],
+        foreground=True,
+        nothreads=True,
+        use_ino=True,
+        **uncached,
+    )

@@ -1,0 +1,131 @@
+"""Tasks that are based on other tasks."""
+
+import pytest
+
+from autosteer.system.errors import Problem
+from autosteer.worktrees.parents import change_parent
+from tests.support.repos import commit, git
+
+
+def land(bench, worktree, method="squash"):
+    return bench.worktrees.landing.land(worktree, method, bench.env)
+
+
+def files_of(repo):
+    return git(repo, "ls-tree", "-r", "--name-only", "main").split()
+
+
+@pytest.fixture
+def stack(bench):
+    """After `b` began, `a` dropped a file and changed a line that `b` still has."""
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"a": "draft\n", "scratch": "notes\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "of b\n"})
+    git(a_path, "rm", "-q", "scratch")
+    commit(a_path, {"a": "final\n"})
+    commit(repo, {"theirs": "1"})
+    return repo, a, a_path, b, b_path
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase", "by git"])
+def test_children_follow_their_parent_and_bring_only_their_own_changes(bench, stack, method):
+    repo, a, _, b, b_path = stack
+    head = git(b_path, "rev-parse", "HEAD")
+    if method == "by git":
+        git(repo, "merge", "-q", "--squash", "a")
+        commit(repo)
+    else:
+        land(bench, a, method)
+    assert not bench.worktrees.trash.children(bench.read(a).id)
+    bench.worktrees.trash.put(a, [], None)
+    bench.worktrees.trash.destroy(a)
+    assert not git(repo, "branch", "--list", "a")
+    git(repo, "reflog", "expire", "--expire=now", "--all")
+    git(repo, "gc", "-q", "--prune=now")
+    bench.restart()
+
+    now = bench.read(b)
+    assert (now.parent, now.head, now.ahead, now.merged) == ("main", head, 1, False)
+    assert [change.path for change in bench.changes(b)] == ["b"]
+    land(bench, b, "squash" if method == "by git" else method)
+    assert files_of(repo) == ["README.md", "a", "b", "theirs"]
+    assert (repo / "a").read_text() == "final\n" and bench.read(b).merged
+    bench.worktrees.trash.put(b, [], None)
+    bench.worktrees.trash.destroy(b)
+    assert "autosteer" not in git(repo, "for-each-ref")
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_they_go_back_on_unmerge_but_not_when_the_parent_works_on(bench, stack, method):
+    _, a, a_path, b, _ = stack
+    land(bench, a, method)
+    assert bench.read(b).parent == "main"
+    bench.worktrees.landing.undo(a, bench.env)
+    assert bench.read(b).parent == "a"
+    land(bench, a, method)
+    commit(a_path, {"more": "1"})
+    assert bench.read(b).parent == "main"
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_work_in_an_unmerged_parent_is_not_merged_until_that_is(bench, stack, method):
+    _, a, a_path, b, _ = stack
+    land(bench, b, method)
+    assert (bench.read(b).in_parent, bench.read(b).merged) == (True, False)
+    commit(a_path, {"b": "reworded\n"})
+    land(bench, a, method)
+    assert (bench.read(b).parent, bench.read(b).merged) == ("main", True)
+
+
+def test_a_stack_of_three_collapses_from_either_end(bench, stack):
+    repo, a, _, b, _ = stack
+    c, c_path = bench.new(bench.read(a).project_id, "c", "b")
+    commit(c_path, {"c": "of c\n"})
+    land(bench, b)
+    assert bench.read(c).parent == "a"
+    land(bench, a)
+    assert [change.path for change in bench.changes(c)] == ["c"]
+    land(bench, c)
+    assert files_of(repo) == ["README.md", "a", "b", "c", "theirs"]
+    assert all(bench.read(each).merged for each in (a, b, c))
+
+
+def test_an_unmerged_parent_keeps_its_branch_in_the_trash(bench, stack):
+    repo, a, _, b, _ = stack
+    assert bench.worktrees.trash.children(a) == ["b"]
+    bench.worktrees.trash.put(a, [], None)
+    assert land(bench, b).parent == "a"
+    assert (bench.read(b).in_parent, bench.read(b).merged) == (True, False)
+    git(repo, "merge", "-q", "--no-edit", "a")
+    assert bench.read(b).merged
+
+
+def test_children_stay_on_a_parent_that_is_renamed_or_is_the_users_own(bench, stack):
+    repo, a, a_path, b, _ = stack
+    git(a_path, "branch", "-m", "renamed")
+    assert bench.read(b).parent == "renamed"
+    git(repo, "branch", "develop")
+    task, path = bench.new(bench.read(a).project_id, "task", "develop")
+    commit(path, {"t": "1"})
+    land(bench, task)
+    git(repo, "merge", "-q", "--no-edit", "develop")
+    assert (bench.read(task).parent, bench.read(task).merged) == ("develop", True)
+
+
+def test_changing_the_parent(bench, stack):
+    _, a, _, b, _ = stack
+    context = bench.worktrees.context
+    for worktree, parent, said in [
+        (a, "b", "based on it"),
+        (a, "a", "itself"),
+        (b, "x", "no branch"),
+    ]:
+        with pytest.raises(Problem, match=said):
+            change_parent(context, worktree, parent)
+    assert change_parent(context, b, "main").files == 3
+    assert change_parent(context, b, "a").files == 1
+    land(bench, a)
+    with pytest.raises(Problem, match="already in main"):
+        change_parent(context, b, "a")
