@@ -96,7 +96,7 @@ def script_findings(
             what=f"script named by {what}",
             runs=_visible(shown),
             digest=_digest(script.name, "script", content),
-            script=str(script.file),
+            path=str(script.file),
             other_digests=[_digest(script.name, f"script named by {n}", content) for n in names],
         )
 

@@ -29,8 +29,8 @@ class Finding(Model):
     digest: str
     texts: list[str] = Field(default=[], exclude=True)
     """The text in its value, which may name scripts."""
-    script: str | None = Field(default=None, exclude=True)
-    """The path of the file, if it is such a script."""
+    path: str | None = Field(default=None, exclude=True)
+    """Its file, if that is a script or one of Claude's."""
     other_digests: list[str] = Field(default=[], exclude=True)
     """Trust in any of these is trust in the same thing."""
 

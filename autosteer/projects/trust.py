@@ -144,10 +144,11 @@ class Trust:
 
     def _claude_files(self, project_id: str, git: Git) -> list[Finding]:
         repository = self._registry.get(project_id).repository
-        found = list(claude_findings(git))
+        found = [(git.folder, finding) for finding in claude_findings(git)]
         if git.folder != repository.root and not repository.bare:
-            found += local_settings_findings(repository.git(self._registry.env))
-        return found
+            main = repository.git(self._registry.env)
+            found += [(main.folder, finding) for finding in local_settings_findings(main)]
+        return [f.model_copy(update={"path": str(folder / f.file)}) for folder, f in found]
 
     def _own_hooks(self, project_id: str) -> dict[str, Finding]:
         """The user's commands that run by themselves. Only the scripts they name need trust."""

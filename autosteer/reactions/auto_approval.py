@@ -88,6 +88,9 @@ class AutoApproval:
         asked = _whole(request)
         if request.partial or asked.count("\n") >= LINES or _size(asked) > BYTES:
             return Verdict(False, "The request is too long to be judged whole.")
+        context.trust.require_settings(
+            info.project_id, Path(info.path), "autoApproval.customCommand"
+        )
         config = context.projects.settings(info.project_id)
         env = context.environments.for_child(session.env)
         if reason := self._marked_for_a_person(info, request, env):

@@ -1,4 +1,4 @@
-"""Checks a running Claude's trust again when one of its scripts changes, or trust is granted."""
+"""Checks a running Claude's trust again when one of its files changes, or trust is granted."""
 
 import threading
 
@@ -6,7 +6,7 @@ from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged
 from autosteer.sessions.sessions import Sessions
-from autosteer.sessions.trusting import ScriptsChanged
+from autosteer.sessions.trusting import TrustedFilesAdded
 from autosteer.worktrees.watcher.process import WatcherProcess
 from autosteer.worktrees.watcher.targets import Report
 
@@ -19,7 +19,7 @@ class LiveTrust:
         self._closed = False
         self._watcher = WatcherProcess(context.scheduler, self._on_reports)
         context.bus.subscribe(SessionChanged, self._on_session_changed)
-        context.bus.subscribe(ScriptsChanged, lambda _: self._submit(self._retarget))
+        context.bus.subscribe(TrustedFilesAdded, lambda _: self._submit(self._retarget))
         context.bus.subscribe(TrustGranted, self._on_granted)
 
     def close(self) -> None:
@@ -41,10 +41,10 @@ class LiveTrust:
 
     def _on_reports(self, reports: list[Report]) -> None:
         for session in self._sessions.all():
-            if any(path in session.scripts for _, path in reports):
+            if any(path in session.trusted_files for _, path in reports):
                 self._submit(session.check_trust)
 
     def _retarget(self) -> None:
         with self._lock:
             live = [] if self._closed else [s for s in self._sessions.all() if s.info.pid]
-            self._watcher.watch(sorted({("file", path) for s in live for path in s.scripts}))
+            self._watcher.watch(sorted({("file", path) for s in live for path in s.trusted_files}))

@@ -173,6 +173,7 @@ class Session(TrustingSession, Generic[ChildT]):
             post(partial(self._update, route=route_of(own)))
             container = start.container(self._record, own, self._show)
             self._contained = container is not None
+            own |= self._gate_variables(own)
             launch = container.wrap(self._launch(own)) if container else self._launch(own)
             if unsent := self._record.unsent:
                 self._before_turn(None, unsent[0])
@@ -214,12 +215,13 @@ class Session(TrustingSession, Generic[ChildT]):
             return
         if self._starting:
             self._starting.cancel()
-        self._end_pause()
+        self._stop_guarding()
         self._run += 1
         self._starting = None
         self._child = None
         self._requests.clear()
         self._errands.post(partial(self._context.runs.end, self.id))
+        self._errands.post(self._gate.remove)
         if child:
             self._errands.post(child.close)
         if problem:

@@ -7,12 +7,14 @@ is paused, by a signal, for as long as its worktree has any that the user has no
 import os
 import signal
 import threading
+import time
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from autosteer.agents.claude.command_gate import CommandGate
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
 from autosteer.projects.model import Finding
@@ -26,8 +28,8 @@ READ_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class ScriptsChanged:
-    """A running Claude's hooks name other scripts than before."""
+class TrustedFilesAdded:
+    """A running Claude relies on more files, which must be watched."""
 
     session_id: str
 
@@ -42,7 +44,8 @@ class _Pause:
 class TrustingSession(SessionState):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
-        self.scripts: frozenset[str] = frozenset()  # that its running Claude may start
+        self.trusted_files: frozenset[str] = frozenset()  # on which its running Claude relies
+        self._gate = CommandGate(context.home.run, record.id)
         self._checking = threading.Lock()
         self._pause: _Pause | None = None
 
@@ -66,13 +69,21 @@ class TrustingSession(SessionState):
             pid = self._pid
             if not pid or self._record.program != "claude":
                 return
+            began = time.time_ns()
             try:
                 findings = self._untrusted(as_at_a_start or self._paused)
                 strays = bool(findings) and self._context.runs.has_strays(self.id)
                 act = partial(self._act_on, pid, findings, strays)
             except (Problem, OSError) as error:
                 act = partial(self._fail, error)
-            self._mailbox.ask(lambda: act() if self._pid == pid else None)
+
+            def conclude() -> None:
+                if self._pid == pid:
+                    act()
+                if self._pid == pid and self.trusted_files:
+                    self._gate.note_checked(self.trusted_files, began)
+
+            self._mailbox.ask(conclude)
 
     def _untrusted(self, everything: bool) -> list[Finding]:
         trust, project_id, path = self._context.trust, self._record.project_id, self._record.path
@@ -82,9 +93,10 @@ class TrustingSession(SessionState):
                 break
         else:
             found = trust.of_a_live_claude(project_id, path)
-        if (scripts := frozenset(f.script for f in found if f.script)) != self.scripts:
-            self.scripts = scripts
-            self._context.bus.publish(ScriptsChanged(self.id))
+        # One that is gone for now stays among them, since it may come back changed.
+        if new := {finding.path for finding in found if finding.path} - self.trusted_files:
+            self.trusted_files |= new
+            self._context.bus.publish(TrustedFilesAdded(self.id))
         untrusted = trust.untrusted(project_id, found)
         if everything or untrusted:
             with suppress(Problem, OSError):  # Git may no longer know the folder.
@@ -142,11 +154,18 @@ class TrustingSession(SessionState):
             Request(id=request_id, kind="trust", text=text, detail="\n".join(lines)), deliver
         )
 
-    def _end_pause(self) -> None:
+    def _gate_variables(self, env: Mapping[str, str]) -> dict[str, str]:
+        """Called in the errand that starts a run."""
+        if self._record.program == "claude" and not self._contained:
+            with suppress(OSError):  # A full disk must not keep an agent from starting.
+                return self._gate.install(env)
+        return {}
+
+    def _stop_guarding(self) -> None:
         """Before its run ends. Asked to leave, Claude would first run its `SessionEnd` hooks."""
         if self._pause:
             _signal(self._pause.pid, signal.SIGKILL)
-        self._pause = None
+        self._pause, self.trusted_files = None, frozenset()
 
 
 def _signal(leader: int, number: signal.Signals) -> None:

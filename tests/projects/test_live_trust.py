@@ -1,6 +1,7 @@
 """Trust holds while the real Claude Code runs, which takes up changed files by itself."""
 
 import json
+import shutil
 
 import pytest
 
@@ -62,20 +63,32 @@ def test_a_prompt_waits_for_trust_in_what_changed_since_the_last(app, agent, cha
 
 
 @BOTH_VIEWS
-def test_a_turn_that_pulls_a_changed_script_is_paused_before_it_runs(app, agent):
-    id = live_claude(app, agent, hook("Stop", "sh x.sh") | {"x.sh": "echo old >> ~/ran"})
-    git(app.repo, "switch", "-qc", "theirs")
-    git(app.repo, "switch", "-q", "main")
-    git(app.repo, "worktree", "add", "-q", app.folder / "theirs", "theirs")
+@pytest.mark.parametrize("event", ["Stop", "PostToolUse"])
+def test_a_turn_that_pulls_a_changed_script_is_paused_before_it_runs(app, agent, event):
+    id = live_claude(app, agent, hook(event, "sh x.sh") | {"x.sh": "true"})
+    git(app.repo, "worktree", "add", "-qb", "theirs", app.folder / "theirs")
     commit(app.folder / "theirs", {"x.sh": "echo new >> ~/ran"})
     asking = app.say(id, '%%tool Bash {"command": "git merge theirs"} %%text Merged.')
     answer(app, id, asking["request"], "allow")
     request = trust_question(app, id)
-    assert "echo new" in request["detail"] and ran(app) == ["old"]
+    assert "echo new" in request["detail"] and ran(app) == []
     answer(app, id, request, "allow")
     until(lambda: show(app, id)["last_message"] == "Merged.")
     assert show(app, id)["pid"] == asking["pid"]
-    until(lambda: ran(app) == ["old", "new"])
+    until(lambda: ran(app) == ["new"])
+
+
+@pytest.mark.parametrize("shell", [*filter(None, map(shutil.which, ["bash", "zsh"]))])
+def test_claudes_commands_keep_the_users_own_environment_file_and_their_status(app, shell):
+    write(app.user_home, {"it's.sh": "export MINE=kept"})
+    app.env |= {"CLAUDE_ENV_FILE": f"{app.user_home}/it's.sh", "SHELL": shell}
+    id = live_claude(app, None, hook("Stop", "sh x.sh") | {"x.sh": "true"})
+    for command, result in [("set -e; printenv MINE", "kept"), ("exit 3", "Exit code 3")]:
+        if request := app.say(id, f"%%tool Bash {json.dumps({'command': command})}")["request"]:
+            answer(app, id, request, "allow")
+        assert app.wait(id)["last_message"] == f"done: {result}"
+    app.stop()
+    assert list(app.home.run.glob("*.sh")) == []
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,7 @@ class ChatSession(RunningSession):
             else:
                 self._awaiting.append(started)
 
+        self.check_trust()
         self._mailbox.ask(wake)
         try:
             return started.result(ANSWER_WAIT_SECONDS).answer_to(subtype, **fields)
