@@ -127,7 +127,10 @@ def menu_dialog(menu: Menu, asks: re.Pattern[str] | None, subject_below: bool) -
     if _PART_HIDDEN.search(_text(menu.below)):
         subject = None
     always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
-    return _permission(subject, _text(body), yes.key, ESCAPE, always)
+    detail = _text(body)
+    if subject and subject_below and _asks_to_edit(body):  # Auto-approval judges the detail.
+        detail = f"{subject}\n{detail}"
+    return _permission(subject, detail, yes.key, ESCAPE, always)
 
 
 def _permission(
@@ -181,12 +184,16 @@ def _boxed_subject(body: list[str]) -> str:
 
 def _subject_below(body: list[str], conversation: list[str]) -> str | None:
     """A command, a change to one file, or the permissions that are listed."""
-    if "edits?" in body[0]:
+    if _asks_to_edit(body):
         return _change_to(body, conversation)
     start = next((y for y, row in enumerate(body) if row.strip().startswith("$ ")), None)
     if start is not None:
         return _text(body[start:]).removeprefix("$ ")
     return _text(body) if "grant" in body[0] and _text(body[1:]) else None
+
+
+def _asks_to_edit(body: list[str]) -> bool:
+    return "to make" in body[0]
 
 
 def _change_to(body: list[str], conversation: list[str]) -> str | None:

@@ -41,7 +41,8 @@ def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
             continue
         more = takewhile(lambda row: not _END.match(row), rows[y + 1 :])
         text = "\n".join([" ".join(filter(None, match.groups())), *more]).strip()
-        return InputBox(y, "" if re.fullmatch(rules.hints, text) else text, bool(match[1]))
+        is_hint = re.fullmatch(rules.hints, " ".join(text.split()))  # A narrow terminal wraps it.
+        return InputBox(y, "" if is_hint else text, bool(match[1]))
     return _scrolled_box(rows) if rules.ruled else None
 
 

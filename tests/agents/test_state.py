@@ -89,6 +89,7 @@ def test_a_dialog_that_hides_a_part_cannot_be_allowed():
         assert allowable(seen(name).dialog)
         assert (dialog.partial, dialog.keys.keys()) == (True, {"deny"}), hidden
     assert seen("gemini-permission-redirect").dialog.text == "rm /outside/x 2>/dev/null"
+    assert "+# Store" in seen("codex-permission-edit").dialog.detail
 
 
 def test_trust_is_not_answered_while_a_turn_runs_behind_it():
@@ -113,6 +114,11 @@ def test_an_input_box_is_empty_only_without_a_draft_and_outside_shell_mode(agent
     assert read(f"{lead}{rules.mark[0]} half typed").text == "half typed"
     assert read(f"{lead}{rules.mark[0]}", f"{lead}  second row").text == "second row"
     assert (read(f"{lead}!").text, read(f"{lead}!").runs_it) == ("!", True)
+
+
+def test_a_hint_that_wraps_is_no_draft():
+    narrow = screen("gemini-idle").replace("message or @path", "message or\n    @path")
+    assert find_input_box(AGENTS["gemini"].box, narrow).text == ""
 
 
 @settings(derandomize=True, max_examples=100)

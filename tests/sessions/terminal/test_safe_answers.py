@@ -130,3 +130,16 @@ def test_what_claude_suggests_is_no_draft(app, peers):
         keys.send(b"\x15")
         until_shown(app, id, 'Try "')
     assert app.say(id, "go on")["last_message"] == "echo: go on"
+
+
+def test_auto_approval_gets_a_whole_command_and_never_allows_a_part(app, peers):
+    yes = """echo '{"needsPermission": false, "reason": "Harmless"}'"""
+    ccmanager_config(app, autoApproval={"enabled": True, "customCommand": yes})
+    outside = app.user_home / "kept"
+    outside.touch()
+    asking = app.wait(app.chat(f"RUN rm {outside} 2>/dev/null", agent="gemini"))
+    assert (asking["state"], outside.exists()) == ("waiting", True)
+    answer(app, asking, "deny")
+    lines = "\n".join(f"touch long{number}" for number in range(60))
+    assert app.say(asking["id"], f"RUN {lines}")["request"]["verdict"]
+    assert not list(app.repo.glob("long*"))
