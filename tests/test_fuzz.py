@@ -105,7 +105,8 @@ def test_a_screen_spliced_from_real_ones_is_never_allowed_by_a_key_that_denies()
             dialog = read_screen(agent.rules, "\n".join(rows)).dialog
             if dialog and dialog.keys:
                 answerable += 1
-                assert dialog.keys["allow"] != dialog.keys["deny"]
+                assert dialog.keys.get("allow") != dialog.keys["deny"]
+                assert ("allow" in dialog.keys) != dialog.partial
     assert answerable > 20
 
 
