@@ -19,7 +19,7 @@ jobs:
           python-version: "3.11"
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 24
       - run: .ci/run
 
   build:

@@ -32,7 +32,7 @@ class Stakes(Model):
 
     def sentence(self) -> str:
         stopped = [f"{plural(self.running, 'running session')}"] * bool(self.running)
-        stacked = [f"{some_of(self.children)} based on it, so its branch stays"] * bool(
+        stacked = [f"tasks based on it ({some_of(self.children)}), so its branch stays"] * bool(
             self.children
         )
         return f"{self.name} has {'; '.join([*self.unmerged, *stopped, *stacked])}."

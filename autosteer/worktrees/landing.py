@@ -50,6 +50,8 @@ class Landed(Model):
     parent: str
     commits: int
     """How many went across; 0 if there was nothing to do."""
+    result: str | None = None
+    """The commit that it led to."""
     warning: str | None = None
 
 
@@ -105,8 +107,9 @@ class Landing:
     def update(self, worktree_id: str, rebase: bool, env: Env) -> Landed:
         return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
 
-    def undo(self, worktree_id: str, env: Env) -> None:
-        self._in_turn(worktree_id, "Unmerge", lambda _: self.moves.undo(worktree_id, env))
+    def undo(self, worktree_id: str, env: Env, result: str | None = None) -> None:
+        """With `result`, only the merge or update that led to that commit."""
+        self._in_turn(worktree_id, "Unmerge", lambda _: self.moves.undo(worktree_id, env, result))
 
     def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
         """One at a time in a project, and never on top of a move that was cut short."""
@@ -175,7 +178,7 @@ class Landing:
             return landed.model_copy(update={"commits": 0})
         self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
         self._catalog.amend(record, landed=result if method == "rebase" else head)
-        return landed
+        return landed.model_copy(update={"result": result})
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
         entry = self._catalog.current(worktree_id)
@@ -198,6 +201,7 @@ class Landing:
         if upstream and contains(git, upstream, tip):
             tip, parent = upstream, remote or parent
         moved = compare(git, entry.position, head, tip)
+        result = None
         if commits := moved.behind:
             config = self._merge_config(entry)
             blocker = _conflict(parent, head, moved, rebase)
@@ -207,14 +211,16 @@ class Landing:
                 else:
                     message = f"Merge branch '{parent}' into {entry.name}"
                     stage.merge(tip, moved.forced_base, ["--ff"], message)
-                moves = [Move(branch=entry.record.branch, old=head, new=stage.head)]
+                result = stage.head
             job.check_cancelled()
+            moves = [Move(branch=entry.record.branch, old=head, new=result)]
             self.moves.make(entry, git, moves, f"update from {parent}")
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,
             parent=parent,
             commits=commits,
+            result=result,
             warning=warning,
         )
 

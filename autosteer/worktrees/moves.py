@@ -71,12 +71,18 @@ class Moves:
     def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> None:
         self._make(entry, git, BranchChange(moves=moves, why=why))
 
-    def undo(self, worktree_id: str, env: Env) -> None:
+    def undo(self, worktree_id: str, env: Env, result: str | None) -> None:
         """Take back the last landing or update, if the branches are still where it left them."""
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
         if not (last := self._stored(worktree_id, finished=True)):
-            raise Problem(f"There is no landing or update of {entry.name} to undo.")
+            raise Problem(f"There is no merge or update of {entry.name} to undo.")
+        if result not in (None, last.moves[-1].new):
+            raise Problem(
+                f"{entry.name} has been merged or updated again since, so nothing was undone.",
+                "Only the last one can be undone.",
+                "stale",
+            )
         for move in last.moves:
             if resolve(git, move.ref) != move.new:
                 raise Problem(

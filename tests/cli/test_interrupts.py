@@ -60,6 +60,8 @@ def test_a_merge_that_fails_names_the_commit_that_it_made_first(app):
 def test_removing_a_parent_asks_and_a_parent_can_be_changed(app):
     app.cli("worktree", "new", "a")
     app.cli("worktree", "new", "b", "--base", "a")
-    assert "b based on it, so its branch stays" in app.cli("worktree", "remove", "a", code=1).stderr
+    assert (
+        "based on it (b), so its branch stays" in app.cli("worktree", "remove", "a", code=1).stderr
+    )
     assert app.json("worktree", "parent", "b", "main")["parent"] == "main"
     app.cli("worktree", "remove", "a")

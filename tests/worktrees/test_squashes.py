@@ -230,3 +230,12 @@ def test_a_merge_is_refused_if_the_branch_is_not_where_it_was_shown(bench, task)
     with pytest.raises(Problem, match="have just changed"):
         bench.worktrees.landing.land(worktree, "merge", bench.env, head=seen)
     assert files_of(repo) == ["app"]
+
+
+def test_the_undo_of_a_merge_does_not_take_back_a_later_update(bench, task):
+    _, _, worktree, path = task
+    merged = land(bench, worktree)
+    updated = bench.worktrees.landing.update(worktree, False, bench.env)
+    with pytest.raises(Problem, match="again since"):
+        bench.worktrees.landing.undo(worktree, bench.env, merged.result)
+    assert git(path, "rev-parse", "HEAD") == updated.result

@@ -15,6 +15,10 @@ class Update(WorktreeId):
     rebase: bool = False
 
 
+class Unmerge(WorktreeId):
+    result: str | None = None  # by default, whichever was last
+
+
 class NewParent(WorktreeId):
     parent: str
 
@@ -37,8 +41,8 @@ def update(call: Call, wanted: Update) -> Landed:
 
 
 @commands.add("worktree.unland")
-def unland(call: Call, which: WorktreeId) -> Worktree:
-    call.services.worktrees.landing.undo(which.worktree_id, call.child_env())
+def unland(call: Call, which: Unmerge) -> Worktree:
+    call.services.worktrees.landing.undo(which.worktree_id, call.child_env(), which.result)
     return call.services.worktrees.get(which.worktree_id)
 
 

@@ -30,8 +30,12 @@ export async function handOver(
   await showWhenListed(await inTrust(worktree, () => call("worktree.handOver", wanted)));
 }
 
-export function offerToUnland({ worktree_id, commits }: Landed, done: string, nothing: string) {
-  const undo = () => call("worktree.unland", { worktree_id });
+export function offerToUnland(
+  { worktree_id, commits, result }: Landed,
+  done: string,
+  nothing: string,
+) {
+  const undo = () => call("worktree.unland", { worktree_id, result });
   showToast(commits ? { message: done, undo } : { message: nothing, done: true });
 }
 

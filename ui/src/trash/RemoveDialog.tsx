@@ -19,7 +19,7 @@ import { moveToTrash } from "./actions";
 const phrases = ({ unmerged, running, children }: Stakes) => [
   ...unmerged,
   ...(running ? [`${plural(running, "running session")}, which will be stopped`] : []),
-  ...(children.length ? [`${listed(children)} based on it, so its branch stays`] : []),
+  ...(children.length ? [`tasks based on it (${listed(children)}), so its branch stays`] : []),
 ];
 
 interface RemoveDialogProps {
