@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.support.app import App
+from tests.support.github import MockGitHub
 
 
 @pytest.fixture
@@ -10,3 +13,10 @@ def app(tmp_path):
     yield running
     running.close()
     assert "Traceback" not in running.log(), running.log()
+
+
+@pytest.fixture
+def github(app):
+    """The `origin` of the app's repository, with the real `gh` on the app's PATH."""
+    with closing(MockGitHub(app.folder, app.repo, app.bin)) as running:
+        yield running

@@ -28,7 +28,18 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
         return cli.show(pull, pull["url"])
     pull = cli.call("pull.read", worktree_id=found["id"])
     if method:
-        cli.consent(f"This merges {pull['url']}.", yes)
-        pull = cli.call("pull.merge", worktree_id=found["id"], method=method)
+        cli.consent(_merging(pull), yes)
+        shown = {"head": pull["head"], "queue": pull["merge_queue"]}
+        shown["leave_uncommitted"] = options["leave_uncommitted"]
+        pull = cli.call("pull.merge", worktree_id=found["id"], method=method, **shown)
     checks = table(((f"  {check['state']}", check["name"]) for check in pull["checks"]), "")
     return cli.show(pull, f"{pull['url']} is {pull['state']}.\n{checks}".rstrip())
+
+
+def _merging(pull: Any) -> str:
+    if not pull["merge_queue"]:
+        return f"This merges {pull['url']}."
+    return (
+        f"This adds {pull['url']} to the merge queue of {pull['base']}. GitHub then merges it by "
+        "itself, by the queue's own method, once its checks have passed."
+    )

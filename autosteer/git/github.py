@@ -22,14 +22,13 @@ LINK = re.compile(
     r"/(?P<kind>issues|pull)/(?P<number>\d+)"
 )
 JOB_LINK = re.compile(r"https://([\w.:-]+/[\w.-]+/[\w.-]+)/actions/runs/\d+/jobs?/(\d+)")
-THREADS = """query($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    reviewThreads(first: 100) { nodes {
-      isResolved path line originalLine
-      comments(first: 50) { nodes { body author { login } } }
-    } }
-  } }
+PULL_QUERY = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { FIELDS } }
 }"""
+THREADS = """reviewThreads(first: 100) { nodes {
+  isResolved path line originalLine
+  comments(first: 50) { nodes { body author { login } } }
+} }"""
 
 
 @dataclass(frozen=True)
@@ -79,13 +78,18 @@ class GitHub:
         return re.sub(r"(?m)^[^\t\n]*\t[^\t\n]*\t\ufeff?(\d\S+Z )?", "", log)
 
     def open_threads(self, url: str) -> list[Any]:
+        threads = self.query_pull(url, THREADS)["reviewThreads"]["nodes"]
+        return [thread for thread in threads if not thread["isResolved"]]
+
+    def query_pull(self, url: str, selection: str) -> Any:
+        """These GraphQL fields of a pull request."""
         if not (link := LINK.match(url)):
-            return []
-        fields = [f"query={THREADS}", f"owner={link['owner']}", f"name={link['name']}"]
+            raise Problem(f"{url} is not the address of a pull request.", code="gh")
+        query = PULL_QUERY.replace("FIELDS", selection)
+        fields = [f"query={query}", f"owner={link['owner']}", f"name={link['name']}"]
         options = [word for field in fields for word in ("--raw-field", field)]
         options += ["--field", f"number={link['number']}", "--hostname", link["host"]]
-        pull = self.json("api", "graphql", *options)["data"]["repository"]["pullRequest"]
-        return [thread for thread in pull["reviewThreads"]["nodes"] if not thread["isResolved"]]
+        return self.json("api", "graphql", *options)["data"]["repository"]["pullRequest"]
 
 
 def missing_gh() -> Problem:

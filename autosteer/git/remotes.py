@@ -16,6 +16,16 @@ def split_remote(git: Git, remote_branch: str) -> tuple[str, str] | None:
     return (remote, remote_branch[len(remote) + 1 :]) if remote else None
 
 
+def remote_for(git: Git, repository: str) -> str | None:
+    """The remote whose address ends in this `owner/name`."""
+    for remote in git.text("remote").split():
+        url = git.text("config", f"remote.{remote}.url", ok=(0, 1))
+        path = url.rstrip("/").removesuffix(".git").replace(":", "/").lower()
+        if path.endswith(f"/{repository.lower()}"):
+            return remote
+    return None
+
+
 def fetch(git: Git, remote: str, source: str, remote_branch: str) -> None:
     refspec = f"+{source}:refs/remotes/{remote_branch}"
     git.run("fetch", *QUIETLY, "--no-auto-gc", "--", remote, refspec)

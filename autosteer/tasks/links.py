@@ -53,11 +53,8 @@ def follow_link(link: re.Match[str], prompt: str, git: Git) -> Linked:
 
 
 def _remote_for(git: Git, repository: str) -> str:
-    for remote in git.text("remote").split():
-        url = git.text("config", f"remote.{remote}.url", ok=(0, 1))
-        path = url.rstrip("/").removesuffix(".git").replace(":", "/").lower()
-        if path.endswith(f"/{repository.lower()}"):
-            return remote
+    if remote := remotes.remote_for(git, repository):
+        return remote
     raise Problem(
         f"That pull request is in {repository}, which is none of this project's remotes.",
         "Choose its project, or add the remote.",

@@ -52,11 +52,21 @@ class PullRequest(Model):
     number: int
     url: str
     title: str = ""
-    state: Literal["open", "draft", "merged", "closed"] = "open"
+    state: Literal["open", "draft", "queued", "merged", "closed"] = "open"
+    """GitHub merges a queued one by itself, once its checks have passed."""
     head: str = ""
+    base: str = ""
+    merged_as: str | None = None
+    """The commit that its merge left on the base."""
+    merge_queue: bool = False
+    """Its base takes pull requests only through a merge queue."""
     review: Literal["approved", "changes_requested"] | None = None
     conflicting: bool = False
     checks: list[PullCheck] = []
+
+    @property
+    def is_open(self) -> bool:
+        return self.state not in ("merged", "closed")
 
 
 class Notes(Model):

@@ -16,6 +16,7 @@ from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.worktrees import pull_facts
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.landing import Method
@@ -24,13 +25,9 @@ from autosteer.worktrees.survey import divergence
 
 log = logging.getLogger(__name__)
 
-FIELDS = "number,url,title,state,isDraft,headRefOid,reviewDecision,mergeable,statusCheckRollup"
 FOLLOW_SECONDS = 20
 # Checks take a moment to appear after a push.
 EXPECT_CHECKS_SECONDS = 90
-PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
-PENDING = ("", "PENDING", "EXPECTED")
-REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes_requested"}
 
 
 class PullDraft(Model):
@@ -94,7 +91,7 @@ class Pulls:
             remotes.push(git, draft.remote, entry.name, job, job.write_line)
             self._pushed_at[worktree_id] = time.monotonic()
             known = self._refresh_if_possible(entry, env)
-            if known and known.state in ("open", "draft"):
+            if known and known.is_open:
                 return known
             job.progress("Opening the pull request")
             # With no --head, gh works out whose fork the branch is in.
@@ -109,15 +106,35 @@ class Pulls:
 
         return self._context.jobs.run("pull", f"Push {entry.name}", work, entry.record.project_id)
 
-    def merge(self, worktree_id: str, method: Method, env: Env) -> PullRequest:
+    def merge(
+        self, worktree_id: str, method: Method, env: Env, shown: str | None, may_queue: bool
+    ) -> PullRequest:
+        """`shown` is the commit that the person saw; by default the one that we last read."""
         entry = self._catalog.current(worktree_id)
-        pull, git = self._require(entry), self._catalog.reader(entry)
-        if resolve(git, pull.head) and not contains(git, pull.head, entry.position.head or ""):
+        shown = shown or self._require(entry).head
+        pull, git = self.read(worktree_id, env), self._catalog.reader(entry)
+        if pull.state in ("merged", "queued"):
+            return pull
+        self._fetch_head(entry, pull, env)
+        if not contains(git, pull.head, entry.position.head or pull.head):
             raise Problem(f"{entry.name} has commits that are not pushed.", "Push them first.")
-        # Only what the user was shown.
-        exactly = ["--match-head-commit", pull.head] if pull.head else []
+        if shown and shown != pull.head:
+            raise Problem(
+                f"{pull.url} has changed since it was shown, so it was not merged.",
+                "Look at it again first.",
+                "stale",
+            )
+        if pull.merge_queue and not may_queue:  # gh would switch auto-merge on without a word.
+            raise Problem(
+                f"{pull.base} has a merge queue, so GitHub would merge this later, by itself.",
+                "Add it to the queue if you want that.",
+                "needs_consent",
+            )
+        exactly = ("--match-head-commit", pull.head)
         self._github(entry, env).run("pr", "merge", pull.url, f"--{method}", *exactly)
-        return self._refresh_if_possible(entry, env) or pull
+        done = pull.model_copy(update={"state": "queued" if pull.merge_queue else "merged"})
+        self._catalog.annotate(worktree_id, pull=done)
+        return self._refresh_if_possible(entry, env, pull.url) or done
 
     def read(self, worktree_id: str, env: Env) -> PullRequest:
         """As it is now. Unlike `refresh`, it raises if gh cannot tell."""
@@ -132,10 +149,11 @@ class Pulls:
         self._refreshed_at[project_id] = now
         if not shutil.which("gh", path=env.get("PATH")):
             return
-        refs = read_refs(self._context.registry.git(project_id))
+        git = self._context.registry.git(project_id)
+        refs = read_refs(git)
         for entry in self._catalog.entries(project_id):
             pull, branch = entry.notes.pull, entry.record.branch
-            settled = pull and pull.state == "merged" and pull.head == entry.position.head
+            settled = pull and pull.head == entry.position.head and _has_merge(git, pull)
             if (
                 branch
                 and entry.position.parent
@@ -172,59 +190,79 @@ class Pulls:
     def _github(self, entry: Entry, env: Env) -> GitHub:
         return GitHub(self._catalog.writer(entry, env).folder, env)
 
-    def _refresh_if_possible(self, entry: Entry, env: Env) -> PullRequest | None:
+    def _refresh_if_possible(self, entry: Entry, env: Env, url: str = "") -> PullRequest | None:
         try:
-            return self._refresh(entry, env)
+            return self._refresh(entry, env, url)
         except (Problem, LookupError, TypeError, ValueError) as error:
             log.info("Cannot read the pull request of %s: %s", entry.name, error)
             return None
 
-    def _refresh(self, entry: Entry, env: Env) -> PullRequest | None:
+    def _refresh(self, entry: Entry, env: Env, url: str = "") -> PullRequest | None:
         github, known = self._github(entry, env), entry.notes.pull
         git = self._catalog.reader(entry)
-        if known and known.state in ("open", "draft") and LINK.match(known.url):
-            pull: PullRequest | None = _read(github.json("pr", "view", known.url, "--json", FIELDS))
+        url = url or (known.url if known and known.is_open else "")
+        if LINK.match(url):
+            pull: PullRequest | None = pull_facts.view(github, url)
         else:
-            options = ("--head", entry.name, "--state", "all", "--json", FIELDS)
-            found = map(_read, github.json("pr", "list", *options))
+            found = pull_facts.of_branch(github, entry.name)
             pull = next((each for each in found if _is_about(git, entry, each)), known)
+        pull = pull and pull_facts.with_queue(github, pull)
         self._catalog.annotate(entry.record.id, pull=pull)
         if pull and pull.state == "merged":
-            self._count_as_merged(git, entry, pull, env)
+            self._fetch_merge(entry, pull, env)
         self._envs[entry.record.project_id] = env
         if self._is_unsettled(entry) and not self._follower.running:
             self._follower.start(FOLLOW_SECONDS)
         return pull
 
-    def _count_as_merged(self, git: Git, entry: Entry, pull: PullRequest, env: Env) -> None:
-        head = entry.position.head
-        if not head or entry.record.landed == head:
-            return
-        if not resolve(git, pull.head) and (link := LINK.match(pull.url)):
-            # Someone added to it on GitHub.
-            writer = self._catalog.writer(entry, env)
-            source, remote = (
-                f"refs/pull/{link['number']}/head",
-                remotes.push_remote(git, entry.name),
-            )
-            writer.run("fetch", *remotes.QUIETLY, "--", remote, source)
-        if resolve(git, pull.head) and contains(git, pull.head, head):
-            self._catalog.amend(entry.record, landed=head)
-            self._catalog.recount(entry)
+    def _fetch_merge(self, entry: Entry, pull: PullRequest, env: Env) -> None:
+        """Whether a worktree is merged is read from git, so git must have the result."""
+        git = self._catalog.writer(entry, env)
+        try:
+            self._fetch_head(entry, pull, env)
+            if pull.base and not _has_merge(git, pull):
+                remote = _remote_of(git, entry, pull)
+                remotes.fetch(git, remote, f"refs/heads/{pull.base}", f"{remote}/{pull.base}")
+        except Problem as problem:  # The next refresh tries again.
+            log.info("Cannot fetch the merge of %s: %s", pull.url, problem)
+        self._catalog.recount(self._catalog.current(entry.record.id))
+
+    def _fetch_head(self, entry: Entry, pull: PullRequest, env: Env) -> None:
+        """Someone may have added to it on GitHub."""
+        git = self._catalog.writer(entry, env)
+        if not resolve(git, pull.head):
+            source = f"refs/pull/{pull.number}/head"
+            git.run("fetch", *remotes.QUIETLY, "--", _remote_of(git, entry, pull), source)
 
     def _is_unsettled(self, entry: Entry) -> bool:
         pull = entry.notes.pull
-        if not pull or pull.state not in ("open", "draft"):
+        if not pull or not pull.is_open:
             return False
         pushed_at = self._pushed_at.get(entry.record.id, -EXPECT_CHECKS_SECONDS)
         just_pushed = time.monotonic() - pushed_at < EXPECT_CHECKS_SECONDS
-        return just_pushed or any(check.state == "pending" for check in pull.checks)
+        states = {check.state for check in pull.checks}
+        return (
+            just_pushed
+            or "pending" in states
+            or (pull.state == "queued" and "failed" not in states)
+        )
 
     def _follow(self) -> None:
         for entry in self._catalog.entries() if self._is_watched() else []:
             if self._is_unsettled(entry) and (env := self._envs.get(entry.record.project_id)):
                 self._context.scheduler.submit(partial(self._refresh_if_possible, entry, env))
                 self._follower.start(FOLLOW_SECONDS)
+
+
+def _has_merge(git: Git, pull: PullRequest) -> bool:
+    return bool(pull.merged_as and resolve(git, pull.merged_as))
+
+
+def _remote_of(git: Git, entry: Entry, pull: PullRequest) -> str:
+    """The repository that it goes into, which for a fork is not where the branch was pushed."""
+    link = LINK.match(pull.url)
+    named = link and remotes.remote_for(git, f"{link['owner']}/{link['name']}")
+    return named or remotes.push_remote(git, entry.name)
 
 
 def _is_about(git: Git, entry: Entry, pull: PullRequest) -> bool:
@@ -236,38 +274,3 @@ def _is_about(git: Git, entry: Entry, pull: PullRequest) -> bool:
         return True
     related = contains(git, head, pull.head) or contains(git, pull.head, head)
     return related and not (base and contains(git, base, pull.head))
-
-
-def _read(data: Any) -> PullRequest:
-    state = data["state"].lower()
-    return PullRequest.model_validate(
-        {
-            "number": data["number"],
-            "url": data["url"],
-            "title": data["title"],
-            "state": "draft" if state == "open" and data["isDraft"] else state,
-            "head": data["headRefOid"],
-            "review": REVIEWS.get(data["reviewDecision"]),
-            "conflicting": data["mergeable"] == "CONFLICTING",
-            "checks": _checks(data["statusCheckRollup"] or []),
-        }
-    )
-
-
-def _checks(rollup: list[Any]) -> list[PullCheck]:
-    """A check run has a `conclusion` and a commit status a `state`. The latest attempt counts."""
-    latest = {}
-    for each in sorted(rollup, key=_attempt_order):
-        outcome = each.get("conclusion") or each.get("state") or ""
-        name = each.get("name") or each.get("context")
-        latest[each.get("workflowName"), name] = PullCheck(
-            name=name,
-            state="passed" if outcome in PASSED else "pending" if outcome in PENDING else "failed",
-            url=each.get("detailsUrl") or each.get("targetUrl") or "",
-        )
-    return list(latest.values())
-
-
-def _attempt_order(check: Any) -> tuple[bool, str]:
-    """gh gives the year 1 as the start of one that is still queued."""
-    return check.get("status", "COMPLETED") != "COMPLETED", check.get("startedAt") or ""

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from scripts.benchmarks.samples import long_chat, pick_up, source
-from tests.support.fake_gh import FakeGh
+from tests.support.github import MockGitHub
 from tests.support.repos import git, make_repo, write
 
 PROJECTS, WORKTREES, SESSIONS, MESSAGES, CHANGED_FILES = 10, 20, 30, 5_000, 30
@@ -47,11 +47,7 @@ class Installation:
         self.app = app
         root = app.folder / "code"
         self.repo = make_repo(root / "big", source(500))
-        self.origin = origin = app.folder / "example/shop.git"
-        git(app.folder, "clone", "-q", "--bare", self.repo, origin)
-        git(self.repo, "remote", "add", "origin", origin)
-        git(self.repo, "push", "-qu", "origin", "main")
-        self.gh = FakeGh(app.bin).install()
+        self.origin = MockGitHub(app.folder, self.repo, app.bin).origin
         for number in range(WORKTREES * times - PROJECTS * times):
             branch, folder = f"task{number:03}", app.folder / f"tasks/{number}"
             git(self.repo, "worktree", "add", "-q", "-b", branch, folder)

@@ -126,7 +126,6 @@ def _task_from_start_to_trash(place, number):
     timed("worktree.commit", **worktree, message="Add a job")
     timed("worktree.update", **worktree)
     timed("pull.draft", **worktree)
-    place.gh.install()  # It forgets the last pull request.
     timed("pull.open", **worktree, confirmed=True)
     timed("pull.refresh", project_id=place.project["id"], at_once=True)
     several = {"worktree_ids": [session["worktree_id"]]}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.fake_gh import FakeGh, check_run
+from tests.support.github import check_run
 from tests.support.repos import commit, git, write
 from tests.support.stand_ins import script
 from tests.support.waiting import until
@@ -13,11 +13,9 @@ from tests.support.waiting import until
 TEXT = "".join(f"line {number}\n" for number in range(1, 31))
 
 
-def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_ui):
-    gh = FakeGh(app.bin).install()
+def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, github, page, open_ui):
     commit(app.repo, {"a.txt": TEXT, "b.txt": TEXT})
-    git(app.folder, "clone", "-q", "--bare", app.repo, "origin.git")
-    git(app.repo, "remote", "add", "origin", app.folder / "origin.git")
+    git(app.repo, "push", "-q")
     app.call("config.set", key="worktree.suggestWithHaiku", value=False)
     path = Path(app.json("worktree", "new", "feat/x")["path"])
     edited = TEXT.replace("line 2\n", "line 2\nkeep\n").replace("line 20\n", "line 20\nx\ny\nz\n")
@@ -74,13 +72,36 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, page, open_
     button("Pull request").click()
     expect(dialog.get_by_label("Commit message")).to_have_value("Update a.txt")
     button("Push and open").click()
-    expect(dialog).to_contain_text("#7 Update b.txt")
+    expect(dialog).to_contain_text("#1 Update b.txt")
     page.keyboard.press("Escape")
-    gh.set_pull(statusCheckRollup=[check_run("test", "FAILURE")])
+    github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     screen.main.get_by_title("Pull request…").click()
     expect(button("Send failed checks to agent")).to_be_visible()
     button("Merge pull request").click()
     expect(screen.row("feat/x")).to_contain_text("Merged")
+
+
+def test_a_pull_request_is_queued_only_when_asked_and_with_its_files(app, github, page, open_ui):
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    commit(path, {"a.txt": "1\n"})
+    app.cli("worktree", "pr", "feat/x", "--yes")
+    github.merge_queue, pull = True, github.pulls[1]
+    pull["checks"] = [check_run("test", "FAILURE")]
+    write(path, {"forgotten.txt": "2\n"})
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.main.get_by_title("Pull request…").click()
+    expect(screen.dialog).to_contain_text("Commit 1 uncommitted file first")
+    expect(screen.button("Add to merge queue…")).to_be_disabled()
+    screen.button("Commit and push").click()
+    screen.button("Add to merge queue…").click()
+    expect(screen.button("Add to queue")).to_be_visible()
+    assert git(github.origin, "show", "feat/x:forgotten.txt") == "2"
+    assert not pull["autoMergeRequest"]
+    screen.button("Add to queue").click()
+    expect(screen.dialog.first).to_contain_text("Queued")
+    assert pull["autoMergeRequest"]
 
 
 def test_a_commit_holds_what_its_dialog_lists_while_an_agent_writes(app, page, open_ui):

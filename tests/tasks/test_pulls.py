@@ -1,59 +1,59 @@
+"""Pull requests, through the real `gh`."""
+
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.fake_gh import REPOSITORY, FakeGh, check_run
+from tests.support.github import HOST, MockGitHub, check_run, commit_status, thread
 from tests.support.repos import commit, git, write
 from tests.support.waiting import until
 from tests.support.workbench import bench
 
 __all__ = ["bench"]
 
+MERGE = ("worktree", "pr", "feat/x", "--merge", "squash")
+
 
 @pytest.fixture
-def origin(app):
-    folder = app.folder / "example/shop.git"
-    git(app.folder, "clone", "-q", "--bare", app.repo, folder)
-    git(app.repo, "remote", "add", "origin", folder)
-    git(app.repo, "push", "-qu", "origin", "main")
-    return folder
+def path(app, github):
+    """Of a worktree with the open pull request 1."""
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    commit(path, {"a": "1"})
+    commit(path, {"a": "2"})
+    app.cli("worktree", "pr", "feat/x", "--yes")
+    return path
 
 
-def thread(body, resolved=False):
-    comments = {"nodes": [{"body": body, "author": {"login": "reviewer"}}]}
-    place = {"path": "a", "line": None, "originalLine": 3}
-    return {"isResolved": resolved, **place, "comments": comments}
+def row(app):
+    return next(each for each in app.json("worktree", "list") if each["branch"] == "feat/x")
 
 
-def test_a_pull_request_from_push_to_merged(app, origin):
+def test_a_pull_request_from_push_to_merged(app, github):
     made = app.json("worktree", "new", "feat/x")
     path, which = Path(made["path"]), {"worktree_id": made["id"]}
     commit(path, {"a": "1"}, "--web $(date)\n\nWhy it is needed.")
     write(path, {"b": "1"})
-    gh = FakeGh(app.bin).install()
     refusal = app.cli("worktree", "pr", "feat/x", code=1).stderr
     assert all(said in refusal for said in ("1 uncommitted file (b)", "pushes feat/x", "--yes"))
-    assert git(origin, "branch", "--format=%(refname:short)") == "main"
+    assert git(github.origin, "branch", "--format=%(refname:short)") == "main"
 
     opened = app.json("worktree", "pr", "feat/x", "--leave-uncommitted", "--yes")
-    assert opened["url"] == f"{REPOSITORY}/pull/7"
-    assert gh.calls("pr create") == [
-        ["--base", "main", "--title", "--web $(date)", "--body", "Why it is needed."]
+    [pull] = github.pulls.values()
+    assert [pull[field] for field in ("url", "baseRefName", "title", "body")] == [
+        opened["url"],
+        "main",
+        "--web $(date)",
+        "Why it is needed.",
     ]
 
-    status = {
-        "__typename": "StatusContext",
-        "context": "deploy",
-        "state": "PENDING",
-        "targetUrl": "",
-    }
     runs = [check_run("lint", "FAILURE", 1), check_run("lint", "SUCCESS", 2)]
-    queued = {"status": "QUEUED", "startedAt": "0001-01-01T00:00:00Z"}
-    runs += [check_run("build", "", 5) | queued, check_run("build", "FAILURE", 4)]
-    gh.set_pull(statusCheckRollup=[status, *runs, check_run("test", "FAILURE", 3)])
-    gh.set(log="test\tRun\t2026-01-01T00:00:00.1Z \x1b[31m``` 1 != 2\n")
-    gh.set(threads=[thread("Rename this"), thread("Done already", resolved=True)])
+    runs += [check_run("build", None, 5) | {"status": "QUEUED", "startedAt": None}]
+    runs += [check_run("build", "FAILURE", 4), check_run("test", "FAILURE", 3)]
+    pull["checks"] = [commit_status("deploy", "PENDING"), *runs]
+    pull["threads"] = [thread("Rename this"), thread("Done already", resolved=True)]
+    github.log = "2026-01-01T00:00:00.1Z \x1b[31m``` 1 != 2\n"
     checks = app.json("worktree", "pr", "feat/x", "--status")["checks"]
     assert {c["name"]: c["state"] for c in checks} == {
         "build": "pending",
@@ -71,54 +71,123 @@ def test_a_pull_request_from_push_to_merged(app, origin):
     with pytest.raises(Problem, match="not pushed"):
         app.call("pull.merge", **which)
     app.call("pull.open", **which, confirmed=True)
-    assert git(origin, "rev-parse", "feat/x") == head and len(gh.calls("pr create")) == 1
-    gh.set_pull(headRefOid=head)
-    assert app.json("worktree", "pr", "feat/x", "--merge", "squash", "--yes")["state"] == "merged"
+    assert git(github.origin, "rev-parse", "feat/x") == head and len(github.pulls) == 1
+    assert app.json(*MERGE, "--yes")["state"] == "merged"
     [removed] = app.json("worktree", "remove", "--merged", "--yes")
     assert (removed["name"], removed["unmerged"]) == ("feat/x", [])
 
     # A later branch of the same name is not that pull request.
-    git(origin, "branch", "-D", "feat/x")
+    git(github.origin, "branch", "-D", "feat/x")
     git(app.repo, "fetch", "-q", "--prune")
     again = app.json("worktree", "new", "feat/x")
     commit(again["path"], {"c": "1"})
-    gh.set(logged_out=True)
+    github.log_in(token="")
     for option in ("--yes", "--status"):
         assert "gh auth login" in app.cli("worktree", "pr", "feat/x", option, code=1).stderr
-    gh.set(logged_out=False)
+    github.log_in()
     assert "no pull request" in app.cli("worktree", "pr", "feat/x", "--status", code=1).stderr
 
 
-def test_a_task_from_the_link_of_an_issue_or_a_pull_request(app, origin):
-    gh = FakeGh(app.bin).install()
-    gh.set(issue={"title": "Totals are wrong", "body": "It adds the tax twice."})
-    task = app.wait(app.task(f"{REPOSITORY}/issues/12#top Start with a test.")["id"])
+def test_a_merge_leaves_no_uncommitted_file_behind_unless_told_to(app, github, path):
+    write(path, {"forgotten": "1"})
+    assert "1 uncommitted file (forgotten)" in app.cli(*MERGE, "--yes", code=1).stderr
+    assert github.pulls[1]["state"] == "OPEN"
+    assert app.json(*MERGE, "--yes", "--leave-uncommitted")["state"] == "merged"
+    assert not row(app)["merged"]
+
+
+def test_only_the_commit_that_was_shown_is_merged(app, github, path):
+    shown = row(app)
+    commit(path, {"unseen": "1"})
+    git(path, "push", "-q")
+    app.cli("worktree", "pr", "feat/x", "--status")
+    with pytest.raises(Problem, match="has changed since it was shown"):
+        app.call("pull.merge", worktree_id=shown["id"], head=shown["pull"]["head"])
+    assert github.pulls[1]["state"] == "OPEN"
+
+
+def add_on_github(github, files):
+    """Someone else adds a commit to the branch."""
+    clone = github.folder / "theirs"
+    git(github.folder, "clone", "-q", "-b", "feat/x", github.origin, clone)
+    commit(clone, files)
+    git(clone, "push", "-q")
+
+
+def test_unpushed_commits_stop_a_merge_when_someone_else_has_pushed_too(app, github, path):
+    add_on_github(github, {"theirs": "1"})
+    commit(path, {"unpushed": "1"})
+    assert "not pushed" in app.cli(*MERGE, "--yes", code=1).stderr
+
+
+@pytest.mark.parametrize("check", ["FAILURE", "SUCCESS"])
+def test_a_merge_queue_is_asked_about_and_then_named(app, github, path, check):
+    github.merge_queue, pull = True, github.pulls[1]
+    pull["checks"] = [check_run("test", check)]
+    with pytest.raises(Problem, match="merge queue"):
+        app.call("pull.merge", worktree_id=row(app)["id"])
+    assert "merge queue" in app.cli(*MERGE, code=1).stderr
+    assert not pull["autoMergeRequest"] and not pull["isInMergeQueue"]
+
+    assert "is queued." in app.cli(*MERGE, "--yes").stdout
+    assert pull["autoMergeRequest"] or pull["isInMergeQueue"]
+    assert (row(app)["pull"]["state"], row(app)["merged"]) == ("queued", False)
+    write(path, {"b": "1"})
+    assert "without asking again" in app.cli("worktree", "pr", "feat/x", code=1).stderr
+    (path / "b").unlink()
+    github.merge(pull)
+    assert app.json("worktree", "pr", "feat/x", "--status")["state"] == "merged"
+    assert row(app)["merged"]
+
+
+@pytest.mark.parametrize("method", ["SQUASH", "REBASE", "MERGE"])
+def test_one_that_is_merged_on_github_is_seen_in_the_fetched_base(app, github, path, method):
+    add_on_github(github, {"a": "a reviewer's suggestion"})
+    github.merge(github.pulls[1], method)
+    app.call("pull.refresh", at_once=True)
+    assert git(app.repo, "rev-parse", "origin/main") == git(github.origin, "rev-parse", "main")
+    assert row(app)["merged"]
+
+
+def test_the_base_is_fetched_from_the_repository_that_a_fork_was_merged_into(app, github):
+    fork = github.fork("someone")
+    github.add_remote(app.repo, "mine", "someone/shop")
+    git(app.repo, "config", "remote.pushDefault", "mine")
+    head = commit(app.json("worktree", "new", "feat/x")["path"], {"a": "1"})
+    app.cli("worktree", "pr", "feat/x", "--yes")
+    assert git(fork, "rev-parse", "feat/x") == head and github.pulls[1]["isCrossRepository"]
+    app.cli(*MERGE, "--yes")
+    assert git(app.repo, "show", "origin/main:a") == "1" and row(app)["merged"]
+
+
+def test_a_task_from_the_link_of_an_issue_or_a_pull_request(app, github):
+    issue = github.add_issue("Totals are wrong", "It adds the tax twice.")
+    task = app.wait(app.task(f"{issue['url']}#top Start with a test.")["id"])
     prompt = app.items(task["id"], "prompt")[0]["text"]
-    assert task["branch"] == "12-totals-are-wrong"
+    assert task["branch"] == "1-totals-are-wrong"
     assert prompt.startswith("Start with a test.") and "tax twice" in prompt
 
     git(app.repo, "switch", "-q", "--detach")
     theirs = commit(app.repo, {"theirs": "1\n"})
-    git(app.repo, "push", "-q", "origin", "HEAD:refs/pull/7/head")
-    gh.set_pull(title="Speed up", headRefName="main", isCrossRepository=True)
-    task = app.task(f"{REPOSITORY}/pull/7/files")
-    assert (task["branch"], git(task["path"], "rev-parse", "HEAD")) == ("pr-7", theirs)
-    assert [change["path"] for change in app.json("worktree", "diff", "pr-7")] == ["theirs"]
+    git(app.repo, "push", "-q", github.fork("someone"), "HEAD:main")
+    task = app.task(github.add_pull("someone:main", title="Speed up")["url"] + "/files")
+    assert (task["branch"], git(task["path"], "rev-parse", "HEAD")) == ("pr-2", theirs)
+    assert [change["path"] for change in app.json("worktree", "diff", "pr-2")] == ["theirs"]
     with pytest.raises(Problem, match="none of this project's remotes"):
-        app.task("https://github.com/example/other/pull/7")
+        app.task(f"https://{HOST}/example/other/pull/2")
 
 
 def test_running_checks_are_followed_while_someone_looks(bench, monkeypatch):
     monkeypatch.setattr("autosteer.worktrees.pulls.FOLLOW_SECONDS", 0.05)
     project, repo = bench.add()
     worktree, path = bench.new(project, "feat/x")
-    head = commit(path, {"a": "1"})
-    git(repo, "update-ref", "refs/remotes/origin/feat/x", head)
-    gh = FakeGh(bench.folder).install()
-    gh.set_pull(headRefName="feat/x", headRefOid=head, statusCheckRollup=[check_run("test", "")])
-    bench.worktrees.refresh()
-    with bench.worktrees.watched():
+    commit(path, {"a": "1"})
+    with closing(MockGitHub(bench.folder, repo, bench.folder)) as github, bench.worktrees.watched():
+        git(path, "push", "-q", "origin", "feat/x")
+        pull = github.add_pull("feat/x")
+        pull["checks"] = [check_run("test", None)]
+        bench.worktrees.refresh()
         bench.worktrees.pulls.refresh(project, bench.env | {"PATH": f"{bench.folder}:/usr/bin"})
         assert bench.worktrees.get(worktree).pull.checks[0].state == "pending"
-        gh.set_pull(state="MERGED", statusCheckRollup=[check_run("test", "SUCCESS")])
+        github.merge(pull)
         until(lambda: bench.worktrees.get(worktree).merged)

@@ -8,6 +8,7 @@ from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.words import plural, some_of
 from autosteer.tasks.committing import commit_first, describe_uncommitted
 from autosteer.worktrees.landing import Method
 from autosteer.worktrees.model import PullRequest
@@ -29,6 +30,9 @@ class NewPull(WorktreeId):
 
 class MergePull(WorktreeId):
     method: Method = "squash"
+    head: str | None = None  # the commit that was shown
+    leave_uncommitted: bool = False
+    queue: bool = False  # to add it to a merge queue, if its base has one
 
 
 class PullRefresh(Model):
@@ -46,11 +50,14 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
     worktrees, env = call.services.worktrees, call.child_env()
     draft = worktrees.pulls.draft(wanted.worktree_id, env)
     if not wanted.confirmed:
-        branch = worktrees.get(wanted.worktree_id).branch
+        worktree = worktrees.get(wanted.worktree_id)
+        branch = worktree.branch
         loose = (
             "" if wanted.leave_uncommitted else describe_uncommitted(worktrees, wanted.worktree_id)
         )
         pushes = f"This pushes {branch} to {draft.remote}, for a pull request into {draft.base}."
+        if worktree.pull and worktree.pull.state == "queued":
+            pushes += " It is queued, so GitHub may merge this without asking again."
         raise Problem(f"{loose} {pushes}".strip(), code="needs_consent")
     if not wanted.leave_uncommitted:
         commit_first(
@@ -66,7 +73,17 @@ def read_pull(call: Call, which: WorktreeId) -> PullRequest:
 
 @commands.add("pull.merge")
 def merge_pull(call: Call, wanted: MergePull) -> PullRequest:
-    return call.services.worktrees.pulls.merge(wanted.worktree_id, wanted.method, call.child_env())
+    worktrees, worktree_id = call.services.worktrees, wanted.worktree_id
+    files = [] if wanted.leave_uncommitted else worktrees.review.uncommitted(worktree_id)
+    if paths := [file.path for file in files]:
+        raise Problem(
+            f"The merge would leave out {plural(len(paths), 'uncommitted file')} "
+            f"({some_of(paths, 5)}).",
+            "Commit and push first, or add --leave-uncommitted.",
+            "uncommitted",
+        )
+    env = call.child_env()
+    return worktrees.pulls.merge(worktree_id, wanted.method, env, wanted.head, wanted.queue)
 
 
 @commands.add("pull.refresh")

@@ -7,7 +7,7 @@ import type { PullRequest, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
-import { Dialog } from "../kit/Dialog";
+import { confirm, Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
 import { TextField } from "../kit/Field";
 import { Choices, SubmitButtons, TextArea, Tick } from "../kit/Form";
@@ -21,6 +21,13 @@ import { CommitFirst, useCommitFirst } from "./CommitFirst";
 import { METHODS, type Method } from "./LandDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
 
+const STATES = {
+  open: "Open",
+  draft: "Draft",
+  queued: "Queued: GitHub merges it once its checks have passed",
+  merged: "Merged",
+  closed: "Closed",
+};
 const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" };
 
 function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
@@ -94,19 +101,24 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const method = (useSaved(`method:${project_id}`) ?? "squash") as Method;
   const { pending, problem, submit } = useSubmit();
   useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
-  const hasNews = !first.input.leave_uncommitted || (!!pull.head && pull.head !== worktree.head);
+  const commitsFirst = !first.input.leave_uncommitted;
+  const hasNews = commitsFirst || (!!pull.head && pull.head !== worktree.head);
   const push = async () => {
     await inTrust(worktree, () => call("pull.open", { worktree_id, ...first.input }));
     save(`draft:commit:${worktree_id}`, "");
   };
   const merge = async () => {
-    const now = await call("pull.merge", { worktree_id, method });
+    const { head, base, merge_queue: queue } = pull;
+    const later = `GitHub will merge it into ${base} by itself, once its checks have passed.`;
+    if (queue && !(await confirm("Add to the merge queue?", later, "Add to queue"))) return;
+    const wanted = { worktree_id, method, head, queue, leave_uncommitted: !first.wanted };
+    const now = await call("pull.merge", wanted);
     if (now.state === "merged") close();
   };
   const send = (topic: "checks" | "threads") =>
     submit(() => handOver(worktree, { topic }).then(() => close()));
   const facts = [
-    pull.state === "draft" ? "Draft" : "Open",
+    STATES[pull.state],
     pull.review && REVIEWS[pull.review],
     pull.conflicting && `Conflicts with ${worktree.parent}`,
   ];
@@ -122,15 +134,15 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           <span className="push" />
           {hasNews && (
             <Button disabled={pending || !first.ready} onClick={() => submit(push)}>
-              Push
+              {commitsFirst ? "Commit and push" : "Push"}
             </Button>
           )}
           <Button
             tone="primary"
-            disabled={pending || pull.state === "draft"}
+            disabled={pending || pull.state !== "open" || !first.ready || commitsFirst}
             onClick={() => submit(merge)}
           >
-            Merge pull request
+            {pull.merge_queue ? "Add to merge queue…" : "Merge pull request"}
           </Button>
         </>
       }
@@ -162,12 +174,14 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
         </Button>
       </div>
       <CommitFirst state={first} />
-      <Choices
-        label="Method"
-        value={method}
-        choices={METHODS}
-        onChange={(next) => save(`method:${project_id}`, next)}
-      />
+      {!pull.merge_queue && (
+        <Choices
+          label="Method"
+          value={method}
+          choices={METHODS}
+          onChange={(next) => save(`method:${project_id}`, next)}
+        />
+      )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
       <Callout problem={problem} />
     </Dialog>
@@ -179,7 +193,8 @@ export function PullDialog({ worktreeId, close }: { worktreeId: string; close: C
   const [shown, setShown] = useState<PullRequest>();
   if (!worktree) return null;
   // One that is merged while on show stays on show until the dialog closes.
-  if (isOpen(worktree.pull) && worktree.pull !== shown) setShown(worktree.pull);
+  const { pull } = worktree;
+  if (pull && pull !== shown && (pull.url === shown?.url || isOpen(pull))) setShown(pull);
   return shown ? (
     <OpenPull worktree={worktree} pull={shown} close={close} />
   ) : (

@@ -5,6 +5,7 @@ import {
   GitPullRequest,
   GitPullRequestClosed,
   GitPullRequestDraft,
+  ListOrdered,
   X,
 } from "lucide-react";
 import { useEffect } from "react";
@@ -18,13 +19,14 @@ export const CHECK_LOOKS = {
 };
 const STATE_ICONS = {
   open: GitPullRequest,
+  queued: ListOrdered,
   draft: GitPullRequestDraft,
   merged: GitMerge,
   closed: GitPullRequestClosed,
 };
 
 export const isOpen = (pull: PullRequest | null): pull is PullRequest =>
-  pull?.state === "open" || pull?.state === "draft";
+  !!pull && pull.state !== "merged" && pull.state !== "closed";
 
 export const worstCheck = ({ checks }: PullRequest): PullCheck["state"] | undefined =>
   (["failed", "pending", "passed"] as const).find((state) => checks.some((c) => c.state === state));
