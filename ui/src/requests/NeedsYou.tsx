@@ -11,6 +11,7 @@ import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
 import { Elapsed } from "../kit/indicators";
 import { onDemand } from "../kit/onDemand";
+import { SteadyStack } from "../kit/SteadyStack";
 import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 import { StateIcon } from "../sessions/StateIcon";
@@ -150,15 +151,15 @@ export function NeedsYou() {
           <ActionKey action={nextRequest} />
         </button>
       </header>
-      <div className="stack">
-        {[...waiting, ...judged].map((session) => {
-          const request = session.requests.find((each) => !each.judging) ?? session.request;
-          return request && <Asking key={request.id} session={session} request={request} />;
-        })}
-        {finished.map((session) => (
-          <Finished key={session.id} session={session} />
-        ))}
-      </div>
+      <SteadyStack
+        cards={[
+          ...[...waiting, ...judged].flatMap((session) => {
+            const request = session.requests.find((each) => !each.judging) ?? session.request;
+            return request ? <Asking key={request.id} session={session} request={request} /> : [];
+          }),
+          ...finished.map((session) => <Finished key={session.id} session={session} />),
+        ]}
+      />
     </section>
   );
 }

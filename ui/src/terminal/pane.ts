@@ -14,6 +14,7 @@ import {
 } from "../api/bridge";
 import { isMac } from "../kit/keys";
 import { attempt, showToast } from "../kit/toasts";
+import { isTyping } from "../kit/typing";
 import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
 import { actionFor, textFor, withoutControlKeys } from "./keys";
@@ -106,7 +107,7 @@ export class Pane {
     this.resizes.observe(this.element);
     this.link.watch(true);
     // Arrow keys that move along the tabs must not lose their place.
-    if (!document.activeElement?.matches('[role="tab"]:focus-visible')) this.focus();
+    if (!document.activeElement?.matches('[role="tab"]:focus-visible') && !isTyping()) this.focus();
   }
 
   hide() {
