@@ -183,6 +183,7 @@ class MockGitHub:
             "name": name,
             "owner": {"login": owner},
             "description": "",
+            "sshUrl": f"git@{HOST}:{owner}/{name}.git",
             "isPrivate": False,
             "parent": None if owner == "example" else self._repository("example", name),
             "viewerPermission": "WRITE",
