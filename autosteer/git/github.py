@@ -74,6 +74,7 @@ class GitHub:
         if not (job := JOB_LINK.match(check_url)):
             return None
         log = self.run("run", "view", "--repo", job[1], "--job", job[2], "--log-failed")
+        log = re.sub(r"\^\[\[[0-9;]*m", "", log)  # Newer versions spell out colour codes.
         # Each line starts with the job, the step and the time.
         return re.sub(r"(?m)^[^\t\n]*\t[^\t\n]*\t\ufeff?(\d\S+Z )?", "", log)
 
