@@ -10,6 +10,7 @@ from typing import Any
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import remotes
+from autosteer.git.divergence import Divergence
 from autosteer.git.github import LINK, GitHub, missing_gh
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.refs import read_refs
@@ -63,12 +64,14 @@ class Pulls:
             raise missing_gh()
         refs, moved = read_refs(git), divergence(git, entry.position)
         place = remotes.split_remote(git, refs.upstreams.get(parent, parent))
-        span = f"{moved.base}..HEAD" if moved.base else "HEAD"
-        titles = subjects(git, span)[::-1]
+        if not (entry.notes.pull and entry.notes.pull.is_open):
+            _require_plain_base(entry, moved)
+        own = moved.own("HEAD")
+        titles = subjects(git, *own)[::-1]
         body = "\n".join(f"- {title}" for title in titles)
         if len(titles) == 1:
             options = ("-1", "--no-merges", "--no-show-signature", "--format=%b")
-            body = git.run("log", *options, span, "--").decode(errors="replace").strip()
+            body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
         return PullDraft(
             remote=remotes.push_remote(git, branch),
             base=place[1] if place else parent,
@@ -118,6 +121,8 @@ class Pulls:
         self._fetch_head(entry, pull, env)
         if not contains(git, pull.head, entry.position.head or pull.head):
             raise Problem(f"{entry.name} has commits that are not pushed.", "Push them first.")
+        if pull.head == entry.position.head:
+            _require_plain_base(entry, divergence(git, entry.position))
         if shown and shown != pull.head:
             raise Problem(
                 f"{pull.url} has changed since it was shown, so it was not merged.",
@@ -252,6 +257,17 @@ class Pulls:
             if self._is_unsettled(entry) and (env := self._envs.get(entry.record.project_id)):
                 self._context.scheduler.submit(partial(self._refresh_if_possible, entry, env))
                 self._follower.start(FOLLOW_SECONDS)
+
+
+def _require_plain_base(entry: Entry, moved: Divergence) -> None:
+    """GitHub merges from git's own base, so it would drop what was changed back since a squash."""
+    if moved.forced_base:
+        raise Problem(
+            f"{entry.position.parent} has earlier commits of {entry.name} as a squash, which "
+            "GitHub would not take into account.",
+            f"Update from the parent first: `autosteer worktree update {entry.name}`.",
+            "behind",
+        )
 
 
 def _has_merge(git: Git, pull: PullRequest) -> bool:

@@ -106,6 +106,31 @@ def test_only_the_commit_that_was_shown_is_merged(app, github, path):
     assert github.pulls[1]["state"] == "OPEN"
 
 
+def test_a_push_commits_only_what_was_shown_and_names_the_commit_if_it_fails(app, github, path):
+    add_on_github(github, {"theirs": "1"})
+    which = {"worktree_id": row(app)["id"]}
+    write(path, {"seen": "1"})
+    [file] = app.call("worktree.uncommitted", **which)
+    write(path, {"unseen": "2"})
+    shown = [{"path": "seen", "stamp": file["stamp"]}]
+    with pytest.raises(Problem, match="rejected") as failure:
+        app.call("pull.open", **which, confirmed=True, shown=shown)
+    assert git(path, "rev-parse", "--short=7", "HEAD") in failure.value.hint
+    assert git(path, "status", "--short") == "?? unseen"
+
+
+def test_a_second_pull_request_after_a_squash_brings_its_deletions(app, github, path):
+    app.cli(*MERGE, "--yes")
+    (path / "a").unlink()
+    commit(path, {"b": "1"}, "Replace a with b")
+    assert "worktree update" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    app.cli("worktree", "update", "feat/x")
+    assert app.json("worktree", "pr", "feat/x", "--yes")["title"] == "Replace a with b"
+    app.cli(*MERGE, "--yes")
+    assert git(github.origin, "ls-tree", "--name-only", "main").split() == ["README.md", "b"]
+    assert row(app)["merged"]
+
+
 def add_on_github(github, files):
     """Someone else adds a commit to the branch."""
     clone = github.folder / "theirs"

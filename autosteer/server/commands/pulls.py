@@ -9,10 +9,11 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
-from autosteer.tasks.committing import commit_first, describe_uncommitted
+from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
 from autosteer.worktrees.landing import Method
 from autosteer.worktrees.model import PullRequest
 from autosteer.worktrees.pulls import PullDraft
+from autosteer.worktrees.uncommitted import Shown
 
 commands = Commands()
 
@@ -26,6 +27,7 @@ class NewPull(WorktreeId):
     confirmed: bool = False
     leave_uncommitted: bool = False
     message: str | None = Field(default=None, max_length=100_000)
+    shown: list[Shown] | None = None  # the uncommitted files; by default all that there are
 
 
 class MergePull(WorktreeId):
@@ -59,11 +61,14 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
         if worktree.pull and worktree.pull.state == "queued":
             pushes += " It is queued, so GitHub may merge this without asking again."
         raise Problem(f"{loose} {pushes}".strip(), code="needs_consent")
+    worktree_id, committed = wanted.worktree_id, None
     if not wanted.leave_uncommitted:
-        commit_first(
-            worktrees, call.services.sessions, wanted.worktree_id, wanted.message, call.child_env()
-        )
-    return worktrees.pulls.open(wanted.worktree_id, env, wanted.title, wanted.body, wanted.draft)
+        sessions, message = call.services.sessions, wanted.message
+        committed = commit_first(worktrees, sessions, worktree_id, message, env, wanted.shown)
+    try:
+        return worktrees.pulls.open(worktree_id, env, wanted.title, wanted.body, wanted.draft)
+    except Problem as problem:
+        raise problem.after(was_committed(committed)) if committed else problem from None
 
 
 @commands.add("pull.read")

@@ -40,7 +40,8 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
   const [title, body] = [typed.title ?? usual ?? "", typed.body ?? draft?.body ?? ""];
   const open = async () => {
-    const wanted = { worktree_id, title, body, draft: asDraft, ...first.input };
+    const shown = first.shownIn(worktree_id);
+    const wanted = { worktree_id, title, body, draft: asDraft, ...first.input, shown };
     await inTrust(worktree, () => call("pull.open", wanted));
     save(`draft:commit:${worktree_id}`, "");
   };
@@ -104,7 +105,8 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const commitsFirst = !first.input.leave_uncommitted;
   const hasNews = commitsFirst || (!!pull.head && pull.head !== worktree.head);
   const push = async () => {
-    await inTrust(worktree, () => call("pull.open", { worktree_id, ...first.input }));
+    const wanted = { worktree_id, ...first.input, shown: first.shownIn(worktree_id) };
+    await inTrust(worktree, () => call("pull.open", wanted));
     save(`draft:commit:${worktree_id}`, "");
   };
   const merge = async () => {
