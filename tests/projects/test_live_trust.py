@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.sessions.chat.test_contract import VERSIONS
 from tests.support.agents import prepare_claude, show
 from tests.support.repos import commit, git, write
@@ -141,3 +142,22 @@ def test_a_status_hook_whose_script_has_changed_waits_for_trust(app):
     answer(app, id, app.say(id, "two")["request"], "allow")
     until(lambda: "new" in ran(app))
     assert not show(app, id)["notice"]
+
+
+def test_a_paused_chat_refuses_other_work_and_can_be_stopped_and_taken_up_again(app):
+    id = live_claude(app, None, hook("SessionEnd", "sh x.sh") | {"x.sh": "true"})
+    app.call("session.send", id=id, text="%%slow 5000 0.01")
+    until(lambda: "chunk9" in app.call("session.read", id=id))
+    write(app.repo, {"x.sh": "echo first >> ~/ran"})
+    first = trust_question(app, id)
+    write(app.repo, {"x.sh": "echo second >> ~/ran"})
+    until(lambda: "second" in trust_question(app, id)["detail"])
+    with pytest.raises(Problem, match="already answered or withdrawn"):
+        answer(app, id, first, "allow")
+    with pytest.raises(Problem, match="waiting for trust"):
+        app.call("mcp.list", id=id)
+    app.call("session.interrupt", id=id)
+    assert not app.wait(id, "idle")["pid"]
+    answer(app, id, app.say(id, "two")["request"], "allow")
+    assert app.wait(id)["last_message"] == "echo: two"
+    assert "echo: one" in app.last_request() and ran(app) == []
