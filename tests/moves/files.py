@@ -38,6 +38,12 @@ def on_disk(folder):
     return facts
 
 
+def has_twins(folder):
+    """Git's own merge adds a squashed file again if it was renamed, which no facts describe."""
+    numbers = [file.name.partition("-")[0] for file in Path(folder).glob("*.txt")]
+    return len(numbers) != len(set(numbers))
+
+
 @cache
 def in_commit(repo, commit):
     facts = {}

@@ -79,6 +79,7 @@ class Moves(RuleBasedStateMachine):
         self.tasks, self.trashed, self.has_moved = [], [], False
 
     def teardown(self):
+        note(git(self.repo, "log", "--all", "--graph", "--oneline", "--decorate", "--name-status"))
         try:
             while self.trashed:
                 self._restore(self.trashed[-1])
@@ -127,7 +128,8 @@ class Moves(RuleBasedStateMachine):
         if self._parent_of(task) != "main" or git(self.repo, "status", "--porcelain"):
             return
         before = self._facts("main")
-        if self._try_git(self.repo, "merge", "--squash", self._head(task)):
+        is_clean = self._try_git(self.repo, "merge", "--squash", self._head(task))
+        if is_clean and not files.has_twins(self.repo):
             self._try_git(self.repo, "commit", "-m", "Squashed on the forge")
         git(self.repo, "reset", "-q", "--hard")
         self.ledger.write(files.differences(before, self._facts("main")))
@@ -286,9 +288,11 @@ class Moves(RuleBasedStateMachine):
         folder, parent = task.path, self._parent_of(task) or "main"
         if kind in ("merge", "rebase"):
             commit(folder, message="Work so far")
-            had = files.on_disk(folder)
+            had, head = files.on_disk(folder), self._head(task)
             if not self._try_git(folder, kind, parent):
                 self._try_git(folder, kind, "--abort")
+            if files.has_twins(folder):
+                git(folder, "reset", "-q", "--hard", head)
             self.ledger.write(files.differences(had, files.on_disk(folder)))
         elif kind == "reset":
             self._try_git(folder, "reset", *pick.choice([("--hard", parent), ("--soft", "HEAD~")]))
@@ -350,7 +354,8 @@ class Moves(RuleBasedStateMachine):
             return
         self.tally[f"merges by {method}"] += 1
         expected = {key: value for key, value in (had | shown).items() if value}
-        assert not files.differences(expected, self._facts(parent)), "It is not what was shown"
+        unshown = files.differences(expected, self._facts(parent))
+        assert not unshown, f"It showed {shown}, but the merge differs in {unshown}"
         reverted = self.ledger.unmeant(files.differences(had, expected))
         assert not reverted, f"The merge took back someone's work: {reverted}"
         self._require_kept(before)
