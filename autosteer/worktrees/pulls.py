@@ -271,7 +271,11 @@ def _require_plain_base(entry: Entry, moved: Divergence) -> None:
 
 
 def _has_merge(git: Git, pull: PullRequest) -> bool:
-    return bool(pull.merged_as and resolve(git, pull.merged_as))
+    """Having the commit is not enough: a base that was fast-forwarded ends in one of ours."""
+    if not (merge := pull.merged_as and resolve(git, pull.merged_as)):
+        return False
+    refs = read_refs(git)
+    return any(contains(git, refs.remote[name], merge) for name in refs.on_remotes(pull.base))
 
 
 def _remote_of(git: Git, entry: Entry, pull: PullRequest) -> str:

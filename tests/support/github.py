@@ -128,6 +128,8 @@ class MockGitHub:
             git(self.folder, "clone", "-q", "--shared", "-b", base, self.origin, folder)
             if method == "REBASE":
                 git(folder, "rebase", "-q", "--force-rebase", base, head)
+            elif method == "PUSH":  # GitHub also counts it as merged if the base gains its commits.
+                git(folder, "merge", "-q", "--ff-only", head)
             elif method == "MERGE":
                 git(folder, "merge", "-q", "--no-ff", "--no-edit", head)
             else:
