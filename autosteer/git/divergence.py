@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autosteer.git.history import ahead_behind, list_commits, resolve
-from autosteer.git.lineage import Lineage, Squash
+from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
 from autosteer.git.runner import Git
 from autosteer.git.squashes import Proofs, SquashSearch
 from autosteer.git.three_way import tree_of
 
-MAX_REMEMBERED = 5000
+MAX_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Comparer:
         self._common_dir = common_dir
         self._answers: dict[tuple[str, ...], Divergence] = {}
         self._proofs: Proofs = {}
+        self._ancestry: Ancestry = {}
 
     def compare(
         self, git: Git, head: str, target: str, relatives: Sequence[str] = ()
@@ -57,8 +58,8 @@ class Comparer:
         known = self._answers.get(key)
         if known and not (known.is_made_up and not resolve(git, known.base or "")):
             return known
-        if max(len(self._answers), len(self._proofs)) > MAX_REMEMBERED:
-            self._answers, self._proofs = {}, {}
+        if len(self._answers) + len(self._proofs) + len(self._ancestry) > MAX_REMEMBERED:
+            self._answers, self._proofs, self._ancestry = {}, {}, {}
         answer = self._answers[key] = self._compare(git, head, target, relatives)
         return answer
 
@@ -66,7 +67,7 @@ class Comparer:
         ahead, behind = ahead_behind(git, head, target)
         if not ahead:
             return Divergence(0, behind, head, (target,))
-        lineage = Lineage(git, self._find_squashes(git, head, target, relatives))
+        lineage = Lineage(git, self._find_squashes(git, head, target, relatives), self._ancestry)
         held = lineage.reach(target)
         base = lineage.base(head, target) if behind else target
         own = list_commits(git, head, "--not", *held)
@@ -85,7 +86,7 @@ class Comparer:
         present = [each for each in reversed(relatives) if each != head and resolve(git, each)]
         with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
             git = with_scratch_objects(git, self._common_dir, Path(objects))
-            lineage, targets = Lineage(git), [target]
+            lineage, targets = Lineage(git, (), self._ancestry), [target]
             for commit in (*present, head):
                 for each in reversed(targets):
                     SquashSearch(git, lineage, self._proofs, commit, each).run()

@@ -7,6 +7,9 @@ from autosteer.git.history import contains
 from autosteer.git.runner import Git
 from autosteer.git.three_way import joined, merge_trees
 
+Ancestry = dict[tuple[str, str], bool]
+"""Whether one commit has another in its history, for the pairs that have been asked about."""
+
 
 class Squash(NamedTuple):
     """`result` brought in `source` with all before it, though it does not name it as a parent.
@@ -19,11 +22,13 @@ class Squash(NamedTuple):
 
 
 class Lineage:
-    def __init__(self, git: Git, squashes: Iterable[Squash] = ()) -> None:
+    def __init__(
+        self, git: Git, squashes: Iterable[Squash] = (), ancestry: Ancestry | None = None
+    ) -> None:
         self.squashes = list(squashes)
         """Oldest first."""
         self._git = git
-        self._ancestry: dict[tuple[str, str], bool] = {}
+        self._ancestry = {} if ancestry is None else ancestry
 
     def reach(self, commit: str) -> list[str]:
         """The commit, and the tips of the histories that were squashed into its own."""

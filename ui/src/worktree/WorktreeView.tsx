@@ -78,7 +78,7 @@ const loss = ({ is_main, path }: Worktree) =>
         action: removeProject,
       }
     : {
-        message: "This worktree has lost its folder or its .git",
+        message: "This worktree's folder is gone, or has lost its .git",
         hint: `Restoring keeps any files that are still in \`${path}\`. If there are none, they come from its commits and its last checkpoint.`,
         action: reviveWorktree,
       };
