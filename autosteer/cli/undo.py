@@ -52,7 +52,7 @@ def _describe(preview: Any) -> list[str]:
         "Left alone, being ignored or too large": uncovered,
         "Left alone, being unreadable": preview["unreadable"],
         "Left alone, having changed after it was cut off": preview["changed_later"],
-        "Removed, and in no checkpoint, so they cannot come back": preview["lost"],
+        "Removed, and in no checkpoint, so this does not bring them back": preview["lost"],
         "Kept, since they may hold the only copy of something": preview["kept"],
     }
     lines += [f"{remark}: {some_of(paths)}." for remark, paths in remarks.items() if paths]

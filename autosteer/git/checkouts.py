@@ -68,6 +68,11 @@ def birthmark_of(git_dir: Path) -> str:
     return f"{(git_dir / 'commondir').stat().st_mtime_ns}/{printable(git_dir.name)}"
 
 
+def born_at(birthmark: str) -> int:
+    """The second in which a linked worktree was made."""
+    return int(birthmark.partition("/")[0]) // 10**9
+
+
 def git_dir_of(folder: Path) -> Path | None:
     """Where a checkout's `.git` leads, if it has one."""
     pointer = folder / ".git"

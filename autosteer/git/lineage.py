@@ -1,5 +1,6 @@
 """History as it would be if every squash and rebase had been a true merge."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -32,10 +33,9 @@ class Lineage:
 
     def reach(self, commit: str) -> list[str]:
         """The commit, and the tips of the histories that were squashed into its own."""
-        tips, left = [commit], self.squashes[::-1]
-        while found := next((s for s in left if self._any_contains(tips, s.result)), None):
-            tips.append(found.source)
-            left = [squash for squash in left if not self.contains(found.source, squash.source)]
+        tips, series = [commit], self._series()
+        while more := {self._last_source(each, tips) for each in series} - {None, *tips}:
+            tips += sorted(filter(None, more))
         return tips
 
     def has(self, commit: str, other: str) -> bool:
@@ -62,6 +62,20 @@ class Lineage:
                 return latest[0]
             base = joined(self._git, tree, base, other)
         return base
+
+    def _series(self) -> list[list[Squash]]:
+        """Runs of squashes, of which each has all that the one before it had."""
+        series: list[list[Squash]] = []
+        for squash in self.squashes:
+            if series and all(map(self.contains, squash, series[-1][-1])):
+                series[-1].append(squash)
+            else:
+                series.append([squash])
+        return series
+
+    def _last_source(self, series: list[Squash], tips: list[str]) -> str | None:
+        count = bisect(series, False, key=lambda each: not self._any_contains(tips, each.result))
+        return series[count - 1].source if count else None
 
     def _any_contains(self, tips: list[str], commit: str) -> bool:
         return any(self.contains(tip, commit) for tip in tips)

@@ -55,7 +55,7 @@ class Stage:
     def merge(self, commit: str, base: str | None, arguments: Sequence[str], message: str) -> None:
         """Without a base, git finds its own."""
         real = (self.head, commit)
-        if not base or base in real or "--ff-only" in arguments:
+        if not base or "--ff-only" in arguments:
             self._merge(commit, arguments, message)
             return
         ours, theirs = stand_ins(self.git, base, *real)
@@ -97,20 +97,20 @@ class Stage:
     def _run(self, *arguments: str) -> None:
         # A hook that lints needs the linter.
         places = ((self.git.folder / name, self._source / name) for name in TOOLS)
-        links = {
+        lent = {
             new: old for new, old in places if self._hooks and old.is_dir() and not new.exists()
         }
         try:
-            for link, target in links.items():
-                link.symlink_to(target)
+            for folder, original in lent.items():
+                _lend(original, folder)
             self.git.work(*arguments, job=self._job, report=self._report)
         except GitError:
             if files := unmerged_paths(self.git):
                 raise Conflicted([printable(file) for file in files]) from None
             raise
         finally:
-            for link in filter(Path.is_symlink, links):
-                link.unlink()
+            for folder in lent:
+                remove_tree(folder)
 
 
 def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
@@ -145,6 +145,15 @@ def remove_scratch_checkouts(repository: Repository, under: Path) -> None:
         if folder.is_relative_to(under):
             remove_tree(git_dir)
             remove_tree(folder.parent)
+
+
+def _lend(original: Path, folder: Path) -> None:
+    """As a folder of links that ignores itself, since a hook may stage whatever it finds."""
+    folder.mkdir()
+    (folder / ".gitignore").write_text("*\n")
+    for entry in original.iterdir():
+        if entry.name != ".gitignore":
+            (folder / entry.name).symlink_to(entry)
 
 
 def _judging_hooks(folder: Path) -> list[str]:

@@ -17,7 +17,6 @@ from pathlib import Path
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.hidden import hidden_edits
-from autosteer.git.reflog import RESTORED
 from autosteer.git.relinking import REPLACED, link
 from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
@@ -245,7 +244,7 @@ def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
 def _recreate_branch(git: Git, git_dir: Path, branch: str, tip: str, saved_log: str) -> None:
     ref, log = f"refs/heads/{branch}", _branch_log(git_dir, branch)
     if not git.text("rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
-        git.run("update-ref", "-m", RESTORED, ref, tip, "")
+        git.run("update-ref", "-m", "branch: Restored from the trash", ref, tip, "")
         if log.exists() and (git_dir / saved_log).exists():
             shutil.copy(git_dir / saved_log, log)
 

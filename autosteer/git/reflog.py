@@ -1,11 +1,15 @@
 """What a reflog says of where a branch came from, and of which commits were made on it."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from autosteer.git.runner import Git, printable
 
-RESTORED = "branch: Restored from the trash"
+MERGING = "land"
+"""How the entry of a merge of ours begins."""
+AMENDMENTS_READ = 100
+ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
 MERGED = re.compile(r"(merge|pull).*: Merge made")
@@ -14,10 +18,15 @@ MERGED = re.compile(r"(merge|pull).*: Merge made")
 class Logged(NamedTuple):
     commit: str
     why: str
+    at: int
 
     @property
     def is_new_work(self) -> bool:
-        return bool(MADE_HERE.match(self.why))
+        return bool(MADE_HERE.match(self.why)) or self.is_merge_of_ours
+
+    @property
+    def is_merge_of_ours(self) -> bool:
+        return self.why.startswith(f"{MERGING} ")
 
     @property
     def made_the_commit(self) -> bool:
@@ -27,19 +36,47 @@ class Logged(NamedTuple):
 
 def read_reflog(git: Git, ref: str, limit: int = -1) -> list[Logged]:
     """Newest first. It is empty where git keeps none."""
-    options = ("--walk-reflogs", f"--max-count={limit}", "--no-show-signature", "--format=%H %gs")
-    lines = printable(git.text("log", *options, ref, "--", ok=(0, 128))).split("\n")
-    return [Logged(*line.partition(" ")[::2]) for line in lines if line]
+    options = ("--walk-reflogs", f"--max-count={limit}", "--no-show-signature", "--date=unix")
+    lines = printable(
+        git.text("log", *options, "--format=%H %gd %gs", ref, "--", ok=(0, 128))
+    ).split("\n")
+    entries = filter(None, map(ENTRY.match, lines))
+    return [Logged(entry["commit"], entry["why"], int(entry["at"])) for entry in entries]
 
 
-def was_made_at(git: Git, branch: str, commit: str) -> bool:
-    """Whether it may be the branch that we made there, and not another of that name."""
-    if not (log := read_reflog(git, f"refs/heads/{branch}")):
-        return True
-    if log[-1].why == RESTORED:  # A reftable's log cannot be put back.
-        return True
+def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
+    """Whether it is the branch that we made there. None if its log does not go back so far."""
+    log = read_reflog(git, f"refs/heads/{branch}")
+    if not log or not log[-1].why.startswith(("branch: Created from", "clone:")):
+        return None
     sources = tuple(f"branch: Created from {source}" for source in (commit, "refs/remotes/"))
     return log[-1].commit == commit and log[-1].why.startswith(sources)
+
+
+def amendments(git: Git, branch: str) -> list[tuple[str, str]]:
+    """Each commit that was amended, and what it became. Oldest first."""
+    log = read_reflog(git, f"refs/heads/{branch}", AMENDMENTS_READ)[::-1]
+    return [(old.commit, new.commit) for old, new in pairwise(log) if "(amend)" in new.why[:15]]
+
+
+def left_detached(git: Git) -> list[str]:
+    """The commits that were made on no branch, and then left for something else."""
+    steps = pairwise(read_reflog(git, "HEAD")[::-1])
+    return [
+        old.commit
+        for old, new in steps
+        if old.is_new_work and new.why.startswith(f"checkout: moving from {old.commit} ")
+    ]
+
+
+def was_begun_since(git: Git, branch: str, moment: int) -> bool:
+    """Whether it was made then or later, and not as the copy of a remote's branch."""
+    if not (log := read_reflog(git, f"refs/heads/{branch}")):
+        return False
+    source = log[-1].why.partition("branch: Created from ")[2]
+    is_copy = source.endswith(f"/{branch}")
+    # Within the same second, only `git switch -c` tells that it was made in this worktree.
+    return bool(source) and not is_copy and log[-1].at >= moment + (source != "HEAD")
 
 
 def was_renamed_from(git: Git, branch: str, old: str) -> bool:

@@ -4,19 +4,15 @@ A commit is the squash of another if merging that one into its parent gives exac
 this proof counts. Paths and lines merely say which pairs are worth trying it on.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from functools import cache, cached_property
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.lineage import Lineage, Squash
-from autosteer.git.runner import Git, literal
-from autosteer.git.three_way import merge_trees
-
-# Git compares every path with each pathspec, so past this many it is quicker to give none.
-MAX_PATHSPECS = 200
-DIFF = ("diff-tree", "--stdin", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+from autosteer.git.lines import DIFF, changed_lines, few_pathspecs, net_lines, one_per_line
+from autosteer.git.runner import Git
+from autosteer.git.three_way import merge_trees, tree_of
 
 Proofs = dict[tuple[object, ...], str | None]
 """The tree that each trial merge came to. Commits never change, so neither do these."""
@@ -35,8 +31,9 @@ class SquashSearch:
         self._lineage = lineage
         self._proofs = proofs
         self._target = target
-        self._own = list_commits(git, head, "--not", *lineage.reach(target))
-        self._net_lines: Callable[[str], Counter[bytes]] = cache(self._read_net_lines)
+        self._held = lineage.reach(target)
+        self._own = list_commits(git, head, "--not", *self._held)
+        self._net_lines = cache(partial(net_lines, git))
 
     def run(self) -> None:
         forks = self._own[0].parents if self._own else ()
@@ -63,7 +60,7 @@ class SquashSearch:
         """Its commits that touch the paths, which gain whatever it may have renamed them to."""
         while True:
             span = ("--no-merges", "--full-history", self._target, "--not", *forks)
-            commits = list_commits(self._git, *span, paths=_pathspecs(paths))
+            commits = list_commits(self._git, *span, paths=few_pathspecs(paths))
             edits = self._read_edits(commits)
             renamed = {
                 path
@@ -79,7 +76,7 @@ class SquashSearch:
     def _prove(self, result: Commit, edits: dict[str, Edit]) -> bool:
         lineage, before = self._lineage, result.parents[0]
         for source in self._likely_sources(result, edits):
-            if lineage.has(before, source.id) or lineage.has(source.id, result.id):
+            if lineage.has(source.id, result.id):
                 continue
             key = (before, source.id, *lineage.squashes)
             if key not in self._proofs:
@@ -92,14 +89,23 @@ class SquashSearch:
 
     def _likely_sources(self, result: Commit, edits: dict[str, Edit]) -> Iterator[Commit]:
         """First those that have the very same files, as long as that is enough."""
-        own, seen, alike = self._own, dict[str, str](), []
+        held = self._lineage.reach(result.parents[0])
+        own = list_commits(self._git, self._own[-1].id, "--not", *held, *self._held)
+        seen, alike = dict[str, str](), []
         for commit in own:
             seen |= {path: edit.blob for path, edit in self._own_edits[commit.id].items()}
             if all(seen.get(path) == edit.blob for path, edit in edits.items()):
                 alike.append(commit)
         yield from dict.fromkeys([*alike[-1:], *alike])
-        if self._net_lines(result.id).keys() <= self._own_lines:
-            yield from (each for each in dict.fromkeys([own[-1], *own]) if each not in alike)
+        if self._may_be_merged(result, edits):
+            yield from (each for each in dict.fromkeys([*own[-1:], *own]) if each not in alike)
+
+    def _may_be_merged(self, result: Commit, edits: dict[str, Edit]) -> bool:
+        """Whether it can be our lines or our rename, on top of someone else's change."""
+        if lines := self._net_lines(result.id):
+            return lines.keys() <= self._own_lines
+        is_rename = any(edit.status == "D" for edit in edits.values())
+        return is_rename or bool(changed_lines(self._git, [result.id]))
 
     def _last_like(self, source: Commit, result: Commit) -> str:
         """Later commits that come to the same files, such as an empty one, went in with it."""
@@ -115,12 +121,18 @@ class SquashSearch:
     def _reverts(self, commit: Commit, result: Commit) -> bool:
         """Whether this commit leaves nothing of what the squash had brought."""
         brought, lines = self._net_lines(result.id), self._net_lines(commit.id)
-        if brought and not any(lines[line] * count < 0 for line, count in brought.items()):
+        if brought and not any(lines.get(line, 0) * count < 0 for line, count in brought.items()):
             return False
-        key = ("revert", commit.id, result.id)
+        if not self._lineage.contains(commit.id, result.id):
+            return False
+        # The task itself may have taken it back long before.
+        return self._lacks(commit.id, result) and not self._lacks(commit.parents[0], result)
+
+    def _lacks(self, commit: str, result: Commit) -> bool:
+        key = ("revert", commit, result.id)
         if key not in self._proofs:
-            self._proofs[key] = merge_trees(self._git, commit.id, result.parents[0], result.id).tree
-        return self._proofs[key] == commit.tree and self._lineage.contains(commit.id, result.id)
+            self._proofs[key] = merge_trees(self._git, commit, result.parents[0], result.id).tree
+        return self._proofs[key] == tree_of(self._git, commit)
 
     def _withdraw(self, result: Commit) -> None:
         """Later squashes stood for all before them, so they no longer hold either."""
@@ -134,29 +146,15 @@ class SquashSearch:
 
     @cached_property
     def _own_lines(self) -> set[bytes]:
-        paths = _pathspecs({path for edits in self._own_edits.values() for path in edits})
-        return {line[1:] for line in self._read_lines([c.id for c in self._own], paths)}
-
-    def _read_net_lines(self, commit: str) -> Counter[bytes]:
-        """How many more of each line it leaves. That does not depend on how git aligns a diff."""
-        net = Counter[bytes]()
-        for line in self._read_lines([commit], []):
-            net[line[1:]] += 1 if line.startswith(b"+") else -1
-        return Counter({line: count for line, count in net.items() if count})
-
-    def _read_lines(self, commits: list[str], pathspecs: list[str]) -> list[bytes]:
-        patch = self._git.run(*DIFF, "-m", "-U0", "--", *pathspecs, stdin=_lines(commits))
-        return [
-            line
-            for line in patch.split(b"\n")
-            if line.startswith((b"+", b"-")) and not line.startswith((b"+++ ", b"--- "))
-        ]
+        paths = {path for edits in self._own_edits.values() for path in edits}
+        lines = changed_lines(self._git, [commit.id for commit in self._own], paths)
+        return {line[1:].removesuffix(b"\r") for line in lines}
 
     def _read_edits(self, commits: list[Commit]) -> dict[str, dict[str, Edit]]:
         """A merge has only those of its own, which neither of its parents had."""
         edits: dict[str, dict[str, Edit]] = {commit.id: {} for commit in commits}
         options = ("-c", "--root", "--raw", "-z")
-        fields = iter(self._git.paths(*DIFF, *options, stdin=_lines(edits)) if edits else ())
+        fields = iter(self._git.paths(*DIFF, *options, stdin=one_per_line(edits)) if edits else ())
         current: dict[str, Edit] = {}
         for field in fields:
             if field.startswith(":"):
@@ -165,11 +163,3 @@ class SquashSearch:
             else:
                 current = edits[field]
         return edits
-
-
-def _pathspecs(paths: Collection[str]) -> list[str]:
-    return literal(paths) if len(paths) <= MAX_PATHSPECS else []
-
-
-def _lines(words: Collection[str]) -> bytes:
-    return "".join(f"{word}\n" for word in words).encode()

@@ -20,6 +20,8 @@ class Standing(NamedTuple):
     """The commit that an unfinished merge is bringing in."""
     staged: dict[str, str] = {}
     """Each index entry that differs from HEAD's: `MODE ID STAGE`, `unmerged`, or empty if gone."""
+    parents: list[str] = []
+    """Where the parent was, here and on its remote."""
 
     @property
     def commits(self) -> list[str]:

@@ -15,7 +15,7 @@ from autosteer.worktrees.records import Record
 from autosteer.worktrees.reviving import can_revive, revive, vanished
 from autosteer.worktrees.scripts import is_configured, run_script
 from autosteer.worktrees.steps import KEPT_DAYS
-from autosteer.worktrees.trash_item import TrashItem
+from autosteer.worktrees.trash_item import ONLY_CHECKPOINT, TrashItem
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -202,7 +202,7 @@ def _as_item(record: Record, when: float) -> TrashItem:
         project_id=record.project_id,
         name=record.branch or Path(record.path).name,
         path=record.path,
-        unmerged=["the files of its last checkpoint, from before git removed it"],
+        unmerged=[ONLY_CHECKPOINT],
         sessions=[],
         removed_at=when,
         expires_at=when + KEPT_DAYS * 86_400,

@@ -27,7 +27,7 @@ from autosteer.system.errors import Problem
 from autosteer.worktrees.coalesce import Coalesced
 from autosteer.worktrees.model import Notes, Worktree, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.records import Record, Records, match
-from autosteer.worktrees.stacks import Stacks, follow_renames
+from autosteer.worktrees.stacks import Stacks, follow_renames, with_own_branch
 from autosteer.worktrees.survey import Counts, Position, Surveyor, count
 
 log = logging.getLogger(__name__)
@@ -217,7 +217,8 @@ class Catalog:
         ]
         surveyor = self.surveyor(project.id)
         # Read last, so that a worktree which we began to create meanwhile is known as ours.
-        stored = self._records.of_project(project.id)
+        as_read = dict.fromkeys(self._records.of_project(project.id))
+        stored = [with_own_branch(surveyor.git, surveyor.refs, record) for record in as_read]
         live = [record for record in stored if record.state == "live"]
         pairs = match(project.id, stored, checkouts)
         listed = {record.id for record, _ in pairs}
@@ -229,8 +230,9 @@ class Catalog:
             self._locate(surveyor, stacks, record, checkout)
             for record, (_, checkout) in zip(records, pairs, strict=True)
         ]
-        unchanged = set(stored)
-        self._records.save([p.record for p in positions if p.record not in unchanged] + gone)
+        current = [position.record for position in positions]
+        current += [_followed(stacks, r, None) if r.state == "trashed" else r for r in others]
+        self._records.save([record for record in current if record not in as_read] + gone)
         self._place(project.id, positions)
 
     def _stacks(self, project_id: str, surveyor: Surveyor, records: list[Record]) -> Stacks:
@@ -239,10 +241,7 @@ class Catalog:
     def _locate(
         self, surveyor: Surveyor, stacks: Stacks, record: Record, checkout: Checkout
     ) -> Position:
-        try:
-            record = stacks.follow(record, checkout.head)
-        except Problem as problem:
-            log.warning("Cannot tell whether the parent of %s is merged: %s", record.path, problem)
+        record = _followed(stacks, record, checkout.head)
         position, notes = surveyor.locate(record, checkout), self._notes.get(record.id)
         pull = notes.pull if notes else None
         return replace(
@@ -292,6 +291,14 @@ class Catalog:
         if self._entries.get(entry.position.record.id) is entry:
             entry.revision = next(self._revisions)
             self._bus.publish(WorktreeChanged(entry.view()))
+
+
+def _followed(stacks: Stacks, record: Record, head: str | None) -> Record:
+    try:
+        return stacks.follow(record, head)
+    except Problem as problem:
+        log.warning("Cannot tell whether the parent of %s is merged: %s", record.path, problem)
+        return record
 
 
 def _last_known(record: Record) -> Position:

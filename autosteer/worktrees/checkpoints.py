@@ -12,6 +12,7 @@ from pathlib import Path
 from autosteer.events.scheduler import Timer
 from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
+from autosteer.git.lines import net_lines
 from autosteer.git.snapshots import Snapshot, Store, differences
 from autosteer.git.standing import Standing, read_standing
 from autosteer.system.errors import Problem, as_problem
@@ -217,7 +218,10 @@ class Checkpoints:
 
     def _standing_at_end(self, entry: Entry, stored: StoredStep, in_time: bool) -> Standing | None:
         """Once a turn has been cut off, a later commit cannot be told from one of its own."""
-        standing = read_standing(self._catalog.reader(entry))
+        git, parent = self._catalog.reader(entry), entry.position.parent
+        names = (parent, f"{parent}@{{upstream}}") if parent else ()
+        parents = [tip for name in names if (tip := resolve(git, name))]
+        standing = read_standing(git)._replace(parents=parents)
         return standing if in_time or standing.head == stored.step.head else None
 
     def _end_after_crash(self, step_id: str) -> None:
@@ -278,6 +282,10 @@ class Checkpoints:
         )
         if not (move := commits.branch_move()) and files.files:
             commits.require_files_can_go_alone()
+            trees = f"{stored.before.tree} {after.tree}"
+            commits.require_no_copy_of_parent(
+                files.files, lambda p: net_lines(store.git, trees, [p])
+            )
         index = (
             commits.restaging(files.files, move)
             if is_turn or not move

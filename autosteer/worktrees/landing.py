@@ -18,6 +18,7 @@ from autosteer.git import merging
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.merging import Conflicted, Stage
+from autosteer.git.reflog import MERGING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git, printable
@@ -30,7 +31,7 @@ from autosteer.worktrees import furnishing
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.model import Blocker
-from autosteer.worktrees.moves import MERGING, Move, Moves
+from autosteer.worktrees.moves import Move, Moves
 from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
 from autosteer.worktrees.survey import compare, divergence
 

@@ -11,6 +11,7 @@ from autosteer.git.hidden import hidden_edits
 from autosteer.git.history import empty_tree
 from autosteer.git.ignored import can_be_made_again, ignored_entries
 from autosteer.git.programs import configured_programs, disarm
+from autosteer.git.reflog import left_detached
 from autosteer.git.relinking import REPLACED
 from autosteer.git.runner import Git, printable
 from autosteer.git.staging import staged_paths
@@ -38,6 +39,10 @@ def stranded_commits(repository: Git, position: Position) -> list[str]:
 def work_in_git_dir(repository: Git, git_dir: Path, head: str | None, has_files: bool) -> list[str]:
     found = ["a repository that had replaced its .git"] * (git_dir / REPLACED).exists()
     inside = repository.with_variables(GIT_DIR=str(git_dir))
+    if left := left_detached(inside):
+        others = ("--not", "--branches", "--remotes", "--tags", *filter(None, [head]))
+        if count := int(repository.text("rev-list", "--count", *left, *others)):
+            found.append(f"{plural(count, 'commit')} left on no branch")
     if not has_files and (staged := staged_entries(inside, head or empty_tree(inside))):
         found.append(plural(len(staged), "staged file"))
     return found
@@ -74,11 +79,19 @@ def sort_ignored(git: Git, main: Path | None) -> tuple[list[str], list[str]]:
         inside = each.folder.relative_to(git.folder)
         for entry in ignored_entries(each):
             path = f"{inside}/{entry}" if inside.parts else entry
-            is_spare = can_be_made_again(entry) or (
+            is_spare = _is_made(each.folder, entry) or (
                 main and _is_copy(git.folder / path, main / path)
             )
             (spare if is_spare else unique).append(path)
     return unique, spare
+
+
+def _is_made(folder: Path, entry: str) -> bool:
+    """Someone may have committed in a clone among the dependencies. npm keeps none."""
+    if not can_be_made_again(entry):
+        return False
+    places = () if entry.endswith("node_modules/") else (".git", "*/.git", "*/*/.git")
+    return not any(any((folder / entry).glob(place)) for place in places)
 
 
 def _is_copy(ours: Path, original: Path) -> bool:

@@ -23,8 +23,6 @@ from autosteer.worktrees.context import Context, Env
 
 log = logging.getLogger(__name__)
 
-MERGING = "land"
-"""How the reflog entry of a merge of ours begins."""
 RETRY_SECONDS = 2
 PASSING_CAUSES = ("disk_full", "git_stopped", "still_moving")
 

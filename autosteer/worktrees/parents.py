@@ -1,14 +1,11 @@
 """Changing the branch that a worktree is measured against and merged into."""
 
-from dataclasses import replace
-
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import printable
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog import Catalog, Entry
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.stacks import pin
 
 
 def change_parent(context: Context, worktree_id: str, parent: str) -> Worktree:
@@ -32,8 +29,9 @@ def change_parent(context: Context, worktree_id: str, parent: str) -> Worktree:
             "bad_base",
         )
     if parent != record.parent:
-        catalog.amend(record, parent=parent, former_parents=())
-        pin(git, replace(record, former_parents=()))
+        # Their commits still say what is not its own, but it never moves back to them by itself.
+        former = tuple(each._replace(branch="") for each in record.former_parents)
+        catalog.amend(record, parent=parent, former_parents=former)
         catalog.annotate(worktree_id, blocker=None)
     catalog.recount(entry := catalog.entry(worktree_id))
     return entry.view()

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
+from autosteer.git.checkouts import born_at
 from autosteer.git.history import contains
-from autosteer.git.reflog import read_reflog, was_made_at, was_renamed_from
+from autosteer.git.reflog import read_reflog, was_begun_since, was_made_at, was_renamed_from
 from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
+from autosteer.projects.names import folder_name
 from autosteer.worktrees.records import FormerParent, Record
 from autosteer.worktrees.survey import Position, Surveyor, has_delivered, is_in_parent
 
@@ -24,14 +27,21 @@ class Stacks:
         self._surveyor = surveyor
         self._local = surveyor.refs.local
         self._disarm = disarm
-        self._tasks = {r.own_branch: r for r in records if r.own_branch in self._local and r.parent}
+        tasks = [record for record in records if record.parent and record.branched_at]
+        self._tasks = {task.branch: task for task in tasks} | {t.own_branch: t for t in tasks}
 
     def is_task(self, branch: str | None) -> bool:
-        """Whether we made this branch for a task, whose worktree may since have gone."""
-        task = self._tasks.get(branch or "")
-        if not task or not branch or branch == self._surveyor.refs.default:
+        """Whether we or an agent made this branch for a task, whose worktree may have gone."""
+        task = self._tasks.get(branch)
+        if not task or branch not in self._local or branch == self._surveyor.refs.default:
             return False
-        return task.state == "live" or was_made_at(self._git, branch, task.branched_at or "")
+        assert branch
+        if branch == task.own_branch:
+            made = task.state == "live" or was_made_at(self._git, branch, task.branched_at or "")
+            return made is not False
+        return bool(task.birthmark) and was_begun_since(
+            self._git, branch, born_at(task.birthmark or "")
+        )
 
     def merged_task(self, branch: str | None) -> Position | None:
         """Where a task's branch stands, if it is in its parent."""
@@ -50,7 +60,9 @@ class Stacks:
         while (task := self.merged_task(moved.parent)) and task.parent not in passed:
             assert moved.parent and task.head
             passed.add(task.parent)
-            last = FormerParent(moved.parent, self._commits(task, moved.parent, head))
+            last = FormerParent(
+                moved.parent, self._commits(task, moved.parent, head or record.branched_at)
+            )
             moved = replace(moved, parent=task.parent, former_parents=(*moved.former_parents, last))
         if moved.former_parents != record.former_parents:
             pin(self._git, moved)
@@ -58,8 +70,11 @@ class Stacks:
 
     def _has_left_again(self, record: Record) -> bool:
         branch, commits = record.former_parents[-1]
-        position = self._surveyor.locate_commit(record, branch, commits[-1])
-        return branch in self._local and not is_in_parent(self._git, position)
+        if branch not in self._local:
+            return False
+        return not is_in_parent(
+            self._git, self._surveyor.locate_commit(record, branch, commits[-1])
+        )
 
     def _commits(self, task: Position, branch: str, child: str | None) -> tuple[str, ...]:
         """If the task was rebased, the child has its commits as they were before that."""
@@ -94,6 +109,16 @@ def follow_renames(git: Git, refs: Refs, records: list[Record]) -> list[Record]:
         else r
         for r in records
     ]
+
+
+def with_own_branch(git: Git, refs: Refs, record: Record) -> Record:
+    """Store format 6 kept only the branch that is checked out, which need not be ours."""
+    branch = record.branch
+    if record.own_branch != "" or not branch or branch not in refs.local:
+        return record
+    made = was_made_at(git, branch, record.branched_at or "")
+    is_ours = Path(record.path).name == folder_name(branch) if made is None else made
+    return replace(record, own_branch=branch if is_ours else None)
 
 
 def pin(git: Git, record: Record) -> None:

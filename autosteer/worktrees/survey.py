@@ -1,7 +1,7 @@
 """Reading from git where each worktree stands, and how far it has come from its parent."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from autosteer.git.changes import Change, LineCounts, list_changes
@@ -31,6 +31,8 @@ class Position:
     parent_is_task: bool = False
     """Work that is merged there has further to go."""
     pull_head: str | None = None
+    left_tip: str | None = None
+    """Where its own branch is, if something else is checked out."""
     comparer: Comparer | None = field(default=None, compare=False)
 
     @property
@@ -63,7 +65,9 @@ class Surveyor:
     def locate(self, record: Record, checkout: Checkout) -> Position:
         """The parent is the one that we or CCManager recorded, else the default branch."""
         parent = record.parent or ccmanager_parent(self.git, checkout)
-        return self._position(record, record.branch, checkout.head, parent, checkout)
+        position = self._position(record, record.branch, checkout.head, parent, checkout)
+        left = record.own_branch != record.branch and self.refs.local.get(record.own_branch or "")
+        return replace(position, left_tip=left) if left else position
 
     def locate_commit(self, record: Record, branch: str | None, head: str) -> Position:
         """A commit of the worktree's that need not be checked out."""
@@ -91,7 +95,7 @@ class Surveyor:
 def compare(git: Git, position: Position, head: str, target: str) -> Divergence:
     """Any two commits, in the light of what is known of this worktree."""
     assert position.comparer
-    return position.comparer.compare(git, head, target, position.relatives)
+    return position.comparer.compare(git, head, target, position.relatives, position.record.branch)
 
 
 def divergence(git: Git, position: Position, head: str | None = None) -> Divergence:
@@ -120,6 +124,8 @@ def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, li
     moved = divergence(git, position)
     changes = list_changes(git, starting_point(git, position, moved.base), counted)
     in_parent = not changes and has_delivered(git, position, position.record.branch)
+    if in_parent and position.left_tip:
+        in_parent = is_in_parent(git, position, position.left_tip)
     counts = Counts(
         ahead=moved.ahead,
         behind=moved.behind,
@@ -140,7 +146,9 @@ def is_in_parent(git: Git, position: Position, commit: str | None = None) -> boo
 def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
     """Its parent has all of its commits, and some of those were work of its own."""
     tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
-    return is_in_parent(git, position) and any(is_in_parent(git, position, tip) for tip in tips)
+    if not is_in_parent(git, position) or divergence(git, position).is_reverted:
+        return False
+    return any(is_in_parent(git, position, tip) for tip in tips)
 
 
 def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,8 +23,9 @@ from autosteer.worktrees.model import WorktreeDestroyed
 from autosteer.worktrees.parents import children_of
 from autosteer.worktrees.records import Record
 from autosteer.worktrees.stacks import pin
-from autosteer.worktrees.trash_item import TrashItem
-from autosteer.worktrees.trash_places import plan_parking, with_free_names
+from autosteer.worktrees.steps import Steps
+from autosteer.worktrees.trash_item import ONLY_CHECKPOINT, TrashItem
+from autosteer.worktrees.trash_places import plan_parking, rejoin_branch, with_free_names
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +90,8 @@ class Trash:
             repository, checkout.git_dir, position.head, not position.missing
         )
         if position.missing:
-            return found + losses.unvouched_files(checkout)
+            saved = Steps(self._context.database).last_checkpoint(worktree_id)
+            return found + (losses.unvouched_files(checkout) or [ONLY_CHECKPOINT] * bool(saved))
         with self._catalog.quick_reader(entry) as git:
             return found + losses.uncommitted_work(git, position.head)
 
@@ -134,13 +136,24 @@ class Trash:
         return [item for item in trashed if project_id in (None, item.project_id)]
 
     def measured(self, project_id: str | None = None) -> list[TrashItem]:
+        """With their sizes, and with what is unmerged as it is now."""
         self.expire(time.time())  # The timer stands still while the machine sleeps.
-        with self._lock:
-            for each in self._stored():
-                if each.item.size is None and each.record.state == "trashed":
-                    places = map(Path, (each.parking.parked_folder, each.parking.parked_git_dir))
-                    self._update(each, size=tree_size(*places))
+        for item in self.items(project_id):
+            with (
+                self._lock,
+                suppress(Problem),
+            ):  # It has just been restored, or its repository is away.
+                stored = self._get(item.worktree_id)
+                if item.size is None:
+                    places = (stored.parking.parked_folder, stored.parking.parked_git_dir)
+                    stored = self._update(stored, size=tree_size(*map(Path, places)))
+                self._reassess(stored, files_too=item.size is None)
         return self.items(project_id)
+
+    def reassess(self, worktree_id: str) -> None:
+        """Look again at what deleting it would lose."""
+        with self._lock, suppress(Problem):
+            self._reassess(self._get(worktree_id), files_too=True)
 
     def restore(self, worktree_id: str, env: Env) -> TrashItem:
         with self._lock:
@@ -164,7 +177,8 @@ class Trash:
                         if Path(parking.parked_folder).exists():
                             self._catalog.amend(stored.record, state="trashed")
                         raise
-        self._catalog.recount(self._catalog.entry(worktree_id))
+                rejoin_branch(git, parking, stored.parking, holders)
+        self._catalog.recount(self._catalog.current(worktree_id))
         return stored.item
 
     def destroy(self, worktree_id: str) -> None:
@@ -184,6 +198,7 @@ class Trash:
         for item in self.items():
             if item.expires_at <= now and not item.expired:
                 try:
+                    self._catalog.relist(item.project_id)  # Its parent may have been merged.
                     self._expire(item)
                 except (Problem, OSError) as error:
                     log.warning("Cannot expire %s in the trash: %s", item.name, error)
@@ -218,30 +233,40 @@ class Trash:
             self._mend_seconds = min(2 * self._mend_seconds, LAST_MEND_SECONDS)
 
     def _expire(self, item: TrashItem) -> None:
-        """It looks at everything again, since the parent or any file may have changed."""
         with self._lock:
-            stored, git = self._get(item.worktree_id), self._repository(item.project_id)
-            record, parking = stored.record, stored.parking
-            has_files, inside = git_parking.has_files(parking), git_parking.parked_git(git, parking)
-            ignored, spare = self._ignored(inside, record)
+            stored = self._reassess(self._get(item.worktree_id), files_too=True)
+            if not stored.item.at_risk:
+                self.destroy(item.worktree_id)
+                return
+            git = self._repository(item.project_id)
+            inside = git_parking.parked_git(git, stored.parking)
+            git_parking.thin(git, stored.parking, self._ignored(inside, stored.record)[1])
+            self._update(stored, expired=True, size=None)
+
+    def _reassess(self, stored: _Stored, files_too: bool) -> _Stored:
+        """Its parent may have been reset since, and any file may have changed."""
+        record, parking, item = stored.record, stored.parking, stored.item
+        git = self._repository(record.project_id)
+        inside, has_files = git_parking.parked_git(git, parking), git_parking.has_files(parking)
+        unmerged = list(item.unmerged)
+        if not unmerged:
             head = parking.tip or resolve(inside, "HEAD")
-            unmerged = item.unmerged or [
-                *self._stranded(git, record, parking.branch, head),
-                *(self._stranded(git, record, *parking.left_branch) if parking.left_branch else []),
-                *losses.work_in_git_dir(git, Path(parking.parked_git_dir), head, has_files),
-                *(losses.uncommitted_work(inside, head) if has_files else []),
-            ]
-            if not unmerged and not ignored:
-                return self.destroy(item.worktree_id)
-            git_parking.thin(git, parking, spare)
-            return self._update(stored, expired=True, size=None, unmerged=unmerged, ignored=ignored)
+            for branch, tip in filter(None, ((parking.branch, head), parking.left_branch)):
+                unmerged += self._stranded(git, record, branch, tip)
+            if files_too:
+                unmerged += losses.work_in_git_dir(
+                    git, Path(parking.parked_git_dir), head, has_files
+                )
+                unmerged += losses.uncommitted_work(inside, head) if has_files else []
+        ignored = self._ignored(inside, record)[0] if files_too and has_files else item.ignored
+        is_same = (unmerged, ignored) == (item.unmerged, item.ignored)
+        return stored if is_same else self._update(stored, unmerged=unmerged, ignored=ignored)
 
     def _stranded(
         self, git: Git, record: Record, branch: str | None, head: str | None
     ) -> list[str]:
         if not head:
             return []
-        record = self._catalog.stacks(record.project_id).follow(record, head)
         position = self._catalog.surveyor(record.project_id).locate_commit(record, branch, head)
         return losses.stranded_commits(git, position)
 
@@ -263,7 +288,7 @@ class Trash:
         parking = stored.parking
         git_parking.unpark(git, parking)
         record, own = stored.record, stored.record.own_branch
-        if own == record.branch and parking.branch != own:  # Its name had been taken.
+        if own == record.branch and parking.drops_branch:  # Its name may have been taken.
             own = parking.branch
         self._catalog.amend(
             stored.record,
@@ -293,8 +318,9 @@ class Trash:
         ]
         return sorted(found, key=lambda each: -each.item.removed_at)
 
-    def _update(self, stored: _Stored, **fields: object) -> None:
-        self._save(replace(stored, item=stored.item.model_copy(update=fields)))
+    def _update(self, stored: _Stored, **fields: object) -> _Stored:
+        self._save(updated := replace(stored, item=stored.item.model_copy(update=fields)))
+        return updated
 
     def _save(self, stored: _Stored) -> None:
         row = (stored.record.id, stored.item.model_dump_json(), stored.parking.to_json())

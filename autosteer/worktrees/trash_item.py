@@ -2,6 +2,9 @@
 
 from autosteer.system.model import Model
 from autosteer.system.words import some_of
+from autosteer.worktrees.steps import KEPT_DAYS
+
+ONLY_CHECKPOINT = f"whatever only its last checkpoint has, which is kept for {KEPT_DAYS} days"
 
 
 class TrashItem(Model):

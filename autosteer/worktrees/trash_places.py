@@ -1,14 +1,16 @@
 """Where a worktree and its branches go when it is trashed, and when it comes back."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from autosteer.git import parking as git_parking
+from autosteer.git.history import contains
 from autosteer.git.parking import Parking
 from autosteer.git.reflog import was_made_at
 from autosteer.git.refs import clash, read_refs
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, GitError
 from autosteer.projects.names import first_free
 from autosteer.system.model import new_id
 from autosteer.worktrees.catalog import Entry
@@ -23,7 +25,7 @@ def plan_parking(context: Context, entry: Entry, git: Git, keep_branch: bool | N
     refs, branch, own, name = surveyor.refs, record.branch, record.own_branch, new_id()
     others = [other for other in context.catalog.entries(record.project_id) if other is not entry]
     needed = {refs.default, *(n for o in others for n in (o.position.parent, o.record.branch))}
-    if not own or own not in refs.local or not was_made_at(git, own, record.branched_at or ""):
+    if not own or own not in refs.local or was_made_at(git, own, record.branched_at or "") is False:
         own = None
     drops = branch == own if keep_branch is None else not keep_branch
     drops = drops and branch is not None and branch not in needed
@@ -73,3 +75,21 @@ def with_free_names(git: Git, parking: Parking, checked_out: set[str | None]) ->
         git_dir=first_free(parking.git_dir, os.path.lexists),
         branch=branch,
     )
+
+
+def rejoin_branch(
+    git: Git, parked: Parking, restored: Parking, checked_out: set[str | None]
+) -> None:
+    """A branch that stayed may have gained commits, such as a child's. The worktree follows it."""
+    branch, stand_in = parked.branch, restored.branch
+    if (
+        parked.drops_branch
+        or not (branch and stand_in and parked.tip)
+        or branch in (stand_in, *checked_out)
+    ):
+        return
+    tip = read_refs(git).local.get(branch)
+    if tip and contains(git, tip, parked.tip):
+        with suppress(GitError):  # Its own files are in the way, so it keeps the other name.
+            git.at(Path(restored.folder)).run("switch", "--no-overwrite-ignore", "--", branch)
+            git.run("branch", "-D", "--", stand_in)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autosteer.git import staging
-from autosteer.git.history import resolve
+from autosteer.git.history import list_commits, resolve
+from autosteer.git.lines import few_pathspecs, net_lines
 from autosteer.git.reflog import Logged, read_reflog
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, printable
 from autosteer.git.snapshots import differences
 from autosteer.git.standing import UNMERGED, Standing
 from autosteer.system.errors import Problem
-from autosteer.worktrees.moves import MERGING
 from autosteer.worktrees.restaging import Restaging, pruned_paths
 from autosteer.worktrees.survey import Position, compare
 
@@ -81,7 +81,7 @@ class Uncommitting:
                 "busy",
             )
         brought = self._gained | self._lost if self.is_redo else self._gained
-        if brought - self._made_here:
+        if brought and brought - self._made_here:
             raise Problem(
                 "Commits from elsewhere came in meanwhile, and the branch can no longer go back "
                 "to before them. Taking back just the files would revert their work.",
@@ -89,6 +89,34 @@ class Uncommitting:
                 "changes.",
                 "conflict",
             )
+
+    def require_no_copy_of_parent(
+        self, files: Collection[str], lines_of: Callable[[str], dict[bytes, int]]
+    ) -> None:
+        """A turn may have copied a change from the parent, whose own commit has come in since.
+
+        `lines_of` gives the turn's net change to a file.
+        """
+        git, before, now = self.git, self.before, self.now
+        if not (before.head and now.head and self.after.parents) or before.head == now.head:
+            return
+        shared = git.text(
+            "merge-base", "--all", now.head, *self.after.parents, ok=(0, 1, 128)
+        ).split()
+        span = ("--no-merges", "--full-history", "--ignore-missing", *shared, f"^{before.head}")
+        incoming = list_commits(git, *span, paths=few_pathspecs(files)) if shared else []
+        for commit in (
+            each for each in incoming if each.parents and each.id not in self._made_here
+        ):
+            for path in differences(git, commit.parents[0], commit.id).keys() & {*files}:
+                ours, theirs = lines_of(path), net_lines(git, commit.id, [path])
+                if all(ours.get(line, 0) * count > 0 for line, count in theirs.items()):
+                    raise Problem(
+                        f"The parent has the same change to {printable(path)}, and the branch has "
+                        "caught up with it since. Taking it back would revert the parent's work.",
+                        "Nothing was changed. Undo the update first, or edit the file.",
+                        "conflict",
+                    )
 
     def restaging(self, files: Collection[str], move: BranchMove | None) -> Restaging:
         """What is taken back must not live on in the index, and go into the next commit."""
@@ -112,7 +140,7 @@ class Uncommitting:
 
     def _has_merge_of_ours(self) -> bool:
         """Another task was merged into this branch meanwhile, which is no work of the step's."""
-        return any(e.commit in self._gained and e.why.startswith(f"{MERGING} ") for e in self._log)
+        return any(e.commit in self._gained and e.is_merge_of_ours for e in self._log)
 
     def _is_shared(self, head: str) -> bool:
         """Whether another branch, here or on a remote, has its own commits or their squash."""
@@ -149,8 +177,7 @@ class Uncommitting:
 
     @cached_property
     def _made_here(self) -> set[str]:
-        is_needed = self._gained or self._lost
-        return {each.commit for each in self._log if each.made_the_commit} if is_needed else set()
+        return {each.commit for each in self._log if each.made_the_commit}
 
     def _between(self, old: Standing, new: Standing) -> set[str]:
         return set() if old.commits == new.commits else self._commits(new.commits, old.commits)

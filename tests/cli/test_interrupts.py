@@ -1,8 +1,10 @@
 """What a command says of a merge that failed or was interrupted is what happened."""
 
 import json
+import shlex
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +67,16 @@ def test_removing_a_parent_asks_and_a_parent_can_be_changed(app):
     )
     assert app.json("worktree", "parent", "b", "main")["parent"] == "main"
     app.cli("worktree", "remove", "a")
+
+
+@pytest.mark.parametrize("has_hook", [False, True])
+def test_a_worktree_can_be_removed_from_its_own_shell_tab(app, has_hook):
+    if has_hook:
+        hook = {"command": "true", "enabled": True}
+        app.call("config.set", key="worktreeHooks.pre_removal", value=hook)
+    made = app.json("worktree", "new", "feat/x")
+    shell = app.call("session.new", worktree_id=made["id"], shell=True)["id"]
+    app.call(
+        "session.send", id=shell, text=f"{shlex.join(app.command)} worktree remove feat/x --yes"
+    )
+    until(lambda: not Path(made["path"]).exists())

@@ -45,3 +45,31 @@ def test_a_squashed_task_stays_merged_and_only_our_own_branch_goes(bench):
         "main",
         "strayed",
     ]
+
+
+def test_a_users_branch_is_no_task_after_an_upgrade(bench):
+    project, repo = bench.add()
+    git(repo, "switch", "-qc", "develop")
+    commit(repo, {"released": "1\n"})
+    git(repo, "switch", "-q", "main")
+    strayed, path = bench.new(project, "x")
+    other, _ = bench.new(project, "y", "develop")
+    git(path, "switch", "-q", "develop")
+    bench.read(strayed)
+    bench.database.execute("UPDATE worktrees SET own_branch = ''")  # As the upgrade leaves it.
+    bench.restart()
+    git(repo, "merge", "-q", "--no-ff", "--no-edit", "develop")
+    assert bench.read(other).parent == "develop"
+
+
+def test_a_users_branch_with_an_expired_reflog_stays_after_an_upgrade(bench):
+    project, repo = bench.add()
+    git(repo, "branch", "develop")
+    git(repo, "reflog", "expire", "--expire=now", "refs/heads/develop")  # As gc does in 90 days.
+    strayed, path = bench.new(project, "x")
+    git(path, "switch", "-q", "develop")
+    bench.read(strayed)
+    bench.database.execute("UPDATE worktrees SET own_branch = ''")  # As the upgrade leaves it.
+    bench.restart()
+    bench.worktrees.trash.put(strayed, [], None)
+    assert git(repo, "branch", "--list", "develop")

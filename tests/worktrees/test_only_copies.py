@@ -189,3 +189,43 @@ def test_a_rename_of_case_alone_is_merged_and_unmerged(caseless):
     assert contents(repo) == contents(path)
     bench.worktrees.landing.undo(worktree, bench.env)
     assert contents(repo) == before
+
+
+def test_the_trash_says_what_is_unmerged_now(bench):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"a": "1\n"})
+    bench.worktrees.landing.land(a, "squash", bench.env)
+    bench.worktrees.trash.put(a, [], None)
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert bench.worktrees.trash.measured()[0].unmerged
+
+
+def test_uncommitted_work_that_only_a_checkpoint_has_is_at_stake(bench):
+    project, _ = bench.add()
+    task, path = bench.new(project, "x")
+    with bench.turn(task):
+        write(path, {"only-copy": "1\n"})
+    shutil.rmtree(path)
+    assert bench.worktrees.trash.inspect(task)
+
+
+def test_expiry_keeps_a_commit_that_the_agent_left_on_no_branch(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    git(path, "switch", "-q", "--detach")
+    commit(path, {"only-copy": "1\n"})
+    git(path, "switch", "-q", "x")
+    bench.worktrees.trash.put(task, [], None)
+    bench.worktrees.trash.expire(LATER)
+    assert bench.worktrees.trash.items()
+
+
+def test_expiry_keeps_a_clone_with_commits_in_an_ignored_vendor_folder(bench):
+    project, repo = bench.add({".gitignore": "vendor/\n"})
+    task, path = bench.new(project, "x")
+    git(path, "init", "-q", "vendor/lib")
+    commit(path / "vendor/lib", {"patch": "1\n"})
+    bench.worktrees.trash.put(task, [], None)
+    bench.worktrees.trash.expire(LATER)
+    assert bench.worktrees.trash.items()

@@ -239,3 +239,95 @@ def test_the_undo_of_a_merge_does_not_take_back_a_later_update(bench, task):
     with pytest.raises(Problem, match="again since"):
         bench.worktrees.landing.undo(worktree, bench.env, merged.result)
     assert git(path, "rev-parse", "HEAD") == updated.result
+
+
+@pytest.mark.parametrize("then", ["deletes a file", "edits a line"])
+def test_updating_a_squashed_task_gives_it_the_parents_files(bench, then):
+    project, repo = bench.add({"a": "1\n"})
+    task, path = bench.new(project, "x")
+    commit(path, {"a": "2\n", "debug.cfg": "on\n"})
+    commit(repo, {"theirs": "1\n"})
+    land(bench, task)
+    if then == "deletes a file":
+        (repo / "debug.cfg").unlink()
+    else:
+        write(repo, {"a": "3\n"})
+    commit(repo)
+    assert bench.read(task).merged
+    bench.worktrees.landing.update(task, False, bench.env)
+    assert git(path, "diff", "--name-status", "main") == ""
+
+
+def test_a_commit_that_the_task_itself_took_back_does_not_unmerge_the_rest(bench):
+    project, repo = bench.add({"app.py": "one\n\ntwo\n\nthree\n"})
+    task, path = bench.new(project, "x")
+    commit(path, {"app.py": "one\n\nprint(1)\n\ntwo\n\nthree\n"}, "Debug")
+    commit(path, {"app.py": "one\n\ntwo\n\nthree\n", "fix": "1\n", "debug.cfg": "on\n"}, "Fix")
+    commit(repo, {"theirs": "1\n"})
+    git(repo, "cherry-pick", "main..x")  # As a forge's "Rebase and merge" does.
+    assert bench.read(task).merged
+    commit(repo, {"app.py": "one\n\ntwo\nthree\n"}, "Drop a blank line")
+    was_merged = bench.read(task).merged
+    (path / "debug.cfg").unlink()
+    commit(path, {"more": "1\n"})
+    land(bench, task)
+    assert (was_merged, "debug.cfg" in files_of(repo)) == (True, False)
+
+
+def test_a_reverted_squash_of_sql_comments_is_not_merged(bench):
+    project, repo = bench.add({"q.sql": "select 1;\n"})
+    task, path = bench.new(project, "x")
+    commit(path, {"q.sql": "-- name: One\nselect 1;\n"})
+    commit(repo, {"theirs": "1\n"})
+    land(bench, task)
+    git(repo, "revert", "--no-edit", "HEAD")
+    assert not bench.read(task).merged
+
+
+def test_a_task_is_not_merged_while_its_own_branch_has_more(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    commit(path, {"one": "1\n"})
+    land(bench, task, "merge")
+    commit(path, {"two": "1\n"})
+    git(path, "switch", "-q", "--detach", "main")
+    assert not bench.read(task).merged
+
+
+def test_amending_a_squashed_commit_still_brings_its_deletion(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    commit(path, {"feature": "1\n", "debug.cfg": "on\n"})
+    commit(repo, {"theirs": "1\n"})
+    land(bench, task)
+    git(path, "rm", "-q", "debug.cfg")
+    write(path, {"more": "1\n"})
+    git(path, "add", "-A")
+    git(path, "commit", "-q", "--amend", "--no-edit")
+    land(bench, task)
+    assert files_of(repo) == ["README.md", "feature", "more", "theirs"]
+    assert bench.read(task).merged
+
+
+def test_a_reverted_merge_is_not_merged(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    commit(path, {"feature": "1\n"})
+    land(bench, task, "merge")
+    git(repo, "revert", "--no-edit", "-m1", "HEAD")
+    assert not bench.read(task).merged
+    git(repo, "revert", "--no-edit", "HEAD")
+    assert bench.read(task).merged
+
+
+def test_a_hook_that_stages_everything_does_not_commit_our_links(bench):
+    project, repo = bench.add({".gitignore": "node_modules/\n"})
+    hook = repo / ".git/hooks/pre-commit"
+    write(repo, {".git/hooks/pre-commit": "#!/bin/sh\ngit add -A\n"})
+    hook.chmod(0o755)
+    bench.trust_all(project)
+    task, path = bench.new(project, "x")
+    write(path, {"node_modules/left-pad/index.js": "1"})
+    commit(path, {"b": "1\n"})
+    land(bench, task)
+    assert files_of(repo) == [".gitignore", "b"]

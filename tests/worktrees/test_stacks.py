@@ -129,3 +129,80 @@ def test_changing_the_parent(bench, stack):
     land(bench, a)
     with pytest.raises(Problem, match="already in main"):
         change_parent(context, b, "a")
+
+
+def test_children_follow_a_task_whose_agent_made_its_own_branch(bench):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    git(a_path, "switch", "-qc", "feature/a")
+    commit(a_path, {"a": "1\n"})
+    b, b_path = bench.new(project, "b", bench.read(a).branch)
+    commit(b_path, {"b": "1\n"})
+    land(bench, a)
+    bench.worktrees.trash.put(a, [], None)
+    landed = land(bench, b)
+    assert (landed.parent, bench.read(b).merged) == ("main", True)
+
+
+def test_restoring_a_parent_keeps_what_was_merged_into_it_meanwhile(bench):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"a": "1\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "1\n"})
+    bench.worktrees.trash.put(a, [], None)
+    land(bench, b)
+    assert not bench.read(b).merged
+    bench.worktrees.trash.restore(a, bench.env)
+    land(bench, a)
+    assert bench.read(a).branch == "a" and bench.read(b).merged and (repo / "b").exists()
+
+
+def test_a_child_in_the_trash_follows_its_parent_too(bench):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"a": "1\n", "scratch": "notes\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "1\n"})
+    bench.worktrees.trash.put(b, [], None)
+    git(a_path, "rm", "-q", "scratch")
+    commit(a_path)
+    land(bench, a)
+    bench.worktrees.trash.put(a, [], None)
+    bench.worktrees.trash.restore(b, bench.env)
+    bench.read(b)
+    shown = [change.path for change in bench.changes(b)]
+    land(bench, b)
+    assert (shown, (repo / "scratch").exists()) == (["b"], False)
+
+
+def test_a_task_that_only_gathered_others_is_merged_once_main_has_it(bench):
+    project, repo = bench.add()
+    a, _ = bench.new(project, "a")
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "1\n"})
+    c, c_path = bench.new(project, "c", "a")
+    commit(c_path, {"c": "1\n"})
+    land(bench, b)
+    git(repo, "merge", "-q", "--no-ff", "--no-edit", "a")
+    assert (bench.read(a).merged, bench.read(b).merged, bench.read(c).parent) == (
+        True,
+        True,
+        "main",
+    )
+
+
+def test_changing_the_parent_and_back_keeps_only_its_own_changes(bench):
+    project, repo = bench.add()
+    git(repo, "branch", "release")
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"a": "1\n", "scratch": "notes\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "1\n"})
+    git(a_path, "rm", "-q", "scratch")
+    commit(a_path)
+    land(bench, a)
+    assert bench.read(b).parent == "main"
+    for parent in ("release", "main"):  # The second is the toast's Undo.
+        change_parent(bench.worktrees.context, b, parent)
+    assert [change.path for change in bench.changes(b)] == ["b"]

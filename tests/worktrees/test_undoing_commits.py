@@ -185,3 +185,30 @@ def test_a_turn_from_before_git_was_recorded_never_moves_the_branch(bench, task)
     bench.database.execute("UPDATE steps SET git_before = NULL, git_after = NULL")
     with pytest.raises(Problem, match="would revert"):
         undo(bench, merging)
+
+
+def test_no_undo_reverts_a_commit_that_was_picked_from_the_parent(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    commit(path, {"mine": "1\n"})
+    theirs = commit(repo, {"teammate": "1\n"})
+    with bench.turn(task) as step:
+        git(path, "cherry-pick", theirs)
+        write(path, {"attempt": "1\n"})
+    commit(path)
+    bench.worktrees.landing.update(task, False, bench.env)
+    with pytest.raises(Problem, match="same change to teammate"):
+        undo(bench, step)
+
+
+def test_no_undo_reverts_a_file_that_was_checked_out_from_the_parent(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "x")
+    commit(repo, {"teammate": "1\n"})
+    with bench.turn(task) as step:
+        git(path, "checkout", "main", "--", "teammate")
+        write(path, {"attempt": "1\n"})
+    commit(path, {"mine": "1\n"})
+    bench.worktrees.landing.update(task, False, bench.env)
+    with pytest.raises(Problem, match="same change to teammate"):
+        undo(bench, step)

@@ -1,8 +1,11 @@
 """Commands for removing worktrees, and for the trash."""
 
+from contextlib import nullcontext
+
 from autosteer.events.jobs import JobControl
 from autosteer.server.commands.refs import ProjectId, ProjectScope, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
+from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
@@ -36,7 +39,12 @@ def list_stakes(call: Call, which: WorktreeIds) -> list[Stakes]:
 
 @commands.add("worktree.remove")
 def remove(call: Call, removal: Removal) -> list[TrashItem]:
-    return call.services.tasks.remover.remove(removal, call.child_env())
+    services = call.services
+    own = services.context.runs.session_of(call.env.get(RUN_MARKER, ""))
+    stopped = {s.id for s in services.sessions.infos() if s.worktree_id in removal.worktree_ids}
+    # A command in one of the worktree's own tabs ends with that tab, which is no interruption.
+    with services.jobs.cancelled_with(None) if own in stopped else nullcontext():
+        return services.tasks.remover.remove(removal, call.child_env())
 
 
 @commands.add("trash.list")
@@ -58,6 +66,8 @@ def restore(call: Call, which: WorktreeId) -> Worktree:
 def empty(call: Call, wanted: Emptying) -> None:
     call.require_person()
     remover = call.services.tasks.remover
+    for worktree_id in [] if wanted.confirmed else wanted.worktree_ids:
+        call.services.worktrees.trash.reassess(worktree_id)
     items = [item for item in remover.trashed(None) if item.worktree_id in wanted.worktree_ids]
     if items and not wanted.confirmed:
         lost = [f"{item.name} has {'; '.join(item.at_risk)}." for item in items if item.at_risk]

@@ -54,7 +54,7 @@ function Effects({ preview }: { preview: Preview }) {
           warning
           problem={{
             message: lost.length
-              ? `No checkpoint has ${listed(lost)}, which cannot come back.`
+              ? `No checkpoint has ${listed(lost)}, which this does not bring back.`
               : "Some files were moved out of an ignored folder.",
             hint: kept.length ? `This keeps ${listed(kept)}, which may be the only copy.` : "",
           }}

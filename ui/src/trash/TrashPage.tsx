@@ -33,8 +33,9 @@ export function TrashPage() {
   const worktrees = useLive((live) => Object.keys(live.worktrees).length);
   // Measuring a large folder takes a moment, so the list does not wait for it.
   const measured = useQuery("trash.list", { sizes: true }, worktrees);
-  // Measuring also expires what is due, so the list is then read again.
-  const quick = useQuery("trash.list", { sizes: false }, `${worktrees} ${measured.data?.length}`);
+  // Measuring also expires what is due and looks at the rest afresh, so the list is read again.
+  const found = measured.data?.map((item) => atRisk(item).length);
+  const quick = useQuery("trash.list", { sizes: false }, `${worktrees} ${found}`);
   const { pending, problem, submit } = useSubmit();
   const items = quick.data ?? [];
   const sizeOf = ({ worktree_id }: TrashItem) =>
