@@ -70,13 +70,15 @@ def left_detached(git: Git) -> list[str]:
 
 
 def was_begun_since(git: Git, branch: str, moment: int) -> bool:
-    """Whether it was made then or later, and not as the copy of a remote's branch."""
+    """Whether it was made then or later, not in this checkout and not as a remote's copy."""
     if not (log := read_reflog(git, f"refs/heads/{branch}")):
         return False
-    source = log[-1].why.partition("branch: Created from ")[2]
-    is_copy = source.endswith(f"/{branch}")
-    # Within the same second, only `git switch -c` tells that it was made in this worktree.
-    return bool(source) and not is_copy and log[-1].at >= moment + (source != "HEAD")
+    source, at = log[-1].why.partition("branch: Created from ")[2], log[-1].at
+    # Within the same second, only `git switch -c` tells that it was made in a checkout.
+    if not source or source.endswith(f"/{branch}") or at < moment + (source != "HEAD"):
+        return False
+    here = read_reflog(git, "HEAD")
+    return not any(each.at == at and each.why.endswith(f" to {branch}") for each in here)
 
 
 def was_renamed_from(git: Git, branch: str, old: str) -> bool:

@@ -61,7 +61,7 @@ class SquashSearch:
         while True:
             span = ("--no-merges", "--full-history", self._target, "--not", *forks)
             commits = list_commits(self._git, *span, paths=few_pathspecs(paths))
-            edits = self._read_edits(commits)
+            edits = self._read_edits([commit.id for commit in commits])
             renamed = {
                 path
                 for each in edits.values()
@@ -142,19 +142,27 @@ class SquashSearch:
 
     @cached_property
     def _own_edits(self) -> dict[str, dict[str, Edit]]:
-        return self._read_edits(self._own)
+        return self._read_edits(self._own_changes)
+
+    @cached_property
+    def _own_changes(self) -> list[str]:
+        """An amended commit also has what sets it apart from the one that it replaced."""
+        own = [commit.id for commit in self._own]
+        return own + [f"{s.result} {s.source}" for s in self._lineage.squashes if s.result in own]
 
     @cached_property
     def _own_lines(self) -> set[bytes]:
         paths = {path for edits in self._own_edits.values() for path in edits}
-        lines = changed_lines(self._git, [commit.id for commit in self._own], paths)
+        lines = changed_lines(self._git, self._own_changes, paths)
         return {line[1:].removesuffix(b"\r") for line in lines}
 
-    def _read_edits(self, commits: list[Commit]) -> dict[str, dict[str, Edit]]:
-        """A merge has only those of its own, which neither of its parents had."""
-        edits: dict[str, dict[str, Edit]] = {commit.id: {} for commit in commits}
+    def _read_edits(self, changes: list[str]) -> dict[str, dict[str, Edit]]:
+        """By commit. A merge has only those of its own, which neither of its parents had."""
+        edits: dict[str, dict[str, Edit]] = {change.split()[0]: {} for change in changes}
         options = ("-c", "--root", "--raw", "-z")
-        fields = iter(self._git.paths(*DIFF, *options, stdin=one_per_line(edits)) if edits else ())
+        fields = iter(
+            self._git.paths(*DIFF, *options, stdin=one_per_line(changes)) if edits else ()
+        )
         current: dict[str, Edit] = {}
         for field in fields:
             if field.startswith(":"):

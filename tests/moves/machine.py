@@ -36,8 +36,9 @@ from tests.support.waiting import until
 MOST_TASKS = 3
 STEPS = 60
 REFUSALS = ("conflict", "dirty", "busy", "no_parent", "failed", "stale")
+METHODS = ("merge", "squash", "squash", "rebase")
 EDITS = ("edit", "edit", "add", "add", "delete", "put back", "rename")
-AGENT_GIT = ("merge", "merge", "merge", "rebase", "reset", "checkout", "stash", "stage")
+AGENT_GIT = ("merge", "merge", "merge", "rebase", "reset", "checkout", "stash", "stage", "amend")
 # The turn stays open at this request, while the test does the agent's work.
 HOLD = '%%tool Bash {"command": "touch ../hold"}'
 NUMBERS = count(1)
@@ -140,14 +141,15 @@ class Moves(RuleBasedStateMachine):
     @precondition(lambda self: self.tasks)
     @rule(pick=dice)
     def merge(self, pick):
-        self._merge(pick.choice(self.tasks), pick.choice(["merge", "squash", "squash", "rebase"]))
+        self._merge(pick.choice(self.tasks), pick.choice(METHODS))
 
     @precondition(lambda self: self.tasks)
     @rule(pick=dice)
     def work_and_merge(self, pick):
         task = pick.choice(self.tasks)
-        self._work(task, pick)
-        self._merge(task, pick.choice(["merge", "squash", "squash", "rebase"]))
+        for _ in range(pick.randint(1, 3)):
+            self._work(task, pick)
+            self._merge(task, pick.choice(METHODS))
 
     @precondition(lambda self: self.tasks)
     @rule(pick=dice)
@@ -299,11 +301,15 @@ class Moves(RuleBasedStateMachine):
         elif kind == "checkout":
             is_away = git(folder, "branch", "--show-current") == "develop"
             self._try_git(folder, "checkout", task.branch if is_away else "develop")
+        elif kind == "amend" and git(folder, "log", "-1", "--format=%s").startswith("Change"):
+            self._work(task, pick, commits=0)
+            git(folder, "add", "--all")
+            git(folder, "commit", "-q", "--amend", "--allow-empty", "--no-edit")
         elif kind == "stash":
             git(folder, "stash", "--include-untracked")
         else:
             git(folder, "add", "--all")
-        task.rewritten |= kind in ("rebase", "reset", "checkout")
+        task.rewritten |= kind in ("rebase", "reset", "checkout", "amend")
         self._log(f"git {kind} in {task.branch}")
 
     @contextmanager
@@ -353,6 +359,7 @@ class Moves(RuleBasedStateMachine):
                 assert self._facts(parent) == had
             return
         self.tally[f"merges by {method}"] += 1
+        self.ledger.see_main(self._facts("main"))
         expected = {key: value for key, value in (had | shown).items() if value}
         unshown = files.differences(expected, self._facts(parent))
         assert not unshown, f"It showed {shown}, but the merge differs in {unshown}"

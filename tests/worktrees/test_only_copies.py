@@ -211,7 +211,7 @@ def test_uncommitted_work_that_only_a_checkpoint_has_is_at_stake(bench):
 
 
 def test_expiry_keeps_a_commit_that_the_agent_left_on_no_branch(bench):
-    project, repo = bench.add()
+    project, _ = bench.add()
     task, path = bench.new(project, "x")
     git(path, "switch", "-q", "--detach")
     commit(path, {"only-copy": "1\n"})
@@ -222,7 +222,7 @@ def test_expiry_keeps_a_commit_that_the_agent_left_on_no_branch(bench):
 
 
 def test_expiry_keeps_a_clone_with_commits_in_an_ignored_vendor_folder(bench):
-    project, repo = bench.add({".gitignore": "vendor/\n"})
+    project, _ = bench.add({".gitignore": "vendor/\n"})
     task, path = bench.new(project, "x")
     git(path, "init", "-q", "vendor/lib")
     commit(path / "vendor/lib", {"patch": "1\n"})

@@ -285,7 +285,7 @@ def test_a_reverted_squash_of_sql_comments_is_not_merged(bench):
 
 
 def test_a_task_is_not_merged_while_its_own_branch_has_more(bench):
-    project, repo = bench.add()
+    project, _ = bench.add()
     task, path = bench.new(project, "x")
     commit(path, {"one": "1\n"})
     land(bench, task, "merge")

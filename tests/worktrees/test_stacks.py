@@ -132,7 +132,7 @@ def test_changing_the_parent(bench, stack):
 
 
 def test_children_follow_a_task_whose_agent_made_its_own_branch(bench):
-    project, repo = bench.add()
+    project, _ = bench.add()
     a, a_path = bench.new(project, "a")
     git(a_path, "switch", "-qc", "feature/a")
     commit(a_path, {"a": "1\n"})
