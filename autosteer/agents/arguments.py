@@ -43,6 +43,13 @@ def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
     return kept, value
 
 
+def after_its_name(agent: Agent, args: Sequence[str]) -> list[str] | None:
+    """What a launcher passes on to the agent that it names, as in `npx -y cline@3 --plan`."""
+    name = re.compile(rf"(?:.*/)?{re.escape(agent.command)}(?:-code)?(?:@[^/]*)?")
+    at = next((at for at, arg in enumerate(args) if name.fullmatch(arg)), None)
+    return None if at is None else list(args[at + 1 :])
+
+
 def shows_its_box(agent: Agent, args: Sequence[str]) -> bool:
     """With these arguments it is interactive, and we know where it takes a prompt."""
     subcommand = bool(args) and not args[0].startswith("-") and args[0] not in ("resume", "fork")

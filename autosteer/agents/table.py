@@ -18,6 +18,7 @@ class Agent:
     prompt_flag: str = ""  # what goes before a first prompt that is an argument
     box: BoxRules | None = None  # known only of those that the tests run
     batch: str = ""  # the flags and subcommands with which it shows no such box
+    headless_with_prompt: bool = False  # given one as an argument, it asks for nothing and exits
     steers: bool = False  # it takes prompts in a turn, and no key just as a dialog opens
     titles: Mapping[str, str] = field(default_factory=dict)  # by state, what its title matches
     reports: bool = False  # it says when a turn starts and ends, with no need for the screen
@@ -137,6 +138,7 @@ _OTHERS = [
             line_end="\n",
         ),
         batch="-y --yolo -z --zen --json --acp --kanban",
+        headless_with_prompt=True,
     ),
     Agent(
         "opencode",
@@ -158,6 +160,7 @@ _OTHERS = [
         prompt_flag="-p",
         box=BoxRules(">"),
         batch="-p --prompt",
+        headless_with_prompt=True,
         reports=True,
         interrupt=b"\x03",
     ),

@@ -1,8 +1,10 @@
 """The presets on offer: the user's own, then each known agent that is installed."""
 
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
+from autosteer.agents.arguments import after_its_name
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
 from autosteer.sessions.model import SessionOptions, SessionRecord
@@ -69,7 +71,10 @@ def offered(config: Config, env: Mapping[str, str], folder: Path) -> list[Preset
 def agent_of(preset: Preset) -> Agent:
     """Without a strategy, the command's name tells; any other command is read like Claude."""
     by_command = (a for a in AGENTS.values() if a.command == Path(preset.command).name)
-    return AGENTS.get(preset.detection_strategy or "") or next(by_command, CLAUDE)
+    # Read like Claude, these would get their prompt as an argument.
+    headless = (a for a in AGENTS.values() if a.headless_with_prompt)
+    launched = (a for a in headless if after_its_name(a, preset.args) is not None)
+    return AGENTS.get(preset.detection_strategy or "") or next(chain(by_command, launched), CLAUDE)
 
 
 def is_native(preset: Preset, config: Config) -> bool:

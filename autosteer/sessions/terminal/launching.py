@@ -3,10 +3,12 @@
 import json
 import uuid
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 from autosteer.agents.arguments import (
     Wishes,
+    after_its_name,
     has_flag,
     picks_conversation,
     prompt_arguments,
@@ -44,7 +46,7 @@ class Plan:
     local: bool  # native and on this machine, so its files and hooks can be reached
     conversation_id: str | None
     resumes: bool
-    known: bool  # native and interactive, so that it has an input box which we can read
+    known: bool  # interactive, with an input box that we can read
     has_prompt: bool  # among its arguments
     types_prompt: bool  # it was started for a prompt that is not among them
     fallback: bool
@@ -62,6 +64,8 @@ def plan_run(
     local = native and hooks is not None
     args = list((preset.fallback_args or []) if fallback else preset.args)
     known = native and shows_its_box(agent, args)
+    if not native and agent.headless_with_prompt:
+        args, known = _through_wrapper(agent, args)
     conversation_id, resumes = None, False
     if native and agent.id in RESUMABLE:
         resumes = _can_resume(record, agent, env, local)
@@ -99,6 +103,15 @@ def plan_run(
         types_prompt=bool(record.unsent) and not prompt,
         fallback=fallback,
     )
+
+
+def _through_wrapper(agent: Agent, args: list[str]) -> tuple[list[str], bool]:
+    """The arguments with which the agent behind it asks, and whether it then shows its box."""
+    passed = after_its_name(agent, args)
+    if passed is None:  # Words before the first flag may be the wrapper's own.
+        passed = list(dropwhile(lambda arg: not arg.startswith("-"), args))
+    own = args[: len(args) - len(passed)]
+    return own + with_wishes(agent, passed, Wishes()), shows_its_box(agent, passed)
 
 
 def _can_resume(record: SessionRecord, agent: Agent, env: Env, local: bool) -> bool:

@@ -5,7 +5,14 @@ import os
 
 import pytest
 
-from tests.support.agents import PROMPTS, cline_and_kimi, keyboard, show, until_shown
+from tests.support.agents import (
+    PROMPTS,
+    ccmanager_config,
+    cline_and_kimi,
+    keyboard,
+    show,
+    until_shown,
+)
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(
@@ -20,10 +27,20 @@ OTHERS = {
 
 
 @pytest.mark.parametrize("agent", OTHERS)
-def test_it_starts_interactive_and_asking(app, agent):
+@pytest.mark.parametrize("launch", ["own", "script", "launcher"])
+def test_it_starts_interactive_and_asking(app, agent, launch):
     greeting, closing, call, allowing = OTHERS[agent]
     cline_and_kimi(app)
-    id = app.chat(f"%%tool {call} %%text Touched %%end", agent=agent)
+    wrapper = app.bin / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\nexec {agent} "$@"\n')
+    wrapper.chmod(0o755)
+    presets = [
+        {"id": "own", "name": "Own", "command": agent},
+        {"id": "script", "name": "Script", "command": "wrapper", "detectionStrategy": agent},
+        {"id": "launcher", "name": "Launcher", "command": "env", "args": ["A=b", agent]},
+    ]
+    ccmanager_config(app, commandPresets={"presets": presets})
+    id = app.chat(f"%%tool {call} %%text Touched %%end", agent=launch)
     assert (app.wait(id)["state"], app.api.requests) == ("waiting", [])
     until_shown(app, id, greeting)
     with keyboard(app, id) as keys:
