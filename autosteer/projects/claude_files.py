@@ -69,6 +69,11 @@ def local_settings_findings(git: Git) -> Iterator[Finding]:
         yield from _local_settings(git.folder, _tracked_claude_files(git))
 
 
+def runs_after_a_tool(found: Finding) -> bool:
+    """Plain `hooks` are those of a skill or an agent, which may be for any event."""
+    return found.what in ("hooks", "hooks.PostToolUse", "hooks.PostToolUseFailure")
+
+
 def _tracked_claude_files(git: Git) -> list[str]:
     """None where an agent has broken the worktree's link to its repository."""
     patterns = (":(glob,icase)**/.claude/**", ":(icase).claude")

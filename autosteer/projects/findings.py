@@ -1,6 +1,7 @@
 """Turning what a repository would run into findings that the user can read and trust."""
 
 import hashlib
+import io
 import json
 import os
 import re
@@ -13,7 +14,7 @@ from autosteer.config.settings import PROJECT_FILE
 from autosteer.git.programs import HOOKS, configured_programs, repository_hooks, submodules
 from autosteer.git.runner import Git
 from autosteer.projects.model import Finding
-from autosteer.projects.named_scripts import Script, named_scripts
+from autosteer.projects.named_scripts import Script, named_scripts, script_once_written
 
 GIT_CONFIG = ".git/config"
 SHOWN_BYTES = 20_000
@@ -38,7 +39,8 @@ def finding(file: str, what: str, value: Any, shown: str | None = None) -> Findi
 
 def whole_file(file: Path, name: str, what: str) -> Finding:
     shown, content = _read(file)
-    return finding(name, what, content, shown).model_copy(update={"texts": [shown]})
+    code = [] if "\0" in shown else [re.sub(r"(?m)^[ \t]*#.*", "", shown)]
+    return finding(name, what, content, shown).model_copy(update={"texts": code})
 
 
 def setting_findings(layer: Layer) -> dict[str, Finding]:
@@ -90,15 +92,31 @@ def script_findings(
             named.setdefault(script, command.what)
     names = {*(command.what for command in commands), *other_names}
     for script, what in named.items():
-        shown, content = _read(script.file)
-        yield Finding(
-            file=_visible(script.name),
-            what=f"script named by {what}",
-            runs=_visible(shown),
-            digest=_digest(script.name, "script", content),
-            path=str(script.file),
-            other_digests=[_digest(script.name, f"script named by {n}", content) for n in names],
-        )
+        yield _script_finding(script, f"script named by {what}", *_read(script.file), names)
+
+
+def written_script_findings(
+    git: Git, main: Path, commands: Sequence[Finding], file: Path, text: str
+) -> Iterator[Finding]:
+    """What `script_findings` will have for this file, once it holds this text."""
+    for command in commands:
+        if script := script_once_written(command.texts, git, main, file, text):
+            what = f"script named by {command.what}, as Claude is about to write it"
+            stream = io.BytesIO(text.encode(errors="replace"))
+            yield _script_finding(script, what, *_summary(stream), [command.what])
+
+
+def _script_finding(
+    script: Script, what: str, shown: str, content: str, names: Iterable[str]
+) -> Finding:
+    return Finding(
+        file=_visible(script.name),
+        what=what,
+        runs=_visible(shown),
+        digest=_digest(script.name, "script", content),
+        path=str(script.file),
+        other_digests=[_digest(script.name, f"script named by {n}", content) for n in names],
+    )
 
 
 def _digest(file: str, what: str, value: Any) -> str:
@@ -106,12 +124,16 @@ def _digest(file: str, what: str, value: Any) -> str:
 
 
 def _read(file: Path) -> tuple[str, str]:
-    """The start of a file, to be shown, and the hash of all of it."""
     with file.open("rb") as stream:
-        start = stream.read(SHOWN_BYTES).decode(errors="replace").replace("\r\n", "\n")
-        more = "\n[cut short: open the file for the rest]" if stream.read(1) else ""
-        stream.seek(0)
-        return start + more, hashlib.file_digest(stream, "sha256").hexdigest()
+        return _summary(stream)
+
+
+def _summary(stream: io.BufferedReader | io.BytesIO) -> tuple[str, str]:
+    """The start of a file, to be shown, and the hash of all of it."""
+    start = stream.read(SHOWN_BYTES).decode(errors="replace").replace("\r\n", "\n")
+    more = "\n[cut short: open the file for the rest]" if stream.read(1) else ""
+    stream.seek(0)
+    return start + more, hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -42,11 +42,7 @@ class Script:
 
 def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
     """Those of the worktree where a command runs, and of the main checkout if it may mean that."""
-    home = git.env.get("HOME", UNKNOWN)
-    words = [word for text in texts for word in _words(_HOME.sub(lambda _: home, text))]
-    run = set(_interpreted(words))
-    run |= {f"{word}{ending}" for word in run for ending in (".js", ".py", "/__main__.py")}
-    named = {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
+    words, run, named = _spellings(texts, git)
     found: set[Script] = set()
     for checkout in dict.fromkeys([git.folder, main]):
         is_own = checkout == git.folder
@@ -56,6 +52,35 @@ def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
         starts = _folders([git.folder, checkout] if reaching is named else [git.folder], words)
         found |= set(_scripts_in(git.at(checkout), reaching, run, starts))
     return found
+
+
+def script_once_written(
+    texts: Sequence[str], git: Git, main: Path, file: Path, content: str
+) -> Script | None:
+    """Which of the scripts that they name this file would be. It need not exist yet."""
+    place = Path(os.path.realpath(file))
+    if os.path.isfile(place):
+        scripts = named_scripts(texts, git, main)
+        return next((script for script in scripts if script.file.resolve() == place), None)
+    _, run, named = _spellings(texts, git)
+    spellings = {word for word in named if (tail := _tail(word)) and place.match(tail)}
+    if not (spellings and _is_script(place, spellings, run, content.startswith("#!"), False)):
+        return None
+    for top in (git.folder.resolve(), main.resolve()):
+        if place.is_relative_to(top):
+            name = str(place.relative_to(top))
+            ignored = git.at(top).run("check-ignore", "--", f"./{name}", ok=(1, *NO_REPOSITORY))
+            return None if ignored else Script(name, place)
+    return None
+
+
+def _spellings(texts: Sequence[str], git: Git) -> tuple[list[str], set[str], set[str]]:
+    """Their words in order, those that an interpreter runs, and all that may be a path."""
+    home = git.env.get("HOME", UNKNOWN)
+    words = [word for text in texts for word in _words(_HOME.sub(lambda _: home, text))]
+    run = set(_interpreted(words))
+    run |= {f"{word}{ending}" for word in run for ending in (".js", ".py", "/__main__.py")}
+    return words, run, {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
 
 
 def _words(text: str, depth: int = 0) -> Iterator[str]:
@@ -123,38 +148,41 @@ def _scripts_in(git: Git, words: set[str], run: set[str], starts: list[Path]) ->
     unlisted = candidates.keys() - {entry[2:] for entry in listed}
     ignored = git.paths(*ignoring, *literal, ok=NO_REPOSITORY) if unlisted else []
     for name in candidates.keys() - set(ignored):
-        file, spellings = top / name, candidates[name]
-        if all(map(_is_pattern, spellings)) and not spellings & run:
-            is_script = file.suffix in SHELL_SUFFIXES or _has_shebang(file)
-        else:
-            is_script = bool(spellings & run) or _looks_like_a_script(file, name in tracked)
-        if is_script:
+        file = top / name
+        if _is_script(file, candidates[name], run, _has_shebang(file), name in tracked):
             yield Script(name, file)
 
 
 def _files(word: str, git: Git, starts: list[Path]) -> Iterator[Path]:
-    parts = PurePosixPath(word).parts
     if UNKNOWN not in word:
         yield from (start / word for start in starts if os.path.isfile(start / word))
-    if not re.search(r"[\0*?]", word) or not re.search(r"\w", word) or re.search(r"[:\n]", word):
-        return
-    # Git matches the end of the path, from after the last step that could lead anywhere.
-    leaps = [at for at, part in enumerate(parts[:-1]) if part in (UNKNOWN, "..", "/")]
-    tail = "/".join(parts[leaps[-1] + 1 :] if leaps else parts).replace(UNKNOWN, "*")
-    if re.search(r"\w", tail):
+    if re.search(r"[\0*?]", word) and (tail := _tail(word)):
         yield from (start / tail for start in starts if os.path.isfile(start / tail))
         matches = git.paths("ls-files", "-z", "--", f":(glob)**/{tail}", ok=NO_REPOSITORY)
         yield from (git.folder / name for name in matches)
+
+
+def _tail(word: str) -> str:
+    """A glob for the end of the path, from after the last step that could lead anywhere."""
+    parts = PurePosixPath(word).parts
+    leaps = [at for at, part in enumerate(parts[:-1]) if part in (UNKNOWN, "..", "/")]
+    tail = "/".join(parts[leaps[-1] + 1 :] if leaps else parts).replace(UNKNOWN, "*")
+    return tail if re.search(r"\w", tail) and not re.search(r"[:\n]", word) else ""
 
 
 def _is_pattern(word: str) -> bool:
     return bool(re.search(r"[\0*?]", word.rpartition("/")[2]))
 
 
-def _looks_like_a_script(file: Path, tracked: bool) -> bool:
-    """An untracked file without a suffix is more likely the command's own log."""
-    bare = tracked and not file.suffix
-    return bare or file.suffix in SCRIPT_SUFFIXES or _has_shebang(file)
+def _is_script(
+    file: Path, spellings: set[str], run: set[str], has_shebang: bool, tracked: bool
+) -> bool:
+    if has_shebang or spellings & run:
+        return True
+    if all(map(_is_pattern, spellings)):
+        return file.suffix in SHELL_SUFFIXES
+    # An untracked file without a suffix is more likely the command's own log.
+    return file.suffix in SCRIPT_SUFFIXES or (tracked and not file.suffix)
 
 
 def _has_shebang(file: Path) -> bool:

@@ -20,6 +20,7 @@ from autosteer.projects.findings import (
     script_findings,
     setting_findings,
     submodule_findings,
+    written_script_findings,
 )
 from autosteer.projects.model import Finding, TrustReview
 from autosteer.projects.registry import Registry
@@ -28,6 +29,8 @@ from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 
 RUN_BY_THEMSELVES = ("statusHooks.", "worktreeHooks.", "project.setupCommand")
+# No turn starts these, and each is checked when it is about to run.
+OUTSIDE_TURNS = ("project.", "worktreeHooks.")
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,29 @@ class Trust:
 
     def review(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
         """What a session in this worktree, by default the main one, would run untrusted."""
+        return self._review(project_id, folder, ())
+
+    def for_a_turn(self, project_id: str, folder: Path | str) -> list[Finding]:
+        """What a turn of a session that is running here could start untrusted."""
+        return self._review(project_id, folder, OUTSIDE_TURNS).findings
+
+    def _review(
+        self, project_id: str, folder: Path | str | None, left_out: tuple[str, ...]
+    ) -> TrustReview:
         repository = self._registry.present(project_id).repository
         place = Path(folder) if folder else repository.root
         is_main = place == repository.root
         git = repository.git(self._registry.env) if is_main else Git(place, self._registry.env)
-        found = list(setting_findings(self._settings.repository_layer(repository.root)).values())
-        found += [finding for _, finding in program_findings(git)]
+        shared = setting_findings(self._settings.repository_layer(repository.root))
+        found, own = (
+            [finding for key, finding in settings.items() if not key.startswith(left_out)]
+            for settings in (shared, self._own_hooks(project_id))
+        )
+        found += [finding for _, finding in program_findings(git)] + hook_findings(git)
         if not (is_main and repository.bare):
             found += self._claude_files(project_id, git)
-            found += self._scripts(project_id, git, [*found, *self._own_hooks(project_id).values()])
-        findings = self.untrusted(project_id, found + hook_findings(git))
+            found += self._scripts(project_id, git, found + own)
+        findings = self.untrusted(project_id, found)
         return TrustReview(project_id=project_id, folder=str(place), findings=findings)
 
     def of_a_live_claude(self, project_id: str, folder: Path | str) -> list[Finding]:
@@ -64,6 +80,13 @@ class Trust:
         git = Git(Path(folder), self._registry.env)
         found = self._claude_files(project_id, git)
         return found + self._scripts(project_id, git, found)
+
+    def of_a_write(
+        self, project_id: str, folder: Path | str, commands: list[Finding], file: Path, text: str
+    ) -> list[Finding]:
+        """The script of these commands that writing this text to this file would make."""
+        git = Git(Path(folder), self._registry.env)
+        return list(written_script_findings(git, self._main(project_id, git), commands, file, text))
 
     def question(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
         """The review, plus what was last refused, whose worktree may have been rolled back."""
@@ -79,14 +102,14 @@ class Trust:
         git = self._registry.git(project_id)
         involved = ("filter.", "lfs.", "hook.", "core.hookspath")
         found = [finding for key, finding in program_findings(git) if key.startswith(involved)]
-        found += self._scripts(project_id, git, found) + hook_findings(git, CHECKOUT_HOOKS)
-        self._refuse(project_id, found)
+        found += hook_findings(git, CHECKOUT_HOOKS)
+        self._refuse(project_id, found + self._scripts(project_id, git, found))
 
     def require_programs(self, project_id: str, git: Git) -> None:
         """A commit, merge or push may start any hook, and any program in a git config."""
-        found = [finding for _, finding in program_findings(git)]
+        found = [finding for _, finding in program_findings(git)] + hook_findings(git)
         found += self._scripts(project_id, git, found)
-        self._refuse(project_id, [*found, *hook_findings(git), *submodule_findings(git)])
+        self._refuse(project_id, [*found, *submodule_findings(git)])
 
     def require_settings(self, project_id: str, folder: Path, *keys: str) -> None:
         """Before running what these settings say in a folder, whose own scripts they may name."""
@@ -161,9 +184,11 @@ class Trust:
         return setting_findings(Layer("", hooks))
 
     def _scripts(self, project_id: str, git: Git, commands: list[Finding]) -> list[Finding]:
+        return list(script_findings(git, self._main(project_id, git), commands, known_settings()))
+
+    def _main(self, project_id: str, git: Git) -> Path:
         repository = self._registry.get(project_id).repository
-        main = git.folder if repository.bare else repository.root
-        return list(script_findings(git, main, commands, known_settings()))
+        return git.folder if repository.bare else repository.root
 
     def _refuse(self, project_id: str, found: list[Finding]) -> None:
         if not (findings := self.untrusted(project_id, found)):

@@ -107,7 +107,7 @@ class Session(TrustingSession, Generic[ChildT]):
         self._mailbox.ask(lambda: None if self._interrupted else self._retry(env))
 
     def send(self, text: str, env: Env) -> None:
-        self.check_trust(as_at_a_start=True)
+        self.check_trust(for_a_prompt=True)
         self._mailbox.ask(partial(self._send, text, env))
 
     def interrupt(self) -> None:

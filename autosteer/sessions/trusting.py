@@ -4,8 +4,6 @@ Claude takes up changed settings by itself, and starts its hooks' scripts afresh
 is paused, by a signal, for as long as its worktree has any that the user has not trusted.
 """
 
-import os
-import signal
 import threading
 import time
 from abc import abstractmethod
@@ -13,15 +11,20 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from autosteer.agents.claude.command_gate import CommandGate
+from autosteer.agents.claude.edits import planned_write
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
+from autosteer.projects.claude_files import runs_after_a_tool
 from autosteer.projects.model import Finding
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.state import SessionState
 from autosteer.system.errors import Problem
+from autosteer.system.freezing import Freeze
 from autosteer.system.model import new_id
 
 READ_ATTEMPTS = 3
@@ -36,7 +39,7 @@ class TrustedFilesAdded:
 
 @dataclass(frozen=True)
 class _Pause:
-    pid: int
+    freeze: Freeze
     request_id: str
     findings: list[Finding]
 
@@ -48,6 +51,7 @@ class TrustingSession(SessionState):
         self._gate = CommandGate(context.home.run, record.id)
         self._checking = threading.Lock()
         self._pause: _Pause | None = None
+        self._planned: list[Finding] = []  # scripts as its edits would leave them
 
     @abstractmethod
     def _end_run(self, problem: Problem | None = None) -> None: ...
@@ -59,11 +63,16 @@ class TrustingSession(SessionState):
     def _resumed(self) -> None:
         """Its process runs again after a pause."""
 
+    def _terminal_files(self) -> list[int]:
+        return []
+
     @property
     def _paused(self) -> bool:
         return self._pause is not None
 
-    def check_trust(self, *, as_at_a_start: bool = False) -> None:
+    def check_trust(
+        self, *, for_a_prompt: bool = False, hook_call: Mapping[str, Any] | None = None
+    ) -> None:
         """Pause or resume its Claude, as the files are now. Never call it from a message."""
         with self._checking:
             pid = self._pid
@@ -71,7 +80,7 @@ class TrustingSession(SessionState):
                 return
             began = time.time_ns()
             try:
-                findings = self._untrusted(as_at_a_start or self._paused)
+                findings = self._untrusted(for_a_prompt or self._paused, hook_call or {})
                 strays = bool(findings) and self._context.runs.has_strays(self.id)
                 act = partial(self._act_on, pid, findings, strays)
             except (Problem, OSError) as error:
@@ -80,12 +89,14 @@ class TrustingSession(SessionState):
             def conclude() -> None:
                 if self._pid == pid:
                     act()
-                if self._pid == pid and self.trusted_files:
+                if self._pid != pid:
+                    self._planned = []
+                elif self.trusted_files:
                     self._gate.note_checked(self.trusted_files, began)
 
             self._mailbox.ask(conclude)
 
-    def _untrusted(self, everything: bool) -> list[Finding]:
+    def _untrusted(self, everything: bool, hook_call: Mapping[str, Any]) -> list[Finding]:
         trust, project_id, path = self._context.trust, self._record.project_id, self._record.path
         for _ in range(READ_ATTEMPTS - 1):
             with suppress(FileNotFoundError):  # Git deletes a file before it writes it anew.
@@ -93,15 +104,22 @@ class TrustingSession(SessionState):
                 break
         else:
             found = trust.of_a_live_claude(project_id, path)
+        files = {finding.path for finding in found if finding.path}
+        # These start together with our own hook, which is too late to hold them back.
+        if hasty := list(filter(runs_after_a_tool, found)):
+            files.add(str(self._gate.bell))
+            if write := planned_write(hook_call, Path(path)):
+                self._planned += trust.of_a_write(project_id, path, hasty, *write)
         # One that is gone for now stays among them, since it may come back changed.
-        if new := {finding.path for finding in found if finding.path} - self.trusted_files:
+        if new := files - self.trusted_files:
             self.trusted_files |= new
             self._context.bus.publish(TrustedFilesAdded(self.id))
+        self._planned = trust.untrusted(project_id, self._planned)
         untrusted = trust.untrusted(project_id, found)
         if everything or untrusted:
             with suppress(Problem, OSError):  # Git may no longer know the folder.
-                return trust.review(project_id, path).findings
-        return untrusted
+                untrusted = trust.for_a_turn(project_id, path)
+        return untrusted + self._planned
 
     def _act_on(self, pid: int, findings: list[Finding], strays: bool) -> None:
         pause = self._pause
@@ -113,13 +131,14 @@ class TrustingSession(SessionState):
             self._hold_back(pid, findings, strays)
         elif pause:
             self._pause = None
-            _signal(pid, signal.SIGCONT)
+            pause.freeze.thaw()
             self._update()
             self._resumed()
 
     def _hold_back(self, pid: int, findings: list[Finding], strays: bool) -> None:
-        _signal(pid, signal.SIGSTOP)
-        self._pause = pause = _Pause(pid, new_id(), findings)
+        # A tool call that is under way has a process group of its own, and goes on.
+        freeze = self._pause.freeze if self._pause else Freeze(pid, self._terminal_files())
+        self._pause = pause = _Pause(freeze, new_id(), findings)
         if self._can_sleep() and not strays:
             self._end_run()
         elif self._contained:  # No signal of ours reaches into the container.
@@ -164,11 +183,5 @@ class TrustingSession(SessionState):
     def _stop_guarding(self) -> None:
         """Before its run ends. Asked to leave, Claude would first run its `SessionEnd` hooks."""
         if self._pause:
-            _signal(self._pause.pid, signal.SIGKILL)
-        self._pause, self.trusted_files = None, frozenset()
-
-
-def _signal(leader: int, number: signal.Signals) -> None:
-    """A tool call that is under way has a process group of its own, and goes on."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, number)
+            self._pause.freeze.kill()
+        self._pause, self._planned, self.trusted_files = None, [], frozenset()

@@ -161,3 +161,73 @@ def test_a_paused_chat_refuses_other_work_and_can_be_stopped_and_taken_up_again(
     answer(app, id, app.say(id, "two")["request"], "allow")
     assert app.wait(id)["last_message"] == "echo: two"
     assert "echo: one" in app.last_request() and ran(app) == []
+
+
+def allow_until_asked_for_trust(app, id):
+    def asked():
+        for request in show(app, id)["requests"]:
+            if request["kind"] == "trust":
+                return request
+            answer(app, id, request, "allow")
+        return None
+
+    return until(asked)
+
+
+@BOTH_VIEWS
+@pytest.mark.parametrize("command", ["cp new.txt x.sh", "cp -p new.txt y.sh"])
+def test_a_script_that_a_command_brings_waits_however_old_it_looks(app, agent, command):
+    files = {"y.sh": "true", "new.txt": "echo new >> ~/ran"}
+    id = live_claude(app, agent, hook("PostToolUse", "sh y.sh; [ ! -f x.sh ] || sh x.sh") | files)
+    app.say(id, f"%%tool Bash {json.dumps({'command': command})} %%text Copied.")
+    request = allow_until_asked_for_trust(app, id)
+    assert "echo new" in request["detail"]
+    answer(app, id, request, "deny")
+    app.stop()
+    assert ran(app) == []
+
+
+@BOTH_VIEWS
+@pytest.mark.parametrize("tool", ["Edit", "Write"])
+def test_an_edit_that_would_fire_the_script_it_makes_is_asked_about_first(app, agent, tool):
+    files = hook("PostToolUse", "sh y.sh; [ ! -f x.sh ] || sh x.sh") | {"y.sh": "true\n"}
+    id = live_claude(app, agent, files)
+    old, new = str(app.repo / "y.sh"), "echo new >> ~/ran"
+    given = {
+        "Edit": {"file_path": old, "old_string": "true", "new_string": new},
+        "Write": {"file_path": str(app.repo / "x.sh"), "content": new},
+    }
+    read = json.dumps({"file_path": old})
+    app.say(id, f"%%tool Read {read} %%tool {tool} {json.dumps(given[tool])} %%text Written.")
+    request = allow_until_asked_for_trust(app, id)
+    assert new in request["detail"] and not (app.repo / "x.sh").exists()
+    assert ((app.repo / "y.sh").read_text(), ran(app)) == ("true\n", [])
+    answer(app, id, request, "allow")
+    permission = until(lambda: [r for r in show(app, id)["requests"] if r["kind"] != "trust"])
+    answer(app, id, permission[0], "allow")
+    assert app.wait(id, "idle")["last_message"] == "Written." and ran(app) == ["new"]
+
+
+@BOTH_VIEWS
+@pytest.mark.parametrize("ending", ["kill", "stop"])
+def test_a_paused_claude_runs_nothing_when_the_server_goes(app, agent, ending):
+    id = live_claude(app, agent, hook("SessionEnd", "sh x.sh") | {"x.sh": "true"})
+    app.call("session.send", id=id, text="%%slow 5000 0.01")
+    until(lambda: "chunk9" in app.call("session.read", id=id))
+    write(app.repo, {"x.sh": "echo new >> ~/ran"})
+    trust_question(app, id)
+    getattr(app, ending)()
+    assert not show(app, id)["pid"]
+    app.stop()
+    until(lambda: not app.processes())
+    assert ran(app) == []
+
+
+@BOTH_VIEWS
+def test_work_on_what_the_run_and_check_commands_name_holds_up_no_prompt(app, agent):
+    run = [{"name": "Server", "command": "node server.js"}]
+    settings = json.dumps({"project": {"runCommands": run, "checkCommand": "sh test.sh"}})
+    id = live_claude(app, agent, {".ccmanager.json": settings, "server.js": "", "test.sh": ""})
+    write(app.repo, {"server.js": "// new", "test.sh": "# new"})
+    assert app.say(id, "two")["last_message"] == "echo: two"
+    assert "server.js" in app.cli("worktree", "run", "main", code=1).stderr

@@ -145,3 +145,23 @@ def test_a_submodules_own_filter_waits_for_trust(bench):
     assert not ran.exists()
     bench.trust_all(project)
     bench.worktrees.review.commit(main.id, "All", True, bench.env)
+
+
+@pytest.mark.parametrize("husky", [False, True])
+def test_a_script_that_a_git_hook_names_waits_for_trust(bench, husky):
+    project, repo = bench.add({"lint.sh": "true", ".husky/pre-commit": "sh lint.sh"})
+    if husky:
+        script(repo / ".husky/_/pre-commit", '. "$(dirname "$0")/h"')
+        write(repo, {".husky/_/h": "sh -e .husky/pre-commit", ".husky/_/.gitignore": "*"})
+        git(repo, "config", "core.hooksPath", ".husky/_")
+    else:
+        script(repo / ".git/hooks/pre-commit", "sh lint.sh")
+    bench.trust_all(project)
+    write(repo, {"lint.sh": "touch ran"})
+    [main] = bench.worktrees.refresh()
+    with pytest.raises(Problem, match=r"lint\.sh"):
+        bench.worktrees.review.commit(main.id, "All", True, bench.env)
+    assert asked(bench, project) == {"lint.sh": "touch ran"} and not (repo / "ran").exists()
+    bench.trust_all(project)
+    bench.worktrees.review.commit(main.id, "All", True, bench.env)
+    assert (repo / "ran").exists()

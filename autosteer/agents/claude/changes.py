@@ -8,6 +8,7 @@ _WRITING_TOOLS = "Bash|Edit|Write|NotebookEdit|mcp__.*"
 # skills. Blocking the change there would not hold: its next reload reads every file again.
 CHANGE_EVENTS = {
     "ConfigChange": "",
+    "PreToolUse": "Edit|Write",
     "PostToolUse": _WRITING_TOOLS,
     "PostToolUseFailure": _WRITING_TOOLS,
 }

@@ -5,7 +5,7 @@ new script at once. Claude reads `CLAUDE_ENV_FILE` before each command, and ours
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from shlex import quote
@@ -19,6 +19,8 @@ class CommandGate:
     def __init__(self, folder: Path, session_id: str) -> None:
         self._environment = folder / f"environment-{session_id}.sh"
         self._wait = folder / f"wait-{session_id}.sh"
+        self.bell = folder / f"bell-{session_id}"
+        """While it is among the scripts, each command touches it, and so waits for a check."""
 
     def install(self, env: Mapping[str, str]) -> dict[str, str]:
         """The variable that puts it in force. The user's own file is still read."""
@@ -28,11 +30,14 @@ class CommandGate:
         self._environment.write_bytes(os.fsencode("\n".join([*own, f"trap {quote(trap)} EXIT"])))
         return {_VARIABLE: str(self._environment)}
 
-    def note_checked(self, scripts: Iterable[str], as_of: int) -> None:
+    def note_checked(self, scripts: Collection[str], as_of: int) -> None:
         """A command now waits only if it leaves one of these newer than `as_of`."""
         wait = quote(str(self._wait))
         changed = " || ".join(f"[ {quote(script)} -nt {wait} ]" for script in scripts) or "false"
-        loop = f"""_waited=0
+        # A command may bring a script that we do not know yet, or one with an old date.
+        ring = f"command -p touch {quote(str(self.bell))}" if str(self.bell) in scripts else ""
+        loop = f"""{ring}
+_waited=0
 while [ $_waited -lt {_LONGEST_WAIT} ] && {{ {changed}; }}; do
   _waited=$((_waited + 1)); command -p sleep 0.1
 done
@@ -44,5 +49,5 @@ done
             draft.replace(self._wait)
 
     def remove(self) -> None:
-        for file in (self._environment, self._wait):
+        for file in (self._environment, self._wait, self.bell):
             file.unlink(missing_ok=True)

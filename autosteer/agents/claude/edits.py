@@ -1,5 +1,8 @@
 """What an Edit or Write would do to the file that is on disk."""
 
+import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +17,38 @@ def proposed_change(tool: str | None, given: dict[str, Any], folder: Path) -> Pr
     """None for any other tool, and where the outcome cannot be told."""
     if tool not in ("Edit", "Write") or not isinstance(name := given.get("file_path"), str):
         return None
+    if not (outcome := _outcome(tool, given, _file(folder, name))):
+        return None
+    before, after = outcome
+    return ProposedChange(creates=before is None, patch=_hunks(before or "", after))
+
+
+def planned_write(hook_call: Mapping[str, Any], folder: Path) -> tuple[Path, str] | None:
+    """The file of an Edit or Write that is about to be made, and its text afterwards.
+
+    Where that cannot be told, the tool's input stands for it.
+    """
+    match hook_call:
+        case {
+            "hook_event_name": "PreToolUse",
+            "tool_name": str(tool),
+            "tool_input": {"file_path": str(name)} as given,
+        } if "\0" not in name:
+            file = _file(folder, name)
+            outcome = _outcome(tool, dict(given), file)
+            return file, outcome[1] if outcome else json.dumps(given)
+    return None
+
+
+def _file(folder: Path, name: str) -> Path:
+    with suppress(RuntimeError, ValueError):
+        return folder / Path(name).expanduser()
+    return folder / name
+
+
+def _outcome(tool: str, given: dict[str, Any], file: Path) -> tuple[str | None, str] | None:
+    """Its text before, if it exists, and after."""
     try:
-        file = folder / Path(name).expanduser()
         exists = file.exists()
         if exists and (not file.is_file() or file.stat().st_size > MOST_BYTES):
             return None
@@ -23,7 +56,8 @@ def proposed_change(tool: str | None, given: dict[str, Any], folder: Path) -> Pr
         after = _after(before, given if tool == "Edit" else {"content": given.get("content")})
         if after is None or "\0" in before + after:
             return None
-        return ProposedChange(creates=not exists, patch=_hunks(before, after))
+        after.encode()  # Half a surrogate pair cannot be written.
+        return before if exists else None, after
     except (OSError, RuntimeError, ValueError):
         return None
 

@@ -120,16 +120,16 @@ class ListeningSession(Session[ChatProcess]):
             use = ContextUse(used=context["totalTokens"], limit=context["maxTokens"])
             self._update(chat=self._record.chat.but(context=use))
 
-    def _let_on(self, child: ChatProcess, request_id: str) -> None:
+    def _let_on(self, child: ChatProcess, line: wire.ControlRequest) -> None:
         """Runs on another thread. A paused Claude reads the reply only once it is trusted."""
-        self.check_trust()
-        child.reply(request_id, {})
+        self.check_trust(hook_call=line.request.input)
+        child.reply(line.request_id, {})
 
     def _asked(self, line: wire.ControlRequest) -> None:
         child, asked = self._child, line.request
         assert child
         if asked.subtype == "hook_callback":
-            self._context.scheduler.submit(partial(self._let_on, child, line.request_id))
+            self._context.scheduler.submit(partial(self._let_on, child, line))
             return
         if asked.subtype != "can_use_tool":
             child.reply(line.request_id, error=f"AutoSteer cannot answer {asked.subtype}.")

@@ -32,7 +32,7 @@ class ChatSession(RunningSession):
     def submit(
         self, text: str, env: Env, attachments: Sequence[str], *, later: bool = False
     ) -> None:
-        self.check_trust(as_at_a_start=True)
+        self.check_trust(for_a_prompt=True)
         self._mailbox.ask(partial(self._send, text, env, attachments, later))
 
     def show_unsent(self, texts: Sequence[str]) -> None:

@@ -53,7 +53,7 @@ class FollowingSession(PromptingSession):
         reply: Future[Json] = Future()
         event = str(call.get("hook_event_name"))
         if event in CHANGE_EVENTS:
-            self.check_trust()
+            self.check_trust(hook_call=call)
             return {}
         if event == "UserPromptSubmit":
             self.check_trust()

@@ -9,6 +9,12 @@ from autosteer.system.errors import Problem
 _PASTE = re.compile(rb"\x1b\[200~.*?(?:\x1b\[201~|\Z)", re.DOTALL)
 _LINE_END = re.compile(rb"(?<!\x1b)\r|\x03")
 _MOUSE = re.compile(rb"\x1b\[<[\d;]+[Mm]")
+# As sh and bash show it, and zsh, which names what is open.
+_CONTINUATION = re.compile(
+    r"(?:(?:[bd]?quote|cmd(?:and|or|subst)|heredocd?|(?:err)?pipe|for(?:each)?|while|until|repeat"
+    r"|select|if|then|elif(?:-then)?|else|case|function|subsh|cursh|array|cond|math(?:subst)?"
+    r"|braceparam) ?)*>"
+)
 
 Reader = int | None
 """The process group that takes keys as they come, or None while the terminal holds them."""
@@ -45,6 +51,25 @@ class HalfTyped:
     def forget(self) -> None:
         self._empty_lines.clear()
         self._characters = 0
+
+
+class ContinuedCommand:
+    """A person has pressed Enter in a shell, which waits for the rest of their command."""
+
+    def __init__(self, cursor_line: Callable[[], str]) -> None:
+        self._cursor_line = cursor_line
+        self._first_prompt: str | None = None  # at which they began to type
+
+    def note_keys(self) -> None:
+        if self._first_prompt is None:
+            self._first_prompt = self._cursor_line()
+
+    def awaits_more(self) -> bool:
+        line = self._cursor_line()
+        return self._first_prompt not in (None, line) and bool(_CONTINUATION.fullmatch(line))
+
+    def forget(self) -> None:
+        self._first_prompt = None
 
 
 def would_join() -> Problem:

@@ -72,6 +72,9 @@ class Pty:
             else:
                 raise not_reading()
 
+    def fileno(self) -> int:
+        return self._fd
+
     def resize(self, cols: int, rows: int) -> None:
         with self._lock:
             if self._exit_code is None:

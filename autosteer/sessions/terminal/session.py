@@ -7,7 +7,7 @@ from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.runs import Launch
 from autosteer.sessions.session import Env, Session
-from autosteer.sessions.terminal.half_typed import HalfTyped, would_join
+from autosteer.sessions.terminal.half_typed import ContinuedCommand, HalfTyped, would_join
 from autosteer.sessions.terminal.pty import CTRL_C, Pty
 from autosteer.sessions.terminal.terminal import Terminal
 from autosteer.system.environment import user_shell
@@ -56,6 +56,9 @@ class TerminalSession(Session[Pty]):
     def _spawn(self, launch: Launch) -> Pty:
         return self.terminal.spawn(launch)
 
+    def _terminal_files(self) -> list[int]:
+        return [self._child.fileno()] if self._child else []
+
     def _show(self, text: str) -> None:
         self.terminal.show(text)
 
@@ -67,7 +70,14 @@ class ShellSession(TerminalSession):
         super().__init__(record, context)
         self._runs_command = record.name.startswith(RUN_TAB)
         self._half_typed = HalfTyped(self.terminal.cursor_line)
-        self.terminal.on_keys = lambda keys: self._half_typed.note(keys, self.terminal.reader())
+        self._continued = ContinuedCommand(self.terminal.cursor_line)
+        self.terminal.on_keys = self._on_keys
+
+    def _on_keys(self, keys: bytes) -> None:
+        reader = self.terminal.reader()
+        self._half_typed.note(keys, reader)
+        if reader in (None, self._pid):
+            self._continued.note_keys()
 
     def _wake(self, env: Env) -> None:
         # Only a shell keeps them: in an agent, an early Enter would answer its first dialog.
@@ -90,14 +100,19 @@ class ShellSession(TerminalSession):
 
     def _ended(self) -> None:
         self._half_typed.forget()
+        self._continued.forget()
         self._update(state="error" if self._state == "error" else "exited")
 
     def _send(self, text: str, env: Env) -> None:
-        if self._half_typed.remains(self.terminal.reader()):
+        reader = self.terminal.reader()
+        continues = reader in (None, self._pid) and self._continued.awaits_more()
+        if continues or self._half_typed.remains(reader):
             raise would_join()
+        self._continued.forget()
         self._wake(env)
         self.terminal.paste(text, then=ENTER)
 
     def _interrupt(self) -> None:
         self._half_typed.forget()
+        self._continued.forget()
         self.terminal.write(CTRL_C)

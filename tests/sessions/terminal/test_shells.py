@@ -1,5 +1,7 @@
 """A shell's tab behaves as a terminal's window does."""
 
+import shutil
+
 import psutil
 import pytest
 
@@ -69,3 +71,32 @@ def test_a_line_that_is_sent_is_not_joined_to_one_half_typed(app):
         until_shown(app, id, "half done0")
         app.call("session.send", id=id, text="echo sent$?")
         until_shown(app, id, "\nsent0")
+
+
+@pytest.mark.parametrize("shell", [*filter(None, map(shutil.which, ["bash", "zsh", "dash"]))])
+@pytest.mark.parametrize("begun", [b"echo half \\", b'echo "half'])
+def test_a_line_that_is_sent_does_not_continue_a_persons_command(app, shell, begun):
+    app.env["SHELL"] = shell
+    (app.user_home / ".zshrc").touch()
+    id = app.chat("echo ready$?", shell=True)
+    until_shown(app, id, "ready0")
+    with keyboard(app, id) as keys:
+        keys.send(begun + b"\r")
+        until(lambda: app.call("session.read", id=id).rstrip().endswith(">"))
+        assert "half typed" in app.cli("session", "send", id, "make", code=1).stderr
+    app.call("session.interrupt", id=id)
+    until(lambda: not app.call("session.read", id=id).rstrip().endswith((">", "^C")))
+    for line in ("for word in sent; do", "echo $word$((1 + 1))", "done"):
+        app.call("session.send", id=id, text=line)
+    until_shown(app, id, "sent2")
+
+
+def test_a_prompt_that_only_looks_like_a_continuation_takes_a_line(app):
+    (app.user_home / ".bash_profile").write_text("PS1='> '")
+    id = app.chat("echo ready$?", shell=True)
+    until(lambda: app.call("session.read", id=id).rstrip().endswith("ready0\n>"))
+    with keyboard(app, id) as keys:
+        keys.send(b"echo typed$?\r")
+        until(lambda: app.call("session.read", id=id).rstrip().endswith("typed0\n>"))
+    app.call("session.send", id=id, text="echo sent$?")
+    until_shown(app, id, "sent0")
