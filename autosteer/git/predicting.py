@@ -1,6 +1,6 @@
 """What a merge would do, found out without touching a file, an index or a ref."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +40,15 @@ class Footprint:
         )
         return not all(ours.isdisjoint(theirs) for ours, theirs in pairs)
 
+    def concerns(self, path: str) -> bool:
+        """Whether what the other side has at this path can matter to a merge with this one."""
+        if path in self.files or path in self.folders:
+            return True
+        while path := path.rpartition("/")[0]:
+            if path in self.files or path in self.emptied:
+                return True
+        return False
+
 
 def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
     """A git that reads the repository's objects, but writes new ones to `folder`."""
@@ -50,14 +59,19 @@ def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
     return git.with_variables(GIT_OBJECT_DIRECTORY=str(folder))
 
 
-def as_if_committed(git: Git, index: Path, head: str) -> str:
-    """A commit on top of `head` with all uncommitted work."""
+def as_if_committed(git: Git, index: Path, head: str, matters: Callable[[str], bool]) -> str:
+    """A commit on top of `head` with all deletions, and the uncommitted files that matter."""
     git = git.with_variables(**NOBODY).with_config({"core.safecrlf": "false"})
     with scratch_index(git, copy_of=index) as copy:
         dirty = copy.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-        paths = {p for p in dirty if not p.endswith("/") and not _is_huge(git.folder / p)}
+        wanted = (path for path in dirty if not path.endswith("/") and matters(path))
+        paths = {path for path in wanted if not _is_huge(git.folder / path)}
         # Deleted files go first, to make room for a folder of the same name.
-        gone = {p for p in paths if _is_gone(git.folder, p)}
+        gone = {
+            p
+            for p in {*paths, *copy.paths("ls-files", "-z", "--deleted")}
+            if _is_gone(git.folder, p)
+        }
         for some, options in ((gone, ["--force-remove"]), (paths - gone, ["--add", "--remove"])):
             if some:
                 names = terminated(some)

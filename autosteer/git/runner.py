@@ -53,6 +53,8 @@ RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 FILE_CHANGED = re.compile(
     rf"signal {signal.SIGBUS:d}\.|short read|(stat '.*'|open\(.*\)): No such file"
 )
+# Another git holds the index, or is halfway through adding a worktree.
+BUSY = re.compile(r"index\.lock': File exists|failed to read .*/commondir")
 READS_FILES = frozenset({"diff-files", "diff-index", "hash-object", "ls-files"})
 INDEXES_FILES = frozenset({"add", "update-index", "write-tree"})
 SECRET_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
@@ -252,7 +254,7 @@ def _patiently(args: tuple[str, ...], command: Callable[[], Result]) -> Result:
         try:
             return command()
         except GitError as error:
-            locked = "index.lock': File exists" in error.message
+            locked = BUSY.search(error.message)
             if not (locked or (repeatable and FILE_CHANGED.search(error.message))):
                 raise
         time.sleep(pause)

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.ignored import ignored_entries, included_files, is_env_file
+from autosteer.git.lines import one_per_line
 from autosteer.git.runner import Git, GitError, git_version, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.spelling import is_among, misspelt
@@ -56,13 +57,6 @@ class Snapshot(NamedTuple):
     @property
     def uncovered(self) -> set[str]:
         return {*self.ignored, *self.too_large, *self.unreadable}
-
-    def to_json(self) -> str:
-        return json.dumps(self)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Snapshot":
-        return cls(*json.loads(text))
 
 
 class Store:
@@ -164,6 +158,11 @@ class Store:
     def size(self) -> int:
         counts = dict(line.split(": ") for line in self.git.text("count-objects", "-v").split("\n"))
         return (int(counts["size"]) + int(counts["size-pack"])) * 1024
+
+    def size_of(self, trees: Collection[str]) -> int:
+        """What these alone take on disk."""
+        options = ("--objects", "--disk-usage", "--ignore-missing", "--stdin")
+        return int(self.git.text("rev-list", *options, stdin=one_per_line(trees))) if trees else 0
 
     def _write(self, git: Git, files: Mapping[str, os.stat_result]) -> Snapshot:
         # Packing compresses a file even if it is here already, as most are after the first time.

@@ -21,6 +21,7 @@ from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.open_turns import OpenTurns, changed_since
+from autosteer.worktrees.pruning import prune
 from autosteer.worktrees.restaging import plan_restaging
 from autosteer.worktrees.reverting import chmodded, plan_reversal
 from autosteer.worktrees.steps import Step, Steps, StoredStep
@@ -29,7 +30,6 @@ from autosteer.worktrees.undo_plan import Preview, Reach, UndoPlan, shown
 
 log = logging.getLogger(__name__)
 
-MAX_STORE_BYTES = 2_000_000_000
 PRUNE_EVERY_SECONDS = 3600
 PRUNE_DELAY_SECONDS = 45
 LABEL_CHARACTERS = 80
@@ -41,6 +41,7 @@ class Checkpoints:
     def __init__(self, context: Context) -> None:
         self.steps = Steps(context.database)
         self._registry = context.registry
+        self._records = context.records
         self._projects = context.projects
         self._catalog = context.catalog
         self._scheduler = context.scheduler
@@ -185,9 +186,7 @@ class Checkpoints:
                     self.steps.update(step, self.steps.get(step.id).before, files=0)
 
     def prune(self, project_id: str) -> None:
-        """Forget old steps for good, and free their space."""
-        store = self.store(project_id)
-        store.keep_only(*self.steps.prune(project_id, halve=store.size() > MAX_STORE_BYTES))
+        prune(self.store(project_id), self.steps, self._records, project_id)
         drop_pins(self._registry.git(project_id), self.steps.ids)
 
     def _carry_out(self, plan: UndoPlan, step: Step) -> None:

@@ -32,8 +32,9 @@ Result = TypeVar("Result")
 
 # An agent writes files in bursts, and one look after each is enough.
 DELAY_SECONDS = 0.4
-# After this many results, the objects made for them are thrown away.
+# After this many results, or this many bytes, the objects made for them are thrown away.
 MAX_REMEMBERED = 2000
+MAX_OBJECT_BYTES = 32_000_000
 LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "bun.lockb")
 LOCK_ENDINGS = (".lock", ".lockfile", ".lock.json", ".lock.hcl", "Package.resolved")
 
@@ -105,7 +106,7 @@ class Radar:
     def _sweep(self, project_id: str, afresh: bool) -> None:
         watch, catalog = self._watch(project_id), self._context.catalog
         objects = catalog.scratch / "radar" / project_id
-        if afresh or not 0 < len(watch.known) < MAX_REMEMBERED:
+        if afresh or not 0 < len(watch.known) < MAX_REMEMBERED or _size(objects) > MAX_OBJECT_BYTES:
             watch.known.clear()
             shutil.rmtree(objects, ignore_errors=True)
         sweep = _Sweep(self._context, project_id, objects, watch.known)
@@ -143,7 +144,7 @@ class Radar:
         # The main checkout comes second, so that the warning is on the task's row.
         for one, other in combinations(sorted(active, key=lambda e: e.view().is_main), 2):
             if footprints[one.record.id].meets(footprints[other.record.id]):
-                note(one, other.name, other, sweep.between(one, other))
+                note(one, other.name, other, sweep.between(one, other, footprints))
         watch.collisions = list(collisions.values())
         for entry in entries:
             catalog.annotate(entry.record.id, conflicts=found[entry.record.id])
@@ -179,16 +180,17 @@ class _Sweep:
         side = self._once(("parent", base, tip), parents_side)
         if not side or not side.meets(footprint):
             return []
-        return self._merge(entry, self._commit(entry), tip, moved.forced_base)
+        return self._merge(entry, self._commit(entry, side), tip, moved.forced_base)
 
-    def between(self, one: Entry, other: Entry) -> list[str]:
+    def between(self, one: Entry, other: Entry, footprints: dict[str, Footprint]) -> list[str]:
         both = filter(None, map(self.divergence, (one, other)))
         squashes = tuple(dict.fromkeys(squash for moved in both for squash in moved.squashes))
         ours, theirs, base = one.position.head, other.position.head, None
         if squashes and ours and theirs:
             find = partial(Lineage(self._git(one), squashes).base, ours, theirs)
             base = self._once(("base", ours, theirs, squashes), find)
-        return self._merge(one, self._commit(one), self._commit(other), base)
+        first = self._commit(one, footprints[other.record.id])
+        return self._merge(one, first, self._commit(other, footprints[one.record.id]), base)
 
     def divergence(self, entry: Entry) -> Divergence | None:
         def compare() -> Divergence:
@@ -207,16 +209,23 @@ class _Sweep:
 
         return self._once(("merge", ours, theirs, base), merge) or []
 
-    def _commit(self, entry: Entry) -> str | None:
+    def _commit(self, entry: Entry, other_side: Footprint) -> str | None:
+        """Only what the other side may clash with is stored, so a growing log costs nothing."""
+        renamed = {change.path for change in entry.changes if change.old_path}
+
+        def matters(path: str) -> bool:
+            return path in renamed or other_side.concerns(path)
+
         def commit() -> str | None:
             git, checkout = self._git(entry), entry.position.checkout
             if not checkout or not checkout.head:
                 return None
             with self._catalog.quick_reader(entry) as quick:
                 index = Path(quick.variables.get("GIT_INDEX_FILE", checkout.git_dir / "index"))
-                return predicting.as_if_committed(git, index, checkout.head)
+                return predicting.as_if_committed(git, index, checkout.head, matters)
 
-        return self._once(("commit", entry.record.id, entry.revision), commit)
+        shared = frozenset(change.path for change in entry.changes if matters(change.path))
+        return self._once(("commit", entry.record.id, entry.revision, shared), commit)
 
     def _git(self, entry: Entry) -> Git:
         if entry.record.id not in self._gits:
@@ -234,6 +243,10 @@ class _Sweep:
                 return None
         result: Result = self._known[key]
         return result
+
+
+def _size(objects: Path) -> int:
+    return sum(file.stat().st_size for file in objects.glob("??/*"))
 
 
 def is_lock_file(path: str) -> bool:

@@ -11,9 +11,11 @@ from autosteer.git.standing import Standing
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model, new_id
+from autosteer.worktrees.snapshot_rows import drop_unused_parts, load_snapshot, store_snapshot
 
 KEPT_STEPS = 200
 KEPT_DAYS = 30
+OF_PROJECT = "worktree_id IN (SELECT id FROM worktrees WHERE project_id = ?)"
 
 
 class Step(Model):
@@ -60,17 +62,20 @@ class Steps:
         self._database = database
 
     def add(self, step: Step, before: Snapshot) -> None:
-        self._database.execute(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)",
-            (step.id, step.worktree_id, step.created_at, step.model_dump_json(), before.to_json()),
-        )
+        with self._database.write() as connection:
+            row = (step.id, step.worktree_id, step.created_at, step.model_dump_json())
+            connection.execute(
+                "INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)",
+                (*row, store_snapshot(connection, before)),
+            )
 
     def update(self, step: Step, after: Snapshot | None = None, **fields: object) -> Step:
         step = step.model_copy(update=fields)
-        self._database.execute(
-            "UPDATE steps SET step = ?, after = coalesce(?, after) WHERE id = ?",
-            (step.model_dump_json(), after and after.to_json(), step.id),
-        )
+        with self._database.write() as connection:
+            connection.execute(
+                "UPDATE steps SET step = ?, after = coalesce(?, after) WHERE id = ?",
+                (step.model_dump_json(), after and store_snapshot(connection, after), step.id),
+            )
         return step
 
     def record_git(self, step_id: str, side: Literal["before", "after"], at: Standing) -> None:
@@ -92,8 +97,8 @@ class Steps:
         step, before, after, *sides = rows[0]
         return StoredStep(
             Step.model_validate_json(step),
-            Snapshot.from_json(before),
-            Snapshot.from_json(after) if after else None,
+            load_snapshot(self._database, before),
+            load_snapshot(self._database, after) if after else None,
             *(Standing.from_json(side) if side else None for side in sides),
         )
 
@@ -123,27 +128,24 @@ class Steps:
     def unfinished(self) -> list[str]:
         return [row[0] for row in self._database.read("SELECT id FROM steps WHERE after IS NULL")]
 
-    def prune(self, project_id: str, halve: bool) -> tuple[set[str], set[str]]:
-        """Forget the oldest. Returns the trees still needed, and the worktrees that have any."""
-        own = "worktree_id IN (SELECT id FROM worktrees WHERE project_id = :project)"
-        values = {
-            "project": project_id,
-            "oldest": time.time() - KEPT_DAYS * 86_400,
-            "kept": KEPT_STEPS,
-            "halve": halve,
-        }
+    def forget_old(self, project_id: str) -> None:
         self._database.execute(
             f"""DELETE FROM steps WHERE rowid IN (
                 SELECT row FROM (
                     SELECT rowid AS row, created_at,
-                        row_number() OVER newest_first AS place,
-                        count(*) OVER (PARTITION BY worktree_id) AS total
-                    FROM steps WHERE {own}
-                    WINDOW newest_first AS (PARTITION BY worktree_id ORDER BY rowid DESC)
-                ) WHERE created_at < :oldest OR place > :kept OR (:halve AND place > total / 2 + 1)
+                        row_number() OVER (PARTITION BY worktree_id ORDER BY rowid DESC) AS place
+                    FROM steps WHERE {OF_PROJECT}
+                ) WHERE created_at < ? OR place > ?
             )""",
-            values,
+            (project_id, time.time() - KEPT_DAYS * 86_400, KEPT_STEPS),
         )
-        trees = "json_extract(before, '$[0]'), json_extract(after, '$[0]')"
-        rows = self._database.read(f"SELECT worktree_id, {trees} FROM steps WHERE {own}", values)
-        return {tree for row in rows for tree in row[1:] if tree}, {row[0] for row in rows}
+        drop_unused_parts(self._database)
+
+    def trees(self, project_id: str) -> dict[str, set[str]]:
+        """Those that its steps need, for each worktree that has any."""
+        both = "json_extract(before, '$[0]'), json_extract(after, '$[0]')"
+        sql = f"SELECT worktree_id, {both} FROM steps WHERE {OF_PROJECT}"
+        trees: dict[str, set[str]] = {}
+        for worktree_id, *sides in self._database.read(sql, (project_id,)):
+            trees.setdefault(worktree_id, set()).update(filter(None, sides))
+        return trees
