@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autosteer.git import staging
 from autosteer.git.changes import Change
-from autosteer.git.history import resolve
+from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Cancellable, Git, literal, printable, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import differences
@@ -29,24 +29,28 @@ def require_resolved(git: Git) -> None:
 
 @contextmanager
 def staged_for_commit(git: Git, changes: Sequence[Change]) -> Iterator[None]:
-    """Stage these. Unless a commit is made inside, the index goes back to how it was."""
+    """Stage these. On a failure, those that no commit has taken go back to how they were."""
     if nested := [change.path for change in changes if change.path.endswith("/")]:
         raise Problem(
             f"{_named(nested)} is a repository of its own, whose files a commit would leave out.",
             "Ignore it, or add it with `git submodule add`.",
         )
-    head = resolve(git, "HEAD")
+    head = _head(git)
     before = staging.read_entries(git, [path for change in changes for path in change.paths])
     intended = before.keys() & git.paths("diff-files", "-z", "--name-only", "--diff-filter=A")
     try:
         staging.stage(git.within(STAGING_SECONDS), changes)
         yield
     except Exception:
-        if resolve(git, "HEAD") == head:  # Else it was stopped only after the commit.
-            staging.write_entries(git, {p: () if p in intended else before[p] for p in before})
-            if intended:
-                options = ("--intent-to-add", "--force", *staging.FROM_STDIN)
-                git.run("add", *options, stdin=terminated(literal(intended)), ok=(0, 128))
+        # It may have been stopped only after the commit, or an agent may have made one.
+        left = before.keys() - differences(git, head, _head(git))
+        now, intended = staging.read_entries(git, left), intended & left
+        wanted = {path: () if path in intended else before[path] for path in left}
+        # Writing an entry drops its flags, such as that of a sparse checkout.
+        staging.write_entries(git, {p: wanted[p] for p in wanted if wanted[p] != now[p]})
+        if intended:
+            options = ("--intent-to-add", "--force", *staging.FROM_STDIN)
+            git.run("add", *options, stdin=terminated(literal(intended)), ok=(0, 128))
         raise
 
 
@@ -54,26 +58,28 @@ def staged_for_commit(git: Git, changes: Sequence[Change]) -> Iterator[None]:
 def index_of_only(git: Git, paths: Collection[str], operation: str | None) -> Iterator[Git]:
     """A git with a copy of the index that nobody else writes, and only these paths staged."""
     index = git.text("rev-parse", "--path-format=absolute", "--git-path", "index")
-    head = resolve(git, "HEAD")
+    head = _head(git)
     with scratch_index(git, copy_of=Path(index)) as own:
         others = sorted(staging.staged_paths(own).difference(paths))
         if others and operation:  # The commit would silently revert what the other side brought.
             raise Problem(
                 f"The {operation} under way has staged files that were not listed: "
                 f"{_named(others)}. Nothing was committed.",
-                "Look at the list again. If they are not in it, `git status` shows them.",
+                "Look at the list again first.",
                 "stale",
             )
         staging.unstage(own, others)
         tree = own.text("write-tree")
-        if resolve(git, "HEAD") != head:
+        if _head(git) != head:
             raise Problem("Another commit was made just now.", "Look at the list again.", "stale")
         try:
             yield own
         finally:
-            if (now := resolve(git, "HEAD")) and now != head:
-                # What a hook formatted and staged has reached only the copy.
-                staging.unstage(git, differences(git, tree, now))
+            if (now := _head(git)) != head:
+                # What a hook formatted and staged has reached only the copy. Where the copy
+                # differs from the new commit, that commit is someone else's.
+                hooked = differences(git, tree, now).keys() - staging.staged_paths(own)
+                staging.unstage(git, hooked)
 
 
 def commit(git: Git, message: str, job: Cancellable, report: Callable[[str], object]) -> None:
@@ -81,6 +87,10 @@ def commit(git: Git, message: str, job: Cancellable, report: Callable[[str], obj
         file.write(message)
         file.flush()
         git.work("commit", "--cleanup=whitespace", f"--file={file.name}", job=job, report=report)
+
+
+def _head(git: Git) -> str:
+    return resolve(git, "HEAD") or empty_tree(git)
 
 
 def _named(paths: Sequence[str]) -> str:

@@ -18,8 +18,8 @@ def staged_paths(git: Git) -> set[str]:
 
 
 def staged_changes(git: Git) -> dict[str, Change]:
-    """By path. A rename is there under both of its paths."""
-    changes = parse_changes(_compare_index(git, "--raw", "--numstat", *OPTIONS))
+    """By path. A rename is there under both of its paths, and a conflict is not staged yet."""
+    changes = parse_changes(_compare_index(git, "--raw", "--numstat", "--diff-filter=u", *OPTIONS))
     return {path: change for change in changes for path in change.paths}
 
 
@@ -38,12 +38,15 @@ def stage(git: Git, changes: Sequence[Change]) -> None:
     gone = [c.old_path or c.path for c in changes if c.status in ("deleted", "renamed")]
     if gone:
         git.run("update-index", "--force-remove", "-z", "--stdin", stdin=terminated(gone))
-    stage_paths(git, [change.path for change in changes if change.status != "deleted"])
+    present = [change.path for change in changes if change.status != "deleted"]
+    # Else git would remove those that a sparse checkout leaves out of the folder.
+    stage_paths(git, present, "--ignore-skip-worktree-entries")
 
 
-def stage_paths(git: Git, paths: Sequence[str]) -> None:
+def stage_paths(git: Git, paths: Sequence[str], *options: str) -> None:
     names = terminated(path.rstrip("/") for path in paths)
-    git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
+    options = ("--add", "--remove", "--replace", *options)
+    git.run("update-index", *options, "-z", "--stdin", stdin=names)
 
 
 def unstage(git: Git, paths: Collection[str]) -> None:

@@ -35,6 +35,7 @@ from autosteer.worktrees.uncommitted import (
     describe,
     require_as_shown,
     to_commit,
+    with_index_only,
 )
 
 Scope = Literal["parent", "uncommitted"]
@@ -144,7 +145,7 @@ class Review:
 
     def uncommitted(self, worktree_id: str) -> list[Uncommitted]:
         entry = self._catalog.current(worktree_id)
-        changes = self._uncommitted(entry)
+        changes = self._committable(entry)
         with self._catalog.quick_reader(entry) as git:
             return describe(git, changes)
 
@@ -153,7 +154,7 @@ class Review:
     ) -> None:
         entry = self._catalog.current(worktree_id)
         git, wanted = self._catalog.writer(entry, env), set(paths)
-        changes = [c for c in self._uncommitted(entry) if printable(c.path) in wanted]
+        changes = [c for c in self._committable(entry) if printable(c.path) in wanted]
         if staged:
             staging.stage(git, changes)
         else:
@@ -180,12 +181,11 @@ class Review:
         def work(job: JobControl) -> None:
             job.update(worktree_id=worktree_id)
             committing.require_resolved(git)
-            changes = to_commit(git, self._uncommitted(entry), everything, shown)
+            changes = to_commit(git, self._committable(entry), everything, shown)
             paths = {path for change in changes for path in change.paths}
-            operation = entry.position.checkout.operation if entry.position.checkout else None
             with (
                 committing.staged_for_commit(git, changes if everything else []),
-                committing.index_of_only(git, paths, operation) as own,
+                committing.index_of_only(git, paths, _operation(entry)) as own,
             ):
                 # Checked last, when nothing that is written can get in any more.
                 require_as_shown(own, changes, everything, shown or [])
@@ -213,6 +213,13 @@ class Review:
         with self._catalog.quick_reader(entry) as git:
             return list_changes(git, starting_point(git, entry.position, None), {})
 
+    def _committable(self, entry: Entry) -> list[Change]:
+        changes = self._uncommitted(entry)
+        if not _operation(entry):
+            return changes
+        with self._catalog.quick_reader(entry) as git:
+            return with_index_only(git, changes)
+
     def _to_show(self, worktree_id: str) -> Entry:
         """While files are watched, a branch that has just moved brings a new revision anyway."""
         entry = self._catalog.entry(worktree_id)
@@ -230,6 +237,10 @@ class Review:
         git = self._catalog.reader(entry)
         with compare_file(git, _base(git, entry, file.scope), paths) as patches:
             yield patches, git.folder
+
+
+def _operation(entry: Entry) -> str | None:
+    return entry.position.checkout.operation if entry.position.checkout else None
 
 
 def _base(git: Git, entry: Entry, scope: Scope) -> str:

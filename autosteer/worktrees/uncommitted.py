@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from autosteer.git import staging
-from autosteer.git.changes import Change
+from autosteer.git.changes import SUBMODULE_MODE, Change
+from autosteer.git.history import resolve
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -30,16 +31,25 @@ class Shown(Model):
     """Its `stamp`, or for a commit of what is staged its `staged_stamp`."""
 
 
+def with_index_only(git: Git, changes: Sequence[Change]) -> list[Change]:
+    """With those that only the index has. The commit that ends a merge cannot leave them out."""
+    unlisted = staging.staged_paths(git).difference(*(change.paths for change in changes))
+    others = (Change(path, "modified", 0, 0) for path in unlisted)
+    return sorted([*changes, *others], key=lambda change: change.path)
+
+
 def describe(git: Git, changes: Sequence[Change]) -> list[Uncommitted]:
     staged = staging.staged_changes(git)
     unstaged = staging.unstaged_paths(git) if staged else set()
 
     def row(change: Change) -> Uncommitted:
-        file = dict(file_change(change, git.folder), staged_stamp=_staged_stamp(change, staged))
+        file = dict(_file(git, change), staged_stamp=_staged_stamp(change, staged))
         parts = {staged[path] for path in change.paths if path in staged}
         if not parts:
             return Uncommitted(**file, staged="no")
-        if staged.keys() >= {*change.paths} and change.path not in unstaged:
+        is_whole = staged.keys() >= {*change.paths} and change.path not in unstaged
+        # After `git rm --cached`, the folder has a file that the commit would delete.
+        if is_whole and (staged[change.path].status == "deleted") == (change.status == "deleted"):
             return Uncommitted(**file, staged="yes")
         file["added"] = sum(part.added for part in parts)
         file["deleted"] = sum(part.deleted for part in parts)
@@ -66,7 +76,7 @@ def require_as_shown(
     staged = {} if everything else staging.staged_changes(git)
     now = set()
     for change in changes:
-        file = file_change(change, git.folder)
+        file = _file(git, change)
         stamp = file.stamp if everything else _staged_stamp(change, staged)
         now.add((file.path, file.old_path, stamp))
     if stale := [row.path for row in shown if (row.path, row.old_path, row.stamp) not in now]:
@@ -76,6 +86,14 @@ def require_as_shown(
             "Look at the list again first.",
             "stale",
         )
+
+
+def _file(git: Git, change: Change) -> FileChange:
+    """A submodule is stamped with its commit, of which its folder's time says nothing."""
+    file, folder = file_change(change, git.folder), git.folder / change.path
+    if change.new_mode == SUBMODULE_MODE and (folder / ".git").exists():
+        return file.model_copy(update={"stamp": resolve(git.at(folder), "HEAD") or ""})
+    return file
 
 
 def _staged_stamp(change: Change, staged: Mapping[str, Change]) -> str:

@@ -1,5 +1,7 @@
 """A commit holds what was listed, and undoing a discard gives the index back only what it took."""
 
+from contextlib import suppress
+
 import pytest
 
 from autosteer.system.errors import Problem
@@ -186,3 +188,78 @@ def test_discarded_lines_leave_the_index_of_a_partly_staged_file(task):
     assert task.versions() == (text(line20="good"), text(line20="good", line39="loose"))
     task.undo(step)
     assert task.versions() == before
+
+
+def merge_main(task):
+    with suppress(AssertionError):  # It stops at a conflict.
+        task.git("merge", "--no-commit", "--no-ff", "main")
+
+
+def test_a_file_outside_a_sparse_checkout_is_committed_as_it_is_listed(task):
+    task.git("sparse-checkout", "set", "inside")
+    commit(task.repo, {"outside/theirs": "theirs\n"})
+    merge_main(task)
+    task.hook("exit 1")
+    with pytest.raises(Problem):
+        task.commit(task.listed(), everything=True)
+    assert task.git("status", "--short") == "A  outside/theirs"
+    task.hook("true")
+    task.commit(task.listed(), everything=True)
+    assert task.git("show", "HEAD:outside/theirs") == "theirs"
+
+
+@pytest.mark.parametrize("everything", [True, False])
+def test_what_is_staged_stays_when_an_agent_commits_during_a_hook(task, everything):
+    task.stage({"f": text(line3="only in the index")})
+    write(task.path, {"f": text(line3="loose")})
+    before = task.versions()
+    task.hook("unset GIT_INDEX_FILE; echo 1 > new; git add new; git commit -qn -m Agent new")
+    with pytest.raises(Problem):
+        task.commit(task.listed(), everything=everything)
+    assert (task.versions(), task.git("status", "--short")) == (before, "MM f")
+
+
+def test_a_file_that_the_commit_would_delete_is_listed_as_deleted(task):
+    task.git("rm", "-q", "--cached", "gone")
+    write(task.path, {"gone": "edited\n"})
+    [file] = task.listed()
+    assert (file.status, file.added, file.deleted) == ("deleted", 0, 1)
+    assert task.commit([file], everything=False) == ["D", "gone"]
+
+
+@pytest.mark.parametrize("resolution", ["ours", "both"])
+def test_a_conflict_is_listed_as_not_staged_and_is_resolved_by_staging_it(task, resolution):
+    commit(task.path, {"f": text(line3="ours")})
+    commit(task.repo, {"f": text(line3="theirs"), "theirs": "1\n"})
+    merge_main(task)
+    write(task.path, {"f": text(line3=resolution)})
+    assert {file.path: file.staged for file in task.listed()} == {"f": "no", "theirs": "yes"}
+    task.review.stage(task.id, ["f"], True, task.bench.env)
+    task.commit(task.listed(), everything=False)
+    assert task.git("show", "HEAD:f") + "\n" == text(line3=resolution)
+    assert task.git("rev-parse", "HEAD^2") == task.git("rev-parse", "main")
+
+
+@pytest.mark.parametrize("everything", [True, False])
+def test_a_merge_can_be_concluded_after_a_file_that_it_brought_was_deleted(task, everything):
+    commit(task.repo, {"kept": "1\n", "unwanted": "2\n"})
+    merge_main(task)
+    (task.path / "unwanted").unlink()
+    assert {file.path: file.staged for file in task.listed()} == {
+        "kept": "yes",
+        "unwanted": "partly",
+    }
+    task.commit(task.listed(), everything=everything)
+    committed = task.git("diff", "--name-only", "HEAD^", "HEAD").split()
+    assert committed == (["kept"] if everything else ["kept", "unwanted"])
+
+
+def test_a_submodule_that_moved_after_it_was_shown_is_refused(task):
+    task.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", task.repo, "module")
+    task.commit(everything=True)
+    commit(task.path / "module", {"f": "seen\n"})
+    shown = task.listed()
+    commit(task.path / "module", {"f": "unseen\n"})
+    with pytest.raises(Problem, match="module has changed since it was listed"):
+        task.commit(shown, everything=True)
+    assert task.commit(task.listed(), everything=True) == ["M", "module"]
