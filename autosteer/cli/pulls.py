@@ -7,6 +7,8 @@ import click
 from autosteer.cli.base import Cli, command, table, yes_option
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
 
+SHOWN = ("path", "old_path", "stamp")
+
 
 @command()
 @branch_argument
@@ -24,6 +26,9 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
     """Push a worktree's branch, and open a pull request through `gh`."""
     found = cli.worktree(branch)
     if not (status or method):
+        if not yes:  # An agent may write more while the question waits.
+            files = cli.call("worktree.uncommitted", worktree_id=found["id"])
+            options["shown"] = [{key: file[key] for key in SHOWN} for file in files]
         pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
         return cli.show(pull, pull["url"])
     pull = cli.call("pull.read", worktree_id=found["id"])

@@ -1,9 +1,10 @@
 """Pull requests, through the real `gh`."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
+from ptyprocess import PtyProcess
 
 from autosteer.system.errors import Problem
 from tests.support.github import HOST, MockGitHub, check_run, commit_status, thread
@@ -117,6 +118,23 @@ def test_a_push_commits_only_what_was_shown_and_names_the_commit_if_it_fails(app
         app.call("pull.open", **which, confirmed=True, shown=shown)
     assert git(path, "rev-parse", "--short=7", "HEAD") in failure.value.hint
     assert git(path, "status", "--short") == "?? unseen"
+
+
+def test_the_command_commits_only_the_files_that_its_question_named(app, github, path):
+    write(path, {"seen": "1"})
+    command = [*app.command, "worktree", "pr", "feat/x"]
+    with closing(PtyProcess.spawn(command, cwd=app.repo, env=app.env)) as terminal:
+        asked = b""
+        while b"Go ahead?" not in asked:
+            asked += terminal.read()
+        assert b"1 uncommitted file (seen)" in asked
+        write(path, {"unseen": "2"})
+        terminal.write(b"y\n")
+        with suppress(EOFError):
+            while terminal.read():
+                pass
+        assert terminal.wait() == 0
+    assert git(github.origin, "show", "--format=", "--name-only", "feat/x") == "seen"
 
 
 def test_a_second_pull_request_after_a_squash_brings_its_deletions(app, github, path):
