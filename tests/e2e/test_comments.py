@@ -147,3 +147,27 @@ def test_a_comment_that_is_typed_while_the_server_is_away_is_stored_later(app, p
     expect(screen.panel.locator(".note")).to_have_text("Typed offline")
     page.unroute("**/api/comment.save")
     until_stored(app, "Typed offline")
+
+
+def test_a_comment_that_is_refused_holds_up_no_other(page, screen):
+    def refuse_one(route):
+        if route.request.post_data_json["comment"]["spot"]["line"] != 1:
+            return route.continue_()
+        return route.fulfill(status=400, json={"error": {"message": "Not that one."}})
+
+    page.route("**/api/comment.save", refuse_one)
+    comment(screen, 1, "Refused\n")
+    comment(screen, 2, "Stored\n")
+    notes = screen.panel.locator(".note")
+    notes.last.hover()
+    screen.button("Delete comment", notes.last).click()
+    expect(notes).to_have_text(["Refused"])
+    screen.button("Send review to agent").click()
+    expect(screen.panel).to_contain_text("Not that one.")
+
+
+def test_a_discard_shows_while_a_box_is_open(app, screen):
+    comment(screen, 2, "Half a thought")
+    screen.button("Discard file").click()
+    expect(screen.panel).to_contain_text("No changes")
+    until_stored(app, "Half a thought")

@@ -126,6 +126,41 @@ def test_a_commit_holds_what_its_dialog_lists_while_an_agent_writes(app, page, o
     assert git(path, "show", "--format=", "--name-only") == "seen.txt"
 
 
+def test_a_typed_commit_message_is_kept_until_it_is_used(app, github, page, open_ui):
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    commit(path, {"a.txt": "1\n"})
+    write(path, {"later.txt": "2\n"})
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.run("Pull request")
+    screen.dialog.get_by_label("Commit message").fill("For later")
+    screen.dialog.get_by_role("checkbox", name="Commit 1 uncommitted").uncheck()
+    screen.button("Push and open").click()
+    expect(screen.dialog).to_contain_text("#1")
+    screen.dialog.get_by_role("checkbox", name="Commit 1 uncommitted").uncheck()
+    git(path, "commit", "--allow-empty", "-qm", "More")
+    screen.button("Push").click()
+    expect(screen.button("Push")).to_be_hidden()
+    expect(screen.button("Merge pull request")).to_be_enabled()
+    screen.dialog.get_by_role("checkbox", name="Commit 1 uncommitted").check()
+    expect(screen.dialog.get_by_label("Commit message")).to_have_value("For later")
+
+
+def test_a_merge_that_changes_no_file_can_be_concluded(app, page, open_ui):
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    commit(path, {"a.txt": "ours\n"})
+    theirs = commit(app.repo, {"a.txt": "theirs\n"})
+    git(path, "merge", "--no-commit", "--strategy-option=ours", "main")
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.button("Commit…").click()
+    expect(screen.dialog).to_contain_text("The merge changes no file")
+    screen.dialog.get_by_label("Message").fill("Keep ours")
+    screen.button("Commit all").click()
+    expect(screen.dialog).to_be_hidden()
+    assert git(path, "rev-parse", "HEAD^2") == theirs
+
+
 def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):
     commit(app.repo, {"package.json": "{}", ".gitignore": ".env\n"})
     write(app.repo, {".env": "KEY=1"})

@@ -51,10 +51,12 @@ const stampsOf = (files: Uncommitted[]) => files.map(({ path, stamp }) => path +
 export function CommitDialog({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
   const revision = useLive((live) => live.worktrees[worktree_id]?.revision);
+  const isMerging = useLive((live) => live.worktrees[worktree_id]?.operation === "merge");
   const listing = useQuery("worktree.uncommitted", { worktree_id });
   const latest = useQuery("worktree.uncommitted", { worktree_id }, revision).data;
   const files = listing.data ?? [];
   const isBehind = listing.data && latest && stampsOf(latest) !== stampsOf(files);
+  const canCommit = files.length > 0 || (isMerging && listing.data !== undefined);
   const [ticking, setTicking] = useState(0);
   const staged = files.filter((file) => file.staged !== "no");
   const subject = staged.map(({ path }) => path).join();
@@ -99,7 +101,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
           <span className="push" />
           <SubmitButtons
             pending={pending}
-            disabled={!files.length || !message.trim() || ticking > 0}
+            disabled={!canCommit || !message.trim() || ticking > 0}
             onCancel={close}
           >
             {staged.length ? `Commit ${plural(staged.length, "staged file")}` : "Commit all"}
@@ -114,7 +116,13 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
         onChange={(event) => setMessage(event.target.value)}
       />
       {!listing.data && !listing.problem && <Loading />}
-      {listing.data?.length === 0 && !isBehind && <p className="muted">Everything is committed.</p>}
+      {listing.data?.length === 0 && !isBehind && (
+        <p className="muted">
+          {isMerging
+            ? "The merge changes no file. A commit concludes it."
+            : "Everything is committed."}
+        </p>
+      )}
       {files.length > 0 && (
         <div className="field">
           <span>Tick files to stage them, and commit only those</span>

@@ -69,6 +69,7 @@ export function FileDiffView({ worktree, comparison, file, split, editing }: Fil
   const remark = diff && remarks(diff);
   const discard = (lines: DiffLine[] | null, digest: string) => {
     const wanted = { ...input, digest, lines: lines && changedNumbers(lines) };
+    editing.setDraft(undefined); // An open box would keep the discarded lines on show.
     const work = inTrust(worktree, () => call("worktree.discard", wanted));
     attempt(work.then(offerUndo).finally(reload));
   };

@@ -30,7 +30,7 @@ export function SendReview({ worktree, editing }: { worktree: Worktree; editing:
   const ids = notes.map(({ id }) => id);
   const send = async () => {
     editing.setDraft(undefined);
-    await storeComments();
+    await storeComments(ids);
     const review = { worktree_id: worktree.id, ids, session_id: agent?.id };
     await showWhenListed(await inTrust(worktree, () => call("comment.send", review)));
   };

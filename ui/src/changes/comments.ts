@@ -30,30 +30,34 @@ async function store(writing: Writing) {
   }, true);
 }
 
-const storeAll = () => Promise.all(Object.values(useUnstored.getState()).map(store));
+function storeNow(ids?: string[]) {
+  const unstored = useUnstored.getState();
+  return Promise.all((ids ?? Object.keys(unstored)).flatMap((id) => unstored[id] ?? []).map(store));
+}
 
-/** Resolves once all that was typed is stored. */
-export function storeComments() {
-  storing = storing.then(storeAll, storeAll);
+/** Resolves once these, or all, are stored. One that the server refuses holds up no other. */
+export function storeComments(ids?: string[]) {
+  const next = () => storeNow(ids);
+  storing = storing.then(next, next);
   return storing;
 }
 
-function storeWhenPossible() {
+function storeWhenPossible(ids?: string[]) {
   const retry = (error: unknown) => {
     if (!failedWith(error, "offline")) throw error;
     clearTimeout(retrying);
-    retrying = window.setTimeout(storeWhenPossible, RETRY_MS);
+    retrying = window.setTimeout(() => storeWhenPossible(), RETRY_MS);
   };
-  attempt(storeComments().catch(retry));
+  attempt(storeComments(ids).catch(retry));
 }
 
 // The page would not outlast a wait for its turn.
-addEventListener("pagehide", () => attempt(storeAll()));
+addEventListener("pagehide", () => attempt(storeNow()));
 
 export function saveComment(writing: Writing) {
   const earlier = useUnstored.getState()[writing.comment.id];
   useUnstored.setState({ [writing.comment.id]: { ...earlier, ...writing } });
-  storeWhenPossible();
+  storeWhenPossible([writing.comment.id]);
 }
 
 /** With an Undo. `restored` are those that they were edits of. */
@@ -62,7 +66,7 @@ export async function deleteComments(
   restored: string[] = [],
   message = `Deleted ${plural(removed.length, "comment")}`,
 ) {
-  await storeComments();
+  await storeComments(removed);
   await call("comment.mark", { removed, restored });
   const undo = () => call("comment.mark", { removed: restored, restored: removed });
   showToast({ message, undo });

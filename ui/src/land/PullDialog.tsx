@@ -2,6 +2,7 @@ import { ExternalLink } from "lucide-react";
 import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
 import { openLink } from "../api/bridge";
+import type { Input } from "../api/commands";
 import { save, useSaved } from "../api/saved";
 import type { PullRequest, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
@@ -30,6 +31,17 @@ const STATES = {
 };
 const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" };
 
+async function push(
+  worktree: Worktree,
+  first: ReturnType<typeof useCommitFirst>,
+  details: Partial<Input<"pull.open">> = {},
+) {
+  const worktree_id = worktree.id;
+  const wanted = { worktree_id, ...details, ...first.input, shown: first.shownIn(worktree_id) };
+  await inTrust(worktree, () => call("pull.open", wanted));
+  if (first.worded) save(`draft:commit:${worktree_id}`, "");
+}
+
 function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
   const { data: draft, problem: refusal } = useQuery("pull.draft", { worktree_id });
@@ -39,12 +51,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const { pending, problem, submit } = useSubmit();
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
   const [title, body] = [typed.title ?? usual ?? "", typed.body ?? draft?.body ?? ""];
-  const open = async () => {
-    const shown = first.shownIn(worktree_id);
-    const wanted = { worktree_id, title, body, draft: asDraft, ...first.input, shown };
-    await inTrust(worktree, () => call("pull.open", wanted));
-    save(`draft:commit:${worktree_id}`, "");
-  };
+  const open = () => push(worktree, first, { title, body, draft: asDraft });
   return (
     <Dialog
       title="New pull request"
@@ -104,11 +111,6 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
   const commitsFirst = !first.input.leave_uncommitted;
   const hasNews = commitsFirst || (!!pull.head && pull.head !== worktree.head);
-  const push = async () => {
-    const wanted = { worktree_id, ...first.input, shown: first.shownIn(worktree_id) };
-    await inTrust(worktree, () => call("pull.open", wanted));
-    save(`draft:commit:${worktree_id}`, "");
-  };
   const merge = async () => {
     const { head, base, merge_queue: queue } = pull;
     const later = `GitHub will merge it into ${base} by itself, once its checks have passed.`;
@@ -135,7 +137,10 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           </Button>
           <span className="push" />
           {hasNews && (
-            <Button disabled={pending || !first.ready} onClick={() => submit(push)}>
+            <Button
+              disabled={pending || !first.ready}
+              onClick={() => submit(() => push(worktree, first))}
+            >
               {commitsFirst ? "Commit and push" : "Push"}
             </Button>
           )}
