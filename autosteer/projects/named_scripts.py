@@ -147,7 +147,8 @@ def _scripts_in(git: Git, words: set[str], run: set[str], starts: list[Path]) ->
     ignoring = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
     unlisted = candidates.keys() - {entry[2:] for entry in listed}
     ignored = git.paths(*ignoring, *literal, ok=NO_REPOSITORY) if unlisted else []
-    for name in candidates.keys() - set(ignored):
+    packages = {name for name in candidates.keys() - tracked if "node_modules" in Path(name).parts}
+    for name in candidates.keys() - set(ignored) - packages:
         file = top / name
         if _is_script(file, candidates[name], run, _has_shebang(file), name in tracked):
             yield Script(name, file)
