@@ -1,9 +1,10 @@
 """Comparing a working tree with a commit, untracked files included, without writing to either."""
 
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -48,7 +49,17 @@ LineCounts = dict[str, tuple[tuple[int, int], Change]]
 """Untracked files already counted, with the size and time that they had."""
 
 
-def list_changes(git: Git, base: str, counted: LineCounts) -> list[Change]:
+def list_changes(
+    git: Git, base: str, counted: LineCounts, edited: Collection[str] | None = None
+) -> list[Change]:
+    """`edited` names all the files that have changed since `counted` was last filled."""
+    if edited and len(counted) > MAX_RENAME_CANDIDATES + len(edited):
+        for path in edited:
+            counted.pop(path, None)
+        for path in _untracked(git, literal(edited)):
+            if count := _count(git.folder, path, counted):
+                counted[path] = count
+        return _in_order(_compare(git, base), counted)
     with ThreadPoolExecutor(1) as pool:  # Each walks the whole tree.
         listing = pool.submit(_untracked, git)
         changes, untracked = _compare(git, base), listing.result()
@@ -65,7 +76,11 @@ def list_changes(git: Git, base: str, counted: LineCounts) -> list[Change]:
     fresh = {path: count for path in untracked if (count := _count(git.folder, path, counted))}
     counted.clear()
     counted.update(fresh)
-    return sorted([*changes, *(change for _, change in fresh.values())], key=lambda c: c.path)
+    return _in_order(changes, counted)
+
+
+def _in_order(tracked: list[Change], counted: LineCounts) -> list[Change]:
+    return sorted([*map(itemgetter(1), counted.values()), *tracked], key=attrgetter("path"))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -193,6 +193,11 @@ class Catalog:
     def recount(self, entry: Entry) -> None:
         entry.counting.run(lambda: self._recount(entry))
 
+    def recount_edits(self, entry: Entry, paths: Collection[str]) -> None:
+        """Quicker, where these are all the files that have changed since it was counted."""
+        with entry.counting.lock:
+            self._recount(entry, None if entry.counts.error else paths)
+
     def touch(self, entry: Entry) -> None:
         """Its files have changed, though the counts may not show it."""
         with self._lock:
@@ -273,12 +278,14 @@ class Catalog:
         entry.index = entry.index or IndexCopy(self._index_copies / entry.record.id)
         return entry.index.use(git, checkout.git_dir) if checkout else git
 
-    def _recount(self, entry: Entry) -> None:
+    def _recount(self, entry: Entry, edited: Collection[str] | None = None) -> None:
         counts, changes = Counts(), list[Change]()
         position = entry.position
         try:
             if position.checkout and not position.missing:
-                counts, changes = count(self._with_fresh_index(entry), position, entry.counted)
+                counts, changes = count(
+                    self._with_fresh_index(entry), position, entry.counted, edited
+                )
         except Problem as problem:
             log.info("Cannot count the changes in %s: %s", position.record.path, problem)
             counts = Counts(error=problem.message)

@@ -19,7 +19,7 @@ from autosteer.worktrees.catalog import Catalog, Entry
 from autosteer.worktrees.model import WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.survey import Position
 from autosteer.worktrees.watcher.process import WatcherProcess
-from autosteer.worktrees.watcher.targets import Report
+from autosteer.worktrees.watcher.targets import MAX_EDITS_NAMED, Report
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +78,8 @@ class LiveCounts:
         self._viewers = 0
         self._active = False
         self._counted_at: dict[str, Position] = {}
+        self._edited: defaultdict[str, set[str]] = defaultdict(set)
+        self._edits_lock = threading.Lock()
         self._targeted: tuple[object, ...] = ()
         self._backlog = Backlog(scheduler)
         self._watcher = WatcherProcess(scheduler, self._on_reports)
@@ -148,6 +150,9 @@ class LiveCounts:
         entries_of: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self._catalog.entries():
             entries_of[entry.record.project_id].append(entry)
+        edits: defaultdict[str, list[str]] = defaultdict(list)
+        for root, _, path in (place.partition("\0") for kind, place in reports if kind == "edit"):
+            edits[root].append(path)
         for project in self._registry.all():
             git_dir, entries = str(project.repository.git_dir), entries_of[project.id]
             files = [git_dir, str(project.repository.root / PROJECT_FILE)]
@@ -164,6 +169,10 @@ class LiveCounts:
                 }
                 if not causes.isdisjoint(reports):
                     self._later(self._touch, entry.record.id)
+                elif paths := edits.get(entry.record.path):
+                    with self._edits_lock:
+                        self._edited[entry.record.id].update(paths)
+                    self._later(self._touch_edited, entry.record.id)
 
     def _on_worktree_changed(self, event: WorktreeChanged) -> None:
         self._later(self._follow, event.worktree.id)
@@ -191,9 +200,18 @@ class LiveCounts:
         for entry in self._catalog.entries(project_id):
             self._later(self._touch, entry.position.record.id)
 
-    def _touch(self, worktree_id: str) -> None:
+    def _touch_edited(self, worktree_id: str) -> None:
+        with self._edits_lock:
+            paths = self._edited.pop(worktree_id, None)
+        if paths:
+            self._touch(worktree_id, paths if len(paths) <= MAX_EDITS_NAMED else None)
+
+    def _touch(self, worktree_id: str, edited: set[str] | None = None) -> None:
         entry = self._catalog.entry(worktree_id)
         revision = entry.revision
-        self._catalog.recount(entry)
+        if edited:
+            self._catalog.recount_edits(entry, edited)
+        else:
+            self._catalog.recount(entry)
         if entry.revision == revision:
             self._catalog.touch(entry)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import combinations
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,6 +52,15 @@ class _Watch:
     passes: Coalesced = field(default_factory=Coalesced)
     known: dict[tuple[object, ...], Any] = field(default_factory=dict)
     collisions: list[Collision] = field(default_factory=list)
+    footprints: dict[str, tuple[list[object], Footprint]] = field(default_factory=dict)
+
+    def footprint(self, entry: Entry) -> Footprint:
+        """Most edits change no path, and a worktree may have tens of thousands."""
+        changes, known = entry.changes, self.footprints.get(entry.record.id)
+        outline: list[object] = list(map(attrgetter("path", "status", "old_path"), changes))
+        if not known or known[0] != outline:
+            known = self.footprints[entry.record.id] = outline, Footprint.of(changes)
+        return known[1]
 
 
 class Radar:
@@ -112,7 +122,8 @@ class Radar:
         sweep = _Sweep(self._context, project_id, objects, watch.known)
         entries = catalog.entries(project_id)
         active = [entry for entry in entries if entry.changes and entry.position.head]
-        footprints = {entry.record.id: Footprint.of(entry.changes) for entry in active}
+        footprints = {entry.record.id: watch.footprint(entry) for entry in active}
+        watch.footprints = {id: watch.footprints[id] for id in footprints}
 
         found: defaultdict[str, list[Conflict]] = defaultdict(list)
         collisions: dict[frozenset[str], Collision] = {}

@@ -1,8 +1,9 @@
 """Reading from git where each worktree stands, and how far it has come from its parent."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from operator import attrgetter
 
 from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
@@ -120,17 +121,19 @@ def starting_point(git: Git, position: Position, base: str | None) -> str:
     return base or position.head or empty_tree(git)
 
 
-def count(git: Git, position: Position, counted: LineCounts) -> tuple[Counts, list[Change]]:
+def count(
+    git: Git, position: Position, counted: LineCounts, edited: Collection[str] | None
+) -> tuple[Counts, list[Change]]:
     moved = divergence(git, position)
-    changes = list_changes(git, starting_point(git, position, moved.base), counted)
+    changes = list_changes(git, starting_point(git, position, moved.base), counted, edited)
     in_parent = not changes and has_delivered(git, position, position.record.branch)
     if in_parent and position.left_tip:
         in_parent = is_in_parent(git, position, position.left_tip)
     counts = Counts(
         ahead=moved.ahead,
         behind=moved.behind,
-        added=sum(change.added for change in changes),
-        deleted=sum(change.deleted for change in changes),
+        added=sum(map(attrgetter("added"), changes)),
+        deleted=sum(map(attrgetter("deleted"), changes)),
         files=len(changes),
         merged=in_parent and not position.parent_is_task,
         in_parent=in_parent,

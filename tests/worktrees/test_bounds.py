@@ -7,6 +7,7 @@ import pytest
 from autosteer.system.trees import tree_size
 from tests.support.repos import write
 from tests.support.trees import contents
+from tests.support.waiting import until
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
@@ -73,3 +74,22 @@ def test_long_lists_of_ignored_files_and_permissions_are_stored_once(bench, monk
     monkeypatch.setattr("autosteer.worktrees.steps.KEPT_DAYS", -1)
     bench.worktrees.checkpoints.prune(project)
     assert stored() == 0
+
+
+def test_counts_among_many_untracked_files_follow_each_kind_of_edit(bench):
+    project, _ = bench.add({"tracked": "1\n", ".gitignore": "*.log\n"})
+    worktree, path = bench.new(project, "x")
+    write(path, {f"data/{number}": "1\n" for number in range(600)})
+    edits = [
+        (lambda: write(path, {"data/0": "1\n2\n"}), 601, 600),
+        (lambda: write(path, {"new": "1\n", "run.log": "1\n"}), 602, 601),
+        (lambda: (path / "data/1").unlink(), 601, 600),
+        (lambda: (path / "data/2").rename(path / "moved.log"), 600, 599),
+        (lambda: write(path, {"tracked": "1\n2\n"}), 601, 600),
+        (lambda: write(path, {"folder/a": "1\n"}), 602, 601),
+        (lambda: write(path, {".gitignore": "*.log\ndata\n"}), 4, 4),
+    ]
+    with bench.worktrees.watched():
+        for edit, *counts in [(lambda: None, 600, 600), *edits]:
+            edit()
+            until(lambda c=counts: [(now := bench.worktrees.get(worktree)).added, now.files] == c)

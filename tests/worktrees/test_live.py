@@ -138,4 +138,4 @@ def test_ignored_folders_and_files_are_skipped_unless_git_tracks_them(tmp_path):
     tree.scan()
     assert tree.folders == {str(repo / name) for name in ("", "src", "dist", "dist/kept")}
     assert tree.notice([f"{repo}/src/debug.log"]) == (set(), False)
-    assert tree.notice([f"{repo}/dist/kept/b"]) == ({tree.key}, False)
+    assert tree.notice([f"{repo}/dist/kept/b"]) == ({("edit", f"{repo}\0dist/kept/b")}, False)

@@ -13,7 +13,11 @@ from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 
 Report = tuple[str, str]
-"""`tree`, `repository` or `file` with a target's path, or `index` with a worktree's git dir."""
+"""`tree`, `repository` or `file` with a target's path, or `index` with a worktree's git dir.
+
+An `edit` has a tree's path and, after a NUL, that of one file in it.
+"""
+MAX_EDITS_NAMED = 100
 
 
 class Target(Protocol):
@@ -109,7 +113,9 @@ class TreeTarget:
             path.endswith("/.gitignore") or path in self.folders or _is_folder(path)
             for path in changed
         )
-        return ({self.key} if changed else set()), rescan
+        if rescan or len(changed) > MAX_EDITS_NAMED:
+            return {self.key}, rescan
+        return {("edit", f"{self._root}\0{path[len(self._root) + 1 :]}") for path in changed}, False
 
     def _children(self, folder: str) -> list[str]:
         try:
