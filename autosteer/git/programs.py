@@ -36,6 +36,7 @@ STOCK_VALUES = frozenset(
     }
 )
 CHECKOUT_HOOKS = ("post-checkout", "post-index-change", "reference-transaction")
+FAST_FORWARD_HOOKS = ("post-merge", "post-index-change", "reference-transaction")
 # All that a commit, merge, rebase or push can fire on this side.
 HOOKS = (
     *CHECKOUT_HOOKS,

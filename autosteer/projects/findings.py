@@ -5,7 +5,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,12 @@ from autosteer.config.settings import PROJECT_FILE
 from autosteer.git.programs import HOOKS, configured_programs, repository_hooks, submodules
 from autosteer.git.runner import Git
 from autosteer.projects.model import Finding
-from autosteer.projects.named_scripts import Script, named_scripts, script_once_written
+from autosteer.projects.named_scripts import (
+    NO_REPOSITORY,
+    Script,
+    named_scripts,
+    scripts_once_written,
+)
 
 GIT_CONFIG = ".git/config"
 SHOWN_BYTES = 20_000
@@ -38,7 +43,10 @@ def finding(file: str, what: str, value: Any, shown: str | None = None) -> Findi
 
 
 def whole_file(file: Path, name: str, what: str) -> Finding:
-    shown, content = _read(file)
+    return _whole(name, what, *_read(file))
+
+
+def _whole(name: str, what: str, shown: str, content: str) -> Finding:
     code = [] if "\0" in shown else [re.sub(r"(?m)^[ \t]*#.*", "", shown)]
     return finding(name, what, content, shown).model_copy(update={"texts": code})
 
@@ -68,15 +76,16 @@ def submodule_findings(git: Git) -> Iterator[Finding]:
 
 
 def hook_findings(git: Git, names: Iterable[str] = HOOKS) -> list[Finding]:
-    hooks = repository_hooks(git, names)
-    found = [whole_file(hook, f"git hook {hook.name}", hook.name) for hook in hooks]
+    files = (each for hook in repository_hooks(git, names) for each in _hook_files(hook))
+    return [whole_file(file, label, what) for file, label, what in files if file.is_file()]
+
+
+def _hook_files(hook: Path) -> Iterator[tuple[Path, str, str]]:
+    yield hook, f"git hook {hook.name}", hook.name
     # Husky's hooks are all alike, and each runs the script of its name in the folder above.
-    scripts = (hook.parent.with_name(hook.name) for hook in hooks if hook.parent.name == "_")
-    return found + [
-        whole_file(file, f"{file.parent.name}/{file.name}", "script of a git hook")
-        for file in scripts
-        if file.is_file()
-    ]
+    if hook.parent.name == "_":
+        file = hook.parent.with_name(hook.name)
+        yield file, f"{file.parent.name}/{file.name}", "script of a git hook"
 
 
 def script_findings(
@@ -96,14 +105,46 @@ def script_findings(
 
 
 def written_script_findings(
-    git: Git, main: Path, commands: Sequence[Finding], file: Path, text: str
+    git: Git,
+    main: Path,
+    commands: Sequence[Finding],
+    files: Collection[Path],
+    read: Callable[[Path], bytes],
 ) -> Iterator[Finding]:
-    """What `script_findings` will have for this file, once it holds this text."""
+    """What `script_findings` will have for these files, once they hold what `read` gives."""
     for command in commands:
-        if script := script_once_written(command.texts, git, main, file, text):
-            what = f"script named by {command.what}, as Claude is about to write it"
-            stream = io.BytesIO(text.encode(errors="replace"))
-            yield _script_finding(script, what, *_summary(stream), [command.what])
+        for script, file in scripts_once_written(command.texts, git, main, files, read):
+            what = f"script named by {command.what}, as it is about to be written"
+            yield _script_finding(script, what, *_summary(io.BytesIO(read(file))), [command.what])
+
+
+def hook_findings_at(
+    git: Git, main: Path, tree: str, names: Sequence[str], *, in_place: bool
+) -> list[Finding]:
+    """What these hooks of a checkout would run on the files of another tree or commit.
+
+    `in_place`: those files replace the checkout's own, so the hooks may change with them.
+    """
+    hooks = {found.file: found for found in hook_findings(git, names)}
+    folder = git.hooks_folder().resolve()
+    top = git.folder.resolve()
+    is_tracked = in_place and folder.is_relative_to(top) and ".git" not in folder.parts
+    if not (hooks or is_tracked):
+        return []
+    listing = ("diff-index", "-z", "--name-only", "--diff-filter=a", "--ignore-submodules")
+    incoming = {top / name for name in git.paths(*listing, tree, "--", ok=NO_REPOSITORY)}
+
+    def read(file: Path) -> bytes:
+        return git.run("cat-file", "blob", f"{tree}:{file.relative_to(top)}")
+
+    for name in names if is_tracked else ():
+        hook = folder / name
+        for file, label, what in _hook_files(hook):
+            if file in incoming and (file == hook or hook.is_file()):
+                hooks[label] = _whole(label, what, *_summary(io.BytesIO(read(file))))
+    found = list(hooks.values())
+    staying = (s for s in script_findings(git, main, found) if Path(s.path or "") not in incoming)
+    return [*found, *staying, *written_script_findings(git, main, found, incoming, read)]
 
 
 def _script_finding(

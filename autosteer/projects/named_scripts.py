@@ -8,8 +8,10 @@ Nothing is run to find out. A part of a path that only the shell knows may be an
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import translate
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autosteer.git.runner import Git
@@ -54,24 +56,42 @@ def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
     return found
 
 
-def script_once_written(
-    texts: Sequence[str], git: Git, main: Path, file: Path, content: str
-) -> Script | None:
-    """Which of the scripts that they name this file would be. It need not exist yet."""
-    place = Path(os.path.realpath(file))
-    if os.path.isfile(place):
-        scripts = named_scripts(texts, git, main)
-        return next((script for script in scripts if script.file.resolve() == place), None)
-    _, run, named = _spellings(texts, git)
-    spellings = {word for word in named if (tail := _tail(word)) and place.match(tail)}
-    if not (spellings and _is_script(place, spellings, run, content.startswith("#!"), False)):
-        return None
+def scripts_once_written(
+    texts: Sequence[str], git: Git, main: Path, files: Iterable[Path], read: Callable[[Path], bytes]
+) -> Iterator[tuple[Script, Path]]:
+    """Those of these files that they would name, with what `read` gives. None need exist yet."""
+    existing = {script.file.resolve(): script for script in named_scripts(texts, git, main)}
+    words, run, named = _spellings(texts, git)
+    tails = {word: tail for word in named if (tail := _tail(word))}
+    last_parts = re.compile("|".join(translate(t.rpartition("/")[2]) for t in tails.values()))
+    # The command may change to a folder that is new too.
+    entered = (git.folder / word.rpartition(UNKNOWN)[2].lstrip("/") for word in words)
+    starts = [*_folders([git.folder, main], words), *entered]
+
+    def means(word: str, place: Path) -> bool:
+        if not place.match(tails[word]):
+            return False
+        exact = (os.path.realpath(start / word) == str(place) for start in starts)
+        return bool(re.search(r"[\0*?]", word)) or any(exact)
+
+    for file in files:
+        place = Path(os.path.realpath(file))
+        if place in existing:
+            yield existing[place], file
+        elif last_parts.match(place.name) and not os.path.isfile(place):
+            spellings = {word for word in tails if means(word, place)}
+            is_script = partial(_is_script, place, spellings, run, tracked=False)
+            if spellings and (is_script(False) or is_script(read(file).startswith(b"#!"))):
+                yield from ((script, file) for script in _unless_ignored(place, git, main))
+
+
+def _unless_ignored(place: Path, git: Git, main: Path) -> list[Script]:
     for top in (git.folder.resolve(), main.resolve()):
         if place.is_relative_to(top):
             name = str(place.relative_to(top))
             ignored = git.at(top).run("check-ignore", "--", f"./{name}", ok=(1, *NO_REPOSITORY))
-            return None if ignored else Script(name, place)
-    return None
+            return [] if ignored else [Script(name, place)]
+    return []
 
 
 def _spellings(texts: Sequence[str], git: Git) -> tuple[list[str], set[str], set[str]]:

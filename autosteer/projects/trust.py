@@ -4,7 +4,7 @@ Trust is a set of digests for each project, one for each thing that would run. T
 against the files every time, so whatever changes is asked about again, and nothing else is.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from autosteer.git.runner import Git
 from autosteer.projects.claude_files import claude_findings, local_settings_findings
 from autosteer.projects.findings import (
     hook_findings,
+    hook_findings_at,
     program_findings,
     script_findings,
     setting_findings,
@@ -86,7 +87,8 @@ class Trust:
     ) -> list[Finding]:
         """The script of these commands that writing this text to this file would make."""
         git = Git(Path(folder), self._registry.env)
-        return list(written_script_findings(git, self._main(project_id, git), commands, file, text))
+        main, content = self._main(project_id, git), text.encode(errors="replace")
+        return list(written_script_findings(git, main, commands, [file], lambda _: content))
 
     def question(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
         """The review, plus what was last refused, whose worktree may have been rolled back."""
@@ -110,6 +112,13 @@ class Trust:
         found = [finding for _, finding in program_findings(git)] + hook_findings(git)
         found += self._scripts(project_id, git, found)
         self._refuse(project_id, [*found, *submodule_findings(git)])
+
+    def require_hooks_at(
+        self, project_id: str, git: Git, tree: str, names: Sequence[str], *, in_place: bool = False
+    ) -> None:
+        """Before git writes the files of a tree or commit, and then fires these hooks on them."""
+        main = self._main(project_id, git)
+        self._refuse(project_id, hook_findings_at(git, main, tree, names, in_place=in_place))
 
     def require_settings(self, project_id: str, folder: Path, *keys: str) -> None:
         """Before running what these settings say in a folder, whose own scripts they may name."""

@@ -12,6 +12,7 @@ from autosteer.events.jobs import JobControl
 from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
 from autosteer.git.ignored import ignored_among
 from autosteer.git.merging import PARALLEL_CHECKOUT
+from autosteer.git.programs import CHECKOUT_HOOKS
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git, printable
@@ -62,6 +63,8 @@ class Creator:
                 checkouts = list_checkouts(project.repository, env)
                 chosen = plan(git, read_refs(git), checkouts, branch, base)
                 chosen = replace(chosen, parent=origin.parent or chosen.parent)
+                commit = chosen.branch_at or f"refs/heads/{branch}"
+                self._context.trust.require_hooks_at(project_id, git, commit, CHECKOUT_HOOKS)
                 record = self._store_intent(project, branch, chosen)
                 if is_configured(self._context, project_id, "worktreeHooks.pre_creation"):
                     locked.close()

@@ -18,6 +18,7 @@ from autosteer.git import merging
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.merging import Conflicted, Stage
+from autosteer.git.programs import repository_hooks
 from autosteer.git.reflog import MERGING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
@@ -157,6 +158,7 @@ class Landing:
         blocker = _conflict(parent, head, moved, rebase=method == "rebase")
         check = check and is_configured(self._context, record.project_id, "project.checkCommand")
         commit, base = head if method == "rebase" else start, moved.forced_base
+        self._require_hooks(entry, git, head, start, base)
         with self._stage(entry, git, commit, blocker, job, whole=check) as stage:
             if method == "rebase":
                 _rebase(entry, stage, start, moved, config.rebase_args)
@@ -206,6 +208,7 @@ class Landing:
         if commits := moved.behind:
             config = self._merge_config(entry)
             blocker = _conflict(parent, head, moved, rebase)
+            self._require_hooks(entry, git, head, tip, moved.forced_base)
             with self._stage(entry, git, head, blocker, job) as stage:
                 if rebase:
                     _rebase(entry, stage, tip, moved, config.rebase_args)
@@ -224,6 +227,14 @@ class Landing:
             result=result,
             warning=warning,
         )
+
+    def _require_hooks(
+        self, entry: Entry, git: Git, ours: str, theirs: str, base: str | None
+    ) -> None:
+        """The hooks that judge the commit run the scripts of the merged result."""
+        hooks = merging.JUDGING_HOOKS
+        if repository_hooks(git, hooks) and (tree := merge_trees(git, ours, theirs, base).tree):
+            self._context.trust.require_hooks_at(entry.record.project_id, git, tree, hooks)
 
     @contextmanager
     def _stage(

@@ -13,8 +13,9 @@ from contextlib import suppress
 from pydantic import Field
 
 from autosteer.git.checkouts import Checkout, list_checkouts
-from autosteer.git.history import resolve
+from autosteer.git.history import contains, resolve
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
+from autosteer.git.programs import FAST_FORWARD_HOOKS
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Model
@@ -107,6 +108,11 @@ class Moves:
     def _make(self, entry: Entry, git: Git, change: BranchChange) -> None:
         project_id, stored = entry.record.project_id, (entry.record.id, change.model_dump_json())
         with self._locks[project_id]:
+            for move, holder in self._with_holders(entry, change):
+                if holder and move.old != move.new and contains(git, move.new, move.old):
+                    self._context.trust.require_hooks_at(
+                        project_id, git.at(holder.path), move.new, FAST_FORWARD_HOOKS, in_place=True
+                    )
             with self._database.write(durable=True) as connection:
                 connection.execute("INSERT INTO branch_changes VALUES (?, FALSE, ?)", stored)
             try:
