@@ -43,7 +43,10 @@ class DiscardFromIndex(Restaging):
     """What is discarded must not live on in the index, and go into the next commit."""
 
     def __init__(self, git: Git, change: Change, only_lines: bool) -> None:
-        self._paths = sorted(staging.staged_paths(git).intersection(change.paths))
+        staged = staging.staged_paths(git).intersection(change.paths)
+        if only_lines and staged:  # The file may still have conflict markers.
+            staged.difference_update(staging.unmerged_paths(git))
+        self._paths = sorted(staged)
         self._in_part = (
             only_lines
             and change.path in self._paths

@@ -119,6 +119,11 @@ class Review:
             diff = file_diff(patches, change, folder)
         if diff.digest != wanted.digest:
             raise stale
+        if change.status != "deleted" and not diff.stamp:
+            raise Problem(
+                f"{wanted.path} is not in the folder, so nothing was discarded.",
+                "If a sparse checkout leaves it out, `git sparse-checkout add` brings it in.",
+            )
         git = self._catalog.writer(self._catalog.entry(wanted.worktree_id), env)
         lines = wanted.lines
         count = len({*lines.added}) + len({*lines.deleted}) if lines else 0

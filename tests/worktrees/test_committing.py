@@ -263,3 +263,20 @@ def test_a_submodule_that_moved_after_it_was_shown_is_refused(task):
     with pytest.raises(Problem, match="module has changed since it was listed"):
         task.commit(shown, everything=True)
     assert task.commit(task.listed(), everything=True) == ["M", "module"]
+
+
+def test_discarding_lines_leaves_a_conflict_unresolved(task):
+    commit(task.path, {"f": text(line3="ours", line30="unwanted")})
+    commit(task.repo, {"f": text(line3="theirs")})
+    merge_main(task)
+    task.discard(Lines(added=[34], deleted=[30]))
+    assert "unwanted" not in (task.path / "f").read_text()
+    with pytest.raises(Problem, match="still have conflicts: f"):
+        task.commit(everything=True)
+
+
+def test_a_file_outside_a_sparse_checkout_is_not_said_to_be_discarded(task):
+    commit(task.path, {"outside/new": "1\n"})
+    task.git("sparse-checkout", "set", "inside")
+    with pytest.raises(Problem, match="sparse checkout"):
+        discard(task.bench, task.id, task.bench.diff(task.id, "outside/new"), None)
