@@ -109,10 +109,10 @@ def test_a_staged_file_is_committed_as_it_was_listed_while_it_is_written_again(t
 
 def test_what_is_staged_while_a_hook_runs_is_left_out_unless_the_hook_staged_it(task):
     agent = "echo 1 > unseen; env -u GIT_INDEX_FILE git add unseen"
-    task.hook(f"{agent}; echo tidy > seen; git add seen")
-    task.stage({"seen": "untidy\n"})
-    assert task.commit(everything=False) == ["A", "seen"]
-    assert (task.git("show", "HEAD:seen"), task.git("status", "--short")) == ("tidy", "A  unseen")
+    task.hook(f"{agent}; echo tidy > a.txt; git add a.txt")
+    task.stage({"a.txt": "untidy\n"})
+    assert task.commit(everything=False) == ["A", "a.txt"]
+    assert (task.git("show", "HEAD:a.txt"), task.git("status", "--short")) == ("tidy", "A  unseen")
 
 
 def test_a_file_that_is_listed_as_deleted_is_deleted_though_an_ignored_copy_stays(task):
