@@ -64,3 +64,8 @@ TEXT = st.lists(PIECES, max_size=14).map("".join)
 def test_whatever_is_masked_is_still_json_of_the_same_shape(value):
     masked = json.loads(Secrets({}).redacted(value))
     assert list(map(len, masked)) == list(map(len, value))
+
+
+@pytest.mark.parametrize("text", ["REDIS_URL=redis://:hunter2@cache/0", "DB_PASSWORD\t= hunter2"])
+def test_a_password_is_masked_without_a_user_and_after_a_tab(text):
+    assert "hunter2" not in Secrets({}).hidden_in(text)

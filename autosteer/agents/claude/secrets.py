@@ -29,12 +29,12 @@ _SHAPES = [
         rb"-----BEGIN [A-Z ]*PRIVATE KEY-----[^\"-]*",
     )
 ]
-_URL_PASSWORD = re.compile(rb"://([^\s/@:\"\\]{1,200}):[^\s/@\"\\]{1,500}@")
+_URL_PASSWORD = re.compile(rb"://([^\s/@:\"\\]{0,200}):[^\s/@\"\\]{1,500}@")
 # A name, then `=` or `:`, then a value, inside a JSON string that has been put in lower case.
 _CHARACTER = rb'(?:[^"\\]|\\[^n])'
 _ASSIGNMENTS = [
     re.compile(
-        rb"""%s(?:\\"|')? *(?P<sign>:=|=>|=(?!=)|:) *""" % name
+        rb"""%s(?:\\"|')?(?: |\\t)*(?P<sign>:=|=>|=(?!=)|:) *""" % name
         + rb"""(?P<value>\\"(?:\\\\\\"|%s)*?\\"(?=[ ,;}]|\\n|")|%s+)""" % (_CHARACTER, _CHARACTER)
     )
     for name in (
