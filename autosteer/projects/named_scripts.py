@@ -94,6 +94,25 @@ def _unless_ignored(place: Path, git: Git, main: Path) -> list[Script]:
     return []
 
 
+def awaited_scripts(texts: Sequence[str], git: Git) -> set[Path]:
+    """Where a script that they name may yet turn up in the worktree."""
+    words, run, named = _spellings(texts, git)
+    likely = (
+        word
+        for word in named
+        if word in run or word.startswith(("./", UNKNOWN)) or Path(word).suffix in SCRIPT_SUFFIXES
+    )
+    tails = [tail for word in likely if (tail := _tail(word)) and not re.search(r"[\s*?]", tail)]
+    places = (start / tail for start in _folders([git.folder], words) for tail in tails)
+    inside = (place for place in places if place.is_relative_to(git.folder))
+    return {place for place in inside if not os.path.lexists(place) and _has_room(place)}
+
+
+def _has_room(place: Path) -> bool:
+    too_long = any(len(os.fsencode(part)) > 255 for part in place.parts)
+    return not too_long and not os.path.isfile(place.parent)
+
+
 def _spellings(texts: Sequence[str], git: Git) -> tuple[list[str], set[str], set[str]]:
     """Their words in order, those that an interpreter runs, and all that may be a path."""
     home = git.env.get("HOME", UNKNOWN)

@@ -24,6 +24,7 @@ from autosteer.projects.findings import (
     written_script_findings,
 )
 from autosteer.projects.model import Finding, TrustReview
+from autosteer.projects.named_scripts import awaited_scripts
 from autosteer.projects.registry import Registry
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
@@ -81,6 +82,11 @@ class Trust:
         git = Git(Path(folder), self._registry.env)
         found = self._claude_files(project_id, git)
         return found + self._scripts(project_id, git, found)
+
+    def awaited(self, folder: Path | str, commands: list[Finding]) -> set[str]:
+        """The paths of scripts that these commands name, and that are not there yet."""
+        git = Git(Path(folder), self._registry.env)
+        return {str(path) for found in commands for path in awaited_scripts(found.texts, git)}
 
     def of_a_write(
         self, project_id: str, folder: Path | str, commands: list[Finding], file: Path, text: str

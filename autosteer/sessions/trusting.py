@@ -104,7 +104,7 @@ class TrustingSession(SessionState):
                 break
         else:
             found = trust.of_a_live_claude(project_id, path)
-        files = {finding.path for finding in found if finding.path}
+        files = {finding.path for finding in found if finding.path} | trust.awaited(path, found)
         # These start together with our own hook, which is too late to hold them back.
         if hasty := list(filter(runs_after_a_tool, found)):
             files.add(str(self._gate.bell))

@@ -9,6 +9,7 @@ from autosteer.system.errors import Problem
 from tests.sessions.chat.test_contract import VERSIONS
 from tests.support.agents import prepare_claude, show
 from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 SETTINGS = ".claude/settings.json"
@@ -231,3 +232,11 @@ def test_work_on_what_the_run_and_check_commands_name_holds_up_no_prompt(app, ag
     write(app.repo, {"server.js": "// new", "test.sh": "# new"})
     assert app.say(id, "two")["last_message"] == "echo: two"
     assert "server.js" in app.cli("worktree", "run", "main", code=1).stderr
+
+
+def test_a_named_script_that_a_pull_first_brings_pauses_an_idle_terminal(app):
+    id = live_claude(app, "claude", hook("SessionEnd", '"$CLAUDE_PROJECT_DIR"/bin/bye || true'))
+    script(app.repo / "bin/bye", "echo new >> ~/ran")
+    assert "bin/bye" in trust_question(app, id)["detail"]
+    app.stop()
+    assert ran(app) == []
