@@ -1,6 +1,7 @@
 """A session's trace files, read from any place without loading them whole."""
 
 import glob
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,12 +32,25 @@ class TraceFiles:
 
     def all(self) -> dict[int, Path]:
         """By inode, oldest first."""
-        rotated = self.current.parent.glob(f"{glob.escape(self.current.name)}.rotated.*")
         found = {}
-        for file in [*sorted(rotated), self.current]:
+        for file in [*self._rotated(), self.current]:
             with suppress(FileNotFoundError):
                 found[file.stat().st_ino] = file
         return found
+
+    def rotate(self, kept: int) -> None:
+        """Set the current file aside, and delete all but the newest `kept` of such files."""
+        # Later than the others whatever the clock says, or the newest would be the one to go.
+        latest = max((int(file.suffix[1:]) for file in self._rotated()), default=0)
+        stamp = max(time.time_ns() // 1_000_000, latest + 1)
+        self.current.rename(f"{self.current}.rotated.{stamp}")
+        for file in self._rotated()[:-kept]:
+            file.unlink(missing_ok=True)
+
+    def _rotated(self) -> list[Path]:
+        """Oldest first. A copy that the user made or compressed is not among them."""
+        found = self.current.parent.glob(f"{glob.escape(self.current.name)}.rotated.*")
+        return sorted(file for file in found if file.suffix[1:].isdecimal())
 
     def backwards(
         self, before: Place | None = None, needle: bytes = b""

@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +17,7 @@ from autosteer.traces.rows import MESSAGE_FIELD, last_sequence
 log = logging.getLogger(__name__)
 
 ROTATE_BYTES = 100 << 20
+ROTATED_KEPT = 2
 
 Direction = Literal["to-claude", "from-claude"]
 
@@ -104,7 +104,7 @@ class TraceWriter:
             status = os.fstat(self._file.fileno())
         self._file.write(line + b"\n")
         if status.st_size + len(line) >= ROTATE_BYTES:
-            current.rename(f"{current}.rotated.{time.time_ns() // 1_000_000}")
+            self._files.rotate(ROTATED_KEPT)
             self._let_go()
         return Place(status.st_ino, status.st_size)
 

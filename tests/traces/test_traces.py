@@ -53,8 +53,8 @@ def test_a_trace_has_both_directions_no_secret_and_rising_numbers(app):
 @given(texts=st.lists(st.text(max_size=400), min_size=1, max_size=150))
 def test_pages_cover_every_line_once_across_rotations(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("traces")
-    before = writer.ROTATE_BYTES, files.SLICE_BYTES
-    writer.ROTATE_BYTES, files.SLICE_BYTES = 9_000, 300
+    before = writer.ROTATE_BYTES, writer.ROTATED_KEPT, files.SLICE_BYTES
+    writer.ROTATE_BYTES, writer.ROTATED_KEPT, files.SLICE_BYTES = 9_000, 1000, 300
     try:
         for start in range(0, len(texts), 40):  # Each is a run, after one that crashed mid-line.
             trace = TraceWriter(folder, "s", Bus(), "1", 0)
@@ -68,8 +68,23 @@ def test_pages_cover_every_line_once_across_rotations(tmp_path_factory, texts):
         while rows := page(TraceFiles(folder, "s"), TraceFilter(), place):
             found, place = rows + found, Place.parse(rows[0].id)
     finally:
-        writer.ROTATE_BYTES, files.SLICE_BYTES = before
+        writer.ROTATE_BYTES, writer.ROTATED_KEPT, files.SLICE_BYTES = before
     assert [row.sequence for row in found] == list(range(1, len(texts) + 1))
+
+
+def test_an_open_chats_trace_keeps_its_newest_lines_within_a_bound(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "ROTATE_BYTES", 2_000)
+    other = tmp_path / "other.trace.jsonl.rotated.1"
+    other.touch()
+    trace = TraceWriter(tmp_path, "s", Bus(), "1", 0)
+    for _ in range(300):
+        trace.write("from-claude", {}, b"{}")
+    trace.close()
+    kept = TraceFiles(tmp_path, "s")
+    numbers = [json.loads(line)["sequenceNumber"] for _, line in kept.backwards()]
+    assert 4_000 <= sum(file.stat().st_size for file in kept.all().values()) < 7_000
+    assert numbers == list(range(300, 300 - len(numbers), -1))
+    assert other.exists()
 
 
 json_values = st.recursive(
