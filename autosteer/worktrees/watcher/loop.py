@@ -22,6 +22,9 @@ KINDS: dict[str, Callable[[str], Target]] = {
     "repository": RepositoryTarget,
     "tree": TreeTarget,
 }
+# inotify pays for each folder, ignored ones too; FSEvents pays for each root. A single file is
+# never watched by root, since the nearest folder above it may be the user's whole home.
+BY_ROOT = () if sys.platform == "linux" else ("repository", "tree")
 
 
 class Loop:
@@ -29,7 +32,7 @@ class Loop:
         self.inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._targets: dict[Report, Target] = {}
         self._to_scan: set[Report] = set()
-        self._watches = Watches(lambda events: self.inbox.put(partial(self._on_events, events)))
+        self._watches = {by_root: Watches(self._deliver, by_root) for by_root in (False, True)}
 
     def run(self) -> None:
         while True:
@@ -43,14 +46,19 @@ class Loop:
     def set_targets(self, keys: list[Report]) -> None:
         self._to_scan |= set(keys) - set(self._targets)
         self._targets = {key: self._targets.get(key) or KINDS[key[0]](key[1]) for key in keys}
-        self._watches.cover(self._wanted())
+        self._cover()
+
+    def _deliver(self, events: Events | None) -> None:
+        self.inbox.put(partial(self._on_events, events))
 
     def _on_events(self, events: Events | None) -> None:
         if events is None:
-            self._watches.drop_all()
+            for watches in self._watches.values():
+                watches.drop_all()
             self._to_scan |= set(self._targets)
             return
-        self._watches.forget_replaced(events)
+        for watches in self._watches.values():
+            watches.forget_replaced(events)
         places = {(path, path.rpartition("/")[0] or "/") for _, path in events}
         reports: set[Report] = set()
         for key, target in self._targets.items():
@@ -70,14 +78,19 @@ class Loop:
     def _scan(self) -> None:
         for key in self._to_scan & set(self._targets):
             self._targets[key].scan()
-        new = self._watches.cover(self._wanted())
+        new = self._cover()
         # Until its watch began, anything may have happened in a folder, new folders included.
         unwatched = {key for key, t in self._targets.items() if not new.isdisjoint(t.folders)}
         self._to_scan = unwatched
         _send(unwatched)
 
-    def _wanted(self) -> set[str]:
-        return set[str]().union(*(target.folders for target in self._targets.values()))
+    def _cover(self) -> set[str]:
+        """Returns the folders that were not watched before."""
+        new: set[str] = set()
+        for by_root, watches in self._watches.items():
+            wanted = (t.folders for t in self._targets.values() if (t.key[0] in BY_ROOT) == by_root)
+            new |= watches.cover(set[str]().union(*wanted))
+        return new
 
 
 def _send(reports: Iterable[Report]) -> None:

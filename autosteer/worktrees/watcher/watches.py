@@ -6,7 +6,6 @@ quick to build again.
 
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable
 
@@ -17,6 +16,7 @@ from autosteer.system import wsl
 log = logging.getLogger(__name__)
 
 Events = set[tuple[int, str]]
+Deliver = Callable[[Events | None], object]
 MODIFIED = 2  # as the library numbers it, between added and deleted
 
 SMALL_GROUP = 500
@@ -24,12 +24,10 @@ MAX_GROUPS = 5
 QUIET_MS = 70  # Also how often a group wakes when nothing happens.
 LONGEST_BATCH_MS = 250
 POLL_MS = 3000
-# inotify pays for each folder, ignored ones too; FSEvents pays for each root.
-BY_ROOT = sys.platform != "linux"
 
 
 class Group:
-    def __init__(self, folders: set[str], deliver: Callable[[Events | None], object]) -> None:
+    def __init__(self, folders: set[str], deliver: Deliver, by_root: bool) -> None:
         """`deliver` gets None when the group has broken and events may have been lost."""
         self.folders = folders
         self._deliver = deliver
@@ -37,7 +35,8 @@ class Group:
         eventless = set(filter(wsl.on_windows_drive, folders))
         for part, poll in ((folders - eventless, False), (eventless, True)):
             if part:
-                threading.Thread(target=self._run, args=(_start(part, poll),), daemon=True).start()
+                notify = _start(part, poll, by_root)
+                threading.Thread(target=self._run, args=(notify,), daemon=True).start()
 
     def stop(self) -> None:
         self._stopping = True
@@ -57,7 +56,9 @@ class Group:
 
 
 class Watches:
-    def __init__(self, deliver: Callable[[Events | None], object]) -> None:
+    def __init__(self, deliver: Deliver, by_root: bool = False) -> None:
+        """`by_root` watches the topmost folders with all that is below them, wanted or not."""
+        self._by_root = by_root
         self._deliver = deliver
         self._groups: list[Group] = []
 
@@ -88,18 +89,20 @@ class Watches:
 
     def _replace(self, first: int, folders: set[str]) -> None:
         old = self._groups[first:]
-        self._groups[first:] = [Group(set(folders), self._deliver)] if folders else []
+        self._groups[first:] = (
+            [Group(set(folders), self._deliver, self._by_root)] if folders else []
+        )
         for group in old:
             group.stop()
 
 
-def _start(folders: set[str], poll: bool) -> RustNotify:
+def _start(folders: set[str], poll: bool, by_root: bool) -> RustNotify:
     paths = [folder for folder in folders if not any("\udc80" <= c <= "\udcff" for c in folder)]
-    if BY_ROOT:
+    if by_root:
         paths = [folder for folder in paths if folder.rpartition("/")[0] not in folders]
     while True:
         try:  # Told to skip failures, the library would also skip all that is past inotify's limit.
-            return RustNotify(paths, False, poll, POLL_MS, BY_ROOT, poll)
+            return RustNotify(paths, False, poll, POLL_MS, by_root, poll)
         except (OSError, WatchfilesRustInternalError) as error:
             readable = [path for path in paths if os.access(f"{path}/.", os.R_OK)]
             if readable == paths and not isinstance(error, FileNotFoundError):
