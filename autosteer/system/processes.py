@@ -1,7 +1,8 @@
 """Find and end every process of a run, also after the server that started it has died.
 
 No single handle finds them all, so three are combined: a marker in the environment, the POSIX
-session and parent links. An orphan that left its session and cleared its environment is lost.
+session and parent links. An orphan that left its session is lost if it cleared its environment, or
+if macOS hides that, as it does for its own programs.
 """
 
 import os
@@ -16,6 +17,10 @@ from dataclasses import dataclass
 import psutil
 
 from autosteer.system.environment import RUN_MARKER
+
+# On macOS, psutil 7.2 raises SystemError for the arguments or environment of a process that is
+# exiting. A long name is read from the arguments.
+UNREADABLE = (psutil.Error, OSError, SystemError)
 
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu"})
 _HANGS_UP = "shell-"
@@ -103,20 +108,22 @@ def has_strays(run: RunHandle) -> bool:
 def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Process]:
     markers = {run.marker for run in runs}
     leaders = {(run.pid, run.created) for run in runs}
-    own_session = os.getsid(0)
+    own_session, leaderless = os.getsid(0), _leaderless_sessions(runs)
     children: dict[int, list[psutil.Process]] = defaultdict(list)
     sessions: dict[int, list[psutil.Process]] = defaultdict(list)
     session_of: dict[int, int] = {}
     pending = []
     for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
+        with suppress(*UNREADABLE):
             process = psutil.Process(pid)
             with process.oneshot():
                 parent, created, status = process.ppid(), process.create_time(), process.status()
-            session, marker = os.getsid(pid), _marker(process)
+            session, env = os.getsid(pid), _environment(process)
+            marker = env.get(RUN_MARKER)
             if session == own_session or status == psutil.STATUS_ZOMBIE:
                 continue
-            if marker in markers or (pid, created) in leaders or process in known:
+            left_behind = not env and session in leaderless
+            if marker in markers or (pid, created) in leaders or process in known or left_behind:
                 pending.append(process)
             elif marker is not None:
                 continue
@@ -131,15 +138,37 @@ def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Pr
     return members
 
 
-def _marker(process: psutil.Process) -> str | None:
+def _leaderless_sessions(runs: list[RunHandle]) -> set[int]:
+    """Of the runs since the machine started. No process gets the number of a session in use."""
+    booted = psutil.boot_time()
+    return {
+        run.pid
+        for run in runs
+        if run.pid and (run.created or 0) > booted and _has_exited(run.pid, run.created)
+    }
+
+
+def _has_exited(pid: int, created: float | None) -> bool:
+    """False too when its number has gone to another process."""
     try:
-        return process.environ().get(RUN_MARKER)
-    except psutil.AccessDenied:
-        return None
+        process = psutil.Process(pid)
+        return process.create_time() == created and not _is_alive(process)
+    except psutil.Error:
+        return not psutil.pid_exists(pid)
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    try:
+        return process.environ()
+    except UNREADABLE:
+        return {}
 
 
 def _is_interactive_shell(process: psutil.Process) -> bool:
-    return process.name() in _SHELLS and all(arg.startswith("-") for arg in process.cmdline()[1:])
+    try:
+        return process.name() in _SHELLS and all(arg[:1] == "-" for arg in process.cmdline()[1:])
+    except UNREADABLE:
+        return False
 
 
 def _survivors(processes: set[psutil.Process], timeout: float) -> set[psutil.Process]:

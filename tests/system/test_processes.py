@@ -81,3 +81,28 @@ def test_ends_a_process_that_keeps_forking(start):
     end_runs([handle], grace=0.1)
     environments = [p.info["environ"] or {} for p in psutil.process_iter(["environ"])]
     assert handle.marker not in [env.get(RUN_MARKER) for env in environments]
+
+
+@pytest.mark.parametrize("call", ["environ", "cmdline"])
+def test_a_process_that_macos_cannot_describe_spares_no_other(start, monkeypatch, call):
+    def fail(process):
+        raise SystemError(f"proc_{call} returned a result with an exception set")
+
+    child, handle, family = start("trap 'exit 7' TERM; sh -c 'echo $$; exec sleep 600' & wait")
+    monkeypatch.setattr(psutil.Process, call, fail)
+    end_runs([handle], grace=60)
+    assert alive(family) == []
+    assert child.wait() == 7
+
+
+def test_an_orphan_whose_environment_is_hidden_is_found_by_its_session(start, monkeypatch):
+    """macOS hides that of its own programs, such as /bin/sleep."""
+    child, handle, family = start("sleep 600 & echo $!")
+    neighbour, _, bystander = start("sleep 600 & echo $!")
+    child.wait()
+    neighbour.wait()
+    monkeypatch.setattr(psutil.Process, "environ", lambda process: {})
+    end_runs([replace(handle, created=psutil.boot_time() - 60)], grace=0)
+    assert alive(family) == family
+    end_runs([handle], grace=0)
+    assert alive(family + bystander) == bystander
