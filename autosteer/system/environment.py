@@ -1,10 +1,14 @@
 """The environment that a child process gets. Clients import this, so it must load fast."""
 
 import os
+import sys
 import threading
 from collections.abc import Mapping
 
+from autosteer.system.errors import Problem
+
 RUN_MARKER = "AUTOSTEER_RUN"
+UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"  # macOS 14 lacks the latter.
 _PRIVATE_NAMES = "AUTOSTEER_PRIVATE_VARIABLES"
 
 # What an agent sets for the commands it runs. A Claude that inherits these takes itself for a
@@ -36,31 +40,51 @@ _CLIENT_PLACE = frozenset(
 _BUNDLE_PATHS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH")
 # The login shell starts from these alone, so nothing in its result comes from a client.
 _IDENTITY = ("HOME", "USER", "LOGNAME", "SHELL", "ZDOTDIR", "XDG_CONFIG_HOME")
-_SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+_SSH_AGENT = "SSH_AUTH_SOCK"
+# In the sockets of the SSH agents that launchd and GNOME give to every program.
+_DESKTOP_SSH_AGENTS = ("/com.apple.launchd.", "/keyring/ssh", "/gcr/ssh")
 
 
 class Environments:
     """Joins a client's environment with what the user's login shell adds."""
 
     def __init__(self, server_env: Mapping[str, str] = os.environ, timeout: float = 5.0) -> None:
-        self._login: dict[str, str] = {}
-        identity = {name: server_env[name] for name in _IDENTITY if name in server_env}
+        from autosteer.system.login_shell import LoginShell
+
+        # An rc file that finds no SSH agent often starts an empty one.
+        names = (*_IDENTITY, _SSH_AGENT) if _has_desktop_ssh_agent(server_env) else _IDENTITY
+        identity = {name: server_env[name] for name in names if name in server_env}
+        self._shell = LoginShell(user_shell(identity), identity)
         self._reader = threading.Thread(
-            target=lambda: self._login.update(_read_login_shell(identity, timeout)),
-            name="login-shell",
-            daemon=True,
+            target=self._shell.read, args=(timeout,), name="login-shell", daemon=True
         )
         self._reader.start()
 
     def for_child(self, client_env: Mapping[str, str]) -> dict[str, str]:
-        """Right after the server starts, this waits for the login shell, up to the time limit."""
+        """Right after the server starts, this waits for the login shell, up to the time limit.
+
+        What a person gave the client wins over the shell, which wins over what the desktop gave.
+        """
         self._reader.join()
-        client = for_user_program(client_env)
-        env = {**self._login, **client}
-        login_path, client_path = _path_entries(self._login), _path_entries(client)
-        entries = [entry for entry in client_path if entry not in login_path] + login_path
-        env["PATH"] = os.pathsep.join(entries) or _SYSTEM_PATH
+        login, client = without_session_marks(self._shell.env), for_user_program(client_env)
+        env = client | login if _is_from_launcher(client) else login | client
+        if _has_desktop_ssh_agent(client) and _SSH_AGENT in login:
+            env[_SSH_AGENT] = login[_SSH_AGENT]
+        entries = _joined_path(_path_entries(login), _path_entries(client))
+        env["PATH"] = os.pathsep.join(entries) or self._shell.FIRST_PATH
         return {name: value for name, value in env.items() if name not in _CLIENT_PLACE}
+
+    def shell_problem(self) -> Problem | None:
+        """Why children lack what the user's start-up files set, if they do."""
+        self._reader.join()
+        return self._shell.problem
+
+    def explain(self, problem: Problem) -> Problem:
+        """A command that was not found may be installed, in a folder that we never learned of."""
+        cause = self.shell_problem() if problem.code == "no_command" else None
+        if not cause or cause.message in problem.hint:
+            return problem
+        return Problem(problem.message, f"{cause} If that is not it: {problem.hint}", problem.code)
 
 
 def without_session_marks(env: Mapping[str, str]) -> dict[str, str]:
@@ -110,49 +134,28 @@ def _path_entries(env: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(filter(None, env.get("PATH", "").split(os.pathsep))))
 
 
-def _read_login_shell(identity: dict[str, str], timeout: float) -> dict[str, str]:
-    """Run the profile, then the interactive rc file, as a desktop and its terminal do.
+def _joined_path(login: list[str], client: list[str]) -> list[str]:
+    """The shell's order, with the client's other entries where the client has them.
 
-    Each stage writes to a file, so a banner cannot get into the result, and an rc file that
-    hangs costs only its own additions.
+    An active virtual environment stays in front, and the Windows folders of WSL stay behind.
     """
-    import logging
-    import shlex
-    import signal
-    import subprocess
-    import tempfile
-    from pathlib import Path
+    joined = list(login)
+    for at, entry in enumerate(client):
+        if entry in login:
+            continue
+        if set(client[:at]).isdisjoint(login):
+            joined.insert(at, entry)
+        else:
+            later = (joined.index(each) for each in client[at:] if each in login)
+            joined.insert(min(later, default=len(joined)), entry)
+    return joined
 
-    shell = user_shell(identity)
-    with tempfile.TemporaryDirectory(prefix="autosteer-") as folder:
-        stages = [Path(folder, "profile"), Path(folder, "rc")]
-        profile, rc = (f"/usr/bin/env -0 > {shlex.quote(str(file))}" for file in stages)
-        process = subprocess.Popen(
-            [
-                "/usr/bin/env",
-                shell,
-                "-l",
-                "-c",
-                f"{profile}; exec {shlex.join([shell, '-ic', rc])}",
-            ],
-            env={**identity, "PATH": _SYSTEM_PATH},
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        try:
-            process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        dumps = [os.fsdecode(file.read_bytes()) for file in stages if file.exists()]
-    if len(dumps) < len(stages):
-        logging.getLogger(__name__).warning(
-            "%s did not get through its start-up files within %g s; agents may lack their PATH",
-            shell,
-            timeout,
-        )
-    pairs = (entry.partition("=") for dump in dumps for entry in dump.split("\0") if entry)
-    return without_session_marks({name: value for name, _, value in pairs})
+
+def _is_from_launcher(env: Mapping[str, str]) -> bool:
+    """Such as the Dock or a menu. A terminal that one started has its marks too."""
+    from_dock = env.get("XPC_SERVICE_NAME", "").startswith("application.")
+    return "TERM" not in env and (from_dock or "GIO_LAUNCHED_DESKTOP_FILE" in env)
+
+
+def _has_desktop_ssh_agent(env: Mapping[str, str]) -> bool:
+    return any(mark in env.get(_SSH_AGENT, "") for mark in _DESKTOP_SSH_AGENTS)

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from autosteer.system.environment import Environments, set_privately, without_session_marks
+from autosteer.system.errors import Problem
 
 
 @pytest.fixture
@@ -92,3 +93,71 @@ def test_a_private_variable_stays_in_this_process(monkeypatch):
     set_privately("THEIRS", "1")
     assert os.environ["OURS"] == "1"
     assert without_session_marks(os.environ) == {"THEIRS": "user"}
+
+
+@pytest.mark.parametrize(
+    ("shell", "client", "joined"),
+    [
+        ("/nvm:/bin", "/nvm:/bin:/mnt/c/npm:/mnt/c/Windows", "/nvm:/bin:/mnt/c/npm:/mnt/c/Windows"),
+        ("/nvm:/bin:/snap", "/nvm:/bin:/mnt/c/npm:/snap", "/nvm:/bin:/mnt/c/npm:/snap"),
+        ("/nvm:/bin:/late", "/bin:/mnt/c/npm", "/nvm:/bin:/late:/mnt/c/npm"),
+        ("/nvm:/bin", "/venv:/nvm:/opt:/bin:/games", "/venv:/nvm:/opt:/bin:/games"),
+        ("/nvm:/bin", "/venv:/bin", "/venv:/nvm:/bin"),
+    ],
+)
+def test_a_folder_that_only_the_client_has_keeps_its_place(start, shell, client, joined):
+    assert start(f"export PATH={shell}").for_child({"PATH": client})["PATH"] == joined
+
+
+LAUNCHD = "/private/tmp/com.apple.launchd.x1Yz/Listeners"
+
+
+@pytest.mark.parametrize(
+    ("inherited", "used"),
+    [
+        (LAUNCHD, "/vault.sock"),
+        ("/run/user/1000/keyring/ssh", "/vault.sock"),
+        ("/tmp/ssh-forwarded/agent.7", "/tmp/ssh-forwarded/agent.7"),
+    ],
+)
+def test_the_shells_ssh_agent_replaces_only_the_desktops(start, inherited, used):
+    env = {"SSH_AUTH_SOCK": inherited}
+    assert start("export SSH_AUTH_SOCK=/vault.sock", **env).for_child(env)["SSH_AUTH_SOCK"] == used
+
+
+def test_an_rc_file_that_only_fills_in_an_ssh_agent_sees_the_desktops(start):
+    env = {"SSH_AUTH_SOCK": LAUNCHD}
+    environments = start("export SSH_AUTH_SOCK=${SSH_AUTH_SOCK:-/empty.sock}", **env)
+    assert environments.for_child(env)["SSH_AUTH_SOCK"] == LAUNCHD
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        {"XPC_SERVICE_NAME": "application.app.autosteer.AutoSteer.1.2"},
+        {"GIO_LAUNCHED_DESKTOP_FILE": "/usr/share/applications/autosteer.desktop"},
+    ],
+)
+def test_the_shell_overrides_a_launcher_but_not_a_terminal(start, launcher):
+    environments, env = start("export EDITOR=shell"), launcher | {"EDITOR": "inherited"}
+    assert environments.for_child(env)["EDITOR"] == "shell"
+    assert environments.for_child(env | {"TERM": "xterm"})["EDITOR"] == "inherited"
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"rc": "sleep 600", "timeout": 2}, "~/.bashrc within 2 s"),
+        ({"profile": "sleep 600", "timeout": 0.5}, "~/.profile within 0.5 s"),
+        ({"rc": "exec true"}, "~/.bashrc,"),
+    ],
+)
+def test_a_missing_command_is_blamed_on_the_start_up_file_that_did_not_finish(start, files, named):
+    environments = start(**files)
+    assert named in str(environments.explain(Problem("No gh.", "Install it.", "no_command")))
+    assert str(environments.explain(Problem("No branch."))) == "No branch."
+
+
+def test_start_up_files_that_finish_are_not_blamed(start):
+    missing = Problem("No gh.", "Install it.", "no_command")
+    assert start("false").explain(missing) is missing
