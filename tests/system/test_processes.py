@@ -88,7 +88,7 @@ def test_a_process_that_macos_cannot_describe_spares_no_other(start, monkeypatch
     def fail(process):
         raise SystemError(f"proc_{call} returned a result with an exception set")
 
-    child, handle, family = start("trap 'exit 7' TERM; sh -c 'echo $$; exec sleep 600' & wait")
+    child, handle, family = start("trap 'exit 7' TERM; echo $$; while :; do sleep 0.05; done")
     monkeypatch.setattr(psutil.Process, call, fail)
     end_runs([handle], grace=60)
     assert alive(family) == []
