@@ -8,6 +8,8 @@ from autosteer.git.runner import Git, literal, terminated
 from autosteer.system.errors import Problem
 
 INCLUDE_FILE = ".worktreeinclude"
+IGNORE_FILE = ".gitignore"
+OWN_IGNORE_HEADING = "# AutoSteer copied these from another checkout, where they are not in git."
 # Searching these for a `.env` takes seconds, and finds only other people's.
 DEPENDENCIES = ("node_modules", ".venv", "venv", "__pycache__", "target", "vendor", ".tox", ".next")
 # What a tool writes again by itself, if git ignores it.
@@ -37,6 +39,12 @@ def can_be_made_again(entry: str) -> bool:
     """Whether an ignored entry is a dependency or build folder, or a tool's cache."""
     is_made_folder = entry.endswith("/") and entry.split("/")[-2] in MADE_FOLDERS
     return is_made_folder or entry.endswith(MADE_ENDINGS)
+
+
+def is_own_ignore_file(file: Path) -> bool:
+    """Whether we wrote it, to keep copied files out of commits."""
+    is_ignore_file = file.name == IGNORE_FILE and file.is_file()
+    return is_ignore_file and file.read_bytes().startswith(OWN_IGNORE_HEADING.encode())
 
 
 def is_env_file(entry: str) -> bool:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
+from autosteer.git.crypt import share_keys, with_keys
 from autosteer.git.history import resolve
+from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.staging import staged_paths, unmerged_paths
@@ -44,6 +46,8 @@ class Stage:
         config = {**CONTAINED, "core.hooksPath": str(git.folder.with_name(".hooks"))}
         git = git.with_variables(GIT_EDITOR="true", GIT_SEQUENCE_EDITOR="true")
         self.git = git.with_config(config)
+        if self._hooks:
+            carry_hooks(source, self.git)
         self._source = source.folder
         self._job = job
         self._report = report
@@ -124,9 +128,10 @@ def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
 def scratch_checkout(git: Git, folder: Path, commit: str, whole: bool) -> Iterator[Git]:
     """Unless `whole`, it is sparse: writing 50,000 files and deleting them takes seconds."""
     try:
-        adding = git.with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
+        adding = with_keys(git).with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
         options = ("--detach", "--checkout" if whole else "--no-checkout")
         adding.run("worktree", "add", *options, "--", str(folder), commit)
+        share_keys(folder)
         scratch, git_dir = git.at(folder), git_dir_of(folder)
         if git_dir and not whole:
             (git_dir / "info").mkdir(exist_ok=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
-from autosteer.git.ignored import ignored_among
+from autosteer.git.crypt import share_keys, with_keys
 from autosteer.git.merging import PARALLEL_CHECKOUT
 from autosteer.git.programs import CHECKOUT_HOOKS
 from autosteer.git.refs import read_refs
@@ -23,6 +23,7 @@ from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees import furnishing
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.files_above import mirror_above
 from autosteer.worktrees.plan import Plan, plan
 from autosteer.worktrees.records import Record
 from autosteer.worktrees.scripts import is_configured, run_script
@@ -38,7 +39,7 @@ class Origin(Model):
     """What it is measured against and lands in, if that is not its base."""
     fetch: bool = True
     copy_claude: bool = True
-    """The files of `.claude` that are not in git."""
+    """The instructions and settings of all agents that are not in git."""
 
 
 class Creator:
@@ -72,6 +73,8 @@ class Creator:
                     locked.enter_context(self._write_locks[project_id])
                 _check_out(git, record, chosen, job, locked)
             warnings += self._copy_files(record, checkouts, origin, env, job)
+            if origin.copy_claude:
+                warnings += self._mirror_above(project, Path(record.path), env)
             job.check_cancelled()
             if warnings:
                 self._catalog.annotate(record.id, warning=" ".join(warnings))
@@ -130,31 +133,28 @@ class Creator:
     def _copy_files(
         self, record: Record, checkouts: list[Checkout], origin: Origin, env: Env, job: JobControl
     ) -> list[str]:
-        """Ignored files come from the main checkout; `.claude` from the base's, if it has one."""
+        """They come from the main checkout. For agents, those of the base's checkout go first."""
         present = [checkout for checkout in checkouts if checkout.exists]
-        main = next((checkout for checkout in present if checkout.is_main), None)
-        of_base = next((checkout for checkout in present if checkout.branch == record.parent), main)
+        main = [checkout.path for checkout in present if checkout.is_main]
+        of_base = [c.path for c in present if c.branch and c.branch == record.parent]
+        if not (sources := [Git(path, env) for path in dict.fromkeys(of_base + main)]):
+            return []
         patterns = self._context.projects.settings(record.project_id).project.copy_files
         job.progress("Copying files")
-        target, failed, exposed = Path(record.path), [], []
-        if source := main or of_base:
-            wanted = furnishing.wanted_files(Git(source.path, env), patterns)
-            # A secret that this branch does not ignore would go into its next commit.
-            safe = ignored_among(Git(target, env), wanted)
-            exposed = [printable(p) for p in wanted if p not in safe and not (target / p).exists()]
-            failed += furnishing.copy_files(source.path, sorted(safe), target)
-        if of_base and origin.copy_claude:
-            wanted = furnishing.claude_files(Git(of_base.path, env))
-            failed += furnishing.copy_files(of_base.path, wanted, target)
-        notes = (
-            ("Could not copy {}.", failed),
-            ("Did not copy {}: git does not ignore it here.", exposed),
-        )
-        return [note.format(some_of(paths, 5)) for note, paths in notes if paths]
+        target = Git(Path(record.path), env)
+        return furnishing.furnish(target, sources[-1], patterns, sources * origin.copy_claude)
+
+    def _mirror_above(self, project: ProjectRecord, folder: Path, env: Env) -> list[str]:
+        own = (self._context.home.workspaces / project.folder).resolve()
+        home = Path(env.get("HOME", os.devnull)).resolve()
+        lacking = mirror_above(project.repository.root, folder, own, home)
+        named = some_of([printable(str(file)) for file in lacking], 5) if lacking else ""
+        return [f"Claude does not read {named} from this folder."] * bool(lacking)
 
     def _recover(self, project: ProjectRecord, record: Record) -> None:
         checkouts = list_checkouts(project.repository, self._registry.env)
         if any(str(c.path) == record.path and c.exists and not c.unfinished for c in checkouts):
+            share_keys(Path(record.path))
             self._admit(record)
         else:
             self.roll_back(record)
@@ -206,4 +206,6 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
     else:
         what = ["--", record.path, record.branch]
     job.progress("Checking out files")
-    git.with_config(PARALLEL_CHECKOUT).work("worktree", "add", *what, job=job, report=report)
+    adding = with_keys(git).with_config(PARALLEL_CHECKOUT)
+    adding.work("worktree", "add", *what, job=job, report=report)
+    share_keys(Path(record.path))

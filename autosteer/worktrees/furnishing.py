@@ -1,42 +1,52 @@
 """What a fresh checkout lacks: the ignored files that it needs, and its submodules."""
 
-import os
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
+from autosteer.git.carrying import carry
+from autosteer.git.carrying import copy_files as copy_files
 from autosteer.git.checkouts import git_dir_of
+from autosteer.git.conditions import config_left_out
+from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.ignored import ignored_entries, include_patterns, included_files
-from autosteer.git.runner import Git, literal, printable
-from autosteer.git.snapshots import in_the_way
+from autosteer.git.runner import Git, literal
+from autosteer.system.words import some_of
+from autosteer.worktrees.agent_files import agent_files, is_in_agent_folder
 
 
-def wanted_files(source: Git, patterns: Sequence[str]) -> list[str]:
+def furnish(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git]) -> list[str]:
+    """Returns a sentence for each kind of thing that the new checkout has to do without.
+
+    The agents' files come from the first of the `agents` checkouts that has each.
+    """
+    ignored = {each.folder: ignored_entries(each) for each in (main, *agents)}
+    wanted = wanted_files(main, patterns, ignored[main.folder])
+    left = [carry(main.folder, wanted, target), carry_hooks(main, target)]
+    for source in agents:
+        files = agent_files(source, ignored[source.folder])
+        left.append(carry(source.folder, files, target, list(filter(is_in_agent_folder, files))))
+    failed = {path for each in left for path in each.failed}
+    exposed = {p for each in left for p in each.exposed if not (target.folder / p).exists()}
+    notes = (
+        ("Could not copy {}.", failed),
+        ("Did not copy {}: git does not ignore it here.", exposed),
+        (
+            "Git does not read {} here: end the pattern of its `includeIf` at the repository's "
+            "folder, with a slash.",
+            config_left_out(main, target),
+        ),
+    )
+    return [note.format(some_of(sorted(paths), 5)) for note, paths in notes if paths]
+
+
+def wanted_files(
+    source: Git, patterns: Sequence[str], ignored: Sequence[str] | None = None
+) -> list[str]:
     """The ignored files that `.worktreeinclude` or these patterns name."""
-    patterns = [*include_patterns(source.folder), *patterns]
-    return included_files(source, patterns, ignored_entries(source)) if patterns else []
-
-
-def claude_files(source: Git) -> list[str]:
-    """What is in `.claude` but not in git, less Claude Code's own worktrees."""
-    if not (source.folder / ".claude").is_dir():
+    if not (patterns := [*include_patterns(source.folder), *patterns]):
         return []
-    paths = source.paths("ls-files", "-z", "--others", "--", ".claude", ":!.claude/worktrees")
-    return [path for path in paths if not path.endswith("/")]
-
-
-def copy_files(source: Path, paths: Iterable[str], target: Path) -> list[str]:
-    """Nothing is overwritten, or written through a link. Returns what could not be copied."""
-    failed = []
-    for path in paths:
-        if not os.path.lexists(target / path) and not in_the_way(target, path, ()):
-            try:
-                (target / path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(source / path, target / path, follow_symlinks=False)
-            except OSError:
-                failed.append(printable(path))
-    return failed
+    return included_files(source, patterns, ignored_entries(source) if ignored is None else ignored)
 
 
 def has_submodules(folder: Path) -> bool:

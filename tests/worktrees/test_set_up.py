@@ -108,3 +108,50 @@ def test_a_proposal_comes_from_the_files(tmp_path):
     }
     write(repo, {"package.json": "[1,", "Makefile": "check: lint\n"})
     assert (propose(git).setup_command, propose(git).check_command) == ("uv sync", "make check")
+
+
+def test_a_copied_link_leads_to_its_file(bench):
+    files = {".gitignore": "*.env\nshared/\n", ".worktreeinclude": "/*.env\n"}
+    project, repo = bench.add(files)
+    write(repo, {"../outside": "1", "shared/inside": "2", "z.env": "3"})
+    links = {"a.env": "../outside", "b.env": "shared/inside", "c.env": "z.env"}
+    for name, destination in links.items():
+        (repo / name).symlink_to(destination)
+    path = bench.new(project, "feat/x")[1]
+    assert [(path / name).read_text() for name in links] == ["1", "2", "3"]
+    assert (path / "c.env").resolve() == path / "z.env"
+
+
+def test_no_commit_picks_up_an_agents_copied_files_but_new_ones_beside_them_count(bench):
+    project, repo = bench.add({".gitignore": "CLAUDE.local.md\nnode_modules\n"})
+    copied = [".claude/commands/a [b]*.md", "api/.gemini/settings.json", "api/CLAUDE.local.md"]
+    left = ["AGENTS.md", "node_modules/x/CLAUDE.local.md"]
+    write(repo, dict.fromkeys(copied + left, "mine"))
+    worktree, path = bench.new(project, "feat/x")
+    assert [name for name in copied + left if (path / name).exists()] == copied
+    assert bench.read(worktree).warning == "Did not copy AGENTS.md: git does not ignore it here."
+    commit(path, {".claude/commands/a b.md": "new"})
+    assert git(path, "diff", "--name-only", "main") == ".claude/commands/a b.md"
+
+
+def test_instructions_above_the_repository_follow_the_originals(bench):
+    project, _ = bench.add(name="work/team/shop")
+    above = {"work/CLAUDE.md": "1", "work/team/CLAUDE.md": "2", "work/team/CLAUDE.local.md": "3"}
+    write(bench.folder, above | {"work/.claude/rules/a.md": "4"})
+    write(bench.home.workspaces, {"shop/CLAUDE.local.md": "own"})
+
+    def seen_from(branch):
+        folder = bench.new(project, branch)[1].parent
+        files = [*folder.glob("*.md"), *folder.glob(".claude/**/*.md")]
+        return sorted(file.read_text() for file in files)
+
+    assert seen_from("a") == ["1", "2", "3", "4", "own"]
+    for name in ("work/CLAUDE.md", "work/team/CLAUDE.md", "work/.claude/rules/a.md"):
+        (bench.folder / name).unlink()
+    assert seen_from("b") == ["3", "own"]
+
+    bench.settings.set(
+        "worktree", {"autoDirectory": True, "autoDirectoryPattern": "../../{branch}"}
+    )
+    warning = bench.read(bench.new(project, "c")[0]).warning
+    assert f"does not read {bench.folder}/work/team/CLAUDE.local.md" in warning

@@ -152,9 +152,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           checked={copies.copy_claude}
           onChange={(copy_claude) => save(`copying:${project_id}`, { ...copying, copy_claude })}
         >
-          <span>
-            The files of <code>.claude</code> that are not in git
-          </span>
+          Agents' instructions and settings that are not in git
         </Tick>
         <Tick
           checked={copies.copy_conversations}

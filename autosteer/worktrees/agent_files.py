@@ -1,0 +1,100 @@
+"""The instructions and settings that agents read from a checkout, and that git does not have."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from autosteer.config.files import MAX_BYTES, read_object
+from autosteer.git.ignored import DEPENDENCIES
+from autosteer.git.runner import Git, literal
+from autosteer.system.errors import Problem
+
+FOLDERS = (".claude", ".codex", ".gemini", ".agents")
+INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+SETTINGS = (".mcp.json", ".geminiignore")
+# What the agents keep there for themselves.
+NOT_SETTINGS = ("worktrees", "tmp", "sessions")
+IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
+
+
+def agent_files(git: Git, ignored: Sequence[str]) -> list[str]:
+    """At any depth, except in a folder that is ignored whole, with the files that they import."""
+    names = {*INSTRUCTIONS, *_chosen_names(git)}
+    patterns = [f"**/{name}" for name in (*names, *SETTINGS)] + [f"**/{f}/**" for f in FOLDERS]
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    found = {*git.paths(*listing, *(f":(glob){pattern}" for pattern in patterns))}
+    for entry in ignored:
+        path = PurePosixPath(entry)
+        if path.name in (*names, *SETTINGS) or is_in_agent_folder(entry):
+            found.update(_files_at(git.folder, path))
+    found = {path for path in found if _is_wanted(path)}
+    texts = [path for path in found if path.endswith(".md") or PurePosixPath(path).name in names]
+    found |= _imports(git.folder, texts)
+    tops = literal({PurePosixPath(path).parts[0] for path in found})
+    return sorted(found - set(git.paths("ls-files", "-z", "--", *tops))) if found else []
+
+
+def is_in_agent_folder(path: str) -> bool:
+    return not set(FOLDERS).isdisjoint(PurePosixPath(path).parts)
+
+
+def _is_wanted(path: str) -> bool:
+    parts = PurePosixPath(path).parts
+    at = next((at for at, part in enumerate(parts) if part in FOLDERS), len(parts))
+    is_kept_by_agent = len(parts) > at + 1 and parts[at + 1] in NOT_SETTINGS
+    return not (path.endswith("/") or is_kept_by_agent or set(parts[:at]) & set(DEPENDENCIES))
+
+
+def _files_at(top: Path, path: PurePosixPath) -> Iterator[str]:
+    place = top / path
+    if place.is_symlink() or place.is_file():
+        yield str(path)
+    elif _is_wanted(str(path)) and not (place / ".git").exists():
+        with suppress(OSError):
+            for child in place.iterdir():
+                yield from _files_at(top, path / child.name)
+
+
+def _imports(top: Path, paths: Iterable[str]) -> set[str]:
+    """The checkout's files that these name with `@path` or are links to, and so on."""
+    waiting, found = list(paths), set[str]()
+    while waiting:
+        file = top / waiting.pop()
+        named = [word.replace("\\ ", " ") for word in IMPORT.findall(_text(file))]
+        for name in [*named, *([os.fspath(file.readlink())] if file.is_symlink() else [])]:
+            place = os.path.normpath(file.parent / name)
+            path = os.path.relpath(place, top)
+            is_inside = not {"..", ".git"} & set(PurePosixPath(path).parts)
+            if is_inside and path not in found and os.path.isfile(place):  # noqa: PTH113
+                found.add(path)
+                waiting.append(path)
+    return found
+
+
+def _chosen_names(git: Git) -> Iterator[str]:
+    """Codex and Gemini can be told to read files of other names."""
+    home = Path(git.env.get("HOME", os.devnull))
+    values: list[object] = []
+    for folder in (Path(git.env.get("CODEX_HOME") or home / ".codex"), git.folder / ".codex"):
+        with suppress(tomllib.TOMLDecodeError):
+            config = tomllib.loads(_text(folder / "config.toml"))
+            values.append(config.get("project_doc_fallback_filenames"))
+    for folder in (Path(git.env.get("GEMINI_CLI_HOME") or home), git.folder):
+        with suppress(Problem, AttributeError):
+            settings = read_object(folder / ".gemini/settings.json")
+            values.append(settings.get("context", {}).get("fileName"))
+    for value in values:
+        for name in value if isinstance(value, list) else [value]:
+            if isinstance(name, str) and re.fullmatch(r"\.?\w[\w .-]*", name):
+                yield name
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open(encoding="utf-8-sig", errors="replace") as stream:
+                return stream.read(MAX_BYTES).replace("\0", "")
+    return ""

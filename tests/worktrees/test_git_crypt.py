@@ -1,0 +1,48 @@
+import pytest
+
+from tests.support.repos import commit, git
+from tests.support.trees import contents
+
+ATTRIBUTES = """
+*.secret filter=git-crypt diff=git-crypt
+*.ops filter=git-crypt-ops diff=git-crypt-ops
+"""
+
+
+@pytest.fixture
+def unlocked(bench):
+    project, repo = bench.add()
+    git(repo, "crypt", "init")
+    git(repo, "crypt", "init", "--key-name", "ops")
+    commit(repo, {".gitattributes": ATTRIBUTES, "a.secret": "CLEAR 1\n", "b.ops": "CLEAR 2\n"})
+    bench.trust_all(project)
+    return project, repo
+
+
+def nothing_is_in_clear(repo):
+    return "CLEAR" not in git(repo, "cat-file", "--batch-all-objects", "--batch")
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_files_are_decrypted_in_a_task_and_never_stored_in_clear(bench, unlocked, method):
+    project, repo = unlocked
+    (worktree, path), parts = bench.new(project, "feat/x"), bench.worktrees
+    secret = path / "a.secret"
+    assert (secret.read_text(), (path / "b.ops").read_text()) == ("CLEAR 1\n", "CLEAR 2\n")
+    assert not bench.changes(worktree) and not git(path, "status", "--porcelain")
+
+    with bench.turn(worktree) as turn:
+        secret.write_text("CLEAR 3\n")
+    undone = parts.checkpoints.revert(turn, "since")
+    assert secret.read_text() == "CLEAR 1\n"
+    parts.checkpoints.revert(undone.id, "step")
+    before = contents(path)
+    parts.trash.put(worktree, [], None)
+    parts.trash.restore(worktree, bench.env)
+    assert contents(path) == before
+
+    parts.review.commit(worktree, "Rotate", True, bench.env)
+    commit(repo, {"b.ops": "CLEAR 4\n"})
+    parts.landing.land(worktree, method, bench.env)
+    assert (repo / "a.secret").read_text() == "CLEAR 3\n"
+    assert nothing_is_in_clear(repo)
