@@ -27,8 +27,7 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
     found = cli.worktree(branch)
     if not (status or method):
         if not yes:  # An agent may write more while the question waits.
-            files = cli.call("worktree.uncommitted", worktree_id=found["id"])
-            options["shown"] = [{key: file[key] for key in SHOWN} for file in files]
+            options["shown"] = uncommitted_as_shown(cli, found)
         pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
         return cli.show(pull, pull["url"])
     pull = cli.call("pull.read", worktree_id=found["id"])
@@ -39,6 +38,11 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
         pull = cli.call("pull.merge", worktree_id=found["id"], method=method, **shown)
     checks = table(((f"  {check['state']}", check["name"]) for check in pull["checks"]), "")
     return cli.show(pull, f"{pull['url']} is {pull['state']}.\n{checks}".rstrip())
+
+
+def uncommitted_as_shown(cli: Cli, worktree: Any) -> list[dict[str, object]]:
+    files = cli.call("worktree.uncommitted", worktree_id=worktree["id"])
+    return [{key: file[key] for key in SHOWN} for file in files]
 
 
 def _merging(pull: Any) -> str:

@@ -60,7 +60,9 @@ def _describe(preview: Any) -> list[str]:
         lines.append("The worktree is gone, so it is made again first.")
     if preview["committed"]:
         lines.append("Commits made since stay on the branch.")
-    if commit := preview["moves_to"]:
+    if branch := preview["switches_to"]:
+        lines.append(f"The worktree goes back to {branch}, at {preview['moves_to'][:7]}.")
+    elif commit := preview["moves_to"]:
         counts = {"loses": preview["dropped_commits"], "regains": preview["regained_commits"]}
         what = " and ".join(f"{verb} {plural(n, 'commit')}" for verb, n in counts.items() if n)
         lines.append(f"The branch goes back to {commit[:7]}: it {what}.")

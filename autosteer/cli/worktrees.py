@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from autosteer.cli.base import Cli, command, table, warn, yes_option
-from autosteer.cli.pulls import pr
+from autosteer.cli.pulls import pr, uncommitted_as_shown
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
@@ -99,8 +99,11 @@ def merge(
     cli: Cli, branches: tuple[str, ...], squash: bool, rebase: bool, yes: bool, **options: object
 ) -> None:
     """Merge worktrees into their parents, one after another."""
-    wanted = {"worktree_ids": _ids(cli, branches), "method": _method(squash, rebase), **options}
-    outcomes = cli.call_with_consent("worktree.land", yes or bool(options["message"]), **wanted)
+    method, found = _method(squash, rebase), [cli.worktree(branch) for branch in branches]
+    wanted = {"worktree_ids": [each["id"] for each in found], "method": method, **options}
+    if not (yes := yes or bool(options["message"])):  # More may be written while a question waits.
+        wanted["seen"] = {each["id"]: _as_seen(cli, each) for each in found if not each["missing"]}
+    outcomes = cli.call_with_consent("worktree.land", yes, **wanted)
     landed = [outcome["landed"] for outcome in outcomes if outcome["landed"]]
     lines = [
         f"Landed {each['branch']} in {each['parent']} ({plural(each['commits'], 'commit')})."
@@ -108,6 +111,8 @@ def merge(
         else f"{each['parent']} already has all the changes of {each['branch']}."
         for each in landed
     ]
+    for each in landed:
+        warn(each["warning"])
     if landed:
         cli.show(landed if len(branches) > 1 else landed[0], "\n".join(lines))
     if errors := [str(Problem(**outcome["error"])) for outcome in outcomes if outcome["error"]]:
@@ -204,6 +209,11 @@ def run(cli: Cli, branch: str, name: str | None) -> None:
 
 def _ids(cli: Cli, branches: tuple[str, ...]) -> list[str]:
     return [cli.worktree(branch)["id"] for branch in branches]
+
+
+def _as_seen(cli: Cli, worktree: Any) -> dict[str, object]:
+    files = uncommitted_as_shown(cli, worktree)
+    return {"head": worktree["head"], "parent": worktree["parent"], "uncommitted": files}
 
 
 def _method(squash: bool, rebase: bool) -> str:

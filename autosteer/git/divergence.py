@@ -1,21 +1,21 @@
 """The one answer to what a commit has that a target lacks, squashes and rebases included."""
 
-import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from autosteer.git.history import ahead_behind, list_commits, resolve
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
-from autosteer.git.reflog import amendments
+from autosteer.git.reflog import read_reflog, rewrites
+from autosteer.git.reverts import has_reverted
 from autosteer.git.runner import Git
 from autosteer.git.squashes import Proofs, SquashSearch
 from autosteer.git.three_way import tree_of
 
-MAX_AMENDMENTS = 5
-REVERT = re.compile(r"\0(\w+) [^\0]*?This reverts commit ([0-9a-f]{40,64})")
+MAX_REWRITES = 5
 MAX_REMEMBERED = 20_000
 
 
@@ -25,15 +25,15 @@ class Divergence:
     behind: int = 0
     base: str | None = None
     """A commit with all that both have; None if their histories never meet."""
+    targets: tuple[str, ...] = ()
+    """What it was compared with: the target, and perhaps a copy that has gone another way."""
     held: tuple[str, ...] = ()
-    """The target, and the tips of what was squashed into it. All below these is in the target."""
+    """Those, and the tips of what was squashed into them. Nothing below these is its own."""
     squashes: tuple[Squash, ...] = ()
     is_made_up: bool = False
     """The base is on no branch, so git may prune it."""
     squashed: str | None = None
     """The base, if it is a commit of the head's that the target has only as a squash."""
-    is_reverted: bool = False
-    """The target has its commits, but has reverted their merge."""
 
     @property
     def forced_base(self) -> str | None:
@@ -45,91 +45,119 @@ class Divergence:
         return [head, *(f"^{tip}" for tip in self.held)]
 
 
+class Clues(NamedTuple):
+    """Where else to look. They suggest pairs of commits, and prove nothing by themselves."""
+
+    relatives: tuple[str, ...] = ()
+    """Commits through which the head's work may have gone in, oldest first."""
+    branch: str | None = None
+    parent: str | None = None
+    """The reflogs of these two tell which commits were rewritten."""
+    merged: str | None = None
+    """The commit that the branch was at when we last merged it."""
+    start: str | None = None
+    """The commit that the branch began at."""
+    upstream: str | None = None
+    """A copy of the target that has gone another way. What it has is not the head's own."""
+
+
 class Comparer:
     """It remembers its answers for one repository, since they depend on commits alone."""
 
     def __init__(self, common_dir: Path) -> None:
         self._common_dir = common_dir
-        self._answers: dict[tuple[str, ...], Divergence] = {}
+        self._answers: dict[tuple[str, str, Clues], Divergence] = {}
+        self._reverts: dict[tuple[str, str, Clues], bool] = {}
         self._proofs: Proofs = {}
         self._ancestry: Ancestry = {}
 
-    def compare(
-        self,
-        git: Git,
-        head: str,
-        target: str,
-        relatives: Sequence[str] = (),
-        branch: str | None = None,
-    ) -> Divergence:
-        """`relatives` are commits through which the head's work may have gone in, oldest first.
-
-        The reflog of `branch` tells which of its commits were amended.
-        """
+    def compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         if head == target:
-            return Divergence(0, 0, head, (target,))
-        key = (head, target, branch or "", *relatives)
-        known = self._answers.get(key)
+            return Divergence(0, 0, head, (target,), (target,))
+        known = self._answers.get((head, target, clues))
         if known and not (known.is_made_up and not resolve(git, known.base or "")):
             return known
         if len(self._answers) + len(self._proofs) + len(self._ancestry) > MAX_REMEMBERED:
-            self._answers, self._proofs, self._ancestry = {}, {}, {}
-        answer = self._answers[key] = self._compare(git, head, target, relatives, branch)
+            self._answers, self._reverts, self._proofs, self._ancestry = {}, {}, {}, {}
+        answer = self._answers[head, target, clues] = self._compare(git, head, target, clues)
         return answer
 
-    def _compare(
-        self, git: Git, head: str, target: str, relatives: Sequence[str], branch: str | None
-    ) -> Divergence:
+    def is_reverted(self, git: Git, head: str, target: str, clues: Clues) -> bool:
+        """Whether the target has reverted a true merge of the branch, now or earlier."""
+        if (known := self._reverts.get((head, target, clues))) is None:
+            log = read_reflog(git, f"refs/heads/{clues.branch}") if clues.branch else []
+            own = {each.commit for each in log if each.is_new_work or each.made_the_commit}
+            known = has_reverted(git, target, clues.start or head, own)
+            self._reverts[head, target, clues] = known
+        return known
+
+    def contains(self, git: Git, commit: str, ancestor: str) -> bool:
+        return Lineage(git, (), self._ancestry).contains(commit, ancestor)
+
+    def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
         if not ahead:
-            return Divergence(
-                0, behind, head, (target,), is_reverted=_is_reverted(git, head, target)
-            )
-        # An amended commit stands on what it replaced, which the target may already have.
-        amended = [Squash(*pair) for pair in amendments(git, branch)] if branch and behind else []
-        amended = amended[-MAX_AMENDMENTS:]
-        relatives = [*relatives, *(each.source for each in amended)]
-        found = self._find_squashes(git, head, target, relatives, amended)
+            return Divergence(0, behind, head, (target,), (target,))
+        targets = (target, *filter(None, [clues.upstream]))
+        # A rewritten commit stands on what it replaced, which the other side may have.
+        ours = self._rewrites(git, head, clues.branch, clues.merged) if behind else []
+        theirs = self._rewrites(git, target, clues.parent, clues.start) if behind else []
+        # Only what the branch began on. Anything else may be its own work, which was then edited.
+        inherited = clues.start and all(
+            self._shares(git, head, s.source, clues.start) for s in theirs
+        )
+        relatives = [*clues.relatives, *(each.source for each in ours)]
+        known = [*ours, *(theirs if inherited else ())]
+        found = self._find_squashes(git, head, targets, relatives, known)
         lineage = Lineage(git, found, self._ancestry)
-        held = lineage.reach(target)
-        base = lineage.base(head, target) if behind else target
+        held = [tip for each in targets for tip in lineage.reach(each)]
+        base = lineage.base(head, *targets)
         own = list_commits(git, head, "--not", *held)
         # Catching up with the target is no work of its own.
         only_merges = own and all(len(commit.parents) > 1 for commit in own)
         ahead = 0 if base and only_merges and own[-1].tree == tree_of(git, base) else len(own)
         is_made_up = bool(base and not lineage.contains(head, base))
-        squashes = tuple(lineage.squashes)
-        is_squashed = base and squashes and not is_made_up and not lineage.contains(target, base)
-        squashed = base if is_squashed else None
-        return Divergence(ahead, behind, base, tuple(held), squashes, is_made_up, squashed)
+        is_plain = not base or is_made_up or any(lineage.contains(each, base) for each in targets)
+        squashed = None if is_plain else base
+        return Divergence(
+            ahead, behind, base, targets, tuple(held), tuple(found), is_made_up, squashed
+        )
+
+    def _rewrites(self, git: Git, tip: str, branch: str | None, since: str | None) -> list[Squash]:
+        """Those that led to this tip: the last few, and the first that replaced `since`."""
+        chain, tips = list[Squash](), [tip]
+        for source, result in reversed(rewrites(git, branch) if branch else []):
+            if source != result and self.contains(git, tips[-1], result):
+                chain.insert(0, Squash(source, result))
+                tips.append(source)
+        early, late = chain[:-MAX_REWRITES], chain[-MAX_REWRITES:]
+        if early and since and resolve(git, since):
+            for first in (each for each in early if self.contains(git, each.source, since)):
+                return [Squash(first.source, early[-1].result), *late]
+        return late
+
+    def _shares(self, git: Git, head: str, replaced: str, start: str) -> bool:
+        """Whether all that the head has of a replaced commit was there when the branch began."""
+        shared = git.text("merge-base", head, replaced, ok=(0, 1, 128))
+        return bool(shared and resolve(git, start) and self.contains(git, start, shared))
 
     def _find_squashes(
-        self, git: Git, head: str, target: str, relatives: Sequence[str], known: list[Squash]
+        self,
+        git: Git,
+        head: str,
+        copies: Sequence[str],
+        relatives: Sequence[str],
+        known: list[Squash],
     ) -> list[Squash]:
         present = [each for each in reversed(relatives) if each != head and resolve(git, each)]
         with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
             git = with_scratch_objects(git, self._common_dir, Path(objects))
-            lineage, targets = Lineage(git, known, self._ancestry), [target]
+            lineage, targets = Lineage(git, known, self._ancestry), [*copies]
             for commit in (*present, head):
                 for each in reversed(targets):
                     SquashSearch(git, lineage, self._proofs, commit, each).run()
                 if commit == head:
                     break
-                if lineage.has(target, commit) and not lineage.contains(target, commit):
+                if any(lineage.has(t, commit) and not lineage.contains(t, commit) for t in copies):
                     targets.append(commit)
         return lineage.squashes
-
-
-def _is_reverted(git: Git, head: str, target: str) -> bool:
-    """By the message that git and the forges write. A revert can be reverted in its turn."""
-    options = ("--grep=This reverts commit", "--reverse", "--format=%x00%H %B")
-    reverts = REVERT.findall(git.text("rev-list", *options, f"{head}..{target}", "--"))
-    if not reverts:
-        return False
-    merges = list_commits(git, "--merges", f"{head}..{target}")
-    is_in = {head: True} | {merge.id: True for merge in merges if head in merge.parents[1:]}
-    verdict = True
-    for commit, reverted in reverts:
-        if reverted in is_in:
-            verdict = is_in[commit] = not is_in[reverted]
-    return not verdict

@@ -48,9 +48,9 @@ class Lineage:
             self._ancestry[commit, ancestor] = contains(self._git, commit, ancestor)
         return self._ancestry[commit, ancestor]
 
-    def base(self, ours: str, theirs: str) -> str | None:
-        """A commit with all that both have. Where no single one has that, it is made."""
-        others = self.reach(theirs)
+    def base(self, ours: str, *theirs: str) -> str | None:
+        """A commit with all that both sides have. Where no single one has that, it is made."""
+        others = [tip for commit in theirs for tip in self.reach(commit)]
         found = [base for tip in self.reach(ours) for base in self._merge_bases(tip, others)]
         latest = [
             b for b in dict.fromkeys(found) if not any(self.has(o, b) for o in {*found} - {b})

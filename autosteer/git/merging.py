@@ -64,7 +64,7 @@ class Stage:
             return
         ours, theirs = stand_ins(self.git, base, *real)
         self.git.run("update-ref", "HEAD", ours)
-        self._merge(theirs, arguments, message)
+        self._merge(theirs, [*arguments, "--no-log"], message)
         self._give_parents(dict(zip((ours, theirs), real, strict=True)))
 
     def squash(self, commit: str, base: str | None, arguments: Sequence[str], message: str) -> None:

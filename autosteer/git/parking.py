@@ -9,7 +9,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -21,6 +21,7 @@ from autosteer.git.relinking import REPLACED, link
 from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import put_files
+from autosteer.git.submodules import submodule_folders
 from autosteer.git.three_way import NOBODY
 from autosteer.system.trees import remove_tree
 
@@ -58,17 +59,6 @@ class Parking:
     @classmethod
     def from_json(cls, text: str) -> "Parking":
         return cls(**json.loads(text))
-
-
-def submodule_folders(git: Git) -> Iterator[Path]:
-    """Those that are checked out, at any depth."""
-    if (git.folder / ".gitmodules").exists():
-        for entry in git.paths("ls-files", "-z", "--stage"):
-            if entry.startswith(SUBMODULE_MODE):
-                folder = git.folder / entry.partition("\t")[2]
-                if git_dir_of(folder):
-                    yield folder
-                    yield from submodule_folders(git.at(folder))
 
 
 def submodule_links(git: Git, git_dir: Path) -> list[tuple[str, str]]:
@@ -244,7 +234,9 @@ def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
 def _recreate_branch(git: Git, git_dir: Path, branch: str, tip: str, saved_log: str) -> None:
     ref, log = f"refs/heads/{branch}", _branch_log(git_dir, branch)
     if not git.text("rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
-        git.run("update-ref", "-m", "branch: Restored from the trash", ref, tip, "")
+        git.run(
+            "update-ref", "--create-reflog", "-m", "branch: Restored from the trash", ref, tip, ""
+        )
         if log.exists() and (git_dir / saved_log).exists():
             shutil.copy(git_dir / saved_log, log)
 

@@ -8,10 +8,11 @@ from autosteer.git.runner import Git, printable
 
 MERGING = "land"
 """How the entry of a merge of ours begins."""
-AMENDMENTS_READ = 100
+REWRITES_READ = 100
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
+REPLACED = re.compile(r"commit \(amend\)|(rebase|pull)[^:]*\(finish\)")
 MERGED = re.compile(r"(merge|pull).*: Merge made")
 
 
@@ -53,10 +54,10 @@ def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
     return log[-1].commit == commit and log[-1].why.startswith(sources)
 
 
-def amendments(git: Git, branch: str) -> list[tuple[str, str]]:
-    """Each commit that was amended, and what it became. Oldest first."""
-    log = read_reflog(git, f"refs/heads/{branch}", AMENDMENTS_READ)[::-1]
-    return [(old.commit, new.commit) for old, new in pairwise(log) if "(amend)" in new.why[:15]]
+def rewrites(git: Git, branch: str) -> list[tuple[str, str]]:
+    """Each tip that an amend or a rebase replaced, and what it became. Oldest first."""
+    log = read_reflog(git, f"refs/heads/{branch}", REWRITES_READ)[::-1]
+    return [(old.commit, new.commit) for old, new in pairwise(log) if REPLACED.match(new.why)]
 
 
 def left_detached(git: Git) -> list[str]:

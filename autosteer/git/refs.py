@@ -30,7 +30,7 @@ class Refs:
     origin_head: str | None
     checked_out: str | None
     upstreams: dict[str, str]
-    """The remote branch that a local one follows."""
+    """Each local branch's copy on the remote that it follows."""
 
     @property
     def default(self) -> str | None:
@@ -70,7 +70,8 @@ def read_refs(git: Git) -> Refs:
             origin_head = target.removeprefix("refs/remotes/") or None
         elif not target:
             (local if kind == "heads" else remote)[name] = commit
-        if upstream.startswith("refs/remotes/"):
+        # A branch that was made from origin/main tracks it too, but is no copy of it.
+        if upstream.startswith("refs/remotes/") and upstream.endswith(f"/{name}"):
             upstreams[name] = upstream.removeprefix("refs/remotes/")
         if current:
             checked_out = name

@@ -7,6 +7,7 @@ from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of, operation_in
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Git
+from autosteer.git.submodules import submodule_heads
 
 UNMERGED = "unmerged"
 
@@ -22,6 +23,8 @@ class Standing(NamedTuple):
     """Each index entry that differs from HEAD's: `MODE ID STAGE`, `unmerged`, or empty if gone."""
     parents: list[str] = []
     """Where the parent was, here and on its remote."""
+    submodules: dict[str, str] = {}
+    """The commit that each has checked out."""
 
     @property
     def commits(self) -> list[str]:
@@ -41,7 +44,8 @@ def read_standing(git: Git) -> Standing:
     git_dir = git_dir_of(git.folder)
     operation = operation_in(git_dir) if git_dir else None
     merging = resolve(git, "MERGE_HEAD") if operation else None
-    return Standing(head, ref, operation, merging, staged_entries(git, head or empty_tree(git)))
+    staged = staged_entries(git, head or empty_tree(git))
+    return Standing(head, ref, operation, merging, staged, submodules=submodule_heads(git))
 
 
 def staged_entries(git: Git, commit: str) -> dict[str, str]:

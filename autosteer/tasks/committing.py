@@ -38,6 +38,8 @@ def commit_first(
                 "Wait for it, or interrupt it.",
                 "busy",
             )
+    paths = {row.path for row in shown or ()}
+    files = [file for file in files if file.path in paths] or files
     worktrees.review.commit(worktree_id, message or message_for(files), True, env, shown)
     return worktrees.get(worktree_id).head
 

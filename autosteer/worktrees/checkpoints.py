@@ -15,6 +15,7 @@ from autosteer.git.ignored import include_patterns
 from autosteer.git.lines import net_lines
 from autosteer.git.snapshots import Snapshot, Store, differences
 from autosteer.git.standing import Standing, read_standing
+from autosteer.git.submodules import set_heads
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
 from autosteer.system.words import some_of
@@ -194,9 +195,15 @@ class Checkpoints:
         entry, files = self._catalog.entry(step.worktree_id), plan.reversal
         git, store = self._catalog.reader(entry), self.store(entry.record.project_id)
         with self.undoable(step, files.files), ExitStack() as on_failure:
-            if move := plan.move:
-                self.steps.record_git(step.id, "before", Standing(move.old, move.ref))
-                self.steps.record_git(step.id, "after", Standing(move.new, move.ref))
+            old, new = ({p: ends[n] for p, ends in plan.submodules.items()} for n in (0, 1))
+            if (move := plan.move) or plan.submodules:
+                now = read_standing(git)._replace(staged={})
+                self.steps.record_git(step.id, "before", now._replace(submodules=old))
+                then = now._replace(head=move.new, ref=move.to_ref) if move else now
+                self.steps.record_git(step.id, "after", then._replace(submodules=new))
+            on_failure.callback(set_heads, git, old)
+            set_heads(git, new)
+            if move:
                 move.make(git, f"{PINS}/{step.id}")
                 on_failure.callback(move.take_back, git)
             plan.index.apply()
@@ -287,10 +294,11 @@ class Checkpoints:
             )
         index = (
             commits.restaging(files.files, move)
-            if is_turn or not move
+            if is_turn or not (move or before.head == now.head)
             else plan_restaging(git, store, stored)
         )
-        return UndoPlan(stored, reach, files, index, move, not move and now.head != before.head)
+        stay = not move and now.head != before.head
+        return UndoPlan(stored, reach, files, index, move, stay, commits.submodule_moves())
 
     def _snapshot(self, entry: Entry) -> Snapshot:
         project_id, git = entry.record.project_id, self._catalog.reader(entry)

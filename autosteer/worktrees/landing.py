@@ -94,11 +94,15 @@ class Landing:
         head: str | None = None,
     ) -> Landed:
         """With `head`, it is refused if the worktree has left that commit when its turn comes."""
+        asked = self.target(worktree_id, into)
 
         def work(job: JobControl) -> Landed:
             for _ in range(ATTEMPTS):
                 parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
                 require_head(entry, head)
+                if parent != asked:
+                    moved = f"The parent of {entry.name} has become {parent} while this waited."
+                    raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
                 if landed := self._land(entry, parent, method, check, env, job):
                     return landed
                 job.write_line("The parent has moved meanwhile, so this starts again.")
@@ -145,14 +149,8 @@ class Landing:
         )
         if not shown.ahead:
             return landed
-        start = _with_upstream_work(git, head, tip, shown)
+        start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
-        if moved.ahead > shown.ahead and method != "merge":
-            raise Problem(
-                f"{entry.name} builds on commits of the remote's {parent}, but your own {parent} "
-                "has others in their place.",
-                f"Nothing was changed. Pull {parent} first.",
-            )
 
         config = self._merge_config(entry)
         blocker = _conflict(parent, head, moved, rebase=method == "rebase")
@@ -174,14 +172,41 @@ class Landing:
         job.check_cancelled()
         if resolve(git, f"refs/heads/{parent}") != tip:
             return None
+        # More commits may have come during the check, but none may have been taken back.
+        now = self._catalog.current(record.id)
+        if not now.position.head or not contains(git, now.position.head, head):
+            require_head(now, head)
         moves = [Move(branch=parent, old=tip, new=result)]
         if method == "rebase":
             moves.insert(0, Move(branch=record.branch, old=head, new=result))
         elif result == start:  # It already has the same changes, so a squash of them is empty.
             return landed.model_copy(update={"commits": 0})
-        self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
+        warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
         self._catalog.amend(record, landed=result if method == "rebase" else head)
-        return landed.model_copy(update={"result": result})
+        return landed.model_copy(update={"result": result, "warning": warning})
+
+    def _with_upstream_work(
+        self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl
+    ) -> str:
+        """Where to merge. What it builds on from the parent's remote goes in first, as it is."""
+        head, remote, start = entry.position.head, shown.targets[-1], tip
+        if not head or remote == tip:
+            return tip
+        shared = git.text("merge-base", head, remote, ok=(0, 1))
+        results = (squash.result for squash in reversed(shown.squashes))
+        for commit in filter(None, (shared, *results)):
+            if not contains(git, remote, commit) or contains(git, start, commit):
+                continue
+            if contains(git, commit, start):
+                start = commit
+                continue
+            self._require_hooks(entry, git, start, commit, None)
+            with self._stage(
+                entry, git, start, _conflict(parent, head, shown, False), job
+            ) as stage:
+                stage.merge(commit, None, [], f"Merge the remote's {parent} into {parent}")
+                start = stage.head
+        return start
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
         entry = self._catalog.current(worktree_id)
@@ -203,6 +228,8 @@ class Landing:
         assert head and tip
         if upstream and contains(git, upstream, tip):
             tip, parent = upstream, remote or parent
+        elif upstream and not contains(git, tip, upstream) and not contains(git, head, upstream):
+            warning = f"{remote} has commits that your own {parent} lacks. Pull to get them too."
         moved = compare(git, entry.position, head, tip)
         result = None
         if commits := moved.behind:
@@ -218,7 +245,7 @@ class Landing:
                 result = stage.head
             job.check_cancelled()
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
-            self.moves.make(entry, git, moves, f"update from {parent}")
+            warning = self.moves.make(entry, git, moves, f"update from {parent}") or warning
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,
@@ -314,18 +341,6 @@ def _conflict(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocke
 
 def _hand_over(entry: Entry) -> str:
     return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
-
-
-def _with_upstream_work(git: Git, head: str, tip: str, shown: Divergence) -> str:
-    """Where to merge: what it builds on from the parent's remote goes in first, as it is."""
-    if (upstream := shown.held[0]) == tip:
-        return tip
-    shared = git.text("merge-base", head, upstream, ok=(0, 1))
-    start = tip
-    for commit in filter(None, (shared, *(squash.result for squash in shown.squashes))):
-        if contains(git, commit, start) and contains(git, upstream, commit):
-            start = commit
-    return start
 
 
 def _rebase(entry: Entry, stage: Stage, onto: str, moved: Divergence, arguments: list[str]) -> None:

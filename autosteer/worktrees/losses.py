@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,8 +17,12 @@ from autosteer.git.relinking import REPLACED
 from autosteer.git.runner import Git, printable
 from autosteer.git.staging import staged_paths
 from autosteer.git.standing import staged_entries
+from autosteer.git.submodules import module_git_dirs
 from autosteer.system.words import plural, some_of
 from autosteer.worktrees.survey import Position, divergence, is_in_parent
+
+ABOUT_COMMITS = re.compile(r"\d+ commits? (not in|on no) ")
+"""The phrases that a later merge, or a reset of the parent, can make untrue."""
 
 
 def unmerged_commits(repository: Git, position: Position, branch: str | None) -> list[str]:
@@ -39,10 +44,13 @@ def stranded_commits(repository: Git, position: Position) -> list[str]:
 def work_in_git_dir(repository: Git, git_dir: Path, head: str | None, has_files: bool) -> list[str]:
     found = ["a repository that had replaced its .git"] * (git_dir / REPLACED).exists()
     inside = repository.with_variables(GIT_DIR=str(git_dir))
-    if left := left_detached(inside):
-        others = ("--not", "--branches", "--remotes", "--tags", *filter(None, [head]))
-        if count := int(repository.text("rev-list", "--count", *left, *others)):
-            found.append(f"{plural(count, 'commit')} left on no branch")
+    if count := _left_on_no_branch(inside, head):
+        found.append(f"{plural(count, 'commit')} left on no branch")
+    for module in module_git_dirs(git_dir):
+        inner = repository.with_variables(GIT_DIR=str(module), GIT_WORK_TREE=str(module))
+        if _left_on_no_branch(inner, "HEAD") or (not has_files and _has_unpushed(inner)):
+            name = printable(str(module.relative_to(git_dir / "modules")))
+            found.append(f"commits in the submodule {name}")
     if not has_files and (staged := staged_entries(inside, head or empty_tree(inside))):
         found.append(plural(len(staged), "staged file"))
     return found
@@ -63,9 +71,8 @@ def uncommitted_work(git: Git, head: str | None) -> list[str]:
     if hidden := sorted(hidden_edits(git) - {*files}):
         found.append(f"{plural(len(hidden), 'edited file')} that git hides ({_named(hidden)})")
     for inner in _submodules(git):
-        unpushed = ("-1", "--all", "--not", "--remotes", "--tags")
         dirty = ("-z", "--modified", "--others", "--exclude-standard")
-        has_work = inner.run("rev-list", *unpushed) or inner.run("ls-files", *dirty)
+        has_work = _has_unpushed(inner) or inner.run("ls-files", *dirty)
         if has_work or staged_paths(inner) or hidden_edits(inner):
             name = printable(str(inner.folder.relative_to(git.folder)))
             found.append(f"work in the submodule {name}")
@@ -118,6 +125,15 @@ def _submodules(git: Git) -> Iterator[Git]:
                 # Its config was never shown for trust, and comparing files would start its filters.
                 yield (inner := disarm(inner, (key for key, _ in configured_programs(inner))))
                 yield from _submodules(inner)
+
+
+def _has_unpushed(git: Git) -> bool:
+    return bool(git.run("rev-list", "-1", "--all", "--not", "--remotes", "--tags"))
+
+
+def _left_on_no_branch(git: Git, head: str | None) -> int:
+    left, others = left_detached(git), ("--branches", "--remotes", "--tags", *filter(None, [head]))
+    return int(git.text("rev-list", "--count", *left, "--not", *others)) if left else 0
 
 
 def _on_no_branch(git: Git, commit: str, *exclusions: str) -> int:

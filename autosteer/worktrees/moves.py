@@ -9,16 +9,20 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 from pydantic import Field
 
+from autosteer.git import submodules
 from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.history import contains, resolve
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
 from autosteer.git.programs import FAST_FORWARD_HOOKS
-from autosteer.git.runner import Git
+from autosteer.git.refs import read_refs
+from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Model
+from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 
@@ -67,8 +71,11 @@ class Moves:
     def close(self) -> None:
         self._retry.cancel()
 
-    def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> None:
-        self._make(entry, git, BranchChange(moves=moves, why=why))
+    def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
+        """Returns a warning if a submodule could not go along."""
+        change = BranchChange(moves=moves, why=why)
+        self._make(entry, git, change)
+        return self._move_submodules(entry, git, change)
 
     def undo(self, worktree_id: str, env: Env, result: str | None) -> None:
         """Take back the last landing or update, if the branches are still where it left them."""
@@ -82,14 +89,22 @@ class Moves:
                 "Only the last one can be undone.",
                 "stale",
             )
+        refs = read_refs(git)
         for move in last.moves:
+            for remote in refs.on_remotes(move.branch or ""):
+                if move.old != move.new and contains(git, refs.remote[remote], move.new):
+                    raise Problem(
+                        f"{remote} already has it, so nothing was undone.",
+                        "`git revert` can take it back.",
+                    )
             if resolve(git, move.ref) != move.new:
                 raise Problem(
                     f"{move.branch or entry.name} has moved on since, so nothing was undone.",
                     f"It was at {move.old[:12]} before; `git revert` can take it back.",
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
-        self._make(entry, git, BranchChange(moves=moves, why="undo", is_undo=True))
+        self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
+        self._move_submodules(entry, git, back)
 
     def settle(self, project_id: str) -> None:
         """Complete or take back what was cut short. Raises if that has to wait."""
@@ -126,6 +141,23 @@ class Moves:
                 self.settle(project_id)
                 if not change.is_complete(git):
                     raise
+
+    def _move_submodules(self, entry: Entry, git: Git, change: BranchChange) -> str | None:
+        folders = [
+            Path(each.record.path) for each in self._catalog.entries(entry.record.project_id)
+        ]
+        stuck = [
+            printable(str(holder.path / path))
+            for move, holder in self._with_holders(entry, change)
+            if holder
+            for path in submodules.follow(git.at(holder.path), move.old, move.new, folders)
+        ]
+        if not stuck:
+            return None
+        return (
+            f"The submodule in {some_of(stuck)} is still at its old commit. Run `git submodule "
+            "update` there, since committing it as it is would revert the new one."
+        )
 
     def _settle(self, entry: Entry) -> None:
         change = self._stored(entry.record.id, finished=False)

@@ -24,7 +24,7 @@ from autosteer.system.model import Model
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.coalesce import Coalesced
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.model import Conflict, WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.model import Blocker, Conflict, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.survey import divergence
 
 log = logging.getLogger(__name__)
@@ -159,6 +159,9 @@ class Radar:
         watch.collisions = list(collisions.values())
         for entry in entries:
             catalog.annotate(entry.record.id, conflicts=found[entry.record.id])
+            blocker = entry.notes.blocker
+            if blocker and sweep.has_ended(entry, blocker) and entry.notes.blocker is blocker:
+                catalog.annotate(entry.record.id, blocker=None)
 
 
 class _Sweep:
@@ -179,7 +182,7 @@ class _Sweep:
         moved = self.divergence(entry)
         if not moved or not (base := moved.base):
             return []
-        tip = moved.held[0]
+        tip = moved.targets[0]
 
         def parents_side() -> Footprint:
             fields = self._git(entry).paths("diff-tree", "-r", "-z", "--name-status", base, tip)
@@ -192,6 +195,21 @@ class _Sweep:
         if not side or not side.meets(footprint):
             return []
         return self._merge(entry, self._commit(entry, side), tip, moved.forced_base)
+
+    def has_ended(self, entry: Entry, blocker: Blocker) -> bool:
+        """Whether a conflict that stopped a merge has gone, because the parent has changed."""
+        position = entry.position
+        if blocker.kind != "conflict" or blocker.parent != position.parent or position.missing:
+            return False
+        moved = self.divergence(entry)
+        if not moved or not moved.targets or not position.head or position.upstream_tip:
+            return False
+        merge = partial(
+            merge_trees, self._git(entry), position.head, moved.targets[0], moved.forced_base
+        )
+        merged = self._once(("tree", position.head, moved.targets[0]), merge)
+        # A rebase can conflict on its way to files that merge well.
+        return bool(merged and merged.tree and (not blocker.rebase or not moved.behind))
 
     def between(self, one: Entry, other: Entry, footprints: dict[str, Footprint]) -> list[str]:
         both = filter(None, map(self.divergence, (one, other)))

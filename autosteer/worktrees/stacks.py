@@ -12,7 +12,7 @@ from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
 from autosteer.projects.names import folder_name
 from autosteer.worktrees.records import FormerParent, Record
-from autosteer.worktrees.survey import Position, Surveyor, has_delivered, is_in_parent
+from autosteer.worktrees.survey import Position, Surveyor, has_delivered, is_in_parent, is_reverted
 
 PINS = "refs/autosteer/stack"
 REFLOG_READ = 50
@@ -72,9 +72,8 @@ class Stacks:
         branch, commits = record.former_parents[-1]
         if branch not in self._local:
             return False
-        return not is_in_parent(
-            self._git, self._surveyor.locate_commit(record, branch, commits[-1])
-        )
+        position = self._surveyor.locate_commit(record, branch, commits[-1])
+        return not is_in_parent(self._git, position) or is_reverted(self._git, position, branch)
 
     def _commits(self, task: Position, branch: str, child: str | None) -> tuple[str, ...]:
         """If the task was rebased, the child has its commits as they were before that."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from operator import attrgetter
 
 from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
-from autosteer.git.divergence import Comparer, Divergence
+from autosteer.git.divergence import Clues, Comparer, Divergence
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.reflog import read_reflog
 from autosteer.git.refs import Refs
@@ -41,6 +42,13 @@ class Position:
         """Commits of other histories through which its own may have reached the parent."""
         stacked = (commit for former in self.record.former_parents for commit in former.commits)
         return [*stacked, *filter(None, [self.pull_head])]
+
+    @property
+    def clues(self) -> Clues:
+        record = self.record
+        return Clues(
+            tuple(self.relatives), record.branch, self.parent, record.landed, record.branched_at
+        )
 
 
 @dataclass(frozen=True)
@@ -96,24 +104,30 @@ class Surveyor:
 def compare(git: Git, position: Position, head: str, target: str) -> Divergence:
     """Any two commits, in the light of what is known of this worktree."""
     assert position.comparer
-    return position.comparer.compare(git, head, target, position.relatives, position.record.branch)
+    return position.comparer.compare(git, head, target, position.clues)
 
 
 def divergence(git: Git, position: Position, head: str | None = None) -> Divergence:
     """What the worktree, or another commit of its own, has that its parent lacks.
 
-    A task starts from the remote's copy of its parent when the local one is stale. What it got
-    from there is not its own work, so whichever copy has more of its commits counts.
+    A task starts from the remote's copy of its parent when the local one is stale, and may be
+    merged there. What either copy has is not its own work.
     """
-    head, tip = head or position.head, position.parent_tip
+    head, tip, upstream = head or position.head, position.parent_tip, position.upstream_tip
     if not head or not tip:
         return Divergence()
-    moved = compare(git, position, head, tip)
-    if moved.ahead and position.upstream_tip:
-        from_upstream = compare(git, position, head, position.upstream_tip)
-        if from_upstream.ahead < moved.ahead:
-            return from_upstream
-    return moved
+    moved, comparer = compare(git, position, head, tip), position.comparer
+    if not moved.ahead or not upstream or not comparer or comparer.contains(git, tip, upstream):
+        return moved
+    if comparer.contains(git, upstream, tip):
+        wider = compare(git, position, head, upstream)
+    else:
+        wider = comparer.compare(git, head, tip, position.clues._replace(upstream=upstream))
+        # If the parent was there itself, it has been rewritten since, and the remote's is stale.
+        log = read_reflog(git, f"refs/heads/{position.parent}") if wider.ahead < moved.ahead else []
+        if any(each.commit == upstream for each in log):
+            return moved
+    return wider if wider.ahead < moved.ahead else moved
 
 
 def starting_point(git: Git, position: Position, base: str | None) -> str:
@@ -149,9 +163,17 @@ def is_in_parent(git: Git, position: Position, commit: str | None = None) -> boo
 def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
     """Its parent has all of its commits, and some of those were work of its own."""
     tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
-    if not is_in_parent(git, position) or divergence(git, position).is_reverted:
+    if not is_in_parent(git, position) or not any(is_in_parent(git, position, tip) for tip in tips):
         return False
-    return any(is_in_parent(git, position, tip) for tip in tips)
+    return not is_reverted(git, position, branch)
+
+
+def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
+    """Its parent has the branch's commits, but has reverted their merge."""
+    assert position.comparer and position.head
+    copies = filter(None, (position.parent_tip, position.upstream_tip))
+    reverted = partial(position.comparer.is_reverted, git, position.head)
+    return any(reverted(tip, position.clues._replace(branch=branch)) for tip in copies)
 
 
 def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:

@@ -248,27 +248,25 @@ class Trash:
         record, parking, item = stored.record, stored.parking, stored.item
         git = self._repository(record.project_id)
         inside, has_files = git_parking.parked_git(git, parking), git_parking.has_files(parking)
-        unmerged = list(item.unmerged)
-        if not unmerged:
-            head = parking.tip or resolve(inside, "HEAD")
-            for branch, tip in filter(None, ((parking.branch, head), parking.left_branch)):
-                unmerged += self._stranded(git, record, branch, tip)
-            if files_too:
-                unmerged += losses.work_in_git_dir(
-                    git, Path(parking.parked_git_dir), head, has_files
+        head = parking.tip or resolve(inside, "HEAD")
+        others = [phrase for phrase in item.unmerged if not losses.ABOUT_COMMITS.match(phrase)]
+        if files_too and not others:
+            others += losses.work_in_git_dir(git, Path(parking.parked_git_dir), head, has_files)
+            others += losses.uncommitted_work(inside, head) if has_files else []
+        surveyor, unmerged = self._catalog.surveyor(record.project_id), list[str]()
+        was_unmerged = any(" not in " in phrase for phrase in {*item.unmerged} - {*others})
+        for branch, tip in filter(None, ((parking.branch, head), parking.left_branch)):
+            if tip and (position := surveyor.locate_commit(record, branch, tip)):
+                lacking = (
+                    was_unmerged
+                    and position.parent
+                    and losses.unmerged_commits(git, position, branch)
                 )
-                unmerged += losses.uncommitted_work(inside, head) if has_files else []
+                unmerged += lacking or losses.stranded_commits(git, position)
+        unmerged += others
         ignored = self._ignored(inside, record)[0] if files_too and has_files else item.ignored
         is_same = (unmerged, ignored) == (item.unmerged, item.ignored)
         return stored if is_same else self._update(stored, unmerged=unmerged, ignored=ignored)
-
-    def _stranded(
-        self, git: Git, record: Record, branch: str | None, head: str | None
-    ) -> list[str]:
-        if not head:
-            return []
-        position = self._catalog.surveyor(record.project_id).locate_commit(record, branch, head)
-        return losses.stranded_commits(git, position)
 
     def _ignored(self, git: Git, record: Record) -> tuple[list[str], list[str]]:
         """The names of those to keep, and the paths of the others."""

@@ -25,6 +25,8 @@ def plan_parking(context: Context, entry: Entry, git: Git, keep_branch: bool | N
     refs, branch, own, name = surveyor.refs, record.branch, record.own_branch, new_id()
     others = [other for other in context.catalog.entries(record.project_id) if other is not entry]
     needed = {refs.default, *(n for o in others for n in (o.position.parent, o.record.branch))}
+    trashed = (r for r in context.records.of_project(record.project_id) if r.state == "trashed")
+    needed |= {child.parent for child in trashed}
     if not own or own not in refs.local or was_made_at(git, own, record.branched_at or "") is False:
         own = None
     drops = branch == own if keep_branch is None else not keep_branch

@@ -33,16 +33,17 @@ class BranchMove:
     regained: int
     """How many commits leave the branch, and how many come back to it."""
 
+    to_ref: str
+    """If this is not `ref`, the step had switched branches, and only HEAD goes back."""
+
     def make(self, git: Git, pin: str) -> None:
         """The pin keeps the commits for Redo."""
-        commands = f"update {pin} {self.old}\nupdate {self.ref} {self.new} {self.old}\n"
-        git.run(
-            "update-ref", "-m", "undo", "--stdin", stdin=commands.encode(errors="surrogateescape")
-        )
+        git.run("update-ref", pin, self.old)
+        _go(git, self.ref, self.old, self.to_ref, self.new)
 
     def take_back(self, git: Git) -> None:
-        if resolve(git, self.ref) == self.new:
-            git.run("update-ref", "-m", "undo", self.ref, self.old, self.new)
+        if resolve(git, "HEAD") == self.new:
+            _go(git, self.to_ref, self.new, self.ref, self.old)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Uncommitting:
     def branch_move(self) -> BranchMove | None:
         """None if there is nothing to move, or if the commits stay."""
         before, after, now = self.before, self.after, self.now
+        if before.ref != after.ref:
+            return self._switch_back()
         if not (before.head and now.head and now.ref) or before.head == after.head:
             return None
         is_as_left = (before.ref, after.ref, after.head) == (now.ref, now.ref, now.head)
@@ -70,7 +73,9 @@ class Uncommitting:
             return None
         if not self.is_redo and self._is_shared(now.head):
             return None
-        return BranchMove(now.ref, now.head, before.head, len(self._gained), len(self._lost))
+        return BranchMove(
+            now.ref, now.head, before.head, len(self._gained), len(self._lost), now.ref
+        )
 
     def require_files_can_go_alone(self) -> None:
         before, now = self.before, self.now
@@ -79,6 +84,13 @@ class Uncommitting:
                 f"A {now.operation} is under way, and this would revert what it brings in.",
                 f"Nothing was changed. Finish it, or run `git {now.operation} --abort`.",
                 "busy",
+            )
+        if before.ref and before.ref not in (now.ref, self.after.ref) and self._lost:
+            raise Problem(
+                f"The worktree was on {before.ref.removeprefix('refs/heads/')} then, and cannot go "
+                "back to that as it was. Its files do not belong on this branch.",
+                "Nothing was changed. Check that branch out again first.",
+                "conflict",
             )
         brought = self._gained | self._lost if self.is_redo else self._gained
         if brought and brought - self._made_here:
@@ -110,13 +122,24 @@ class Uncommitting:
         ):
             for path in differences(git, commit.parents[0], commit.id).keys() & {*files}:
                 ours, theirs = lines_of(path), net_lines(git, commit.id, [path])
-                if all(ours.get(line, 0) * count > 0 for line, count in theirs.items()):
+                is_copy = all(ours.get(line, 0) * count > 0 for line, count in theirs.items())
+                if is_copy and (theirs or not ours):  # A binary file has no lines on either side.
                     raise Problem(
                         f"The parent has the same change to {printable(path)}, and the branch has "
                         "caught up with it since. Taking it back would revert the parent's work.",
                         "Nothing was changed. Undo the update first, or edit the file.",
                         "conflict",
                     )
+
+    def submodule_moves(self) -> dict[str, tuple[str, str]]:
+        """From where to where. One whose files went back alone would be committed as it was."""
+        before, now = self.before.submodules, self.now.submodules
+        return {
+            path: (head, before[path])
+            for path, head in self.after.submodules.items()
+            if now.get(path) == head != before.get(path, head)
+            and resolve(self.git.at(self.git.folder / path), before[path])
+        }
 
     def restaging(self, files: Collection[str], move: BranchMove | None) -> Restaging:
         """What is taken back must not live on in the index, and go into the next commit."""
@@ -137,6 +160,22 @@ class Uncommitting:
             kept = (staged.keys() & found.keys()) - pruned_paths(git, staged)
             wanted |= {path: staged[path] for path in kept}
         return Restaging(git, found, wanted)
+
+    def _switch_back(self) -> BranchMove | None:
+        """To the branch that the step had left. The one that it went to keeps its commits."""
+        before, after, now = self.before, self.after, self.now
+        if (
+            not (before.ref and before.head and now.ref and now.head)
+            or before.operation
+            or now.operation
+        ):
+            return None
+        is_as_left = (after.ref, after.head) == (now.ref, now.head) and self.ends_in_a_step
+        target = before.head if before.ref == "HEAD" else before.ref
+        holder = self.git.text("for-each-ref", "--format=%(worktreepath)", before.ref).strip()
+        if not is_as_left or holder or resolve(self.git, target) != before.head:
+            return None
+        return BranchMove(now.ref, now.head, before.head, 0, 0, before.ref)
 
     def _has_merge_of_ours(self) -> bool:
         """Another task was merged into this branch meanwhile, which is no work of the step's."""
@@ -189,6 +228,15 @@ class Uncommitting:
                 "rev-list", "--ignore-missing", "--stdin", stdin=revisions.encode()
             ).split()
         )
+
+
+def _go(git: Git, ref: str, old: str, to_ref: str, new: str) -> None:
+    if ref == to_ref:
+        git.run("update-ref", "-m", "undo", ref, new, old)
+    elif to_ref == "HEAD":
+        git.run("update-ref", "--no-deref", "-m", "undo", "HEAD", new, old)
+    else:
+        git.run("symbolic-ref", "-m", "undo", "HEAD", to_ref)
 
 
 def _entries_of(git: Git, commit: str, paths: Collection[str]) -> Iterator[tuple[str, tuple[str]]]:

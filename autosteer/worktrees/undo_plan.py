@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autosteer.git.runner import printable
@@ -42,6 +42,8 @@ class Preview(Model):
     """The branch has moved since, and stays where it is."""
     moves_to: str | None = None
     """The commit that the branch goes back to."""
+    switches_to: str | None = None
+    """The branch that is checked out again instead, if the step had left it."""
     dropped_commits: int = 0
     regained_commits: int = 0
     restaged: int = 0
@@ -60,6 +62,7 @@ class UndoPlan:
     index: Restaging
     move: BranchMove | None = None
     leaves_commits: bool = False
+    submodules: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -91,9 +94,12 @@ class UndoPlan:
             changed_later=step.changed_later if self.reach == "step" else [],
             committed=self.leaves_commits,
             moves_to=move.new if move else None,
+            switches_to=printable(move.to_ref.removeprefix("refs/heads/"))
+            if move and move.to_ref != move.ref
+            else None,
             dropped_commits=move.dropped if move else 0,
             regained_commits=move.regained if move else 0,
-            restaged=len(self.index.changes),
+            restaged=len(self.index.changes.keys() | self.submodules),
             digest=self.digest,
         )
 

@@ -4,10 +4,13 @@ import json
 import shlex
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from tests.e2e.screen import tool
+from tests.support.merging import files_of, task_with_a_commit
 from tests.support.repos import commit, git, write
 from tests.support.waiting import until
 
@@ -80,3 +83,48 @@ def test_a_worktree_can_be_removed_from_its_own_shell_tab(app, has_hook):
         "session.send", id=shell, text=f"{shlex.join(app.command)} worktree remove feat/x --yes"
     )
     until(lambda: not Path(made["path"]).exists())
+
+
+def held_merge(app, *arguments):
+    """A merge that stays in its check until the function that is returned ends it."""
+    checking, go = app.folder / "checking", app.folder / "go"
+    check = f"touch {checking}; until [ -e {go} ]; do sleep .1; done"
+    app.cli("config", "set", "project.checkCommand", check)
+    process = start(app, "worktree", "merge", *arguments)
+    until(checking.exists)
+
+    def finish():
+        go.touch()
+        said = process.communicate()[0]
+        return process.returncode, said
+
+    return finish
+
+
+def test_a_waiting_merge_goes_only_into_the_parent_that_was_shown(app):
+    task_with_a_commit(app, "a")
+    task_with_a_commit(app, "b", "--base", "a")
+    b = next(each for each in app.json("worktree", "list") if each["branch"] == "b")
+    finish = held_merge(app, "a")
+    seen = {b["id"]: {"head": b["head"], "parent": "a", "uncommitted": []}}
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(app.call, "worktree.land", worktree_ids=[b["id"]], seen=seen)
+        until(lambda: len(running_merges(app)) == 2)
+        finish()
+        waiting.result()
+    assert "b" not in files_of(app.repo)
+
+
+def run_turn(app, command):
+    session = app.task("Go" + tool("Bash", command=command) + "%%text Done.", branch="one")["id"]
+    app.wait(session)
+    app.cli("session", "allow", session)
+    return session
+
+
+def test_a_turn_that_is_undone_during_the_check_is_not_merged(app):
+    session = run_turn(app, "echo 1 > bad; git add -A; git commit -qm Bad")
+    app.wait(session, "idle")
+    finish = held_merge(app, "one")
+    app.cli("session", "undo", session, "--yes")
+    assert "have just changed" in finish()[1] and "bad" not in files_of(app.repo)

@@ -1,10 +1,11 @@
-"""A task that goes on after a squash, with another stacked on it."""
+"""Merging and the trash in the page, while the repository changes behind it."""
 
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.e2e.screen import tool
+from tests.support.merging import files_of, task_with_a_commit
 from tests.support.repos import commit, git, write
 
 
@@ -56,3 +57,31 @@ def test_two_rounds_of_squash_and_a_stacked_task(app, open_ui):
     screen.run("Change parent")
     dialog.get_by_role("option", name="release").click()
     expect(screen.row("first")).to_contain_text("release")
+
+
+def test_empty_trash_warns_of_work_that_main_lost_while_the_page_was_open(app, open_ui):
+    task_with_a_commit(app, "one")
+    app.cli("worktree", "merge", "one", "--squash")
+    app.cli("worktree", "remove", "one")
+    screen = open_ui()
+    screen.run("Trash")
+    expect(screen.main).to_contain_text("Nothing unmerged")
+    expect(screen.main).not_to_contain_text("Measuring")
+    git(app.repo, "reset", "-q", "--hard", "HEAD~")
+    screen.button("Empty trash…").click()
+    expect(screen.dialog).to_contain_text("1 commit on no branch")
+
+
+def test_a_commit_made_while_the_merge_dialog_is_open_is_not_merged_unseen(app, open_ui):
+    path = task_with_a_commit(app, "one")
+    screen = open_ui()
+    screen.go_to("one")
+    screen.button("Merge", screen.main).click()
+    expect(screen.button("Merge", screen.dialog)).to_be_enabled()
+    commit(path, {"unseen": "1\n2\n3\n"})
+    expect(screen.page.locator(".worktree-row").filter(has_text="one")).to_contain_text("+4")
+    screen.button("Merge", screen.dialog).click()
+    expect(screen.dialog).to_contain_text("have just changed")
+    assert files_of(app.repo) == ["README.md"]
+    screen.button("Merge", screen.dialog).click()
+    expect(screen.main).to_contain_text("All of this is in main")

@@ -372,7 +372,11 @@ class Moves(RuleBasedStateMachine):
         task.path = Path(self.app.call("trash.restore", worktree_id=task.id)["path"])
         self._log(f"restore {task.branch}")
         self.tasks.append(task)
-        assert self._state(task) == task.trashed_as, "Restore did not bring everything back"
+        now, then = self._state(task), task.trashed_as
+        if now["head"] == then["head"]:
+            assert now == then, "Restore did not bring everything back"
+        else:  # Its branch stayed for a child, and has got that one's work since.
+            assert _values(then["files"]) <= _values(now["files"]) | self._values_in_git()
 
     def _attempt(self, command, **arguments):
         """None if it was refused, which must change nothing."""

@@ -3,6 +3,7 @@
 import pytest
 
 from autosteer.system.errors import Problem
+from tests.support.merging import files_of, land
 from tests.support.repos import commit, git, make_repo, write
 
 LINES = [f"line {number}\n" for number in range(40)]
@@ -17,17 +18,9 @@ def edit(folder, name, old, new):
     write(folder, {name: (folder / name).read_text().replace(old, new)})
 
 
-def land(bench, worktree, method="squash"):
-    return bench.worktrees.landing.land(worktree, method, bench.env)
-
-
 def squash_with_git(repo, branch="feat/x"):
     git(repo, "merge", "-q", "--squash", branch)
     git(repo, "commit", "-qm", "Squashed")
-
-
-def files_of(repo, commit="main"):
-    return git(repo, "ls-tree", "-r", "--name-only", commit).split()
 
 
 def shown(bench, worktree):

@@ -4,15 +4,8 @@ import pytest
 
 from autosteer.system.errors import Problem
 from autosteer.worktrees.parents import change_parent
+from tests.support.merging import changed_paths, files_of, land
 from tests.support.repos import commit, git
-
-
-def land(bench, worktree, method="squash"):
-    return bench.worktrees.landing.land(worktree, method, bench.env)
-
-
-def files_of(repo):
-    return git(repo, "ls-tree", "-r", "--name-only", "main").split()
 
 
 @pytest.fixture
@@ -206,3 +199,15 @@ def test_changing_the_parent_and_back_keeps_only_its_own_changes(bench):
     for parent in ("release", "main"):  # The second is the toast's Undo.
         change_parent(bench.worktrees.context, b, parent)
     assert [change.path for change in bench.changes(b)] == ["b"]
+
+
+def test_a_restored_child_keeps_its_unmerged_parent(bench):
+    project, _ = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"rejected": "1"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "1"})
+    for each in (b, a):
+        bench.worktrees.trash.put(each, [], None)
+    bench.worktrees.trash.restore(b, bench.env)
+    assert changed_paths(bench, b) == ["b"]

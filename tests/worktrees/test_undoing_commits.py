@@ -212,3 +212,30 @@ def test_no_undo_reverts_a_file_that_was_checked_out_from_the_parent(bench):
     bench.worktrees.landing.update(task, False, bench.env)
     with pytest.raises(Problem, match="same change to teammate"):
         undo(bench, step)
+
+
+@pytest.mark.parametrize("switch", [["develop"], ["--detach", "main"], ["-c", "new"]])
+def test_a_turn_that_left_the_branch_goes_back_to_it(bench, task, switch):
+    repo, worktree, path = task
+    git(repo, "branch", "develop")
+    before = state(path)
+    with bench.turn(worktree) as step:
+        git(path, "switch", "-q", *switch)
+        commit(path, {"elsewhere": "1"})
+    after, branches = state(path), git(repo, "for-each-ref", "refs/heads")
+    undone = undo(bench, step)
+    assert (state(path), git(repo, "for-each-ref", "refs/heads")) == (before, branches)
+    undo(bench, undone)
+    assert state(path) == after
+
+
+def test_a_parents_reordering_does_not_stop_an_undo(bench):
+    body = "".join(f"{n}\n" for n in range(20))
+    project, repo = bench.add({"f": f"import b\nimport a\n{body}"})
+    task, path = bench.new(project, "task")
+    commit(repo, {"f": f"import a\nimport b\n{body}"})
+    with bench.turn(task) as step:
+        commit(path, {"f": f"import b\nimport a\n{body}mine\n"})
+    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.checkpoints.revert(step, "step")
+    assert (path / "f").read_text() == (repo / "f").read_text()

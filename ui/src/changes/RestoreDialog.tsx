@@ -17,7 +17,8 @@ import "./changes.css";
 const LISTED = 200;
 const ACTIONS = { restore: "changed back", recreate: "brought back", delete: "deleted" };
 
-function branchMove({ moves_to, dropped_commits, regained_commits }: Preview) {
+function branchMove({ moves_to, switches_to, dropped_commits, regained_commits }: Preview) {
+  if (switches_to) return `The worktree goes back to ${switches_to}, at ${moves_to?.slice(0, 7)}.`;
   const what = [
     dropped_commits > 0 && `loses ${plural(dropped_commits, "commit")}`,
     regained_commits > 0 && `regains ${plural(regained_commits, "commit")}`,

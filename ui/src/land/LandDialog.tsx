@@ -1,9 +1,9 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../api";
 import type { Input } from "../api/commands";
 import { save, useSaved } from "../api/saved";
-import type { Outcome } from "../api/types";
+import type { Outcome, Worktree } from "../api/types";
 import { worktreeName, worktreesOf } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -89,11 +89,18 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
   const first = useCommitFirst(ids);
   const { pending, problem, submit, isShown } = useSubmit();
 
+  // Each as it was when it was ticked: a commit that comes later has not been seen.
+  const known = useRef(new Map<string, Worktree>());
+  for (const worktree of all) {
+    if (!ids.includes(worktree.id)) known.current.delete(worktree.id);
+    else if (!known.current.has(worktree.id)) known.current.set(worktree.id, worktree);
+  }
   const onScreen = (): Seen =>
     Object.fromEntries(
-      all
-        .filter(({ id }) => ids.includes(id))
-        .map(({ id, head, parent }) => [id, { head, parent, uncommitted: first.shownIn(id) }]),
+      [...known.current].map(([id, { head, parent }]) => [
+        id,
+        { head, parent, uncommitted: first.shownIn(id) },
+      ]),
     );
 
   const land = async (worktree_ids: string[], seen: Seen) => {
@@ -106,8 +113,9 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     }
     for (const { landed } of results) {
       if (!landed) continue;
-      const { branch, parent, worktree_id } = landed;
-      save(`draft:commit:${worktree_id}`, "");
+      const { branch, parent, worktree_id, warning } = landed;
+      if (first.worded) save(`draft:commit:${worktree_id}`, "");
+      if (warning) showToast({ message: warning });
       offerToUnland(landed, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
     const failed = results.filter(
@@ -127,7 +135,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     <Dialog
       title={single ? `Merge ${worktreeName(single)} into ${single.parent}` : "Merge worktrees"}
       onClose={close}
-      onSubmit={() => submit(() => land(ids, onScreen()))}
+      onSubmit={() => submit(() => land(ids, onScreen()).finally(() => known.current.clear()))}
       footer={
         <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
           {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}

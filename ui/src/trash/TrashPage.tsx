@@ -1,6 +1,7 @@
 import { Trash2, X } from "lucide-react";
 import { ActionButton } from "../actions/action";
 import { call, useLive } from "../api";
+import { failedWith } from "../api/failure";
 import type { TrashItem } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { PageFrame } from "../app/pages";
@@ -47,13 +48,16 @@ export function TrashPage() {
     select(worktree_id);
   };
   const destroy = async (doomed: TrashItem[]) => {
-    const names = doomed.filter((item) => atRisk(item).length).map(({ name }) => name);
-    const lost = names.length
-      ? `The unmerged work and ignored files in ${listed(names)} will be lost. `
-      : "";
-    const title = `Delete ${doomed.length > 1 ? plural(doomed.length, "worktree") : doomed[0]?.name}?`;
-    if (!(await confirm(title, `${lost}This cannot be undone.`, "Delete for good"))) return;
     const worktree_ids = doomed.map(({ worktree_id }) => worktree_id);
+    const title = `Delete ${doomed.length > 1 ? plural(doomed.length, "worktree") : doomed[0]?.name}?`;
+    try {
+      return await call("trash.empty", { worktree_ids });
+    } catch (error) {
+      // The server looks at each again, and words what would be lost.
+      if (!failedWith(error, "needs_consent")) throw error;
+      quick.reload();
+      if (!(await confirm(title, error.message, "Delete for good"))) return;
+    }
     await call("trash.empty", { worktree_ids, confirmed: true }).finally(quick.reload);
   };
 

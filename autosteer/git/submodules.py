@@ -1,0 +1,75 @@
+"""Keeping submodules' checkouts in step with the commit that names them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from autosteer.git.changes import SUBMODULE_MODE
+from autosteer.git.checkouts import git_dir_of
+from autosteer.git.history import resolve
+from autosteer.git.runner import Git, GitError
+from autosteer.git.snapshots import differences
+
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
+
+
+def submodule_folders(git: Git) -> Iterator[Path]:
+    """Those that are checked out, at any depth."""
+    if (git.folder / ".gitmodules").exists():
+        for entry in git.paths("ls-files", "-z", "--stage"):
+            if entry.startswith(SUBMODULE_MODE):
+                folder = git.folder / entry.partition("\t")[2]
+                if git_dir_of(folder):
+                    yield folder
+                    yield from submodule_folders(git.at(folder))
+
+
+def submodule_heads(git: Git) -> dict[str, str]:
+    heads = ((folder, resolve(git.at(folder), "HEAD")) for folder in submodule_folders(git))
+    return {str(folder.relative_to(git.folder)): head for folder, head in heads if head}
+
+
+def set_heads(git: Git, heads: Mapping[str, str]) -> None:
+    """With their indexes but not their files. A branch that one was on stays where it is."""
+    for path, head in heads.items():
+        inner = git.at(git.folder / path)
+        inner.run("update-ref", "--no-deref", "-m", "undo", "HEAD", head)
+        inner.run("read-tree", "--reset", head)
+
+
+def follow(git: Git, old: str, new: str, others: Sequence[Path]) -> list[str]:
+    """Move along each submodule that stood where `old` names it. Returns those that cannot go.
+
+    One that stays behind reads as a change, whose commit would revert the new one. `others` are
+    the checkouts whose submodules may have a commit that is on no remote yet.
+    """
+    stuck = []
+    has_any = (git.folder / ".gitmodules").exists()
+    for path, (before, after) in differences(git, old, new).items() if has_any else ():
+        inner = git.at(git.folder / path)
+        if not (before and after and after.mode == SUBMODULE_MODE and git_dir_of(inner.folder)):
+            continue
+        if resolve(inner, "HEAD") != before.id:
+            continue
+        nearby = [other / path for other in others if git_dir_of(other / path)]
+        for source in (*map(str, nearby), "origin"):
+            if not resolve(inner, after.id):
+                with suppress(GitError):
+                    inner.run(*FETCH, "--", source, after.id)
+        try:
+            inner.run("checkout", "--quiet", "--detach", "--no-overwrite-ignore", after.id)
+            stuck += [f"{path}/{each}" for each in follow(inner, before.id, after.id, nearby)]
+        except GitError:
+            stuck.append(path)
+    return stuck
+
+
+def module_git_dirs(git_dir: Path) -> Iterator[Path]:
+    """The repositories of a checkout's submodules, which outlast their folders."""
+    waiting = [git_dir / "modules"]
+    while waiting:
+        if ((folder := waiting.pop()) / "HEAD").is_file():
+            yield folder
+            waiting.append(folder / "modules")
+        elif folder.is_dir():
+            waiting += folder.iterdir()  # A name may have slashes.

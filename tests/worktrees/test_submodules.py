@@ -1,0 +1,123 @@
+"""Merging, undo and the trash in a project with a submodule."""
+
+import shutil
+import time
+
+import pytest
+
+from tests.support.merging import land
+from tests.support.repos import commit, git, make_repo, write
+
+LATER = time.time() + 15 * 86_400
+
+
+@pytest.fixture
+def task(bench):
+    project, repo = bench.add()
+    library = make_repo(bench.folder / "library", {"code": "1\n", ".gitignore": ".env\nbuild/\n"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(repo)
+    worktree, path = bench.new(project, "task")
+    bench.jobs.wait(bench.worktrees.set_ups.start(worktree, bench.env).job_id)
+    return repo, library, worktree, path
+
+
+def bump(repo, library):
+    newer = commit(library, {"code": "2\n"})
+    git(repo / "lib", "pull", "-q")
+    commit(repo)
+    return newer
+
+
+def commit_first(bench, worktree):
+    if bench.worktrees.review.uncommitted(worktree):
+        bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+
+
+@pytest.mark.parametrize("rebase", [False, True])
+def test_update_then_merge_keeps_a_teammates_submodule_bump(bench, task, rebase):
+    repo, library, worktree, path = task
+    commit(path, {"work": "1"})
+    newer = bump(repo, library)
+    bench.worktrees.landing.update(worktree, rebase, bench.env)
+    write(path, {"more": "1"})
+    commit_first(bench, worktree)
+    land(bench, worktree)
+    assert git(repo, "rev-parse", "main:lib") == newer
+
+
+def test_a_commit_in_a_submodule_is_undone_and_redone(bench, task):
+    repo, _, worktree, path = task
+    before = git(repo, "rev-parse", "main:lib")
+    with bench.turn(worktree) as step:
+        commit(path / "lib", {"code": "bad\n"})
+        commit(path)
+    undone = bench.worktrees.checkpoints.revert(step, "step")
+    assert git(path / "lib", "rev-parse", "HEAD") == before and not git(
+        path, "status", "--porcelain"
+    )
+    bench.worktrees.checkpoints.revert(undone.id, "step")
+    assert (path / "lib/code").read_text() == "bad\n" and not git(path, "status", "--porcelain")
+
+
+def test_main_can_check_out_the_submodule_commit_that_was_merged(bench, task):
+    repo, _, worktree, path = task
+    made = commit(path / "lib", {"code": "mine\n"})
+    commit(path)
+    assert not land(bench, worktree).warning
+    assert git(repo / "lib", "rev-parse", "HEAD") == made and not git(repo, "status", "--porcelain")
+
+
+def test_expiry_keeps_a_commit_that_a_submodule_update_left_behind(bench, task):
+    _, _, worktree, path = task
+    commit(path / "lib", {"code": "mine\n"})
+    git(path, "submodule", "-q", "update")
+    bench.worktrees.trash.put(worktree, [], None)
+    bench.worktrees.trash.expire(LATER)
+    assert bench.worktrees.trash.items()
+
+
+def test_a_clean_task_expires(bench, task):
+    _, _, worktree, path = task
+    commit(path, {"work": "1"})
+    land(bench, worktree)
+    bench.worktrees.trash.put(worktree, [], None)
+    assert not bench.worktrees.trash.measured()[0].at_risk
+    bench.worktrees.trash.expire(LATER)
+    assert not bench.worktrees.trash.items()
+
+
+def test_a_thinned_task_comes_back_whole(bench, task):
+    _, _, worktree, path = task
+    commit(path / "lib", {"code": "mine\n"})
+    write(path, {"lib/.env": "x", "lib/build/o": "1", "lib/new": "1"})
+    before = git(path, "status", "--porcelain"), git(path / "lib", "status", "--porcelain")
+    bench.worktrees.trash.put(worktree, [], None)
+    bench.worktrees.trash.expire(LATER)
+    bench.worktrees.trash.measured()
+    bench.worktrees.trash.restore(worktree, bench.env)
+    assert before == (
+        git(path, "status", "--porcelain"),
+        git(path / "lib", "status", "--porcelain"),
+    )
+    assert (path / "lib/.env").exists()
+
+
+def test_commits_in_a_submodule_outlive_its_deleted_folder(bench, task):
+    _, _, worktree, path = task
+    git(path / "lib", "switch", "-q", "-c", "fix")
+    commit(path / "lib", {"code": "mine\n"})
+    shutil.rmtree(path)
+    bench.worktrees.trash.put(worktree, [], None)
+    bench.worktrees.trash.expire(LATER)
+    assert bench.worktrees.trash.items()
+
+
+def test_undoing_a_catch_up_leaves_the_submodule_as_it_was(bench, task):
+    repo, library, worktree, path = task
+    bump(repo, library)
+    with bench.turn(worktree) as step:
+        git(path, "merge", "-q", "main")
+        git(path, "-c", "protocol.file.allow=always", "submodule", "-q", "update")
+    bench.worktrees.checkpoints.revert(step, "step")
+    assert git(path, "status", "--porcelain") == ""
