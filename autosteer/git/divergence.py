@@ -1,8 +1,9 @@
 """The one answer to what a commit has that a target lacks, squashes and rebases included."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,8 +54,8 @@ class Clues(NamedTuple):
     branch: str | None = None
     parent: str | None = None
     """The reflogs of these two tell which commits were rewritten."""
-    merged: str | None = None
-    """The commit that the branch was at when we last merged it."""
+    merged: tuple[str, ...] = ()
+    """The commits that the branch was at when we merged it."""
     start: str | None = None
     """The commit that the branch began at."""
     upstream: str | None = None
@@ -101,7 +102,7 @@ class Comparer:
         targets = (target, *filter(None, [clues.upstream]))
         # A rewritten commit stands on what it replaced, which the other side may have.
         ours = self._rewrites(git, head, clues.branch, clues.merged) if behind else []
-        theirs = self._rewrites(git, target, clues.parent, clues.start) if behind else []
+        theirs = self._rewrites(git, target, clues.parent, [clues.start or head]) if behind else []
         # Only what the branch began on. Anything else may be its own work, which was then edited.
         inherited = clues.start and all(
             self._shares(git, head, s.source, clues.start) for s in theirs
@@ -113,28 +114,31 @@ class Comparer:
         held = [tip for each in targets for tip in lineage.reach(each)]
         base = lineage.base(head, *targets)
         own = list_commits(git, head, "--not", *held)
-        # Catching up with the target is no work of its own.
-        only_merges = own and all(len(commit.parents) > 1 for commit in own)
-        ahead = 0 if base and only_merges and own[-1].tree == tree_of(git, base) else len(own)
         is_made_up = bool(base and not lineage.contains(head, base))
+        # Catching up with the target is no work of its own, and nor is rewriting what that has.
+        is_idle = all(len(commit.parents) > 1 for commit in own) or (ours and is_made_up)
+        ahead = 0 if base and own and is_idle and own[-1].tree == tree_of(git, base) else len(own)
         is_plain = not base or is_made_up or any(lineage.contains(each, base) for each in targets)
         squashed = None if is_plain else base
         return Divergence(
             ahead, behind, base, targets, tuple(held), tuple(found), is_made_up, squashed
         )
 
-    def _rewrites(self, git: Git, tip: str, branch: str | None, since: str | None) -> list[Squash]:
-        """Those that led to this tip: the last few, and the first that replaced `since`."""
+    def _rewrites(
+        self, git: Git, tip: str, branch: str | None, marks: Sequence[str]
+    ) -> list[Squash]:
+        """Those that led to this tip: the last few, and the first to replace each mark."""
         chain, tips = list[Squash](), [tip]
         for source, result in reversed(rewrites(git, branch) if branch else []):
             if source != result and self.contains(git, tips[-1], result):
                 chain.insert(0, Squash(source, result))
                 tips.append(source)
-        early, late = chain[:-MAX_REWRITES], chain[-MAX_REWRITES:]
-        if early and since and resolve(git, since):
-            for first in (each for each in early if self.contains(git, each.source, since)):
-                return [Squash(first.source, early[-1].result), *late]
-        return late
+        kept = set(range(len(chain))[-MAX_REWRITES:])
+        for mark in marks if len(chain) > MAX_REWRITES else ():
+            after = (n for n, each in enumerate(chain) if self.contains(git, each.source, mark))
+            kept.update(islice(after, 1) if resolve(git, mark) else ())
+        spans = pairwise([*sorted(kept), len(chain)])
+        return [Squash(chain[first].source, chain[end - 1].result) for first, end in spans]
 
     def _shares(self, git: Git, head: str, replaced: str, start: str) -> bool:
         """Whether all that the head has of a replaced commit was there when the branch began."""
@@ -150,14 +154,22 @@ class Comparer:
         known: list[Squash],
     ) -> list[Squash]:
         present = [each for each in reversed(relatives) if each != head and resolve(git, each)]
-        with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
-            git = with_scratch_objects(git, self._common_dir, Path(objects))
-            lineage, targets = Lineage(git, known, self._ancestry), [*copies]
+
+        def search(git: Git, excused: Collection[str]) -> tuple[list[Squash], set[str]]:
+            lineage, targets, reverts = Lineage(git, known, self._ancestry), [*copies], set[str]()
             for commit in (*present, head):
                 for each in reversed(targets):
-                    SquashSearch(git, lineage, self._proofs, commit, each).run()
-                if commit == head:
-                    break
+                    found = SquashSearch(git, lineage, self._proofs, commit, each).run(excused)
+                    reverts |= found if commit != head else set()
                 if any(lineage.has(t, commit) and not lineage.contains(t, commit) for t in copies):
                     targets.append(commit)
-        return lineage.squashes
+            return lineage.squashes, reverts
+
+        with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
+            git = with_scratch_objects(git, self._common_dir, Path(objects))
+            squashes, reverts = search(git, ())
+            if not reverts:
+                return squashes
+            # What looks like the revert of a relative may be the head's own work, built on that.
+            others = search(git, reverts)[0]
+            return others if reverts <= {squash.result for squash in others} else squashes

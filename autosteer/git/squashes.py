@@ -35,10 +35,11 @@ class SquashSearch:
         self._own = list_commits(git, head, "--not", *self._held)
         self._net_lines = cache(partial(net_lines, git))
 
-    def run(self) -> None:
-        forks = self._own[0].parents if self._own else ()
+    def run(self, excused: Collection[str]) -> set[str]:
+        """Returns the commits that reverted a squash. The `excused` ones are not taken for such."""
+        forks, reverts = self._own[0].parents if self._own else (), set[str]()
         if not forks or self._target in forks:
-            return
+            return reverts
         paths = {path for edits in self._own_edits.values() for path in edits}
         standing: list[Commit] = []
         commits, edits = self._of_target(paths, forks) if paths else ([], {})
@@ -46,13 +47,15 @@ class SquashSearch:
             if edits[commit.id].keys() <= paths and self._prove(commit, edits[commit.id]):
                 standing.append(commit)
                 continue
-            for result in standing:
+            for result in standing if commit.id not in excused else ():
                 overlaps = not edits[result.id].keys().isdisjoint(edits[commit.id])
                 if overlaps and self._reverts(commit, result):
                     self._withdraw(result)
                     kept = {squash.result for squash in self._lineage.squashes}
                     standing = [each for each in standing if each.id in kept]
+                    reverts.add(commit.id)
                     break
+        return reverts
 
     def _of_target(
         self, paths: set[str], forks: Collection[str]
@@ -146,9 +149,10 @@ class SquashSearch:
 
     @cached_property
     def _own_changes(self) -> list[str]:
-        """An amended commit also has what sets it apart from the one that it replaced."""
-        own = [commit.id for commit in self._own]
-        return own + [f"{s.result} {s.source}" for s in self._lineage.squashes if s.result in own]
+        """A rewritten commit also has what sets it apart from the one that it replaced."""
+        lineage, own = self._lineage, [commit.id for commit in self._own]
+        unmerged = (s for s in lineage.squashes if not lineage.contains(self._target, s.result))
+        return own + [f"{s.result} {s.source}" for s in unmerged if lineage.has(own[-1], s.result)]
 
     @cached_property
     def _own_lines(self) -> set[bytes]:

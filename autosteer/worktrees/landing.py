@@ -39,6 +39,7 @@ from autosteer.worktrees.survey import compare, divergence
 Method = Literal["merge", "squash", "rebase"]
 Result = TypeVar("Result")
 ATTEMPTS = 3
+MERGES_REMEMBERED = 10
 OUTPUT_KEPT = 16_000
 CHECKS: dict[Script, str] = {
     "project.setupCommand": "Setting up the merged result",
@@ -182,7 +183,8 @@ class Landing:
         elif result == start:  # It already has the same changes, so a squash of them is empty.
             return landed.model_copy(update={"commits": 0})
         warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
-        self._catalog.amend(record, landed=result if method == "rebase" else head)
+        tips = (result if method == "rebase" else head, *record.merged_tips)
+        self._catalog.amend(record, landed=" ".join(tips[:MERGES_REMEMBERED]))
         return landed.model_copy(update={"result": result, "warning": warning})
 
     def _with_upstream_work(

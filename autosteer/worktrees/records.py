@@ -32,13 +32,17 @@ class Record:
     birthmark: str | None = None
     branched_at: str | None = None
     landed: str | None = None
-    """The commit that it was at when it last went into its parent."""
+    """The commits that it was at when we last merged it, newest first, with spaces between."""
     own_branch: str | None = None
     """The branch that we made for it. An agent may have checked out another."""
     first_branch: str | None = None
     """What its branch was called until we found it a better name."""
     former_parents: tuple[FormerParent, ...] = ()
     """Oldest first."""
+
+    @property
+    def merged_tips(self) -> tuple[str, ...]:
+        return tuple((self.landed or "").split())
 
 
 class Records:

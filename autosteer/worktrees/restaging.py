@@ -114,6 +114,7 @@ def _merged(git: Git, *versions: tuple[str, ...]) -> tuple[str, ...] | None:
 
 def pruned_paths(git: Git, entries: Entries) -> set[str]:
     """Git frees what was only ever staged after two weeks, and a step is kept for longer."""
-    ids = {entry.split()[1]: path for path in entries for entry in entries[path]}
+    listed = ((path, *entry.split()[:2]) for path in entries for entry in entries[path])
+    ids = {id: path for path, mode, id in listed if mode != SUBMODULE_MODE}
     answers = git.text("cat-file", "--batch-check", stdin="".join(f"{id}\n" for id in ids).encode())
     return {ids[line.split()[0]] for line in answers.splitlines() if line.endswith(" missing")}

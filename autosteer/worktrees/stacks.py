@@ -12,7 +12,14 @@ from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
 from autosteer.projects.names import folder_name
 from autosteer.worktrees.records import FormerParent, Record
-from autosteer.worktrees.survey import Position, Surveyor, has_delivered, is_in_parent, is_reverted
+from autosteer.worktrees.survey import (
+    Position,
+    Surveyor,
+    divergence,
+    has_delivered,
+    is_in_parent,
+    is_reverted,
+)
 
 PINS = "refs/autosteer/stack"
 REFLOG_READ = 50
@@ -53,7 +60,7 @@ class Stacks:
     def follow(self, record: Record, head: str | None) -> Record:
         """The record, with the parent that it should have now."""
         moved = record
-        while moved.former_parents and self._has_left_again(moved):
+        while moved.former_parents and self._has_left_again(moved, head):
             *earlier, last = moved.former_parents
             moved = replace(moved, parent=last.branch, former_parents=tuple(earlier))
         passed = {record.branch, record.own_branch, moved.parent}
@@ -68,12 +75,18 @@ class Stacks:
             pin(self._git, moved)
         return moved
 
-    def _has_left_again(self, record: Record) -> bool:
+    def _has_left_again(self, record: Record, head: str | None) -> bool:
         branch, commits = record.former_parents[-1]
         if branch not in self._local:
             return False
         position = self._surveyor.locate_commit(record, branch, commits[-1])
-        return not is_in_parent(self._git, position) or is_reverted(self._git, position, branch)
+        if is_in_parent(self._git, position):
+            return is_reverted(self._git, position, branch)
+        # The child's own merge may have taken out what that had brought, which is no unmerge.
+        own = head and divergence(
+            self._git, self._surveyor.locate_commit(record, record.branch, head)
+        )
+        return not (own and any(contains(self._git, tip, commits[-1]) for tip in own.held))
 
     def _commits(self, task: Position, branch: str, child: str | None) -> tuple[str, ...]:
         """If the task was rebased, the child has its commits as they were before that."""

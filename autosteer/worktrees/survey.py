@@ -47,7 +47,11 @@ class Position:
     def clues(self) -> Clues:
         record = self.record
         return Clues(
-            tuple(self.relatives), record.branch, self.parent, record.landed, record.branched_at
+            tuple(self.relatives),
+            record.branch,
+            self.parent,
+            record.merged_tips,
+            record.branched_at,
         )
 
 
@@ -178,8 +182,7 @@ def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
 
 def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:
     """Commits that held work of its own, which a reset or an undo may have dropped since."""
-    if record.landed and resolve(git, record.landed):
-        yield record.landed
+    yield from (tip for tip in record.merged_tips[:1] if resolve(git, tip))
     rebased = None
     for each in read_reflog(git, f"refs/heads/{branch}") if branch else []:
         if each.is_new_work:

@@ -42,6 +42,7 @@ def test_two_rounds_of_squash_and_a_stacked_task(app, open_ui):
     button("Restore to here", prompt).click()
     expect(dialog).to_contain_text("The branch goes back")
     dialog.get_by_role("button", name="Restore ").click()
+    expect(dialog).to_have_count(0)
 
     write(Path(app.json("worktree", "new", "second", "--base", "first")["path"]), {"b": "1\n"})
     screen.go_to("second")

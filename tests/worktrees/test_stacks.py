@@ -211,3 +211,17 @@ def test_a_restored_child_keeps_its_unmerged_parent(bench):
         bench.worktrees.trash.put(each, [], None)
     bench.worktrees.trash.restore(b, bench.env)
     assert changed_paths(bench, b) == ["b"]
+
+
+def test_a_child_that_takes_out_its_parents_work_is_merged_all_the_same(bench):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"flag": "on\n"})
+    b, b_path = bench.new(project, "b", "a")
+    (b_path / "flag").unlink()
+    commit(b_path, {"b": "for good\n"})
+    commit(repo, {"theirs": "1"})
+    land(bench, a)
+    land(bench, b)
+    assert (bench.read(b).parent, bench.read(b).merged) == ("main", True)
+    assert files_of(repo) == ["README.md", "b", "theirs"]
