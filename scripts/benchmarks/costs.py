@@ -66,25 +66,31 @@ def _cpu_once_quiet(app: App) -> float:
 
 
 def _large_merges(app: App) -> Iterator[Row]:
+    """The cost of a file must not grow with their number."""
+    each = {}
     for count in (10_000, 45_000):
-        repo = make_repo(app.folder / f"large{count}")
-        ours, theirs = (_task(app, repo, name) for name in ("ours", "theirs"))
-        for worktree in (ours, theirs):
-            write(worktree["path"], _many_files(count, worktree["branch"]))
+        ours, gits = _commit_and_merge_ms(app, count)
+        yield Row(f"Commit and merge {count:,} new files", ours, "ms", None, "git", gits)
+        each[count] = 1000 * ours / count
+    yield Row("That for each of 45,000 files", each[45_000], "µs", 1.2, "of 10,000", each[10_000])
 
-        def with_git(path: Path = theirs["path"], repo: Path = repo) -> None:
-            commit(path)
-            git(repo, "merge", "-q", "--no-ff", "--no-edit", "theirs")
 
-        def with_us(worktree_id: str = ours["id"]) -> None:
-            [outcome] = app.call("worktree.land", worktree_ids=[worktree_id], confirmed=True)
-            assert outcome["landed"], outcome
+def _commit_and_merge_ms(app: App, count: int) -> tuple[float, float]:
+    repo = make_repo(app.folder / f"large{count}")
+    git(repo, "config", "gc.auto", "0")
+    ours, theirs = (_task(app, repo, name) for name in ("ours", "theirs"))
+    for worktree in (ours, theirs):
+        write(worktree["path"], _many_files(count, worktree["branch"]))
 
-        git(repo, "config", "gc.auto", "0")
-        took = milliseconds(with_us)
-        yield Row(
-            f"Commit and merge {count:,} new files", took, "ms", 2, "git", milliseconds(with_git)
-        )
+    def with_us() -> None:
+        [outcome] = app.call("worktree.land", worktree_ids=[ours["id"]], confirmed=True)
+        assert outcome["landed"], outcome
+
+    def with_git() -> None:
+        commit(theirs["path"])
+        git(repo, "merge", "-q", "--no-ff", "--no-edit", "theirs")
+
+    return milliseconds(with_us), milliseconds(with_git)
 
 
 def _task(app: App, repo: Path, branch: str) -> dict:
