@@ -5,7 +5,7 @@ import sys
 import click
 
 from autosteer import __version__
-from autosteer.cli.base import Cli, command
+from autosteer.cli.base import Cli, command, plain
 from autosteer.client.client import Client
 
 
@@ -43,8 +43,11 @@ def link(cli: Cli) -> None:
 
 
 @command()
-def doctor(cli: Cli) -> None:
+@click.option("--self-test", is_flag=True, help="Do the main job on a scratch repository instead.")
+def doctor(cli: Cli, self_test: bool) -> None:
     """Check git, agents, login, web view and settings."""
+    if self_test:
+        return _self_test(cli)
     checks = cli.call("doctor.run")
     lines = []
     for check in checks:
@@ -55,6 +58,17 @@ def doctor(cli: Cli) -> None:
     cli.show(checks, "\n".join(lines))
     if failed := [check["title"] for check in checks if check["needed"] and not check["ok"]]:
         sys.exit(f"autosteer: Needs fixing: {', '.join(failed)}.")
+
+
+def _self_test(cli: Cli) -> None:
+    from dataclasses import asdict
+
+    from autosteer.cli.self_test.report import self_test
+
+    report = self_test(lambda text: None if cli.as_json else click.echo(plain(text)))
+    cli.show(asdict(report), "\nThe self-test passed." * report.ok)
+    if not report.ok:
+        sys.exit("autosteer: The self-test failed. Please put all of its output in a bug report.")
 
 
 def _show_status(cli: Cli, otherwise: str = "is not running") -> None:

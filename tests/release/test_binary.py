@@ -55,6 +55,7 @@ def test_the_built_program(app, binary):
     """One test, so that parallel workers do not each build it."""
     if sys.platform == "linux":
         refuses_what_it_cannot_unpack(app, binary)
+    assert app.json("doctor", "--self-test")["ok"]
     do_main_job(app)
     leaks_nothing_to_its_children(app)
     runs_the_users_python_and_git(app)
