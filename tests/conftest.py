@@ -1,9 +1,25 @@
+import os
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tests.support.app import App
+from tests.support.caseless import caseless_folder
 from tests.support.github import MockGitHub
+
+if os.environ.get("AUTOSTEER_TEST_CASELESS"):
+
+    @pytest.fixture(scope="session")
+    def caseless_disk(tmp_path_factory):
+        with caseless_folder(tmp_path_factory.mktemp("disk")) as folder:
+            yield folder
+
+    @pytest.fixture
+    def tmp_path(caseless_disk):
+        """Every scratch repository, worktree and home is then on a disk that ignores case."""
+        return Path(tempfile.mkdtemp(dir=caseless_disk))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +13,8 @@ import pytest
 
 from tests.support.waiting import until
 
-STAT_FIELDS = ("st_mode", "st_ino", "st_nlink", "st_size", "st_uid", "st_gid")
+STAT_FIELDS = ("st_mode", "st_ino", "st_nlink", "st_size", "st_uid", "st_gid", "st_blocks")
+UTIME_NOW, UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
 
 
 class Caseless:
@@ -83,11 +85,22 @@ class Caseless:
         return str(self._real(path).readlink())
 
     def utimens(self, path, times=None):
-        os.utime(self._real(path), **{"ns": times} if times else {}, follow_symlinks=False)
+        status, now = self._real(path).lstat(), time.time_ns()
+        before = (status.st_atime_ns, status.st_mtime_ns)
+        wanted = tuple(
+            {UTIME_NOW: now, UTIME_OMIT: old}.get(new, new)
+            for old, new in zip(before, times or (now, now), strict=True)
+        )
+        os.utime(self._real(path), ns=wanted, follow_symlinks=False)
 
 
 @contextmanager
 def caseless_folder(parent):
+    (parent / "probe").touch()
+    if (parent / "PROBE").exists():  # The disk is one already.
+        (parent / "caseless").mkdir()
+        yield parent / "caseless"
+        return
     if not os.access("/dev/fuse", os.W_OK) or not shutil.which("fusermount3"):
         pytest.skip("This needs FUSE 3")
     backing, folder = parent / "backing", parent / "caseless"
