@@ -22,6 +22,25 @@ jobs:
           node-version: 24
       - run: .ci/run
 
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - name: Install what scripts/prepare takes from apt on Linux
+        run: brew install gh git-crypt git-lfs
+      - run: scripts/prepare test
+      - run: .venv/bin/playwright install chromium
+      - run: .venv/bin/autosteer doctor --self-test
+      - if: ${{ !cancelled() }}
+        run: scripts/test
+
   build:
     strategy:
       fail-fast: false

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from autosteer.client.client import Client
+from autosteer.system.environment import UTF8_LOCALE
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home, own_command
 from tests.support.repos import GIT_ENV, make_repo
@@ -36,7 +37,7 @@ class App:
             "HOME": str(self.user_home),
             "PATH": f"{self.bin}:/usr/bin:/bin",
             "SHELL": "/bin/bash",
-            "LANG": "C.UTF-8",
+            "LANG": UTF8_LOCALE,
             "CLAUDE_CODE_MAX_RETRIES": "1",
             "CLAUDE_CODE_TMPDIR": str(self.folder),
             **GIT_ENV,
