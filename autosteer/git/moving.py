@@ -14,6 +14,7 @@ from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, differences, in_the_way, put_files, set_entries
 from autosteer.git.stale_locks import FILE_CLOCK_SECONDS
 from autosteer.system.errors import Problem
+from autosteer.system.processes import UNREADABLE
 from autosteer.system.words import some_of
 
 FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
@@ -56,7 +57,7 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
 def is_moving_to(commit: str) -> bool:
     """Whether a git is still at it, such as one that outlived the last server."""
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             words = set(process.cmdline() if process.name() == "git" else ())
             if commit in words and words & {"merge", "read-tree", "update-ref"}:
                 return True

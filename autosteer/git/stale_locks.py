@@ -7,6 +7,8 @@ from pathlib import Path
 
 import psutil
 
+from autosteer.system.processes import UNREADABLE
+
 # File times come from a coarser clock, and processes' start times from a rounded one.
 FILE_CLOCK_SECONDS = 0.02
 PROCESS_CLOCK_SECONDS = 1
@@ -43,7 +45,7 @@ def _other_gits(started_before: float) -> set[Path]:
     """The folders that they run in. Our own reads do not count: they lock nothing."""
     places = set()
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             if (
                 process.name() == "git"
                 and process.create_time() <= started_before + PROCESS_CLOCK_SECONDS

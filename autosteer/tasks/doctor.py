@@ -13,6 +13,7 @@ from autosteer.config.settings import Settings
 from autosteer.sessions.presets import find_preset, is_native, missing_command, offered
 from autosteer.store.database import Database
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
+from autosteer.system.environment import user_shell
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.paths import own_command
@@ -30,12 +31,15 @@ class Check(Model):
     fix: str = ""
 
 
-def examine(settings: Settings, database: Database, env: Mapping[str, str]) -> list[Check]:
+def examine(
+    settings: Settings, database: Database, env: Mapping[str, str], shell_problem: Problem | None
+) -> list[Check]:
     def claude() -> str:
         return find_claude(settings.current().settings.claude_path, env)
 
     claude_needed = not _has_another_agent(settings, env)
     checks: list[tuple[str, str, bool, Callable[[], str]]] = [
+        ("shell", "Login shell", False, lambda: _shell(shell_problem, env)),
         ("git", "git", True, lambda: _git(env)),
         ("claude", "Claude Code", claude_needed, lambda: _claude(claude(), env)),
         ("login", "Claude login", claude_needed, lambda: _login(claude(), env)),
@@ -69,6 +73,12 @@ def _output(argv: list[str], env: Mapping[str, str], hint: str) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Problem(f"`{' '.join(argv)}` does not run: {error}.", hint) from None
     return (done.stdout or done.stderr).decode(errors="replace").strip()
+
+
+def _shell(problem: Problem | None, env: Mapping[str, str]) -> str:
+    if problem:
+        raise problem
+    return user_shell(env)
 
 
 def _git(env: Mapping[str, str]) -> str:

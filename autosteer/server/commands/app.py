@@ -87,7 +87,9 @@ def save_ui(call: Call, changed: UiValues) -> None:
 
 @commands.add("doctor.run")
 def doctor(call: Call, _: Nothing) -> list[Check]:
-    return examine(call.services.settings, call.services.database, call.child_env())
+    services = call.services
+    shell_problem = services.environments.shell_problem()
+    return examine(services.settings, services.database, call.child_env(), shell_problem)
 
 
 @commands.add("job.wait")

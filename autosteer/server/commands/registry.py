@@ -63,7 +63,10 @@ class Command:
             raise Problem(f"Bad input: {'; '.join(faults)}.", code="bad_input") from None
         except ValueError:
             raise Problem("Bad input: it is nested too deeply.", code="bad_input") from None
-        return self._encoder.dump_json(self._function(call, parsed), by_alias=True)
+        try:
+            return self._encoder.dump_json(self._function(call, parsed), by_alias=True)
+        except Problem as problem:
+            raise call.services.environments.explain(problem) from None
 
 
 class Commands(dict[str, Command]):
