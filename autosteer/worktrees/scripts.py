@@ -1,10 +1,13 @@
 """Running a project's own commands and hooks for a worktree."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from autosteer.config.schema import Config
 from autosteer.events.jobs import JobControl
+from autosteer.system.errors import Problem
 from autosteer.system.hooks import HookResult, run_hook
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.ports import worktree_variables
@@ -29,15 +32,36 @@ def command_of(config: Config, script: Script) -> str:
 
 
 def is_configured(context: Context, project_id: str, script: Script) -> bool:
-    """Also when it still waits for trust, so that it is asked about rather than left out."""
+    """Also when it waits for trust or cannot be read, so that it is never left out in silence."""
     config = context.projects.settings(project_id)
-    return bool(command_of(config, script)) or context.trust.withholds(project_id, script)
+    if command_of(config, script) or context.trust.withholds(project_id, script):
+        return True
+    # Set-up stops at the same fault, and the task can wait there with its prompt.
+    is_before_set_up = script == "worktreeHooks.pre_creation"
+    return not is_before_set_up and bool(_faults(context, project_id, [script]))
+
+
+def require_readable(context: Context, project_id: str, keys: Sequence[str], hint: str) -> None:
+    if faults := _faults(context, project_id, keys):
+        raise Problem(faults[0], hint, "bad_settings")
+
+
+def _faults(context: Context, project_id: str, keys: Sequence[str]) -> list[str]:
+    """Of the settings files that cannot be read at all, or have a wrong value for these keys."""
+    names = "|".join(f"{key}\\b|{key.partition('.')[0]}:" for key in keys)
+    problems = (each for layer in context.projects.layers(project_id) for each in layer.problems)
+    return [
+        problem.replace(": ignoring ", ": ", 1)
+        for problem in problems
+        if not re.search(f": ignoring (?!{names})", problem)
+    ]
 
 
 def run_script(
     context: Context, script: Script, record: Record, cwd: Path, env: Env, job: JobControl
 ) -> HookResult:
     """It succeeds at once if there is none."""
+    require_readable(context, record.project_id, [script], "Correct the file, then try again.")
     context.trust.require_settings(record.project_id, cwd, script)
     config = context.projects.settings(record.project_id)
     if not (command := command_of(config, script)):

@@ -6,17 +6,20 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
+from autosteer.git.carrying import carry
+from autosteer.git.runner import Git
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.furnishing import check_out_submodules, has_submodules
+from autosteer.worktrees.furnishing import check_out_submodules, has_submodules, wanted_files
 from autosteer.worktrees.model import SetUp
-from autosteer.worktrees.scripts import Script, is_configured, run_script
+from autosteer.worktrees.scripts import Script, is_configured, require_readable, run_script
 
 SCRIPTS: dict[Script, str] = {
     "project.setupCommand": "The set-up command",
     "worktreeHooks.post_creation": "The post_creation hook",
 }
+BEFORE_SCRIPTS = ("project.copyFiles", "worktreeHooks.pre_creation")
 HINT = "Fix that, then retry in the window or with `autosteer worktree setup BRANCH`."
 OUTPUT_KEPT = 16_000
 
@@ -51,9 +54,12 @@ class SetUps:
             scripted = any(is_configured(context, project_id, script) for script in SCRIPTS)
             folder = Path(entry.record.path)
             try:
+                require_readable(context, project_id, [*SCRIPTS, *BEFORE_SCRIPTS], HINT)
                 context.trust.require_settings(project_id, folder, *SCRIPTS)
-            except Problem as untrusted:
-                set_up = SetUp(state="failed", error=Failure.of(untrusted))
+                if entry.notes.set_up:
+                    self._copy_again(project_id, Git(folder, env))
+            except Problem as problem:
+                set_up = SetUp(state="failed", error=Failure.of(problem))
             if not set_up and (scripted or has_submodules(folder)):
                 work = partial(self._work, worktree_id, env)
                 job = context.jobs.start("set_up", f"Set up {entry.name}", work, project_id)
@@ -71,6 +77,13 @@ class SetUps:
     def skip(self, worktree_id: str, env: Env) -> None:
         self.stop(worktree_id)
         self._announce(worktree_id, None, env)
+
+    def _copy_again(self, project_id: str, target: Git) -> None:
+        """What held up the set-up may also have hidden which files to copy."""
+        repository = self._context.registry.get(project_id).repository
+        if not repository.bare:
+            patterns = self._context.projects.settings(project_id).project.copy_files
+            carry(repository.root, wanted_files(target.at(repository.root), patterns), target)
 
     def _work(self, worktree_id: str, env: Env, job: JobControl) -> None:
         job.update(worktree_id=worktree_id)

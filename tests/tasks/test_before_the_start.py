@@ -2,8 +2,12 @@
 
 import json
 import os
+from pathlib import Path
+
+import pytest
 
 from tests.support.agents import StandIn, ccmanager_config, keyboard, show, stand_in, until_shown
+from tests.support.repos import commit, write
 from tests.support.waiting import until
 
 WAITS = "until test -e ~/ready; do sleep 0.02; done"
@@ -77,3 +81,28 @@ def test_a_prompt_that_a_terminal_never_took_shows_as_unsent_in_its_chat(app):
     until(lambda: show(app, id)["pid"])  # It is at its first-run dialogs.
     assert app.call("session.switch", id=id, confirmed=True)["unsent"] == []
     assert [(p["text"], p["status"]) for p in app.items(id, "prompt")] == [("The walrus", "unsent")]
+
+
+@pytest.mark.parametrize(
+    ("slip", "named"),
+    [
+        (lambda text: text.replace("]", "],"), "line 7 is not valid JSON"),
+        (lambda text: text.replace('"cp .env seen"', "7"), "project.setupCommand"),
+    ],
+    ids=["a trailing comma", "a wrong value"],
+)
+def test_a_task_waits_for_settings_that_cannot_be_read(app, slip, named):
+    settings = {"project": {"setupCommand": "cp .env seen", "copyFiles": [".env"]}}
+    text = json.dumps(settings, indent=2)
+    commit(app.repo, {".ccmanager.json": slip(text), ".gitignore": ".env\n"})
+    write(app.repo, {".env": "KEY=1"})
+    app.cli("project", "trust", "--yes")
+    task = app.task("Say hello", branch="feat/x")
+    error = app.wait(task["id"], "error")["error"]["message"]
+    assert ".ccmanager.json" in error and named in error and not app.api.requests
+
+    write(app.repo, {".ccmanager.json": text})
+    app.cli("project", "trust", "--yes")
+    app.cli("worktree", "setup", "feat/x")
+    app.wait(task["id"], "idle")
+    assert Path(task["path"], "seen").read_text() == "KEY=1" and "Say hello" in app.last_request()

@@ -110,6 +110,15 @@ def test_a_proposal_comes_from_the_files(tmp_path):
     assert (propose(git).setup_command, propose(git).check_command) == ("uv sync", "make check")
 
 
+def test_a_merge_does_not_skip_a_check_that_cannot_be_read(bench):
+    project, repo = bench.add({".ccmanager.json": '{"project": {"checkCommand": "false",}}'})
+    worktree, path = bench.new(project, "feat/x")
+    commit(path, {"a.txt": "a"})
+    with pytest.raises(Problem, match="line 1 is not valid JSON"):
+        bench.worktrees.landing.land(worktree, "merge", bench.env)
+    assert not (repo / "a.txt").exists()
+
+
 def test_a_copied_link_leads_to_its_file(bench):
     files = {".gitignore": "*.env\nshared/\n", ".worktreeinclude": "/*.env\n"}
     project, repo = bench.add(files)
