@@ -20,7 +20,7 @@ import { keepSpinnersInStep } from "./kit/spinners";
 import { attempt } from "./kit/toasts";
 import { guardTyping } from "./kit/typing";
 import { proposeSetUp } from "./projects/setUp";
-import { showProject } from "./projects/showProject";
+import { showProject, showWorktree } from "./projects/showProject";
 import { followFonts, loadFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
 
@@ -29,7 +29,7 @@ const isLocked = () => useConnection.getState().status === "locked";
 function selectFromUrl() {
   const url = new URL(location.href);
   const [worktree, project] = ["worktree", "project"].map((name) => url.searchParams.get(name));
-  if (worktree) select(worktree);
+  if (worktree) showWorktree(worktree);
   else if (project && getSelection().project?.id !== project) showProject(project);
   else if (project) attempt(proposeSetUp(project));
   url.searchParams.delete("worktree");

@@ -12,3 +12,9 @@ export function showProject(projectId: string) {
     attempt(proposeSetUp(projectId));
   });
 }
+
+/** Goes to the worktree that the app was opened on, whose project may be new. */
+export function showWorktree(worktreeId: string) {
+  select(worktreeId);
+  attempt(whenLive((live) => live.worktrees[worktreeId]?.project_id).then(proposeSetUp));
+}

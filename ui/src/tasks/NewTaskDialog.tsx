@@ -22,6 +22,7 @@ import { Spinner } from "../kit/indicators";
 import { Picker } from "../kit/Menu";
 import { JobProgress } from "../projects/JobProgress";
 import { useWorktreeOptions } from "../projects/options";
+import { SetUpOffer } from "../projects/SetUpOffer";
 import { withTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
@@ -43,6 +44,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const presets = usePresets(project_id);
   const usual = useSaved(`agent:${project_id}`);
   const agent = presets.find(({ id }) => id === usual)?.id;
+  const offered = useSaved(`proposed:${project_id}`);
   const copying = useSaved(`copying:${project_id}`);
   const copies = { copy_claude: true, copy_conversations: !!settings?.copySessionData, ...copying };
   const { pending, problem, submit } = useSubmit();
@@ -59,6 +61,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const origin = { project_id, branch: branch || null, base, ...copies };
   const finish = async (name: string | null, show: () => Promise<unknown>) => {
     setChosen({ ...chosen, branch: "" });
+    save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
     setStarted(`Started ${name}.`);
     reload();
@@ -161,6 +164,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           The main checkout's Claude conversations
         </Tick>
       </Fold>
+      {!offered && <SetUpOffer projectId={project_id} />}
       {unsendable && (
         <Callout warning problem={{ message: "Only a chat takes attachments with its prompt." }} />
       )}
