@@ -16,7 +16,7 @@ from autosteer.system.words import plural, some_of
 def origin_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--copy-conversations", is_flag=True, help="For `claude --resume` there."),
-        click.option("--copy-claude/--no-copy-claude", default=True, help="Copy `.claude`."),
+        click.option("--copy-claude/--no-copy-claude", default=True, help="Copy agent files."),
         click.option("--fetch/--no-fetch", default=True, help="Fetch the base first."),
         click.option("--base", metavar="BRANCH", help="Where to start from."),
     ):

@@ -5,9 +5,12 @@ import shlex
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.runner import Git
+from autosteer.git.runner import Git, printable
+from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
 
 STATE = "git-crypt"
+ENCRYPTED = b"\0GITCRYPT\0"
 
 
 def with_keys(git: Git) -> Git:
@@ -26,3 +29,28 @@ def share_keys(folder: Path) -> None:
     git_dir = git_dir_of(folder)
     if git_dir and (git_dir / "../.." / STATE).is_dir() and not os.path.lexists(git_dir / STATE):
         (git_dir / STATE).symlink_to(f"../../{STATE}")
+
+
+def require_unlocked(git: Git) -> None:
+    """`git-crypt lock` leaves other worktrees decrypted, with no filter to encrypt them again."""
+    git_dir = git_dir_of(git.folder)
+    if not (git_dir and (git_dir / STATE).is_symlink()):
+        return
+    files = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    answer = git.paths("check-attr", "-z", "--stdin", "filter", stdin=files)
+    filters = dict(zip(answer[::3], answer[2::3], strict=True))
+    used = {name for name in filters.values() if name.startswith(STATE)}
+    locked = {name for name in used if not git.text("config", f"filter.{name}.clean", ok=(0, 1))}
+    unguarded = (path for path, name in filters.items() if name in locked)
+    if clear := [printable(path) for path in unguarded if _is_clear(git.folder / path)]:
+        raise Problem(
+            f"The repository is locked, so git would store {some_of(clear, 5)} unencrypted.",
+            "Run `git-crypt unlock` in the main checkout first.",
+        )
+
+
+def _is_clear(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return stream.read(len(ENCRYPTED)) not in (ENCRYPTED, b"")

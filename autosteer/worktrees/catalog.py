@@ -16,7 +16,9 @@ from typing import Any
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
 from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.crypt import require_unlocked
 from autosteer.git.divergence import Comparer
+from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.index_copy import IndexCopy
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
@@ -132,7 +134,12 @@ class Catalog:
     def writer(self, entry: Entry, env: Mapping[str, str]) -> Git:
         """A git for what the user asked for, with all that the repository configures."""
         git = Git(self.reader(entry).folder, env)
+        repository = self._registry.get(entry.record.project_id).repository
+        if git.folder != repository.root and not repository.bare:
+            # It may have been made elsewhere, or before the hooks were installed.
+            carry_hooks(repository.git(env), git)
         self._trust.require_programs(entry.record.project_id, git)
+        require_unlocked(git)
         return git
 
     def reader(self, entry: Entry) -> Git:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.git.carrying import carry
-from autosteer.git.carrying import copy_files as copy_files
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.conditions import config_left_out
 from autosteer.git.hook_managers import carry_hooks

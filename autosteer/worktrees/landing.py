@@ -15,6 +15,7 @@ from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.events.queueing import JobQueue
 from autosteer.git import merging
+from autosteer.git.carrying import copy_files
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.merging import Conflicted, Stage
@@ -295,7 +296,7 @@ class Landing:
     ) -> None:
         config, folder = self._context.projects.settings(entry.record.project_id), stage.git.folder
         wanted = furnishing.wanted_files(git, config.project.copy_files)
-        furnishing.copy_files(git.folder, wanted, folder)
+        copy_files(git.folder, wanted, folder)
         if furnishing.has_submodules(folder) and entry.position.checkout:
             furnishing.check_out_submodules(stage.git, job, entry.position.checkout.git_dir)
         job.progress("Checking the merged result")

@@ -10,7 +10,7 @@ from autosteer.git.changes import SUBMODULE_MODE, list_changes
 from autosteer.git.checkouts import Checkout, git_dir_of
 from autosteer.git.hidden import hidden_edits
 from autosteer.git.history import empty_tree
-from autosteer.git.ignored import can_be_made_again, ignored_entries
+from autosteer.git.ignored import can_be_made_again, ignored_entries, is_own_ignore_file
 from autosteer.git.programs import configured_programs, disarm
 from autosteer.git.reflog import left_detached
 from autosteer.git.relinking import REPLACED
@@ -104,7 +104,10 @@ def _is_made(folder: Path, entry: str) -> bool:
 def _is_copy(ours: Path, original: Path) -> bool:
     try:
         if ours.is_symlink():
-            return ours.readlink() == original.readlink()
+            written = original.readlink()
+            return ours.readlink() in (written, Path(os.path.normpath(original.parent / written)))
+        if is_own_ignore_file(ours):
+            return True
         # A link in the main checkout may lead to this very file.
         if original.is_symlink():
             return False

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from autosteer.git.checkouts import birthmark_of, git_dir_of
+from autosteer.git.crypt import share_keys
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS
 from autosteer.git.refs import clash, read_refs
@@ -13,6 +14,7 @@ from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.furnishing import furnish
 from autosteer.worktrees.records import Record
 
 
@@ -62,11 +64,15 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
         folder.mkdir(parents=True, exist_ok=True)
         if git_dir_of(folder) != git_dir:
             link(folder, git_dir)
+        share_keys(folder)
         if is_empty:
             git.at(folder).within(CHECKOUT_SECONDS).run("checkout-index", "--all", "--index")
         catalog.amend(record, state="live", birthmark=birthmark_of(git_dir))
     if is_empty:
         checkpoints.refill(worktree_id)
+        if not (repository := context.registry.get(record.project_id).repository).bare:
+            patterns = context.projects.settings(record.project_id).project.copy_files
+            furnish(git.at(folder), git.at(repository.root), patterns, [git.at(repository.root)])
     catalog.recount(catalog.entry(worktree_id))
 
 

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.repos import commit, git
+from autosteer.system.errors import Problem
+from autosteer.worktrees.reviving import revive
+from tests.support.repos import commit, git, write
 from tests.support.trees import contents
 
 ATTRIBUTES = """
@@ -46,3 +48,25 @@ def test_files_are_decrypted_in_a_task_and_never_stored_in_clear(bench, unlocked
     parts.landing.land(worktree, method, bench.env)
     assert (repo / "a.secret").read_text() == "CLEAR 3\n"
     assert nothing_is_in_clear(repo)
+
+
+def test_nothing_is_committed_in_clear_once_the_repository_is_locked(bench, unlocked):
+    project, repo = unlocked
+    worktree, path = bench.new(project, "feat/x")
+    git(repo, "crypt", "lock")
+    write(path, {"a.secret": "CLEAR 3\n"})
+    with pytest.raises(Problem, match=r"would store a\.secret unencrypted"):
+        bench.worktrees.review.commit(worktree, "Rotate", True, bench.env)
+    assert nothing_is_in_clear(repo)
+
+
+def test_a_worktree_that_git_removed_comes_back_with_its_keys_and_local_files(bench, unlocked):
+    project, repo = unlocked
+    write(repo, {".claude/notes.md": "mine"})
+    worktree, path = bench.new(project, "feat/x")
+    before = contents(path)
+    bench.worktrees.checkpoints.begin_turn(worktree, "session")
+    git(repo, "worktree", "remove", path)
+    bench.worktrees.refresh()
+    revive(bench.worktrees.context, bench.worktrees.checkpoints, worktree, bench.env)
+    assert contents(path) == before and not git(path, "status", "--porcelain")

@@ -99,3 +99,13 @@ def test_a_copied_hook_needs_trust_like_any_other(bench):
     with pytest.raises(Problem, match=r"not trusted, from \.husky/pre-commit"):
         bench.worktrees.review.commit(worktree, "Ours", True, bench.env)
     assert not judged(bench)
+
+
+def test_hooks_judge_our_commit_in_a_worktree_that_was_made_elsewhere(bench):
+    _, repo = with_hooks(bench, "husky")
+    git(repo, "worktree", "add", "-q", "../other")
+    write(bench.folder, {"other/a.txt": "FORBIDDEN"})
+    worktree = next(each for each in bench.worktrees.refresh() if each.branch == "other")
+    with pytest.raises(Problem):
+        bench.worktrees.review.commit(worktree.id, "Ours", True, bench.env)
+    assert judged(bench) == {"files"}

@@ -5,6 +5,7 @@ import pytest
 from autosteer.git.runner import Git
 from autosteer.projects.proposal import propose
 from autosteer.system.errors import Problem
+from autosteer.worktrees.losses import sort_ignored
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import contents
 
@@ -129,6 +130,7 @@ def test_a_copied_link_leads_to_its_file(bench):
     path = bench.new(project, "feat/x")[1]
     assert [(path / name).read_text() for name in links] == ["1", "2", "3"]
     assert (path / "c.env").resolve() == path / "z.env"
+    assert not sort_ignored(Git(path, bench.env), repo)[0]
 
 
 def test_no_commit_picks_up_an_agents_copied_files_but_new_ones_beside_them_count(bench):
@@ -139,6 +141,7 @@ def test_no_commit_picks_up_an_agents_copied_files_but_new_ones_beside_them_coun
     worktree, path = bench.new(project, "feat/x")
     assert [name for name in copied + left if (path / name).exists()] == copied
     assert bench.read(worktree).warning == "Did not copy AGENTS.md: git does not ignore it here."
+    assert not sort_ignored(Git(path, bench.env), repo)[0]
     commit(path, {".claude/commands/a b.md": "new"})
     assert git(path, "diff", "--name-only", "main") == ".claude/commands/a b.md"
 
