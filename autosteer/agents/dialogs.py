@@ -22,10 +22,13 @@ _ALWAYS = re.compile(
     re.IGNORECASE,
 )
 _NO = re.compile(r"(?:no|deny)\b", re.IGNORECASE)
-_TRUST = re.compile(r"trust this folder|do you trust|confirm folder trust", re.IGNORECASE)
+_TRUST = re.compile(
+    r"trust this (?:folder|repository)|do you trust|confirm folder trust", re.IGNORECASE
+)
 _TRUSTS = re.compile(r"trust (?:folder|and continue)|yes, I trust", re.IGNORECASE)
 _UNNUMBERED_TRUST = re.compile(
-    r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this folder(?:.*\n?){0,3}\Z"
+    r"(?P<on_no>❯ )?No, exit *\n *(?:❯ )?Yes, I trust this (?P<what>folder|repository)"
+    r"(?! and )(?:.*\n?){0,3}\Z"  # Trust in the home folder as well is given in the terminal.
 )
 _PLAN = re.compile(r"exit plan mode|ready to code|(?:this|the|'s) plan\b", re.IGNORECASE)
 _PART_HIDDEN = re.compile(
@@ -143,16 +146,16 @@ def _permission(
     return Dialog("permission", subject, detail, always.label if always else "", keys)
 
 
-def _trust_dialog(rows: list[str], allow: bytes) -> Dialog:
+def _trust_dialog(rows: list[str], allow: bytes, what: str = "folder") -> Dialog:
     keys = {"allow": allow, "deny": ESCAPE}
-    return Dialog("trust", "The agent asks: trust this folder?", _text(rows), keys=keys)
+    return Dialog("trust", f"The agent asks: trust this {what}?", _text(rows), keys=keys)
 
 
 def unrecognised(rows: list[str]) -> Dialog:
     """Names the last question on the screen. It is answered in the terminal."""
     if listed := _UNNUMBERED_TRUST.search("\n".join(rows)):
         above = listed.string[: listed.start()].splitlines()
-        return _trust_dialog(above[-8:], DOWN if listed["on_no"] else ENTER)
+        return _trust_dialog(above[-8:], DOWN if listed["on_no"] else ENTER, listed["what"])
     lines = [line for row in rows if (line := unframed(row).strip()) and not _EDGE.fullmatch(line)]
     questions = [line for line in lines if "?" in line[1:] and "? for " not in line]
     text = questions[-1].partition("? ")[0].rstrip("?") + "?" if questions else ""

@@ -84,3 +84,12 @@ def test_the_model_is_told_in_a_task_all_that_it_is_told_in_the_checkout(app, ag
     worktree = app.call("worktree.find", project_id=task["project_id"], cwd=task["path"])
     assert not git(Path(worktree["path"]), "status", "--porcelain") and not worktree["warning"]
     assert git(app.repo, "status", "--porcelain", "--ignored") == status
+
+
+def test_claudes_question_about_trusting_a_tasks_repository_can_be_answered(app):
+    prepare_claude(app, trusted=False)
+    asking = app.wait(app.task("Hello", agent="claude", branch="feat/x")["id"])
+    request = asking["request"]
+    assert (request["kind"], request["text"]) == ("trust", "The agent asks: trust this repository?")
+    assert str(app.repo) in request["detail"]
+    assert answer(app, asking)["last_message"] == "echo: Hello"

@@ -11,7 +11,7 @@ import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
 import { listenToWindow } from "./app/closing";
 import { reportImport } from "./app/imported";
-import { getSelection, select } from "./app/selection";
+import { getSelection } from "./app/selection";
 import { trimStyleCache } from "./app/styleCache";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
