@@ -1,5 +1,7 @@
 """The files that git hooks need in a checkout, and that git does not put there."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from autosteer.git.carrying import LeftBehind, carry
@@ -13,6 +15,7 @@ LEFTHOOK_CONFIGS = tuple(
 )
 PRE_COMMIT_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml")
 LEFTHOOK_SCRIPTS = (".lefthook", ".lefthook-local")
+HOOK_BYTES = 20_000
 
 
 def carry_hooks(source: Git, target: Git) -> LeftBehind:
@@ -24,6 +27,21 @@ def carry_hooks(source: Git, target: Git) -> LeftBehind:
     hooks = untracked_in(source, [folder]) if folder else []
     configs = untracked_in(source, [*LEFTHOOK_CONFIGS, *PRE_COMMIT_CONFIGS, *LEFTHOOK_SCRIPTS])
     return carry(source.folder, configs, target, hide=hooks)
+
+
+def managed_by(hook: Path, top: Path, incoming: Collection[Path] = ()) -> list[Path]:
+    """The files that tell lefthook or pre-commit what to run for a hook. They need not exist."""
+    with hook.open(errors="replace") as stream:
+        text = stream.read(HOOK_BYTES)
+    files = []
+    if "lefthook" in text:
+        files += [top / name for name in LEFTHOOK_CONFIGS]
+        for folder in (top / name / hook.name for name in LEFTHOOK_SCRIPTS):
+            files += sorted({*folder.glob("*"), *(f for f in incoming if f.parent == folder)})
+    if re.search(r"pre[-_]commit run|hook-impl", text):
+        chosen = re.findall(r"--config=([\w./-]+)", text)
+        files += [top / name for name in chosen or PRE_COMMIT_CONFIGS]
+    return [file for file in files if file.is_relative_to(top)]
 
 
 def untracked_in(git: Git, places: list[str]) -> list[str]:

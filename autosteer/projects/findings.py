@@ -11,6 +11,7 @@ from typing import Any
 
 from autosteer.config.layers import Layer, is_harmless
 from autosteer.config.settings import PROJECT_FILE
+from autosteer.git.hook_managers import managed_by
 from autosteer.git.programs import HOOKS, configured_programs, repository_hooks, submodules
 from autosteer.git.runner import Git
 from autosteer.projects.model import Finding
@@ -25,6 +26,8 @@ GIT_CONFIG = ".git/config"
 SHOWN_BYTES = 20_000
 # Emptying these would take away the user's own container, wrapper or verifier.
 CONFINING = ("devcontainer.", "settings.claudePath", "autoApproval.customCommand")
+# What a hook manager is told to look at is not run.
+FILE_FILTER = re.compile(r"(?m)^[ \t]*(glob|exclude): *[^\s]+$")
 # These could hide part of a command: terminal controls, and marks that reorder text.
 INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -76,8 +79,21 @@ def submodule_findings(git: Git) -> Iterator[Finding]:
 
 
 def hook_findings(git: Git, names: Iterable[str] = HOOKS) -> list[Finding]:
-    files = (each for hook in repository_hooks(git, names) for each in _hook_files(hook))
-    return [whole_file(file, label, what) for file, label, what in files if file.is_file()]
+    hooks = repository_hooks(git, names)
+    files = (each for hook in hooks for each in _hook_files(hook))
+    found = [whole_file(file, label, what) for file, label, what in files if file.is_file()]
+    managed = (file for file in _managed_files(hooks, git.folder) if file.is_file())
+    return found + [_managed(file, git.folder, *_read(file)) for file in managed]
+
+
+def _managed_files(hooks: list[Path], top: Path, incoming: Collection[Path] = ()) -> list[Path]:
+    scripts = (file for hook in hooks for file, _, _ in _hook_files(hook) if file.is_file())
+    return list(dict.fromkeys(file for each in scripts for file in managed_by(each, top, incoming)))
+
+
+def _managed(file: Path, top: Path, shown: str, content: str) -> Finding:
+    found = _whole(str(file.relative_to(top)), "commands of git hooks", shown, content)
+    return found.model_copy(update={"texts": [FILE_FILTER.sub("", text) for text in found.texts]})
 
 
 def _hook_files(hook: Path) -> Iterator[tuple[Path, str, str]]:
@@ -142,6 +158,10 @@ def hook_findings_at(
         for file, label, what in _hook_files(hook):
             if file in incoming and (file == hook or hook.is_file()):
                 hooks[label] = _whole(label, what, *_summary(io.BytesIO(read(file))))
+    for file in _managed_files(repository_hooks(git, names), top, incoming):
+        if file in incoming:
+            arriving = _managed(file, top, *_summary(io.BytesIO(read(file))))
+            hooks[arriving.file] = arriving
     found = list(hooks.values())
     staying = (s for s in script_findings(git, main, found) if Path(s.path or "") not in incoming)
     return [*found, *staying, *written_script_findings(git, main, found, incoming, read)]

@@ -109,3 +109,28 @@ def test_hooks_judge_our_commit_in_a_worktree_that_was_made_elsewhere(bench):
     with pytest.raises(Problem):
         bench.worktrees.review.commit(worktree.id, "Ours", True, bench.env)
     assert judged(bench) == {"files"}
+
+
+@pytest.mark.parametrize("name", ["lefthook", "pre-commit"])
+@pytest.mark.parametrize("changed", ["the config", "its script"])
+def test_what_a_manager_would_run_needs_trust_wherever_it_changes(bench, name, changed):
+    project, repo = with_hooks(bench, name)
+    [(file, text)] = SET_UPS[name][1].items()
+    if changed == "its script":
+        file, text = "judge.sh", JUDGE
+    change = {file: text.replace("files", "other").replace("$1", "other")}
+    (one, path), (two, other) = bench.new(project, "one"), bench.new(project, "two")
+    for folder, files in ((path, change), (other, {"b.txt": "b"}), (repo, change)):
+        write(folder, files)
+        git(folder, "add", "-A")
+    with pytest.raises(Problem, match=f"not trusted, from {file}"):
+        bench.worktrees.review.commit(one, "Ours", True, bench.env)
+
+    for folder in (other, repo):
+        git(folder, "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Change")
+    with pytest.raises(Problem, match=f"not trusted, from {file}"):
+        bench.worktrees.landing.land(two, "squash", bench.env)
+    assert not judged(bench)
+    bench.trust_all(project)
+    bench.worktrees.landing.land(two, "squash", bench.env)
+    assert "other" in judged(bench)
