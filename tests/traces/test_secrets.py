@@ -35,6 +35,22 @@ def test_a_password_in_a_file_that_claude_reads_or_writes_is_masked(app):
         "'api-key' => 'hunter',",
         "Authorization: Basic hunter",
         "//registry.example/:_authToken=hunter",
+        "DB_PASSWORD_PROD=hunter",
+        "API_KEY_2: hunter",
+        "mysql --password hunter",
+        "deploy --db-password 'a hunter' --fast",
+        'run(["deploy", "--api-key", "a hunter"])',
+        "machine example.com login me password hunter",
+        "machine example.com password hunter login me",
+        "1\tmachine example.com\r\n2\t  login me\r\n3\t  password hunter\r",
+        "<password>a hunter</password>",
+        '<db:clientSecret kind="plain">\n  hunter\n</db:clientSecret>',
+        "<Password><![CDATA[hunter]]></Password>",
+        "define( 'DB_PASSWORD', 'it\\'s a hunter' );",
+        'define("AUTH_SALT", "a \\"hunter");',
+        "postgres://me:a/hunter@db/shop",
+        "postgres://me:a@hunter@db/shop",
+        "first\nsk-hunter0123456789abcdefghij",
     ],
 )
 def test_an_assignment_is_masked_and_the_next_line_is_not(line):
@@ -42,7 +58,24 @@ def test_an_assignment_is_masked_and_the_next_line_is_not(line):
     assert "hunter" not in hidden and hidden.endswith("\nnext")
 
 
-@pytest.mark.parametrize("text", ["Invalid token: it expired", "if token == x:", "max_tokens=5"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Invalid token: it expired",
+        "if token == x:",
+        "max_tokens=5",
+        "token_count = 5",
+        "PASSWORD_FILE=/run/db",
+        "docker login --password-stdin example.com",
+        "psql --no-password shop",
+        "psql --password --host db",
+        "Enter your login and password here",
+        "Give <user> and <password> in that order",
+        "define('DB_NAME', 'shop');",
+        "http://localhost:3000/@vite/client",
+        "http://[::1]:3000/@vite/client",
+    ],
+)
 def test_prose_and_comparisons_stay(text):
     assert Secrets({}).hidden_in(text) == text
 
@@ -53,8 +86,46 @@ def test_a_secret_that_was_read_is_masked_when_it_is_quoted():
     assert "hunter" not in secrets.hidden_in("It is hunter2hunter2.")
 
 
+def test_a_qualified_variable_of_the_environment_is_masked_wherever_it_shows():
+    secrets = Secrets({"DB_PASSWORD_PROD": "correct horse", "TOKEN_FILE": "/run/mounted"})
+    assert secrets.hidden_in("correct horse /run/mounted") == "[redacted] /run/mounted"
+
+
+def test_a_secret_that_starts_with_an_escape_leaves_later_escapes_whole():
+    hidden = Secrets({}).hidden_in("token=\x01password\nthe \x01password")
+    assert hidden.startswith("token=[redacted]\nthe ")
+
+
+STARTS = ["--token ", "password ", "<token>", "<token ", "define('token',", "://a:", 'token="']
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_a_long_line_that_never_closes_is_read_to_its_end(start):
+    """A search that went back over such a line would not finish."""
+    for piece in (start, '\\"a', " ", "eyJ"):
+        hidden = Secrets({}).hidden_in(f"{start}{piece * 50_000}\nDB_PASSWORD=hunter")
+        assert hidden.endswith("\nDB_PASSWORD=[redacted]")
+
+
 PIECES = st.sampled_from(
-    ["token", "PASSWORD", "=", ":", " ", '"', "'", "\\", "\n", "\t", "é", "a1"]
+    [
+        "token",
+        "PASSWORD",
+        "=",
+        ":",
+        " ",
+        '"',
+        "'",
+        "\\",
+        "\n",
+        "\t",
+        "é",
+        "a1",
+        "</",
+        ">",
+        "@",
+        *STARTS,
+    ]
 )
 TEXT = st.lists(PIECES, max_size=14).map("".join)
 

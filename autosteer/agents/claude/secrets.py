@@ -11,42 +11,74 @@ from pydantic_core import to_json
 MASK = "[redacted]"
 
 _SHORTEST_SECRET = 8
+# As in DB_PASSWORD_PROD. With one of these words, the name only says something about a secret.
+_QUALIFIER = r"(?:_(?!file|path|dir|ur[il]|name|type|count|limit|len|m[ia][nx])[a-z\d]{1,20}){0,3}"
 _SECRET_NAME = re.compile(
-    r"(api.?key|_key|token|secret|passw(or)?d|authorization|credentials?|cookie|auth.?url)$", re.I
+    r"(api.?key|_key|token|secret|passw(or)?d|authorization|credentials?|cookie|auth.?url)$"
+    rf"|(passw(or)?d|(?-i:SECRET|TOKEN|API_KEY)){_QUALIFIER}$",
+    re.I,
 )
 # Each starts with fixed text, which the search skips to quickly even in megabytes.
 _SHAPES = [
     re.compile(shape)
     for shape in (
-        rb"sk-(?<![\w]sk-)[\w-]{20,}",
+        rb"sk-(?<![^\\]\wsk-)[\w-]{20,}",
         rb"gh[pousr]_\w{30,}",
         rb"github_pat_\w{30,}",
         rb"xox[abprs]-[\w-]{10,}",
         rb"AKIA[0-9A-Z]{16}",
         rb"AIza[\w-]{35}",
         rb"Bearer [\w.~+/=-]{12,}",
-        rb"eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}",
+        rb"eyJ(?:(?!eyJ)[\w-]){10,}+\.[\w-]{10,}\.[\w-]{10,}",
         rb"-----BEGIN [A-Z ]*PRIVATE KEY-----[^\"-]*",
     )
 ]
-_URL_PASSWORD = re.compile(rb"://([^\s/@:\"\\]{0,200}):[^\s/@\"\\]{1,500}@")
-# A name, then `=` or `:`, then a value, inside a JSON string that has been put in lower case.
-_CHARACTER = rb'(?:[^"\\]|\\[^n])'
-_ASSIGNMENTS = [
-    re.compile(
-        rb"""%s(?:\\"|')?(?: |\\t)*(?P<sign>:=|=>|=(?!=)|:) *""" % name
-        + rb"""(?P<value>\\"(?:\\\\\\"|%s)*?\\"(?=[ ,;}]|\\n|")|%s+)""" % (_CHARACTER, _CHARACTER)
+# A port and a path, as in `localhost:3000/@vite`, are no password.
+_URL_PASSWORD = re.compile(
+    rb'://([^\s/@:"\\[]{0,200}+):(?!\d{1,5}[/?#])[^\s@"\\]{1,500}+(?:@[^\s/@"\\,]{1,99}+){0,3}@'
+)
+
+# These are looked for inside a JSON string that has been put in lower case. A repeat either has a
+# bound or ends up in the match, so the search takes linear time.
+_NAMES = (
+    rb"pass(?:w(?:or)?d|phrase|(?<=_pass))",
+    rb"_pwd",
+    rb"secret(?:_key_base|key)?",
+    rb"token",
+    rb"key(?:(?<=[_-]key)|(?<=apikey)|(?<=accesskey)|(?<=privatekey))",
+    rb"credentials?",
+    rb"authorization",
+)
+_PARTS = {
+    b"name": rb"(?:[a-z\d_.:-]{0,40}?(?:%s))" % b"|".join(_NAMES),
+    b"qualifier": _QUALIFIER.encode(),
+    b"blank": rb"(?: |\\t)",
+    b"quote": rb"""(?:\\"|')""",
+    b"character": rb'(?:[^"\\]|\\[^n])',
+    b"word": rb'(?:[^ "\\]|\\[^nrt])++',
+    # One that is never closed runs to the end of its line.
+    b"quoted": rb"""(?:'(?:[^'"\\]|\\\\'|\\[^n])*+'?|\\"(?:\\\\\\"|[^"\\]|\\[^n"])*+(?:\\")?)""",
+}
+_ASSIGNED = (
+    rb"%(qualifier)s%(quote)s?%(blank)s*+(?P<sign>:=|=>|=(?!=)|:) *"
+    rb'(?P<value>\\"(?>\\\\\\"|%(character)s)*?\\"(?=[ ,;}]|\\n|")|%(character)s+)'
+)
+_ASSIGNMENTS = [re.compile(name + _ASSIGNED % _PARTS) for name in _NAMES]
+_FLAG, _ELEMENT, _PHP_CONSTANT, _NETRC_PASSWORD, _NETRC_LINE = (
+    re.compile(pattern % _PARTS)
+    for pattern in (
+        rb"--(?!-|no-)%(name)s(?:%(quote)s, ?(?=%(quote)s)|%(blank)s++)(?!-|%(quote)s-)"
+        rb"(?P<value>%(quoted)s|%(word)s)",
+        # The text may end first, if it is being streamed.
+        rb'<%(name)s(?: [^<>"]{0,80}+(?:(?<=\\)"[^<>"]{0,80}+){0,8})?>(?:<!\[cdata\[)?'
+        rb'(?P<value>(?:[^<"\\]|\\.)++(?=</)|(?:[^ <"\\]|\\[^n])++(?="))',
+        rb"define ?\( *+%(quote)s(?:%(name)s|\w{1,40}_salt)%(qualifier)s%(quote)s *+, *+"
+        rb"(?P<value>%(quoted)s)",
+        rb'password%(blank)s++(?P<value>%(quoted)s|%(word)s)(?= *+(?:"|\\[nr]|login |account ))',
+        rb'(?:(?:"|\\[nt]|machine%(blank)s+%(word)s|default)%(blank)s*+)'
+        rb"(?:login%(blank)s+%(word)s%(blank)s+)?\Z",
     )
-    for name in (
-        rb"pass(?:w(?:or)?d|phrase|(?<=_pass))",
-        rb"_pwd",
-        rb"secret(?:_key_base|key)?",
-        rb"token",
-        rb"key(?:(?<=[_-]key)|(?<=apikey)|(?<=accesskey)|(?<=privatekey))",
-        rb"credentials?",
-        rb"authorization",
-    )
-]
+)
 _AFTER_A_WORD = re.compile(rb"(?<!\\)[a-z] [a-z]*\Z")
 _MADE_UP = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.~!@#%^&*-]+")
 _MOST_KNOWN = 200
@@ -109,13 +141,11 @@ class Secrets:
         return chunk
 
     def _without_assignments(self, text: bytes, learn: bool) -> bytes:
-        lower = text.lower()
-        found = (match for pattern in _ASSIGNMENTS for match in pattern.finditer(lower))
         kept, values, end = [], [], 0
-        for start, stop in sorted(match.span("value") for match in found if not _is_prose(match)):
+        for start, stop in sorted(match.span("value") for match in _named_values(text)):
             if start >= end:
                 kept += [text[end:start], MASK.encode()]
-                values.append(text[start:stop].decode().strip("\\\"',; "))
+                values.append(json.loads(b'"%s"' % text[start:stop]).strip("\"',; "))
             end = max(end, stop)
         if learn and values and len(self._known) < _MOST_KNOWN:
             self._learn(filter(_MADE_UP.fullmatch, values[:_MOST_KNOWN]))
@@ -134,6 +164,17 @@ class Secrets:
         # A number could also stand outside a string, where a mask would break the JSON.
         found = {to_json(value)[1:-1] for value in long if not value.replace(".", "").isdigit()}
         self._known = sorted(found.union(self._known), key=len, reverse=True)
+
+
+def _named_values(text: bytes) -> Iterator[re.Match[bytes]]:
+    lower = text.lower()
+    for pattern in _ASSIGNMENTS:
+        yield from (match for match in pattern.finditer(lower) if not _is_prose(match))
+    for pattern in (_FLAG, _ELEMENT, _PHP_CONSTANT):
+        yield from pattern.finditer(lower)
+    for match in _NETRC_PASSWORD.finditer(lower):
+        if _NETRC_LINE.search(lower, max(0, match.start() - 200), match.start()):
+            yield match
 
 
 def _is_prose(match: re.Match[bytes]) -> bool:
