@@ -91,6 +91,15 @@ class Settings:
             write_object(self._own, document)
         self.layers()
 
+    def move_project(self, old: Path, new: Path) -> None:
+        """The user's own settings for a project follow it to its new folder."""
+        with self._lock:
+            projects = self._read(self._own).document.get("projects")
+            if isinstance(projects, dict) and str(old) in projects:
+                document = read_object(self._own)
+                document["projects"].setdefault(str(new), document["projects"].pop(str(old)))
+                write_object(self._own, document)
+
     def share(self, key: str, value: Any, project: Path) -> None:
         """Save one setting in the repository's own file, for everyone who works on it."""
         with self._lock:

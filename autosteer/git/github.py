@@ -25,10 +25,13 @@ JOB_LINK = re.compile(r"https://([\w.:-]+/[\w.-]+/[\w.-]+)/actions/runs/\d+/jobs
 PULL_QUERY = """query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { FIELDS } }
 }"""
-THREADS = """reviewThreads(first: 100) { nodes {
-  isResolved path line originalLine
-  comments(first: 50) { nodes { body author { login } } }
-} }"""
+THREADS = """reviewThreads(first: 100, after: CURSOR) {
+  pageInfo { hasNextPage endCursor }
+  nodes {
+    isResolved path line originalLine
+    comments(first: 100) { nodes { body author { login } } }
+  }
+}"""
 
 
 @dataclass(frozen=True)
@@ -79,8 +82,14 @@ class GitHub:
         return re.sub(r"(?m)^[^\t\n]*\t[^\t\n]*\t\ufeff?(\d\S+Z )?", "", log)
 
     def open_threads(self, url: str) -> list[Any]:
-        threads = self.query_pull(url, THREADS)["reviewThreads"]["nodes"]
-        return [thread for thread in threads if not thread["isResolved"]]
+        threads: list[Any] = []
+        page = {"hasNextPage": True, "endCursor": None}
+        while page["hasNextPage"]:
+            selection = THREADS.replace("CURSOR", json.dumps(page["endCursor"]))
+            found = self.query_pull(url, selection)["reviewThreads"]
+            threads += (thread for thread in found["nodes"] if not thread["isResolved"])
+            page = found["pageInfo"]
+        return threads
 
     def query_pull(self, url: str, selection: str) -> Any:
         """These GraphQL fields of a pull request."""

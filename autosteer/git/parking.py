@@ -17,7 +17,7 @@ from pathlib import Path
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.hidden import hidden_edits
-from autosteer.git.relinking import REPLACED, link
+from autosteer.git.relinking import REPLACED, link, link_submodule
 from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import put_files
@@ -96,7 +96,7 @@ def park(git: Git, parking: Parking) -> None:
     parked.parent.mkdir(exist_ok=True)
     git_dir.rename(parked)
     # Or git in the trashed folder would act on the next worktree to get this name.
-    _link(git, Path(parking.parked_folder), parked, parking)
+    relink(git, Path(parking.parked_folder), parked, parking)
     if parking.drops_branch and parking.tip:
         git.run("update-ref", "-d", f"refs/heads/{parking.branch}", parking.tip)
         if parking.branch_config:
@@ -118,7 +118,7 @@ def unpark(git: Git, parking: Parking) -> None:
         git_dir.parent.mkdir(exist_ok=True)
         parked.rename(git_dir)
     if folder.exists():
-        _link(git, folder, git_dir, parking)
+        relink(git, folder, git_dir, parking)
     if parking.branch and parking.tip:
         _restore_branch(git, parking, parking.branch, parking.tip)
     if parking.left_branch:
@@ -207,13 +207,10 @@ def _pin(git: Git, parking: Parking) -> None:
     git.run("update-ref", parking.pin, pin)
 
 
-def _link(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
+def relink(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
     link(folder, git_dir)
     for path, own in parking.submodules:
-        inner, target = folder / path, git_dir / own
-        (inner / ".git").write_bytes(os.fsencode(f"gitdir: {os.path.relpath(target, inner)}\n"))
-        back = os.path.relpath(inner, target)
-        git.run("config", "--file", str(target / "config"), "core.worktree", back)
+        link_submodule(git, folder / path, git_dir / own)
 
 
 def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:

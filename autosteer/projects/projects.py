@@ -14,7 +14,7 @@ from autosteer.events.bus import Bus
 from autosteer.events.jobs import Job, JobControl, Jobs
 from autosteer.events.scheduler import Scheduler
 from autosteer.git.refs import read_refs
-from autosteer.git.repository import discover
+from autosteer.git.repository import Repository, discover
 from autosteer.git.runner import redact
 from autosteer.projects import clones
 from autosteer.projects.model import Branches, Project, ProjectChanged, ProjectRemoved
@@ -57,6 +57,11 @@ class Projects:
         record = self._registry.add(discover(user_path(str(path)), env))
         known = self._known.get(record.id)
         return known if known and not known.missing else self.refresh(record.id)
+
+    def relocate(self, project_id: str, repository: Repository) -> None:
+        self._settings.move_project(self._registry.get(project_id).repository.root, repository.root)
+        self._registry.relocate(project_id, repository)
+        self.refresh(project_id)
 
     def clone(self, url: str, env: Mapping[str, str]) -> Job:
         """The job's result is the project's id."""

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from autosteer.projects.names import first_free, folder_name
 from autosteer.store.database import Database
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+
+MARKS = "autosteer-projects"
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Registry:
         if not record.repository.exists:
             raise Problem(
                 f"The repository of {record.name} is no longer at {record.repository.root}.",
-                "Put it back, or remove the project and add it from where it is now.",
+                "Open it where it is now, or put it back.",
                 "missing",
             )
         return record
@@ -66,8 +69,8 @@ class Registry:
             raise Problem(f"The path {printable(path)} is not valid UTF-8.", "Rename the folder.")
         with self._lock:
             if known := next((r for r in self.all() if r.repository == repository), None):
-                return known
-            name = repository.root.name.removesuffix(".git") or path
+                return self._marked(known)
+            name = _name_of(repository)
             taken = {
                 row[0].casefold() for row in self._database.read("SELECT folder FROM projects")
             }
@@ -79,12 +82,35 @@ class Registry:
                 (new_id(), name, path, git_dir, repository.bare, folder),
             )
             self._records = self._load()
-            return next(record for record in self.all() if record.repository == repository)
+            return self._marked(next(r for r in self.all() if r.repository == repository))
+
+    def has_known(self, root: Path) -> bool:
+        """Whether a project is there, or was before it was removed."""
+        return bool(self._database.read("SELECT 1 FROM projects WHERE path = ?", (str(root),)))
+
+    def is_marked(self, repository: Repository, project_id: str) -> bool:
+        return (repository.git_dir / MARKS / project_id).exists()
+
+    def relocate(self, project_id: str, repository: Repository) -> None:
+        place = (_name_of(repository), str(repository.root), str(repository.git_dir), project_id)
+        with self._lock:
+            self._database.execute(
+                "UPDATE projects SET name = ?, path = ?, git_dir = ? WHERE id = ?", place
+            )
+            self._records = self._load()
 
     def hide(self, project_id: str) -> None:
         with self._lock:
             self._database.execute("UPDATE projects SET hidden = 1 WHERE id = ?", (project_id,))
             self._records = self._load()
+
+    def _marked(self, record: ProjectRecord) -> ProjectRecord:
+        """An empty file in its git dir tells which project it is, wherever it is moved."""
+        if not self.is_marked(record.repository, record.id):
+            with suppress(OSError):  # It may be read-only.
+                (record.repository.git_dir / MARKS).mkdir(exist_ok=True)
+                (record.repository.git_dir / MARKS / record.id).touch()
+        return record
 
     def _load(self) -> dict[str, ProjectRecord]:
         rows = self._database.read("SELECT * FROM projects WHERE NOT hidden ORDER BY rowid")
@@ -97,3 +123,7 @@ class Registry:
             )
             for row in rows
         }
+
+
+def _name_of(repository: Repository) -> str:
+    return repository.root.name.removesuffix(".git") or str(repository.root)

@@ -13,10 +13,14 @@ from autosteer.worktrees.worktrees import Worktrees
 
 def describe_uncommitted(worktrees: Worktrees, worktree_id: str) -> str:
     """A sentence to consent to, or nothing if all is committed."""
-    if not (paths := [file.path for file in _to_commit(worktrees, worktree_id)]):
+    loose = _to_commit(worktrees, worktree_id)
+    if not (paths := [file.path for file in loose]):
         return ""
     name, files = worktrees.get(worktree_id).branch, plural(len(paths), "uncommitted file")
-    return f"{name or 'It'} has {files} ({some_of(paths, 5)}), which will be committed first."
+    said = f"{name or 'It'} has {files} ({some_of(paths, 5)}), which will be committed first."
+    if folders := sorted({file.dependencies for file in loose if file.dependencies}):
+        said += f" That includes {some_of(folders, 3)}, which probably belongs in .gitignore."
+    return said
 
 
 def commit_first(

@@ -88,6 +88,11 @@ class Pulls:
         git, github = self._catalog.writer(entry, env), self._github(entry, env)
         if not draft.commits:
             raise Problem(f"{entry.name} has no commits that {draft.base} lacks.", "Commit first.")
+        if (theirs := self._from_a_fork(entry, env)) and theirs[0].is_open:
+            raise Problem(
+                f"{entry.name} already has {theirs[0].url}, whose branch is in someone's fork.",
+                "Nothing was pushed. To add to it, push to that fork with git.",
+            )
 
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
@@ -209,7 +214,7 @@ class Pulls:
         if LINK.match(url):
             pull: PullRequest | None = pull_facts.view(github, url)
         else:
-            found = pull_facts.of_branch(github, entry.name)
+            found = self._from_a_fork(entry, env) or pull_facts.of_branch(github, entry.name)
             pull = next((each for each in found if _is_about(git, entry, each)), known)
         pull = pull and pull_facts.with_queue(github, pull)
         self._catalog.annotate(entry.record.id, pull=pull)
@@ -219,6 +224,15 @@ class Pulls:
         if self._is_unsettled(entry) and not self._follower.running:
             self._follower.start(FOLLOW_SECONDS)
         return pull
+
+    def _from_a_fork(self, entry: Entry, env: Env) -> list[PullRequest]:
+        """The one that a task was started from, whose branch is named after its number."""
+        git, number = self._catalog.reader(entry), re.fullmatch(r"pr-(\d+)", entry.name)
+        if not number or entry.name not in read_refs(git).upstreams:
+            return []
+        pull = pull_facts.view(self._github(entry, env), number[1])
+        self._fetch_head(entry, pull, env)
+        return [pull] if _is_about(git, entry, pull) else []
 
     def _fetch_merge(self, entry: Entry, pull: PullRequest, env: Env) -> None:
         """Whether a worktree is merged is read from git, so git must have the result."""

@@ -1,7 +1,10 @@
 """The list of what a commit may hold, and the check that it still reads as it was shown."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
+
+from pydantic import computed_field
 
 from autosteer.git import staging
 from autosteer.git.changes import SUBMODULE_MODE, Change
@@ -13,6 +16,8 @@ from autosteer.system.words import some_of
 from autosteer.worktrees.diffs import file_change
 from autosteer.worktrees.model import FileChange
 
+INSTALLED = re.compile(r"(.*?/)??(node_modules|\.venv|venv|__pycache__)/")
+
 
 class Uncommitted(FileChange):
     """One that is partly staged has the status and the counts of its staged part."""
@@ -20,6 +25,13 @@ class Uncommitted(FileChange):
     staged: Literal["no", "partly", "yes"]
     staged_stamp: str
     """Differs whenever what is staged of it does."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def dependencies(self) -> str | None:
+        """The folder of installed packages that this new file is in, if any."""
+        found = self.status == "added" and INSTALLED.match(self.path)
+        return found[0] if found else None
 
 
 class Shown(Model):

@@ -86,3 +86,15 @@ def test_a_commit_made_while_the_merge_dialog_is_open_is_not_merged_unseen(app, 
     assert files_of(app.repo) == ["README.md"]
     screen.button("Merge", screen.dialog).click()
     expect(screen.main).to_contain_text("All of this is in main")
+
+
+def test_installed_packages_are_not_committed_without_a_word(app, open_ui):
+    write(task_with_a_commit(app, "one"), {"web/node_modules/a/node_modules/b": "1", "c": "1"})
+    warning = "web/node_modules/, which probably belongs in .gitignore"
+    assert warning in app.cli("worktree", "merge", "one", code=1).stderr
+    screen = open_ui()
+    screen.go_to("one")
+    for action in ("Commit…", "Merge into parent"):
+        screen.run(action)
+        expect(screen.dialog).to_contain_text(warning)
+        screen.page.keyboard.press("Escape")

@@ -234,3 +234,19 @@ def test_running_checks_are_followed_while_someone_looks(bench, monkeypatch):
         assert bench.worktrees.get(worktree).pull.checks[0].state == "pending"
         github.merge(pull)
         until(lambda: bench.worktrees.get(worktree).merged)
+
+
+def test_a_task_from_a_forks_pull_request_keeps_it_and_reads_all_its_threads(app, github):
+    git(app.repo, "switch", "-q", "--detach")
+    commit(app.repo, {"theirs": "1\n"})
+    git(app.repo, "push", "-q", github.fork("someone"), "HEAD:main")
+    pull = github.add_pull("someone:main", title="Speed up")
+    pull["threads"] = [thread(f"Point {number}.") for number in range(130)]
+    task = app.wait(app.task(pull["url"])["id"])
+    commit(task["path"], {"mine": "1\n"})
+
+    assert app.json("worktree", "pr", "pr-1", "--status")["url"] == pull["url"]
+    assert "someone's fork" in app.cli("worktree", "pr", "pr-1", "--yes", code=1).stderr
+    assert len(github.pulls) == 1 and not git(github.origin, "branch", "--list", "pr-1")
+    app.cli("worktree", "fix", "pr-1", "--reviews")
+    assert "Point 129." in app.items(app.wait(task["id"])["id"], "prompt")[-1]["text"]

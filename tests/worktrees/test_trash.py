@@ -138,7 +138,7 @@ def test_one_that_a_full_disk_leaves_halfway_comes_back_by_itself(bench, monkeyp
     worktree, path = bench.new(project, "feat/x")
     write(path, {"mine": "1"})
     with monkeypatch.context() as full, pytest.raises(Problem, match="disk is full"):
-        full.setattr(parking, "_link", Mock(side_effect=disk_full()))
+        full.setattr(parking, "relink", Mock(side_effect=disk_full()))
         put(bench, worktree)
     until(lambda: worktree in [each.id for each in bench.worktrees.refresh()])
     assert git(path, "status", "--short", "--branch") == "## feat/x\n?? mine"
@@ -187,13 +187,13 @@ def test_a_failure_or_crash_halfway_puts_it_back(bench, monkeypatch, accident):
     project, _ = bench.add()
     worktree, path = bench.new(project, "feat/x")
     write(path, {"a": "1"})
-    before, link = (contents(path), git_state(path)), parking._link
+    before, link = (contents(path), git_state(path)), parking.relink
 
     def fail_once(*_):
-        monkeypatch.setattr(parking, "_link", link)
+        monkeypatch.setattr(parking, "relink", link)
         raise accident
 
-    monkeypatch.setattr(parking, "_link", fail_once)
+    monkeypatch.setattr(parking, "relink", fail_once)
     with pytest.raises(type(accident)):
         put(bench, worktree)
     bench.restart()

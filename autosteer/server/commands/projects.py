@@ -11,6 +11,7 @@ from autosteer.server.commands.refs import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
+from autosteer.worktrees.relocation import adopt_if_moved
 
 commands = Commands()
 
@@ -51,6 +52,7 @@ class FolderPath(Model):
 @commands.add("project.add")
 def add_project(call: Call, wanted: ProjectPath) -> Project:
     services = call.services
+    adopt_if_moved(services.worktrees.context, user_path(wanted.path), call.child_env())
     project = services.projects.add(wanted.path, call.child_env())
     services.worktrees.relist(project.id)
     return project

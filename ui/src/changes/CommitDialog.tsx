@@ -14,6 +14,7 @@ import { Loading } from "../kit/indicators";
 import { attempt, showToast } from "../kit/toasts";
 import { WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
+import { Dependencies } from "./Dependencies";
 import { FileFacts, FilePath } from "./FileList";
 import "./changes.css";
 
@@ -143,6 +144,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
           </ul>
         </div>
       )}
+      <Dependencies files={staged.length ? staged : files} />
       {pending && <WorktreeJob kind="commit" worktreeIds={[worktree_id]} />}
       <Callout problem={problem ?? listing.problem} />
     </Dialog>

@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
 import type { Uncommitted } from "../api/types";
 import { useCommitMessage } from "../changes/CommitDialog";
+import { Dependencies } from "../changes/Dependencies";
 import { TextArea, Tick } from "../kit/Form";
 import { listed, plural } from "../kit/format";
 import { attempt } from "../kit/toasts";
@@ -20,7 +21,8 @@ export function useCommitFirst(ids: string[]) {
       current = false;
     };
   }, [key]);
-  const paths = found?.files.flat().map(({ path }) => path) ?? [];
+  const files = found?.files.flat() ?? [];
+  const paths = files.map(({ path }) => path);
   const shownIn = (id: string) =>
     (found?.files[ids.indexOf(id)] ?? []).map(({ path, old_path, stamp }) => ({
       path,
@@ -32,11 +34,11 @@ export function useCommitFirst(ids: string[]) {
   const [message, setMessage] = useCommitMessage(ids[0] ?? "", worded);
   const input = { confirmed: true, leave_uncommitted: !commits, message: worded ? message : null };
   const ready = found?.of === ids.join() && !(worded && !message.trim());
-  return { paths, wanted, setWanted, worded, message, setMessage, input, ready, shownIn };
+  return { files, paths, wanted, setWanted, worded, message, setMessage, input, ready, shownIn };
 }
 
 export function CommitFirst({ state }: { state: ReturnType<typeof useCommitFirst> }) {
-  const { paths, wanted, setWanted, worded, message, setMessage } = state;
+  const { files, paths, wanted, setWanted, worded, message, setMessage } = state;
   if (paths.length === 0) return null;
   return (
     <>
@@ -46,6 +48,7 @@ export function CommitFirst({ state }: { state: ReturnType<typeof useCommitFirst
           {listed(paths)}
         </span>
       </Tick>
+      {wanted && <Dependencies files={files} />}
       {worded && (
         <TextArea
           label="Commit message"

@@ -74,7 +74,7 @@ const loss = ({ is_main, path }: Worktree) =>
   is_main
     ? {
         message: "This repository's folder is gone",
-        hint: `Put \`${path}\` back to go on, or remove the project.`,
+        hint: `If you moved it, open it where it is now. Otherwise put \`${path}\` back, or remove the project.`,
         action: removeProject,
       }
     : {

@@ -1,0 +1,72 @@
+"""A repository that is renamed or moved stays the same project."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.screen import tool
+from tests.support.repos import commit, git, make_repo, write
+from tests.support.trees import add_submodule
+
+
+def move(app, new):
+    app.repo.rename(new)
+    app.repo = new
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_its_worktrees_chats_checkpoints_trash_and_settings_come_along(app, is_running):
+    add_submodule(app.repo, make_repo(app.folder / "library"))
+    project = app.project()["id"]
+    app.call("config.set", key="project.copyFiles", value=["mine"], project_id=project)
+    in_main = app.wait(app.chat("Remember the walrus"))["id"]
+    task = app.task(
+        tool("Write", file_path="new.txt", content="1"), branch="one", mode="acceptEdits"
+    )
+    path = Path(app.wait(task["id"])["path"])
+    trashed = Path(app.json("worktree", "new", "two", "--wait")["path"])
+    write(trashed, {"lib/loose": "1"})
+    app.cli("worktree", "remove", "two", "--yes")
+    if not is_running:
+        app.stop()
+    move(app, app.folder / "renamed")
+
+    assert [(p["id"], p["name"]) for p in [app.project(), *app.call("project.list")]] == [
+        (project, "renamed")
+    ] * 2
+    assert not any(each["missing"] or each["error"] for each in app.json("worktree", "list"))
+    assert git(path / "lib", "rev-parse", "--show-toplevel") == str(path / "lib")
+    assert app.say(in_main, "And now?")["path"] == str(app.repo) and "walrus" in app.last_request()
+    assert app.json("config", "get", "project.copyFiles") == ["mine"]
+    app.cli("session", "undo", task["id"], "--yes")
+    assert not git(path, "status", "--porcelain")
+    commit(path, {"a": "1"})
+    app.cli("worktree", "merge", "one")
+    app.cli("worktree", "restore", "two")
+    assert git(trashed / "lib", "status", "--porcelain") == "?? loose" and (app.repo / "a").exists()
+
+
+@pytest.mark.parametrize("pattern", ["../{branch}", ".git/tasks/{branch}"])
+def test_worktrees_that_moved_with_it_are_found(app, pattern):
+    (app.folder / "code").mkdir()
+    move(app, app.folder / "code/shop")
+    app.call(
+        "config.set", key="worktree", value={"autoDirectory": True, "autoDirectoryPattern": pattern}
+    )
+    made = app.json("worktree", "new", "one")
+    (app.folder / "code").rename(app.folder / "work")
+    app.repo = app.folder / "work/shop"
+    [_, found] = app.json("worktree", "list")
+    assert (found["id"], found["path"]) == (made["id"], made["path"].replace("/code/", "/work/"))
+    assert git(found["path"], "branch", "--show-current") == "one"
+
+
+def test_a_copy_or_another_repository_is_a_project_of_its_own(app):
+    first = app.project()["id"]
+    git(app.folder, "clone", "-q", app.repo, "clone")
+    shutil.copytree(app.repo, app.folder / "copy")
+    assert app.project(app.folder / "copy")["id"] != first
+    move(app, app.folder / "away")
+    assert app.project(app.folder / "clone")["id"] != first
+    assert app.project()["id"] == first
