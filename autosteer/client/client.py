@@ -18,10 +18,11 @@ CANCEL_HEADER = "AutoSteer-Cancel"
 
 
 class Client:
+    _is_interrupted = False
+
     def __init__(self, address: Address) -> None:
         self.address = address
         self.port = address.port
-        self._is_interrupted = False
 
     @property
     def url(self) -> str:

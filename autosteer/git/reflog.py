@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from autosteer.git.runner import Git, printable
+from autosteer.git.snapshots import differences
 
 MERGING = "land"
 """How the entry of a merge of ours begins."""
@@ -55,9 +56,17 @@ def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
 
 
 def rewrites(git: Git, branch: str) -> list[tuple[str, str]]:
-    """Each tip that an amend or a rebase replaced, and what it became. Oldest first."""
+    """Each tip that was amended, rebased, or reset and committed anew, and what it became."""
     log = read_reflog(git, f"refs/heads/{branch}", REWRITES_READ)[::-1]
-    return [(old.commit, new.commit) for old, new in pairwise(log) if REPLACED.match(new.why)]
+    found = []
+    for old, new, then in zip(log, log[1:], [*log[2:], None], strict=False):
+        if REPLACED.match(new.why):
+            found.append((old.commit, new.commit))
+        elif then and new.why.startswith("reset:") and then.why.startswith("commit"):
+            # The log does not tell a soft reset from a hard one, but a file that came through does.
+            before, after = (differences(git, new.commit, e.commit).items() for e in (old, then))
+            found += [(old.commit, then.commit)] * bool(before & after)
+    return found
 
 
 def left_detached(git: Git) -> list[str]:

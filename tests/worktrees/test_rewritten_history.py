@@ -109,3 +109,20 @@ def test_a_conflict_notice_goes_when_the_conflict_does(bench):
     bench.worktrees.landing.undo(one, bench.env)
     bench.worktrees.radar.collisions(project)
     assert bench.read(two).blocker is None
+
+
+@pytest.mark.parametrize("how", ["--soft", "--hard"])
+def test_commits_that_are_made_anew_keep_their_deletions_unless_it_is_a_fresh_start(bench, how):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n", "debug.cfg": "on\n"})
+    commit(repo, {"theirs": "1\n"})
+    land(bench, task)
+    (path / "debug.cfg").unlink()
+    commit(path)
+    git(path, "reset", "-q", how, git(path, "merge-base", "HEAD", "main"))
+    commit(path, {"new": "more\n"})
+    land(bench, task)
+    kept = ["debug.cfg"] * (how == "--hard")
+    assert files_of(repo) == ["README.md", *kept, "new", "theirs", "work"]
+    assert bench.read(task).merged
