@@ -152,7 +152,10 @@ class SquashSearch:
         """A rewritten commit also has what sets it apart from the one that it replaced."""
         lineage, own = self._lineage, [commit.id for commit in self._own]
         unmerged = (s for s in lineage.squashes if not lineage.contains(self._target, s.result))
-        return own + [f"{s.result} {s.source}" for s in unmerged if lineage.has(own[-1], s.result)]
+        if not (replaced := [s for s in unmerged if lineage.has(own[-1], s.result)]):
+            return own
+        earlier = list_commits(self._git, *(s.source for s in replaced), "--not", *self._held)
+        return [*own, *(each.id for each in earlier), *(f"{s.result} {s.source}" for s in replaced)]
 
     @cached_property
     def _own_lines(self) -> set[bytes]:

@@ -31,6 +31,7 @@ _HOME = re.compile(r"\$HOME\b|\$\{HOME\}|(?<![^\s=])~(?=/)")
 _EXPANSION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`|\$\{\w*[:=?+-]*([^{}]*)\}|\$\w+")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"';&|<>()=\\])+""")
 _QUOTING = re.compile(r""""([^"]*)"|'([^']*)'|\\(.)""")
+_FILTER = re.compile(r"(\*\*/)?\*[\w.*?-]*")
 _OUTPUT = re.compile(r">\s*[\w./-]+")
 _PLAIN_WORD = re.compile(r"(?<![\w./@+\0}-])[\w./@+-]+")
 
@@ -119,7 +120,16 @@ def _spellings(texts: Sequence[str], git: Git) -> tuple[list[str], set[str], set
     words = [word for text in texts for word in _words(_HOME.sub(lambda _: home, text))]
     run = set(_interpreted(words))
     run |= {f"{word}{ending}" for word in run for ending in (".js", ".py", "/__main__.py")}
-    return words, run, {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
+    named = {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
+    return words, run, {word for word in named if word in run or not _is_filter(word, texts)}
+
+
+def _is_filter(word: str, texts: Sequence[str]) -> bool:
+    """A pattern such as `*.py` mostly picks files to look at, unless a loop or `find` gets it."""
+    if not _FILTER.fullmatch(word):
+        return False
+    loop = rf"\bfor \w+ in [^;\n]*(?<!['\"]){re.escape(word)}|{re.escape(word)}[^;\n]*(-exec|xargs.*sh\b)"
+    return not any(re.search(loop, text) for text in texts)
 
 
 def _words(text: str, depth: int = 0) -> Iterator[str]:

@@ -35,6 +35,8 @@ def asked(bench, project, folder=None):
         ("sh my\\ scripts/'pö'st.sh", "my scripts/pöst.sh"),
         ('for s in hooks.d/*; do "$s"; done', "hooks.d/1.sh"),
         ('sh "scripts/post-$(uname).sh"', "scripts/post-Linux.sh"),
+        ('for s in *.sh; do . "./$s"; done', "1.sh"),
+        ("find . -name '*.sh' -exec {} +", "deep/1.sh"),
         (". ./env.inc", "env.inc"),
         ("bash -e < steps.txt", "steps.txt"),
         ("php tools/post.php", "tools/post.php"),
@@ -165,3 +167,12 @@ def test_a_script_that_a_git_hook_names_waits_for_trust(bench, husky):
     bench.trust_all(project)
     bench.worktrees.review.commit(main.id, "All", True, bench.env)
     assert (repo / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "command", ["git diff --name-only -- '*.py' '*.sh'", 'case "$1" in *.py|*.sh) true ;; esac']
+)
+def test_a_pattern_that_only_picks_files_names_no_script(bench, command):
+    files = {"deploy.sh": "echo one", "tools/report.py": "#!/usr/bin/env python3\n"}
+    project, _ = bench.add(with_hook(command, files))
+    assert list(asked(bench, project)) == [".ccmanager.json"]
