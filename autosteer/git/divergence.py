@@ -10,7 +10,7 @@ from typing import NamedTuple
 from autosteer.git.history import ahead_behind, list_commits, resolve
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
-from autosteer.git.reflog import read_reflog, rewrites
+from autosteer.git.reflog import REWRITES_READ, read_reflog, rewrites
 from autosteer.git.reverts import has_reverted
 from autosteer.git.runner import Git
 from autosteer.git.squashes import Proofs, SquashSearch
@@ -56,6 +56,8 @@ class Clues(NamedTuple):
     """The reflogs of these two tell which commits were rewritten."""
     merged: tuple[str, ...] = ()
     """The commits that the branch was at when we merged it."""
+    replaced: tuple[Squash, ...] = ()
+    """Commits of former parents, each with the one that those were merged at."""
     start: str | None = None
     """The commit that the branch began at."""
     upstream: str | None = None
@@ -95,6 +97,27 @@ class Comparer:
     def contains(self, git: Git, commit: str, ancestor: str) -> bool:
         return Lineage(git, (), self._ancestry).contains(commit, ancestor)
 
+    def dropped(self, git: Git, head: str, target: str, clues: Clues) -> list[Squash]:
+        """The parent's own commit that the head builds on, if the parent has replaced it since.
+
+        What the parent made is never the head's own work, however the parent has rewritten it.
+        """
+        log = read_reflog(git, f"refs/heads/{clues.parent}", REWRITES_READ) if clues.parent else []
+        if all(each.only_adds for each in log[:-1]):
+            return []
+        own = read_reflog(git, f"refs/heads/{clues.branch}") if clues.branch else []
+        ours, result = {each.commit for each in own if each.is_new_work}, target
+        for each in log:
+            is_in_target = self.contains(git, target, each.commit)
+            if (
+                each.is_of_the_branch
+                and each.commit not in ours
+                and self.contains(git, head, each.commit)
+            ):
+                return [] if is_in_target else [Squash(each.commit, result)]
+            result = each.commit if is_in_target else result
+        return []
+
     def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
         if not ahead:
@@ -102,13 +125,9 @@ class Comparer:
         targets = (target, *filter(None, [clues.upstream]))
         # A rewritten commit stands on what it replaced, which the other side may have.
         ours = self._rewrites(git, head, clues.branch, clues.merged) if behind else []
-        theirs = self._rewrites(git, target, clues.parent, [clues.start or head]) if behind else []
-        # Only what the branch began on. Anything else may be its own work, which was then edited.
-        inherited = clues.start and all(
-            self._shares(git, head, s.source, clues.start) for s in theirs
-        )
         relatives = [*clues.relatives, *(each.source for each in ours)]
-        known = [*ours, *(theirs if inherited else ())]
+        replaced = [each for each in clues.replaced if all(resolve(git, end) for end in each)]
+        known = [*ours, *replaced, *self.dropped(git, head, target, clues)]
         found = self._find_squashes(git, head, targets, relatives, known)
         lineage = Lineage(git, found, self._ancestry)
         held = [tip for each in targets for tip in lineage.reach(each)]
@@ -139,11 +158,6 @@ class Comparer:
             kept.update(islice(after, 1) if resolve(git, mark) else ())
         spans = pairwise([*sorted(kept), len(chain)])
         return [Squash(chain[first].source, chain[end - 1].result) for first, end in spans]
-
-    def _shares(self, git: Git, head: str, replaced: str, start: str) -> bool:
-        """Whether all that the head has of a replaced commit was there when the branch began."""
-        shared = git.text("merge-base", head, replaced, ok=(0, 1, 128))
-        return bool(shared and resolve(git, start) and self.contains(git, start, shared))
 
     def _find_squashes(
         self,

@@ -14,6 +14,7 @@ ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
 REPLACED = re.compile(r"commit \(amend\)|(rebase|pull)[^:]*\(finish\)")
+ADDS = re.compile(r"commit(?! \(amend\))|cherry-pick|revert|.*: (Fast-forward|Merge made)")
 MERGED = re.compile(r"(merge|pull).*: Merge made")
 
 
@@ -29,6 +30,17 @@ class Logged(NamedTuple):
     @property
     def is_merge_of_ours(self) -> bool:
         return self.why.startswith(f"{MERGING} ")
+
+    @property
+    def is_of_the_branch(self) -> bool:
+        """The branch made the commit for itself, rather than being given it by a merge."""
+        return bool(MADE_HERE.match(self.why) or REPLACED.match(self.why)) or self.why.startswith(
+            "update from"
+        )
+
+    @property
+    def only_adds(self) -> bool:
+        return bool(ADDS.match(self.why))
 
     @property
     def made_the_commit(self) -> bool:

@@ -128,7 +128,8 @@ def _is_filter(word: str, texts: Sequence[str]) -> bool:
     """A pattern such as `*.py` mostly picks files to look at, unless a loop or `find` gets it."""
     if not _FILTER.fullmatch(word):
         return False
-    loop = rf"\bfor \w+ in [^;\n]*(?<!['\"]){re.escape(word)}|{re.escape(word)}[^;\n]*(-exec|xargs.*sh\b)"
+    pattern = re.escape(word)
+    loop = rf"\bfor \w+ in [^;\n]*(?<!['\"]){pattern}|{pattern}[^;\n]*(-exec|xargs.*sh\b)"
     return not any(re.search(loop, text) for text in texts)
 
 

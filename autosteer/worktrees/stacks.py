@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from autosteer.git.checkouts import born_at
+from autosteer.git.divergence import Clues
 from autosteer.git.history import contains
-from autosteer.git.reflog import read_reflog, was_begun_since, was_made_at, was_renamed_from
+from autosteer.git.reflog import was_begun_since, was_made_at, was_renamed_from
 from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
 from autosteer.projects.names import folder_name
@@ -22,7 +23,6 @@ from autosteer.worktrees.survey import (
 )
 
 PINS = "refs/autosteer/stack"
-REFLOG_READ = 50
 
 
 class Stacks:
@@ -67,9 +67,7 @@ class Stacks:
         while (task := self.merged_task(moved.parent)) and task.parent not in passed:
             assert moved.parent and task.head
             passed.add(task.parent)
-            last = FormerParent(
-                moved.parent, self._commits(task, moved.parent, head or record.branched_at)
-            )
+            last = FormerParent(moved.parent, self._commits(task, moved.parent, record, head))
             moved = replace(moved, parent=task.parent, former_parents=(*moved.former_parents, last))
         if moved.former_parents != record.former_parents:
             pin(self._git, moved)
@@ -88,15 +86,15 @@ class Stacks:
         )
         return not (own and any(contains(self._git, tip, commits[-1]) for tip in own.held))
 
-    def _commits(self, task: Position, branch: str, child: str | None) -> tuple[str, ...]:
-        """If the task was rebased, the child has its commits as they were before that."""
+    def _commits(
+        self, task: Position, branch: str, child: Record, head: str | None
+    ) -> tuple[str, ...]:
+        """If the task has rewritten its commits, the child has them as they were before that."""
         assert task.head
-        git, before_rebase = self._git, None
-        fork = child and git.text("merge-base", "--fork-point", branch, child, ok=(0, 1, 128))
-        if fork:
-            tips = (each.commit for each in read_reflog(git, f"refs/heads/{branch}", REFLOG_READ))
-            before_rebase = next((tip for tip in tips if contains(git, tip, fork)), None)
-        return tuple(dict.fromkeys(filter(None, (*task.relatives, before_rebase, task.head))))
+        head, clues = head or child.branched_at, Clues(branch=child.branch, parent=branch)
+        dropped = self._surveyor.comparer.dropped(self._git, head, task.head, clues) if head else []
+        earlier = (*task.relatives, *(each.source for each in dropped))
+        return (*(commit for commit in dict.fromkeys(earlier) if commit != task.head), task.head)
 
     @cached_property
     def _git(self) -> Git:

@@ -10,6 +10,7 @@ from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
 from autosteer.git.divergence import Clues, Comparer, Divergence
 from autosteer.git.history import empty_tree, resolve
+from autosteer.git.lineage import Squash
 from autosteer.git.reflog import read_reflog
 from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
@@ -45,14 +46,10 @@ class Position:
 
     @property
     def clues(self) -> Clues:
-        record = self.record
-        return Clues(
-            tuple(self.relatives),
-            record.branch,
-            self.parent,
-            record.merged_tips,
-            record.branched_at,
-        )
+        record, formers = self.record, (each.commits for each in self.record.former_parents)
+        replaced = tuple(Squash(commit, tip) for *earlier, tip in formers for commit in earlier)
+        relatives, merged = tuple(self.relatives), record.merged_tips
+        return Clues(relatives, record.branch, self.parent, merged, replaced, record.branched_at)
 
 
 @dataclass(frozen=True)

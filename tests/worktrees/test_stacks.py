@@ -5,7 +5,7 @@ import pytest
 from autosteer.system.errors import Problem
 from autosteer.worktrees.parents import change_parent
 from tests.support.merging import changed_paths, files_of, land
-from tests.support.repos import commit, git
+from tests.support.repos import commit, git, write
 
 
 @pytest.fixture
@@ -225,3 +225,34 @@ def test_a_child_that_takes_out_its_parents_work_is_merged_all_the_same(bench):
     land(bench, b)
     assert (bench.read(b).parent, bench.read(b).merged) == ("main", True)
     assert files_of(repo) == ["README.md", "b", "theirs"]
+
+
+@pytest.mark.parametrize("how", ["amends", "is rebased, then amends", "resets and commits"])
+def test_what_its_parent_made_is_never_a_childs_own_however_that_rewrites_it(bench, how):
+    project, repo = bench.add()
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"one": "1\n"})
+    commit(a_path, {"two": "draft\n", "debug": "on\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "of b\n"})
+    commit(repo, {"theirs": "1\n"})
+    if "rebased" in how:
+        bench.worktrees.landing.update(a, True, bench.env)
+    git(a_path, "rm", "-q", "debug")
+    write(a_path, {"two": "final\n"})
+    if "resets" in how:
+        git(a_path, "reset", "-q", "--soft", "HEAD~2")
+    git(a_path, "commit", "-qam", "Tidied", *["--amend"] * ("amends" in how))
+    assert changed_paths(bench, b) == ["b"]
+    land(bench, a)
+    assert changed_paths(bench, b) == ["b"]
+    land(bench, b)
+    assert files_of(repo) == ["README.md", "b", "one", "theirs", "two"] and bench.read(b).merged
+
+
+def test_a_child_that_was_merged_and_then_dropped_from_its_parent_is_unmerged(bench, stack):
+    _, a, a_path, b, _ = stack
+    land(bench, b, "rebase")
+    git(a_path, "reset", "-q", "--hard", "HEAD~")
+    land(bench, a)
+    assert changed_paths(bench, b) == ["b"] and not bench.read(b).merged
