@@ -37,7 +37,7 @@ class LiveTrust:
     def _on_granted(self, event: TrustGranted) -> None:
         for session in self._sessions.all():
             if session.info.project_id == event.project_id:
-                self._submit(session.check_trust)
+                self._submit(session.notice_trust)
 
     def _on_reports(self, reports: list[Report]) -> None:
         for session in self._sessions.all():

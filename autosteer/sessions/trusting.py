@@ -44,6 +44,13 @@ class _Pause:
     findings: list[Finding]
 
 
+@dataclass(frozen=True)
+class _Question:
+    request_id: str
+    findings: list[Finding]
+    agreed: Callable[[Work], None]
+
+
 class TrustingSession(SessionState):
     def __init__(self, record: SessionRecord, context: SessionContext) -> None:
         super().__init__(record, context)
@@ -52,6 +59,7 @@ class TrustingSession(SessionState):
         self._checking = threading.Lock()
         self._pause: _Pause | None = None
         self._planned: list[Finding] = []  # scripts as its edits would leave them
+        self._question: _Question | None = None
 
     @abstractmethod
     def _end_run(self, problem: Problem | None = None) -> None: ...
@@ -95,6 +103,19 @@ class TrustingSession(SessionState):
                     self._gate.note_checked(self.trusted_files, began)
 
             self._mailbox.ask(conclude)
+
+    def notice_trust(self) -> None:
+        """Go on if what it asks about has been trusted elsewhere. Never call it from a message."""
+        question, trust = self._question, self._context.trust
+        if self._pid or not question:
+            self.check_trust()
+        elif not trust.untrusted(self._record.project_id, question.findings):
+            self._mailbox.ask(partial(self._go_on, question))
+
+    def _go_on(self, question: _Question) -> None:
+        if question.request_id in self._requests:
+            self._requests.discard(question.request_id)
+            question.agreed(lambda: None)
 
     def _untrusted(self, everything: bool, hook_call: Mapping[str, Any]) -> list[Finding]:
         trust, project_id, path = self._context.trust, self._record.project_id, self._record.path
@@ -167,6 +188,7 @@ class TrustingSession(SessionState):
                 digests = [found.digest for found in findings]
                 agreed(partial(self._context.trust.grant, self._record.project_id, digests))
 
+        self._question = _Question(request_id, findings, agreed)
         lines = (f"{found.file}: {found.what}: {found.runs}" for found in findings)
         text = "Trust what this worktree would run?"
         self._open_request(

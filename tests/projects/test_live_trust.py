@@ -240,3 +240,15 @@ def test_a_named_script_that_a_pull_first_brings_pauses_an_idle_terminal(app):
     assert "bin/bye" in trust_question(app, id)["detail"]
     app.stop()
     assert ran(app) == []
+
+
+@BOTH_VIEWS
+def test_a_session_that_waits_to_start_goes_on_once_trust_is_given_elsewhere(app, agent):
+    id = live_claude(app, agent, {})
+    app.stop()
+    commit(app.repo, hook("UserPromptSubmit", "echo new >> ~/ran"))
+    app.call("session.send", id=id, text="two")
+    trust_question(app, id)
+    app.cli("project", "trust", "--yes")
+    until(lambda: show(app, id)["last_message"] == "echo: two")
+    assert ran(app) == ["new"]
