@@ -21,19 +21,23 @@ class Caseless:
     use_ns = True
 
     def __init__(self, root):
-        self._root = Path(root)
+        self._root = root
 
     def _real(self, path):
-        place = self._root
-        for name in filter(None, path.split("/")):
-            if not os.path.lexists(place / name) and place.is_dir():
-                spelt = (each.name for each in place.iterdir())
-                name = next((each for each in spelt if each.casefold() == name.casefold()), name)
-            place /= name
-        return place
+        return Path(self._spelt(path))
+
+    def _spelt(self, path):
+        """In strings, since every part of every path is looked up anew and `Path` is slow."""
+        if os.path.lexists(self._root + path):
+            return self._root + path
+        above, _, name = path.rpartition("/")
+        folder = self._spelt(above)
+        with os.scandir(folder) as entries:
+            found = (each.path for each in entries if each.name.casefold() == name.casefold())
+            return next(found, f"{folder}/{name}")
 
     def getattr(self, path, fh=None):
-        status = os.fstat(fh) if fh else self._real(path).lstat()
+        status = os.fstat(fh) if fh else os.lstat(self._spelt(path))
         times = {f"st_{kind}time": getattr(status, f"st_{kind}time_ns") for kind in "amc"}
         return {name: getattr(status, name) for name in STAT_FIELDS} | times
 
