@@ -47,7 +47,7 @@ def uncommitted_as_shown(cli: Cli, worktree: Any) -> list[dict[str, object]]:
 
 def _merging(pull: Any) -> str:
     if not pull["merge_queue"]:
-        return f"This merges {pull['url']}."
+        return f"This merges {pull['url']} into {pull['base']}."
     return (
         f"This adds {pull['url']} to the merge queue of {pull['base']}. GitHub then merges it by "
         "itself, by the queue's own method, once its checks have passed."

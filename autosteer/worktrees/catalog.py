@@ -167,7 +167,10 @@ class Catalog:
             self._registry.git(project_id),
             self._registry.get(project_id).repository.git_dir,
         )
-        return Surveyor(git, read_refs(git), self._comparers.setdefault(git_dir, Comparer(git_dir)))
+        pulls = ((id, notes.pull) for id, notes in self._notes.copy().items())
+        heads = {id: pull.head for id, pull in pulls if pull and pull.state == "merged"}
+        comparer = self._comparers.setdefault(git_dir, Comparer(git_dir))
+        return Surveyor(git, read_refs(git), comparer, heads)
 
     def stacks(self, project_id: str) -> Stacks:
         return self._stacks(
@@ -254,13 +257,8 @@ class Catalog:
         self, surveyor: Surveyor, stacks: Stacks, record: Record, checkout: Checkout
     ) -> Position:
         record = _followed(stacks, record, checkout.head)
-        position, notes = surveyor.locate(record, checkout), self._notes.get(record.id)
-        pull = notes.pull if notes else None
-        return replace(
-            position,
-            parent_is_task=stacks.is_task(position.parent),
-            pull_head=pull.head if pull and pull.state == "merged" else None,
-        )
+        position = surveyor.locate(record, checkout)
+        return replace(position, parent_is_task=stacks.is_task(position.parent))
 
     def _place(self, project_id: str, positions: list[Position]) -> None:
         with self._lock:

@@ -123,6 +123,13 @@ class Pulls:
         pull, git = self.read(worktree_id, env), self._catalog.reader(entry)
         if pull.state in ("merged", "queued"):
             return pull
+        formers = {former.branch for former in entry.record.former_parents}
+        if pull.base in formers - {entry.position.parent}:
+            raise Problem(
+                f"{pull.url} would go into {pull.base}, which has been merged already.",
+                f"Change its base to {entry.position.parent} on GitHub first, or run "
+                f"`gh pr edit {pull.number} --base BRANCH`.",
+            )
         self._fetch_head(entry, pull, env)
         if not contains(git, pull.head, entry.position.head or pull.head):
             raise Problem(f"{entry.name} has commits that are not pushed.", "Push them first.")

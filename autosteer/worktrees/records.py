@@ -18,6 +18,8 @@ class FormerParent(NamedTuple):
     branch: str
     commits: tuple[str, ...]
     """The last is where that branch was then. Those before it had gone into it, or were it."""
+    replaced: str | None = None
+    """The one of those that the child builds on, if the branch had rewritten that."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def _row(record: Record) -> dict[str, object]:
 def _read(row: sqlite3.Row) -> Record:
     fields = dict(row)
     stored = json.loads(fields.pop("former_parents"))
-    former = tuple(FormerParent(branch, tuple(commits)) for branch, commits in stored)
+    former = tuple(FormerParent(branch, tuple(commits), *rest) for branch, commits, *rest in stored)
     return Record(**fields, former_parents=former)
 
 

@@ -67,14 +67,14 @@ class Stacks:
         while (task := self.merged_task(moved.parent)) and task.parent not in passed:
             assert moved.parent and task.head
             passed.add(task.parent)
-            last = FormerParent(moved.parent, self._commits(task, moved.parent, record, head))
+            last = self._former(task, moved.parent, record, head)
             moved = replace(moved, parent=task.parent, former_parents=(*moved.former_parents, last))
         if moved.former_parents != record.former_parents:
             pin(self._git, moved)
         return moved
 
     def _has_left_again(self, record: Record, head: str | None) -> bool:
-        branch, commits = record.former_parents[-1]
+        branch, commits, _ = record.former_parents[-1]
         if branch not in self._local:
             return False
         position = self._surveyor.locate_commit(record, branch, commits[-1])
@@ -86,15 +86,15 @@ class Stacks:
         )
         return not (own and any(contains(self._git, tip, commits[-1]) for tip in own.held))
 
-    def _commits(
-        self, task: Position, branch: str, child: Record, head: str | None
-    ) -> tuple[str, ...]:
+    def _former(self, task: Position, branch: str, child: Record, head: str | None) -> FormerParent:
         """If the task has rewritten its commits, the child has them as they were before that."""
         assert task.head
         head, clues = head or child.branched_at, Clues(branch=child.branch, parent=branch)
         dropped = self._surveyor.comparer.dropped(self._git, head, task.head, clues) if head else []
-        earlier = (*task.relatives, *(each.source for each in dropped))
-        return (*(commit for commit in dict.fromkeys(earlier) if commit != task.head), task.head)
+        replaced = dropped[0].source if dropped else None
+        earlier = dict.fromkeys(filter(None, (*task.relatives, replaced)))
+        commits = (*(commit for commit in earlier if commit != task.head), task.head)
+        return FormerParent(branch, commits, replaced)
 
     @cached_property
     def _git(self) -> Git:

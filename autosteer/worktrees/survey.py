@@ -1,6 +1,6 @@
 """Reading from git where each worktree stands, and how far it has come from its parent."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -46,8 +46,8 @@ class Position:
 
     @property
     def clues(self) -> Clues:
-        record, formers = self.record, (each.commits for each in self.record.former_parents)
-        replaced = tuple(Squash(commit, tip) for *earlier, tip in formers for commit in earlier)
+        record, formers = self.record, self.record.former_parents
+        replaced = tuple(Squash(f.replaced, f.commits[-1]) for f in formers if f.replaced)
         relatives, merged = tuple(self.relatives), record.merged_tips
         return Clues(relatives, record.branch, self.parent, merged, replaced, record.branched_at)
 
@@ -71,6 +71,8 @@ class Surveyor:
     git: Git
     refs: Refs
     comparer: Comparer
+    pull_heads: Mapping[str, str]
+    """By worktree, the last commit of its pull request, if that has been merged."""
 
     def locate(self, record: Record, checkout: Checkout) -> Position:
         """The parent is the one that we or CCManager recorded, else the default branch."""
@@ -92,14 +94,16 @@ class Surveyor:
         checkout: Checkout | None,
     ) -> Position:
         refs, missing = self.refs, not (checkout and checkout.exists)
+        pull_head = self.pull_heads.get(record.id)
+        alone = Position(
+            record, checkout, head, missing=missing, pull_head=pull_head, comparer=self.comparer
+        )
         for name in filter(None, (parent, refs.default)):
             if name != branch and (tip := refs.tip(name) or resolve(self.git, name)):
                 upstream = refs.upstream_tip(name)
                 upstream = None if upstream == tip else upstream
-                return Position(
-                    record, checkout, head, name, tip, missing, upstream, comparer=self.comparer
-                )
-        return Position(record, checkout, head, missing=missing, comparer=self.comparer)
+                return replace(alone, parent=name, parent_tip=tip, upstream_tip=upstream)
+        return alone
 
 
 def compare(git: Git, position: Position, head: str, target: str) -> Divergence:

@@ -250,3 +250,23 @@ def test_a_task_from_a_forks_pull_request_keeps_it_and_reads_all_its_threads(app
     assert len(github.pulls) == 1 and not git(github.origin, "branch", "--list", "pr-1")
     app.cli("worktree", "fix", "pr-1", "--reviews")
     assert "Point 129." in app.items(app.wait(task["id"])["id"], "prompt")[-1]["text"]
+
+
+@pytest.fixture
+def stacked(app, github, path):
+    """Pull request 2 is of `child`, into feat/x."""
+    commit(app.json("worktree", "new", "child", "--base", "feat/x")["path"], {"b": "1"})
+    app.cli("worktree", "pr", "child", "--yes")
+    return ("worktree", "pr", "child", "--merge", "squash", "--yes")
+
+
+def test_a_stacked_pull_request_is_not_merged_into_its_leftover_base(app, github, stacked):
+    app.cli(*MERGE, "--yes")
+    assert "would go into feat/x" in app.cli(*stacked, code=1).stderr
+    assert github.pulls[2]["state"] == "OPEN"
+
+
+def test_a_stack_that_is_merged_from_the_top_on_github_reads_merged(app, stacked):
+    app.cli(*stacked)
+    app.cli(*MERGE, "--yes")
+    assert [each["merged"] for each in app.json("worktree", "list")] == [False, True, True]

@@ -256,3 +256,15 @@ def test_a_child_that_was_merged_and_then_dropped_from_its_parent_is_unmerged(be
     git(a_path, "reset", "-q", "--hard", "HEAD~")
     land(bench, a)
     assert changed_paths(bench, b) == ["b"] and not bench.read(b).merged
+
+
+def test_a_grandchild_keeps_what_its_grandparent_did_after_it_began(bench, stack):
+    repo, a, _, b, _ = stack
+    c, c_path = bench.new(bench.read(a).project_id, "c", "b")
+    commit(c_path, {"c": "of c\n"})
+    for task in (a, b):
+        land(bench, task)
+    assert changed_paths(bench, c) == ["c"]
+    land(bench, c)
+    assert files_of(repo) == ["README.md", "a", "b", "c", "theirs"]
+    assert (repo / "a").read_text() == "final\n"
