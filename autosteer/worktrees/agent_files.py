@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from autosteer.config.files import MAX_BYTES, read_object
@@ -20,7 +21,15 @@ NOT_SETTINGS = ("worktrees", "tmp", "sessions")
 IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
 
 
-def agent_files(git: Git, ignored: Sequence[str]) -> list[str]:
+@dataclass(frozen=True)
+class AgentFiles:
+    inside: list[str]
+    imports: list[Path]
+    """Those that are outside the checkout, and are named by a relative path."""
+    memories: list[Path]
+
+
+def agent_files(git: Git, ignored: Sequence[str]) -> AgentFiles:
     """At any depth, except in a folder that is ignored whole, with the files that they import."""
     names = {*INSTRUCTIONS, *_chosen_names(git)}
     patterns = [f"**/{name}" for name in (*names, *SETTINGS)] + [f"**/{f}/**" for f in FOLDERS]
@@ -32,9 +41,12 @@ def agent_files(git: Git, ignored: Sequence[str]) -> list[str]:
             found.update(_files_at(git.folder, path))
     found = {path for path in found if _is_wanted(path)}
     texts = [path for path in found if path.endswith(".md") or PurePosixPath(path).name in names]
-    found |= _imports(git.folder, texts)
+    imported = _imports(git.folder, texts)
+    outside = [git.folder / path for path in sorted(imported) if path.startswith("../")]
+    found |= {path for path in imported if not path.startswith("../")}
     tops = literal({PurePosixPath(path).parts[0] for path in found})
-    return sorted(found - set(git.paths("ls-files", "-z", "--", *tops))) if found else []
+    inside = sorted(found - set(git.paths("ls-files", "-z", "--", *tops))) if found else []
+    return AgentFiles(inside, [file.resolve() for file in outside], _gemini_memory(git))
 
 
 def is_in_agent_folder(path: str) -> bool:
@@ -59,19 +71,34 @@ def _files_at(top: Path, path: PurePosixPath) -> Iterator[str]:
 
 
 def _imports(top: Path, paths: Iterable[str]) -> set[str]:
-    """The checkout's files that these name with `@path` or are links to, and so on."""
+    """The files that these name with a relative `@path`, and so on within the checkout."""
     waiting, found = list(paths), set[str]()
     while waiting:
         file = top / waiting.pop()
-        named = [word.replace("\\ ", " ") for word in IMPORT.findall(_text(file))]
-        for name in [*named, *([os.fspath(file.readlink())] if file.is_symlink() else [])]:
-            place = os.path.normpath(file.parent / name)
-            path = os.path.relpath(place, top)
-            is_inside = not {"..", ".git"} & set(PurePosixPath(path).parts)
-            if is_inside and path not in found and os.path.isfile(place):  # noqa: PTH113
+        if file.is_symlink():  # Its imports start from the file that it leads to.
+            named = [name for name in [os.fspath(file.readlink())] if _is_inside(top, file, name)]
+        else:
+            named = [word.replace("\\ ", " ") for word in IMPORT.findall(_text(file))]
+        for name in (name for name in named if not name.startswith("/")):
+            path = os.path.relpath(file.parent / name, top)
+            is_new = path not in found and ".git" not in PurePosixPath(path).parts
+            if is_new and os.path.isfile(top / path):  # noqa: PTH113 (Path raises on a long word)
                 found.add(path)
-                waiting.append(path)
+                waiting += [path] * _is_inside(top, file, name)
     return found
+
+
+def _is_inside(top: Path, file: Path, name: str) -> bool:
+    return Path(os.path.normpath(file.parent / name)).is_relative_to(top)
+
+
+def _gemini_memory(git: Git) -> list[Path]:
+    """Gemini keeps one for each folder, and only its own files say which is whose."""
+    own = Path(git.env.get("GEMINI_CLI_HOME") or git.env.get("HOME", os.devnull), ".gemini")
+    with suppress(Problem, KeyError, TypeError):
+        name = read_object(own / "projects.json")["projects"][str(git.folder)]
+        return [file for file in [own / "tmp" / name / "memory/MEMORY.md"] if _text(file).strip()]
+    return []
 
 
 def _chosen_names(git: Git) -> Iterator[str]:

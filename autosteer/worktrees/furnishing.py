@@ -9,7 +9,7 @@ from autosteer.git.checkouts import git_dir_of
 from autosteer.git.conditions import config_left_out
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.ignored import ignored_entries, include_patterns, included_files
-from autosteer.git.runner import Git, literal
+from autosteer.git.runner import Git, literal, printable
 from autosteer.system.words import some_of
 from autosteer.worktrees.agent_files import agent_files, is_in_agent_folder
 
@@ -22,14 +22,20 @@ def furnish(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Gi
     ignored = {each.folder: ignored_entries(each) for each in (main, *agents)}
     wanted = wanted_files(main, patterns, ignored[main.folder])
     left = [carry(main.folder, wanted, target), carry_hooks(main, target)]
+    outside: set[str] = set()
     for source in agents:
         files = agent_files(source, ignored[source.folder])
-        left.append(carry(source.folder, files, target, list(filter(is_in_agent_folder, files))))
+        hidden = list(filter(is_in_agent_folder, files.inside))
+        left.append(carry(source.folder, files.inside, target, hidden))
+        # Worktrees may be beside the checkout, where `../` is the same folder.
+        seen = target.folder.parent == source.folder.parent
+        outside |= {printable(str(f)) for f in files.memories + ([] if seen else files.imports)}
     failed = {path for each in left for path in each.failed}
     exposed = {p for each in left for p in each.exposed if not (target.folder / p).exists()}
     notes = (
         ("Could not copy {}.", failed),
         ("Did not copy {}: git does not ignore it here.", exposed),
+        ("An agent that reads {} in your checkout does not find it from here.", outside),
         (
             "Git does not read {} here: end the pattern of its `includeIf` at the repository's "
             "folder, with a slash.",

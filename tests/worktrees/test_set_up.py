@@ -167,3 +167,12 @@ def test_instructions_above_the_repository_follow_the_originals(bench):
     )
     warning = bench.read(bench.new(project, "c")[0]).warning
     assert f"does not read {bench.folder}/work/team/CLAUDE.local.md" in warning
+
+
+def test_a_task_names_the_instructions_that_cannot_be_carried_over(bench):
+    project, repo = bench.add({"CLAUDE.md": "@../team.md @../absent.md"}, name="work/shop")
+    lost = ["work/team.md", "work/.mcp.json", ".gemini/tmp/shop/memory/MEMORY.md"]
+    known = json.dumps({"projects": {str(repo): "shop"}})
+    write(bench.folder, dict.fromkeys(lost, "{}") | {".gemini/projects.json": known})
+    warning = bench.read(bench.new(project, "feat/x")[0]).warning
+    assert all(str(bench.folder / name) in warning for name in lost) and "absent" not in warning
