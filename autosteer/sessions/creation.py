@@ -23,6 +23,7 @@ from autosteer.sessions.session import Env
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+from autosteer.system.open_files import require_spare_files
 from autosteer.worktrees.model import Worktree
 
 
@@ -30,6 +31,7 @@ def check_start(
     context: SessionContext, project_id: str, folder: Path, options: SessionOptions, env: Env
 ) -> None:
     require_folder(folder)
+    require_spare_files()
     if options.attachments and (options.shell or options.agent):
         hint = "Start a chat, or name the file's path in the prompt."
         raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import Protocol, TypeVar
 from autosteer.store.database import Database
 from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
+from autosteer.system.open_files import require_spare_files
 from autosteer.system.processes import RunHandle, end_runs, has_strays, new_marker
 from autosteer.system.programs import find_program
 
@@ -45,6 +47,7 @@ ChildT = TypeVar("ChildT", bound=Child)
 class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._spawning = threading.Lock()
 
     def start(self, session_id: str, launch: Launch, spawn: Callable[[Launch], ChildT]) -> ChildT:
         name = launch.argv[0]
@@ -59,7 +62,9 @@ class Runs:
             "INSERT INTO runs (marker, session_id) VALUES (?, ?)", (marker, session_id)
         )
         env = {**launch.env, "PWD": str(launch.cwd), RUN_MARKER: marker}
-        child = spawn(Launch([program, *launch.argv[1:]], launch.cwd, env))
+        with self._spawning:  # Else many starts at once would all count on the same spare files.
+            require_spare_files()
+            child = spawn(Launch([program, *launch.argv[1:]], launch.cwd, env))
         handle = RunHandle.of(marker, child.pid)
         with suppress(Problem):  # The marker alone finds it again.
             self._database.execute(

@@ -198,7 +198,7 @@ class Session(TrustingSession, Generic[ChildT]):
         self._wake(env)
 
     def _fail(self, error: Exception) -> None:
-        problem = as_problem(error)
+        problem = self._context.environments.explain(as_problem(error))
         log.error("Session %s: %s", self.id, problem, exc_info=problem.code == "internal" and error)
         self._end_run(problem)
 

@@ -1,6 +1,7 @@
 """The one error that is shown to people."""
 
 import errno
+import resource
 
 
 class Problem(Exception):
@@ -30,6 +31,15 @@ def disk_full() -> Problem:
     return Problem("The disk is full.", "Free some space, then try again.", "disk_full")
 
 
+def out_of_files() -> Problem:
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return Problem(
+        f"AutoSteer is too near its limit of {limit} open files to start anything more.",
+        "Close a session. Or run `autosteer stop`, and start it again with a higher `ulimit -n`.",
+        "open_files",
+    )
+
+
 def as_problem(error: BaseException) -> Problem:
     """Word any failure for the user. The code `internal` marks a fault of ours."""
     if isinstance(error, Problem):
@@ -37,6 +47,8 @@ def as_problem(error: BaseException) -> Problem:
     if isinstance(error, OSError) and error.strerror:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return disk_full()
+        if error.errno == errno.EMFILE:
+            return out_of_files()
         place = f": {error.filename}" if error.filename else ""
         return Problem(f"{error.strerror}{place}.", "Fix that, then try again.", "system")
     return Problem(

@@ -10,7 +10,7 @@ from autosteer.sessions.session import Env, Session
 from autosteer.sessions.terminal.half_typed import ContinuedCommand, HalfTyped, would_join
 from autosteer.sessions.terminal.pty import CTRL_C, Pty
 from autosteer.sessions.terminal.terminal import Terminal
-from autosteer.system.environment import user_shell
+from autosteer.system.environment import UTF8_LOCALE, user_shell
 from autosteer.system.errors import Problem
 
 RUN_TAB = "Run: "  # how the name of a Run command's shell begins
@@ -28,7 +28,7 @@ def in_terminal(env: Env) -> dict[str, str]:
         if name not in _OUTER_TERMINAL_NAMES and not name.startswith(_OUTER_TERMINAL)
     }
     if kept.keys().isdisjoint({"LANG", "LC_CTYPE", "LC_ALL"}):
-        kept["LANG"] = "C.UTF-8"
+        kept["LANG"] = UTF8_LOCALE
     return kept | _OUR_TERMINAL
 
 
