@@ -1,19 +1,21 @@
 """The one answer to what a commit has that a target lacks, squashes and rebases included."""
 
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from autosteer.git.history import ahead_behind, list_commits, resolve
+from autosteer.git.history import Commit, ahead_behind, list_commits, resolve
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
-from autosteer.git.reflog import REWRITES_READ, read_reflog, rewrites
+from autosteer.git.reflog import REWRITES_READ, Logged, read_reflog, rewrites
 from autosteer.git.reverts import has_reverted
 from autosteer.git.runner import Git
-from autosteer.git.squashes import Proofs, SquashSearch
+from autosteer.git.snapshots import differences
+from autosteer.git.squashes import Proofs, SquashSearch, is_lost_between
 from autosteer.git.three_way import tree_of
 
 MAX_REWRITES = 5
@@ -88,7 +90,7 @@ class Comparer:
     def is_reverted(self, git: Git, head: str, target: str, clues: Clues) -> bool:
         """Whether the target has reverted a true merge of the branch, now or earlier."""
         if (known := self._reverts.get((head, target, clues))) is None:
-            log = read_reflog(git, f"refs/heads/{clues.branch}") if clues.branch else []
+            log = _log_of(git, clues.branch)
             own = {each.commit for each in log if each.is_new_work or each.made_the_commit}
             known = has_reverted(git, target, clues.start or head, own)
             self._reverts[head, target, clues] = known
@@ -98,25 +100,36 @@ class Comparer:
         return Lineage(git, (), self._ancestry).contains(commit, ancestor)
 
     def dropped(self, git: Git, head: str, target: str, clues: Clues) -> list[Squash]:
-        """The parent's own commit that the head builds on, if the parent has replaced it since.
+        """The parent's commit that the head builds on, if the parent has rewritten it since.
 
-        What the parent made is never the head's own work, however the parent has rewritten it.
+        A commit that the parent has left out altogether may have been moved to the head, so that
+        stays the head's work, as it does in git.
         """
         log = read_reflog(git, f"refs/heads/{clues.parent}", REWRITES_READ) if clues.parent else []
         if all(each.only_adds for each in log[:-1]):
             return []
-        own = read_reflog(git, f"refs/heads/{clues.branch}") if clues.branch else []
-        ours, result = {each.commit for each in own if each.is_new_work}, target
-        for each in log:
-            is_in_target = self.contains(git, target, each.commit)
-            if (
-                each.is_of_the_branch
-                and each.commit not in ours
-                and self.contains(git, head, each.commit)
-            ):
-                return [] if is_in_target else [Squash(each.commit, result)]
-            result = each.commit if is_in_target else result
-        return []
+        made = {each.commit for each in _log_of(git, clues.branch) if each.is_new_work}
+        since: list[Logged] = []
+        for old in log:
+            if not old.is_reset and old.commit not in made and self.contains(git, head, old.commit):
+                break
+            since.insert(0, old)
+        else:
+            return []
+        if not clues.parent or self.contains(git, target, old.commit):
+            return []
+        without = [*dropwhile(lambda each: self.contains(git, each.commit, old.commit), since)]
+        rewritten = {result for _, result in rewrites(git, clues.parent)}
+        if not any(each.commit in rewritten for each in without[:2]) and not (
+            without and without[0].is_move_of_ours
+        ):
+            return []
+        if self._leaves_out(git, old.commit, target, ()):
+            return []
+        kept = (
+            e.commit for e in without if not e.is_reset and self.contains(git, target, e.commit)
+        )
+        return [Squash(old.commit, next(kept, target))]
 
     def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
@@ -147,17 +160,37 @@ class Comparer:
         self, git: Git, tip: str, branch: str | None, marks: Sequence[str]
     ) -> list[Squash]:
         """Those that led to this tip: the last few, and the first to replace each mark."""
-        chain, tips = list[Squash](), [tip]
-        for source, result in reversed(rewrites(git, branch) if branch else []):
-            if source != result and self.contains(git, tips[-1], result):
+        found = [Squash(*pair) for pair in rewrites(git, branch)] if branch else []
+        log = _log_of(git, branch) if found else []
+        made = {each.commit for each in log if each.is_new_work or each.is_rewritten}
+        chain = list[Squash]()
+        for source, result in reversed(found):
+            if source != result and self.contains(git, chain[0].source if chain else tip, result):
+                if self._leaves_out(git, source, result, made):
+                    break  # To move off other people's commits is not to delete their work.
                 chain.insert(0, Squash(source, result))
-                tips.append(source)
         kept = set(range(len(chain))[-MAX_REWRITES:])
         for mark in marks if len(chain) > MAX_REWRITES else ():
             after = (n for n, each in enumerate(chain) if self.contains(git, each.source, mark))
             kept.update(islice(after, 1) if resolve(git, mark) else ())
         spans = pairwise([*sorted(kept), len(chain)])
         return [Squash(chain[first].source, chain[end - 1].result) for first, end in spans]
+
+    def _leaves_out(self, git: Git, old: str, new: str, spared: Collection[str]) -> bool:
+        """Whether `new` has nothing at all of one of `old`'s commits, other than the spared."""
+        commits = list_commits(git, old, f"^{new}")
+        others = [each for each in commits if len(each.parents) == 1 and each.id not in spared]
+        with self._scratch(git) as scratch:
+            return any(
+                _is_undone(git, each, old, new)
+                or is_lost_between(scratch, self._proofs, each, old, new)
+                for each in others
+            )
+
+    @contextmanager
+    def _scratch(self, git: Git) -> Iterator[Git]:
+        with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
+            yield with_scratch_objects(git, self._common_dir, Path(objects))
 
     def _find_squashes(
         self,
@@ -179,11 +212,24 @@ class Comparer:
                     targets.append(commit)
             return lineage.squashes, reverts
 
-        with tempfile.TemporaryDirectory(prefix="autosteer-") as objects:
-            git = with_scratch_objects(git, self._common_dir, Path(objects))
-            squashes, reverts = search(git, ())
+        with self._scratch(git) as scratch:
+            squashes, reverts = search(scratch, ())
             if not reverts:
                 return squashes
             # What looks like the revert of a relative may be the head's own work, built on that.
-            others = search(git, reverts)[0]
+            others = search(scratch, reverts)[0]
             return others if reverts <= {squash.result for squash in others} else squashes
+
+
+def _log_of(git: Git, branch: str | None) -> list[Logged]:
+    return read_reflog(git, f"refs/heads/{branch}") if branch else []
+
+
+def _is_undone(git: Git, work: Commit, old: str, new: str) -> bool:
+    """By its files alone, since a trial merge takes any similar file for one of them, renamed."""
+    paths = differences(git, work.parents[0], work.id).keys()
+
+    def lacks(tip: str) -> bool:
+        return paths.isdisjoint(differences(git, work.parents[0], tip))
+
+    return lacks(new) and not lacks(old)

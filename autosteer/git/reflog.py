@@ -32,11 +32,17 @@ class Logged(NamedTuple):
         return self.why.startswith(f"{MERGING} ")
 
     @property
-    def is_of_the_branch(self) -> bool:
-        """The branch made the commit for itself, rather than being given it by a merge."""
-        return bool(MADE_HERE.match(self.why) or REPLACED.match(self.why)) or self.why.startswith(
-            "update from"
-        )
+    def is_rewritten(self) -> bool:
+        return bool(REPLACED.match(self.why))
+
+    @property
+    def is_reset(self) -> bool:
+        return self.why.startswith("reset:")
+
+    @property
+    def is_move_of_ours(self) -> bool:
+        """A merge or an update, either of which may be a rebase."""
+        return self.is_merge_of_ours or self.why.startswith("update from")
 
     @property
     def only_adds(self) -> bool:
@@ -72,9 +78,9 @@ def rewrites(git: Git, branch: str) -> list[tuple[str, str]]:
     log = read_reflog(git, f"refs/heads/{branch}", REWRITES_READ)[::-1]
     found = []
     for old, new, then in zip(log, log[1:], [*log[2:], None], strict=False):
-        if REPLACED.match(new.why):
+        if new.is_rewritten:
             found.append((old.commit, new.commit))
-        elif then and new.why.startswith("reset:") and then.why.startswith("commit"):
+        elif then and new.is_reset and then.why.startswith("commit"):
             # The log does not tell a soft reset from a hard one, but a file that came through does.
             before, after = (differences(git, new.commit, e.commit).items() for e in (old, then))
             found += [(old.commit, then.commit)] * bool(before & after)

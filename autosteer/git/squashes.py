@@ -23,6 +23,18 @@ class Edit(NamedTuple):
     blob: str
 
 
+def is_lost_between(git: Git, proofs: Proofs, work: Commit, old: str, new: str) -> bool:
+    """Whether `new` has nothing of that commit's changes, though `old` had some."""
+
+    def lacks(commit: str) -> bool:
+        key = ("revert", commit, work.id)
+        if key not in proofs:
+            proofs[key] = merge_trees(git, commit, work.parents[0], work.id).tree
+        return proofs[key] == tree_of(git, commit)
+
+    return lacks(new) and not lacks(old)
+
+
 class SquashSearch:
     """One search for what a target has of a head. It adds what it proves to the lineage."""
 
@@ -129,13 +141,7 @@ class SquashSearch:
         if not self._lineage.contains(commit.id, result.id):
             return False
         # The task itself may have taken it back long before.
-        return self._lacks(commit.id, result) and not self._lacks(commit.parents[0], result)
-
-    def _lacks(self, commit: str, result: Commit) -> bool:
-        key = ("revert", commit, result.id)
-        if key not in self._proofs:
-            self._proofs[key] = merge_trees(self._git, commit, result.parents[0], result.id).tree
-        return self._proofs[key] == tree_of(self._git, commit)
+        return is_lost_between(self._git, self._proofs, result, commit.parents[0], commit.id)
 
     def _withdraw(self, result: Commit) -> None:
         """Later squashes stood for all before them, so they no longer hold either."""

@@ -1,0 +1,99 @@
+"""A commit that is moved between branches is neither lost nor taken for merged."""
+
+import pytest
+
+from tests.support.merging import changed_paths, files_of, land
+from tests.support.repos import commit, git, write
+
+DROPS = {
+    "reset": ("reset", "-q", "--hard", "HEAD~2"),
+    "rebase": ("rebase", "-q", "--onto", "HEAD~2", "HEAD~"),
+}
+
+
+@pytest.mark.parametrize("drop", DROPS)
+@pytest.mark.parametrize("update", [False, True])
+def test_a_commit_moved_off_main_is_the_tasks_work(bench, drop, update):
+    project, repo = bench.add()
+    commit(repo, {"feature": "meant for a task\n"})
+    task, path = bench.new(project, "task")
+    commit(repo, {"later": "later\n"})
+    git(repo, *DROPS[drop])
+    commit(repo, {"other": "other\n"})
+    commit(path, {"more": "more\n"})
+    if update:
+        bench.worktrees.landing.update(task, False, bench.env)
+    assert changed_paths(bench, task) == ["feature", "more"]
+    land(bench, task)
+    assert {"feature", "more", "other"} <= {*files_of(repo)}
+
+
+def test_a_commit_that_a_parent_hands_to_its_child_reaches_main(bench):
+    project, repo = bench.add()
+    parent, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"one": "one\n"})
+    commit(parent_path, {"two": "two\n"})
+    child, path = bench.new(project, "child", base="parent")
+    git(parent_path, "reset", "-q", "--hard", "HEAD~")
+    commit(path, {"three": "three\n"})
+    land(bench, parent)
+    land(bench, child)
+    assert {"one", "two", "three"} <= {*files_of(repo)}
+
+
+@pytest.mark.parametrize("drop", DROPS)
+def test_a_task_is_unmerged_once_main_drops_its_squash(bench, drop):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"feature": "feature\n"})
+    land(bench, task)
+    commit(repo, {"later": "later\n"})
+    bench.worktrees.landing.update(task, False, bench.env)
+    git(repo, *DROPS[drop])
+    assert "feature" in changed_paths(bench, task) and not bench.read(task).merged
+
+
+@pytest.mark.parametrize("how", ["onto", "reset"])
+@pytest.mark.parametrize("content", ["the same\n", "another\n"])
+def test_a_task_that_leaves_its_stack_deletes_none_of_it(bench, how, content):
+    project, repo = bench.add()
+    parent, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"theirs": "the same\n"})
+    child, path = bench.new(project, "child", base="parent")
+    old = commit(path, {"ours": content})
+    if how == "onto":
+        git(path, "rebase", "-q", "--onto", "main", "parent")
+    else:
+        git(path, "reset", "-q", "--hard", "main")
+        git(path, "checkout", old, "--", "ours")
+        git(path, "commit", "-qm", "Only ours")
+    land(bench, parent)
+    land(bench, child)
+    assert {"theirs", "ours"} <= {*files_of(repo)}
+
+
+def test_a_task_that_moves_below_a_commit_of_main_keeps_its_lines_there(bench):
+    lines = [f"{n}\n" for n in range(20)]
+    project, repo = bench.add({"shared": "".join(lines)})
+    commit(repo, {"shared": "".join(["unpushed\n", *lines])})
+    task, path = bench.new(project, "task")
+    commit(path, {"shared": "".join(["unpushed\n", *lines, "task\n"])})
+    git(path, "rebase", "-q", "--onto", "main~", "main")
+    land(bench, task)
+    assert (repo / "shared").read_text() == "".join(["unpushed\n", *lines, "task\n"])
+
+
+@pytest.mark.parametrize("edits", [{}, {"work": "better\n"}])
+def test_a_squash_that_is_amended_in_main_is_not_the_next_tasks_work(bench, edits):
+    project, repo = bench.add()
+    first, first_path = bench.new(project, "first")
+    commit(first_path, {"work": "work\n", "debug": "on\n"})
+    land(bench, first)
+    second, path = bench.new(project, "second")
+    commit(path, {"next": "next\n"})
+    (repo / "debug").unlink()
+    write(repo, edits)
+    git(repo, "commit", "-qa", "--amend", "--no-edit")
+    assert changed_paths(bench, second) == ["next"]
+    land(bench, second)
+    assert "debug" not in files_of(repo)
