@@ -31,6 +31,13 @@ _HOME = re.compile(r"\$HOME\b|\$\{HOME\}|(?<![^\s=])~(?=/)")
 _EXPANSION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`|\$\{\w*[:=?+-]*([^{}]*)\}|\$\w+")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"';&|<>()=\\])+""")
 _QUOTING = re.compile(r""""([^"]*)"|'([^']*)'|\\(.)""")
+# A loop that runs its variable, as a command or by an interpreter.
+_RUNS_EACH = re.compile(
+    r"\b(?:for|read(?: -\w+(?: '')?)*) (\w+)\b.*"
+    r"(?:[;&|({\n]|\s\.|\b(?:do|then|if|exec|source|\w*sh|python[\d.]*|node|ruby|perl|php))"
+    r"\s+(?:-\w+\s+)*\"?(?:\./)?\$\{?\1\b",
+    re.DOTALL,
+)
 _FILTER = re.compile(r"(\*\*/)?\*[\w.*?-]*")
 _OUTPUT = re.compile(r">\s*[\w./-]+")
 _PLAIN_WORD = re.compile(r"(?<![\w./@+\0}-])[\w./@+-]+")
@@ -130,7 +137,9 @@ def _is_filter(word: str, texts: Sequence[str]) -> bool:
         return False
     pattern = re.escape(word)
     loop = rf"\bfor \w+ in [^;\n]*(?<!['\"]){pattern}|{pattern}[^;\n]*(-exec|xargs.*sh\b)"
-    return not any(re.search(loop, text) for text in texts)
+    return not any(
+        re.search(loop, text) or (word in text and _RUNS_EACH.search(text)) for text in texts
+    )
 
 
 def _words(text: str, depth: int = 0) -> Iterator[str]:

@@ -37,6 +37,8 @@ def asked(bench, project, folder=None):
         ('sh "scripts/post-$(uname).sh"', "scripts/post-Linux.sh"),
         ('for s in *.sh; do . "./$s"; done', "1.sh"),
         ("find . -name '*.sh' -exec {} +", "deep/1.sh"),
+        ('for s in $(find . -name "*.sh"); do sh "$s"; done', "deep/1.sh"),
+        ("find . -name '*.sh' | sort | while read -r s; do $s; done", "deep/1.sh"),
         (". ./env.inc", "env.inc"),
         ("bash -e < steps.txt", "steps.txt"),
         ("php tools/post.php", "tools/post.php"),
@@ -170,7 +172,12 @@ def test_a_script_that_a_git_hook_names_waits_for_trust(bench, husky):
 
 
 @pytest.mark.parametrize(
-    "command", ["git diff --name-only -- '*.py' '*.sh'", 'case "$1" in *.py|*.sh) true ;; esac']
+    "command",
+    [
+        "git diff --name-only -- '*.py' '*.sh'",
+        'case "$1" in *.py|*.sh) true ;; esac',
+        "git ls-files '*.sh' | while read f; do shellcheck \"$f\"; done",
+    ],
 )
 def test_a_pattern_that_only_picks_files_names_no_script(bench, command):
     files = {"deploy.sh": "echo one", "tools/report.py": "#!/usr/bin/env python3\n"}
