@@ -237,7 +237,10 @@ class Pulls:
         git, number = self._catalog.reader(entry), re.fullmatch(r"pr-(\d+)", entry.name)
         if not number or entry.name not in read_refs(git).upstreams:
             return []
-        pull = pull_facts.view(self._github(entry, env), number[1])
+        github = self._github(entry, env)
+        if any(own.number == int(number[1]) for own in pull_facts.of_branch(github, entry.name)):
+            return []
+        pull = pull_facts.view(github, number[1])
         self._fetch_head(entry, pull, env)
         return [pull] if _is_about(git, entry, pull) else []
 

@@ -252,6 +252,14 @@ def test_a_task_from_a_forks_pull_request_keeps_it_and_reads_all_its_threads(app
     assert "Point 129." in app.items(app.wait(task["id"])["id"], "prompt")[-1]["text"]
 
 
+def test_an_own_branch_named_after_its_pull_request_can_be_pushed_again(app, github):
+    path = app.json("worktree", "new", "pr-1")["path"]
+    for name in "ab":
+        head = commit(path, {name: "1"})
+        app.cli("worktree", "pr", "pr-1", "--yes")
+    assert git(github.origin, "rev-parse", "pr-1") == head and len(github.pulls) == 1
+
+
 @pytest.fixture
 def stacked(app, github, path):
     """Pull request 2 is of `child`, into feat/x."""
