@@ -35,7 +35,7 @@ _QUOTING = re.compile(r""""([^"]*)"|'([^']*)'|\\(.)""")
 _RUNS_EACH = re.compile(
     r"\b(?:for|read(?: -\w+(?: '')?)*) (\w+)\b.*"
     r"(?:[;&|({\n]|\s\.|\b(?:do|then|if|exec|source|\w*sh|python[\d.]*|node|ruby|perl|php))"
-    r"\s+(?:-\w+\s+)*\"?(?:\./)?\$\{?\1\b",
+    r"\s+(?:-\w+\s+)*\"?(?:(?:\$\([^)]*\))?[^\s=]*/)?\$\{?\1\b",
     re.DOTALL,
 )
 _FILTER = re.compile(r"(\*\*/)?\*[\w.*?-]*")

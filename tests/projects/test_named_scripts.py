@@ -39,6 +39,7 @@ def asked(bench, project, folder=None):
         ("find . -name '*.sh' -exec {} +", "deep/1.sh"),
         ('for s in $(find . -name "*.sh"); do sh "$s"; done', "deep/1.sh"),
         ("find . -name '*.sh' | sort | while read -r s; do $s; done", "deep/1.sh"),
+        ('git ls-files "*.sh" | while read s; do sh "$(pwd -P)/$s"; done', "deep/1.sh"),
         (". ./env.inc", "env.inc"),
         ("bash -e < steps.txt", "steps.txt"),
         ("php tools/post.php", "tools/post.php"),
