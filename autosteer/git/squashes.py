@@ -93,14 +93,23 @@ class SquashSearch:
         for source in self._likely_sources(result, edits):
             if lineage.has(source.id, result.id):
                 continue
-            key = (before, source.id, *lineage.squashes)
-            if key not in self._proofs:
-                base = lineage.base(source.id, before) if lineage.squashes else None
-                self._proofs[key] = merge_trees(self._git, before, source.id, base).tree
-            if self._proofs[key] == result.tree:
-                lineage.squashes.append(Squash(self._last_like(source, result), result.id))
-                return True
+            # The target may have got the source's first commits by another way, and only later.
+            is_early = not all(lineage.has(before, fork) for fork in self._own[0].parents)
+            for holder in (before, self._target) if is_early else (before,):
+                if self._merged(source.id, before, holder) == result.tree:
+                    lineage.squashes.append(Squash(self._last_like(source, result), result.id))
+                    return True
         return False
+
+    def _merged(self, source: str, into: str, holder: str) -> str | None:
+        """The tree of a merge that brings what the source has and the holder lacks."""
+        lineage = self._lineage
+        key = (into, source, holder, *lineage.squashes)
+        if key not in self._proofs:
+            is_gits_own = holder == into and not lineage.squashes
+            base = None if is_gits_own else lineage.base(source, holder)
+            self._proofs[key] = merge_trees(self._git, into, source, base).tree
+        return self._proofs[key]
 
     def _likely_sources(self, result: Commit, edits: dict[str, Edit]) -> Iterator[Commit]:
         """First those that have the very same files, as long as that is enough."""

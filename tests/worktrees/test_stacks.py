@@ -268,3 +268,22 @@ def test_a_grandchild_keeps_what_its_grandparent_did_after_it_began(bench, stack
     land(bench, c)
     assert files_of(repo) == ["README.md", "a", "b", "c", "theirs"]
     assert (repo / "a").read_text() == "final\n"
+
+
+def test_later_squashes_count_once_a_child_has_truly_merged_the_first_ones_commit(bench):
+    project, repo = bench.add({"old": "first\n"})
+    a, a_path = bench.new(project, "a")
+    commit(a_path, {"old": "second\n"})
+    commit(repo, {"theirs": "theirs\n"})
+    b, b_path = bench.new(project, "b", "a")
+    commit(b_path, {"b": "of b\n"})
+    land(bench, a)
+    (a_path / "old").unlink()
+    commit(a_path, {"debug": "on\n"})
+    land(bench, a)
+    land(bench, b, "merge")
+    assert bench.read(a).merged
+    (a_path / "debug").unlink()
+    commit(a_path, {"last": "last\n"})
+    land(bench, a)
+    assert files_of(repo) == ["b", "last", "theirs"]
