@@ -8,13 +8,13 @@ from itertools import dropwhile, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from autosteer.git.history import Commit, ahead_behind, list_commits, resolve
+from autosteer.git.history import ahead_behind, list_commits, resolve
+from autosteer.git.left_out import is_mostly_lost, is_undone
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
 from autosteer.git.reflog import REWRITES_READ, Logged, read_reflog, rewrites
 from autosteer.git.reverts import has_reverted
 from autosteer.git.runner import Git
-from autosteer.git.snapshots import differences
 from autosteer.git.squashes import Proofs, SquashSearch, is_lost_between
 from autosteer.git.three_way import tree_of
 
@@ -57,7 +57,7 @@ class Clues(NamedTuple):
     parent: str | None = None
     """The reflogs of these two tell which commits were rewritten."""
     merged: tuple[str, ...] = ()
-    """The commits that the branch was at when we merged it."""
+    """The commits that the branch was at when we or a pull request merged it."""
     replaced: tuple[Squash, ...] = ()
     """Commits of former parents, each with the one that those were merged at."""
     start: str | None = None
@@ -75,6 +75,7 @@ class Comparer:
         self._reverts: dict[tuple[str, str, Clues], bool] = {}
         self._proofs: Proofs = {}
         self._ancestry: Ancestry = {}
+        self._left_out: dict[tuple[str, str], set[str]] = {}
 
     def compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         if head == target:
@@ -84,6 +85,7 @@ class Comparer:
             return known
         if len(self._answers) + len(self._proofs) + len(self._ancestry) > MAX_REMEMBERED:
             self._answers, self._reverts, self._proofs, self._ancestry = {}, {}, {}, {}
+            self._left_out = {}
         answer = self._answers[head, target, clues] = self._compare(git, head, target, clues)
         return answer
 
@@ -119,17 +121,19 @@ class Comparer:
         if not clues.parent or self.contains(git, target, old.commit):
             return []
         without = [*dropwhile(lambda each: self.contains(git, each.commit, old.commit), since)]
-        rewritten = {result for _, result in rewrites(git, clues.parent)}
+        rewritten = {each.commit for _, each in rewrites(git, clues.parent)}
         if not any(each.commit in rewritten for each in without[:2]) and not (
             without and without[0].is_move_of_ours
         ):
             return []
-        if self._leaves_out(git, old.commit, target, ()):
-            return []
+        if without[0].is_reset:  # What was reset may have come back in any number of commits.
+            is_left_out = self._is_reset_away(git, old.commit, target)
+        else:
+            is_left_out = self._leaves_out(git, old.commit, without[0], ())
         kept = (
             e.commit for e in without if not e.is_reset and self.contains(git, target, e.commit)
         )
-        return [Squash(old.commit, next(kept, target))]
+        return [] if is_left_out else [Squash(old.commit, next(kept, target))]
 
     def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
@@ -137,7 +141,7 @@ class Comparer:
             return Divergence(0, behind, head, (target,), (target,))
         targets = (target, *filter(None, [clues.upstream]))
         # A rewritten commit stands on what it replaced, which the other side may have.
-        ours = self._rewrites(git, head, clues.branch, clues.merged) if behind else []
+        ours = self._rewrites(git, head, target, clues) if behind else []
         relatives = [*clues.relatives, *(each.source for each in ours)]
         replaced = [each for each in clues.replaced if all(resolve(git, end) for end in each)]
         known = [*ours, *replaced, *self.dropped(git, head, target, clues)]
@@ -156,35 +160,51 @@ class Comparer:
             ahead, behind, base, targets, tuple(held), tuple(found), is_made_up, squashed
         )
 
-    def _rewrites(
-        self, git: Git, tip: str, branch: str | None, marks: Sequence[str]
-    ) -> list[Squash]:
-        """Those that led to this tip: the last few, and the first to replace each mark."""
-        found = [Squash(*pair) for pair in rewrites(git, branch)] if branch else []
-        log = _log_of(git, branch) if found else []
-        made = {each.commit for each in log if each.is_new_work or each.is_rewritten}
+    def _rewrites(self, git: Git, tip: str, target: str, clues: Clues) -> list[Squash]:
+        """Those that led to this tip: the last few, and the first to replace each merged commit.
+
+        To move off a commit is to delete its work only if this branch had itself merged that.
+        """
+        found = rewrites(git, clues.branch) if clues.branch else []
+        marks = [mark for mark in clues.merged if found and resolve(git, mark)]
+        others = {target, clues.start or target, *clues.relatives} - {*marks}
+        span = ("--ignore-missing", *marks, "--not", *others)
+        delivered = {commit.id for commit in list_commits(git, *span)} if marks else set()
         chain = list[Squash]()
-        for source, result in reversed(found):
+        for source, rewrite in reversed(found):
+            result = rewrite.commit
             if source != result and self.contains(git, chain[0].source if chain else tip, result):
-                if self._leaves_out(git, source, result, made):
-                    break  # To move off other people's commits is not to delete their work.
+                if self._leaves_out(git, source, rewrite, delivered):
+                    break
                 chain.insert(0, Squash(source, result))
         kept = set(range(len(chain))[-MAX_REWRITES:])
         for mark in marks if len(chain) > MAX_REWRITES else ():
             after = (n for n, each in enumerate(chain) if self.contains(git, each.source, mark))
-            kept.update(islice(after, 1) if resolve(git, mark) else ())
+            kept.update(islice(after, 1))
         spans = pairwise([*sorted(kept), len(chain)])
         return [Squash(chain[first].source, chain[end - 1].result) for first, end in spans]
 
-    def _leaves_out(self, git: Git, old: str, new: str, spared: Collection[str]) -> bool:
-        """Whether `new` has nothing at all of one of `old`'s commits, other than the spared."""
-        commits = list_commits(git, old, f"^{new}")
-        others = [each for each in commits if len(each.parents) == 1 and each.id not in spared]
+    def _leaves_out(self, git: Git, old: str, rewrite: Logged, spared: Collection[str]) -> bool:
+        """Whether it drops one of the old tip's commits, other than the spared."""
+        if rewrite.is_amend:
+            return False
+        new = rewrite.commit
+        if (left_out := self._left_out.get((old, new))) is None:
+            left_out = self._left_out[old, new] = {
+                each.id
+                for each in list_commits(git, old, f"^{new}")
+                if len(each.parents) == 1
+                and (is_undone(git, each, old, new) or is_mostly_lost(git, each, old, new))
+            }
+        return bool(left_out.difference(spared))
+
+    def _is_reset_away(self, git: Git, old: str, target: str) -> bool:
         with self._scratch(git) as scratch:
             return any(
-                _is_undone(git, each, old, new)
-                or is_lost_between(scratch, self._proofs, each, old, new)
-                for each in others
+                is_undone(git, each, old, target)
+                or is_lost_between(scratch, self._proofs, each, old, target)
+                for each in list_commits(git, old, f"^{target}")
+                if len(each.parents) == 1
             )
 
     @contextmanager
@@ -223,13 +243,3 @@ class Comparer:
 
 def _log_of(git: Git, branch: str | None) -> list[Logged]:
     return read_reflog(git, f"refs/heads/{branch}") if branch else []
-
-
-def _is_undone(git: Git, work: Commit, old: str, new: str) -> bool:
-    """By its files alone, since a trial merge takes any similar file for one of them, renamed."""
-    paths = differences(git, work.parents[0], work.id).keys()
-
-    def lacks(tip: str) -> bool:
-        return paths.isdisjoint(differences(git, work.parents[0], tip))
-
-    return lacks(new) and not lacks(old)

@@ -36,6 +36,10 @@ class Logged(NamedTuple):
         return bool(REPLACED.match(self.why))
 
     @property
+    def is_amend(self) -> bool:
+        return self.why.startswith("commit (amend)")
+
+    @property
     def is_reset(self) -> bool:
         return self.why.startswith("reset:")
 
@@ -73,17 +77,17 @@ def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
     return log[-1].commit == commit and log[-1].why.startswith(sources)
 
 
-def rewrites(git: Git, branch: str) -> list[tuple[str, str]]:
+def rewrites(git: Git, branch: str) -> list[tuple[str, Logged]]:
     """Each tip that was amended, rebased, or reset and committed anew, and what it became."""
     log = read_reflog(git, f"refs/heads/{branch}", REWRITES_READ)[::-1]
     found = []
     for old, new, then in zip(log, log[1:], [*log[2:], None], strict=False):
         if new.is_rewritten:
-            found.append((old.commit, new.commit))
+            found.append((old.commit, new))
         elif then and new.is_reset and then.why.startswith("commit"):
             # The log does not tell a soft reset from a hard one, but a file that came through does.
             before, after = (differences(git, new.commit, e.commit).items() for e in (old, then))
-            found += [(old.commit, then.commit)] * bool(before & after)
+            found += [(old.commit, then)] * bool(before & after)
     return found
 
 

@@ -48,7 +48,8 @@ class Position:
     def clues(self) -> Clues:
         record, formers = self.record, self.record.former_parents
         replaced = tuple(Squash(f.replaced, f.commits[-1]) for f in formers if f.replaced)
-        relatives, merged = tuple(self.relatives), record.merged_tips
+        relatives = tuple(self.relatives)
+        merged = (*record.merged_tips, *filter(None, [self.pull_head]))
         return Clues(relatives, record.branch, self.parent, merged, replaced, record.branched_at)
 
 

@@ -97,3 +97,66 @@ def test_a_squash_that_is_amended_in_main_is_not_the_next_tasks_work(bench, edit
     assert changed_paths(bench, second) == ["next"]
     land(bench, second)
     assert "debug" not in files_of(repo)
+
+
+def test_a_task_that_leaves_its_stack_through_a_conflict_deletes_none_of_it(bench):
+    project, repo = bench.add({"LOG": "# Log\n"})
+    parent, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"theirs": "theirs\n", "LOG": "# Log\n- parent\n"})
+    child, path = bench.new(project, "child", base="parent")
+    commit(path, {"ours": "ours\n", "LOG": "# Log\n- parent\n- child\n"})
+    git(path, "rebase", "-q", "-Xtheirs", "--onto", "main", "parent")
+    write(path, {"LOG": "# Log\n- child\n"})
+    git(path, "commit", "-qa", "--amend", "--no-edit")
+    land(bench, parent)
+    assert "theirs" not in changed_paths(bench, child) and "theirs" in files_of(repo)
+
+
+def test_a_commit_that_main_dropped_stays_the_tasks_when_main_moves_on(bench):
+    project, repo = bench.add({"LOG": "# Log\n"})
+    commit(repo, {"feature": "feature\n", "LOG": "# Log\n- feature\n"})
+    task, _ = bench.new(project, "task")
+    commit(repo, {"later": "later\n"})
+    git(repo, *DROPS["rebase"])
+    commit(repo, {"LOG": "# Log\n- other\n"})
+    assert changed_paths(bench, task) == ["LOG", "feature"]
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_commit_that_is_split_off_into_another_task_stays_in_main(bench, method):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    fix = commit(path, {"fix": "urgent\n"})
+    commit(path, {"work": "work\n"})
+    other, other_path = bench.new(project, "other")
+    git(other_path, "cherry-pick", "-x", fix)
+    git(path, "rebase", "-q", "--onto", "main", fix)
+    land(bench, other, method)
+    land(bench, task, method)
+    assert {"fix", "work"} <= {*files_of(repo)}
+
+
+def test_a_rebased_commit_that_is_dropped_after_its_squash_leaves_main(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"debug": "on\n"})
+    commit(path, {"work": "work\n"})
+    commit(repo, {"theirs": "theirs\n"})
+    bench.worktrees.landing.update(task, True, bench.env)
+    land(bench, task)
+    git(path, "reset", "-q", "--soft", "HEAD~2")
+    git(path, "rm", "-qf", "debug")
+    git(path, "commit", "-qm", "Tidied")
+    land(bench, task)
+    assert files_of(repo) == ["README.md", "theirs", "work"]
+
+
+def test_a_child_follows_an_amend_that_renames_its_parents_only_file(bench):
+    project, _ = bench.add()
+    _, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"old": "work\n"})
+    child, path = bench.new(project, "child", base="parent")
+    commit(path, {"ours": "ours\n"})
+    git(parent_path, "mv", "old", "renamed")
+    git(parent_path, "commit", "-q", "--amend", "--no-edit")
+    assert changed_paths(bench, child) == ["ours"]
