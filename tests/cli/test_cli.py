@@ -104,18 +104,16 @@ def test_a_deleted_worktree_folder_stops_a_prompt_from_running_elsewhere(app):
     assert "echo: hello" in app.cli("session", "read", task["id"]).stdout
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process")
 def test_a_repository_that_has_moved_is_repaired_and_its_old_place_forgotten(app):
     app.cli("worktree", "new", "spike")
     assert app.json("config", "set", "settings.editor", "code -n") == "code -n"
     moved = app.repo.rename(app.folder / "moved")
-    assert "git worktree repair" in app.cli("worktree", "diff", "spike", cwd=moved, code=1).stderr
-    git(moved, "worktree", "repair")
-    app.cli("project", "remove", app.repo, "--yes", cwd=moved)
+    assert app.json("worktree", "diff", "spike", cwd=moved) == []
     assert [each["path"] for each in app.json("project", "list", cwd=moved)] == [str(moved)]
     app.cli("worktree", "remove", "spike", cwd=moved)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process")
 def test_a_full_disk_refuses_a_prompt_and_loses_nothing(app):
     id = app.chat("Before")
     app.wait(id)

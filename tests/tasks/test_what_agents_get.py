@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.support.agents import answer, codex_and_gemini, prepare_claude
 from tests.support.repos import commit, git, write
 
@@ -52,7 +53,11 @@ def marks_sent(app, requests, id):
     session = app.wait(id)
     while session["request"]:
         assert session["request"]["kind"] == "trust", app.call("session.read", id=id)
-        session = answer(app, session)
+        try:
+            session = answer(app, session)
+        except Problem as problem:  # A terminal's dialog may still have been drawing.
+            assert problem.code == "stale_request"
+            session = app.wait(id)
     found = set(re.findall(r"mark-([a-z-]+)", json.dumps(requests)))
     requests.clear()
     return found
