@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import dropwhile, islice, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,29 +111,25 @@ class Comparer:
         if all(each.only_adds for each in log[:-1]):
             return []
         made = {each.commit for each in _log_of(git, clues.branch) if each.is_new_work}
-        since: list[Logged] = []
-        for old in log:
-            if not old.is_reset and old.commit not in made and self.contains(git, head, old.commit):
-                break
-            since.insert(0, old)
-        else:
+        tips = (n for n, each in enumerate(log) if not each.is_reset and each.commit not in made)
+        at = next((n for n in tips if self.contains(git, head, log[n].commit)), None)
+        if at is None or not clues.parent or self.contains(git, target, log[at].commit):
             return []
-        if not clues.parent or self.contains(git, target, old.commit):
-            return []
-        without = [*dropwhile(lambda each: self.contains(git, each.commit, old.commit), since)]
-        rewritten = {each.commit for _, each in rewrites(git, clues.parent)}
-        if not any(each.commit in rewritten for each in without[:2]) and not (
-            without and without[0].is_move_of_ours
-        ):
-            return []
-        if without[0].is_reset:  # What was reset may have come back in any number of commits.
-            is_left_out = self._is_reset_away(git, old.commit, target)
-        else:
-            is_left_out = self._leaves_out(git, old.commit, without[0], ())
-        kept = (
-            e.commit for e in without if not e.is_reset and self.contains(git, target, e.commit)
-        )
-        return [] if is_left_out else [Squash(old.commit, next(kept, target))]
+        successor, anew = log[at].commit, dict(rewrites(git, clues.parent))
+        for before, entry in pairwise(log[at::-1]):
+            if self.contains(git, entry.commit, successor):
+                continue
+            if entry.is_reset:  # What was reset may have come back in any number of commits.
+                if before.commit not in anew or self._is_reset_away(git, before.commit, target):
+                    return []
+                successor = anew[before.commit].commit
+            elif entry.is_rewritten or entry.is_move_of_ours:
+                if self._leaves_out(git, before.commit, entry, ()):
+                    return []
+                successor = entry.commit
+            else:
+                return []
+        return [Squash(log[at].commit, successor)] if self.contains(git, target, successor) else []
 
     def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
@@ -186,16 +182,20 @@ class Comparer:
 
     def _leaves_out(self, git: Git, old: str, rewrite: Logged, spared: Collection[str]) -> bool:
         """Whether it drops one of the old tip's commits, other than the spared."""
-        if rewrite.is_amend:
-            return False
         new = rewrite.commit
         if (left_out := self._left_out.get((old, new))) is None:
-            left_out = self._left_out[old, new] = {
-                each.id
-                for each in list_commits(git, old, f"^{new}")
-                if len(each.parents) == 1
-                and (is_undone(git, each, old, new) or is_mostly_lost(git, each, old, new))
-            }
+            gone = list_commits(git, old, f"^{new}")
+            with self._scratch(git) as scratch:
+                left_out = self._left_out[old, new] = {
+                    each.id
+                    for each in ([] if rewrite.is_amend and len(gone) == 1 else gone)
+                    if len(each.parents) == 1
+                    and (
+                        is_undone(git, each, old, new)
+                        or is_mostly_lost(git, each, old, new)
+                        or is_lost_between(scratch, self._proofs, each, old, new)
+                    )
+                }
         return bool(left_out.difference(spared))
 
     def _is_reset_away(self, git: Git, old: str, target: str) -> bool:

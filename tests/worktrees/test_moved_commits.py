@@ -160,3 +160,58 @@ def test_a_child_follows_an_amend_that_renames_its_parents_only_file(bench):
     git(parent_path, "mv", "old", "renamed")
     git(parent_path, "commit", "-q", "--amend", "--no-edit")
     assert changed_paths(bench, child) == ["ours"]
+
+
+def test_a_task_is_unmerged_once_main_rewords_and_then_drops_its_squash(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"feature": "feature\n"})
+    commit(repo, {"theirs": "theirs\n"})
+    land(bench, task)
+    bench.worktrees.landing.update(task, False, bench.env)
+    git(repo, "commit", "-q", "--amend", "-m", "Better words")
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert changed_paths(bench, task) == ["feature"] and not bench.read(task).merged
+
+
+@pytest.mark.parametrize(("then", "own"), [("hands it over", ["ours", "two"]), ("", ["ours"])])
+def test_a_child_follows_each_step_of_a_parent_that_was_rebased(bench, then, own):
+    project, repo = bench.add()
+    parent, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"two": "two\n"})
+    child, path = bench.new(project, "child", base="parent")
+    commit(path, {"ours": "ours\n"})
+    commit(repo, {"theirs": "theirs\n"})
+    (parent_path / "two").unlink()
+    commit(parent_path, {"tidied": "yes\n"})
+    bench.worktrees.landing.update(parent, True, bench.env)
+    if then:
+        git(parent_path, "reset", "-q", "--hard", "HEAD~2")
+    assert changed_paths(bench, child) == own
+
+
+def test_a_task_that_leaves_its_stack_keeps_a_rename_of_a_file_that_it_edits(bench):
+    text = "".join(f"{n}\n" for n in range(20))
+    project, repo = bench.add({"old": text})
+    parent, parent_path = bench.new(project, "parent")
+    git(parent_path, "mv", "old", "renamed")
+    git(parent_path, "commit", "-qm", "Rename")
+    child, path = bench.new(project, "child", base="parent")
+    commit(path, {"renamed": f"{text}more\n", "ours": "a\nb\nc\nd\n"})
+    git(path, "rebase", "-q", "--onto", "main", "parent")
+    land(bench, parent)
+    land(bench, child)
+    assert files_of(repo) == ["ours", "renamed"]
+
+
+def test_a_merge_that_was_undone_gives_no_right_to_delete(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    fix = commit(path, {"fix": "urgent\n"})
+    commit(path, {"work": "work\n"})
+    land(bench, task, "merge")
+    bench.worktrees.landing.undo(task, bench.env)
+    git(path, "rebase", "-q", "--onto", "main", fix)
+    git(repo, "cherry-pick", "-x", fix)
+    land(bench, task, "merge")
+    assert {"fix", "work"} <= {*files_of(repo)}
