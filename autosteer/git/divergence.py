@@ -115,21 +115,24 @@ class Comparer:
         at = next((n for n in tips if self.contains(git, head, log[n].commit)), None)
         if at is None or not clues.parent or self.contains(git, target, log[at].commit):
             return []
-        successor, anew = log[at].commit, dict(rewrites(git, clues.parent))
+        successors, anew = [log[at].commit], dict(rewrites(git, clues.parent))
         for before, entry in pairwise(log[at::-1]):
-            if self.contains(git, entry.commit, successor):
+            if self.contains(git, entry.commit, successors[-1]):
                 continue
-            if entry.is_reset:  # What was reset may have come back in any number of commits.
+            if kept := [each for each in successors if self.contains(git, entry.commit, each)]:
+                successors = kept  # A rewrite was undone.
+            elif entry.is_reset:  # What was reset may have come back in any number of commits.
                 if before.commit not in anew or self._is_reset_away(git, before.commit, target):
                     return []
-                successor = anew[before.commit].commit
+                successors.append(anew[before.commit].commit)
             elif entry.is_rewritten or entry.is_move_of_ours:
-                if self._leaves_out(git, before.commit, entry, ()):
+                if self._left_out_by(git, before.commit, entry):
                     return []
-                successor = entry.commit
+                successors.append(entry.commit)
             else:
                 return []
-        return [Squash(log[at].commit, successor)] if self.contains(git, target, successor) else []
+        last = successors[-1]
+        return [Squash(log[at].commit, last)] if self.contains(git, target, last) else []
 
     def _compare(self, git: Git, head: str, target: str, clues: Clues) -> Divergence:
         ahead, behind = ahead_behind(git, head, target)
@@ -163,14 +166,12 @@ class Comparer:
         """
         found = rewrites(git, clues.branch) if clues.branch else []
         marks = [mark for mark in clues.merged if found and resolve(git, mark)]
-        others = {target, clues.start or target, *clues.relatives} - {*marks}
-        span = ("--ignore-missing", *marks, "--not", *others)
-        delivered = {commit.id for commit in list_commits(git, *span)} if marks else set()
         chain = list[Squash]()
         for source, rewrite in reversed(found):
             result = rewrite.commit
             if source != result and self.contains(git, chain[0].source if chain else tip, result):
-                if self._leaves_out(git, source, rewrite, delivered):
+                left_out = self._left_out_by(git, source, rewrite)
+                if left_out and not left_out <= self._delivered(git, marks, target, clues):
                     break
                 chain.insert(0, Squash(source, result))
         kept = set(range(len(chain))[-MAX_REWRITES:])
@@ -180,8 +181,19 @@ class Comparer:
         spans = pairwise([*sorted(kept), len(chain)])
         return [Squash(chain[first].source, chain[end - 1].result) for first, end in spans]
 
-    def _leaves_out(self, git: Git, old: str, rewrite: Logged, spared: Collection[str]) -> bool:
-        """Whether it drops one of the old tip's commits, other than the spared."""
+    def _delivered(self, git: Git, marks: list[str], target: str, clues: Clues) -> set[str]:
+        """The branch's own commits, of those merges that the target still has whole."""
+        held = [
+            mark
+            for n, mark in enumerate(marks, 1)
+            if not self.compare(git, mark, target, clues._replace(merged=tuple(marks[n:]))).ahead
+        ]
+        others = {target, clues.start or target, *clues.relatives} - {*marks}
+        span = ("--ignore-missing", *held, "--not", *others)
+        return {commit.id for commit in list_commits(git, *span)} if held else set()
+
+    def _left_out_by(self, git: Git, old: str, rewrite: Logged) -> set[str]:
+        """The commits of the old tip that it drops."""
         new = rewrite.commit
         if (left_out := self._left_out.get((old, new))) is None:
             gone = list_commits(git, old, f"^{new}")
@@ -196,7 +208,7 @@ class Comparer:
                         or is_lost_between(scratch, self._proofs, each, old, new)
                     )
                 }
-        return bool(left_out.difference(spared))
+        return left_out
 
     def _is_reset_away(self, git: Git, old: str, target: str) -> bool:
         with self._scratch(git) as scratch:

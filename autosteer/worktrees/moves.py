@@ -18,7 +18,6 @@ from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.history import contains, resolve
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
 from autosteer.git.programs import FAST_FORWARD_HOOKS
-from autosteer.git.reflog import MERGING
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem, as_problem
@@ -105,8 +104,6 @@ class Moves:
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
         self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
-        if last.why.startswith(f"{MERGING} "):
-            self._catalog.amend(entry.record, landed=" ".join(entry.record.merged_tips[1:]) or None)
         self._move_submodules(entry, git, back)
 
     def settle(self, project_id: str) -> None:

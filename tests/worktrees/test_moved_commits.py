@@ -204,14 +204,32 @@ def test_a_task_that_leaves_its_stack_keeps_a_rename_of_a_file_that_it_edits(ben
     assert files_of(repo) == ["ours", "renamed"]
 
 
-def test_a_merge_that_was_undone_gives_no_right_to_delete(bench):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_merge_that_was_undone_gives_no_right_to_delete(bench, by_hand):
     project, repo = bench.add()
     task, path = bench.new(project, "task")
     fix = commit(path, {"fix": "urgent\n"})
     commit(path, {"work": "work\n"})
     land(bench, task, "merge")
-    bench.worktrees.landing.undo(task, bench.env)
+    if by_hand:
+        git(repo, "reset", "-q", "--hard", "HEAD~")
+    else:
+        bench.worktrees.landing.undo(task, bench.env)
     git(path, "rebase", "-q", "--onto", "main", fix)
     git(repo, "cherry-pick", "-x", fix)
     land(bench, task, "merge")
     assert {"fix", "work"} <= {*files_of(repo)}
+
+
+def test_a_child_still_follows_an_amend_once_its_parents_update_is_undone(bench):
+    project, repo = bench.add()
+    parent, parent_path = bench.new(project, "parent")
+    commit(parent_path, {"work": "work\n", "secret": "key\n"})
+    child, path = bench.new(project, "child", base="parent")
+    commit(path, {"ours": "ours\n"})
+    git(parent_path, "rm", "-q", "secret")
+    git(parent_path, "commit", "-q", "--amend", "--no-edit")
+    commit(repo, {"theirs": "theirs\n"})
+    bench.worktrees.landing.update(parent, True, bench.env)
+    bench.worktrees.landing.undo(parent, bench.env)
+    assert changed_paths(bench, child) == ["ours"]
