@@ -21,6 +21,7 @@ class Database:
         self._path = path
         self._write_lock = threading.Lock()
         self._readers: list[sqlite3.Connection] = []
+        self._is_closed = False
         try:
             self._open()
         except Problem as problem:
@@ -66,6 +67,7 @@ class Database:
 
     def close(self) -> None:
         with self._write_lock:
+            self._is_closed = True
             while self._readers:
                 self._readers.pop().close()
             self._writer.close()
@@ -95,6 +97,9 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
+            if self._is_closed:  # A request may arrive as the server stops.
+                hint = "Try again once it has started."
+                raise Problem("AutoSteer is stopping.", hint, "offline") from error
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == sqlite3.SQLITE_FULL:
                 raise disk_full() from error
