@@ -12,7 +12,7 @@ from autosteer.git.history import ahead_behind, list_commits, resolve
 from autosteer.git.left_out import is_mostly_lost, is_undone
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import with_scratch_objects
-from autosteer.git.reflog import REWRITES_READ, Logged, read_reflog, rewrites
+from autosteer.git.reflog import REWRITES_READ, Logged, branch_log, rewrites
 from autosteer.git.reverts import has_reverted
 from autosteer.git.runner import Git
 from autosteer.git.squashes import Proofs, SquashSearch, is_lost_between
@@ -92,7 +92,7 @@ class Comparer:
     def is_reverted(self, git: Git, head: str, target: str, clues: Clues) -> bool:
         """Whether the target has reverted a true merge of the branch, now or earlier."""
         if (known := self._reverts.get((head, target, clues))) is None:
-            log = _log_of(git, clues.branch)
+            log = branch_log(git, clues.branch)
             own = {each.commit for each in log if each.is_new_work or each.made_the_commit}
             known = has_reverted(git, target, clues.start or head, own)
             self._reverts[head, target, clues] = known
@@ -107,10 +107,10 @@ class Comparer:
         A commit that the parent has left out altogether may have been moved to the head, so that
         stays the head's work, as it does in git.
         """
-        log = read_reflog(git, f"refs/heads/{clues.parent}", REWRITES_READ) if clues.parent else []
+        log = branch_log(git, clues.parent, REWRITES_READ)
         if all(each.only_adds for each in log[:-1]):
             return []
-        made = {each.commit for each in _log_of(git, clues.branch) if each.is_new_work}
+        made = {each.commit for each in branch_log(git, clues.branch) if each.is_new_work}
         tips = (n for n, each in enumerate(log) if not each.is_reset and each.commit not in made)
         at = next((n for n in tips if self.contains(git, head, log[n].commit)), None)
         if at is None or not clues.parent or self.contains(git, target, log[at].commit):
@@ -251,7 +251,3 @@ class Comparer:
             # What looks like the revert of a relative may be the head's own work, built on that.
             others = search(scratch, reverts)[0]
             return others if reverts <= {squash.result for squash in others} else squashes
-
-
-def _log_of(git: Git, branch: str | None) -> list[Logged]:
-    return read_reflog(git, f"refs/heads/{branch}") if branch else []

@@ -9,6 +9,8 @@ from autosteer.git.snapshots import differences
 
 MERGING = "land"
 """How the entry of a merge of ours begins."""
+UPDATING = "update from"
+"""How the entry of an update begins."""
 REWRITES_READ = 100
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
@@ -46,7 +48,7 @@ class Logged(NamedTuple):
     @property
     def is_move_of_ours(self) -> bool:
         """A merge or an update, either of which may be a rebase."""
-        return self.is_merge_of_ours or self.why.startswith("update from")
+        return self.is_merge_of_ours or self.why.startswith(UPDATING)
 
     @property
     def only_adds(self) -> bool:
@@ -68,9 +70,13 @@ def read_reflog(git: Git, ref: str, limit: int = -1) -> list[Logged]:
     return [Logged(entry["commit"], entry["why"], int(entry["at"])) for entry in entries]
 
 
+def branch_log(git: Git, branch: str | None, limit: int = -1) -> list[Logged]:
+    return read_reflog(git, f"refs/heads/{branch}", limit) if branch else []
+
+
 def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
     """Whether it is the branch that we made there. None if its log does not go back so far."""
-    log = read_reflog(git, f"refs/heads/{branch}")
+    log = branch_log(git, branch)
     if not log or not log[-1].why.startswith(("branch: Created from", "clone:")):
         return None
     sources = tuple(f"branch: Created from {source}" for source in (commit, "refs/remotes/"))
@@ -79,7 +85,7 @@ def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
 
 def rewrites(git: Git, branch: str) -> list[tuple[str, Logged]]:
     """Each tip that was amended, rebased, or reset and committed anew, and what it became."""
-    log = read_reflog(git, f"refs/heads/{branch}", REWRITES_READ)[::-1]
+    log = branch_log(git, branch, REWRITES_READ)[::-1]
     found = []
     for old, new, then in zip(log, log[1:], [*log[2:], None], strict=False):
         if new.is_rewritten:
@@ -103,7 +109,7 @@ def left_detached(git: Git) -> list[str]:
 
 def was_begun_since(git: Git, branch: str, moment: int) -> bool:
     """Whether it was made then or later, not in this checkout and not as a remote's copy."""
-    if not (log := read_reflog(git, f"refs/heads/{branch}")):
+    if not (log := branch_log(git, branch)):
         return False
     source, at = log[-1].why.partition("branch: Created from ")[2], log[-1].at
     # Within the same second, only `git switch -c` tells that it was made in a checkout.
@@ -115,4 +121,4 @@ def was_begun_since(git: Git, branch: str, moment: int) -> bool:
 
 def was_renamed_from(git: Git, branch: str, old: str) -> bool:
     renaming = f"Branch: renamed refs/heads/{old} to "
-    return any(each.why.startswith(renaming) for each in read_reflog(git, f"refs/heads/{branch}"))
+    return any(each.why.startswith(renaming) for each in branch_log(git, branch))

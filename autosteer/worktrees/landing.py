@@ -20,7 +20,7 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve, subjects
 from autosteer.git.merging import Conflicted, Stage
 from autosteer.git.programs import repository_hooks
-from autosteer.git.reflog import MERGING
+from autosteer.git.reflog import MERGING, UPDATING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git, printable
@@ -248,7 +248,7 @@ class Landing:
                 result = stage.head
             job.check_cancelled()
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
-            warning = self.moves.make(entry, git, moves, f"update from {parent}") or warning
+            warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,

@@ -11,7 +11,7 @@ from autosteer.git.checkouts import Checkout, ccmanager_parent
 from autosteer.git.divergence import Clues, Comparer, Divergence
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.lineage import Squash
-from autosteer.git.reflog import read_reflog
+from autosteer.git.reflog import UPDATING, branch_log
 from autosteer.git.refs import Refs
 from autosteer.git.runner import Git
 from autosteer.worktrees.records import Record
@@ -130,7 +130,7 @@ def divergence(git: Git, position: Position, head: str | None = None) -> Diverge
     else:
         wider = comparer.compare(git, head, tip, position.clues._replace(upstream=upstream))
         # If the parent was there itself, it has been rewritten since, and the remote's is stale.
-        log = read_reflog(git, f"refs/heads/{position.parent}") if wider.ahead < moved.ahead else []
+        log = branch_log(git, position.parent) if wider.ahead < moved.ahead else []
         if any(each.commit == upstream for each in log):
             return moved
     return wider if wider.ahead < moved.ahead else moved
@@ -186,8 +186,8 @@ def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]
     """Commits that held work of its own, which a reset or an undo may have dropped since."""
     yield from (tip for tip in record.merged_tips[:1] if resolve(git, tip))
     rebased = None
-    for each in read_reflog(git, f"refs/heads/{branch}") if branch else []:
+    for each in branch_log(git, branch):
         if each.is_new_work:
             yield from filter(None, (rebased, each.commit))
-        is_rebase = "(finish)" in each.why or each.why.startswith("update from")
+        is_rebase = "(finish)" in each.why or each.why.startswith(UPDATING)
         rebased = (rebased or each.commit) if is_rebase else None
