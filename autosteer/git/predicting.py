@@ -1,6 +1,8 @@
 """What a merge would do, found out without touching a file, an index or a ref."""
 
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +59,13 @@ def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
         alternates.parent.mkdir(parents=True, exist_ok=True)
         alternates.write_bytes(bytes(common_dir / "objects") + b"\n")
     return git.with_variables(GIT_OBJECT_DIRECTORY=str(folder))
+
+
+@contextmanager
+def scratch_objects(git: Git, common_dir: Path) -> Iterator[Git]:
+    """A git whose new objects are thrown away afterwards."""
+    with tempfile.TemporaryDirectory(prefix="autosteer-") as folder:
+        yield with_scratch_objects(git, common_dir, Path(folder))
 
 
 def as_if_committed(git: Git, index: Path, head: str, matters: Callable[[str], bool]) -> str:

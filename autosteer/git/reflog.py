@@ -11,7 +11,6 @@ MERGING = "land"
 """How the entry of a merge of ours begins."""
 UPDATING = "update from"
 """How the entry of an update begins."""
-REWRITES_READ = 100
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
@@ -83,10 +82,9 @@ def was_made_at(git: Git, branch: str, commit: str) -> bool | None:
     return log[-1].commit == commit and log[-1].why.startswith(sources)
 
 
-def rewrites(git: Git, branch: str) -> list[tuple[str, Logged]]:
+def rewrites(git: Git, log: list[Logged]) -> list[tuple[str, Logged]]:
     """Each tip that was amended, rebased, or reset and committed anew, and what it became."""
-    log = branch_log(git, branch, REWRITES_READ)[::-1]
-    found = []
+    log, found = log[::-1], []
     for old, new, then in zip(log, log[1:], [*log[2:], None], strict=False):
         if new.is_rewritten:
             found.append((old.commit, new))

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from autosteer.git.checkouts import born_at
-from autosteer.git.divergence import Clues
 from autosteer.git.history import contains
 from autosteer.git.reflog import was_begun_since, was_made_at, was_renamed_from
 from autosteer.git.refs import Refs
@@ -89,9 +88,9 @@ class Stacks:
     def _former(self, task: Position, branch: str, child: Record, head: str | None) -> FormerParent:
         """If the task has rewritten its commits, the child has them as they were before that."""
         assert task.head
-        head, clues = head or child.branched_at, Clues(branch=child.branch, parent=branch)
-        dropped = self._surveyor.comparer.dropped(self._git, head, task.head, clues) if head else []
-        replaced = dropped[0].source if dropped else None
+        head, rewrites = head or child.branched_at, self._surveyor.comparer.rewrites(self._git)
+        rewritten = rewrites.beneath(head, child.branch, task.head, branch) if head else None
+        replaced = rewritten.source if rewritten else None
         earlier = dict.fromkeys(filter(None, (*task.relatives, replaced)))
         commits = (*(commit for commit in earlier if commit != task.head), task.head)
         return FormerParent(branch, commits, replaced)
