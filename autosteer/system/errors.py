@@ -19,7 +19,9 @@ class Problem(Exception):
     def after(self, done: str) -> "Problem":
         """The same failure, of an action that had already done something, as that sentence says."""
         hint = self.hint.replace("Nothing was changed.", "Nothing else was changed.")
-        return Problem(self.message, f"{done} {hint}".strip(), self.code)
+        # The window passes over a cancel in silence, and this one has something to tell.
+        code = "cancelled_midway" if self.code == "cancelled" else self.code
+        return Problem(self.message, f"{done} {hint}".strip(), code)
 
 
 def _sendable(text: str) -> str:

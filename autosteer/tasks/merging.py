@@ -55,7 +55,7 @@ def merge(worktrees: Worktrees, sessions: Sessions, wanted: Merge, env: Env) -> 
             continue
         merged_into = {each.landed.parent for each in outcomes if each.landed}
         outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env))
-        if (error := outcomes[-1].error) and error.code == "cancelled":
+        if (error := outcomes[-1].error) and error.code.startswith("cancelled"):
             break
     return outcomes
 

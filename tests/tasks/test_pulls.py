@@ -1,14 +1,17 @@
 """Pull requests, through the real `gh`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from ptyprocess import PtyProcess
 
+from autosteer.client.follow import follow
 from autosteer.system.errors import Problem
 from tests.support.github import HOST, MockGitHub, check_run, commit_status, thread
 from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 from tests.support.workbench import bench
 
@@ -118,6 +121,18 @@ def test_a_push_commits_only_what_was_shown_and_names_the_commit_if_it_fails(app
         app.call("pull.open", **which, confirmed=True, shown=shown)
     assert git(path, "rev-parse", "--short=7", "HEAD") in failure.value.hint
     assert git(path, "status", "--short") == "?? unseen"
+
+
+def test_a_cancelled_push_is_not_passed_over_once_it_has_made_a_commit(app, github, path):
+    script(github.origin / "hooks/pre-receive", "sleep 600")
+    write(path, {"loose": "1"})
+    with ThreadPoolExecutor() as pool:
+        push = pool.submit(app.call, "pull.open", worktree_id=row(app)["id"], confirmed=True)
+        rows = follow(lambda: app.client, "/ws/app", only_new=False)
+        job = next(r for r in rows if (r.get("kind"), r.get("state")) == ("pull", "running"))
+        app.call("job.cancel", id=job["id"])
+    assert push.exception().code == "cancelled_midway"
+    assert git(path, "rev-parse", "--short=7", "HEAD") in push.exception().hint
 
 
 def test_the_command_commits_only_the_files_that_its_question_named(app, github, path):

@@ -118,9 +118,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
       if (warning) showToast({ message: warning });
       offerToUnland(landed, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
-    const failed = results.filter(
-      ({ error, committed }) => error && (committed || error.code !== "cancelled"),
-    );
+    const failed = results.filter(({ error }) => error && error.code !== "cancelled");
     const left = worktree_ids.filter((id) => !results.some((r) => r.landed?.worktree_id === id));
     setIds(left);
     setOutcomes(failed);
