@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +11,15 @@ from pathlib import Path
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.model import SHELL, SessionChanged, SessionRecord
 from autosteer.system.errors import Problem, as_problem
+from autosteer.worktrees.checkpoints import Start
 from autosteer.worktrees.ports import worktree_variables
 from autosteer.worktrees.set_up import SetUpChanged
 from autosteer.worktrees.steps import Step
 from autosteer.worktrees.worktrees import Worktrees
 
 log = logging.getLogger(__name__)
+
+ENTER_TO_TURN_SECONDS = 5.0  # A turn that begins later than this was not begun by that Enter.
 
 
 @dataclass
@@ -26,6 +30,8 @@ class _Turns:
     begun: threading.Event | None = None
     """None between turns; set once this turn's first checkpoint is taken."""
     step: Step | None = None
+    at_enter: tuple[Start, float] | None = None
+    """The files when a person last pressed Enter between turns, and when that was."""
 
 
 class Workplace:
@@ -62,6 +68,12 @@ class Workplace:
         turns = self._begin(record)
         turns.mailbox.ask(partial(self._label, turns, prompt_id, prompt))
 
+    def before_enter(self, record: SessionRecord) -> None:
+        """Returns once the files are saved, for the turn that a person's Enter may begin."""
+        turns = self._turns_of(record)
+        if turns.begun is None:
+            turns.mailbox.ask(partial(_attempt, partial(self._save_at_enter, turns, record)))
+
     def end_turn(self, session_id: str) -> None:
         """It does not wait for the checkpoint."""
         if turns := self._turns.get(session_id):
@@ -91,9 +103,13 @@ class Workplace:
         elif not session.working:
             self.end_turn(session.id)
 
-    def _begin(self, record: SessionRecord) -> _Turns:
+    def _turns_of(self, record: SessionRecord) -> _Turns:
         with self._lock:
-            turns = self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
+            return self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
+
+    def _begin(self, record: SessionRecord) -> _Turns:
+        turns = self._turns_of(record)
+        with self._lock:
             if turns.begun is None:
                 turns.begun = threading.Event()
                 turns.mailbox.post(partial(_attempt, partial(self._save, turns, record)))
@@ -101,7 +117,13 @@ class Workplace:
             return turns
 
     def _save(self, turns: _Turns, record: SessionRecord) -> None:
-        turns.step = self._checkpoints.begin_turn(record.worktree_id, record.id)
+        (saved, at), turns.at_enter = turns.at_enter or (None, 0), None
+        if record.unsent or time.monotonic() > at + ENTER_TO_TURN_SECONDS:
+            saved = None
+        turns.step = self._checkpoints.begin_turn(record.worktree_id, record.id, saved)
+
+    def _save_at_enter(self, turns: _Turns, record: SessionRecord) -> None:
+        turns.at_enter = self._checkpoints.save_start(record.worktree_id), time.monotonic()
 
     def _label(self, turns: _Turns, prompt_id: str | None, prompt: str) -> None:
         if turns.step and not turns.step.prompt_id and (prompt_id or not turns.step.label):

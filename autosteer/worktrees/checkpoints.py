@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from autosteer.events.scheduler import Timer
 from autosteer.git.history import resolve
@@ -36,6 +37,13 @@ PRUNE_DELAY_SECONDS = 45
 LABEL_CHARACTERS = 80
 # A discard or restore that was cut off had written what it would by then.
 WRITING_SECONDS = 10
+
+
+class Start(NamedTuple):
+    """What a turn finds."""
+
+    standing: Standing
+    files: Snapshot
 
 
 class Checkpoints:
@@ -67,12 +75,17 @@ class Checkpoints:
                 self._stores[project_id] = Store(self._folder / project_id, self._registry.env)
             return self._stores[project_id]
 
-    def begin_turn(self, worktree_id: str, session_id: str) -> Step:
-        """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""
+    def save_start(self, worktree_id: str) -> Start:
         entry = self._attached(worktree_id)
+        return Start(read_standing(self._catalog.reader(entry)), self._snapshot(entry))
+
+    def begin_turn(self, worktree_id: str, session_id: str, saved: Start | None = None) -> Step:
+        """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""
+        self._catalog.entry(worktree_id)  # A worktree that has gone has no turns.
         step = Step(worktree_id=worktree_id, kind="turn", session_id=session_id)
+        standing: Standing | None
         try:
-            standing, before = read_standing(self._catalog.reader(entry)), self._snapshot(entry)
+            standing, before = saved or self.save_start(worktree_id)
             step = step.model_copy(update={"head": standing.head})
         except (Problem, OSError) as error:
             log.warning("No checkpoint was taken: %s", error)

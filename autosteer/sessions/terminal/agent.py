@@ -49,6 +49,7 @@ class AgentSession(FollowingSession):
         self._falling_back = False
         self._hooks_file = context.home.run / f"hooks-{record.id}.json"
         self.terminal.on_keys = self._on_keys
+        self.terminal.before_enter = self._before_enter
 
     # Runs.
 

@@ -128,6 +128,11 @@ class PromptingSession(AskingSession):
         run.loaded_at = time.monotonic()
         return False
 
+    def _before_enter(self) -> None:
+        """On the socket's thread. Only an agent with our hooks waits for its checkpoint itself."""
+        if (run := self._live) and not run.hooked and run.reading.phase != "waiting":
+            self._context.workplace.before_enter(self._record)
+
     def _on_keys(self, keys: bytes) -> None:
         """On the socket's thread. Waking another for mere text would delay its echo."""
         if (run := self._live) and run.reading.phase != "waiting":

@@ -67,6 +67,7 @@ class Terminal:
         self._unsaved_since: float | None = None
         self._closed = False
         self.on_keys: Callable[[bytes], None] = lambda _: None  # what a person has typed
+        self.before_enter: Callable[[], None] = lambda: None  # holds a person's Enter back
         self.keys = KeyGate(self._type)
 
     def spawn(self, launch: Launch) -> Pty:
@@ -119,6 +120,8 @@ class Terminal:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
             self.fit(viewer, viewer.size, claim=True)
         if viewer and not _NOT_TYPED.fullmatch(keys):
+            if keys.endswith(b"\r"):
+                self.before_enter()
             self.keys.type(keys)
         else:
             self._send(keys)

@@ -57,3 +57,21 @@ def test_a_prompt_that_cannot_go_out_needs_a_person_who_can_drop_it(app, agent):
     assert "input box" in app.cli("session", "allow", agent.id, code=1).stderr
     app.cli("session", "deny", agent.id)
     assert (app.wait(agent.id)["state"], agent.keys()) == ("idle", PASTE + b"\r")
+
+
+def test_the_files_are_saved_before_a_persons_enter_reaches_the_agent(app, agent):
+    draw(agent, "codex-idle", "idle", "merge it")
+    until(lambda: agent.keys() == PASTE + b"\r")
+    draw(agent, "codex-idle", "working")
+    draw(agent, "codex-idle", "done")
+    app.wait(agent.id, "idle")
+    with keyboard(app, agent.id) as keys:
+        keys.send(b"go on\r")
+        until(lambda: agent.keys().endswith(b"go on\r"))
+    (app.repo / "first-edit").write_text("made before it said that it was busy")
+    draw(agent, "codex-idle", "working")
+    app.wait(agent.id, "busy")
+    draw(agent, "codex-idle", "done")
+    app.wait(agent.id, "idle")
+    app.cli("session", "undo", agent.id, "--yes")
+    assert not (app.repo / "first-edit").exists()
