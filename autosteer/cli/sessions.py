@@ -8,7 +8,16 @@ from typing import Any
 
 import click
 
-from autosteer.cli.base import TIMED_OUT, Cli, command, table, text_or_stdin, warn, yes_option
+from autosteer.cli.base import (
+    TIMED_OUT,
+    Cli,
+    command,
+    current_folder,
+    table,
+    text_or_stdin,
+    warn,
+    yes_option,
+)
 from autosteer.cli.undo import redo, undo
 from autosteer.cli.worktrees import origin_options
 from autosteer.system.errors import Problem
@@ -45,7 +54,8 @@ def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     _check_kind(options)
     prompt = text_or_stdin(prompt)
     options["rename"] = not cli.as_json  # A script keeps the branch name that it was given.
-    started = cli.call("task.start", project_id=cli.project["id"], prompt=prompt, **options)
+    place = {"project_id": cli.project["id"], "cwd": str(current_folder())}
+    started = cli.call("task.start", **place, prompt=prompt, **options)
     warn(cli.call("worktree.show", worktree_id=started["worktree_id"])["warning"])
     if wait:
         _wait(cli, started["id"])

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autosteer.cli.base import Cli, command, table, warn, yes_option
+from autosteer.cli.base import Cli, command, current_folder, table, warn, yes_option
 from autosteer.cli.pulls import pr, uncommitted_as_shown
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
 from autosteer.system.errors import Problem
@@ -18,6 +18,7 @@ def origin_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option("--copy-conversations", is_flag=True, help="For `claude --resume` there."),
         click.option("--copy-claude/--no-copy-claude", default=True, help="Copy agent files."),
         click.option("--fetch/--no-fetch", default=True, help="Fetch the base first."),
+        click.option("--folder", metavar="PATH", help="Where sessions start; by default, here."),
         click.option("--base", metavar="BRANCH", help="Where to start from."),
     ):
         function = option(function)
@@ -38,7 +39,8 @@ worktree.add_command(pr)
 @click.option("--wait", is_flag=True, help="Return only when its set-up has succeeded.")
 def new(cli: Cli, branch: str, wait: bool, **origin: object) -> None:
     """Make a worktree. Its set-up goes on in the background."""
-    made = cli.call("worktree.new", project_id=cli.project["id"], branch=branch, **origin)
+    place = {"project_id": cli.project["id"], "cwd": str(current_folder())}
+    made = cli.call("worktree.new", **place, branch=branch, **origin)
     warn(made["warning"])
     if wait:
         made = _set_up(cli, made)

@@ -11,6 +11,7 @@ from autosteer.git.runner import Git
 from autosteer.projects.findings import finding, whole_file
 from autosteer.projects.model import Finding
 from autosteer.projects.named_scripts import NO_REPOSITORY
+from autosteer.projects.start_folder import levels
 from autosteer.system.errors import Problem
 
 SHARED_SETTINGS = ".claude/settings.json"
@@ -54,12 +55,16 @@ FRONT_MATTER = re.compile(r"\A\s*---[^\n]*\n(.*?)(?:^---|\Z)", re.DOTALL | re.MU
 RISKY_FRONT_MATTER = ("hooks", "mcpservers", "allowedtools", "permissionmode")
 
 
-def claude_findings(git: Git) -> Iterator[Finding]:
+def claude_findings(git: Git, start: str) -> Iterator[Finding]:
+    """Claude takes servers and skills from each folder above the one that it starts in too."""
     tracked = _tracked_claude_files(git)
-    yield from _settings(git.folder, SHARED_SETTINGS, HARMLESS_KEYS)
-    yield from _local_settings(git.folder, tracked)
-    yield from _settings(git.folder, MCP_SERVERS, frozenset({"$schema"}))
-    for name in sorted({*_prompt_files(git.folder), *filter(_is_prompt_file, tracked)}):
+    prompts = set(filter(_is_prompt_file, tracked))
+    for level in levels(start):
+        yield from _settings(git.folder, level + SHARED_SETTINGS, HARMLESS_KEYS)
+        yield from _local_settings(git.folder, tracked, level)
+        yield from _settings(git.folder, level + MCP_SERVERS, frozenset({"$schema"}))
+        prompts.update(level + name for name in _prompt_files(git.folder / level))
+    for name in sorted(prompts):
         yield from _front_matter(git.folder, name)
 
 
@@ -76,15 +81,16 @@ def runs_after_a_tool(found: Finding) -> bool:
 
 def _tracked_claude_files(git: Git) -> list[str]:
     """None where an agent has broken the worktree's link to its repository."""
-    patterns = (":(glob,icase)**/.claude/**", ":(icase).claude")
+    patterns = (":(glob,icase)**/.claude/**", ":(glob,icase)**/.claude")
     return git.paths("ls-files", "-z", "--", *patterns, ok=NO_REPOSITORY)
 
 
-def _local_settings(folder: Path, tracked: list[str]) -> Iterator[Finding]:
+def _local_settings(folder: Path, tracked: list[str], level: str = "") -> Iterator[Finding]:
     # A tracked `.claude` is a link or a submodule, which brings its contents along.
-    came_with_repository = {LOCAL_SETTINGS, ".claude"} & {name.casefold() for name in tracked}
+    names = {f"{level}{name}".casefold() for name in (LOCAL_SETTINGS, ".claude")}
+    came_with_repository = names & {name.casefold() for name in tracked}
     harmless = HARMLESS_KEYS if came_with_repository else HARMLESS_KEYS | ANSWER_KEYS
-    return _settings(folder, LOCAL_SETTINGS, harmless)
+    return _settings(folder, level + LOCAL_SETTINGS, harmless)
 
 
 def _settings(folder: Path, name: str, harmless: frozenset[str]) -> Iterator[Finding]:

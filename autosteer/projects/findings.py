@@ -113,7 +113,7 @@ def script_findings(
     """
     named: dict[Script, str] = {}
     for command in commands:
-        for script in sorted(named_scripts(command.texts, git, main), key=str):
+        for script in sorted(named_scripts(command.texts, git, main, command.start), key=str):
             named.setdefault(script, command.what)
     names = {*(command.what for command in commands), *other_names}
     for script, what in named.items():
@@ -129,7 +129,8 @@ def written_script_findings(
 ) -> Iterator[Finding]:
     """What `script_findings` will have for these files, once they hold what `read` gives."""
     for command in commands:
-        for script, file in scripts_once_written(command.texts, git, main, files, read):
+        written = scripts_once_written(command.texts, git, main, files, read, command.start)
+        for script, file in written:
             what = f"script named by {command.what}, as it is about to be written"
             yield _script_finding(script, what, *_summary(io.BytesIO(read(file))), [command.what])
 

@@ -31,6 +31,8 @@ class Finding(Model):
     """The text in its value, which may name scripts."""
     path: str | None = Field(default=None, exclude=True)
     """Its file, if that is a script or one of Claude's."""
+    start: str = Field(default="", exclude=True)
+    """The folder that it runs in, from the top of the checkout."""
     other_digests: list[str] = Field(default=[], exclude=True)
     """Trust in any of these is trust in the same thing."""
 

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autosteer.git.runner import Git
+from autosteer.projects.start_folder import levels
 
 SHELL_SUFFIXES = frozenset({".sh", ".bash", ".zsh", ".ksh", ".fish"})
 SCRIPT_SUFFIXES = SHELL_SUFFIXES.union(
@@ -50,7 +51,7 @@ class Script:
     file: Path
 
 
-def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
+def named_scripts(texts: Sequence[str], git: Git, main: Path, start: str = "") -> set[Script]:
     """Those of the worktree where a command runs, and of the main checkout if it may mean that."""
     words, run, named = _spellings(texts, git)
     found: set[Script] = set()
@@ -59,27 +60,33 @@ def named_scripts(texts: Sequence[str], git: Git, main: Path) -> set[Script]:
         reaching = {word for word in named if is_own or _may_leave(word)}
         if not is_own and any("CCMANAGER_GIT_ROOT" in text for text in texts):
             reaching = named
-        starts = _folders([git.folder, checkout] if reaching is named else [git.folder], words)
+        starts = _folders(_own(git, start) + [checkout] * (reaching is named), words)
         found |= set(_scripts_in(git.at(checkout), reaching, run, starts))
     return found
 
 
 def scripts_once_written(
-    texts: Sequence[str], git: Git, main: Path, files: Iterable[Path], read: Callable[[Path], bytes]
+    texts: Sequence[str],
+    git: Git,
+    main: Path,
+    files: Iterable[Path],
+    read: Callable[[Path], bytes],
+    start: str = "",
 ) -> Iterator[tuple[Script, Path]]:
     """Those of these files that they would name, with what `read` gives. None need exist yet."""
-    existing = {script.file.resolve(): script for script in named_scripts(texts, git, main)}
+    existing = {script.file.resolve(): script for script in named_scripts(texts, git, main, start)}
     words, run, named = _spellings(texts, git)
     tails = {word: tail for word in named if (tail := _tail(word))}
     last_parts = re.compile("|".join(translate(t.rpartition("/")[2]) for t in tails.values()))
     # The command may change to a folder that is new too.
-    entered = (git.folder / word.rpartition(UNKNOWN)[2].lstrip("/") for word in words)
-    starts = [*_folders([git.folder, main], words), *entered]
+    own = _own(git, start)
+    entered = (each / word.rpartition(UNKNOWN)[2].lstrip("/") for each in own for word in words)
+    starts = [*_folders([*own, main], words), *entered]
 
     def means(word: str, place: Path) -> bool:
         if not place.match(tails[word]):
             return False
-        exact = (os.path.realpath(start / word) == str(place) for start in starts)
+        exact = (os.path.realpath(folder / word) == str(place) for folder in starts)
         return bool(re.search(r"[\0*?]", word)) or any(exact)
 
     for file in files:
@@ -102,7 +109,7 @@ def _unless_ignored(place: Path, git: Git, main: Path) -> list[Script]:
     return []
 
 
-def awaited_scripts(texts: Sequence[str], git: Git) -> set[Path]:
+def awaited_scripts(texts: Sequence[str], git: Git, start: str = "") -> set[Path]:
     """Where a script that they name may yet turn up in the worktree."""
     words, run, named = _spellings(texts, git)
     likely = (
@@ -111,7 +118,7 @@ def awaited_scripts(texts: Sequence[str], git: Git) -> set[Path]:
         if word in run or word.startswith(("./", UNKNOWN)) or Path(word).suffix in SCRIPT_SUFFIXES
     )
     tails = [tail for word in likely if (tail := _tail(word)) and not re.search(r"[\s*?]", tail)]
-    places = (start / tail for start in _folders([git.folder], words) for tail in tails)
+    places = (folder / tail for folder in _folders(_own(git, start), words) for tail in tails)
     inside = (place for place in places if place.is_relative_to(git.folder))
     return {place for place in inside if not os.path.lexists(place) and _has_room(place)}
 
@@ -175,6 +182,11 @@ def _interpreted(words: Sequence[str]) -> Iterator[str]:
 
 def _may_leave(word: str) -> bool:
     return word.startswith("/") or ".." in word or UNKNOWN in word
+
+
+def _own(git: Git, start: str) -> list[Path]:
+    """Where a session's command may run: in its starting folder, or above if that is gone."""
+    return [git.folder / level for level in levels(start)]
 
 
 def _folders(starts: list[Path], words: Iterable[str]) -> list[Path]:

@@ -31,6 +31,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 
 RUN_BY_THEMSELVES = ("statusHooks.", "worktreeHooks.", "project.setupCommand")
+RUN_AS_A_SESSION = ("commandPresets.", "settings.claudePath")
 # No turn starts these, and each is checked when it is about to run.
 OUTSIDE_TURNS = ("project.", "worktreeHooks.")
 
@@ -50,16 +51,21 @@ class Trust:
         self._bus = bus
         self._last_refused: dict[str, list[Finding]] = {}
 
-    def review(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
-        """What a session in this worktree, by default the main one, would run untrusted."""
-        return self._review(project_id, folder, ())
+    def review(
+        self, project_id: str, folder: Path | str | None = None, start: str = ""
+    ) -> TrustReview:
+        """What a session in this worktree, by default the main one, would run untrusted.
 
-    def for_a_turn(self, project_id: str, folder: Path | str) -> list[Finding]:
+        `start` is the folder that it starts in, from the worktree's top.
+        """
+        return self._review(project_id, folder, start, ())
+
+    def for_a_turn(self, project_id: str, folder: Path | str, start: str) -> list[Finding]:
         """What a turn of a session that is running here could start untrusted."""
-        return self._review(project_id, folder, OUTSIDE_TURNS).findings
+        return self._review(project_id, folder, start, OUTSIDE_TURNS).findings
 
     def _review(
-        self, project_id: str, folder: Path | str | None, left_out: tuple[str, ...]
+        self, project_id: str, folder: Path | str | None, start: str, left_out: tuple[str, ...]
     ) -> TrustReview:
         repository = self._registry.present(project_id).repository
         place = Path(folder) if folder else repository.root
@@ -67,26 +73,30 @@ class Trust:
         git = repository.git(self._registry.env) if is_main else Git(place, self._registry.env)
         shared = setting_findings(self._settings.repository_layer(repository.root))
         found, own = (
-            [finding for key, finding in settings.items() if not key.startswith(left_out)]
+            [
+                _run_in(start, finding) if key.startswith(RUN_AS_A_SESSION) else finding
+                for key, finding in settings.items()
+                if not key.startswith(left_out)
+            ]
             for settings in (shared, self._own_hooks(project_id))
         )
         found += [finding for _, finding in program_findings(git)] + hook_findings(git)
         if not (is_main and repository.bare):
-            found += self._claude_files(project_id, git)
+            found += self._claude_files(project_id, git, start)
             found += self._scripts(project_id, git, found + own)
         findings = self.untrusted(project_id, found)
         return TrustReview(project_id=project_id, folder=str(place), findings=findings)
 
-    def of_a_live_claude(self, project_id: str, folder: Path | str) -> list[Finding]:
+    def of_a_live_claude(self, project_id: str, folder: Path | str, start: str) -> list[Finding]:
         """All that Claude takes up without being started again, whether it is trusted or not."""
         git = Git(Path(folder), self._registry.env)
-        found = self._claude_files(project_id, git)
+        found = self._claude_files(project_id, git, start)
         return found + self._scripts(project_id, git, found)
 
     def awaited(self, folder: Path | str, commands: list[Finding]) -> set[str]:
         """The paths of scripts that these commands name, and that are not there yet."""
         git = Git(Path(folder), self._registry.env)
-        return {str(path) for found in commands for path in awaited_scripts(found.texts, git)}
+        return {str(path) for f in commands for path in awaited_scripts(f.texts, git, f.start)}
 
     def of_a_write(
         self, project_id: str, folder: Path | str, commands: list[Finding], file: Path, text: str
@@ -96,14 +106,16 @@ class Trust:
         main, content = self._main(project_id, git), text.encode(errors="replace")
         return list(written_script_findings(git, main, commands, [file], lambda _: content))
 
-    def question(self, project_id: str, folder: Path | str | None = None) -> TrustReview:
+    def question(
+        self, project_id: str, folder: Path | str | None = None, start: str = ""
+    ) -> TrustReview:
         """The review, plus what was last refused, whose worktree may have been rolled back."""
-        review = self.review(project_id, folder)
+        review = self.review(project_id, folder, start)
         found = [*review.findings, *self._last_refused.get(project_id, [])]
         return review.model_copy(update={"findings": self.untrusted(project_id, found)})
 
-    def require(self, project_id: str, folder: Path | str | None = None) -> None:
-        self._refuse(project_id, self.review(project_id, folder).findings)
+    def require(self, project_id: str, folder: Path | str | None = None, start: str = "") -> None:
+        self._refuse(project_id, self.review(project_id, folder, start).findings)
 
     def require_checkout(self, project_id: str) -> None:
         """Creating a worktree runs the repository's filters and some of its git hooks."""
@@ -180,13 +192,13 @@ class Trust:
         new = (f for f in found if trusted.isdisjoint([f.digest, *f.other_digests]))
         return list({finding.digest: finding for finding in new}.values())
 
-    def _claude_files(self, project_id: str, git: Git) -> list[Finding]:
+    def _claude_files(self, project_id: str, git: Git, start: str) -> list[Finding]:
         repository = self._registry.get(project_id).repository
-        found = [(git.folder, finding) for finding in claude_findings(git)]
+        found = [(git.folder, finding) for finding in claude_findings(git, start)]
         if git.folder != repository.root and not repository.bare:
             main = repository.git(self._registry.env)
             found += [(main.folder, finding) for finding in local_settings_findings(main)]
-        return [f.model_copy(update={"path": str(folder / f.file)}) for folder, f in found]
+        return [_run_in(start, f, path=str(folder / f.file)) for folder, f in found]
 
     def _own_hooks(self, project_id: str) -> dict[str, Finding]:
         """The user's commands that run by themselves. Only the scripts they name need trust."""
@@ -217,3 +229,7 @@ class Trust:
             "`autosteer project trust --yes`.",
             "untrusted",
         )
+
+
+def _run_in(start: str, finding: Finding, **more: str) -> Finding:
+    return finding.model_copy(update={"start": start, **more})

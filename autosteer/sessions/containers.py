@@ -47,10 +47,19 @@ class Container:
         )
         result.check("The devcontainer's up command", "Fix that, then start it again.", "container")
 
-    def wrap(self, launch: Launch) -> Launch:
+    def wrap(self, launch: Launch, top: Path) -> Launch:
+        """The exec command is written for the worktree's top, so the folder is entered inside."""
         variables = [f"{name}={value}" for name, value in launch.carried.items()]
         inside = ["env", *variables, *launch.argv] if variables else launch.argv
+        if launch.cwd != top:
+            inside = [
+                "sh",
+                "-c",
+                'cd "$0" && exec "$@"',
+                f"./{launch.cwd.relative_to(top)}",
+                *inside,
+            ]
         outside = (
             self.exec_arguments[:-1] if self.exec_arguments[-1] == "--" else self.exec_arguments
         )
-        return replace(launch, argv=[*outside, "--", *inside], install_hint=HINT)
+        return replace(launch, argv=[*outside, "--", *inside], cwd=top, install_hint=HINT)

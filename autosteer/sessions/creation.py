@@ -28,7 +28,12 @@ from autosteer.worktrees.model import Worktree
 
 
 def check_start(
-    context: SessionContext, project_id: str, folder: Path, options: SessionOptions, env: Env
+    context: SessionContext,
+    project_id: str,
+    folder: Path,
+    start: str,
+    options: SessionOptions,
+    env: Env,
 ) -> None:
     require_folder(folder)
     require_spare_files()
@@ -37,7 +42,7 @@ def check_start(
         raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")
     if options.shell:
         return
-    context.trust.require(project_id, folder)  # first, as a preset may be the repository's
+    context.trust.require(project_id, folder, start)  # first, as a preset may be the repository's
     config, env = context.projects.settings(project_id), context.environments.for_child(env)
     on_host = Container.of(config.devcontainer) is None
     if options.agent:
@@ -65,6 +70,7 @@ def new_record(
         worktree_id=worktree.id,
         branch=worktree.branch,
         path=worktree.path,
+        folder=worktree.folder,
         mode=options.mode or settings.default_permission_mode,
         model=options.model or settings.default_model,
         chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
@@ -80,5 +86,5 @@ def reopened(record: SessionRecord, worktree: Worktree | None) -> SessionRecord:
         fields |= {"branch": worktree.branch, "path": worktree.path}
     if worktree and worktree.id != record.worktree_id:
         record = record.copied_to(worktree.id)
-        fields |= {"worktree_id": worktree.id, "awaits_set_up": False}
+        fields |= {"worktree_id": worktree.id, "folder": worktree.folder, "awaits_set_up": False}
     return record.model_copy(update=fields)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from autosteer.agents.claude.facts import ChatFacts
 from autosteer.agents.items import Update
 from autosteer.agents.requests import Request
 from autosteer.config.schema import PermissionMode
+from autosteer.projects.start_folder import working_folder
 from autosteer.system.model import Failure, Model
 
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
@@ -46,7 +48,8 @@ class SessionRecord(Model):
     project_id: str
     worktree_id: str
     branch: str | None
-    path: str
+    path: str  # of its worktree
+    folder: str = ""  # where it starts, from there
     conversation_id: str | None = None
     agent_home: str | None = None  # where the agent keeps its conversations
     route: str = ""  # stands for the provider that its environment chose for Claude
@@ -72,6 +75,10 @@ class SessionRecord(Model):
     closed_at: float = 0
     created_at: float = Field(default_factory=time.time)
     changed_at: float = Field(default_factory=time.time)  # when `state` last changed
+
+    @property
+    def cwd(self) -> Path:
+        return working_folder(self.path, self.folder)
 
     def copied_to(self, worktree_id: str) -> Self:
         """With the leeway that a copy has. Never asking is for one chat, the rest for one place."""

@@ -164,7 +164,8 @@ class Session(TrustingSession, Generic[ChildT]):
                 start.await_set_up(self._record)
                 post(partial(self._set_activity, "", awaits_set_up=False))
             if self._needs_trust():
-                review = context.trust.review(self._record.project_id, self._record.path)
+                record = self._record
+                review = context.trust.review(record.project_id, record.path, record.folder)
                 if review.findings:
                     again = partial(self._start_again, env)
                     return post(partial(self._ask_for_trust, new_id(), review.findings, again))
@@ -174,7 +175,8 @@ class Session(TrustingSession, Generic[ChildT]):
             container = start.container(self._record, own, self._show)
             self._contained = container is not None
             own |= self._gate_variables(own)
-            launch = container.wrap(self._launch(own)) if container else self._launch(own)
+            launch = self._launch(own)
+            launch = container.wrap(launch, Path(self._record.path)) if container else launch
             if unsent := self._record.unsent:
                 self._before_turn(None, unsent[0])
             if start.cancelled:

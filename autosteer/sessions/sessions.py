@@ -94,9 +94,11 @@ class Sessions:
         session = self._open.get(self.context.runs.session_of(marker) or "")
         return session is not None and session.info.agent != SHELL
 
-    def check(self, project_id: str, folder: Path, options: SessionOptions, env: Env) -> None:
+    def check(
+        self, project_id: str, folder: Path, start: str, options: SessionOptions, env: Env
+    ) -> None:
         """Raise what would keep such a session from starting, before anything is made."""
-        check_start(self.context, project_id, folder, options, env)
+        check_start(self.context, project_id, folder, start, options, env)
 
     def create(
         self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False

@@ -22,7 +22,7 @@ class Claude:
 
 def project_settings_files(context: SessionContext, session: SessionRecord) -> list[Path]:
     """Those that the Claude Code of this session reads from its repository."""
-    folder, main = Path(session.path), Path(context.projects.get(session.project_id).path)
+    folder, main = session.cwd, Path(context.projects.get(session.project_id).path)
     return [folder / SHARED_SETTINGS, folder / LOCAL_SETTINGS, main / LOCAL_SETTINGS]
 
 

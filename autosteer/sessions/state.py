@@ -8,7 +8,6 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from autosteer.agents.claude.edits import proposed_change
@@ -140,7 +139,7 @@ class SessionState(ABC):
 
     def _open_request(self, request: Request, deliver: Deliver) -> None:
         if not self._contained:  # Its paths mean other files there.
-            change = proposed_change(request.tool, request.input, Path(self._record.path))
+            change = proposed_change(request.tool, request.input, self._record.cwd)
             request = request.model_copy(update={"change": change})
         if not self._attended() and self._context.approvals.applies(self._record, request):
             request = request.model_copy(update={"judging": True})

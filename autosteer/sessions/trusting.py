@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from autosteer.agents.claude.command_gate import CommandGate
@@ -119,17 +118,18 @@ class TrustingSession(SessionState):
 
     def _untrusted(self, everything: bool, hook_call: Mapping[str, Any]) -> list[Finding]:
         trust, project_id, path = self._context.trust, self._record.project_id, self._record.path
+        start = self._record.folder
         for _ in range(READ_ATTEMPTS - 1):
             with suppress(FileNotFoundError):  # Git deletes a file before it writes it anew.
-                found = trust.of_a_live_claude(project_id, path)
+                found = trust.of_a_live_claude(project_id, path, start)
                 break
         else:
-            found = trust.of_a_live_claude(project_id, path)
+            found = trust.of_a_live_claude(project_id, path, start)
         files = {finding.path for finding in found if finding.path} | trust.awaited(path, found)
         # These start together with our own hook, which is too late to hold them back.
         if hasty := list(filter(runs_after_a_tool, found)):
             files.add(str(self._gate.bell))
-            if write := planned_write(hook_call, Path(path)):
+            if write := planned_write(hook_call, self._record.cwd):
                 self._planned += trust.of_a_write(project_id, path, hasty, *write)
         # One that is gone for now stays among them, since it may come back changed.
         if new := files - self.trusted_files:
@@ -139,7 +139,7 @@ class TrustingSession(SessionState):
         untrusted = trust.untrusted(project_id, found)
         if everything or untrusted:
             with suppress(Problem, OSError):  # Git may no longer know the folder.
-                untrusted = trust.for_a_turn(project_id, path)
+                untrusted = trust.for_a_turn(project_id, path, start)
         return untrusted + self._planned
 
     def _act_on(self, pid: int, findings: list[Finding], strays: bool) -> None:

@@ -11,8 +11,14 @@ from autosteer.sessions.session import Env
 MAX_BYTES = 100_000_000
 
 
-def copy_conversations(source: str, target: str, env: Env) -> None:
-    names = [folder_name(Path(path)) for path in (source, target)]
+def copy_conversations(source: str, target: str, start: str, env: Env) -> None:
+    """Claude keeps them by the folder that it ran in: the top, or where the worktree starts."""
+    for folder in {"", start}:
+        _copy(Path(source, folder), Path(target, folder), env)
+
+
+def _copy(source: Path, target: Path, env: Env) -> None:
+    names = [folder_name(path) for path in (source, target)]
     old, new = (claude_home(env) / "projects" / name for name in names)
     if not old.is_dir() or "*" in new.name:
         return

@@ -46,7 +46,8 @@ class Tasks:
     def start(self, task: NewTask, env: Env) -> SessionInfo:
         """A new worktree, with a session that works on the prompt once that is set up."""
         project = self._projects.get(task.project_id)
-        self._sessions.check(project.id, Path(project.path), task, env)
+        start = self._worktrees.wanted_folder(project.id, task)
+        self._sessions.check(project.id, Path(project.path), start, task, env)
         named = self._named(task, env)
         worktree = self.new_worktree(named, env)
         try:
@@ -68,7 +69,7 @@ class Tasks:
             self._context.jobs.start(
                 "copy",
                 "Copy Claude's conversations",
-                lambda _: copy_conversations(source, worktree.path, env),
+                lambda _: copy_conversations(source, worktree.path, worktree.folder, env),
                 wanted.project_id,
             )
         return worktree.model_copy(
@@ -111,11 +112,12 @@ class Tasks:
             info = session.info
             if (info.worktree_id, info.name, info.agent) == (worktree_id, options.name, SHELL):
                 self._sessions.discard(session)
-        return self._begin(worktree, options, found.command, env)
+        at_the_top = worktree.model_copy(update={"folder": ""})  # It is written for that.
+        return self._begin(at_the_top, options, found.command, env)
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         worktree = self._worktrees.get(wanted.worktree_id)
-        self._sessions.check(worktree.project_id, Path(worktree.path), wanted, env)
+        self._sessions.check(worktree.project_id, Path(worktree.path), worktree.folder, wanted, env)
         return self._begin(worktree, wanted, wanted.prompt, env)
 
     def remove_project(self, project_id: str, confirmed: bool) -> None:

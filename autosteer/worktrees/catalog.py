@@ -66,6 +66,7 @@ class Entry:
             branch=position.record.branch,
             head=position.head,
             path=position.record.path,
+            folder=position.record.folder,
             is_main=position.record.birthmark == "main",
             place=self.place,
             parent=position.parent,

@@ -27,6 +27,7 @@ from autosteer.worktrees.files_above import mirror_above
 from autosteer.worktrees.plan import Plan, plan
 from autosteer.worktrees.records import Record
 from autosteer.worktrees.scripts import is_configured, run_script
+from autosteer.worktrees.starting import folder_within, nearest_folder
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,10 @@ class Origin(Model):
     fetch: bool = True
     copy_claude: bool = True
     """The instructions and settings of all agents that are not in git."""
+    folder: str | None = None
+    """Where its sessions start. By default that is `cwd`, or else where its base's do."""
+    cwd: str | None = None
+    """Where the command ran, in any of the project's checkouts."""
 
 
 class Creator:
@@ -55,6 +60,7 @@ class Creator:
     ) -> Record:
         project = self._registry.present(project_id)
         git, base = project.repository.git(env), origin.base or None
+        wanted = self.wanted_folder(project_id, origin)
         warnings = self._fetch(project, git, branch, base, job) if origin.fetch else []
         record = None
         try:
@@ -66,24 +72,36 @@ class Creator:
                 chosen = replace(chosen, parent=origin.parent or chosen.parent)
                 commit = chosen.branch_at or f"refs/heads/{branch}"
                 self._context.trust.require_hooks_at(project_id, git, commit, CHECKOUT_HOOKS)
-                record = self._store_intent(project, branch, chosen)
+                record = self._store_intent(project, branch, chosen, wanted)
                 if is_configured(self._context, project_id, "worktreeHooks.pre_creation"):
                     locked.close()
                     self._ask_hook(project, record, env, job)
                     locked.enter_context(self._write_locks[project_id])
                 _check_out(git, record, chosen, job, locked)
+            folder = nearest_folder(self._disarmed(record, env), wanted)
+            if folder != wanted:
+                warnings.append(_lacking(record, wanted, folder, origin))
             warnings += self._copy_files(record, checkouts, origin, env, job)
             if origin.copy_claude:
                 warnings += self._mirror_above(project, Path(record.path), env)
             job.check_cancelled()
             if warnings:
                 self._catalog.annotate(record.id, warning=" ".join(warnings))
-            self._admit(record)
+            self._admit(record, folder=folder)
         except Exception:
             if record:
                 self.roll_back(record)
             raise
         return record
+
+    def wanted_folder(self, project_id: str, origin: Origin) -> str:
+        """Whether the base has it is known only once that is checked out."""
+        if origin.folder is None and origin.cwd is None:
+            live = (entry.record for entry in self._catalog.entries(project_id))
+            return next((r.folder for r in live if origin.base and r.branch == origin.base), "")
+        repository = self._registry.present(project_id).repository
+        checkouts = list_checkouts(repository, self._registry.env)
+        return folder_within(repository.root, checkouts, origin.folder or "", origin.cwd)
 
     def recover(self) -> None:
         """Keep each worktree that git had finished when the server died, and undo the others."""
@@ -110,8 +128,11 @@ class Creator:
                 git.run("branch", "-D", "--", branch, ok=(0, 1))
             self._records.delete(record.id)
 
-    def _admit(self, record: Record) -> None:
-        self._catalog.amend(record, state="live")
+    def _admit(self, record: Record, **fields: object) -> None:
+        self._catalog.amend(record, state="live", **fields)
+
+    def _disarmed(self, record: Record, env: Env) -> Git:
+        return self._context.trust.disarmed(record.project_id, Git(Path(record.path), env))
 
     def _fetch(
         self, project: ProjectRecord, git: Git, branch: str, base: str | None, job: JobControl
@@ -159,7 +180,9 @@ class Creator:
         else:
             self.roll_back(record)
 
-    def _store_intent(self, project: ProjectRecord, branch: str, chosen: Plan) -> Record:
+    def _store_intent(
+        self, project: ProjectRecord, branch: str, chosen: Plan, start: str
+    ) -> Record:
         options = self._context.projects.settings(project.id).worktree
         wanted = self._context.home.workspaces / project.folder / folder_name(branch)
         if options.auto_directory:
@@ -184,9 +207,19 @@ class Creator:
             parent=chosen.parent,
             branched_at=chosen.branch_at,
             own_branch=branch if chosen.branch_at else None,
+            folder=start,
         )
         self._records.save([record])
         return record
+
+
+def _lacking(record: Record, wanted: str, nearest: str, origin: Origin) -> str:
+    """A folder that was asked for by name has no stand-in."""
+    fact = f"Git has no folder {printable(wanted)} on {record.parent or record.branch}"
+    if origin.folder is not None:
+        hint = "Choose one with files that git tracks there. No worktree was made."
+        raise Problem(f"{fact}.", hint, "bad_folder")
+    return f"{fact}, so this starts in {nearest or 'the top folder'}."
 
 
 def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: ExitStack) -> None:

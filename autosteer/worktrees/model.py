@@ -89,6 +89,8 @@ class Worktree(Notes):
     head: str | None
     """The commit checked out; None before the first commit."""
     path: str
+    folder: str = ""
+    """Where its sessions start, from `path`."""
     is_main: bool
     place: int
     """Lower for one that was made earlier. It is kept through the trash."""

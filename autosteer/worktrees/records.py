@@ -41,6 +41,10 @@ class Record:
     """What its branch was called until we found it a better name."""
     former_parents: tuple[FormerParent, ...] = ()
     """Oldest first."""
+    folder: str = ""
+    """Where its sessions start, from its top."""
+    brought: str | None = None
+    """The uncommitted work that it was given from its base's checkout, as a Brought in JSON."""
 
     @property
     def merged_tips(self) -> tuple[str, ...]:
@@ -71,11 +75,12 @@ class Records:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
                     " :parent, :birthmark, :branched_at, :landed, :own_branch, :first_branch,"
-                    " :former_parents)"
+                    " :former_parents, :folder, :brought)"
                     " ON CONFLICT (id) DO UPDATE SET"
                     " state = :state, path = :path, branch = :branch, parent = :parent,"
                     " birthmark = :birthmark, landed = :landed, own_branch = :own_branch,"
-                    " first_branch = :first_branch, former_parents = :former_parents",
+                    " first_branch = :first_branch, former_parents = :former_parents,"
+                    " folder = :folder, brought = :brought",
                     rows,
                 )
 

@@ -120,6 +120,9 @@ class Worktrees:
             self._relist_if_readable(project_id)
         return find()
 
+    def wanted_folder(self, project_id: str, origin: Origin) -> str:
+        return self._creator.wanted_folder(project_id, origin)
+
     def create(self, project_id: str, branch: str, origin: Origin, env: Env) -> Worktree:
         """Its set-up is left to the caller to start."""
         check_name(branch)

@@ -1,6 +1,7 @@
 """What the composer offers and takes: models, commands, files to mention and attachments."""
 
 import base64
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,7 @@ from pydantic import Base64Bytes, Field
 from autosteer.agents.claude.transcripts import claude_home
 from autosteer.agents.items import Attachment
 from autosteer.git.runner import Git
+from autosteer.projects.start_folder import working_folder
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat.attachments import Attachments
@@ -16,8 +18,11 @@ from autosteer.sessions.chat.catalog import Catalog, read_catalog
 from autosteer.sessions.chat.custom_commands import write_command
 from autosteer.sessions.chat.mentions import matching_paths
 from autosteer.sessions.workplace import require_folder
+from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
+from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.starting import folder_within
 
 commands = Commands()
 
@@ -30,7 +35,11 @@ class NewCommand(WorktreeId):
     body: Prompt
 
 
-class FileQuery(WorktreeId):
+class Place(WorktreeId):
+    folder: str | None = Field(default=None, max_length=4096)  # by default where its sessions start
+
+
+class FileQuery(Place):
     text: str = Field(max_length=500)
 
 
@@ -44,9 +53,10 @@ class AttachmentRef(Model):
 
 
 @commands.add("composer.catalog")
-def catalog(call: Call, place: WorktreeId) -> Catalog:
+def catalog(call: Call, place: Place) -> Catalog:
     worktree = call.services.worktrees.get(place.worktree_id)
-    return read_catalog(call.services.context, worktree.project_id, Path(worktree.path), call.env)
+    top, start = Path(worktree.path), _start(worktree, place)
+    return read_catalog(call.services.context, worktree.project_id, top, start, call.env)
 
 
 @commands.add("composer.new_command")
@@ -65,7 +75,7 @@ def files(call: Call, query: FileQuery) -> list[str]:
     services = call.services
     worktree = services.worktrees.get(query.worktree_id)
     require_folder(Path(worktree.path))
-    git = Git(Path(worktree.path), call.child_env())
+    git = Git(working_folder(worktree.path, _start(worktree, query)), call.child_env())
     return matching_paths(services.trust.disarmed(worktree.project_id, git), query.text)
 
 
@@ -78,3 +88,12 @@ def add_attachment(call: Call, upload: Upload) -> Attachment:
 def get_attachment(call: Call, ref: AttachmentRef) -> str:
     """Its content, in base 64."""
     return base64.b64encode(Attachments(call.services.database).content(ref.id)).decode()
+
+
+def _start(worktree: Worktree, place: Place) -> str:
+    """New task asks while its folder is being typed, so a wrong one stands for the top."""
+    if place.folder is None:
+        return worktree.folder
+    with suppress(Problem):
+        return folder_within(Path(worktree.path), [], place.folder, None)
+    return ""

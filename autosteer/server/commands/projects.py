@@ -12,6 +12,7 @@ from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
 from autosteer.worktrees.relocation import adopt_if_moved
+from autosteer.worktrees.starting import folder_within
 
 commands = Commands()
 
@@ -77,8 +78,11 @@ def list_branches(call: Call, which: ProjectId) -> Branches:
 @commands.add("project.review")
 def review_project(call: Call, place: ReviewPlace) -> TrustReview:
     worktree = call.services.worktrees.containing(user_path(place.folder)) if place.folder else None
-    folder = worktree.path if worktree and worktree.project_id == place.project_id else None
-    return call.services.trust.question(place.project_id, folder)
+    trust = call.services.trust
+    if not (place.folder and worktree and worktree.project_id == place.project_id):
+        return trust.question(place.project_id)
+    inside = folder_within(Path(worktree.path), [], place.folder, None)
+    return trust.question(place.project_id, worktree.path, inside or worktree.folder)
 
 
 @commands.add("project.trust")

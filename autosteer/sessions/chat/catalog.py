@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autosteer.agents.claude.program import PROTOCOL_ARGUMENTS, find_claude
+from autosteer.projects.start_folder import working_folder
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.runs import Launch
@@ -38,15 +39,16 @@ class Catalog(Model):
 
 
 def read_catalog(
-    context: SessionContext, project_id: str, folder: Path, client_env: Env
+    context: SessionContext, project_id: str, folder: Path, start: str, client_env: Env
 ) -> Catalog:
     require_folder(folder)
     env = context.environments.for_child(client_env)
     claude = find_claude(context.projects.settings(project_id).settings.claude_path, env)
     argv = [claude, *PROTOCOL_ARGUMENTS, *_NOTHING_ELSE]
-    if context.trust.review(project_id, folder).findings:
+    if context.trust.review(project_id, folder, start).findings:
         argv.append("--setting-sources=user")
-    with closing(ChatProcess(Launch(argv, folder, env), context.scheduler)) as process:
+    launch = Launch(argv, working_folder(folder, start), env)
+    with closing(ChatProcess(launch, context.scheduler)) as process:
         process.listen(lambda _: None, lambda _: None)
         offered: dict[str, Any] = process.answer_to("initialize")
     return Catalog(

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autosteer.agents.claude.transcripts import Summary, claude_home, conversations_in
+from autosteer.projects.start_folder import working_folder
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point, picked_up
 from autosteer.sessions.chat.session import ChatSession
@@ -40,7 +41,9 @@ class Chats:
             record.conversation_id
             for record in self._context.records.of("worktree_id", worktree.id)
         }
-        return conversations_in(home, Path(worktree.path), except_for=ours)
+        folders = {Path(worktree.path), working_folder(worktree.path, worktree.folder)}
+        found = (each for folder in folders for each in conversations_in(home, folder, ours))
+        return sorted(found, key=lambda summary: -summary.changed_at)
 
     def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> ChatSession:
         for record in self._context.records.of("project_id", worktree.project_id):

@@ -1,6 +1,5 @@
 """What a user can change or ask in a chat besides its prompts."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -45,7 +44,7 @@ class McpServer(Model):
 def configure(chat: ChatSession, wanted: Choices) -> None:
     given, info = wanted.model_fields_set, chat.info
     if wanted.directories is not None:
-        folders = [str(user_folder(name, Path(info.path))) for name in wanted.directories]
+        folders = [str(user_folder(name, info.cwd)) for name in wanted.directories]
         chat.change_facts(restart=True, directories=list(dict.fromkeys(folders)))
     if "max_turns" in given:
         chat.change_facts(restart=True, max_turns=wanted.max_turns)

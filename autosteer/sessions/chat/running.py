@@ -58,7 +58,7 @@ class RunningSession(ListeningSession):
             self._start = start = start_in_container(self._record, start, self._unready)
         self.change(conversation_id=start.conversation_id, agent_home=str(home))
         argv = [program, *chat_arguments(self._record, start)]
-        folder, carried = Path(self._record.path), protocol_environment({})
+        folder, carried = self._record.cwd, protocol_environment({})
         return Launch(argv, folder, protocol_environment(env), INSTALL_HINT, carried)
 
     def _catch_up(self, home: Path | str | None) -> None:

@@ -8,7 +8,6 @@ import re
 import signal
 import time
 from functools import partial
-from pathlib import Path
 
 from autosteer.agents.claude.transcripts import claude_home
 from autosteer.agents.journals import claude_state
@@ -68,7 +67,7 @@ class AgentSession(FollowingSession):
             self.change(agent_home=str(claude_home(env)))
         if not plan.resumes:
             self.change(conversation_id=plan.conversation_id, journal=None, spoken=False)
-        return Launch(plan.argv, Path(record.path), plan.env, missing_command(preset).hint)
+        return Launch(plan.argv, record.cwd, plan.env, missing_command(preset).hint)
 
     def _started(self, child: Pty) -> None:
         assert self._plan

@@ -3,7 +3,6 @@
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import get_args
 
 from autosteer.agents.claude.changes import CHANGE_EVENTS
@@ -23,7 +22,7 @@ class FollowingSession(PromptingSession):
         record = self._record
         others = self._context.records.open_in(record.project_id)
         taken = frozenset(r.conversation_id or "" for r in others if r.id != self.id)
-        folder, known = Path(record.path).resolve(), record.conversation_id
+        folder, known = record.cwd.resolve(), record.conversation_id
         place = Place(
             self._child.pid, folder, run.plan.env, known, run.entered_at, taken, run.screen
         )

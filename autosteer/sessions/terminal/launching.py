@@ -1,6 +1,7 @@
 """What one run of an agent terminal starts: its preset, conversation, hooks and first prompt."""
 
 import json
+import os
 import uuid
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -92,7 +93,7 @@ def plan_run(
     return Plan(
         preset=preset,
         agent=agent,
-        argv=[preset.command, *args, *prompt],
+        argv=[_command(preset, record), *args, *prompt],
         env=env,
         native=native,
         local=local,
@@ -103,6 +104,14 @@ def plan_run(
         types_prompt=bool(record.unsent) and not prompt,
         fallback=fallback,
     )
+
+
+def _command(preset: Preset, record: SessionRecord) -> str:
+    """A relative path is written for the worktree's top, wherever the session starts."""
+    is_relative = "/" in preset.command and not preset.command.startswith(("/", "~"))
+    if not is_relative or record.cwd == Path(record.path):
+        return preset.command
+    return f"{os.path.relpath(record.path, record.cwd)}/{preset.command}"
 
 
 def _through_wrapper(agent: Agent, args: list[str]) -> tuple[list[str], bool]:

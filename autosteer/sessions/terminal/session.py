@@ -1,7 +1,5 @@
 """Sessions that are a program in a terminal."""
 
-from pathlib import Path
-
 from autosteer.agents.dialogs import ENTER
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
@@ -90,7 +88,7 @@ class ShellSession(TerminalSession):
 
     def _launch(self, env: dict[str, str]) -> Launch:
         hint = "Set SHELL to a shell that is installed, then open AutoSteer again."
-        argv, folder = [user_shell(env), "-l"], Path(self._record.path)
+        argv, folder = [user_shell(env), "-l"], self._record.cwd
         return Launch(argv, folder, in_terminal(env), hint, hangs_up=not self._runs_command)
 
     def _started(self, child: Pty) -> None:

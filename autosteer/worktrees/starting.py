@@ -1,0 +1,38 @@
+"""Choosing the folder that a new worktree's sessions start in."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from autosteer.git.checkouts import Checkout
+from autosteer.git.runner import Git, literal, printable
+from autosteer.projects.start_folder import levels, working_folder
+from autosteer.system.errors import Problem
+from autosteer.system.user_paths import user_path
+
+
+def folder_within(root: Path, checkouts: Sequence[Checkout], typed: str, cwd: str | None) -> str:
+    """From the top of whichever checkout it is in. A relative one starts at `cwd`, or `root`."""
+    named = user_path(typed or ".", user_path(cwd) if cwd else root)
+    place = Path(os.path.realpath(named))
+    tops = [top for top in (root, *(each.path for each in checkouts)) if place.is_relative_to(top)]
+    if not tops:
+        raise Problem(
+            f"{printable(str(place))} is outside the repository, so a task cannot start there.",
+            f"Choose a folder in {root}.",
+            "bad_folder",
+        )
+    return "/".join(place.relative_to(max(tops)).parts)
+
+
+def nearest_folder(git: Git, wanted: str) -> str:
+    """It, or the closest above it, that a new checkout has as a folder of its own repository."""
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    for level in reversed(levels(wanted)[1:]):
+        folder = level.removesuffix("/")
+        is_there = working_folder(git.folder, folder) == git.folder / folder
+        if is_there and printable(folder) == folder:
+            files = git.paths(*listing, *literal([folder]))
+            if any(file.startswith(level) and file != level for file in files):
+                return folder
+    return ""
