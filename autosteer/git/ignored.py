@@ -27,12 +27,23 @@ def ignored_entries(git: Git) -> list[str]:
     """A folder that is ignored whole is one entry, with a slash at the end."""
     options = ("--others", "--ignored", "--exclude-standard", "--directory")
     entries = sorted(git.paths("ls-files", "-z", *options))
-    # Git also lists a folder that merely has nothing else in it.
-    return [
-        entry
-        for entry, following in pairwise([*entries, ""])
-        if not (entry.endswith("/") and following.startswith(entry))
-    ]
+    found: list[str] = []
+    for entry, following in pairwise([*entries, ""]):
+        if found and found[-1].endswith("/") and entry.startswith(found[-1]):
+            continue
+        # Git also lists a folder that merely has nothing else in it, and then what it has.
+        is_opened = entry.endswith("/") and following.startswith(entry)
+        if not is_opened or (can_be_made_again(entry) and _ignores_itself(git.folder / entry)):
+            found.append(entry)
+    return found
+
+
+def _ignores_itself(folder: Path) -> bool:
+    """As virtual environments and tools' caches do."""
+    try:
+        return b"*" in (folder / IGNORE_FILE).read_bytes().splitlines()
+    except OSError:
+        return False
 
 
 def can_be_made_again(entry: str) -> bool:

@@ -229,3 +229,13 @@ def test_expiry_keeps_a_clone_with_commits_in_an_ignored_vendor_folder(bench):
     bench.worktrees.trash.put(task, [], None)
     bench.worktrees.trash.expire(LATER)
     assert bench.worktrees.trash.items()
+
+
+def test_an_environment_or_cache_that_ignores_itself_can_be_had_again(bench):
+    project, _ = bench.add({".gitignore": "*.db\n"})
+    worktree, path = bench.new(project, "feat/x")
+    write(path, {".venv/.gitignore": "*", ".venv/lib/a.py": "1", "build/only.db": "rows"})
+    write(path, {".ruff_cache/.gitignore": "# By ruff.\n*\n", ".ruff_cache/0.15/a": "1"})
+    write(path, {"notes/.gitignore": "*\n", "notes/plan": "mine"})
+    ignored = bench.worktrees.trash.put(worktree, [], None).ignored
+    assert ignored == ["build/only.db", "notes/.gitignore", "notes/plan"]
