@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Git, printable
@@ -15,6 +16,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 
 MARKS = "autosteer-projects"
+Kinship = Literal["same", "copy", "moved or copied"]
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,16 @@ class Registry:
         """Whether a project is there, or was before it was removed."""
         return bool(self._database.read("SELECT 1 FROM projects WHERE path = ?", (str(root),)))
 
-    def is_marked(self, repository: Repository, project_id: str) -> bool:
-        return (repository.git_dir / MARKS / project_id).exists()
+    def kinship(self, repository: Repository, project_id: str) -> Kinship | None:
+        """What its mark says. A move keeps a file's inode, unless it goes to another disk."""
+        mark = repository.git_dir / MARKS / project_id
+        try:
+            status, (disk, _, inode) = mark.stat(), mark.read_bytes().partition(b" ")
+        except OSError:
+            return None
+        if inode == b"%d" % status.st_ino:
+            return "same"
+        return "copy" if disk == b"%d" % status.st_dev else "moved or copied"
 
     def relocate(self, project_id: str, repository: Repository) -> None:
         place = (_name_of(repository), str(repository.root), str(repository.git_dir), project_id)
@@ -105,11 +115,15 @@ class Registry:
             self._records = self._load()
 
     def _marked(self, record: ProjectRecord) -> ProjectRecord:
-        """An empty file in its git dir tells which project it is, wherever it is moved."""
-        if not self.is_marked(record.repository, record.id):
-            with suppress(OSError):  # It may be read-only.
-                (record.repository.git_dir / MARKS).mkdir(exist_ok=True)
-                (record.repository.git_dir / MARKS / record.id).touch()
+        """A file in its git dir tells which project it is, and names its own disk and inode."""
+        mark = record.repository.git_dir / MARKS / record.id
+        with suppress(OSError):  # It may be read-only.
+            if not mark.exists():
+                mark.parent.mkdir(exist_ok=True)
+                mark.touch()
+            status = mark.stat()
+            if mark.read_bytes() != (identity := b"%d %d" % (status.st_dev, status.st_ino)):
+                mark.write_bytes(identity)
         return record
 
     def _load(self) -> dict[str, ProjectRecord]:

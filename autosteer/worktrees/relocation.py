@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
+from autosteer.git.history import resolve
 from autosteer.git.parking import Parking, relink
 from autosteer.git.relinking import link, relink_submodules
 from autosteer.git.repository import Repository, discover
 from autosteer.projects.registry import ProjectRecord
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.records import Record
+from autosteer.worktrees.steps import Steps
 from autosteer.worktrees.trash_item import TrashItem
 
 
@@ -52,10 +55,24 @@ class _Move:
 
 def _is_the_same(context: Context, project: ProjectRecord, found: Repository) -> bool:
     """One that was last opened before marks were left is known by its worktrees."""
-    paths = {Path(record.path) for record in context.records.of_project(project.id)}
-    return context.registry.is_marked(found, project.id) or bool(
-        paths & linked_git_dirs(found).keys()
-    )
+    kinship = context.registry.kinship(found, project.id)
+    if kinship in ("same", "copy"):
+        return kinship == "same"
+    records = context.records.of_project(project.id)
+    is_related = kinship or {Path(each.path) for each in records} & linked_git_dirs(found).keys()
+    live = (record for record in records if record.state == "live")
+    return bool(is_related) and all(_has(context, project, found, record) for record in live)
+
+
+def _has(context: Context, project: ProjectRecord, found: Repository, record: Record) -> bool:
+    """An older copy lacks a worktree that was made since, or the commit of its last turn."""
+    move, git_dir = _Move(project.repository, found), git_dir_of(Path(record.path))
+    is_linked = git_dir and git_dir.is_relative_to(project.repository.git_dir)
+    if git_dir and is_linked and not Path(move.applied_to(git_dir)).is_dir():
+        return False
+    last = Steps(context.database).last_checkpoint(record.id)
+    head = last[1].head if last else None
+    return not head or bool(resolve(found.git(context.registry.env), head))
 
 
 def _repair_worktrees(context: Context, move: _Move) -> None:

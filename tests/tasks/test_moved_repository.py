@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from autosteer.projects.registry import MARKS
 from tests.e2e.screen import tool
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import add_submodule
@@ -70,3 +71,32 @@ def test_a_copy_or_another_repository_is_a_project_of_its_own(app):
     move(app, app.folder / "away")
     assert app.project(app.folder / "clone")["id"] != first
     assert app.project()["id"] == first
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_a_copy_that_is_opened_first_does_not_take_a_renamed_repositorys_place(app, is_running):
+    first, task = app.project()["id"], app.json("worktree", "new", "one")
+    shutil.copytree(app.repo, app.folder / "copy")
+    if not is_running:
+        app.stop()
+    move(app, app.folder / "away")
+    assert app.project(app.folder / "copy")["id"] != first
+    assert app.project()["id"] == first
+    assert git(task["path"], "rev-parse", "--git-common-dir") == str(app.repo / ".git")
+
+
+@pytest.mark.parametrize("since", ["nothing", "a new task", "a commit in a task"])
+def test_on_another_disk_it_is_the_same_project_unless_it_lacks_later_work(app, since):
+    first, task = app.project()["id"], app.json("worktree", "new", "one")
+    copy = shutil.copytree(app.repo, app.folder / "copy")
+    mark = copy / ".git" / MARKS / first
+    mark.write_text(f"{copy.stat().st_dev + 1} {mark.stat().st_ino + 1}")
+    if since == "a new task":
+        app.cli("worktree", "new", "two")
+    elif since == "a commit in a task":
+        commit(task["path"], {"a": "1"})
+        app.wait(app.call("session.new", worktree_id=task["id"], prompt="Hello")["id"])
+    app.stop()
+    shutil.rmtree(app.repo)
+    app.repo = copy
+    assert (app.project(copy)["id"] == first) == (since == "nothing")
