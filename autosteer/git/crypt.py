@@ -1,6 +1,7 @@
 """git-crypt, which looks for its keys in each worktree's own git dir."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 
 STATE = "git-crypt"
+GUARD = "autosteer-git-crypt"
+"""In a worktree's git dir, config that makes git fail where it would skip a missing filter."""
 ENCRYPTED = b"\0GITCRYPT\0"
 
 
@@ -29,6 +32,37 @@ def share_keys(folder: Path) -> None:
     git_dir = git_dir_of(folder)
     if git_dir and (git_dir / "../.." / STATE).is_dir() and not os.path.lexists(git_dir / STATE):
         (git_dir / STATE).symlink_to(f"../../{STATE}")
+    if git_dir:
+        _note_keys(git_dir)
+
+
+def guard_variables(folder: Path) -> dict[str, str]:
+    """With these, nobody's git stores that worktree's files in clear after `git-crypt lock`.
+
+    They apply to no other checkout. GIT_CONFIG_COUNT would not do: Codex can drop a variable that
+    has KEY in its name.
+    """
+    git_dir = git_dir_of(folder)
+    if not (git_dir and _note_keys(git_dir)):
+        return {}
+    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", str(git_dir))
+    words = (f"includeIf.gitdir:{pattern}.path", str(git_dir / GUARD))
+    quoted = ("'" + word.replace("'", "'\\''") + "'" for word in words)
+    return {"GIT_CONFIG_PARAMETERS": "=".join(quoted)}
+
+
+def _note_keys(git_dir: Path) -> bool:
+    """Whether the worktree has ever had a key. Locking deletes them, so they are written down."""
+    guard, is_shared = git_dir / GUARD, (git_dir / STATE).is_symlink()
+    for key in (git_dir / STATE).glob("keys/*") if is_shared else ():
+        name = STATE if key.name == "default" else f"{STATE}-{key.name}"
+        section = f'[filter "{name}"]\n\trequired = true\n'
+        if re.fullmatch(r"[\w-]+", name):
+            with guard.open("a+") as file:
+                file.seek(0)
+                if section not in file.read():
+                    file.write(section)
+    return guard.is_file()
 
 
 def require_unlocked(git: Git) -> None:

@@ -3,10 +3,13 @@
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from autosteer.git.crypt import guard_variables
 from autosteer.store.database import Database
+from autosteer.worktrees.records import Records
 
 BLOCK = 10
 # Above the usual development ports, and below those that the system hands out by itself.
@@ -25,7 +28,9 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
                 connection.execute("INSERT OR IGNORE INTO ports VALUES (?, ?)", (port, worktree_id))
     rows = database.read(own, (worktree_id,))
     port_variable = {"AUTOSTEER_PORT": str(rows[0][0])} if rows else {}
-    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable}
+    record = Records(database).find(worktree_id)
+    guard = guard_variables(Path(record.path)) if record else {}
+    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **guard}
 
 
 def listening_ports(pids: Iterable[int]) -> list[int]:

@@ -1,7 +1,11 @@
+import subprocess
+
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.ports import worktree_variables
 from autosteer.worktrees.reviving import revive
+from tests.e2e.screen import tool
 from tests.support.repos import commit, git, write
 from tests.support.trees import contents
 
@@ -70,3 +74,33 @@ def test_a_worktree_that_git_removed_comes_back_with_its_keys_and_local_files(be
     bench.worktrees.refresh()
     revive(bench.worktrees.context, bench.worktrees.checkpoints, worktree, bench.env)
     assert contents(path) == before and not git(path, "status", "--porcelain")
+
+
+def test_an_agent_cannot_commit_in_clear_while_the_repository_is_locked(app):
+    git(app.repo, "crypt", "init")
+    git(app.repo, "crypt", "export-key", app.folder / "key")
+    commit(app.repo, {".gitattributes": ATTRIBUTES, "a.secret": "CLEAR 1\n"})
+    app.cli("project", "trust", "--yes")
+    id = app.wait(app.task("Hello", branch="it's")["id"])["id"]
+
+    def rotate():
+        command = "echo CLEAR 2 > a.secret; git commit -qam Rotate"
+        app.say(id, tool("Bash", command=command))
+        app.cli("session", "allow", id)
+        return git(app.wait(id, "idle")["path"], "log", "-1", "--format=%s")
+
+    git(app.repo, "crypt", "lock")
+    assert rotate() != "Rotate" and "clean filter 'git-crypt' failed" in app.last_request()
+    git(app.repo, "crypt", "unlock", app.folder / "key")
+    assert rotate() == "Rotate" and nothing_is_in_clear(app.repo)
+
+
+def test_the_guard_leaves_other_checkouts_and_tasks_of_a_locked_repository_alone(bench, unlocked):
+    project, repo = unlocked
+    early, _ = bench.new(project, "early")
+    git(repo, "crypt", "lock")
+    late, path = bench.new(project, "late")
+    for worktree, folder in ((early, repo), (late, path)):
+        env = bench.env | worktree_variables(bench.database, worktree)
+        (folder / "a.secret").unlink()
+        subprocess.run(["git", "restore", "a.secret"], cwd=folder, env=env, check=True)
