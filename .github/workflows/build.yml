@@ -34,7 +34,7 @@ jobs:
         with:
           node-version: 24
       - name: Install what scripts/prepare takes from apt on Linux
-        run: brew install gh git-crypt git-lfs
+        run: brew install gh git-crypt git-lfs gnupg
       - run: scripts/prepare test
       - run: .venv/bin/playwright install chromium
       - run: .venv/bin/autosteer doctor --self-test

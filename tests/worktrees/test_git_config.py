@@ -1,4 +1,5 @@
 import subprocess
+import tempfile
 
 import pytest
 
@@ -12,22 +13,43 @@ def include_for(bench, pattern, config):
     del bench.env["GIT_AUTHOR_EMAIL"], bench.env["GIT_COMMITTER_EMAIL"]
 
 
+@pytest.fixture(params=["ssh", "openpgp"])
+def signing(request, bench):
+    """The config that signs with a new key, and verifies by it."""
+    config = f"[gpg]\nformat = {request.param}\n[commit]\ngpgSign = true\n"
+    if request.param == "ssh":
+        key, signers = bench.folder / "key", bench.folder / "signers"
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+        signers.write_text(f"* {key.with_suffix('.pub').read_text()}")
+        yield f'{config}[user]\nsigningKey = {key}\n[gpg "ssh"]\nallowedSignersFile = {signers}\n'
+        return
+    # The path of the agent's socket has to be short.
+    with tempfile.TemporaryDirectory(dir="/tmp") as bench.env["GNUPGHOME"]:
+        making = ["--batch", "--passphrase", "", "--quick-gen-key", "<work@example.com>", "ed25519"]
+        subprocess.run(["gpg", *making], env=bench.env, check=True, capture_output=True)
+        yield f"{config}[user]\nsigningKey = work@example.com\n"
+        subprocess.run(["gpgconf", "--kill", "gpg-agent"], env=bench.env, check=True)
+
+
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
-def test_commits_have_the_address_and_signature_that_the_checkout_gives_them(bench, method):
+def test_commits_have_the_address_and_signature_that_the_checkout_gives_them(
+    bench, signing, method
+):
     project, repo = bench.add(name="work/shop")
-    key = bench.folder / "key"
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
-    config = f"[user]\nemail = work@example.com\nsigningKey = {key}\n"
-    include_for(bench, "~/work/", f"{config}[gpg]\nformat = ssh\n[commit]\ngpgSign = true\n")
+    shown = "[log]\nshowSignature = true\n"
+    include_for(bench, "~/work/", f"[user]\nemail = work@example.com\n{signing}{shown}")
     worktree, path = bench.new(project, "feat/x")
     assert not bench.read(worktree).warning
-    write(path, {"a.txt": "a"})
-    bench.worktrees.review.commit(worktree, "Add a", True, bench.env)
     commit(repo, {"b.txt": "b"})
-    bench.worktrees.landing.land(worktree, method, bench.env)
-    for branch in ("feat/x", "main"):
-        made = git(repo, "cat-file", "commit", branch)
-        assert made.count("<work@example.com>") == 2 and "BEGIN SSH SIGNATURE" in made
+    # The second merge is made from a base that git does not know of.
+    for text, way in (("first", "squash"), ("second", method)):
+        write(path, {"a.txt": text})
+        bench.worktrees.review.commit(worktree, "Add a", True, bench.env)
+        bench.worktrees.landing.land(worktree, way, bench.env)
+        for branch in ("feat/x", "main"):
+            assert git(repo, "cat-file", "commit", branch).count("<work@example.com>") == 2
+            subprocess.run(["git", "verify-commit", branch], cwd=repo, env=bench.env, check=True)
+    assert "ignature" not in git(repo, "log", "--format=%B")
 
 
 def test_a_task_says_which_config_git_reads_only_in_the_main_checkout(bench):

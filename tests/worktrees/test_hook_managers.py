@@ -8,7 +8,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.app import ROOT
-from tests.support.repos import git, write
+from tests.support.repos import commit, git, write
 
 TOOLS = ROOT / "tests/hook-managers/node_modules/.bin"
 JUDGE = '#!/bin/sh\necho "$1" >> "$HOME/judged"\n! git grep -q --cached FORBIDDE[N]\n'
@@ -26,8 +26,13 @@ commit-msg: {commands: {b: {run: sh judge.sh message}}}
 """
 HUSKY = {".husky/pre-commit": "sh judge.sh files\n", ".husky/commit-msg": "sh judge.sh message\n"}
 PLAIN = {f"hooks/{name[7:]}": f"#!/bin/sh\n{text}" for name, text in HUSKY.items()}
+HUSKY_8 = {
+    name: f'#!/usr/bin/env sh\n. "$(dirname -- "$0")/_/husky.sh"\n{text}'
+    for name, text in HUSKY.items()
+}
 INSTALL = {
-    "husky": [shutil.which("node"), TOOLS / "husky"],
+    "husky 8": [shutil.which("node"), TOOLS / "../husky-8/lib/bin.js", "install"],
+    "husky": [shutil.which("node"), TOOLS / "../husky/bin.js"],
     "lefthook": [shutil.which("node"), TOOLS / "lefthook", "install"],
     "pre-commit": [sys.executable, "-m", "pre_commit", "install"],
     "git": ["sh", "-c", "chmod +x hooks/* && git config core.hooksPath hooks"],
@@ -35,6 +40,7 @@ INSTALL = {
 # The tool, the files that are committed, and those that are not.
 SET_UPS = {
     "husky": ("husky", HUSKY, {}),
+    "husky 8": ("husky 8", HUSKY_8, {}),
     "husky, not committed": ("husky", {}, HUSKY),
     "lefthook": ("lefthook", {"lefthook.yml": LEFTHOOK}, {}),
     "lefthook, local": ("lefthook", {"lefthook.yml": "{}"}, {"lefthook-local.yml": LEFTHOOK}),
@@ -52,6 +58,10 @@ def with_hooks(bench, name):
     tool, committed, local = SET_UPS[name]
     ignored = "".join(f"{file}\n" for file in local if "/" not in file)
     project, repo = bench.add({"judge.sh": JUDGE, ".gitignore": ignored, **committed})
+    if tool == "husky 8":  # Git runs these itself.
+        for file in committed:
+            (repo / file).chmod(0o755)
+        commit(repo)
     write(repo, local)
     done = run(bench, repo, *INSTALL[tool])
     assert done.returncode == 0, done.stdout + done.stderr
