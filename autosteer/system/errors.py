@@ -14,7 +14,9 @@ class Problem(Exception):
         self.code = code
 
     def __str__(self) -> str:
-        return f"{self.message} {self.hint}".strip()
+        # After a program's output, the hint would read as its last line.
+        gap = "\n" if "\n" in self.message else " "
+        return f"{self.message}{gap}{self.hint}".strip()
 
     def after(self, done: str) -> "Problem":
         """The same failure, of an action that had already done something, as that sentence says."""
