@@ -52,16 +52,22 @@ def follow(git: Git, old: str, new: str, others: Sequence[Path]) -> list[str]:
         if resolve(inner, "HEAD") != before.id:
             continue
         nearby = [other / path for other in others if git_dir_of(other / path)]
-        for source in (*map(str, nearby), "origin"):
-            if not resolve(inner, after.id):
-                with suppress(GitError):
-                    inner.run(*FETCH, "--", source, after.id)
+        fetch_commit(inner, after.id, [*nearby, "origin"])
         try:
             inner.run("checkout", "--quiet", "--detach", "--no-overwrite-ignore", after.id)
             stuck += [f"{path}/{each}" for each in follow(inner, before.id, after.id, nearby)]
         except GitError:
             stuck.append(path)
     return stuck
+
+
+def fetch_commit(git: Git, commit: str, sources: Sequence[Path | str]) -> None:
+    """From the first that has it, if it is missing."""
+    for source in sources:
+        if resolve(git, commit):
+            return
+        with suppress(GitError):
+            git.run(*FETCH, "--", str(source), commit)
 
 
 def module_git_dirs(git_dir: Path) -> Iterator[Path]:
@@ -73,3 +79,9 @@ def module_git_dirs(git_dir: Path) -> Iterator[Path]:
             waiting.append(folder / "modules")
         elif folder.is_dir():
             waiting += folder.iterdir()  # A name may have slashes.
+
+
+def checkout_git_dirs(git: Git) -> list[Path]:
+    """The main checkout's first. Each checkout has its own copy of every submodule."""
+    common = Path(git.text("rev-parse", "--path-format=absolute", "--git-common-dir"))
+    return [common, *sorted(common.glob("worktrees/*"))]

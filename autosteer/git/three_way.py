@@ -8,6 +8,8 @@ import re
 from typing import NamedTuple
 
 from autosteer.git.runner import Git
+from autosteer.git.scratch_index import scratch_index
+from autosteer.git.submodule_merges import fast_forwards, stage_submodules
 
 # The same files then make the same commit, whose merges are already known.
 NOBODY = {
@@ -29,13 +31,18 @@ def merge_trees(git: Git, ours: str, theirs: str, base: str | None = None) -> Me
     """Without a base, git finds its own."""
     if base:
         ours, theirs = stand_ins(git, base, ours, theirs)
-    options = ("--write-tree", "--name-only", "-z")
-    fields = git.paths("merge-tree", *options, ours, theirs, ok=(0, 1, 128))
+    fields = git.paths("merge-tree", "--write-tree", "-z", ours, theirs, ok=(0, 1, 128))
     if "" not in fields:
         return Merged(fields[0] if fields else None, [])
     end = fields.index("")
     # Some conflicts of renamed folders belong to no file; their message names a path.
-    paths = fields[1:end] or fields[end + 2 : end + 3]
+    paths = [entry.partition("\t")[2] for entry in fields[1:end]] or fields[end + 2 : end + 3]
+    settled = fast_forwards(git, fields[1:end])
+    if settled and not (paths := [path for path in paths if path not in settled]):
+        with scratch_index(git) as scratch:
+            scratch.run("read-tree", fields[0])
+            stage_submodules(scratch, settled)
+            return Merged(scratch.text("write-tree"), [])
     return Merged(None, sorted({SET_ASIDE.sub("", path) for path in paths}))
 
 

@@ -7,9 +7,11 @@ from autosteer.events.jobs import JobControl
 from autosteer.git.carrying import carry
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.conditions import config_left_out
+from autosteer.git.history import resolve
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.ignored import ignored_entries, include_patterns, included_files
 from autosteer.git.runner import Git, literal, printable
+from autosteer.git.submodules import checkout_git_dirs, fetch_commit
 from autosteer.system.words import some_of
 from autosteer.worktrees.agent_files import agent_files, is_in_agent_folder
 
@@ -58,12 +60,17 @@ def has_submodules(folder: Path) -> bool:
     return (folder / ".gitmodules").is_file()
 
 
-def check_out_submodules(git: Git, job: JobControl, source: Path, nested: bool = False) -> None:
+def check_out_submodules(git: Git, job: JobControl, source: Path) -> None:
     """Those that the user has initialised. `source` is the git dir of a checkout that has them.
 
-    They are cloned from there, which is quick and works offline.
+    They are cloned from there, which is quick and works offline. A commit that is on no remote yet
+    may be in any other checkout.
     """
     job.progress("Checking out submodules")
+    _check_out(git, job, [source, *checkout_git_dirs(git)], nested=False)
+
+
+def _check_out(git: Git, job: JobControl, sources: list[Path], nested: bool) -> None:
     if nested:
         git.run("submodule", "init")  # At the top, this would change the user's config.
     options = ("-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
@@ -72,7 +79,8 @@ def check_out_submodules(git: Git, job: JobControl, source: Path, nested: bool =
         url = git.text("config", f"submodule.{name}.url", ok=(0, 1))
         if not url or ".." in name.split("/") or not (git.folder / path).is_dir():
             continue
-        local, inner = source / "modules" / name, git.at(git.folder / path)
+        copies = [source / "modules" / name for source in sources]
+        local, inner = copies[0], git.at(git.folder / path)
         update = ("submodule", "update", "--checkout", "--", *literal([path]))
         if local.is_dir() and not git_dir_of(inner.folder):
             nearby = {f"submodule.{name}.url": str(local), "protocol.file.allow": "always"}
@@ -80,6 +88,14 @@ def check_out_submodules(git: Git, job: JobControl, source: Path, nested: bool =
             if git_dir_of(inner.folder):
                 inner.run("fetch", "--quiet", str(local), "+refs/remotes/*:refs/remotes/*")
                 inner.run("config", "remote.origin.url", url)
+        if git_dir_of(inner.folder) and (wanted := _named_commit(git, path)):
+            fetch_commit(inner, wanted, [copy for copy in copies if copy.is_dir()])
+            if resolve(inner, wanted):  # Git would fetch even so, unless a ref leads to it.
+                update = (*update[:2], "--no-fetch", *update[2:])
         git.work(*update, job=job, report=job.write_line)
         if has_submodules(inner.folder):
-            check_out_submodules(inner, job, local, nested=True)
+            _check_out(inner, job, copies, nested=True)
+
+
+def _named_commit(git: Git, path: str) -> str:
+    return git.text("rev-parse", "--verify", "--quiet", f":0:{path}", ok=(0, 1, 128))

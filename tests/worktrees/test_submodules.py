@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from tests.support.merging import land
+from autosteer.system.errors import Problem
+from tests.support.merging import files_of, land
 from tests.support.repos import commit, git, make_repo, write
 
 LATER = time.time() + 15 * 86_400
@@ -121,3 +122,55 @@ def test_undoing_a_catch_up_leaves_the_submodule_as_it_was(bench, task):
         git(path, "-c", "protocol.file.allow=always", "submodule", "-q", "update")
     bench.worktrees.checkpoints.revert(step, "step")
     assert git(path, "status", "--porcelain") == ""
+
+
+def second_task(bench, first):
+    worktree, path = bench.new(bench.read(first).project_id, "second")
+    bench.jobs.wait(bench.worktrees.set_ups.start(worktree, bench.env).job_id)
+    return worktree, path
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.parametrize("newer_first", [False, True])
+def test_bumps_along_one_line_of_history_merge_to_the_newer(bench, task, method, newer_first):
+    repo, library, *first = task
+    tasks = [first, second_task(bench, first[0])]
+    for number, (_, path) in enumerate(tasks):
+        newest = commit(library, {"code": f"version {number}\n"})
+        git(path / "lib", "pull", "-q", "origin", "main")
+        commit(path, {f"work{number}": "1"})
+    for worktree, _ in tasks[::-1] if newer_first else tasks:
+        assert not predicted(bench, worktree)
+        assert not land(bench, worktree, method).warning
+    assert git(repo, "rev-parse", "main:lib") == git(repo / "lib", "rev-parse", "HEAD") == newest
+    assert {"work0", "work1"} < set(files_of(repo))
+    assert all(bench.read(worktree).merged for worktree, _ in tasks)
+
+
+def test_bumps_to_different_lines_of_history_conflict(bench, task):
+    _, _, *first = task
+    tasks = [first, second_task(bench, first[0])]
+    for number, (_, path) in enumerate(tasks):
+        commit(path / "lib", {"code": f"version {number}\n"})
+        commit(path)
+    assert predicted(bench, first[0]) == [["lib"]]
+    land(bench, first[0])
+    with pytest.raises(Problem, match="conflicts with main in lib"):
+        land(bench, tasks[1][0])
+
+
+def test_a_check_gets_the_submodule_commit_that_only_an_earlier_merge_brought(bench, task):
+    repo, _, first, path = task
+    second, other = second_task(bench, first)
+    commit(path / "lib", {"code": "mine\n"})
+    commit(path)
+    commit(other, {"work": "1"})
+    bench.settings.set("project.checkCommand", "grep mine lib/code", repo)
+    land(bench, first)
+    land(bench, second)
+    assert "work" in files_of(repo)
+
+
+def predicted(bench, worktree):
+    project = bench.read(worktree).project_id
+    return [collision.files for collision in bench.worktrees.radar.collisions(project)]
