@@ -25,7 +25,7 @@ def carry(
 ) -> LeftBehind:
     """Copy those that git ignores in the target, or can be made to, if they are among `hide`."""
     top = target.folder
-    wanted = sorted(path for path in {*paths, *hide} if _has_room(top, path))
+    wanted = sorted(path for path in {*paths, *hide} if has_room(top, path))
     # A folder may ignore itself, as husky's does.
     rules = [path for path in wanted if PurePosixPath(path).name == IGNORE_FILE]
     copy_files(source, rules, top)
@@ -43,7 +43,7 @@ def copy_files(source: Path, paths: Iterable[str], target: Path) -> list[str]:
     failed = []
     # Links come last, since they may lead to the others.
     for path in sorted(paths, key=lambda path: (source / path).is_symlink()):
-        if _has_room(target, path):
+        if has_room(target, path):
             try:
                 (target / path).parent.mkdir(parents=True, exist_ok=True)
                 if (source / path).is_symlink():
@@ -65,7 +65,7 @@ def _destination(source: Path, path: str, target: Path) -> Path:
     return written if has_own or written.is_absolute() or not link.exists() else place
 
 
-def _has_room(top: Path, path: str) -> bool:
+def has_room(top: Path, path: str) -> bool:
     return not os.path.lexists(top / path) and not in_the_way(top, path, ())
 
 

@@ -3,16 +3,18 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
 from autosteer.git.crypt import share_keys, with_keys
 from autosteer.git.history import resolve
 from autosteer.git.hook_managers import carry_hooks
+from autosteer.git.lending import lent
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.staging import staged_paths, unmerged_paths
+from autosteer.git.submodule_merges import fast_forwards, stage_submodules
 from autosteer.git.three_way import joined, stand_ins
 from autosteer.system.trees import remove_tree
 
@@ -26,7 +28,11 @@ SPARSE = {
     "index.sparse": "false",
 }
 JUDGING_HOOKS = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "pre-rebase")
-TOOLS = ("node_modules", ".venv", "venv")
+FIRED_BY = {
+    "merge": ("pre-merge-commit", "prepare-commit-msg", "commit-msg"),
+    "commit": ("pre-commit", "prepare-commit-msg", "commit-msg"),
+    "rebase": JUDGING_HOOKS,  # Its arguments may make it commit.
+}
 NOT_WITH_SQUASH = ("--no-ff", "--ff-only", "--commit", "--no-squash")
 
 
@@ -48,7 +54,7 @@ class Stage:
         self.git = git.with_config(config)
         if self._hooks:
             carry_hooks(source, self.git)
-        self._source = source.folder
+        self._source = source
         self._job = job
         self._report = report
 
@@ -99,22 +105,27 @@ class Stage:
         self.git.run("update-ref", "HEAD", commit)
 
     def _run(self, *arguments: str) -> None:
-        # A hook that lints needs the linter.
-        places = ((self.git.folder / name, self._source / name) for name in TOOLS)
-        lent = {
-            new: old for new, old in places if self._hooks and old.is_dir() and not new.exists()
-        }
+        fired = () if "--squash" in arguments else FIRED_BY[arguments[0]]
+        has_hooks = not set(fired).isdisjoint(self._hooks)
+        with lent(self._source, self.git) if has_hooks else nullcontext():
+            command: Sequence[str] = arguments
+            while command and not self._attempt(command):
+                # A merge that has stopped is committed by the caller.
+                command = ("rebase", "--continue") if arguments[0] == "rebase" else ()
+
+    def _attempt(self, command: Sequence[str]) -> bool:
+        """False if git stopped only at submodules whose history it lacks, which are now staged."""
         try:
-            for folder, original in lent.items():
-                _lend(original, folder)
-            self.git.work(*arguments, job=self._job, report=self._report)
+            self.git.work(*command, job=self._job, report=self._report)
         except GitError:
-            if files := unmerged_paths(self.git):
-                raise Conflicted([printable(file) for file in files]) from None
-            raise
-        finally:
-            for folder in lent:
-                remove_tree(folder)
+            if not (files := unmerged_paths(self.git)):
+                raise
+            settled = fast_forwards(self.git, self.git.paths("ls-files", "-z", "--unmerged"))
+            if left := [printable(file) for file in files if file not in settled]:
+                raise Conflicted(left) from None
+            stage_submodules(self.git, settled)
+            return False
+        return True
 
 
 def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
@@ -152,17 +163,11 @@ def remove_scratch_checkouts(repository: Repository, under: Path) -> None:
             remove_tree(folder.parent)
 
 
-def _lend(original: Path, folder: Path) -> None:
-    """As a folder of links that ignores itself, since a hook may stage whatever it finds."""
-    folder.mkdir()
-    (folder / ".gitignore").write_text("*\n")
-    for entry in original.iterdir():
-        if entry.name != ".gitignore":
-            (folder / entry.name).symlink_to(entry)
-
-
 def _judging_hooks(folder: Path) -> list[str]:
-    return [name for name in JUDGING_HOOKS if os.access(folder / name, os.X_OK)]
+    names = [name for name in JUDGING_HOOKS if os.access(folder / name, os.X_OK)]
+    # Husky installs every hook, and each does nothing without its script in the folder above.
+    is_husky = folder.name == "_" and (folder / "h").is_file()
+    return [name for name in names if not is_husky or (folder.parent / name).is_file()]
 
 
 def _forward_hooks(source: Path, folder: Path) -> list[str]:
