@@ -94,7 +94,7 @@ class Comparer:
         if (known := self._reverts.get((head, target, clues))) is None:
             log = branch_log(git, clues.branch)
             own = {each.commit for each in log if each.is_new_work or each.made_the_commit}
-            known = has_reverted(git, target, clues.start or head, own)
+            known = has_reverted(git, head, target, clues.start or head, own)
             self._reverts[head, target, clues] = known
         return known
 

@@ -2,6 +2,10 @@
 
 A commit is the squash of another if merging that one into its parent gives exactly its files. Only
 this proof counts. Paths and lines merely say which pairs are worth trying it on.
+
+A branch that goes back to files that it had before has several commits that pass. Each squash is
+put down to the first of them, since a later squash may have brought those in between. Only the last
+squash takes in all that it can.
 """
 
 from collections.abc import Collection, Iterator
@@ -45,11 +49,12 @@ class SquashSearch:
         self._target = target
         self._held = lineage.reach(target)
         self._own = list_commits(git, head, "--not", *self._held)
+        self._forks = self._own[0].parents if self._own else ()
         self._net_lines = cache(partial(net_lines, git))
 
     def run(self, excused: Collection[str]) -> set[str]:
         """Returns the commits that reverted a squash. The `excused` ones are not taken for such."""
-        forks, reverts = self._own[0].parents if self._own else (), set[str]()
+        forks, reverts = self._forks, set[str]()
         if not forks or self._target in forks:
             return reverts
         paths = {path for edits in self._own_edits.values() for path in edits}
@@ -67,6 +72,9 @@ class SquashSearch:
                     standing = [each for each in standing if each.id in kept]
                     reverts.add(commit.id)
                     break
+        results = {squash.result for squash in self._lineage.squashes}
+        for last in [commit for commit in commits if commit.id in results][-1:]:
+            self._extend(last, edits[last.id])
         return reverts
 
     def _of_target(
@@ -89,17 +97,47 @@ class SquashSearch:
             paths |= renamed
 
     def _prove(self, result: Commit, edits: dict[str, Edit]) -> bool:
-        lineage, before = self._lineage, result.parents[0]
+        lineage, known = self._lineage, self._sources_of(result)
         for source in self._likely_sources(result, edits):
-            if lineage.has(source.id, result.id):
-                continue
-            # The target may have got the source's first commits by another way, and only later.
-            is_early = not all(lineage.has(before, fork) for fork in self._own[0].parents)
-            for holder in (before, self._target) if is_early else (before,):
-                if self._merged(source.id, before, holder) == result.tree:
-                    lineage.squashes.append(Squash(self._last_like(source, result), result.id))
-                    return True
+            is_later = any(lineage.contains(source.id, each) for each in known)
+            if not is_later and self._is_squash(result, source):
+                if self._is_early(result) and self._is_squash_of_forks(result):
+                    return False
+                lineage.squashes.append(Squash(source.id, result.id))
+                return True
         return False
+
+    def _extend(self, result: Commit, edits: dict[str, Edit]) -> None:
+        """Later commits that change nothing in the end, such as an empty one, went in with it."""
+        lineage = self._lineage
+        if not all(lineage.has(result.id, fork) for fork in self._forks):
+            return
+        for source in self._likely_sources(result, edits, latest_first=True):
+            if lineage.has(result.id, source.id):
+                return
+            if self._is_squash(result, source):
+                lineage.squashes.append(Squash(source.id, result.id))
+                return
+
+    def _is_squash(self, result: Commit, source: Commit) -> bool:
+        before = result.parents[0]
+        holders = (before, self._target) if self._is_early(result) else (before,)
+        return not self._lineage.has(source.id, result.id) and any(
+            self._merged(source.id, before, holder) == result.tree for holder in holders
+        )
+
+    def _is_early(self, result: Commit) -> bool:
+        """Whether the target has got the head's first commits by another way, and only later."""
+        return not all(self._lineage.has(result.parents[0], fork) for fork in self._forks)
+
+    def _is_squash_of_forks(self, result: Commit) -> bool:
+        earlier = Lineage(self._git, self._lineage.squashes)
+        for fork in self._forks:
+            SquashSearch(self._git, earlier, self._proofs, fork, result.id).run(())
+        return any(squash.result == result.id for squash in earlier.squashes)
+
+    def _sources_of(self, result: Commit) -> list[str]:
+        return [squash.source for squash in self._lineage.squashes if squash.result == result.id]
 
     def _merged(self, source: str, into: str, holder: str) -> str | None:
         """The tree of a merge that brings what the source has and the holder lacks."""
@@ -111,7 +149,9 @@ class SquashSearch:
             self._proofs[key] = merge_trees(self._git, into, source, base).tree
         return self._proofs[key]
 
-    def _likely_sources(self, result: Commit, edits: dict[str, Edit]) -> Iterator[Commit]:
+    def _likely_sources(
+        self, result: Commit, edits: dict[str, Edit], latest_first: bool = False
+    ) -> Iterator[Commit]:
         """First those that have the very same files, as long as that is enough."""
         held = self._lineage.reach(result.parents[0])
         own = list_commits(self._git, self._own[-1].id, "--not", *held, *self._held)
@@ -120,9 +160,10 @@ class SquashSearch:
             seen |= {path: edit.blob for path, edit in self._own_edits[commit.id].items()}
             if all(seen.get(path) == edit.blob for path, edit in edits.items()):
                 alike.append(commit)
-        yield from dict.fromkeys([*alike[-1:], *alike])
+        step = -1 if latest_first else 1
+        yield from alike[::step]
         if self._may_be_merged(result, edits):
-            yield from (each for each in dict.fromkeys([*own[-1:], *own]) if each not in alike)
+            yield from (each for each in own[::step] if each not in alike)
 
     def _may_be_merged(self, result: Commit, edits: dict[str, Edit]) -> bool:
         """Whether it can be our lines or our rename, on top of someone else's change."""
@@ -130,17 +171,6 @@ class SquashSearch:
             return lines.keys() <= self._own_lines
         is_rename = any(edit.status == "D" for edit in edits.values())
         return is_rename or bool(changed_lines(self._git, [result.id]))
-
-    def _last_like(self, source: Commit, result: Commit) -> str:
-        """Later commits that come to the same files, such as an empty one, went in with it."""
-        lineage = self._lineage
-        return next(
-            commit.id
-            for commit in reversed(self._own)
-            if commit.tree == source.tree
-            and lineage.contains(commit.id, source.id)
-            and not lineage.has(commit.id, result.id)
-        )
 
     def _reverts(self, commit: Commit, result: Commit) -> bool:
         """Whether this commit leaves nothing of what the squash had brought."""
@@ -154,8 +184,7 @@ class SquashSearch:
 
     def _withdraw(self, result: Commit) -> None:
         """Later squashes stood for all before them, so they no longer hold either."""
-        lineage = self._lineage
-        source = next(squash.source for squash in lineage.squashes if squash.result == result.id)
+        lineage, source = self._lineage, self._sources_of(result)[0]
         lineage.squashes = [s for s in lineage.squashes if not lineage.contains(s.source, source)]
 
     @cached_property
