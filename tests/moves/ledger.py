@@ -20,6 +20,13 @@ class Ledger:
             if author:
                 self.claims[author][key] = (now, new)
 
+    def hand_over(self, dropped, heir, facts):
+        """What was dropped elsewhere and is still among these facts is now the heir's to merge."""
+        now = next(self._clock)
+        for key, (value, _) in dropped.items():
+            if value and facts.get(key) == value and (key, value) not in self._last_in_main:
+                self.claims[heir][key] = (now, value)
+
     def see_main(self, facts):
         now = next(self._clock)
         for key in self._writes:

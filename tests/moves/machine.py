@@ -39,6 +39,7 @@ REFUSALS = ("conflict", "dirty", "busy", "no_parent", "failed", "stale")
 METHODS = ("merge", "squash", "squash", "rebase")
 EDITS = ("edit", "edit", "add", "add", "delete", "put back", "rename")
 AGENT_GIT = ("merge", "merge", "merge", "rebase", "reset", "checkout", "stash", "stage", "amend")
+COMMIT_MOVES = ("drop", "drop below", "amend", "recommit", "leave the stack", "cherry-pick")
 # The turn stays open at this request, while the test does the agent's work.
 HOLD = '%%tool Bash {"command": "touch ../hold"}'
 NUMBERS = count(1)
@@ -124,6 +125,30 @@ class Moves(RuleBasedStateMachine):
 
     @precondition(lambda self: self.tasks)
     @rule(pick=dice)
+    def move_commits(self, pick):
+        """Rewrites that others may build on, and commits that go from one branch to another."""
+        place, kind = pick.choice([self.main, *self.tasks, *self.tasks]), pick.choice(COMMIT_MOVES)
+        if git(place.path, "status", "--porcelain"):
+            commit(place.path, message=f"Change {next(NUMBERS)}")
+        had, head = files.on_disk(place.path), self._head(place)
+        if kind in ("amend", "recommit"):
+            if kind == "recommit" and not self._try_git(place.path, "reset", "--soft", "HEAD~"):
+                return
+            self._work(place, pick, commits=0)
+            git(place.path, "add", "--all")
+            amend = ["--amend"] * (kind == "amend")
+            git(place.path, "commit", "-q", "--allow-empty", "-m", "Change anew", *amend)
+        else:
+            self._move(place, kind, pick)
+            if files.has_twins(place.path):
+                git(place.path, "reset", "-q", "--hard", head)
+            self._note_moved(place, kind, had)
+        for task in self.tasks if place is self.main else [place]:
+            task.rewritten = True
+        self._log(f"git {kind} in {place.branch}")
+
+    @precondition(lambda self: self.tasks)
+    @rule(pick=dice)
     def squash_from_outside(self, pick):
         task = pick.choice(self.tasks)
         if self._parent_of(task) != "main" or git(self.repo, "status", "--porcelain"):
@@ -157,9 +182,12 @@ class Moves(RuleBasedStateMachine):
         task, rebase = pick.choice(self.tasks), pick.random() < 0.5
         before, had = self._everything(), files.on_disk(task.path)
         if self._attempt("worktree.update", worktree_id=task.id, rebase=rebase):
-            changes = files.differences(had, files.on_disk(task.path))
-            assert not self.ledger.unmeant(changes), "The update took back someone's work"
             self._require_kept(before)
+            if files.has_twins(task.path):  # Both sides renamed a file, and ours is uncommitted.
+                git(task.path, "stash", "--include-untracked")
+            else:
+                changes = files.differences(had, files.on_disk(task.path))
+                assert not self.ledger.unmeant(changes), "The update took back someone's work"
         self._log(f"update {task.branch}, rebase={rebase}")
 
     @precondition(lambda self: self.tasks)
@@ -311,6 +339,26 @@ class Moves(RuleBasedStateMachine):
             git(folder, "add", "--all")
         task.rewritten |= kind in ("rebase", "reset", "checkout", "amend")
         self._log(f"git {kind} in {task.branch}")
+
+    def _move(self, place, kind, pick):
+        other = self._head(pick.choice([self.main, *self.tasks]))
+        command = {
+            "drop": ("reset", "--hard", "HEAD~"),
+            "drop below": ("rebase", "--onto", "HEAD~2", "HEAD~"),
+            "leave the stack": ("rebase", "--onto", "main", (place.base or place).branch),
+            "cherry-pick": ("cherry-pick", other),
+        }[kind]
+        if not self._try_git(place.path, *command):
+            self._try_git(place.path, command[0], "--abort")
+
+    def _note_moved(self, place, kind, had):
+        """Only its author may delete work by dropping it. Whoever still has it inherits it."""
+        changes = files.differences(had, files.on_disk(place.path))
+        own = self.ledger.claims[place.id]
+        self.ledger.write({k: c for k, c in changes.items() if k in own or kind == "cherry-pick"})
+        if kind.startswith("drop"):
+            for task in self.tasks:
+                self.ledger.hand_over(changes, task.id, files.on_disk(task.path))
 
     @contextmanager
     def _turn(self, task):
