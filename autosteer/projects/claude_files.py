@@ -55,7 +55,7 @@ FRONT_MATTER = re.compile(r"\A\s*---[^\n]*\n(.*?)(?:^---|\Z)", re.DOTALL | re.MU
 RISKY_FRONT_MATTER = ("hooks", "mcpservers", "allowedtools", "permissionmode")
 
 
-def claude_findings(git: Git, start: str) -> Iterator[Finding]:
+def claude_findings(git: Git, start: str = "") -> Iterator[Finding]:
     """Claude takes servers and skills from each folder above the one that it starts in too."""
     tracked = _tracked_claude_files(git)
     prompts = set(filter(_is_prompt_file, tracked))

@@ -1,12 +1,22 @@
 """Guessing from a repository's files how its worktrees are set up, run and checked."""
 
 import re
-from pathlib import Path
+import shlex
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 from autosteer.config.files import read_object
 from autosteer.config.schema import RunCommand
 from autosteer.git.ignored import ignored_entries
 from autosteer.git.runner import Git, printable
+from autosteer.projects.workspaces import (
+    PNPM_WORKSPACE,
+    go_modules,
+    is_cargo_workspace,
+    node_packages,
+    text_of,
+    uv_packages,
+)
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
@@ -41,8 +51,15 @@ OTHERS = {
     "mix.exs": ("mix deps.get", "", "mix test"),
     "gradlew": ("", "", "./gradlew check"),
 }
+UV_WORKSPACE = ("uv sync --all-packages", "uv run ")
+PICKS_A_PACKAGE = {"pnpm": "--filter", "npm": "--workspace"}
 MOST_FILES = 50
+MOST_RUNS = 10
 TAKE_A_PORT_FLAG = ("vite", "astro", "ng serve")
+ONLY_COMPILES = re.compile(
+    r"(tsc|tsup|tsdown|rollup|unbuild|(pnpm|yarn|npm)( run)? watch)\b[^&;]*$"
+)
+BUILDS_FIRST = re.compile(r"(turbo|nx)\b|.*\bbuild\b")
 
 
 class Proposal(Model):
@@ -52,55 +69,112 @@ class Proposal(Model):
     check_command: str = ""
 
 
+class _Commands(NamedTuple):
+    setup: str = ""
+    run: str = ""
+    check: str = ""
+    name: str = ""
+    """Of the package that `run` starts."""
+
+
 def propose(git: Git) -> Proposal:
     root = git.folder
-    found = [*_node(root), *_python(root)]
-    found += [commands for file, commands in OTHERS.items() if (root / file).is_file()]
-    setups, runs, checks = ([each[at] for each in found if each[at]] for at in range(3))
-    if target := re.search(r"(?m)^(check|test) *:(?!=)", _text(root / "Makefile")):
+    found = [*_node(git), _python(git), *_others(root)]
+    checks = [each.check for each in found if each.check]
+    if target := re.search(r"(?m)^(check|test) *:(?!=)", text_of(root / "Makefile")):
         checks = [f"make {target[1]}"]
     local = [p for p in ignored_entries(git) if LOCAL_FILES.fullmatch(p) and printable(p) == p]
+    runs = [each for each in found if each.run][:MOST_RUNS]
     return Proposal(
         copy_files=[f"/{path}" for path in local[:MOST_FILES]],
-        setup_command=" && ".join(setups),
+        setup_command=" && ".join(each.setup for each in found if each.setup),
         run_commands=[
-            RunCommand(name="Server" if not at else f"Server {at + 1}", command=command)
-            for at, command in enumerate(runs)
+            RunCommand(name=each.name or (f"Server {at + 1}" if at else "Server"), command=each.run)
+            for at, each in enumerate(runs)
         ],
         check_command=" && ".join(checks),
     )
 
 
-def _node(root: Path) -> list[tuple[str, str, str]]:
-    if not (root / "package.json").is_file():
-        return []
-    try:
-        scripts = dict(read_object(root / "package.json").get("scripts") or {})
-    except (Problem, ValueError, TypeError):
+def _node(git: Git) -> list[_Commands]:
+    """A workspace is installed once, at the top, whose own scripts go before its packages'."""
+    root = git.folder
+    is_pnpm = (root / PNPM_WORKSPACE).is_file()
+    manifest = _manifest(root)
+    if manifest is None or not (is_pnpm or (root / "package.json").is_file()):
         return []
     locked = (found for file, found in NODE.items() if (root / file).is_file())
-    program, install = next(locked, ("npm", "npm install"))
-    run = check = ""
-    if name := next((name for name in ("dev", "start") if name in scripts), None):
-        run = f'env PORT="$AUTOSTEER_PORT" {program} run {name}'
-        if str(scripts[name]).startswith(TAKE_A_PORT_FLAG):
-            dashes = "-- " if program == "npm" else ""
-            run = f'{program} run {name} {dashes}--port "$AUTOSTEER_PORT"'
-    if "no test specified" not in str(scripts.get("test", "no test specified")):
-        check = f"CI=1 {program} run test"
-    return [(install, run, check)]
+    program, install = next(locked, ("pnpm", "pnpm install") if is_pnpm else ("npm", "npm install"))
+    packages = {folder: _manifest(root / folder) or {} for folder in node_packages(git, manifest)}
+    check = f"CI=1 {program} run test"
+    if not _has_tests(manifest):
+        check = _test_packages(program, [f for f in packages if _has_tests(packages[f])])
+    elif (
+        packages
+        and "build" in manifest["scripts"]
+        and not BUILDS_FIRST.match(str(manifest["scripts"]["test"]))
+    ):
+        check = f"{program} run build && {check}"  # Packages import each other's output.
+    if run := _serve(program, manifest):
+        return [_Commands(install, run, check)]
+    return [_Commands(install, "", check)] + [
+        _Commands(run=f"cd {shlex.quote(f'./{folder}')} && {run}", name=folder)
+        for folder, package in packages.items()
+        if (run := _serve(program, package))
+    ]
 
 
-def _python(root: Path) -> list[tuple[str, str, str]]:
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = read_object(folder / "package.json")
+        return manifest | {"scripts": dict(manifest.get("scripts") or {})}
+    except (Problem, ValueError, TypeError):
+        return None
+
+
+def _has_tests(manifest: dict[str, Any]) -> bool:
+    test = manifest.get("scripts", {}).get("test", "no test specified")
+    return "no test specified" not in str(test)
+
+
+def _serve(program: str, manifest: dict[str, Any]) -> str:
+    scripts = manifest.get("scripts", {})
+    if not (name := next((name for name in ("dev", "start") if name in scripts), None)):
+        return ""
+    if ONLY_COMPILES.match(str(scripts[name])):
+        return ""
+    if str(scripts[name]).startswith(TAKE_A_PORT_FLAG):
+        dashes = "-- " if program == "npm" else ""
+        return f'{program} run {name} {dashes}--port "$AUTOSTEER_PORT"'
+    return f'env PORT="$AUTOSTEER_PORT" {program} run {name}'
+
+
+def _test_packages(program: str, tested: list[str]) -> str:
+    """By name, since a package that has no tests may have npm's stand-in, which fails."""
+    folders = [shlex.quote(f"./{folder}") for folder in tested]
+    if folders and (option := PICKS_A_PACKAGE.get(program)):
+        return f"CI=1 {program} {' '.join(f'{option} {folder}' for folder in folders)} run test"
+    return " && ".join(f"(cd {folder} && CI=1 {program} run test)" for folder in folders)
+
+
+def _python(git: Git) -> _Commands:
+    root, packages = git.folder, uv_packages(git)
     locked = (found for file, found in PYTHON.items() if (root / file).is_file())
-    install, prefix = next(locked, ("", ""))
+    install, prefix = UV_WORKSPACE if packages else next(locked, ("", ""))
     if (root / "manage.py").is_file():
         manage = f"{prefix}python3 manage.py"
-        return [(install, f'{manage} runserver "$AUTOSTEER_PORT"', f"{manage} test")]
-    declared = _text(root / "pyproject.toml") + _text(root / "requirements.txt")
-    uses_pytest = "pytest" in declared or (root / "pytest.ini").is_file()
-    return [(install, "", f"{prefix}pytest" if uses_pytest else "")]
+        return _Commands(install, f'{manage} runserver "$AUTOSTEER_PORT"', f"{manage} test")
+    files = ["requirements.txt", *(f"{folder}/pyproject.toml" for folder in (".", *packages))]
+    declared = any("pytest" in text_of(root / file) for file in files)
+    uses_pytest = declared or (root / "pytest.ini").is_file()
+    return _Commands(install, "", f"{prefix}pytest" if uses_pytest else "")
 
 
-def _text(file: Path) -> str:
-    return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
+def _others(root: Path) -> list[_Commands]:
+    found = {file: _Commands(*each) for file, each in OTHERS.items() if (root / file).is_file()}
+    if is_cargo_workspace(root):
+        found["Cargo.toml"] = _Commands(check="cargo test --workspace")
+    if modules := go_modules(root):  # `./...` stays within one module.
+        patterns = (shlex.quote(f"./{PurePosixPath(module, '...')}") for module in modules)
+        found["go.mod"] = _Commands("go mod download", "", f"go test {' '.join(patterns)}")
+    return list(found.values())
