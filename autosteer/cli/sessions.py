@@ -19,7 +19,7 @@ from autosteer.cli.base import (
     yes_option,
 )
 from autosteer.cli.undo import redo, undo
-from autosteer.cli.worktrees import origin_options
+from autosteer.cli.worktrees import origin_options, tell_what_it_lacks
 from autosteer.system.errors import Problem
 
 MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
@@ -54,9 +54,12 @@ def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     _check_kind(options)
     prompt = text_or_stdin(prompt)
     options["rename"] = not cli.as_json  # A script keeps the branch name that it was given.
+    if cli.call("project.offerSetUp", project_id=cli.project["id"]):
+        warn("This project's worktrees have no set-up yet. `autosteer project setup` proposes one.")
     place = {"project_id": cli.project["id"], "cwd": str(current_folder())}
     started = cli.call("task.start", **place, prompt=prompt, **options)
-    warn(cli.call("worktree.show", worktree_id=started["worktree_id"])["warning"])
+    made = cli.call("worktree.show", worktree_id=started["worktree_id"])
+    tell_what_it_lacks(cli, made, options["bring_changes"])
     if wait:
         _wait(cli, started["id"])
     else:

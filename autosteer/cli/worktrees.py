@@ -18,11 +18,24 @@ def origin_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option("--copy-conversations", is_flag=True, help="For `claude --resume` there."),
         click.option("--copy-claude/--no-copy-claude", default=True, help="Copy agent files."),
         click.option("--fetch/--no-fetch", default=True, help="Fetch the base first."),
+        click.option("--bring-changes", is_flag=True, help="Copy the base's uncommitted work."),
         click.option("--folder", metavar="PATH", help="Where sessions start; by default, here."),
         click.option("--base", metavar="BRANCH", help="Where to start from."),
     ):
         function = option(function)
     return function
+
+
+def tell_what_it_lacks(cli: Cli, made: Any, was_brought: object) -> None:
+    warn(made["warning"])
+    if was_brought or not made["parent"] or made["ahead"]:  # An existing branch has no base.
+        return
+    work = cli.call("worktree.baseWork", project_id=made["project_id"], base=made["parent"])
+    if work["count"]:
+        warn(
+            f"{work['base']} has uncommitted work that {made['branch']} lacks: {work['files']}. "
+            "To start with a copy of it, give --bring-changes."
+        )
 
 
 @click.group()
@@ -41,7 +54,7 @@ def new(cli: Cli, branch: str, wait: bool, **origin: object) -> None:
     """Make a worktree. Its set-up goes on in the background."""
     place = {"project_id": cli.project["id"], "cwd": str(current_folder())}
     made = cli.call("worktree.new", **place, branch=branch, **origin)
-    warn(made["warning"])
+    tell_what_it_lacks(cli, made, origin["bring_changes"])
     if wait:
         made = _set_up(cli, made)
     elif made["set_up"] and made["set_up"]["error"]:

@@ -8,6 +8,7 @@ import psutil
 
 from autosteer.git.checkouts import Checkout
 from autosteer.git.history import contains
+from autosteer.git.loose import refresh_index
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED
 from autosteer.git.runner import Git, GitError, printable, terminated
 from autosteer.git.scratch_index import scratch_index
@@ -75,7 +76,7 @@ def take_back_files(git: Git, old: str, new: str, began: float) -> None:
         git.run("read-tree", "-i", "-m", new, old)
     for path in _staged(git, old):
         changes.pop(path, None)
-    _refresh(git)
+    refresh_index(git)
     edited = set(git.paths("diff-files", "-z", "--name-only", "--ignore-submodules"))
     touched = {
         path: after
@@ -86,11 +87,6 @@ def take_back_files(git: Git, old: str, new: str, began: float) -> None:
     put_files(git, dict.fromkeys(written))
     gone = [path for path in touched.keys() & edited if not in_the_way(git.folder, path, ())]
     git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=terminated(gone))
-
-
-def _refresh(git: Git) -> None:
-    """Else git's plumbing takes a file that was only touched for one that was edited."""
-    git.run("update-index", "-q", "--refresh", ok=(0, 1))
 
 
 def _staged(git: Git, commit: str) -> list[str]:
@@ -115,7 +111,7 @@ def _written(git: Git, incoming: Mapping[str, Blob]) -> list[str]:
     }
     with scratch_index(git) as private:
         set_entries(private, there)
-        _refresh(private)
+        refresh_index(private)
         different = set(private.paths("diff-files", "-z", "--name-only"))
     return [
         path for path, blob in there.items() if path not in different or _begun(git, path, blob)
@@ -135,7 +131,7 @@ def _switch_tree(git: Git, ref: str, old: str, new: str, why: str) -> None:
     added = (path for path, (before, _) in changes.items() if before is None)
     if taken := [path for path in added if in_the_way(git.folder, path, changes.keys() - {path})]:
         raise GitError("".join(f"\n\t{printable(path)}" for path in taken))
-    _refresh(git)
+    refresh_index(git)
     git.run("read-tree", "-m", "-u", old, new)
     try:
         git.run("update-ref", "-m", why, ref, new, old)

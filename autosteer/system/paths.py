@@ -21,6 +21,7 @@ class Home:
         self.clones = root / "clones"
         self.checkpoints = root / "checkpoints"
         self.trash = root / "trash"
+        self.originals = root / "originals"
         self.run = root / "run"
 
     @classmethod

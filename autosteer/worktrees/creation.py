@@ -22,9 +22,16 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees import furnishing
+from autosteer.worktrees.bringing import (
+    BaseWork,
+    base_checkout,
+    bring,
+    describe_work,
+    source_of_changes,
+)
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.files_above import mirror_above
-from autosteer.worktrees.plan import Plan, plan
+from autosteer.worktrees.plan import Plan, new_branch, plan
 from autosteer.worktrees.records import Record
 from autosteer.worktrees.scripts import is_configured, run_script
 from autosteer.worktrees.starting import folder_within, nearest_folder
@@ -45,6 +52,8 @@ class Origin(Model):
     """Where its sessions start. By default that is `cwd`, or else where its base's do."""
     cwd: str | None = None
     """Where the command ran, in any of the project's checkouts."""
+    bring_changes: bool = False
+    """Copy what is uncommitted in the base's checkout."""
 
 
 class Creator:
@@ -69,6 +78,11 @@ class Creator:
                 job.check_cancelled()
                 checkouts = list_checkouts(project.repository, env)
                 chosen = plan(git, read_refs(git), checkouts, branch, base)
+                source = (
+                    source_of_changes(checkouts, chosen, branch) if origin.bring_changes else None
+                )
+                if source:  # They were made on its commit, however far ahead the remote is.
+                    chosen = replace(chosen, branch_at=source.head)
                 chosen = replace(chosen, parent=origin.parent or chosen.parent)
                 commit = chosen.branch_at or f"refs/heads/{branch}"
                 self._context.trust.require_hooks_at(project_id, git, commit, CHECKOUT_HOOKS)
@@ -78,7 +92,14 @@ class Creator:
                     self._ask_hook(project, record, env, job)
                     locked.enter_context(self._write_locks[project_id])
                 _check_out(git, record, chosen, job, locked)
-            folder = nearest_folder(self._disarmed(record, env), wanted)
+            target, brought = self._disarmed(project_id, Path(record.path), env), None
+            if source:
+                job.progress("Bringing the uncommitted work")
+                brought, left = bring(
+                    self._disarmed(project_id, source.path, env), target, checkouts
+                )
+                warnings += left
+            folder = nearest_folder(target, wanted)
             if folder != wanted:
                 warnings.append(_lacking(record, wanted, folder, origin))
             warnings += self._copy_files(record, checkouts, origin, env, job)
@@ -87,7 +108,7 @@ class Creator:
             job.check_cancelled()
             if warnings:
                 self._catalog.annotate(record.id, warning=" ".join(warnings))
-            self._admit(record, folder=folder)
+            self._admit(record, folder=folder, brought=brought)
         except Exception:
             if record:
                 self.roll_back(record)
@@ -102,6 +123,16 @@ class Creator:
         repository = self._registry.present(project_id).repository
         checkouts = list_checkouts(repository, self._registry.env)
         return folder_within(repository.root, checkouts, origin.folder or "", origin.cwd)
+
+    def base_work(self, project_id: str, base: str | None, env: Env) -> BaseWork:
+        repository = self._registry.present(project_id).repository
+        git = repository.git(env)
+        with suppress(Problem):  # Creating the worktree says what is wrong.
+            chosen = new_branch(git, read_refs(git), base)
+            source = base_checkout(list_checkouts(repository, env), chosen)
+            if source and chosen.parent:
+                return describe_work(self._disarmed(project_id, source.path, env), chosen.parent)
+        return BaseWork()
 
     def recover(self) -> None:
         """Keep each worktree that git had finished when the server died, and undo the others."""
@@ -131,8 +162,8 @@ class Creator:
     def _admit(self, record: Record, **fields: object) -> None:
         self._catalog.amend(record, state="live", **fields)
 
-    def _disarmed(self, record: Record, env: Env) -> Git:
-        return self._context.trust.disarmed(record.project_id, Git(Path(record.path), env))
+    def _disarmed(self, project_id: str, folder: Path, env: Env) -> Git:
+        return self._context.trust.disarmed(project_id, Git(folder, env))
 
     def _fetch(
         self, project: ProjectRecord, git: Git, branch: str, base: str | None, job: JobControl

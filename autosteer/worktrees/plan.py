@@ -66,10 +66,11 @@ def plan(
     if remotes and base in (None, branch, *remotes):
         remote = base if base in remotes else _only(remotes, branch)
         return Plan(None, refs.remote[remote], track=remote, source=remote)
-    return _new_branch(git, refs, base or refs.default or "HEAD")
+    return new_branch(git, refs, base)
 
 
-def _new_branch(git: Git, refs: Refs, base: str) -> Plan:
+def new_branch(git: Git, refs: Refs, base: str | None) -> Plan:
+    base = base or refs.default or "HEAD"
     if base == "HEAD" and refs.checked_out:
         base = refs.checked_out
     if not refs.tip(base) and (remotes := refs.on_remotes(base)):

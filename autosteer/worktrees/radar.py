@@ -16,6 +16,7 @@ from autosteer.git import predicting
 from autosteer.git.changes import STATUSES, Change
 from autosteer.git.divergence import Divergence
 from autosteer.git.lineage import Lineage
+from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.predicting import Footprint
 from autosteer.git.runner import Git, git_version, printable
 from autosteer.git.three_way import merge_trees
@@ -155,7 +156,9 @@ class Radar:
         # The main checkout comes second, so that the warning is on the task's row.
         for one, other in combinations(sorted(active, key=lambda e: e.view().is_main), 2):
             if footprints[one.record.id].meets(footprints[other.record.id]):
-                note(one, other.name, other, sweep.between(one, other, footprints))
+                files = sweep.between(one, other, footprints)
+                excused = sweep.giving_way(one, other, files) | sweep.giving_way(other, one, files)
+                note(one, other.name, other, [file for file in files if file not in excused])
         watch.collisions = list(collisions.values())
         for entry in entries:
             catalog.annotate(entry.record.id, conflicts=found[entry.record.id])
@@ -220,6 +223,15 @@ class _Sweep:
             base = self._once(("base", ours, theirs, squashes), find)
         first = self._commit(one, footprints[other.record.id])
         return self._merge(one, first, self._commit(other, footprints[one.record.id]), base)
+
+    def giving_way(self, task: Entry, parent: Entry, files: list[str]) -> set[str]:
+        """Those that the task was given, and that its parent's checkout has not changed since."""
+        if not (files and task.record.brought) or task.position.parent != parent.record.branch:
+            return set()
+        given = read_originals(task.record.brought)
+        met = {file: given[file] for file in files if file in given}
+        key = ("originals", task.record.id, parent.record.id, parent.revision, *met)
+        return set(self._once(key, lambda: unchanged(self._git(parent), met)) or ())
 
     def divergence(self, entry: Entry) -> Divergence | None:
         def compare() -> Divergence:

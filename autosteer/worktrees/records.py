@@ -44,7 +44,7 @@ class Record:
     folder: str = ""
     """Where its sessions start, from its top."""
     brought: str | None = None
-    """The uncommitted work that it was given from its base's checkout, as a Brought in JSON."""
+    """The uncommitted files that it was given from its base, each as an Original, in JSON."""
 
     @property
     def merged_tips(self) -> tuple[str, ...]:

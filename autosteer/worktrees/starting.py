@@ -1,14 +1,18 @@
 """Choosing the folder that a new worktree's sessions start in."""
 
+import heapq
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from autosteer.git.checkouts import Checkout
+from autosteer.git.history import resolve
 from autosteer.git.runner import Git, literal, printable
 from autosteer.projects.start_folder import levels, working_folder
 from autosteer.system.errors import Problem
 from autosteer.system.user_paths import user_path
+
+SUGGESTED = 30
 
 
 def folder_within(root: Path, checkouts: Sequence[Checkout], typed: str, cwd: str | None) -> str:
@@ -23,6 +27,16 @@ def folder_within(root: Path, checkouts: Sequence[Checkout], typed: str, cwd: st
             "bad_folder",
         )
     return "/".join(place.relative_to(max(tops)).parts)
+
+
+def matching_folders(git: Git, base: str, text: str) -> list[str]:
+    """Those of the base that have this text in their path, the highest first."""
+    if not (base.isprintable() and (commit := resolve(git, base))):
+        return []
+    entries = (entry.split("\t", 1) for entry in git.paths("ls-tree", "-r", "-d", "-z", commit))
+    folders = (path for details, path in entries if " tree " in details and path.isprintable())
+    found = (path for path in folders if text.casefold() in path.casefold())
+    return heapq.nsmallest(SUGGESTED, found, lambda path: (path[0] == ".", path.count("/"), path))
 
 
 def nearest_folder(git: Git, wanted: str) -> str:

@@ -6,10 +6,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from autosteer.git.changes import list_changes
+from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.refs import clash, read_refs
 from autosteer.git.runner import GitError
 from autosteer.projects.names import first_free
 from autosteer.system.errors import Problem
+from autosteer.worktrees.bringing import BaseWork
 from autosteer.worktrees.checkpoints import Checkpoints
 from autosteer.worktrees.comments import Comments
 from autosteer.worktrees.context import Context, Env
@@ -123,6 +125,9 @@ class Worktrees:
     def wanted_folder(self, project_id: str, origin: Origin) -> str:
         return self._creator.wanted_folder(project_id, origin)
 
+    def base_work(self, project_id: str, base: str | None, env: Env) -> BaseWork:
+        return self._creator.base_work(project_id, base, env)
+
     def create(self, project_id: str, branch: str, origin: Origin, env: Env) -> Worktree:
         """Its set-up is left to the caller to start."""
         check_name(branch)
@@ -161,7 +166,9 @@ class Worktrees:
         entry = self._catalog.current(worktree_id)
         if commit is None or entry.position.head != commit or entry.position.missing:
             return False
-        if list_changes(self._catalog.reader(entry), commit, {}):
+        git, given = self._catalog.reader(entry), read_originals(entry.record.brought)
+        changed = {path for change in list_changes(git, commit, {}) for path in change.paths}
+        if changed - (unchanged(git, given).keys() if given else set()):
             return False
         self._creator.roll_back(entry.position.record)
         self._catalog.relist(entry.position.record.project_id)

@@ -9,10 +9,11 @@ import psutil
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.agents import answer, ccmanager_config, prepare_claude, show
+from tests.support.agents import answer, ccmanager_config, codex_and_gemini, prepare_claude, show
 from tests.support.repos import commit, git, write
 from tests.support.stand_ins import script
 from tests.support.waiting import until
+from tests.tasks.test_what_agents_get import marks_sent
 
 API = "packages/api"
 
@@ -41,6 +42,16 @@ def test_the_agent_gets_the_instructions_of_the_folder_where_the_command_ran(app
     task = app.json("run", "Hello", *kind, "--wait", cwd=api)
     assert (task["folder"], runs_in(app, task["id"])) == (API, API)
     assert "mark-api" in app.last_request() and "mark-ignored" in app.last_request()
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_other_agents_get_the_ignored_instructions_of_the_folder_too(app, api, agent):
+    commit(api, {".gitignore": "AGENTS.md\nGEMINI.md\n"})
+    write(api, {"AGENTS.md": "mark-codex", "GEMINI.md": "mark-gemini"})
+    with codex_and_gemini(app) as peers:
+        id = app.task("Hello", agent=agent, folder=API)["id"]
+        assert agent in marks_sent(app, peers.requests, id)
+        assert until(lambda: show(app, id)["journal"])
 
 
 def test_the_folder_lasts_through_forks_reopening_the_trash_and_a_restart(app, api):

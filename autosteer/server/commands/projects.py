@@ -103,6 +103,20 @@ def propose_set_up(call: Call, which: ProjectId) -> ProjectSetUp:
     return ProjectSetUp(current=choices.current, proposed=choices.for_the_gaps(proposal))
 
 
+@commands.add("project.offerSetUp")
+def offer_set_up(call: Call, which: ProjectId) -> bool:
+    """True once, if there is something to propose and the window has not offered it yet."""
+    state, told = call.services.ui_state, f"offered:{which.project_id}"
+    if not state.load().keys().isdisjoint((told, f"proposed:{which.project_id}")):
+        return False
+    if _set_up_choices(call, which).current != Proposal():
+        return False
+    if propose_set_up(call, which).proposed == Proposal():
+        return False
+    state.save({told: True})
+    return True
+
+
 @commands.add("project.setUp")
 def save_set_up(call: Call, chosen: ChosenSetUp) -> None:
     """A field that is left out, or is as it was, is not saved."""

@@ -1,12 +1,16 @@
 """Commands for making and finding worktrees."""
 
-from autosteer.server.commands.refs import ProjectScope, WorktreeId
+from pydantic import Field
+
+from autosteer.server.commands.refs import ProjectId, ProjectScope, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
 from autosteer.tasks.model import NewWorktree
+from autosteer.worktrees.bringing import BaseWork
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.ports import listening_ports
+from autosteer.worktrees.starting import matching_folders
 
 commands = Commands()
 
@@ -15,6 +19,14 @@ class WorktreeName(Model):
     project_id: str
     cwd: str
     name: str | None = None  # a branch or path; by default the worktree that `cwd` is in
+
+
+class BaseOf(ProjectId):
+    base: str | None = None
+
+
+class FolderQuery(BaseOf):
+    text: str = Field(max_length=4096)
 
 
 class SetUpAgain(WorktreeId):
@@ -29,6 +41,18 @@ def list_worktrees(call: Call, only: ProjectScope) -> list[Worktree]:
 @commands.add("worktree.new")
 def new_worktree(call: Call, wanted: NewWorktree) -> Worktree:
     return call.services.tasks.new_worktree(wanted, call.env)
+
+
+@commands.add("worktree.baseWork")
+def base_work(call: Call, of: BaseOf) -> BaseWork:
+    return call.services.worktrees.base_work(of.project_id, of.base, call.child_env())
+
+
+@commands.add("worktree.folders")
+def list_folders(call: Call, query: FolderQuery) -> list[str]:
+    """Where a task from this base could start."""
+    git = call.services.worktrees.context.registry.git(query.project_id)
+    return matching_folders(git, query.base or "HEAD", query.text)
 
 
 @commands.add("worktree.find")

@@ -1,5 +1,5 @@
 -- Where a worktree's sessions start, as a path from its top.
 ALTER TABLE worktrees ADD COLUMN folder TEXT NOT NULL DEFAULT '';
 
--- The uncommitted work that it was given from its base's checkout, as a Brought in JSON.
+-- The uncommitted files that it was given from its base, each as an Original, in JSON.
 ALTER TABLE worktrees ADD COLUMN brought TEXT;

@@ -27,6 +27,7 @@ export interface Saved {
   [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
   [ofProject: `method:${string}`]: string;
   [ofProject: `agent:${string}`]: string;
+  [ofProject: `folder:${string}`]: string;
   [ofProject: `copying:${string}`]: { copy_claude?: boolean; copy_conversations?: boolean };
   [setUpOfProject: `proposed:${string}`]: boolean;
 }

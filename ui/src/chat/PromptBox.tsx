@@ -18,6 +18,8 @@ interface PromptBoxProps {
   draftId: string;
   /** Whose files and commands the pickers offer. */
   worktreeId: string | undefined;
+  /** Where in it they are seen from, if not where its sessions start. */
+  folder?: string;
   label: string;
   placeholder: string;
   onSubmit: (later: boolean) => void;
@@ -27,7 +29,7 @@ interface PromptBoxProps {
 
 /** Where a prompt is written: in a chat, and for a new task. */
 export function PromptBox(props: PromptBoxProps) {
-  const { draftId, worktreeId, label, placeholder, onSubmit, children } = props;
+  const { draftId, worktreeId, folder, label, placeholder, onSubmit, children } = props;
   const { text, attachments } = useDraft(draftId);
   const vim = useLive((live) => settingsOf(live)?.config.settings.vimMode ?? false);
   const [vimMode, setVimMode] = useState("");
@@ -79,7 +81,7 @@ export function PromptBox(props: PromptBoxProps) {
         placeholder={placeholder}
         value={text}
         vim={vim}
-        complete={(context) => complete(worktreeId, context)}
+        complete={(context) => complete(worktreeId, context, folder)}
         onChange={(changed) => save(`draft:${draftId}`, changed)}
         onSubmit={(later) => uploading || onSubmit(later)}
         onRecall={(step) => recall(draftId, step)}

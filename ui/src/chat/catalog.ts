@@ -16,14 +16,15 @@ const ALIASES: ModelChoice[] = ["Default", "Opus", "Sonnet", "Haiku"].map((name)
 
 export const useModels = create<{ models: ModelChoice[] }>(() => ({ models: ALIASES }));
 
-let last: { worktreeId: string; at: number; catalog: Promise<Catalog> } | undefined;
+let last: { place: string; at: number; catalog: Promise<Catalog> } | undefined;
 
-export function catalogOf(worktreeId: string): Promise<Catalog> {
-  if (last?.worktreeId !== worktreeId || Date.now() - last.at > FRESH_MS) {
-    const catalog = call("composer.catalog", { worktree_id: worktreeId });
+export function catalogOf(worktreeId: string, folder?: string): Promise<Catalog> {
+  const place = `${worktreeId}/${folder ?? ""}`;
+  if (last?.place !== place || Date.now() - last.at > FRESH_MS) {
+    const catalog = call("composer.catalog", { worktree_id: worktreeId, folder });
     // Sending a prompt says what is wrong with Claude Code; a picker need not.
     catalog.then(({ models }) => models.length && useModels.setState({ models }), forgetCatalog);
-    last = { worktreeId, at: 0, catalog };
+    last = { place, at: 0, catalog };
   }
   last.at = Date.now(); // It stays fresh for as long as the user types on.
   return last.catalog;

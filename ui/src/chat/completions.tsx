@@ -7,7 +7,7 @@ import { showDialog } from "../kit/dialogs";
 import { catalogOf } from "./catalog";
 import { NewCommandDialog } from "./NewCommandDialog";
 
-async function commands(worktreeId: string, typed: string): Promise<Completion[]> {
+async function commands(worktreeId: string, typed: string, folder?: string): Promise<Completion[]> {
   const wanted = typed.toLowerCase();
   const rank = ({ name, description }: { name: string; description: string }) =>
     [
@@ -16,7 +16,7 @@ async function commands(worktreeId: string, typed: string): Promise<Completion[]
       name.includes(wanted),
       description.toLowerCase().includes(wanted),
     ].indexOf(true);
-  const found = (await catalogOf(worktreeId)).commands
+  const found = (await catalogOf(worktreeId, folder)).commands
     .filter((command) => rank(command) >= 0)
     .sort((a, b) => rank(a) - rank(b))
     .map(({ name, description, argument_hint }) => ({
@@ -41,8 +41,8 @@ async function commands(worktreeId: string, typed: string): Promise<Completion[]
   return [...found, create];
 }
 
-async function files(worktreeId: string, text: string): Promise<Completion[]> {
-  const paths = await call("composer.files", { worktree_id: worktreeId, text });
+async function files(worktreeId: string, text: string, folder?: string): Promise<Completion[]> {
+  const paths = await call("composer.files", { worktree_id: worktreeId, folder, text });
   return paths.map((path) => ({
     label: `@${path}`,
     displayLabel: path,
@@ -63,9 +63,10 @@ export function pickerWord(state: EditorState) {
 export async function complete(
   worktreeId: string | undefined,
   context: CompletionContext,
+  folder?: string,
 ): Promise<CompletionResult | null> {
   const word = pickerWord(context.state);
   if (!word || !worktreeId) return null;
-  const options = await word.source(worktreeId, word.typed).catch(() => null);
+  const options = await word.source(worktreeId, word.typed, folder).catch(() => null);
   return options ? { from: word.from, options, filter: false } : null;
 }

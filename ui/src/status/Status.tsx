@@ -39,7 +39,7 @@ function Facts({ session }: { session: SessionInfo }) {
     ["Claude Code", chat.version],
     ["Process", processOf(session)],
     ["Started", new Date(session.created_at * 1000).toLocaleString()],
-    ["Folder", session.path, true],
+    ["Folder", session.folder ? `${session.path}/${session.folder}` : session.path, true],
     ["Session", session.id, true],
     ["Conversation", session.conversation_id, true],
   ];

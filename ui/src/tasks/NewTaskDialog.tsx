@@ -17,6 +17,7 @@ import type { Close } from "../kit/dialogs";
 import { SelectField } from "../kit/Field";
 import { Fold } from "../kit/Fold";
 import { Tick } from "../kit/Form";
+import { plural } from "../kit/format";
 import { useSubmit } from "../kit/hooks";
 import { Spinner } from "../kit/indicators";
 import { Picker } from "../kit/Menu";
@@ -27,6 +28,7 @@ import { withTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { BranchFields, basesFor } from "./BranchFields";
+import { FolderField } from "./FolderField";
 
 const CHAT = "chat";
 
@@ -36,6 +38,8 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
   const { text, attachments } = useDraft("task");
   const [chosen, setChosen] = useState({ branch: "", base: "" });
+  const [typedFolder, setTypedFolder] = useState<string>();
+  const [bringFrom, setBringFrom] = useState("");
   const [options, setOptions] = useState<Options>({});
   const [another, setAnother] = useState(false);
   const [started, setStarted] = useState("");
@@ -58,9 +62,30 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const branch = chosen.branch.trim();
   const { note, bases } = basesFor(branches, branch, !!settings?.includeRemoteBranches);
   const base = bases.includes(chosen.base) ? chosen.base : bases[0];
-  const origin = { project_id, branch: branch || null, base, ...copies };
+  const baseWorktree = useLive((live) =>
+    worktreesOf(live, project_id).find((each) => each.branch === base),
+  );
+  const lastFolder = useSaved(`folder:${project_id}`);
+  const folder = typedFolder ?? (baseWorktree?.folder || lastFolder || "");
+  const { data: work } = useQuery(
+    "worktree.baseWork",
+    { project_id, base },
+    baseWorktree?.revision,
+  );
+  const loose = base && !note && work?.count ? work : undefined;
+  const place = `${project_id}:${base}`;
+  const bring_changes = !!loose && bringFrom === place;
+  const origin = {
+    project_id,
+    branch: branch || null,
+    base,
+    folder: folder.trim(),
+    bring_changes,
+    ...copies,
+  };
   const finish = async (name: string | null, show: () => Promise<unknown>) => {
     setChosen({ ...chosen, branch: "" });
+    save(`folder:${project_id}`, origin.folder);
     save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
     setStarted(`Started ${name}.`);
@@ -108,6 +133,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
       <PromptBox
         draftId="task"
         worktreeId={mainId}
+        folder={origin.folder}
         label="Prompt"
         placeholder="What should the agent do? Or paste the link of an issue or pull request."
         onSubmit={start}
@@ -134,7 +160,10 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
         <SelectField
           label="Project"
           value={project_id}
-          onChange={(event) => setProjectId(event.target.value)}
+          onChange={(event) => {
+            setProjectId(event.target.value);
+            setTypedFolder(undefined);
+          }}
         >
           {projects.map(({ id, name }) => (
             <option key={id} value={id}>
@@ -142,6 +171,9 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
             </option>
           ))}
         </SelectField>
+        <FolderField projectId={project_id} base={base} value={folder} onChange={setTypedFolder} />
+      </div>
+      <div className="row">
         <BranchFields
           branches={branches}
           bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
@@ -150,6 +182,16 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
         />
       </div>
       {note && <p className="muted small">{note}</p>}
+      {loose && (
+        <div>
+          <Tick checked={bring_changes} onChange={(on) => setBringFrom(on ? place : "")}>
+            Bring the uncommitted work in {loose.base} ({plural(loose.count, "file")})
+          </Tick>
+          <p className="muted small truncate" title={loose.files}>
+            {bring_changes ? "The task gets a copy of" : "Otherwise the task lacks"} {loose.files}
+          </p>
+        </div>
+      )}
       <Fold id="task-copies" summary={<span className="small">What is copied</span>}>
         <Tick
           checked={copies.copy_claude}
