@@ -3,6 +3,8 @@
 import errno
 import resource
 
+from autosteer.system.words import COLOURS
+
 
 class Problem(Exception):
     """`message` names the cause, `hint` the next step, and `code` lets a client react."""
@@ -27,8 +29,8 @@ class Problem(Exception):
 
 
 def _sendable(text: str) -> str:
-    """It may name a file whose name is not UTF-8."""
-    return text.encode(errors="backslashreplace").decode()
+    """It may name a file whose name is not UTF-8, or quote a program's coloured output."""
+    return COLOURS.sub("", text).encode(errors="backslashreplace").decode()
 
 
 def disk_full() -> Problem:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -56,3 +56,10 @@ def test_a_daemon_that_it_leaves_is_neither_waited_for_nor_ended(tmp_path):
     assert result.failure is None
     (tmp_path / "go").write_text("now")
     until((tmp_path / "alive").exists)
+
+
+def test_a_failure_quotes_the_output_without_its_colours_and_apart_from_the_next_step(tmp_path):
+    result = run_hook(r"printf '\033[1;31m2 failed\033[39m'; exit 1", tmp_path, ENV, 30)
+    with pytest.raises(Problem) as failure:
+        result.check("The check", "Fix it.")
+    assert str(failure.value) == "The check exited with status 1:\n2 failed\nFix it."
