@@ -11,7 +11,7 @@ from typing import Any
 
 from autosteer.config.layers import Layer, is_harmless
 from autosteer.config.settings import PROJECT_FILE
-from autosteer.git.hook_managers import managed_by
+from autosteer.git.hook_managers import CONFIG_BYTES, Read, managed_by
 from autosteer.git.programs import HOOKS, configured_programs, repository_hooks, submodules
 from autosteer.git.runner import Git
 from autosteer.projects.model import Finding
@@ -50,8 +50,11 @@ def whole_file(file: Path, name: str, what: str) -> Finding:
 
 
 def _whole(name: str, what: str, shown: str, content: str) -> Finding:
-    code = [] if "\0" in shown else [re.sub(r"(?m)^[ \t]*#.*", "", shown)]
-    return finding(name, what, content, shown).model_copy(update={"texts": code})
+    return finding(name, what, content, shown).model_copy(update={"texts": _code(shown)})
+
+
+def _code(text: str) -> list[str]:
+    return [] if "\0" in text else [re.sub(r"(?m)^[ \t]*#.*", "", text)]
 
 
 def setting_findings(layer: Layer) -> dict[str, Finding]:
@@ -83,21 +86,30 @@ def hook_findings(git: Git, names: Iterable[str] = HOOKS) -> list[Finding]:
     files = (each for hook in hooks for each in _hook_files(hook))
     found = [whole_file(file, label, what) for file, label, what in files if file.is_file()]
     managed = (file for file in _managed_files(hooks, git.folder) if file.is_file())
-    return found + [_managed(file, git.folder, *_read(file)) for file in managed]
+    return found + [_managed(file, git.folder, file.read_bytes()) for file in managed]
 
 
-def _managed_files(hooks: list[Path], top: Path, incoming: Collection[Path] = ()) -> list[Path]:
+def _managed_files(
+    hooks: list[Path], top: Path, incoming: Collection[Path] = (), read: Read = Path.read_bytes
+) -> list[Path]:
     scripts = (file for hook in hooks for file, _, _ in _hook_files(hook) if file.is_file())
-    return list(dict.fromkeys(file for each in scripts for file in managed_by(each, top, incoming)))
+    files = (file for each in scripts for file in managed_by(each, top, incoming, read))
+    return list(dict.fromkeys(files))
 
 
-def _managed(file: Path, top: Path, shown: str, content: str) -> Finding:
-    found = _whole(str(file.relative_to(top)), "commands of git hooks", shown, content)
-    return found.model_copy(update={"texts": [FILE_FILTER.sub("", text) for text in found.texts]})
+def _managed(file: Path, top: Path, content: bytes) -> Finding:
+    """A large project's config goes on naming scripts well below the part that is shown."""
+    name = str(file.relative_to(top))
+    found = _whole(name, "commands of git hooks", *_summary(io.BytesIO(content)))
+    code = _code(content[:CONFIG_BYTES].decode(errors="replace").replace("\r\n", "\n"))
+    return found.model_copy(update={"texts": [FILE_FILTER.sub("", text) for text in code]})
 
 
 def _hook_files(hook: Path) -> Iterator[tuple[Path, str, str]]:
     yield hook, f"git hook {hook.name}", hook.name
+    # pre-commit renames the hook that it replaces, and goes on running it.
+    legacy = hook.with_name(f"{hook.name}.legacy")
+    yield legacy, f"git hook {legacy.name}", hook.name
     # Husky's hooks are all alike, and each runs the script of its name in the folder above.
     if hook.parent.name == "_":
         file = hook.parent.with_name(hook.name)
@@ -159,10 +171,10 @@ def hook_findings_at(
         for file, label, what in _hook_files(hook):
             if file in incoming and (file == hook or hook.is_file()):
                 hooks[label] = _whole(label, what, *_summary(io.BytesIO(read(file))))
-    for file in _managed_files(repository_hooks(git, names), top, incoming):
-        if file in incoming:
-            arriving = _managed(file, top, *_summary(io.BytesIO(read(file))))
-            hooks[arriving.file] = arriving
+    for file in _managed_files(repository_hooks(git, names), top, incoming, read):
+        if file in incoming or file.is_file():
+            managed = _managed(file, top, read(file) if file in incoming else file.read_bytes())
+            hooks[managed.file] = managed
     found = list(hooks.values())
     staying = (s for s in script_findings(git, main, found) if Path(s.path or "") not in incoming)
     return [*found, *staying, *written_script_findings(git, main, found, incoming, read)]
