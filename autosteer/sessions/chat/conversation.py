@@ -18,6 +18,7 @@ PAGE_ITEMS = 60
 LONG_PAGE_ITEMS = 1_000
 _END = 1 << 62
 _SLICE = 200
+_REMOVED_AT_ONCE = 100
 
 
 @cache
@@ -91,12 +92,19 @@ class Conversation:
         self._bus.publish(ItemsChanged(self.session_id, [moved]))
 
     def remove(self, first: int, last: int = _END) -> None:
-        with self._database.write() as db:
-            rows = db.execute(
-                "DELETE FROM items WHERE session_id = ? AND position BETWEEN ? AND ? RETURNING id",
-                (self.session_id, first, last),
-            ).fetchall()
-        self._bus.publish(ItemsRemoved(self.session_id, [row[0] for row in rows]))
+        """From the end, in slices so that other chats can write too."""
+        removed: list[str] = []
+        newest = (
+            "SELECT position, id FROM items WHERE session_id = ? AND position BETWEEN ? AND ? "
+            f"ORDER BY position DESC LIMIT {_REMOVED_AT_ONCE}"
+        )
+        try:
+            while rows := self._database.read(newest, (self.session_id, first, last)):
+                with self._database.write() as db:
+                    db.executemany("DELETE FROM items WHERE position = ?", [r[:1] for r in rows])
+                removed += [row["id"] for row in rows]
+        finally:
+            self._bus.publish(ItemsRemoved(self.session_id, removed))
 
     def _select(self, condition: str, *values: object) -> list[Item]:
         sql = f"SELECT * FROM items WHERE session_id = ? AND {condition}"
