@@ -1,10 +1,12 @@
 """Adding, listing and removing projects, and the settings in force in each."""
 
+import itertools
 import logging
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from autosteer.config.layers import Layer, merge
@@ -47,16 +49,19 @@ class Projects:
         self._jobs = jobs
         self._scheduler = scheduler
         self._bus = bus
-        self._refreshing = threading.Lock()
+        self._lock = threading.Lock()  # keeps what is known and its events in one order
+        self._readings = itertools.count(1)
+        self._newest_reading: dict[str, int] = {}
+        self._granted_at: dict[str, int] = {}  # Readings before this one are out of date.
         self._known: dict[str, Project] = {}
-        bus.subscribe(TrustGranted, lambda event: self.refresh(event.project_id))
+        bus.subscribe(TrustGranted, self._on_granted)
         clones.remove_unfinished(home.clones)
 
     def add(self, path: Path | str, env: Mapping[str, str]) -> Project:
         """The project that a path belongs to, added if it is new."""
         record = self._registry.add(discover(user_path(str(path)), env))
         known = self._known.get(record.id)
-        return known if known and not known.missing else self.refresh(record.id)
+        return self.get(record.id) if known and not known.missing else self.refresh(record.id)
 
     def relocate(self, project_id: str, repository: Repository) -> None:
         self._settings.move_project(self._registry.get(project_id).repository.root, repository.root)
@@ -74,7 +79,9 @@ class Projects:
         return self._jobs.start("clone", f"Clone {redact(url)}", work)
 
     def get(self, project_id: str) -> Project:
-        """As last read."""
+        """As last read, unless trust has been granted since."""
+        if self._granted_at.get(project_id, 0) > self._newest_reading.get(project_id, 0):
+            return self.refresh(project_id)
         record = self._registry.get(project_id)
         return self._known.get(project_id) or self._known.setdefault(project_id, self._read(record))
 
@@ -97,18 +104,23 @@ class Projects:
         return [known[record.id] or _described(record, None, True) for record in records]
 
     def refresh(self, project_id: str) -> Project:
-        with self._refreshing:
-            project = self._read(self._registry.get(project_id))
-            if project != self._known.get(project_id):
-                self._known[project_id] = project
-                self._bus.publish(ProjectChanged(project))
-            return project
+        """Of readings that overlap, the one that began last counts."""
+        reading = next(self._readings)
+        project = self._read(self._registry.get(project_id))
+        with self._lock:
+            self._registry.get(project_id)  # It may have been removed meanwhile.
+            if reading > self._newest_reading.get(project_id, 0):
+                self._newest_reading[project_id] = reading
+                if project != self._known.get(project_id):
+                    self._known[project_id] = project
+                    self._bus.publish(ProjectChanged(project))
+            return self._known.get(project_id, project)
 
     def remove(self, project_id: str) -> None:
         """Forget a project and its trust. No file is touched."""
-        with self._refreshing:
-            self._registry.get(project_id)
-            self._trust.revoke_all(project_id)
+        self._registry.get(project_id)
+        self._trust.revoke_all(project_id)
+        with self._lock:
             self._registry.hide(project_id)
             self._known.pop(project_id, None)
             self._bus.publish(ProjectRemoved(project_id))
@@ -127,8 +139,16 @@ class Projects:
 
     def _publish_each(self, project_ids: list[str]) -> None:
         for project_id in project_ids:
-            with self._refreshing, suppress(Problem):  # It was removed meanwhile.
-                self._bus.publish(ProjectChanged(self.get(project_id)))
+            with suppress(Problem):  # It was removed meanwhile.
+                self.get(project_id)
+                with self._lock:
+                    self._registry.get(project_id)
+                    if project := self._known.get(project_id):
+                        self._bus.publish(ProjectChanged(project))
+
+    def _on_granted(self, event: TrustGranted) -> None:
+        self._granted_at[event.project_id] = next(self._readings)
+        self._scheduler.submit(partial(self._publish_each, [event.project_id]))
 
     def _read(self, record: ProjectRecord) -> Project:
         default_branch, trusted = None, False
