@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import TypeVar
 
 from autosteer.events.scheduler import Scheduler, Work
@@ -12,6 +13,13 @@ from autosteer.events.scheduler import Scheduler, Work
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+
+def fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
+    try:
+        future.set_result(work())
+    except Exception as error:
+        future.set_exception(error)
 
 
 class Mailbox:
@@ -33,14 +41,7 @@ class Mailbox:
     def ask(self, message: Callable[[], Result]) -> Result:
         """Post and wait for the result. Never call it from one of this mailbox's messages."""
         future: Future[Result] = Future()
-
-        def answer() -> None:
-            try:
-                future.set_result(message())
-            except Exception as error:
-                future.set_exception(error)
-
-        self.post(answer)
+        self.post(partial(fulfil, future, message))
         return future.result()
 
     def _drain(self) -> None:

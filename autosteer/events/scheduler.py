@@ -24,6 +24,10 @@ class Scheduler:
         self._idle_workers = threading.Semaphore(0)
         threading.Thread(target=self._run_timers, name="timers", daemon=True).start()
 
+    def now(self) -> float:
+        """The clock that its timers follow."""
+        return time.monotonic()
+
     def submit(self, work: Work) -> None:
         """Run `work` soon on a worker thread. It may block."""
         self._work.put(work)
@@ -48,7 +52,7 @@ class Scheduler:
     def _run_timers(self) -> None:
         with self._changed:
             while True:
-                now = time.monotonic()
+                now = self.now()
                 for timer in [timer for timer, due in self._due.items() if due <= now]:
                     del self._due[timer]
                     self.submit(timer.work)
@@ -83,7 +87,7 @@ class Timer:
         return self._scheduler.is_due(self)
 
     def start(self, seconds: float) -> None:
-        self._scheduler.set_due(self, time.monotonic() + seconds)
+        self._scheduler.set_due(self, self._scheduler.now() + seconds)
 
     def cancel(self) -> None:
         self._scheduler.set_due(self, None)
