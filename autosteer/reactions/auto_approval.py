@@ -19,7 +19,8 @@ from autosteer.reactions.verifier import Verdict, verify
 from autosteer.sessions.approvals import Decision
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged, SessionInfo
-from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.sessions.session import Session
+from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.side_requests import Claude, claude_of, project_settings_files
 from autosteer.system.cancelling import Cancellation
 from autosteer.system.errors import Problem, as_problem
@@ -55,15 +56,15 @@ class AutoApproval:
                 session = self._sessions.get(info.id)
                 self._context.scheduler.submit(partial(self._decide, session, request, check))
 
-    def _decide(self, session: AnySession, request: Request, check: Cancellation) -> None:
+    def _decide(self, session: Session, request: Request, check: Cancellation) -> None:
         try:
             verdict = self._judge(session, request, check)
             if verdict.approve and not self._context.approvals.applies(session.info, request):
                 verdict = Verdict(False, "Auto-approval was switched off meanwhile.")
-            settled = session.settle(request.id, verdict.approve, verdict.reason)
+            settled = session.take_verdict(request.id, verdict.approve, verdict.reason)
         except Exception as error:
             verdict = Verdict(False, as_problem(error).message)
-            settled = session.settle(request.id, False, verdict.reason)
+            settled = session.take_verdict(request.id, False, verdict.reason)
         outcome: Literal["approved", "refused", "cancelled"] = (
             "cancelled" if not settled else "approved" if verdict.approve else "refused"
         )
@@ -83,7 +84,7 @@ class AutoApproval:
                 )
             )
 
-    def _judge(self, session: AnySession, request: Request, check: Cancellation) -> Verdict:
+    def _judge(self, session: Session, request: Request, check: Cancellation) -> Verdict:
         context, info = self._context, session.info
         asked = _whole(request)
         if request.partial or asked.count("\n") >= LINES or _size(asked) > BYTES:

@@ -50,5 +50,5 @@ class Counting:
             with suppress(OSError, Problem):  # What is missed now is counted next time.
                 if transcript := find_transcript(info.agent_home, info.conversation_id):
                     ledger.count_transcript(info, transcript)
-                self._sessions.get(info.id).change_later(cost_usd=ledger.cost_of(info.id))
+                self._sessions.get(info.id).update_later(cost_usd=ledger.cost_of(info.id))
         ledger.announce()

@@ -1,5 +1,6 @@
 """An idle chat gives up its process. Its next message wakes it."""
 
+from contextlib import suppress
 from functools import partial
 
 from autosteer.events.scheduler import Timer
@@ -38,5 +39,6 @@ class Hibernation:
         if id not in self._timers:
             return
         # Ending the run would also end a server that Claude left running with `&` or nohup.
-        if self._context.runs.has_strays(id) or not self._sessions.chat(id).hibernate():
-            self._wait(id)
+        with suppress(Problem):  # It has been closed or switched meanwhile.
+            if self._context.runs.has_strays(id) or not self._sessions.chat(id).hibernate():
+                self._wait(id)

@@ -6,7 +6,7 @@ from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged
 from autosteer.sessions.sessions import Sessions
-from autosteer.sessions.trusting import TrustedFilesAdded
+from autosteer.sessions.trust_guard import TrustedFilesAdded
 from autosteer.worktrees.watcher.process import WatcherProcess
 from autosteer.worktrees.watcher.targets import Report
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged, SessionInfo
+from autosteer.sessions.model import SessionChanged, SessionInfo, TurnEnded
 from autosteer.sessions.sessions import Sessions
 from autosteer.system import desktop
 from autosteer.system.errors import Problem
@@ -16,7 +16,6 @@ from autosteer.system.model import Model, new_id
 
 log = logging.getLogger(__name__)
 
-_NO_TURN = ("idle", "starting")  # Waking is no news, even with an earlier turn unseen.
 _ASKS = {"permission": "needs approval", "plan": "has a plan", "question": "has a question"}
 
 
@@ -36,6 +35,7 @@ class Notifications:
         self._viewers: Counter[str] = Counter()
         self._latest: dict[str, Notice] = {}  # By session.
         context.bus.subscribe(SessionChanged, self._changed)
+        context.bus.subscribe(TurnEnded, self._on_turn_ended)
 
     def unanswered(self) -> list[Notice]:
         """For a window whose link was down when they were sent."""
@@ -56,18 +56,21 @@ class Notifications:
         info, before = event.session, event.previous
         if info.closed or (before and before.state != info.state):
             self._latest.pop(info.id, None)
-        if not before or info.closed or self._viewers[info.id]:
+        if not before:
             return
         asking = [request for request in info.requests if not request.judging]
         if asking and all(request.judging for request in before.requests):
-            news = (_ASKS.get(asking[0].kind, "needs you"), asking[0].text)
-        elif info.error and not before.error:
-            news = ("failed", info.error.message)
-        elif info.state == "idle" and info.unseen and info.pid and before.state not in _NO_TURN:
-            news = ("is done", info.last_message)
-        else:
-            return
-        self._context.scheduler.submit(partial(self._notify, info, *news))
+            self._announce(info, _ASKS.get(asking[0].kind, "needs you"), asking[0].text)
+        elif info.error and not before.error:  # A start can fail too, outside any turn.
+            self._announce(info, "failed", info.error.message)
+
+    def _on_turn_ended(self, event: TurnEnded) -> None:
+        if event.outcome == "done":
+            self._announce(event.session, "is done", event.session.last_message)
+
+    def _announce(self, info: SessionInfo, news: str, body: str) -> None:
+        if not info.closed and not self._viewers[info.id]:
+            self._context.scheduler.submit(partial(self._notify, info, news, body))
 
     def _notify(self, info: SessionInfo, news: str, body: str) -> None:
         context = self._context

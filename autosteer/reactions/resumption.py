@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model

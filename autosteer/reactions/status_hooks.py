@@ -13,7 +13,8 @@ from autosteer.config.schema import Hook
 from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SHELL, SessionChanged, SessionInfo
-from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.sessions.session import Session
+from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.hooks import run_hook
 from autosteer.system.model import Model
@@ -79,7 +80,7 @@ class StatusHooks:
 
     def _run(
         self,
-        session: AnySession,
+        session: Session,
         info: SessionInfo,
         old: str,
         new: str,
@@ -110,7 +111,7 @@ class StatusHooks:
             self._stoppers.pop(over, None)
             over.set()
 
-    def _is_trusted(self, session: AnySession, info: SessionInfo, hook: str) -> bool:
+    def _is_trusted(self, session: Session, info: SessionInfo, hook: str) -> bool:
         trust = self._context.trust
         try:
             trust.require_settings(info.project_id, Path(info.path), f"statusHooks.{hook}")
@@ -125,9 +126,9 @@ class StatusHooks:
     def _on_granted(self, event: TrustGranted) -> None:
         for session in self._sessions.all():
             if session.info.project_id == event.project_id and UNTRUSTED in session.info.notice:
-                session.change_later(notice="")
+                session.update_later(notice="")
 
-    def _record(self, session: AnySession, hook: str, output: str, failure: str | None) -> None:
+    def _record(self, session: Session, hook: str, output: str, failure: str | None) -> None:
         info, output = session.info, output[-OUTPUT_KEPT:]
         self.runs.appendleft(
             HookRun(
@@ -143,7 +144,7 @@ class StatusHooks:
             last = output.strip().rpartition("\n")[2][-300:]
             notice = f"The status hook `{hook}` {failure}" + (f": {last}" if last else ".")
             log.warning("Session %s: %s", info.id, notice)
-            session.change_later(notice=notice)
+            session.update_later(notice=notice)
 
 
 def _variables(info: SessionInfo, old: str, new: str) -> dict[str, str]:

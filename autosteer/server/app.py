@@ -87,7 +87,7 @@ def create_app(services: Services, port: int) -> Flask:
                 socket.receive()
 
     def terminal(socket: Socket, id: str) -> None:
-        serve_terminal(socket, services.sessions.terminal(id).terminal, request.args)
+        serve_terminal(socket, services.sessions.terminal(id), request.args)
 
     def stream(describe: Callable[..., Stream]) -> Callable[..., None]:
         return lambda socket, **ids: serve_stream(socket, services.bus, describe(services, **ids))

@@ -100,7 +100,7 @@ class Services:
         self.importer.on_first_run(os.environ)
         self.status_hooks = StatusHooks(self.sessions, context)
         self.auto_approval = AutoApproval(self.sessions, context)
-        self.keep_awake = KeepAwake(bus) if IS_MAC else None
+        self.keep_awake = KeepAwake(bus, scheduler) if IS_MAC else None
         self.notifications = Notifications(self.sessions, context)
 
     def close(self) -> None:
@@ -114,7 +114,7 @@ class Services:
         self.status_hooks.close()
         for job in running:
             self.jobs.wait(job.id, timeout=10)
-        self.context.workplace.settle()
+        self.context.workplace.await_checkpoints()
         self.worktrees.close()
         self.database.close()
 

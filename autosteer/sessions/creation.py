@@ -9,6 +9,8 @@ from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import (
     SHELL,
+    Changes,
+    Env,
     SessionOptions,
     SessionRecord,
 )
@@ -19,7 +21,6 @@ from autosteer.sessions.presets import (
     missing_command,
     running_preset,
 )
-from autosteer.sessions.session import Env
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
@@ -80,11 +81,12 @@ def new_record(
     return record
 
 
-def reopened(record: SessionRecord, worktree: Worktree | None) -> SessionRecord:
-    fields: dict[str, object] = {"closed": False, "fixed": False}
+def reopening(record: SessionRecord, worktree: Worktree | None) -> Changes:
+    changes: Changes = {"closed": False, "fixed": False}
     if worktree:
-        fields |= {"branch": worktree.branch, "path": worktree.path}
+        changes |= {"branch": worktree.branch, "path": worktree.path}
     if worktree and worktree.id != record.worktree_id:
-        record = record.copied_to(worktree.id)
-        fields |= {"worktree_id": worktree.id, "folder": worktree.folder, "awaits_set_up": False}
-    return record.model_copy(update=fields)
+        moved = record.copied_to(worktree.id)
+        changes |= {"mode": moved.mode, "chat": moved.chat, "awaits_set_up": False}
+        changes |= {"worktree_id": worktree.id, "folder": worktree.folder}
+    return changes

@@ -1,9 +1,10 @@
 """Sessions as they are stored, shown and announced."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypedDict, get_args
 
 from pydantic import Field
 
@@ -17,8 +18,16 @@ from autosteer.system.model import Failure, Model
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
 Mode = PermissionMode
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
+Kind = Literal["chat", "terminal"]
+TurnOutcome = Literal["done", "stopped", "failed"]
+Env = Mapping[str, str]
 
 SHELL = "shell"
+
+
+def as_mode(name: object) -> Mode | None:
+    """None for one that an agent has and we do not know."""
+    return next((mode for mode in get_args(Mode) if mode == name), None)
 
 
 class SessionOptions(Model):
@@ -39,7 +48,7 @@ class SessionRecord(Model):
     id: str
     name: str
     named: bool = False  # by the user or after a prompt, so the name stays
-    kind: Literal["chat", "terminal"]
+    kind: Kind
     agent: str  # "claude" for a chat; for a terminal, a preset's id or "shell"
     program: str = "claude"  # the id of the agent that a preset runs, or "shell"
     preset_name: str = ""
@@ -91,6 +100,49 @@ class SessionRecord(Model):
         )
 
 
+class Notes(TypedDict, total=False):
+    """The fields of a record that may be changed from outside its session."""
+
+    name: str
+    named: bool
+    awaits_set_up: bool
+    branch: str | None
+    path: str
+    notice: str
+    unseen: bool
+    cost_usd: float
+
+
+class Changes(Notes, total=False):
+    """Those that its session may change. `state` is derived, and the rest are for life."""
+
+    kind: Kind
+    program: str
+    preset_name: str
+    fixed: bool
+    worktree_id: str
+    folder: str
+    conversation_id: str | None
+    agent_home: str | None
+    route: str
+    transcript: str | None
+    transcript_read: int
+    journal: str | None
+    spoken: bool
+    unsent: list[str]
+    unanswered: list[str]
+    background: int
+    team: int
+    mode: Mode
+    model: str | None
+    chat: ChatFacts
+    error: Failure | None
+    cut_off: bool
+    last_message: str
+    closed: bool
+    closed_at: float
+
+
 class SessionInfo(SessionRecord):
     pid: int | None = None
     paused: bool = False  # its process, until what has changed is trusted
@@ -114,6 +166,19 @@ class SessionInfo(SessionRecord):
 class SessionChanged:
     session: SessionInfo
     previous: SessionInfo | None
+
+
+@dataclass(frozen=True)
+class TurnStarted:
+    """An agent has a prompt, or has gone to work by itself. One `TurnEnded` follows."""
+
+    session: SessionInfo
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    session: SessionInfo
+    outcome: TurnOutcome
 
 
 @dataclass(frozen=True)

@@ -1,235 +1,301 @@
-"""A session's runs: how each process starts and ends, for chats and terminals alike.
+"""One session, for as long as the server lives: open or closed, as a chat or as a terminal.
 
-A message never waits for git or a child. Starting and ending processes are errands, which run in
-order on another thread and report back with a message tagged with the run.
+Any thread may call its public methods, but none of its own messages or errands.
 """
 
-import logging
 import time
-from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Generic
+from typing import Any, TypeVar, Unpack, final
 
-from autosteer.agents.claude.providers import route_of
-from autosteer.events.mailbox import Mailbox
-from autosteer.events.scheduler import Work
+from autosteer.agents.requests import Answer
+from autosteer.sessions.chat.driver import ChatDriver
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionRecord
-from autosteer.sessions.preparation import Preparation
-from autosteer.sessions.runs import ChildT, Launch
-from autosteer.sessions.trusting import TrustingSession
-from autosteer.sessions.workplace import require_folder
-from autosteer.system.errors import Problem, as_problem
-from autosteer.system.model import Failure, new_id
+from autosteer.sessions.creation import reopening
+from autosteer.sessions.driver import Driver
+from autosteer.sessions.mailbox import SessionMailbox, Steps
+from autosteer.sessions.model import SHELL, Env, Kind, Notes, SessionInfo, SessionRecord
+from autosteer.sessions.runner import Runner
+from autosteer.sessions.state import SessionState
+from autosteer.sessions.terminal.agent import AgentDriver
+from autosteer.sessions.terminal.shell import ShellDriver
+from autosteer.system.errors import Problem
+from autosteer.traces.files import TraceFiles
+from autosteer.worktrees.model import Worktree
 
-log = logging.getLogger(__name__)
-
-Env = Mapping[str, str]
+Result = TypeVar("Result")
 
 
-class Session(TrustingSession, Generic[ChildT]):
-    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
-        super().__init__(record, context)
-        self._errands = Mailbox(context.scheduler)
-        self._run = 0  # rises whenever a run starts or ends, so that its late messages are dropped
-        self._starting: Preparation | None = None
-        self._interrupted = False  # by a person, before its process started
-        self._child: ChildT | None = None
-        self.env: Env = {}  # of the client that last started it
+@final
+class Session:
+    def __init__(
+        self, record: SessionRecord, context: SessionContext, listed: dict[str, "Session"]
+    ) -> None:
+        self.id = record.id
+        self._context = context
+        self._listed = listed  # It is among them while it is open.
+        self._state = SessionState(
+            record, context.bus, context.records.save, context.approvals.applies
+        )
+        self._mailbox = SessionMailbox(context.scheduler, lambda error: self._runner.fail(error))
+        self._runner: Runner = Runner(self._state, self._mailbox, context)
+        self._use_driver(record.kind)
 
-    # What each kind of session supplies.
+    @property
+    def info(self) -> SessionInfo:
+        return self._state.info
 
-    @abstractmethod
+    @property
+    def env(self) -> Env:
+        """That of the client which last started it."""
+        return self._runner.env
+
+    @property
+    def driver(self) -> Driver[Any]:
+        """It may be another by the time that a command runs."""
+        return self._runner.driver
+
+    @property
+    def trusted_files(self) -> frozenset[str]:
+        return self._runner.trust.files
+
     def read(self) -> str:
-        """The conversation, or the history and screen, as plain text. Runs on any thread."""
+        return self.driver.read()
 
-    @abstractmethod
-    def _launch(self, env: dict[str, str]) -> Launch:
-        """What to run. Called in an errand, after the previous run is gone."""
+    def command(self, message: Callable[[], Result]) -> Result:
+        """Run it after the commands that came before, unless those have closed the session."""
 
-    @abstractmethod
-    def _spawn(self, launch: Launch) -> ChildT:
-        """Start the process, in an errand, without reading from it yet."""
+        def while_open() -> Result:
+            self._require_open()
+            return message()
 
-    @abstractmethod
-    def _started(self, child: ChildT) -> None:
-        """Begin reading, through `_for_this_run`, and set the state."""
+        return self._mailbox.command(while_open)
 
-    @abstractmethod
-    def _ended(self) -> None:
-        """The run is over or never began: drop what belonged to it, and set the state."""
+    def long_command(self, steps: Callable[[], Steps]) -> None:
+        def while_open() -> Steps:
+            self._require_open()
+            yield from steps()
 
-    @abstractmethod
-    def _send(self, text: str, env: Env) -> None: ...
+        self._mailbox.long_command(while_open())
 
-    @abstractmethod
-    def _interrupt(self) -> None: ...
+    def await_messages(self) -> None:
+        """Returns once `info` shows what was posted before."""
+        self._mailbox.ask(lambda: None)
 
-    def _recover(self) -> None:
-        with suppress(Problem):  # A full disk must not keep the server from starting.
-            self._ended()
+    def await_checkpoints(self) -> None:
+        """Returns once those are taken that are due for the state which `info` shows."""
+        self.await_messages()
+        self._context.workplace.await_checkpoints(self.id)
 
-    def _mark_cut_off(self) -> str:
-        """Returns what the user is told."""
-        text = "AutoSteer stopped in the middle of this turn."
-        self._update(unseen=True, cut_off=True, last_message=text)
-        return text
+    # The record.
 
-    def _before_turn(self, prompt_id: str | None, text: str) -> None:
-        """An errand that finishes before a prompt goes out."""
-        self._context.workplace.before_turn(self._record, prompt_id, text)
-        # Stopped meanwhile, it has no change of state left to end this turn.
-        self._post(lambda: None if self.info.working else self._context.workplace.end_turn(self.id))
+    def update(self, **notes: Unpack[Notes]) -> None:
+        self.command(lambda: self._state.store(**notes))
 
-    def _retry(self, env: Env) -> None:
-        self._wake(env)
+    def update_later(self, **notes: Unpack[Notes]) -> None:
+        """The same without waiting, and for one that has been closed meanwhile too."""
+        self._mailbox.post(lambda: self._state.update(**notes))
 
-    def _needs_trust(self) -> bool:
-        return True
-
-    def _show(self, text: str) -> None:
-        """Output of what runs before the agent. Called in an errand."""
-
-    # Commands.
-
-    def recover(self) -> None:
-        """Called once on a stored session, when none of its processes is left."""
-        self._mailbox.ask(self._recover)
+    # Prompts and requests.
 
     def start(self, env: Env) -> None:
-        self._mailbox.ask(partial(self._wake, env))
+        self.command(partial(self._runner.wake, env))
 
-    def retry(self, env: Env) -> None:
+    def retry_later(self, env: Env) -> None:
         """Start, with the prompts that a failed start left unsent. A person's Stop holds."""
-        self._mailbox.ask(lambda: None if self._interrupted else self._retry(env))
+
+        def retry() -> None:
+            if self._state.listed and not self._runner.called_off:
+                self.driver.retry(env)
+
+        self._mailbox.command_later(retry)
 
     def send(self, text: str, env: Env) -> None:
         self.check_trust(for_a_prompt=True)
-        self._mailbox.ask(partial(self._send, text, env))
+        self.command(lambda: self.driver.send(text, env))
 
     def interrupt(self) -> None:
-        self._mailbox.ask(
-            lambda: self._call_off() if self._starting or self._paused else self._interrupt()
-        )
+        def interrupt() -> None:
+            if self._runner.is_starting or self._state.paused:
+                self._runner.call_off()
+            else:
+                self.driver.interrupt()
+
+        self.command(interrupt)
+
+    def answer(self, request_id: str | None, answer: Answer) -> None:
+        """Answer one request, or the oldest. The first answer wins."""
+        self.command(partial(self._state.answer, request_id, answer))
+
+    def take_verdict(self, request_id: str, approve: bool, reason: str) -> bool:
+        """From auto-approval. False if the request has left its hands meanwhile."""
+        return self._mailbox.ask(partial(self._state.take_verdict, request_id, approve, reason))
+
+    def stop_judging(self) -> None:
+        """Take its requests back from auto-approval."""
+        self._mailbox.ask(self._state.stop_judging)
+
+    def check_trust(self, *, for_a_prompt: bool = False) -> None:
+        """Pause or resume its Claude, as the files are now."""
+        self._runner.trust.check(for_a_prompt=for_a_prompt)
+
+    def notice_trust(self) -> None:
+        """Go on if what it asks about has been trusted elsewhere."""
+        self._runner.trust.notice_grant()
+
+    # Its life.
+
+    def create(self) -> None:
+        def create() -> None:
+            self._state.store()
+            self._appear()
+
+        self._mailbox.command(create)
+
+    def load(self) -> None:
+        """List it again, if it was open when the server stopped or its project was removed."""
+
+        def load() -> None:
+            state = self._state
+            if not (state.listed or state.deleted or state.record.closed):
+                self._recover()
+
+        self._mailbox.command(load)
+
+    def reopen(self, worktree: Worktree | None) -> None:
+        """In `worktree` as that is now, or else where it was."""
+
+        def reopen() -> None:
+            if self._state.deleted:
+                raise no_closed_session(self.id)
+            if not self._state.listed:
+                self._state.store(**reopening(self._state.record, worktree))
+                self._recover()
+
+        self._mailbox.command(reopen)
+
+    def switch(self, env: Env, confirmed: bool) -> None:
+        """Show a Claude conversation as a terminal if it is a chat, and as a chat if not."""
+        self.long_command(partial(self._switch, env, confirmed))
 
     def stop(self) -> None:
         """End its processes, and return when they are gone."""
-        self._mailbox.ask(self._end_run)
-        self._errands.ask(lambda: None)
+        self._mailbox.long_command(self._stop())
 
-    def close(self) -> None:
-        self.change(closed=True, closed_at=time.time())
-        self.stop()
+    def close(self, *, confirmed: bool) -> None:
+        """End its processes. What it holds stays in the store, so that it can be reopened."""
+        self._mailbox.long_command(self._close(confirmed))
 
-    def hand_over(self) -> SessionRecord:
-        """Stop for good, so that a session of the other kind can take its record."""
-        self.stop()
-        self._mailbox.ask(lambda: setattr(self, "_replaced", True))
-        self.stop()
-        return self._record
+    def unload(self) -> None:
+        """End its processes, and delete its trace. It stays open in the store."""
+        self._mailbox.long_command(self._unload())
 
-    # Runs.
+    def discard(self) -> None:
+        """Delete one that holds nothing to come back to."""
+        self._mailbox.long_command(self._discard())
 
-    @property
-    def _pid(self) -> int | None:
-        return self._child.pid if self._child else None
+    def prune(self, closed: SessionRecord) -> None:
+        """Delete its trace and screen, unless it has been reopened since it was `closed`.
 
-    def _for_this_run(self) -> Callable[[Work], None]:
-        """A `_post` whose messages are dropped once the present run has ended."""
-        run = self._run
-        return lambda message: self._post(lambda: message() if self._run == run else None)
+        A terminal that had nothing else goes too.
+        """
 
-    def _wake(self, env: Env) -> None:
-        """Start a run, unless there is one."""
-        if self._record.closed or self._replaced:
+        def prune() -> None:
+            if self._context.records.get(self.id) == closed:
+                if closed.kind == "terminal" and not closed.conversation_id:
+                    self._context.records.delete(self.id)
+                    self._state.deleted = True
+                delete_files(self._context, self.id)
+
+        self._mailbox.command(prune)
+
+    # Messages.
+
+    def _require_open(self) -> None:
+        if not self._state.listed:
             raise Problem("The session is closed.", "Reopen it, or start a new one.", "not_found")
-        if self._child or self._starting:
-            return
-        self._run += 1
-        self._starting, self._interrupted = Preparation(self._context), False
-        self.env = env
-        self._update(state="starting")
-        self._errands.post(partial(self._start_run, self._starting, env, self._for_this_run()))
 
-    def _start_run(self, start: Preparation, env: Env, post: Callable[[Work], None]) -> None:
-        """An errand."""
-        context = self._context
+    def _use_driver(self, kind: Kind) -> None:
+        terminal = ShellDriver if self._state.record.agent == SHELL else AgentDriver
+        driver = ChatDriver if kind == "chat" else terminal
+        self._runner.use(driver(self._state, self._mailbox, self._runner, self._context))
+
+    def _appear(self) -> None:
+        self._listed[self.id] = self
+        self._state.appear()
+
+    def _recover(self) -> None:
+        self._appear()
+        with suppress(Problem):  # A full disk must not keep the server from starting.
+            self.driver.recover()
+
+    def _stop(self) -> Steps:
+        self._runner.end()
+        yield lambda: None  # It follows the errands that end the processes.
+
+    def _put_away(self) -> Steps:
+        """The driver is replaced by one that holds no screen."""
+        self._runner.end()
         try:
-            require_folder(Path(self._record.path))
-            if self._record.awaits_set_up:
-                post(partial(self._set_activity, "Setting up"))
-                start.await_set_up(self._record)
-                post(partial(self._set_activity, "", awaits_set_up=False))
-            if self._needs_trust():
-                record = self._record
-                review = context.trust.review(record.project_id, record.path, record.folder)
-                if review.findings:
-                    again = partial(self._start_again, env)
-                    return post(partial(self._ask_for_trust, new_id(), review.findings, again))
-            context.runs.end(self.id)
-            own = context.environments.for_child(env) | context.workplace.variables(self._record)
-            post(partial(self._update, route=route_of(own)))
-            container = start.container(self._record, own, self._show)
-            self._contained = container is not None
-            own |= self._gate_variables(own)
-            launch = self._launch(own)
-            launch = container.wrap(launch, Path(self._record.path)) if container else launch
-            if unsent := self._record.unsent:
-                self._before_turn(None, unsent[0])
-            if start.cancelled:
-                return None
-            child = context.runs.start(self.id, launch, self._spawn)
-        except Exception as error:
-            return post(partial(self._fail, error))
-        return self._post(partial(self._adopt, start, child))
+            yield self.driver.close
+        finally:
+            self._use_driver(self._state.record.kind)
+            if self._listed.pop(self.id, None):
+                self._state.disappear()
 
-    def _adopt(self, start: Preparation, child: ChildT) -> None:
-        if start.cancelled:  # The errand that ends it is already queued.
-            self._errands.post(child.close)
+    def _close(self, confirmed: bool) -> Steps:
+        if not self._state.listed:
             return
-        self._starting = None
-        self._child = child
-        self._started(child)
+        if self.info.working and not confirmed:
+            message = f"'{self.info.name}' is still working, and closing it stops it."
+            raise Problem(message, code="needs_consent")
+        self._state.store(closed=True, closed_at=time.time())
+        yield from self._put_away()
 
-    def _start_again(self, env: Env, first: Work) -> None:
-        self._errands.post(first)
-        self._starting = None
-        self._wake(env)
+    def _unload(self) -> Steps:
+        yield from self._put_away()
+        yield partial(delete_trace, self._context, self.id)
 
-    def _fail(self, error: Exception) -> None:
-        problem = self._context.environments.explain(as_problem(error))
-        log.error("Session %s: %s", self.id, problem, exc_info=problem.code == "internal" and error)
-        self._end_run(problem)
+    def _discard(self) -> Steps:
+        yield from self._put_away()
+        self._state.deleted = True
+        yield partial(delete_files, self._context, self.id)
+        with suppress(Problem):  # The disk may be full, which is what stopped it.
+            yield partial(self._context.records.delete, self.id)
 
-    def _call_off(self) -> None:
-        """End a run that is starting or paused, and drop its prompts as stopping a turn does."""
-        self._interrupted = True
-        self._update(unsent=[])
-        self._end_run()
+    def _switch(self, env: Env, confirmed: bool) -> Steps:
+        info = self.info
+        if info.program != "claude" or (info.kind == "terminal" and not info.conversation_id):
+            raise Problem("Only Claude Code's own conversations have both views.", code="bad_input")
+        if (info.working or info.background or info.chat.tasks) and not confirmed:
+            message = f"'{info.name}' is still working, and switching stops it."
+            raise Problem(message, code="needs_consent")
+        self._runner.end()
+        yield self.driver.close
+        record = self._state.record
+        kind: Kind = "terminal" if record.kind == "chat" else "chat"
+        self._use_driver(kind)  # first, since clients ask for the new view once they hear of it
+        try:
+            if isinstance(self.driver, ChatDriver):
+                self.driver.show_unsent(record.unsent)
+            spoken = record.spoken or bool(record.last_message)
+            self._state.store(kind=kind, spoken=spoken, unsent=[])
+        except Problem:
+            self._use_driver(record.kind)
+            raise
+        self._runner.wake(env)
 
-    def _end_run(self, problem: Problem | None = None) -> None:
-        """Let go of the run at once; an errand ends whatever is left of its processes."""
-        child, active = self._child, self._starting or self._child
-        if not active and not problem:
-            return
-        if self._starting:
-            self._starting.cancel()
-        self._stop_guarding()
-        self._run += 1
-        self._starting = None
-        self._child = None
-        self._requests.clear()
-        self._errands.post(partial(self._context.runs.end, self.id))
-        self._errands.post(self._gate.remove)
-        if child:
-            self._errands.post(child.close)
-        if problem:
-            self._state = "error"
-            failure = {"error": Failure.of(problem), "unseen": True}
-            self._record = self._record.model_copy(update=failure)
-        with suppress(Problem):  # With a full disk, the next start tidies the items.
-            self._ended()
-        self._update()
+
+def no_closed_session(session_id: str) -> Problem:
+    return Problem(f"There is no closed session '{session_id}'.", code="not_found")
+
+
+def delete_files(context: SessionContext, session_id: str) -> None:
+    delete_trace(context, session_id)
+    context.home.saved_screen(session_id).unlink(missing_ok=True)
+
+
+def delete_trace(context: SessionContext, session_id: str) -> None:
+    for file in TraceFiles(context.home.traces, session_id).all().values():
+        file.unlink(missing_ok=True)

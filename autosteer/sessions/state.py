@@ -1,165 +1,183 @@
-"""What a session is and waits for: stored, then published, on every change.
-
-A session handles one message at a time, in its mailbox. Public methods may be called from any
-thread; private ones only from a message, unless they say otherwise.
-"""
+"""What a session is and waits for: stored, then published, on every change."""
 
 import logging
 import time
-from abc import ABC, abstractmethod
-from functools import partial
-from typing import Any
+from collections.abc import Callable
+from typing import Unpack
 
 from autosteer.agents.claude.edits import proposed_change
 from autosteer.agents.requests import Answer, Request
-from autosteer.events.mailbox import Mailbox
-from autosteer.events.scheduler import Work
-from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged, SessionInfo, SessionRecord, State
+from autosteer.events.bus import Bus
+from autosteer.sessions.model import (
+    Changes,
+    SessionChanged,
+    SessionInfo,
+    SessionRecord,
+    SessionRemoved,
+    State,
+    TurnEnded,
+    TurnOutcome,
+    TurnStarted,
+)
+from autosteer.sessions.prompt_text import is_command, name_for
 from autosteer.sessions.requests import Deliver, OpenRequests
 from autosteer.system.errors import Problem
+from autosteer.system.model import revised
 
 log = logging.getLogger(__name__)
 
+CUT_OFF = "AutoSteer stopped in the middle of this turn."
 
-class SessionState(ABC):
-    def __init__(self, record: SessionRecord, context: SessionContext) -> None:
+
+class SessionState:
+    """Any thread may read `record` and `info`. Only the session's messages change anything."""
+
+    def __init__(
+        self,
+        record: SessionRecord,
+        bus: Bus,
+        save: Callable[[SessionRecord], None],
+        is_judged: Callable[[SessionRecord, Request], bool],
+    ) -> None:
         self.id = record.id
+        self.record = record
         self.info = SessionInfo(**dict(record))
-        self._context = context
-        self._record = record
-        self._mailbox = Mailbox(context.scheduler)
-        self._state: State = record.state  # what it would be if no request were open
-        self._activity = ""
-        self._requests = OpenRequests(record.id)
-        self._contained = False  # its run is in a devcontainer
-        self._replaced = False  # by a session of the other kind, which has the record now
+        self.requests = OpenRequests(record.id)
+        self.underlying: State = record.state  # what it would be if no request were open
+        self.activity = ""
+        self.pid: int | None = None
+        self.paused = False
+        self.contained = False  # its run is in a devcontainer
+        self.listed = False  # Nobody is told of one that is closed, or whose project is removed.
+        self.deleted = False
+        self._bus = bus
+        self._save = save
+        self._is_judged = is_judged  # by auto-approval
+        self._saved = record
+        self._in_turn = False
+        self._outcome: TurnOutcome = "stopped"
 
-    @property
-    @abstractmethod
-    def _pid(self) -> int | None: ...
+    def appear(self) -> None:
+        self.listed = True
+        self._bus.publish(SessionChanged(self.info, None))
 
-    @property
-    @abstractmethod
-    def _paused(self) -> bool: ...
+    def disappear(self) -> None:
+        self.listed = False
+        self._bus.publish(SessionRemoved(self.id))
 
-    @abstractmethod
-    def _fail(self, error: Exception) -> None:
-        """End the run, and show the error."""
+    # The record.
 
-    def _attended(self) -> bool:
-        """A person is at its requests already, so auto-approval keeps out."""
-        return False
+    def stage(self, state: State | None = None, /, **changes: Unpack[Changes]) -> None:
+        """Change it now, but store and publish that only with the next update."""
+        if state and state != "error":
+            changes.setdefault("error", None)
+        if state == "busy":
+            changes["cut_off"], self._outcome = False, "stopped"
+        elif state:
+            self.activity = ""
+        self.record = revised(self.record, changes)
+        self.underlying = state or self.underlying
 
-    # Commands.
-
-    def answer(self, request_id: str | None, answer: Answer) -> None:
-        """Answer one request, or the oldest. The first answer wins."""
-        self._mailbox.ask(partial(self._answer, request_id, answer))
-
-    def settle(self, request_id: str, approve: bool, reason: str) -> bool:
-        """Auto-approval's verdict. False if the request has left its hands meanwhile."""
-        return self._mailbox.ask(partial(self._settle_request, request_id, approve, reason))
-
-    def stop_judging(self) -> None:
-        """Take its requests back from auto-approval."""
-        self._mailbox.ask(self._stop_judging)
-
-    def change(self, **fields: object) -> None:
-        """Store new values for fields of the record."""
-        self._mailbox.ask(partial(self._store, **fields))
-
-    def change_later(self, **fields: Any) -> None:
-        """The same for listeners, which must not wait."""
-        self._post(lambda: self._update(**fields))
-
-    # Messages.
-
-    def _post(self, message: Work, *, hurry: bool = True) -> None:
-        """Runs on any thread. A message that fails ends the run and shows as the error."""
-
-        def guarded() -> None:
-            try:
-                if not self._replaced:
-                    message()
-            except Exception as error:
-                self._fail(error)
-
-        self._mailbox.post(guarded, hurry=hurry)
-
-    # State.
-
-    def _update(self, *, state: State | None = None, **fields: Any) -> None:
+    def update(self, state: State | None = None, /, **changes: Unpack[Changes]) -> None:
         """Clients are told even when the disk is full: the next change stores it all."""
-        if state:
-            self._state = state
-            if state != "error":
-                fields.setdefault("error", None)
-            if state == "busy":
-                fields["cut_off"] = False
-            else:
-                self._activity = ""
-        shown = "waiting" if self._requests else self._state
-        if shown != self._record.state:
-            fields |= {"state": shown, "changed_at": time.time()}
-        record = self._record.model_copy(update=fields)
-        if record != self._record:
-            self._record = record
+        self.stage(state, **changes)
+        shown = "waiting" if self.requests else self.underlying
+        if shown != self.record.state:
+            self.record = revised(self.record, {"state": shown, "changed_at": time.time()})
+        if self.record != self._saved and not self.deleted:
+            self._saved = self.record
             try:
-                self._context.records.save(record)
+                self._save(self.record)
             except Problem as problem:
                 log.warning("Session %s was not stored: %s", self.id, problem)
         self._publish()
 
-    def _set_activity(self, activity: str, **fields: Any) -> None:
-        self._activity = activity
-        self._update(**fields)
-
-    def _store(self, **fields: object) -> None:
-        record = self._record.model_copy(update=fields)
-        self._context.records.save(record)
-        self._record = record
+    def store(self, **changes: Unpack[Changes]) -> None:
+        """Raises, with nothing changed, if it cannot be stored."""
+        record = revised(self.record, changes)
+        self._save(record)
+        self.record = self._saved = record
         self._publish()
 
+    def show_activity(self, activity: str, **changes: Unpack[Changes]) -> None:
+        self.activity = activity
+        self.update(**changes)
+
+    def name_after(self, prompt: str) -> None:
+        if not self.record.named and not is_command(prompt):
+            self.update(name=name_for(prompt), named=True)
+
+    def mark_cut_off(self) -> None:
+        self.update(unseen=True, cut_off=True, last_message=CUT_OFF)
+
     def _publish(self) -> None:
-        requests = self._requests.all()
+        requests = self.requests.all()
         info = SessionInfo(
-            **dict(self._record),
-            pid=self._pid,
-            paused=self._paused,
-            activity=self._activity,
+            **dict(self.record),
+            pid=self.pid,
+            paused=self.paused,
+            activity=self.activity,
             request=requests[0] if requests else None,
             requests=requests,
         )
-        if info != self.info:
-            previous, self.info = self.info, info
-            self._context.bus.publish(SessionChanged(info, previous))
+        if info == self.info:
+            return
+        previous, self.info = self.info, info
+        if not self.listed:
+            return
+        self._bus.publish(SessionChanged(info, previous))
+        if info.state == previous.state:
+            return
+        if info.state == "busy":
+            self.begin_turn()
+        else:
+            self.end_turn_if_at_rest()
+
+    # Turns.
+
+    def begin_turn(self) -> None:
+        """Becoming `busy` begins one too. A prompt sent during a turn is part of that turn."""
+        if not self._in_turn:
+            self._in_turn, self._outcome = True, "stopped"
+            self._bus.publish(TurnStarted(self.info))
+
+    def come_to_rest(self, outcome: TurnOutcome, **changes: Unpack[Changes]) -> None:
+        """A turn that comes to rest in any other way was stopped, or has failed with its run."""
+        self._outcome = outcome
+        self.update("error" if outcome == "failed" else "idle", **changes)
+
+    def end_turn_if_at_rest(self) -> None:
+        if self._in_turn and not self.info.working:
+            self._in_turn = False
+            outcome = "failed" if self.info.state == "error" else self._outcome
+            self._bus.publish(TurnEnded(self.info, outcome))
 
     # Requests.
 
-    def _open_request(self, request: Request, deliver: Deliver) -> None:
-        if not self._contained:  # Its paths mean other files there.
-            change = proposed_change(request.tool, request.input, self._record.cwd)
+    def open_request(self, request: Request, deliver: Deliver, *, attended: bool = False) -> None:
+        """`attended` means that a person is at it already, so auto-approval keeps out."""
+        if not self.contained:  # Its paths mean other files there.
+            change = proposed_change(request.tool, request.input, self.record.cwd)
             request = request.model_copy(update={"change": change})
-        if not self._attended() and self._context.approvals.applies(self._record, request):
+        if not attended and self._is_judged(self.record, request):
             request = request.model_copy(update={"judging": True})
-        self._requests.add(request, deliver)
-        self._update()
+        self.requests.add(request, deliver)
+        self.update()
 
-    def _settle_request(self, request_id: str, approve: bool, reason: str) -> bool:
-        if request_id not in self._requests.being_judged():
+    def answer(self, request_id: str | None, answer: Answer) -> None:
+        self.requests.answer(request_id, answer)
+        self.update()
+
+    def take_verdict(self, request_id: str, approve: bool, reason: str) -> bool:
+        if request_id not in self.requests.being_judged():
             return False
         if approve:
-            self._answer(request_id, Answer(decision="allow", text=f"Auto-approved: {reason}"))
+            self.answer(request_id, Answer(decision="allow", text=f"Auto-approved: {reason}"))
         else:
-            self._requests.leave_to_person(request_id, reason)
-            self._update()
+            self.requests.leave_to_person(request_id, reason)
+            self.update()
         return True
 
-    def _stop_judging(self) -> None:
-        for request_id in self._requests.being_judged():
-            self._settle_request(request_id, False, "You took it over.")
-
-    def _answer(self, request_id: str | None, answer: Answer) -> None:
-        self._requests.answer(request_id, answer)
-        self._update()
+    def stop_judging(self) -> None:
+        for request_id in self.requests.being_judged():
+            self.take_verdict(request_id, False, "You took it over.")

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.events.mailbox import Mailbox
-from autosteer.sessions.model import SHELL, SessionChanged, SessionRecord
+from autosteer.sessions.model import SessionRecord, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
 from autosteer.worktrees.checkpoints import Start
 from autosteer.worktrees.ports import worktree_variables
@@ -38,9 +38,9 @@ class Workplace:
     def __init__(self, worktrees: Worktrees) -> None:
         self._context = worktrees.context
         self._checkpoints = worktrees.checkpoints
-        self._lock = threading.Lock()
         self._turns: dict[str, _Turns] = {}
-        self._context.bus.subscribe(SessionChanged, self._on_session_changed)
+        self._context.bus.subscribe(TurnStarted, self._on_turn_started)
+        self._context.bus.subscribe(TurnEnded, self._on_turn_ended)
 
     def variables(self, record: SessionRecord) -> dict[str, str]:
         return worktree_variables(self._context.database, record.worktree_id)
@@ -63,10 +63,14 @@ class Workplace:
             error = set_up.error.problem() if set_up.error else Problem("Set-up has not finished.")
             raise Problem(error.message, error.hint, "set_up")
 
-    def before_turn(self, record: SessionRecord, prompt_id: str | None, prompt: str) -> None:
-        """Returns once the files are saved. A prompt sent during a turn is part of that turn."""
-        turns = self._begin(record)
-        turns.mailbox.ask(partial(self._label, turns, prompt_id, prompt))
+    def before_prompt(
+        self, record: SessionRecord, prompt_id: str | None, prompt: str
+    ) -> threading.Event:
+        """Called in a message, during a turn. The event is set once the files are saved."""
+        turns, saved = self._begin(record), threading.Event()
+        turns.mailbox.post(partial(_attempt, partial(self._label, turns, prompt_id, prompt)))
+        turns.mailbox.post(saved.set)
+        return saved
 
     def before_enter(self, record: SessionRecord) -> None:
         """Returns once the files are saved, for the turn that a person's Enter may begin."""
@@ -74,47 +78,38 @@ class Workplace:
         if turns.begun is None:
             turns.mailbox.ask(partial(_attempt, partial(self._save_at_enter, turns, record)))
 
-    def end_turn(self, session_id: str) -> None:
-        """It does not wait for the checkpoint."""
-        if turns := self._turns.get(session_id):
-            with self._lock:
-                turns.begun = None
-                turns.mailbox.post(partial(_attempt, partial(self._end, turns)))
-
     def is_saving(self, session_id: str) -> bool:
         """Whether a turn has begun whose checkpoint is not taken yet."""
         turns = self._turns.get(session_id)
         return bool(turns and (begun := turns.begun) and not begun.is_set())
 
-    def settle(self, session_id: str | None = None) -> None:
+    def await_checkpoints(self, session_id: str | None = None) -> None:
         """Returns once the checkpoints that are due, of one session or of all, are taken."""
         for key, turns in list(self._turns.items()):
             if session_id in (None, key):
                 turns.mailbox.ask(lambda: None)
 
-    def _on_session_changed(self, event: SessionChanged) -> None:
-        session, previous = event.session, event.previous
-        if session.agent == SHELL or previous is None or previous.state == session.state:
-            return
-        if session.state == "busy":
-            turns = self._begin(session)
-            if session.unsent:
-                turns.mailbox.post(partial(self._label, turns, None, session.unsent[0]))
-        elif not session.working:
-            self.end_turn(session.id)
+    def _on_turn_started(self, event: TurnStarted) -> None:
+        if unsent := event.session.unsent:
+            self.before_prompt(event.session, None, unsent[0])
+        else:
+            self._begin(event.session)
+
+    def _on_turn_ended(self, event: TurnEnded) -> None:
+        turns = self._turns_of(event.session)
+        turns.begun = None
+        turns.mailbox.post(partial(_attempt, partial(self._end, turns)))
 
     def _turns_of(self, record: SessionRecord) -> _Turns:
-        with self._lock:
-            return self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
+        return self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
 
     def _begin(self, record: SessionRecord) -> _Turns:
         turns = self._turns_of(record)
-        with self._lock:
-            if turns.begun is None:
-                turns.begun = threading.Event()
-                turns.mailbox.post(partial(_attempt, partial(self._save, turns, record)))
-                turns.mailbox.post(turns.begun.set)
-            return turns
+        if turns.begun is None:
+            turns.begun = threading.Event()
+            turns.mailbox.post(partial(_attempt, partial(self._save, turns, record)))
+            turns.mailbox.post(turns.begun.set)
+        return turns
 
     def _save(self, turns: _Turns, record: SessionRecord) -> None:
         (saved, at), turns.at_enter = turns.at_enter or (None, 0), None
@@ -142,6 +137,11 @@ def require_folder(folder: Path) -> None:
             "Put the folder back, or start a new task from its branch.",
             "missing_worktree",
         )
+
+
+def still_working(name: str) -> Problem:
+    hint = "Wait for it, or interrupt it, then try again."
+    return Problem(f"'{name}' is still working in this worktree.", hint, "busy")
 
 
 def _attempt(checkpoint: Callable[[], None]) -> None:

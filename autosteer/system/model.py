@@ -1,6 +1,8 @@
 """The base of every type that crosses the API."""
 
 import uuid
+from collections.abc import Mapping
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -13,6 +15,14 @@ class Model(BaseModel):
         defer_build=True,
         json_schema_serialization_defaults_required=True,
     )
+
+
+ModelT = TypeVar("ModelT", bound=Model)
+
+
+def revised(model: ModelT, changes: Mapping[str, object]) -> ModelT:
+    """A copy with new values. Unlike `model_copy`, it refuses a wrong name or type."""
+    return model.model_validate({**vars(model), **changes}, extra="forbid") if changes else model
 
 
 class Failure(Model):

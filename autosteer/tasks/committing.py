@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of

@@ -5,7 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from autosteer.agents.claude.transcripts import claude_home, folder_name
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 
 # Every new worktree gets its own copy, so only the newest conversations go.
 MAX_BYTES = 100_000_000

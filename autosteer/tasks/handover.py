@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks import briefs

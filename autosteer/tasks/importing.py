@@ -11,8 +11,7 @@ from autosteer.agents.claude.transcripts import claude_home, find_transcript
 from autosteer.agents.items import Item, NoticeItem, PromptItem, TextItem
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import Mode, SessionRecord
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env, Mode, SessionRecord
 from autosteer.sessions.sessions import Sessions
 from autosteer.store.ui_state import UiState
 from autosteer.system.errors import Problem, as_problem

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model

@@ -5,8 +5,9 @@ from itertools import chain
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
-from autosteer.sessions.session import Env
-from autosteer.sessions.sessions import AnySession, Sessions
+from autosteer.sessions.model import Env
+from autosteer.sessions.session import Session
+from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
@@ -137,7 +138,7 @@ class Remover:
                 self._sessions.reopen(session_id, worktree)
         return worktree
 
-    def reopen_session(self, session_id: str) -> AnySession:
+    def reopen_session(self, session_id: str) -> Session:
         """One whose worktree is gone for good opens in the project's first, so it can be read."""
         record = self._sessions.stored(session_id)
         for item in self._worktrees.trash.items():
@@ -150,7 +151,7 @@ class Remover:
         if worktree and worktree.id != record.worktree_id and not record.closed:
             stranded = self._sessions.get(session_id)  # Its worktree was removed with git.
             if not stranded.info.working:
-                self._sessions.close(stranded)
+                stranded.close(confirmed=False)
         return self._sessions.reopen(session_id, worktree)
 
     def close_trashed_sessions(self, worktree_id: str | None = None) -> None:
@@ -159,14 +160,14 @@ class Remover:
             if worktree_id in (None, item.worktree_id):
                 for session in self._sessions_in(item.worktree_id):
                     with suppress(Problem):  # With a full disk, the next start does it.
-                        self._sessions.close(session)
+                        session.close(confirmed=True)
 
     def _remove(self, worktree_id: str, removal: Removal, env: Env) -> TrashItem:
         sessions = self._sessions_in(worktree_id)
         self._worktrees.set_ups.stop(worktree_id)
         self._sessions.stop(sessions)
         for session in sessions:
-            self._sessions.workplace.settle(session.id)
+            session.await_checkpoints()
         if not removal.skip_hook:
             self._run_hook(worktree_id, env)
         tabs = [session.id for session in sessions if not session.info.fixed]
@@ -192,7 +193,7 @@ class Remover:
         if wanted and not entry.position.missing:
             context.jobs.run("removal", f"Remove {entry.name}", work, record.project_id)
 
-    def _sessions_in(self, worktree_id: str) -> list[AnySession]:
+    def _sessions_in(self, worktree_id: str) -> list[Session]:
         return [s for s in self._sessions.all() if s.info.worktree_id == worktree_id]
 
 

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.projects.projects import Projects
-from autosteer.sessions.chat.session import ChatSession
-from autosteer.sessions.model import SHELL, SessionInfo, SessionOptions
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions
 from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.environment import Environments
@@ -111,7 +109,7 @@ class Tasks:
         for session in self._sessions.all():
             info = session.info
             if (info.worktree_id, info.name, info.agent) == (worktree_id, options.name, SHELL):
-                self._sessions.discard(session)
+                session.discard()
         at_the_top = worktree.model_copy(update={"folder": ""})  # It is written for that.
         return self._begin(at_the_top, options, found.command, env)
 
@@ -142,15 +140,15 @@ class Tasks:
         session = self._sessions.create(worktree, options)
         try:
             if awaits_set_up:
-                session.change(awaits_set_up=True)
-            if prompt and isinstance(session, ChatSession):
-                session.submit(prompt, env, options.attachments)
+                session.update(awaits_set_up=True)
+            if prompt and session.info.kind == "chat":
+                self._sessions.chat(session.id).submit(prompt, env, options.attachments)
             elif prompt:
                 session.send(prompt, env)
             elif session.info.kind == "terminal":
                 session.start(env)
         except Exception:
-            self._sessions.discard(session)
+            session.discard()
             raise
         return session.info
 
@@ -191,4 +189,4 @@ class Tasks:
         for session in self._sessions.all():
             info = session.info
             if info.worktree_id == event.worktree_id and info.awaits_set_up and not info.working:
-                session.retry(event.env)
+                session.retry_later(event.env)

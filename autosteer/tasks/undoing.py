@@ -1,7 +1,8 @@
 """Taking back a turn, a discard or a restore, while no agent is writing to the same files."""
 
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
+from autosteer.sessions.workplace import still_working
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.worktrees.reviving import can_revive, revive
@@ -45,22 +46,28 @@ def preview(worktrees: Worktrees, sessions: Sessions, wanted: Reversion) -> Prev
 
 def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> Step:
     step = worktrees.checkpoints.steps.get(wanted.step_id).step
-    # A discard touches one file, and is refused if that has changed in the same lines.
-    if step.kind != "discard":
-        _require_calm(sessions, step.worktree_id)
-    if wanted.rewind and not (step.session_id and step.prompt_id):
+    done: list[Step] = []
+
+    def revert() -> None:
+        # A discard touches one file, and is refused if that has changed in the same lines.
+        if step.kind != "discard":
+            _require_calm(sessions, step.worktree_id)
+        if _is_lost(worktrees, step):
+            revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
+        done.append(worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest))
+
+    if not wanted.rewind:
+        revert()
+    elif step.session_id and step.prompt_id:
+        try:
+            sessions.chat(step.session_id).rewind(step.prompt_id, first=revert)
+        except Exception:
+            if done:
+                worktrees.checkpoints.revert(done[0].id, "step")
+            raise
+    else:
         raise Problem("Only a chat's prompt can be rewound to.", code="bad_input")
-    chat = sessions.chat(step.session_id or "") if wanted.rewind else None
-    if _is_lost(worktrees, step):
-        revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
-    done = worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest)
-    try:
-        if chat and step.prompt_id:
-            chat.rewind(step.prompt_id)
-    except Exception:
-        worktrees.checkpoints.revert(done.id, "step")
-        raise
-    return done
+    return done[0]
 
 
 def _is_lost(worktrees: Worktrees, step: Step) -> bool:
@@ -68,12 +75,8 @@ def _is_lost(worktrees: Worktrees, step: Step) -> bool:
 
 
 def _require_calm(sessions: Sessions, worktree_id: str) -> None:
-    for info in sessions.infos():
-        if info.worktree_id == worktree_id:
+    for session in sessions.all():
+        if (info := session.info).worktree_id == worktree_id:
             if info.working:
-                raise Problem(
-                    f"'{info.name}' is still working in this worktree.",
-                    "Wait for it, or interrupt it, then try again.",
-                    "busy",
-                )
-            sessions.workplace.settle(info.id)
+                raise still_working(info.name)
+            session.await_checkpoints()

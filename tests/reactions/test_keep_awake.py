@@ -3,12 +3,13 @@ import psutil
 from autosteer.events.bus import Bus
 from autosteer.reactions.keep_awake import KeepAwake
 from autosteer.sessions.model import SessionChanged, SessionInfo, SessionRemoved
+from tests.support.fake_time import FakeScheduler
 from tests.support.stand_ins import script
 
 
 def test_one_caffeinate_runs_while_any_agent_works(tmp_path):
     bus, before = Bus(), set(psutil.Process().children())
-    KeepAwake(bus, str(script(tmp_path / "caffeinate", "exec sleep 60")))
+    KeepAwake(bus, FakeScheduler(), str(script(tmp_path / "caffeinate", "exec sleep 60")))
 
     def holders_after(id, state, agent="claude"):
         bus.publish(

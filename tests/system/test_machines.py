@@ -38,7 +38,7 @@ import sys
 real, sys.platform = sys.platform, "darwin"
 import autosteer.system.environment
 sys.platform = real
-from autosteer.sessions.terminal.session import in_terminal
+from autosteer.sessions.terminal.driver import in_terminal
 print(in_terminal({})["LANG"], in_terminal({"LANG": "ko_KR.UTF-8"})["LANG"])
 """
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)

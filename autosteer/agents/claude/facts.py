@@ -1,11 +1,11 @@
 """What is known of a chat besides its items, and how messages change it."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
 from autosteer.agents.claude import protocol as wire
 from autosteer.agents.claude.permissions import rules_of
 from autosteer.agents.items import Source, ToolItem
-from autosteer.system.model import Model
+from autosteer.system.model import Model, revised
 
 
 class Todo(Model):
@@ -24,6 +24,21 @@ class ContextUse(Model):
     limit: int
 
 
+class FactChanges(TypedDict, total=False):
+    effort: str | None
+    directories: list[str]
+    max_turns: int | None
+    rules: list[str]
+    fork: Source | None
+    version: str
+    resolved_model: str
+    context: ContextUse | None
+    todos: list[Todo]
+    tasks: list[BackgroundTask]
+    traced: int
+    scheduled: bool
+
+
 class ChatFacts(Model):
     # What the user chose, and each new run is started with.
     effort: str | None = None
@@ -40,8 +55,8 @@ class ChatFacts(Model):
     traced: int = 0  # its last sequence number, which outlives a trace deleted by hand
     scheduled: bool = False  # this run has a loop or a reminder, which would end with it
 
-    def but(self, **fields: object) -> "ChatFacts":
-        return self.model_copy(update=fields)
+    def but(self, **changes: Unpack[FactChanges]) -> "ChatFacts":
+        return revised(self, changes)
 
     def after(self, message: wire.Wire) -> "ChatFacts":
         match message:

@@ -38,13 +38,14 @@ def list_presets(call: Call, scope: ProjectScope) -> PresetList:
 
 @commands.add("session.switch")
 def switch(call: Call, wanted: SwitchView) -> SessionInfo:
-    sessions = call.services.sessions
-    return sessions.switch(sessions.get(wanted.id), call.env, wanted.confirmed).info
+    session = call.services.sessions.get(wanted.id)
+    session.switch(call.env, wanted.confirmed)
+    return session.info
 
 
 @commands.add("session.dismiss")
 def dismiss(call: Call, ref: SessionRef) -> None:
-    call.services.sessions.get(ref.id).change(notice="")
+    call.services.sessions.get(ref.id).update(notice="")
 
 
 @commands.add("hook.runs")

@@ -56,6 +56,7 @@ def add_project(call: Call, wanted: ProjectPath) -> Project:
     adopt_if_moved(services.worktrees.context, user_path(wanted.path), call.child_env())
     project = services.projects.add(wanted.path, call.child_env())
     services.worktrees.relist(project.id)
+    services.sessions.load_project(project.id)
     return project
 
 

@@ -111,25 +111,20 @@ def read(call: Call, ref: SessionRef) -> str:
 
 @commands.add("session.seen")
 def seen(call: Call, ref: SessionRef) -> None:
-    call.services.sessions.get(ref.id).change_later(unseen=False)
+    call.services.sessions.get(ref.id).update_later(unseen=False)
 
 
 @commands.add("session.rename")
 def rename(call: Call, wanted: RenameSession) -> SessionInfo:
     session = call.services.sessions.get(wanted.id)
-    session.change(name=wanted.name, named=True)
+    session.update(name=wanted.name, named=True)
     return session.info
 
 
 @commands.add("session.close")
 def close(call: Call, wanted: CloseSession) -> SessionInfo:
     session = call.services.sessions.get(wanted.id)
-    if session.info.working and not wanted.confirmed:
-        raise Problem(
-            f"'{session.info.name}' is still working, and closing it stops it.",
-            code="needs_consent",
-        )
-    call.services.sessions.close(session)
+    session.close(confirmed=wanted.confirmed)
     return session.info
 
 

@@ -8,8 +8,8 @@ from autosteer.agents.claude.program import PROTOCOL_ARGUMENTS, find_claude
 from autosteer.projects.start_folder import working_folder
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.context import SessionContext
+from autosteer.sessions.model import Env
 from autosteer.sessions.runs import Launch
-from autosteer.sessions.session import Env
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.model import Model
 

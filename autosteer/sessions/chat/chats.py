@@ -4,12 +4,11 @@ from pathlib import Path
 
 from autosteer.agents.claude.transcripts import Summary, claude_home, conversations_in
 from autosteer.projects.start_folder import working_folder
+from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point, picked_up
-from autosteer.sessions.chat.session import ChatSession
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionOptions
-from autosteer.sessions.session import Env
+from autosteer.sessions.model import Changes, Env, SessionOptions
 from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.workplace import require_folder
 from autosteer.worktrees.model import Worktree
@@ -20,7 +19,7 @@ class Chats:
         self._sessions = sessions
         self._context = context
 
-    def fork(self, chat: ChatSession, worktree: Worktree, item_id: str | None) -> ChatSession:
+    def fork(self, chat: Chat, worktree: Worktree, item_id: str | None) -> Chat:
         """A copy up to and including a message; up to a prompt, that prompt is left out."""
         require_folder(Path(worktree.path))
         before = None
@@ -30,9 +29,8 @@ class Chats:
         fields = branched(chat.info.copied_to(worktree.id), fork_point(chat.conversation, before))
         moved = worktree.id != chat.info.worktree_id
         name = chat.info.name if moved else f"{chat.info.name[:190]} (fork)"
-        return self._begin(
-            worktree, fields | {"name": name, "named": True}, chat.conversation, before
-        )
+        fields |= {"name": name, "named": True}
+        return self._begin(worktree, fields, chat.conversation, before)
 
     def not_picked_up(self, worktree: Worktree, env: Env) -> list[Summary]:
         """Conversations that plain `claude` had in this worktree, newest first."""
@@ -45,10 +43,10 @@ class Chats:
         found = (each for folder in folders for each in conversations_in(home, folder, ours))
         return sorted(found, key=lambda summary: -summary.changed_at)
 
-    def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> ChatSession:
+    def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> Chat:
         for record in self._context.records.of("project_id", worktree.project_id):
             if record.conversation_id == conversation_id and record.kind == "chat":
-                return self._sessions.chat(self._sessions.reopen(record.id, worktree).id)
+                return Chat(self._sessions.reopen(record.id, worktree))
         home = claude_home(self._context.environments.for_child(env))
         chat = self._begin(worktree, picked_up(home, conversation_id))
         chat.catch_up()
@@ -57,16 +55,15 @@ class Chats:
     def _begin(
         self,
         worktree: Worktree,
-        fields: dict[str, object],
+        changes: Changes,
         source: Conversation | None = None,
         before: int | None = None,
-    ) -> ChatSession:
-        chat = self._sessions.chat(self._sessions.create(worktree, SessionOptions()).id)
+    ) -> Chat:
+        session = self._sessions.create(worktree, SessionOptions())
         try:
-            if source:
-                chat.conversation.copy_from(source, before)
-            chat.change(**fields)
+            chat = Chat(session)
+            chat.take_over(changes, source, before)
         except Exception:
-            self._sessions.discard(chat)
+            session.discard()
             raise
         return chat

@@ -4,9 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from autosteer.sessions.chat.session import ChatSession
-from autosteer.sessions.model import Effort, Mode
-from autosteer.sessions.session import Env
+from autosteer.sessions.chat.chat import Chat
+from autosteer.sessions.model import Effort, Env, Mode
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_folder
@@ -41,29 +40,33 @@ class McpServer(Model):
     tools: list[str]
 
 
-def configure(chat: ChatSession, wanted: Choices) -> None:
+def configure(chat: Chat, wanted: Choices) -> None:
     given, info = wanted.model_fields_set, chat.info
     if wanted.directories is not None:
         folders = [str(user_folder(name, info.cwd)) for name in wanted.directories]
-        chat.change_facts(restart=True, directories=list(dict.fromkeys(folders)))
+        chat.restart_with(directories=list(dict.fromkeys(folders)))
     if "max_turns" in given:
-        chat.change_facts(restart=True, max_turns=wanted.max_turns)
-    if "effort" in given and not chat.remember_before_start("effort", wanted.effort):
+        chat.restart_with(max_turns=wanted.max_turns)
+    if "effort" in given and not chat.remember_before_start(effort=wanted.effort):
         chat.tell("apply_flag_settings", settings={"effortLevel": wanted.effort})
-        chat.remember("effort", wanted.effort)
-    if wanted.model and not chat.remember_before_start("model", wanted.model):
+        chat.remember(effort=wanted.effort)
+    if wanted.model and not chat.remember_before_start(model=wanted.model):
         chat.tell("set_model", model=wanted.model)
-        chat.remember("model", wanted.model)
-    if wanted.mode not in (None, info.mode) and not chat.remember_before_start("mode", wanted.mode):
+        chat.remember(model=wanted.model)
+    if (
+        wanted.mode
+        and wanted.mode != info.mode
+        and not chat.remember_before_start(mode=wanted.mode)
+    ):
         if wanted.mode != "bypassPermissions":
             chat.tell("set_permission_mode", mode=wanted.mode)
         elif not chat.hibernate():  # Claude Code takes this mode only when it starts.
             hint = "Stop it or let it finish, then choose the mode."
             raise Problem("Claude cannot stop asking while it is at work.", hint)
-        chat.remember("mode", wanted.mode)
+        chat.remember(mode=wanted.mode)
 
 
-def mcp_servers(chat: ChatSession, env: Env) -> list[McpServer]:
+def mcp_servers(chat: Chat, env: Env) -> list[McpServer]:
     servers: list[dict[str, Any]] = chat.ask(env, "mcp_status").get("mcpServers", [])
     return [
         McpServer(
@@ -75,7 +78,7 @@ def mcp_servers(chat: ChatSession, env: Env) -> list[McpServer]:
     ]
 
 
-def act_on_mcp(chat: ChatSession, env: Env, name: str, action: McpAction) -> str | None:
+def act_on_mcp(chat: Chat, env: Env, name: str, action: McpAction) -> str | None:
     """Returns the address to sign in at, if there is one."""
     mcp_servers(chat, env)  # From this the run learns which secrets an error must not show.
     subtype, fields = _MCP_REQUESTS[action]

@@ -7,7 +7,7 @@ from autosteer.agents.claude.transcripts import find_transcript, holder_of, summ
 from autosteer.agents.items import Source
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import is_notice
-from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.model import Changes, SessionRecord
 from autosteer.sessions.prompt_text import name_for
 from autosteer.system.errors import Problem
 
@@ -28,7 +28,7 @@ def fork_point(conversation: Conversation, before: int | None) -> Source | None:
     return None
 
 
-def branched(record: SessionRecord, point: Source | None) -> dict[str, object]:
+def branched(record: SessionRecord, point: Source | None) -> Changes:
     """The fields of a chat whose conversation goes on from that point under a new id."""
     facts = record.chat.but(fork=point, tasks=[], todos=[], context=None, scheduled=False)
     return {
@@ -43,7 +43,7 @@ def branched(record: SessionRecord, point: Source | None) -> dict[str, object]:
     }
 
 
-def picked_up(home: Path, conversation_id: str) -> dict[str, object]:
+def picked_up(home: Path, conversation_id: str) -> Changes:
     """The fields of a chat that takes over a conversation from plain `claude`."""
     transcript = find_transcript(home, conversation_id)
     summary = transcript and summarise(transcript)

@@ -11,7 +11,7 @@ from autosteer.sessions.chat.conversation import Conversation
 
 class Prompts:
     def __init__(self, conversation: Conversation, attachments: Attachments) -> None:
-        self._conversation = conversation
+        self.conversation = conversation
         self._attachments = attachments
         self.waiting: dict[str, PromptItem] = {}
         self.written: set[str] = set()  # those that Claude has been given
@@ -19,9 +19,15 @@ class Prompts:
     def accept(self, text: str, attachments: Sequence[str], later: bool) -> PromptItem:
         files = self._attachments.claim(attachments)
         prompt = PromptItem(id=str(uuid.uuid4()), text=text, attachments=files, later=later)
-        self._conversation.save([prompt], durable=True)
+        self.conversation.save([prompt], durable=True)
         self.waiting[prompt.id] = prompt
         return prompt
+
+    def queue_unsent(self) -> None:
+        for item in self.conversation.all():
+            if isinstance(item, PromptItem) and item.status == "unsent":
+                self.waiting[item.id] = again = item.model_copy(update={"status": "queued"})
+                self.conversation.move_to_end(again)
 
     def line_for(self, prompt: PromptItem, recap: str) -> dict[str, Any]:
         self.written.add(prompt.id)
@@ -37,7 +43,7 @@ class Prompts:
         if prompt := self.waiting.pop(id, None):
             # It belongs where Claude read it, not where it was typed.
             status = "sent" if taken else "unsent"
-            self._conversation.move_to_end(prompt.model_copy(update={"status": status}))
+            self.conversation.move_to_end(prompt.model_copy(update={"status": status}))
 
     def withdraw_unwritten(self) -> None:
         for id in [id for id in self.waiting if id not in self.written]:

@@ -2,12 +2,12 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable
 
 
 class KeyGate:
-    def __init__(self, deliver: Callable[[bytes], None]) -> None:
+    def __init__(self, deliver: Callable[[bytes], None], now: Callable[[], float]) -> None:
+        self._now = now
         self._deliver = deliver
         self._lock = threading.Lock()
         self._held: list[bytes] | None = None
@@ -34,5 +34,5 @@ class KeyGate:
                 self._pass(keys)
 
     def _pass(self, keys: bytes) -> None:
-        self.passed_at = time.monotonic()
+        self.passed_at = self._now()
         self._deliver(keys)

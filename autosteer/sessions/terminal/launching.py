@@ -23,9 +23,8 @@ from autosteer.agents.journals import RESUMABLE
 from autosteer.agents.table import AGENTS, Agent
 from autosteer.config.files import read_object, write_object
 from autosteer.config.schema import Config, Preset
-from autosteer.sessions.model import SessionRecord
+from autosteer.sessions.model import Env, SessionRecord
 from autosteer.sessions.presets import agent_of, is_native
-from autosteer.sessions.session import Env
 from autosteer.system.errors import Problem
 from autosteer.system.programs import find_program, self_description
 

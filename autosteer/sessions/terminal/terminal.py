@@ -3,7 +3,6 @@
 import logging
 import re
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -52,6 +51,7 @@ class Watcher(Protocol):
 class Terminal:
     def __init__(self, history_file: Path, scheduler: Scheduler) -> None:
         self._history_file = history_file
+        self._now = scheduler.now
         self._lock = threading.Lock()
         self._saving = threading.Lock()  # Taken before `_lock`.
         self._loaded: Screen | None = None
@@ -68,7 +68,7 @@ class Terminal:
         self._closed = False
         self.on_keys: Callable[[bytes], None] = lambda _: None  # what a person has typed
         self.before_enter: Callable[[], None] = lambda: None  # holds a person's Enter back
-        self.keys = KeyGate(self._type)
+        self.keys = KeyGate(self._type, scheduler.now)
 
     def spawn(self, launch: Launch) -> Pty:
         with self._lock:
@@ -246,7 +246,7 @@ class Terminal:
                 partial.replace(self._history_file)
             except OSError as error:
                 log.warning("Could not save a terminal's history: %s", error)
-                self._unsaved_since = time.monotonic()
+                self._unsaved_since = self._now()
                 with suppress(OSError):
                     partial.unlink()
 
@@ -329,13 +329,13 @@ class Terminal:
             viewer.skip_to_snapshot()
 
     def _mark_used(self) -> None:
-        self._used_at = time.monotonic()
+        self._used_at = self._now()
         if not self._quiet.running:
             self._quiet.start(QUIET_SECONDS)
 
     def _settle(self) -> None:
         with self._lock:
-            now = time.monotonic()
+            now = self._now()
             busy_for = self._used_at + QUIET_SECONDS - now
             overdue = now - (self._unsaved_since or now) > SAVE_AT_LEAST_EVERY_SECONDS
             if busy_for > 0:

@@ -5,12 +5,11 @@ Enter follows only when the paste shows in the box. In a dialog it would allow s
 
 import math
 import re
-import time
-from collections.abc import Callable
 from enum import Enum, auto
 
 from autosteer.agents.dialogs import ENTER
 from autosteer.agents.input_box import InputBox, find_input_box, pastes_for
+from autosteer.sessions.terminal.clock import RunClock
 from autosteer.sessions.terminal.half_typed import HalfTyped
 from autosteer.sessions.terminal.launching import Plan
 from autosteer.sessions.terminal.pty import CTRL_C
@@ -24,9 +23,6 @@ ECHO_SECONDS = 8.0
 _OPEN_END = re.compile(r"(?:\s[@$]\S*|\\)\Z")
 _LONG_PASTE = re.compile(r"\[(?:paste|image)[^\]]*\]", re.IGNORECASE)
 
-Passed = Callable[[float, float], bool]
-"""Whether so many seconds have passed since a time. If not, a step follows once they have."""
-
 
 class Progress(Enum):
     UNDER_WAY = auto()
@@ -36,10 +32,10 @@ class Progress(Enum):
 
 
 class Typist:
-    def __init__(self, terminal: Terminal, plan: Plan, passed: Passed) -> None:
+    def __init__(self, terminal: Terminal, plan: Plan, clock: RunClock) -> None:
         self._terminal = terminal
         self._plan = plan
-        self._passed = passed
+        self._clock = clock
         self._half_typed = HalfTyped(terminal.cursor_line)  # for a box that we cannot read
         self._first = plan.types_prompt
         self._text = ""  # the last that was pasted
@@ -56,7 +52,7 @@ class Typist:
 
     def note_keys(self, keys: bytes) -> None:
         """A person's, outside a dialog. Runs on any thread."""
-        self._composed_at, self._submitted = time.monotonic(), keys.endswith(ENTER)
+        self._composed_at, self._submitted = self._clock.now(), keys.endswith(ENTER)
         self._half_typed.note(keys, None)
 
     def has_draft(self) -> bool:
@@ -67,11 +63,11 @@ class Typist:
         """Called at each look at an agent that is ready, with the oldest prompt."""
         if self.pending:
             return self._enter(prompt)
-        if not self._passed(self._entered_at, PASTE_SECONDS):
+        if not self._clock.passed(self._entered_at, PASTE_SECONDS):
             return Progress.UNDER_WAY
-        if not self._passed(self._terminal.keys.passed_at, QUIET_SECONDS):
+        if not self._clock.passed(self._terminal.keys.passed_at, QUIET_SECONDS):
             return Progress.UNDER_WAY
-        looked_at, text = time.monotonic(), self._box_text()
+        looked_at, text = self._clock.now(), self._box_text()
         if text is None:
             return Progress.NO_BOX
         if text and self._put_back and self._composed_at < self.pasted_at and self._is_ours(text):
@@ -82,7 +78,7 @@ class Typist:
             return Progress.BEHIND_DRAFT
         if self._terminal.keys.close(unless_typed_since=looked_at - QUIET_SECONDS):
             self._paste(prompt)
-        self._passed(time.monotonic(), PASTE_SECONDS)
+        self._clock.look_in(PASTE_SECONDS)
         return Progress.UNDER_WAY
 
     def look(self, covered: bool) -> None:
@@ -90,7 +86,7 @@ class Typist:
         if covered:
             self._covered, self._echoed_at = True, None
             self._terminal.keys.open(discard=True)  # They were not meant as its answer.
-        elif not self.pending and self._passed(self._entered_at, PASTE_SECONDS):
+        elif not self.pending and self._clock.passed(self._entered_at, PASTE_SECONDS):
             self._terminal.keys.open()
 
     def interrupted(self) -> None:
@@ -109,7 +105,7 @@ class Typist:
                 self._terminal.paste(piece, line_end=rules.line_end)
         else:
             self._terminal.paste(self._text)
-        self.pasted_at, self._echoed_at = time.monotonic(), None
+        self.pasted_at, self._echoed_at = self._clock.now(), None
         self.pending = True
         self._covered = self._arrived = self._put_back = False
 
@@ -118,12 +114,12 @@ class Typist:
         echoed = not self._plan.known or self._shows_paste(box)
         self._arrived = self._arrived or echoed
         if self._composed_at > self.pasted_at:  # Only a dialog or a delay lets keys through.
-            if not self._passed(self._composed_at, QUIET_SECONDS):
+            if not self._clock.passed(self._composed_at, QUIET_SECONDS):
                 return Progress.UNDER_WAY
             if self._arrived and not (box and echoed and self._is_ours(box.text)):
                 return self._taken()
         if not echoed:
-            if not self._passed(self.pasted_at, ECHO_SECONDS):
+            if not self._clock.passed(self.pasted_at, ECHO_SECONDS):
                 return Progress.UNDER_WAY
             if self._covered and not self._arrived and self._box_text() == "":  # It is lost.
                 self.pending = False
@@ -133,18 +129,18 @@ class Typist:
         if box and box.runs_it and not self._text.startswith("!"):
             return self._blocked(Progress.BEHIND_DRAFT)
         # Gemini takes an Enter that comes right after it has read a paste for a part of it.
-        self._echoed_at = self._echoed_at or time.monotonic()
-        if not self._passed(self._echoed_at, PASTE_SECONDS):
+        self._echoed_at = self._echoed_at or self._clock.now()
+        if not self._clock.passed(self._echoed_at, PASTE_SECONDS):
             return Progress.UNDER_WAY
-        if self._terminal.keys.close(unless_typed_since=time.monotonic() - PASTE_SECONDS):
+        if self._terminal.keys.close(unless_typed_since=self._clock.now() - PASTE_SECONDS):
             self._terminal.write(ENTER)
             return self._taken()
-        self._passed(time.monotonic(), PASTE_SECONDS)
+        self._clock.look_in(PASTE_SECONDS)
         return Progress.UNDER_WAY
 
     def _taken(self) -> Progress:
-        self.pending, self._first, self._entered_at = False, False, time.monotonic()
-        self._passed(self._entered_at, PASTE_SECONDS)
+        self.pending, self._first, self._entered_at = False, False, self._clock.now()
+        self._clock.passed(self._entered_at, PASTE_SECONDS)
         return Progress.TAKEN
 
     def _blocked(self, why: Progress) -> Progress:

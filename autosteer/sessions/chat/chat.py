@@ -1,0 +1,98 @@
+"""What can be asked of a session while it is a chat. Any thread may ask."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar, Unpack
+
+from autosteer.agents.claude.facts import FactChanges
+from autosteer.events.scheduler import Work
+from autosteer.sessions.chat.conversation import Conversation
+from autosteer.sessions.chat.driver import ChatDriver, Choice
+from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS, Json
+from autosteer.sessions.model import Changes, Env, SessionInfo
+from autosteer.sessions.session import Session
+from autosteer.system.errors import Problem
+
+Result = TypeVar("Result")
+
+
+class Chat:
+    """Each command is refused if, when its turn comes, the session is closed or a terminal."""
+
+    def __init__(self, session: Session) -> None:
+        self.id = session.id
+        self._session = session
+        self.conversation = self._driver.conversation
+
+    @property
+    def info(self) -> SessionInfo:
+        return self._session.info
+
+    def submit(
+        self, text: str, env: Env, attachments: Sequence[str], *, later: bool = False
+    ) -> None:
+        self._session.check_trust(for_a_prompt=True)
+        self._command(lambda driver: driver.send(text, env, attachments, later))
+
+    def withdraw(self, prompt_id: str) -> None:
+        """Take a prompt out of the conversation, unless Claude has read it."""
+        if self._command(lambda driver: driver.has_written(prompt_id)):
+            self.tell("cancel_async_message", message_uuid=prompt_id)
+        self._command(lambda driver: driver.withdraw(prompt_id))
+
+    def tell(self, subtype: str, **fields: object) -> None:
+        """A control request, if there is a process or one is starting."""
+        held_up, process = self._command(lambda driver: (driver.is_held_up, driver.process))
+        if held_up:
+            self.ask(self._session.env, subtype, **fields)
+        elif process:
+            process.answer_to(subtype, **fields)
+
+    def ask(self, env: Env, subtype: str, **fields: object) -> Json:
+        """A control request that wakes the chat for its answer."""
+        self._session.check_trust()
+        started = self._command(lambda driver: driver.woken(env))
+        try:
+            return started.result(ANSWER_WAIT_SECONDS).answer_to(subtype, **fields)
+        except TimeoutError:
+            raise Problem("Claude Code has not started yet.", "Try again.") from None
+
+    def restart_with(self, **facts: Unpack[FactChanges]) -> None:
+        """For what Claude Code takes only at its start: it applies once the chat is idle."""
+        self._command(lambda driver: driver.restart_with(**facts))
+
+    def remember(self, **choice: Unpack[Choice]) -> None:
+        """For every later run."""
+        self._command(lambda driver: driver.remember(**choice))
+
+    def remember_before_start(self, **choice: Unpack[Choice]) -> bool:
+        """False, with nothing changed, if a process already has its arguments."""
+        return self._command(lambda driver: driver.remember_before_start(**choice))
+
+    def hibernate(self) -> bool:
+        """Give up the process if nothing would be lost. True if there is none now."""
+        return self._command(ChatDriver.hibernate)
+
+    def catch_up(self) -> None:
+        """Read what Claude's transcript has gained while this chat had no process."""
+        self._session.long_command(lambda: self._driver.catch_up())
+
+    def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> None:
+        """Give a new chat its conversation, with a copy of another's items before a position."""
+        self._session.long_command(lambda: self._driver.take_over(changes, source, before))
+
+    def rewind(self, prompt_id: str, first: Work) -> None:
+        """Forget a prompt and all after it. A closed chat keeps the conversation as it was.
+
+        No prompt comes between this and `first`, and nothing is done if that raises.
+        """
+        self._session.long_command(lambda: self._driver.rewind(prompt_id, first))
+
+    @property
+    def _driver(self) -> ChatDriver:
+        driver = self._session.driver
+        if not isinstance(driver, ChatDriver):
+            raise Problem("That session is a terminal, not a chat.", code="bad_input")
+        return driver
+
+    def _command(self, message: Callable[[ChatDriver], Result]) -> Result:
+        return self._session.command(lambda: message(self._driver))

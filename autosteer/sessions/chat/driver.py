@@ -1,0 +1,308 @@
+"""A session that is Claude Code over its JSON protocol: its prompts and choices, between runs."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from autosteer.agents.claude.facts import FactChanges
+from autosteer.agents.claude.program import (
+    INSTALL_HINT,
+    find_claude,
+    protocol_environment,
+    version_of,
+)
+from autosteer.agents.claude.transcripts import claude_home, find_transcript, holder_of
+from autosteer.agents.items import NoticeItem, PromptItem
+from autosteer.agents.prose import as_markdown
+from autosteer.events.scheduler import Work
+from autosteer.sessions.chat.attachments import Attachments
+from autosteer.sessions.chat.catch_up import catch_up, end_unfinished
+from autosteer.sessions.chat.contained import start_in_container
+from autosteer.sessions.chat.conversation import Conversation
+from autosteer.sessions.chat.forks import branched, fork_point, open_elsewhere
+from autosteer.sessions.chat.launching import Start, chat_arguments, plan_start
+from autosteer.sessions.chat.process import ChatProcess
+from autosteer.sessions.chat.prompts import Prompts
+from autosteer.sessions.chat.run import ChatRun
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.mailbox import SessionMailbox, Steps
+from autosteer.sessions.model import Changes, Effort, Env, Mode
+from autosteer.sessions.runner import Runner
+from autosteer.sessions.runs import Launch
+from autosteer.sessions.state import CUT_OFF, SessionState
+from autosteer.sessions.workplace import require_folder, still_working
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id, revised
+from autosteer.traces.writer import TraceWriter
+
+GO_ON = "Send a message to go on from here."
+
+
+class Choice(TypedDict, total=False):
+    effort: Effort | None
+    mode: Mode
+    model: str
+
+
+class ChatDriver:
+    """A `Driver`. What only a chat can do is reached through `Chat`."""
+
+    needs_trust = True
+
+    def __init__(
+        self, state: SessionState, mailbox: SessionMailbox, runner: Runner, context: SessionContext
+    ) -> None:
+        self.conversation = Conversation(state.id, context.database, context.bus)
+        self._state = state
+        self._mailbox = mailbox
+        self._runner = runner
+        self._context = context
+        self._prompts = Prompts(self.conversation, Attachments(context.database))
+        self._run: ChatRun | None = None
+        self._start = Start("", [])
+        self._version = ""
+        self._unready = False  # the last run left before it was ready
+        self._awaiting: list[Future[ChatProcess]] = []  # callers that need a process
+
+    def read(self) -> str:
+        return as_markdown(self.conversation.all())
+
+    # Prompts.
+
+    def send(
+        self, text: str, env: Env, attachments: Sequence[str] = (), later: bool = False
+    ) -> None:
+        require_folder(Path(self._state.record.path))
+        prompt = self._prompts.accept(text, attachments, later)
+        self._state.name_after(text)
+        self._state.update(unseen=False)
+        self._runner.wake(env)
+        if self._run:
+            self._run.offer(prompt)
+
+    def retry(self, env: Env) -> None:
+        self._prompts.queue_unsent()
+        self._runner.wake(env)
+
+    def show_unsent(self, texts: Sequence[str]) -> None:
+        """Prompts that its terminal never took."""
+        self.conversation.save(
+            [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in texts]
+        )
+
+    def has_written(self, prompt_id: str) -> bool:
+        return prompt_id in self._prompts.written
+
+    def withdraw(self, prompt_id: str) -> None:
+        if self._run:
+            self._run.read()
+        if not self.has_written(prompt_id):
+            self._prompts.leave(prompt_id, taken=False)
+        prompt = self.conversation.get(prompt_id)
+        if prompt.kind != "prompt" or prompt.status != "unsent":
+            raise Problem("Claude has already read that message.", "Stop the turn, or correct it.")
+        self.conversation.remove(prompt.position, prompt.position)
+        if self._run:
+            self._run.rest_if_done()
+
+    def interrupt(self) -> None:
+        self._prompts.withdraw_unwritten()
+        if self._run:
+            self._run.interrupt()
+
+    # Choices.
+
+    def remember(self, **choice: Unpack[Choice]) -> None:
+        record = self._state.record
+        self._state.store(
+            mode=choice.get("mode", record.mode),
+            model=choice.get("model", record.model),
+            chat=record.chat.but(effort=choice.get("effort", record.chat.effort)),
+        )
+
+    def remember_before_start(self, **choice: Unpack[Choice]) -> bool:
+        held_back = self._state.record.awaits_set_up or self._state.requests
+        if self._run or (self._runner.is_starting and not held_back):
+            return False
+        self.remember(**choice)
+        return True
+
+    def restart_with(self, **facts: Unpack[FactChanges]) -> None:
+        self._state.store(chat=self._state.record.chat.but(**facts))
+        if self._run:
+            self._run.outdated = True
+            self.hibernate()
+
+    # Its conversation.
+
+    def catch_up(self) -> Steps:
+        if not self._runner.is_active:  # A run has done it as it started.
+            yield partial(self._catch_up, self._state.record.agent_home)
+
+    def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> Steps:
+        if source:
+            yield partial(self.conversation.copy_from, source, before)
+        self._state.store(**changes)
+
+    def rewind(self, prompt_id: str, first: Work) -> Steps:
+        if self._state.info.working:
+            raise still_working(self._state.record.name)
+        yield first
+        self._runner.end()
+        yield partial(self._rewind, prompt_id)
+        self._state.update("idle", last_message="")
+
+    def _rewind(self, prompt_id: str) -> None:
+        """An errand."""
+        self._catch_up(self._state.record.agent_home)
+        context, record = self._context, self._state.record
+        position = self.conversation.get(prompt_id).position
+        name = f"{record.name[:180]} (before rewind)"
+        closed = {"id": new_id(), "name": name, "closed": True, "closed_at": time.time()}
+        kept = revised(record.copied_to(record.worktree_id), closed)
+        context.records.save(kept)
+        Conversation(kept.id, context.database, context.bus).copy_from(self.conversation, None)
+        self._store(**branched(record, fork_point(self.conversation, position)))
+        self.conversation.remove(position)
+
+    def _catch_up(self, home: Path | str | None) -> None:
+        """An errand, while no run is alive."""
+        record = self._state.record
+        if file := find_transcript(home, record.conversation_id):
+            offset = record.transcript_read if str(file) == record.transcript else 0
+            offset = catch_up(self.conversation, file, offset)
+            self._store(transcript=str(file), transcript_read=offset)
+
+    def _store(self, **changes: Unpack[Changes]) -> None:
+        """For errands."""
+        self._mailbox.ask(lambda: self._state.store(**changes))
+
+    # Runs.
+
+    @property
+    def process(self) -> ChatProcess | None:
+        return self._run.process if self._run else None
+
+    @property
+    def is_held_up(self) -> bool:
+        return self._runner.is_starting or self._state.paused
+
+    def woken(self, env: Env) -> Future[ChatProcess]:
+        self._runner.wake(env)
+        if self._state.paused or (self._state.requests and not self._run):
+            raise Problem("This chat is waiting for trust.", "Answer its question first.")
+        started: Future[ChatProcess] = Future()
+        if self._run:
+            started.set_result(self._run.process)
+        else:
+            self._awaiting.append(started)
+        return started
+
+    def can_sleep(self) -> bool:
+        facts = self._state.record.chat
+        return not (self._state.info.working or facts.tasks or facts.scheduled)
+
+    def hibernate(self) -> bool:
+        if self.can_sleep():
+            self._runner.end()
+        return not self._runner.is_active
+
+    def launch(self, env: dict[str, str]) -> Launch:
+        state, contained = self._state, self._state.contained
+        settings = self._context.projects.settings(state.record.project_id).settings
+        program = "claude" if contained else find_claude(settings.claude_path, env)
+        home = claude_home(env)
+        if not contained and (pid := holder_of(home, state.record.conversation_id)):
+            raise open_elsewhere(pid)
+        self._version = state.record.chat.version if contained else version_of(program, env)
+        self._catch_up(home)
+        self._start = start = plan_start(state.record, home, self.conversation)
+        if contained and not find_transcript(home, start.conversation_id):
+            self._start = start = start_in_container(state.record, start, self._unready)
+        self._store(conversation_id=start.conversation_id, agent_home=str(home))
+        argv = [program, *chat_arguments(state.record, start)]
+        carried = protocol_environment({})
+        return Launch(argv, state.record.cwd, protocol_environment(env), INSTALL_HINT, carried)
+
+    def spawn(self, launch: Launch) -> ChatProcess:
+        context, record = self._context, self._state.record
+        trace = TraceWriter(
+            context.home.traces, record.id, context.bus, self._version, record.chat.traced
+        )
+        return ChatProcess(launch, context.scheduler, trace)
+
+    def started(self, child: ChatProcess) -> None:
+        self._run = run = ChatRun(
+            child,
+            self._start,
+            self._prompts,
+            self._state,
+            self._mailbox,
+            self._runner,
+            self._context,
+            on_outdated=self.hibernate,
+        )
+        run.begin(partial(self._exited, run))
+        while self._awaiting:
+            self._awaiting.pop().set_result(child)
+
+    def _exited(self, run: ChatRun, cause: str) -> None:
+        run.read()
+        self._unready = not run.was_heard
+        lost = self._prompts.waiting or run.in_turn
+        self._runner.end(Problem(cause, GO_ON, "exited") if lost else None)
+
+    def ended(self) -> None:
+        state, run, self._run = self._state, self._run, None
+        self._prompts.forget()
+        error = state.record.error
+        while self._awaiting:
+            failure = error.problem() if error else Problem("The chat was stopped.")
+            self._awaiting.pop().set_exception(failure)
+        trace = run and run.process.trace
+        traced = trace.sequence if trace else state.record.chat.traced
+        chat = state.record.chat.but(tasks=[], scheduled=False, traced=traced)
+        try:
+            if run:
+                run.commit()
+            end_unfinished(self.conversation, keep_prompts=False)
+            # An error that a turn reported has its notice already, and so has set-up.
+            if error and error != state.info.error and error.code != "set_up":
+                notice = NoticeItem(
+                    id=new_id(), level="error", code=error.code, hint=error.hint, text=error.message
+                )
+                self.conversation.save([notice])
+        finally:
+            state.update("error" if state.underlying == "error" else "idle", chat=chat)
+
+    def recover(self) -> None:
+        cut_off = self._state.info.working
+        with suppress(Problem):
+            self.ended()
+        if cut_off:
+            self._mailbox.errand(partial(self._catch_up, self._state.record.agent_home))
+            self._state.mark_cut_off()
+            notice = NoticeItem(
+                id=new_id(), level="warning", code="cut_off", text=CUT_OFF, hint=GO_ON
+            )
+            self._mailbox.errand(partial(self.conversation.save, [notice]))
+
+    # A chat has no screen.
+
+    def starting(self) -> None: ...
+
+    def show(self, text: str) -> None: ...
+
+    def ending(self) -> None: ...
+
+    def resumed(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def terminal_files(self) -> list[int]:
+        return []

@@ -1,0 +1,163 @@
+"""Starts and ends a session's processes, for chats and terminals alike.
+
+Both are errands, which report back with a message that is tagged with its run.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from autosteer.agents.claude.providers import route_of
+from autosteer.events.scheduler import Work
+from autosteer.sessions.context import SessionContext
+from autosteer.sessions.driver import Driver
+from autosteer.sessions.mailbox import SessionMailbox
+from autosteer.sessions.model import Env
+from autosteer.sessions.preparation import Preparation
+from autosteer.sessions.runs import Child
+from autosteer.sessions.state import SessionState
+from autosteer.sessions.trust_guard import TrustGuard
+from autosteer.sessions.workplace import require_folder
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Failure
+
+log = logging.getLogger(__name__)
+
+Post = Callable[[Work], None]
+
+
+class Runner:
+    """For the session's messages only."""
+
+    driver: Driver[Any]
+
+    def __init__(
+        self, state: SessionState, mailbox: SessionMailbox, context: SessionContext
+    ) -> None:
+        self._state = state
+        self._mailbox = mailbox
+        self._context = context
+        self._run = 0  # rises whenever a run starts or ends, so that its late messages are dropped
+        self._preparation: Preparation | None = None
+        self._child: Child | None = None
+        self.called_off = False  # by a person, before its process started
+        self.env: Env = {}  # of the client that last started it
+        self.trust = TrustGuard(state, mailbox, self, context)
+
+    @property
+    def is_starting(self) -> bool:
+        return self._preparation is not None
+
+    @property
+    def is_active(self) -> bool:
+        return self.is_starting or self._child is not None
+
+    def use(self, driver: Driver[Any]) -> None:
+        """Only between runs."""
+        assert not self.is_active
+        self.driver, self.called_off = driver, False
+
+    def for_this_run(self) -> Post:
+        """Posts messages that are dropped once the present run has ended."""
+        run = self._run
+        return lambda message: self._mailbox.post(lambda: message() if self._run == run else None)
+
+    def checkpoint(self, prompt_id: str | None, text: str) -> threading.Event:
+        """Begin this prompt's turn. The agent must not get it until the event is set."""
+        self._state.begin_turn()
+        return self._context.workplace.before_prompt(self._state.record, prompt_id, text)
+
+    def wake(self, env: Env) -> None:
+        """Start a run, unless there is one."""
+        if self.is_active:
+            return
+        self._run += 1
+        self._preparation, self.called_off = Preparation(self._context), False
+        self.env = env
+        self.driver.starting()
+        self._state.update("starting")
+        self._mailbox.errand(partial(self._start, self._preparation, env, self.for_this_run()))
+
+    def call_off(self) -> None:
+        """End a run that is starting or paused, and drop its prompts as stopping a turn does."""
+        self.called_off = True
+        self._state.update(unsent=[])
+        self.end()
+
+    def fail(self, error: Exception) -> None:
+        """End the run, and show the error."""
+        problem = self._context.environments.explain(as_problem(error))
+        trace = problem.code == "internal" and error
+        log.error("Session %s: %s", self._state.id, problem, exc_info=trace)
+        self.end(problem)
+
+    def end(self, problem: Problem | None = None) -> None:
+        """Let go of the run at once; an errand ends whatever is left of its processes."""
+        state, child = self._state, self._child
+        if not self.is_active and not problem:
+            return
+        self.driver.ending()
+        if self._preparation:
+            self._preparation.cancel()
+        self.trust.stop_guarding()
+        self._run += 1
+        self._preparation = self._child = state.pid = None
+        state.requests.clear()
+        self._mailbox.errand(partial(self._context.runs.end, state.id))
+        self._mailbox.errand(self.trust.remove_gate)
+        if child:
+            self._mailbox.errand(child.close)
+        if problem:
+            state.stage("error", error=Failure.of(problem), unseen=True)
+        with suppress(Problem):  # With a full disk, the next start tidies the items.
+            self.driver.ended()
+        state.update()
+        state.end_turn_if_at_rest()
+
+    def _start(self, start: Preparation, env: Env, post: Post) -> None:
+        """An errand."""
+        context, state, driver = self._context, self._state, self.driver
+        try:
+            require_folder(Path(state.record.path))
+            if state.record.awaits_set_up:
+                post(lambda: state.show_activity("Setting up"))
+                start.await_set_up(state.record)
+                post(lambda: state.show_activity("", awaits_set_up=False))
+            if driver.needs_trust and (findings := self.trust.before_a_start()):
+                return post(partial(self.trust.ask, findings, partial(self._start_again, env)))
+            context.runs.end(state.id)
+            own = context.environments.for_child(env) | context.workplace.variables(state.record)
+            route = route_of(own)
+            post(lambda: state.update(route=route))
+            container = start.container(state.record, own, driver.show)
+            state.contained = container is not None
+            launch = driver.launch(own | self.trust.install_gate(own))
+            launch = container.wrap(launch, Path(state.record.path)) if container else launch
+            if state.record.unsent and (saved := self._mailbox.ask(partial(self._begin, start))):
+                saved.wait()
+            if start.cancelled:
+                return None
+            child = context.runs.start(state.id, launch, driver.spawn)
+        except Exception as error:
+            return post(partial(self.fail, error))
+        return self._mailbox.post(partial(self._adopt, start, child))
+
+    def _begin(self, start: Preparation) -> threading.Event | None:
+        """A terminal's first prompt may be among its arguments."""
+        return None if start.cancelled else self.checkpoint(None, self._state.record.unsent[0])
+
+    def _adopt(self, start: Preparation, child: Child) -> None:
+        if start.cancelled:  # The errand that ends it is already queued.
+            self._mailbox.errand(child.close)
+            return
+        self._preparation, self._child, self._state.pid = None, child, child.pid
+        self.driver.started(child)
+
+    def _start_again(self, env: Env, first: Work) -> None:
+        self._mailbox.errand(first)
+        self._preparation = None
+        self.wake(env)

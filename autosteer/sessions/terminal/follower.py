@@ -1,0 +1,70 @@
+"""Follows an agent's conversation through its own files, and through Claude's hooks."""
+
+import time
+from collections.abc import Callable
+
+from autosteer.agents.journals import Journal, Place, read_journal
+from autosteer.sessions.callbacks import Json
+from autosteer.sessions.model import as_mode
+from autosteer.sessions.state import SessionState
+from autosteer.sessions.terminal.launching import Plan
+from autosteer.sessions.terminal.view import AgentView
+
+MESSAGE_CHARACTERS = 2000
+
+
+class Follower:
+    def __init__(
+        self, plan: Plan, state: SessionState, view: AgentView, taken: Callable[[], frozenset[str]]
+    ) -> None:
+        self._plan = plan
+        self._state = state
+        self._view = view
+        self._taken = taken  # the conversations of other sessions
+        self._entered_at = time.time()  # when a prompt may last have gone in, as files are dated
+        self._last_reply: str | None = None
+
+    def entered(self) -> None:
+        self._entered_at = time.time()
+
+    def take_reply(self) -> str | None:
+        """How the turn ended, if a hook has said so."""
+        reply, self._last_reply = self._last_reply, None
+        return reply
+
+    def read(self, in_turn: bool) -> Journal | None:
+        plan, state, record = self._plan, self._state, self._state.record
+        if not plan.local or not state.pid:
+            return None
+        folder, known = record.cwd.resolve(), record.conversation_id
+        place = Place(
+            state.pid, folder, plan.env, known, self._entered_at, self._taken(), self._view.screen
+        )
+        journal = read_journal(plan.agent.id, place)
+        if journal:
+            moved = journal.conversation_id != known
+            spoken = in_turn or bool(journal.message) or (record.spoken and not moved)
+            file = str(journal.file) if journal.file else None
+            state.update(conversation_id=journal.conversation_id, journal=file, spoken=spoken)
+        return journal
+
+    def read_late(self, in_turn: bool) -> None:
+        """The file may have been written only after the turn's end was reported."""
+        journal, error = self.read(in_turn), self._state.record.error
+        if not journal or not journal.message or in_turn or self._view.hooked:
+            return
+        text = journal.message[-MESSAGE_CHARACTERS:]
+        if journal.failed and error:
+            self._state.update(error=error.model_copy(update={"message": text}))
+        elif not journal.failed:
+            self._state.update(last_message=text)
+
+    def hooked(self, call: Json) -> None:
+        state = self._state
+        mode = as_mode(call.get("permission_mode")) or state.record.mode
+        state.update(conversation_id=str(call["session_id"]), mode=mode)
+        if call["hook_event_name"] == "UserPromptSubmit":
+            self._last_reply = None
+            state.name_after(str(call["prompt"]))
+        elif call["hook_event_name"] == "Stop":
+            self._last_reply = str(call.get("last_assistant_message") or "")

@@ -1,0 +1,265 @@
+"""An agent terminal's state, dialogs and prompts, under a fake clock and with no process."""
+
+import pytest
+
+from autosteer.agents.requests import Answer
+from autosteer.agents.table import AGENTS
+from autosteer.config.schema import Preset
+from autosteer.sessions.mailbox import SessionMailbox
+from autosteer.sessions.terminal import dialogs, turns
+from autosteer.sessions.terminal.launching import Plan
+from autosteer.sessions.terminal.prompter import STUCK_SECONDS, queue_prompt
+from autosteer.sessions.terminal.run import AgentRun
+from autosteer.sessions.terminal.terminal import Terminal
+from autosteer.sessions.terminal.view import SETTLE_SECONDS
+from autosteer.system.errors import Problem
+from tests.support.agents import SCREENS
+from tests.support.fake_time import FakeScheduler
+from tests.support.lone_state import LoneState
+
+MOMENT = 0.05  # long enough for a look at new output
+LONG = 60
+HINT = "Ask Codex to do anything"
+PASTE = b"\x1b[200~merge it\x1b[201~"
+PERMISSION = {
+    "hook_event_name": "PermissionRequest",
+    "session_id": "c",
+    "tool_name": "Bash",
+    "tool_input": {"command": "touch a"},
+}
+
+
+class Agent:
+    """It stands where the PTY would: a test draws its screens, and reads the keys it got."""
+
+    def __init__(self, folder, id):
+        self.lone, self.clock = LoneState(folder, program=id), FakeScheduler()
+        self.state, self.keys, self.saving, self.failures = self.lone.state, b"", False, []
+        self.mailbox = SessionMailbox(self.clock, self.failures.append)
+        self.terminal = Terminal(folder / "screen", self.clock)
+        agent = AGENTS[id]
+        plan = Plan(
+            preset=Preset(id=id, name=agent.name, command=agent.command),
+            agent=agent,
+            argv=[agent.command],
+            env={},
+            native=True,
+            local=False,
+            conversation_id=None,
+            resumes=False,
+            known=agent.box is not None,
+            has_prompt=False,
+            types_prompt=False,
+            fallback=False,
+        )
+        self.state.update("starting")
+        self.run = AgentRun(
+            plan,
+            self.state,
+            self.terminal,
+            self.clock,
+            self.mailbox.post,
+            is_saving=lambda: self.saving,
+            taken=frozenset,
+        )
+        self.terminal.relay(self, lambda _: None, self.run.watcher)
+        self._print(b"\x1b[?2004h")
+
+    def relay(self, on_output, _on_exit):
+        self._print = on_output
+
+    def resize(self, *_size):
+        pass
+
+    def write(self, keys):
+        self.keys += keys
+
+    def draw(self, screen, status=None, swap=("", "")):
+        text = (SCREENS / f"{screen}.txt").read_text().rstrip().replace(*swap)
+        report = f"\x1b]7501;state={status}\x07" if status else ""
+        self._print(f"\x1b[H\x1b[J{text}{report}".replace("\n", "\r\n").encode())
+
+    def after(self, seconds):
+        self.clock.advance(seconds)
+        return self.state.info
+
+    def answer(self, decision, **more):
+        self.mailbox.command(lambda: self.state.answer(None, Answer(decision=decision, **more)))
+
+    def send(self, text):
+        self.mailbox.command(lambda: (queue_prompt(self.state, text), self.run.look()))
+
+    def type(self, keys):
+        self.run.typing(keys)
+        self.mailbox.command(lambda: self.run.typed(keys, self.clock.now()))
+
+    def hook(self, call):
+        return self.mailbox.ask(lambda: self.run.hooked(call))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts an agent that has come to rest."""
+    agents = []
+
+    def start(id):
+        agents.append(agent := Agent(tmp_path, id))
+        agent.draw(f"{id}-idle", "idle" if AGENTS[id].reports else None)
+        assert agent.after(LONG).state == "idle"
+        return agent
+
+    yield start
+    assert not [failure for agent in agents for failure in agent.failures]
+
+
+def test_a_screen_without_a_sign_of_work_ends_the_turn_only_once_it_stands_still(start):
+    agent = start("cursor")
+    agent.draw("cursor-busy")
+    assert agent.after(MOMENT).state == "busy"
+    agent.draw("cursor-idle")
+    assert agent.after(SETTLE_SECONDS - MOMENT).state == "busy"
+    agent.draw("cursor-idle", swap=("helper", "function"))
+    assert agent.after(SETTLE_SECONDS - MOMENT).state == "busy"
+    info = agent.after(2 * MOMENT)
+    assert (info.state, info.unseen, agent.lone.turns) == ("idle", True, ["started", "done"])
+
+
+@pytest.mark.parametrize(
+    ("status", "state", "outcome"),
+    [("done", "idle", "done"), ("idle", "idle", "stopped"), ("error", "error", "failed")],
+)
+def test_a_report_ends_the_turn_at_once_and_says_how(start, status, state, outcome):
+    agent = start("codex")
+    agent.draw("codex-busy", "working")
+    agent.draw("codex-idle", status)
+    assert (agent.state.info.state, agent.lone.turns) == (state, ["started", outcome])
+    assert agent.state.info.unseen == (outcome != "stopped")
+
+
+@pytest.mark.parametrize(("later", "outcome"), [(0, "stopped"), (turns.STOP_SECONDS, "done")])
+def test_a_turn_that_ends_soon_after_escape_was_stopped_by_it(start, later, outcome):
+    agent = start("cursor")
+    agent.draw("cursor-busy")
+    agent.after(MOMENT)
+    agent.type(b"\x1b")
+    agent.after(later)
+    agent.draw("cursor-idle")
+    agent.after(LONG)
+    assert agent.lone.turns == ["started", outcome]
+
+
+def test_no_timer_runs_for_an_agent_that_rests_or_waits(start):
+    agent = start("codex")
+    assert agent.clock.is_quiet
+    agent.draw("codex-permission", "blocked")
+    assert agent.after(LONG).state == "waiting"
+    assert agent.clock.is_quiet
+
+
+def test_a_dialog_is_asked_only_once_it_is_drawn_and_belongs_to_a_turn(start):
+    agent = start("claude")
+    agent.draw("claude-permission", "blocked", ("touch a", "touch"))
+    assert not agent.after(dialogs.DRAWN_SECONDS - MOMENT).requests
+    agent.draw("claude-permission")
+    assert not agent.after(dialogs.DRAWN_SECONDS - MOMENT).requests
+    assert agent.after(2 * MOMENT).request.text == "touch a"
+    assert agent.lone.turns == ["started"]
+
+
+def test_an_answer_presses_no_key_if_the_screen_has_changed_since_the_last_look(start):
+    agent = start("claude")
+    agent.draw("claude-permission", "blocked")
+    agent.after(LONG)
+    agent.draw("claude-permission", swap=("touch a", "sudo reboot"))
+    with pytest.raises(Problem, match="has changed"):
+        agent.answer("allow")
+    assert (agent.after(LONG).request.text, agent.keys) == ("sudo reboot", b"")
+
+
+def test_a_dialog_that_outlasts_its_answer_is_asked_again_but_not_answered_again(start):
+    agent = start("claude")
+    agent.draw("claude-permission", "blocked")
+    first = agent.after(LONG).request
+    agent.answer("allow")
+    assert agent.after(dialogs.ANSWER_SECONDS - MOMENT).state == "busy"
+    again = agent.after(LONG).request
+    assert (again.text, again.id == first.id, agent.keys) == (first.text, False, b"\r")
+
+
+@pytest.mark.parametrize("attended", [False, True])
+def test_auto_approval_keeps_out_of_a_dialog_at_which_a_person_has_typed(start, attended):
+    agent = start("claude")
+    agent.lone.auto_approval = True
+    agent.draw("claude-permission", "blocked")
+    agent.after(MOMENT)
+    if attended:
+        agent.type(b"\x1b[B")
+    assert agent.after(LONG).request.judging != attended
+
+
+def test_a_hook_is_answered_in_its_reply_and_not_by_key(start):
+    agent = start("claude")
+    agent.draw("claude-permission", "blocked")
+    reply = agent.hook(PERMISSION)
+    assert [request.tool for request in agent.after(LONG).requests] == ["Bash"]
+    agent.answer("allow")
+    assert reply.result(0)["hookSpecificOutput"]["decision"]["behavior"] == "allow"
+    assert agent.keys == b""
+
+
+def test_a_hook_whose_dialog_never_shows_is_let_go_without_a_decision(start):
+    agent = start("claude")
+    agent.draw("claude-busy", "working")
+    reply = agent.hook(PERMISSION)
+    assert not agent.after(dialogs.UNSHOWN_HOOK_SECONDS - MOMENT).requests
+    assert not reply.done()
+    agent.after(2 * MOMENT)
+    assert reply.result(0) == {}
+
+
+def test_a_prompt_waits_for_its_checkpoint_and_its_enter_for_the_echo(start):
+    agent = start("codex")
+    agent.saving = True
+    agent.send("merge it")
+    agent.after(2)
+    assert (agent.keys, agent.lone.turns) == (b"", ["started"])
+    agent.saving = False
+    agent.after(2)
+    assert agent.keys == PASTE
+    agent.draw("codex-idle", swap=(HINT, "merge it"))
+    info = agent.after(2)
+    assert (agent.keys, info.unsent, info.unanswered) == (PASTE + b"\r", [], ["merge it"])
+    agent.after(LONG)
+    assert agent.keys == PASTE + b"\r"
+
+
+def test_a_prompt_is_never_joined_to_a_draft_and_says_so_after_a_while(start):
+    agent = start("codex")
+    agent.draw("codex-idle", swap=(HINT, "my draft"))
+    agent.after(LONG)
+    agent.send("merge it")
+    assert agent.after(STUCK_SECONDS - MOMENT).state == "busy"
+    assert (agent.after(LONG).request.detail, agent.keys) == ("merge it", b"")
+    agent.draw("codex-idle")
+    assert not agent.after(2).requests
+    assert agent.keys == PASTE
+
+
+def test_the_reason_for_a_denial_is_typed_only_once_the_dialog_has_gone(start):
+    agent = start("codex")
+    agent.draw("codex-permission", "blocked")
+    agent.after(LONG)
+    agent.answer("deny", text="merge it")
+    agent.after(1)
+    assert agent.keys == b"\x1b"
+    agent.draw("codex-idle", "idle")
+    agent.after(1)
+    assert agent.keys == b"\x1b" + PASTE
+
+
+def test_an_agent_that_is_paused_for_trust_gets_no_key(start):
+    agent = start("codex")
+    agent.state.paused = True
+    agent.send("merge it")
+    agent.after(LONG)
+    assert agent.keys == b""
