@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from autosteer.config.files import MAX_BYTES, read_object
@@ -31,15 +32,11 @@ class AgentFiles:
 
 def agent_files(git: Git, ignored: Sequence[str]) -> AgentFiles:
     """At any depth, except in a folder that is ignored whole, with the files that they import."""
-    names = {*INSTRUCTIONS, *_chosen_names(git)}
-    patterns = [f"**/{name}" for name in (*names, *SETTINGS)] + [f"**/{f}/**" for f in FOLDERS]
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
-    found = {*git.paths(*listing, *(f":(glob){pattern}" for pattern in patterns))}
-    for entry in ignored:
-        path = PurePosixPath(entry)
-        if path.name in (*names, *SETTINGS) or is_in_agent_folder(entry):
-            found.update(_files_at(git.folder, path))
-    found = {path for path in found if _is_wanted(path)}
+    names = {*INSTRUCTIONS}
+    found = _named(git, ignored, names)
+    if chosen := {*_chosen_names(git, found)} - names:
+        names |= chosen
+        found = _named(git, ignored, names)
     texts = [path for path in found if path.endswith(".md") or PurePosixPath(path).name in names]
     imported = _imports(git.folder, texts)
     outside = [git.folder / path for path in sorted(imported) if path.startswith("../")]
@@ -47,6 +44,18 @@ def agent_files(git: Git, ignored: Sequence[str]) -> AgentFiles:
     tops = literal({PurePosixPath(path).parts[0] for path in found})
     inside = sorted(found - set(git.paths("ls-files", "-z", "--", *tops))) if found else []
     return AgentFiles(inside, [file.resolve() for file in outside], _gemini_memory(git))
+
+
+def _named(git: Git, ignored: Sequence[str], names: set[str]) -> set[str]:
+    """The files of these names, with the agents' settings and all in their folders."""
+    patterns = [f"**/{name}" for name in (*names, *SETTINGS)] + [f"**/{f}/**" for f in FOLDERS]
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    found = {*git.paths(*listing, *(f":(glob){pattern}" for pattern in patterns))}
+    for entry in ignored:
+        path = PurePosixPath(entry)
+        if path.name in (*names, *SETTINGS) or is_in_agent_folder(entry):
+            found.update(_files_at(git.folder, path))
+    return {path for path in found if _is_wanted(path)}
 
 
 def is_in_agent_folder(path: str) -> bool:
@@ -101,15 +110,19 @@ def _gemini_memory(git: Git) -> list[Path]:
     return []
 
 
-def _chosen_names(git: Git) -> Iterator[str]:
-    """Codex and Gemini can be told to read files of other names."""
+def _chosen_names(git: Git, files: Iterable[str]) -> Iterator[str]:
+    """Codex and Gemini can be told to read files of other names, in a package's settings too."""
+    inside = (Path(file) for file in files if is_in_agent_folder(file))
+    above = (takewhile(lambda part: part not in FOLDERS, file.parts) for file in inside)
+    packages = {git.folder, *(git.folder.joinpath(*parts) for parts in above)}
     home = Path(git.env.get("HOME", os.devnull))
     values: list[object] = []
-    for folder in (Path(git.env.get("CODEX_HOME") or home / ".codex"), git.folder / ".codex"):
+    codex_home = Path(git.env.get("CODEX_HOME") or home / ".codex")
+    for folder in (codex_home, *(package / ".codex" for package in packages)):
         with suppress(tomllib.TOMLDecodeError):
             config = tomllib.loads(_text(folder / "config.toml"))
             values.append(config.get("project_doc_fallback_filenames"))
-    for folder in (Path(git.env.get("GEMINI_CLI_HOME") or home), git.folder):
+    for folder in (Path(git.env.get("GEMINI_CLI_HOME") or home), *packages):
         with suppress(Problem, AttributeError):
             settings = read_object(folder / ".gemini/settings.json")
             values.append(settings.get("context", {}).get("fileName"))
