@@ -31,15 +31,14 @@ NODE = {
     "bun.lockb": ("bun", "bun install --frozen-lockfile"),
     "package-lock.json": ("npm", "npm ci"),
 }
+# Before Python 3.13, it does not ignore itself.
+VENV = ("python3 -m venv .venv && echo '*' > .venv/.gitignore", ". .venv/bin/activate && ")
 # By file: how to install, and what goes before a command that needs the result.
 PYTHON = {
     "uv.lock": ("uv sync", "uv run "),
     "poetry.lock": ("poetry install", "poetry run "),
     "Pipfile.lock": ("pipenv sync --dev", "pipenv run "),
-    "requirements.txt": (
-        "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
-        ".venv/bin/",
-    ),
+    "requirements.txt": (f"{VENV[0]} && .venv/bin/pip install -r requirements.txt", ".venv/bin/"),
 }
 # By file: set-up, run and check.
 OTHERS = {
@@ -59,6 +58,8 @@ TAKE_A_PORT_FLAG = ("vite", "astro", "ng serve")
 ONLY_COMPILES = re.compile(
     r"(tsc|tsup|tsdown|rollup|unbuild|(pnpm|yarn|npm)( run)? watch)\b[^&;]*$"
 )
+MAKE_TARGET = re.compile(r"(?m)^(check|test) *:(?!=)")
+INSTALLS_BY_PIP = re.compile(r"(?i)(?<!uv )\bpip3?[)}]? install\b")
 BUILDS_FIRST = re.compile(r"(turbo|nx)\b|.*\bbuild\b")
 
 
@@ -75,14 +76,19 @@ class _Commands(NamedTuple):
     check: str = ""
     name: str = ""
     """Of the package that `run` starts."""
+    build: str = ""
+    """What any check needs first."""
+    prefix: str = ""
+    """What runs another program in its environment."""
 
 
 def propose(git: Git) -> Proposal:
     root = git.folder
     found = [*_node(git), _python(git), *_others(root)]
     checks = [each.check for each in found if each.check]
-    if target := re.search(r"(?m)^(check|test) *:(?!=)", text_of(root / "Makefile")):
-        checks = [f"make {target[1]}"]
+    if target := MAKE_TARGET.search(text_of(root / "Makefile")):
+        checks = [f"{''.join(each.prefix for each in found)}make {target[1]}"]
+    checks = [*(each.build for each in found if each.build), *checks]
     local = [p for p in ignored_entries(git) if LOCAL_FILES.fullmatch(p) and printable(p) == p]
     runs = [each for each in found if each.run][:MOST_RUNS]
     return Proposal(
@@ -106,7 +112,7 @@ def _node(git: Git) -> list[_Commands]:
     locked = (found for file, found in NODE.items() if (root / file).is_file())
     program, install = next(locked, ("pnpm", "pnpm install") if is_pnpm else ("npm", "npm install"))
     packages = {folder: _manifest(root / folder) or {} for folder in node_packages(git, manifest)}
-    check = f"CI=1 {program} run test"
+    check, build = f"CI=1 {program} run test", ""
     if not _has_tests(manifest):
         check = _test_packages(program, [f for f in packages if _has_tests(packages[f])])
     elif (
@@ -114,10 +120,10 @@ def _node(git: Git) -> list[_Commands]:
         and "build" in manifest["scripts"]
         and not BUILDS_FIRST.match(str(manifest["scripts"]["test"]))
     ):
-        check = f"{program} run build && {check}"  # Packages import each other's output.
+        build = f"{program} run build"  # Packages import each other's output.
     if run := _serve(program, manifest):
-        return [_Commands(install, run, check)]
-    return [_Commands(install, "", check)] + [
+        return [_Commands(install, run, check, build=build)]
+    return [_Commands(install, "", check, build=build)] + [
         _Commands(run=f"cd {shlex.quote(f'./{folder}')} && {run}", name=folder)
         for folder, package in packages.items()
         if (run := _serve(program, package))
@@ -161,13 +167,18 @@ def _python(git: Git) -> _Commands:
     root, packages = git.folder, uv_packages(git)
     locked = (found for file, found in PYTHON.items() if (root / file).is_file())
     install, prefix = UV_WORKSPACE if packages else next(locked, ("", ""))
+    inside = VENV[1] if install.startswith(VENV[0]) else prefix
+    makefile = text_of(root / "Makefile")
+    if not install and MAKE_TARGET.search(makefile) and INSTALLS_BY_PIP.search(makefile):
+        install, inside = VENV  # Or it would install a scratch checkout in the user's own Python.
     if (root / "manage.py").is_file():
         manage = f"{prefix}python3 manage.py"
-        return _Commands(install, f'{manage} runserver "$AUTOSTEER_PORT"', f"{manage} test")
+        run = f'{manage} runserver "$AUTOSTEER_PORT"'
+        return _Commands(install, run, f"{manage} test", prefix=inside)
     files = ["requirements.txt", *(f"{folder}/pyproject.toml" for folder in (".", *packages))]
     declared = any("pytest" in text_of(root / file) for file in files)
     uses_pytest = declared or (root / "pytest.ini").is_file()
-    return _Commands(install, "", f"{prefix}pytest" if uses_pytest else "")
+    return _Commands(install, "", f"{prefix}pytest" if uses_pytest else "", prefix=inside)
 
 
 def _others(root: Path) -> list[_Commands]:

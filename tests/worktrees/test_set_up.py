@@ -108,7 +108,10 @@ def test_a_proposal_comes_from_the_files(tmp_path):
         "check_command": "CI=1 pnpm run test && uv run pytest",
     }
     write(repo, {"package.json": "[1,", "Makefile": "check: lint\n"})
-    assert (propose(git).setup_command, propose(git).check_command) == ("uv sync", "make check")
+    assert (propose(git).setup_command, propose(git).check_command) == (
+        "uv sync",
+        "uv run make check",
+    )
 
 
 def test_a_merge_does_not_skip_a_check_that_cannot_be_read(bench):
@@ -176,3 +179,12 @@ def test_a_task_names_the_instructions_that_cannot_be_carried_over(bench):
     write(bench.folder, dict.fromkeys(lost, "{}") | {".gemini/projects.json": known})
     warning = bench.read(bench.new(project, "feat/x")[0]).warning
     assert all(str(bench.folder / name) in warning for name in lost) and "absent" not in warning
+
+
+def test_names_that_a_packages_own_settings_choose_are_copied(bench):
+    codex = {"api/.codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]'}
+    project, repo = bench.add({".gitignore": "TEAM.md\nMINE.md\n.gemini/\n", **codex})
+    gemini = {"web/.gemini/settings.json": '{"context": {"fileName": "MINE.md"}}'}
+    write(repo, {"api/TEAM.md": "1", "web/MINE.md": "2", **gemini})
+    _, path = bench.new(project, "feat/x")
+    assert (path / "api/TEAM.md").exists() and (path / "web/MINE.md").exists()
