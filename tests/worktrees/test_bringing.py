@@ -273,3 +273,16 @@ def test_it_is_refused_where_there_is_nothing_sound_to_bring(bench):
     with pytest.raises(Problem, match="unresolved conflicts in a"):
         bring(bench, project)
     assert len(bench.worktrees.refresh()) == 1
+
+
+def test_a_rename_that_changes_only_the_case_is_brought(bench):
+    project, repo = bench.add({"readme.md": "1"})
+    git(repo, "mv", "readme.md", "README.md")
+    before = state(repo)
+    worktree, path = bring(bench, project)
+    assert contents(path) == contents(repo)
+    commit(path, {"README.md": "2"})
+    land(bench, worktree)
+    assert contents(repo) == contents(path)
+    bench.worktrees.landing.undo(worktree, bench.env)
+    assert state(repo) == before

@@ -3,11 +3,12 @@ import subprocess
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.creation import Origin
 from autosteer.worktrees.ports import worktree_variables
 from autosteer.worktrees.reviving import revive
 from tests.e2e.screen import tool
 from tests.support.repos import commit, git, write
-from tests.support.trees import contents
+from tests.support.trees import contents, git_state
 
 ATTRIBUTES = """
 *.secret filter=git-crypt diff=git-crypt
@@ -52,6 +53,20 @@ def test_files_are_decrypted_in_a_task_and_never_stored_in_clear(bench, unlocked
     parts.landing.land(worktree, method, bench.env)
     assert (repo / "a.secret").read_text() == "CLEAR 3\n"
     assert nothing_is_in_clear(repo)
+
+
+def test_an_uncommitted_secret_is_brought_and_given_back_but_never_stored_in_clear(bench, unlocked):
+    project, repo = unlocked
+    write(repo, {"a.secret": "CLEAR 3\n"})
+    git(repo, "add", "a.secret")
+    write(repo, {"a.secret": "CLEAR 4\n"})
+    before = contents(repo), git_state(repo)
+    made = bench.worktrees.create(project, "x", Origin(bring_changes=True), bench.env)
+    bench.worktrees.review.commit(made.id, "Rotate", True, bench.env)
+    bench.worktrees.landing.land(made.id, "merge", bench.env)
+    assert (repo / "a.secret").read_text() == "CLEAR 4\n" and not git(repo, "status", "-s")
+    bench.worktrees.landing.undo(made.id, bench.env)
+    assert (contents(repo), git_state(repo)) == before and nothing_is_in_clear(repo)
 
 
 def test_nothing_is_committed_in_clear_once_the_repository_is_locked(bench, unlocked):
