@@ -19,7 +19,8 @@ QUESTION = {"question": "Which?", "header": "Models", "options": OPTIONS, "multi
 # Commands that only read, or store what is typed.
 HARMLESS = re.compile(
     r"\.(list|changes|diff|uncommitted|suggestMessage|search|read|show|seen|branches|catalog|files"
-    r"|listening|state|stakes|conflicts|describe|runs|decisions|conversations|draft|report|save)$"
+    r"|folders|listening|state|stakes|conflicts|describe|runs|decisions|conversations|draft"
+    r"|report|save)$"
 )
 
 
