@@ -5,7 +5,8 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
 TIMED_OUT = 124
+PATIENCE_SECONDS = 2
 
 # Text from agents and repositories must not be able to drive the user's terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -74,6 +76,23 @@ class Cli:
                 raise
             self.consent(problem.message, yes)
         return self.call(command, **arguments, confirmed=True)
+
+    def say_what_holds_up(self, worktree_ids: Collection[str]) -> None:
+        """From now on, tell the person when a job in one of these has to wait for an agent."""
+
+        def watch() -> None:
+            from autosteer.client.follow import rows_of
+
+            said = set[str]()
+            for row in rows_of(lambda: self.client, "/ws/app"):
+                is_ours = row.get("worktree_id") in worktree_ids and row.get("state") == "running"
+                if is_ours and (what := row.get("waits_for")) and what not in said:
+                    said.add(what)
+                    warn(f"Waiting for {what}. Ctrl+C cancels.")
+
+        timer = threading.Timer(PATIENCE_SECONDS, watch)
+        timer.daemon = True
+        timer.start()
 
     def finish(self, job: Any) -> Any:
         """Wait for a job, with its progress on a terminal. Ctrl+C cancels it."""

@@ -118,6 +118,7 @@ def merge(
     wanted = {"worktree_ids": [each["id"] for each in found], "method": method, **options}
     if not (yes := yes or bool(options["message"])):  # More may be written while a question waits.
         wanted["seen"] = {each["id"]: _as_seen(cli, each) for each in found if not each["missing"]}
+    cli.say_what_holds_up([each["id"] for each in found])
     outcomes = cli.call_with_consent("worktree.land", yes, **wanted)
     landed = [outcome["landed"] for outcome in outcomes if outcome["landed"]]
     lines = [
@@ -139,7 +140,8 @@ def merge(
 @click.option("--rebase", is_flag=True, help="Rebase instead of merging.")
 def update(cli: Cli, branch: str, rebase: bool) -> None:
     """Bring a worktree up to date with its parent."""
-    done = cli.call("worktree.update", worktree_id=cli.worktree(branch)["id"], rebase=rebase)
+    cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
+    done = cli.call("worktree.update", worktree_id=which, rebase=rebase)
     warn(done["warning"])
     news = f"{done['branch']} got {plural(done['commits'], 'commit')} from {done['parent']}."
     cli.show(done, news if done["commits"] else f"{done['branch']} is up to date.")
@@ -149,7 +151,8 @@ def update(cli: Cli, branch: str, rebase: bool) -> None:
 @branch_argument
 def unmerge(cli: Cli, branch: str) -> None:
     """Take back a worktree's last merge or update."""
-    back = cli.call("worktree.unland", worktree_id=cli.worktree(branch)["id"])
+    cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
+    back = cli.call("worktree.unland", worktree_id=which)
     cli.show(back, "The branches are back where they were.")
 
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from autosteer.client.client import Client
@@ -19,6 +20,11 @@ def follow(connect: Callable[[], Client | None], path: str, *, only_new: bool) -
         if number or not only_new:
             yield from (row for row in rows if row["id"] not in seen)
         seen.update(row["id"] for row in rows)
+
+
+def rows_of(connect: Callable[[], Client | None], path: str) -> Iterator[Any]:
+    """Each row, and again whenever it changes."""
+    return chain.from_iterable(_batches(connect, path))
 
 
 def _batches(connect: Callable[[], Client | None], path: str) -> Iterator[list[Any]]:

@@ -32,6 +32,7 @@ class Job(Model):
     state: Literal["running", "done", "failed", "cancelled"] = "running"
     progress: float | None = None  # 0 to 1, when known
     detail: str = ""
+    waits_for: str | None = None  # what someone else must do first
     output: str = ""
     result: str | None = None  # the id of what it made
     error: Failure | None = None
@@ -60,6 +61,9 @@ class JobControl(Cancellation):
 
     def progress(self, detail: str, fraction: float | None = None) -> None:
         self.update(detail=detail, progress=fraction)
+
+    def wait_for(self, what: str | None) -> None:
+        self.update(waits_for=what, detail=f"Waiting for {what}" if what else "")
 
     def write(self, text: str) -> None:
         with self._lock:

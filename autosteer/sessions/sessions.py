@@ -89,9 +89,10 @@ class Sessions:
             )
         return driver.terminal
 
-    def is_agent_run(self, marker: str) -> bool:
+    def agent_of_run(self, marker: str) -> str | None:
+        """The id of the session, unless that is a shell."""
         session = self._open.get(self.context.runs.session_of(marker) or "")
-        return session is not None and session.info.agent != SHELL
+        return session.id if session and session.info.agent != SHELL else None
 
     def check(
         self, project_id: str, folder: Path, start: str, options: SessionOptions, env: Env

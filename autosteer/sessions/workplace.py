@@ -12,6 +12,7 @@ from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.model import SessionRecord, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
 from autosteer.worktrees.checkpoints import Start
+from autosteer.worktrees.lease import Share
 from autosteer.worktrees.ports import worktree_variables
 from autosteer.worktrees.set_up import SetUpChanged
 from autosteer.worktrees.steps import Step
@@ -29,6 +30,7 @@ class _Turns:
     mailbox: Mailbox
     begun: threading.Event | None = None
     """None between turns; set once this turn's first checkpoint is taken."""
+    share: Share | None = None
     step: Step | None = None
     at_enter: tuple[Start, float] | None = None
     """The files when a person last pressed Enter between turns, and when that was."""
@@ -38,6 +40,7 @@ class Workplace:
     def __init__(self, worktrees: Worktrees) -> None:
         self._context = worktrees.context
         self._checkpoints = worktrees.checkpoints
+        self._leases = worktrees.context.leases
         self._turns: dict[str, _Turns] = {}
         self._context.bus.subscribe(TurnStarted, self._on_turn_started)
         self._context.bus.subscribe(TurnEnded, self._on_turn_ended)
@@ -99,6 +102,9 @@ class Workplace:
         turns = self._turns_of(event.session)
         turns.begun = None
         turns.mailbox.post(partial(_attempt, partial(self._end, turns)))
+        if share := turns.share:
+            turns.share, share.is_ending = None, True
+            turns.mailbox.post(partial(self._leases.release, share))
 
     def _turns_of(self, record: SessionRecord) -> _Turns:
         return self._turns.setdefault(record.id, _Turns(Mailbox(self._context.scheduler)))
@@ -107,17 +113,20 @@ class Workplace:
         turns = self._turns_of(record)
         if turns.begun is None:
             turns.begun = threading.Event()
+            turns.share = self._leases.share(record.worktree_id, record.id, record.name)
             turns.mailbox.post(partial(_attempt, partial(self._save, turns, record)))
             turns.mailbox.post(turns.begun.set)
         return turns
 
     def _save(self, turns: _Turns, record: SessionRecord) -> None:
+        self._leases.await_free(record.worktree_id)
         (saved, at), turns.at_enter = turns.at_enter or (None, 0), None
         if record.unsent or time.monotonic() > at + ENTER_TO_TURN_SECONDS:
             saved = None
         turns.step = self._checkpoints.begin_turn(record.worktree_id, record.id, saved)
 
     def _save_at_enter(self, turns: _Turns, record: SessionRecord) -> None:
+        self._leases.await_free(record.worktree_id)
         turns.at_enter = self._checkpoints.save_start(record.worktree_id), time.monotonic()
 
     def _label(self, turns: _Turns, prompt_id: str | None, prompt: str) -> None:
@@ -137,11 +146,6 @@ def require_folder(folder: Path) -> None:
             "Put the folder back, or start a new task from its branch.",
             "missing_worktree",
         )
-
-
-def still_working(name: str) -> Problem:
-    hint = "Wait for it, or interrupt it, then try again."
-    return Problem(f"'{name}' is still working in this worktree.", hint, "busy")
 
 
 def _attempt(checkpoint: Callable[[], None]) -> None:

@@ -39,7 +39,10 @@ class Outcome(Model):
     """The commit of its uncommitted work, which stays even if the merge fails."""
 
 
-def merge(worktrees: Worktrees, sessions: Sessions, wanted: Merge, env: Env) -> list[Outcome]:
+def merge(
+    worktrees: Worktrees, sessions: Sessions, wanted: Merge, env: Env, agent: str | None
+) -> list[Outcome]:
+    """`agent` is the session that asks for it, if that is no person."""
     ids = list(dict.fromkeys(wanted.worktree_ids))
     if not wanted.confirmed and not wanted.leave_uncommitted:
         for worktree_id in ids:
@@ -54,7 +57,7 @@ def merge(worktrees: Worktrees, sessions: Sessions, wanted: Merge, env: Env) -> 
             outcomes.append(Outcome(worktree_id=worktree_id, error=Failure.of(problem)))
             continue
         merged_into = {each.landed.parent for each in outcomes if each.landed}
-        outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env))
+        outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env, agent))
         if (error := outcomes[-1].error) and error.code.startswith("cancelled"):
             break
     return outcomes
@@ -67,6 +70,7 @@ def _merge(
     worktree_id: str,
     merged_into: set[str],
     env: Env,
+    agent: str | None,
 ) -> Outcome:
     committed, seen = None, wanted.seen.get(worktree_id)
     try:
@@ -78,7 +82,7 @@ def _merge(
             shown = seen.uncommitted if seen else None
             committed = commit_first(worktrees, sessions, worktree_id, wanted.message, env, shown)
         landed = worktrees.landing.land(
-            worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head
+            worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head, agent
         )
     except Problem as problem:
         error = Failure.of(problem.after(was_committed(committed)) if committed else problem)

@@ -172,7 +172,8 @@ class Remover:
             self._run_hook(worktree_id, env)
         tabs = [session.id for session in sessions if not session.info.fixed]
         try:
-            return self._worktrees.trash.put(worktree_id, tabs, removal.keep_branch)
+            with self._worktrees.context.leases.hold([], calm=[worktree_id]):
+                return self._worktrees.trash.put(worktree_id, tabs, removal.keep_branch)
         finally:
             self.close_trashed_sessions(worktree_id)
 

@@ -10,6 +10,7 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
 from autosteer.tasks import links
 from autosteer.tasks.conversations import copy_conversations
 from autosteer.tasks.handover import Handover, message_for
@@ -46,8 +47,8 @@ class Tasks:
         project = self._projects.get(task.project_id)
         start = self._worktrees.wanted_folder(project.id, task)
         self._sessions.check(project.id, Path(project.path), start, task, env)
-        named = self._named(task, env)
-        worktree = self.new_worktree(named, env)
+        named, is_hint = self._named(task, env)
+        worktree = self.new_worktree(named, env, is_hint)
         try:
             info = self._begin(worktree, task, named.prompt, env, bool(worktree.set_up))
         except Exception:
@@ -59,9 +60,11 @@ class Tasks:
             self._context.jobs.start("naming", f"Name {worktree.branch}", work, project.id)
         return info
 
-    def new_worktree(self, wanted: NewWorktree, env: Env) -> Worktree:
+    def new_worktree(self, wanted: NewWorktree, env: Env, is_hint: bool = False) -> Worktree:
         env = self._environments.for_child(env)
-        worktree = self._worktrees.create(wanted.project_id, wanted.branch or "", wanted, env)
+        worktree = self._worktrees.create(
+            wanted.project_id, wanted.branch or "", wanted, env, is_hint
+        )
         if wanted.copy_conversations:
             source = self._projects.get(wanted.project_id).path
             self._context.jobs.start(
@@ -121,12 +124,17 @@ class Tasks:
     def remove_project(self, project_id: str, confirmed: bool) -> None:
         project = self._projects.get(project_id)
         live = [s for s in self._sessions.infos() if s.project_id == project.id and s.pid]
-        if live and not confirmed:
-            raise Problem(
-                f"Removing {project.name} stops its running sessions ({len(live)}).",
-                code="needs_consent",
-            )
+        jobs = [job for job in self._context.jobs.running() if job.project_id == project.id]
+        stopped = [f"its running sessions ({len(live)})"] * bool(live)
+        stopped += [f"'{job.title}'" for job in jobs if job.worktree_id]
+        if stopped and not confirmed:
+            message = f"Removing {project.name} stops {some_of(stopped, 5)}."
+            raise Problem(message, code="needs_consent")
         self._sessions.unload(project.id)
+        for job in jobs:
+            self._context.jobs.cancel(job.id)
+        for job in jobs:
+            self._context.jobs.wait(job.id)
         self._projects.remove(project.id)
 
     def _begin(
@@ -152,8 +160,8 @@ class Tasks:
             raise
         return session.info
 
-    def _named(self, task: NewTask, env: Env) -> NewTask:
-        """With its link followed and its branch chosen."""
+    def _named(self, task: NewTask, env: Env) -> tuple[NewTask, bool]:
+        """With its link followed and a branch, and whether any name like that one will do."""
         name, found = branch_for(task.prompt), dict[str, object]()
         if link := links.leading_link(task.prompt):
             git = self._context.registry.present(task.project_id).repository.git(
@@ -167,9 +175,8 @@ class Tasks:
                 found |= {"base": linked.source or linked.branch, "parent": linked.parent}
         if task.branch:
             found["rename"] = False
-        elif "branch" not in found:
-            found["branch"] = self._worktrees.free_branch_name(task.project_id, name)
-        return task.model_copy(update=found)
+        is_hint = not task.branch and "branch" not in found
+        return task.model_copy(update=found | {"branch": name} if is_hint else found), is_hint
 
     def _claude_of(self, session: SessionInfo, env: Env) -> Claude | None:
         return claude_of(self._sessions.context, session, self._environments.for_child(env))

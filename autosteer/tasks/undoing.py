@@ -2,9 +2,9 @@
 
 from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
-from autosteer.sessions.workplace import still_working
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.worktrees.lease import still_working
 from autosteer.worktrees.reviving import can_revive, revive
 from autosteer.worktrees.steps import Step
 from autosteer.worktrees.undo_plan import Preview, Reach
@@ -50,11 +50,13 @@ def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> St
 
     def revert() -> None:
         # A discard touches one file, and is refused if that has changed in the same lines.
-        if step.kind != "discard":
+        calm = [] if step.kind == "discard" else [step.worktree_id]
+        if calm:
             _require_calm(sessions, step.worktree_id)
-        if _is_lost(worktrees, step):
-            revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
-        done.append(worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest))
+        with worktrees.context.leases.hold([step.worktree_id], calm):
+            if _is_lost(worktrees, step):
+                revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
+            done.append(worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest))
 
     if not wanted.rewind:
         revert()

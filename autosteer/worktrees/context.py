@@ -1,7 +1,7 @@
 """What every part of this package needs from the layers below."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autosteer.events.bus import Bus
 from autosteer.events.jobs import Jobs
@@ -12,6 +12,7 @@ from autosteer.projects.trust import Trust
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.catalog import Catalog
+from autosteer.worktrees.lease import Leases
 from autosteer.worktrees.records import Records
 
 Env = Mapping[str, str]
@@ -31,3 +32,4 @@ class Context:
     catalog: Catalog
     user_env: Callable[[], Env]
     """For work that no client asked for. It may wait for the login shell."""
+    leases: Leases = field(default_factory=Leases)

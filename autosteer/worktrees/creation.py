@@ -13,7 +13,7 @@ from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
 from autosteer.git.crypt import share_keys, with_keys
 from autosteer.git.merging import PARALLEL_CHECKOUT
 from autosteer.git.programs import CHECKOUT_HOOKS
-from autosteer.git.refs import read_refs
+from autosteer.git.refs import clash, read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git, printable
 from autosteer.projects.names import first_free, folder_name, patterned_folder
@@ -65,8 +65,10 @@ class Creator:
         self._write_locks = context.registry.write_locks
 
     def create(
-        self, project_id: str, branch: str, origin: Origin, env: Env, job: JobControl
+        self, project_id: str, name: str, is_hint: bool, origin: Origin, env: Env, job: JobControl
     ) -> Record:
+        """A name that `is_hint` gives way to a free one, which is chosen as it is taken."""
+        branch = self.free_branch_name(project_id, name) if is_hint else name
         project = self._registry.present(project_id)
         git, base = project.repository.git(env), origin.base or None
         wanted = self.wanted_folder(project_id, origin)
@@ -76,6 +78,7 @@ class Creator:
             with ExitStack() as locked:
                 locked.enter_context(self._write_locks[project_id])
                 job.check_cancelled()
+                branch = self.free_branch_name(project_id, name) if is_hint else name
                 checkouts = list_checkouts(project.repository, env)
                 chosen = plan(git, read_refs(git), checkouts, branch, base)
                 source = (
@@ -114,6 +117,17 @@ class Creator:
                 self.roll_back(record)
             raise
         return record
+
+    def free_branch_name(self, project_id: str, wanted: str) -> str:
+        """`wanted`, or a name like it, that clashes with no branch and with none being made."""
+        refs = read_refs(self._registry.git(project_id))
+        taken = [*refs.local, *refs.remote, *(name.partition("/")[2] for name in refs.remote)]
+        records = self._records.of_project(project_id)
+        taken += [each.branch for each in records if each.state == "creating" and each.branch]
+        # No suffix gets `feat/x` past a branch `feat`.
+        if len(clash(wanted, taken) or wanted) < len(wanted):
+            wanted = wanted.replace("/", "-")
+        return first_free(wanted, lambda name: clash(name, taken))
 
     def wanted_folder(self, project_id: str, origin: Origin) -> str:
         """Whether the base has it is known only once that is checked out."""

@@ -6,8 +6,7 @@ nothing that the user has is touched.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -32,6 +31,7 @@ from autosteer.system.words import some_of
 from autosteer.worktrees import furnishing
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.lease import Waiter
 from autosteer.worktrees.model import Blocker
 from autosteer.worktrees.moves import Move, Moves
 from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
@@ -94,52 +94,77 @@ class Landing:
         into: str | None = None,
         check: bool = True,
         head: str | None = None,
+        agent: str | None = None,
     ) -> Landed:
         """With `head`, it is refused if the worktree has left that commit when its turn comes."""
         asked = self.target(worktree_id, into)
 
         def work(job: JobControl) -> Landed:
             for _ in range(ATTEMPTS):
-                parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
-                require_head(entry, head)
-                if parent != asked:
-                    moved = f"The parent of {entry.name} has become {parent} while this waited."
-                    raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
-                if landed := self._land(entry, parent, method, check, env, job):
-                    return landed
+                with self._in_queue(worktree_id, job, agent) as waiter:
+                    parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
+                    require_head(entry, head)
+                    if parent != asked:
+                        moved = f"The parent of {entry.name} has become {parent} while this waited."
+                        raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
+                    if landed := self._land(entry, parent, method, check, env, waiter):
+                        return landed
                 job.write_line("The parent has moved meanwhile, so this starts again.")
             raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
 
-        return self._in_turn(worktree_id, "Merge", work)
+        return self._as_job(worktree_id, "Merge", work)
 
-    def update(self, worktree_id: str, rebase: bool, env: Env) -> Landed:
-        return self._in_turn(worktree_id, "Update", partial(self._update, worktree_id, rebase, env))
+    def update(self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None) -> Landed:
+        def work(job: JobControl) -> Landed:
+            # A turn may commit, so the update is not worked out before that has ended.
+            with self._context.leases.hold([], [worktree_id], Waiter(job, agent)):
+                pass
+            with self._in_queue(worktree_id, job, agent) as waiter:
+                return self._update(worktree_id, rebase, env, waiter)
 
-    def undo(self, worktree_id: str, env: Env, result: str | None = None) -> None:
+        return self._as_job(worktree_id, "Update", work)
+
+    def undo(
+        self, worktree_id: str, env: Env, result: str | None = None, agent: str | None = None
+    ) -> None:
         """With `result`, only the merge or update that led to that commit."""
-        self._in_turn(worktree_id, "Unmerge", lambda _: self.moves.undo(worktree_id, env, result))
 
-    def _in_turn(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
-        """One at a time in a project, and never on top of a move that was cut short."""
+        def work(job: JobControl) -> None:
+            with self._in_queue(worktree_id, job, agent) as waiter:
+                entry = self._catalog.current(worktree_id)
+                with self.moves.leased(entry, self.moves.last_branches(worktree_id), waiter):
+                    self.moves.undo(worktree_id, env, result)
+
+        self._as_job(worktree_id, "Unmerge", work)
+
+    def _as_job(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
+        def in_worktree(job: JobControl) -> Result:
+            job.update(worktree_id=worktree_id)
+            return work(job)
+
         entry = self._catalog.entry(worktree_id)
-        project_id = entry.record.project_id
-
-        def queued(job: JobControl) -> Result:
-            job.update(worktree_id=worktree_id, detail="Waiting for its turn")
-            with self._queues[project_id].turn(job):
-                self.moves.settle(project_id)
-                self._catalog.annotate(worktree_id, blocker=None)
-                return work(job)
-
-        result = self._context.jobs.run("land", f"{verb} {entry.name}", queued, project_id)
+        title, project_id = f"{verb} {entry.name}", entry.record.project_id
+        result = self._context.jobs.run("land", title, in_worktree, project_id)
         self._catalog.recount(self._catalog.current(worktree_id))
         return result
 
+    @contextmanager
+    def _in_queue(self, worktree_id: str, job: JobControl, agent: str | None) -> Iterator[Waiter]:
+        """One at a time in a project, and never on top of a move that was cut short."""
+        project_id = self._catalog.entry(worktree_id).record.project_id
+        job.progress("Waiting for its turn")
+        with ExitStack() as place:
+            place.enter_context(self._queues[project_id].turn(job))
+            self.moves.settle(project_id)
+            self._catalog.annotate(worktree_id, blocker=None)
+            yield Waiter(job, agent, step_aside=place.close)
+
     def _land(
-        self, entry: Entry, parent: str, method: Method, check: bool, env: Env, job: JobControl
+        self, entry: Entry, parent: str, method: Method, check: bool, env: Env, waiter: Waiter
     ) -> Landed | None:
         """None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
+        job = waiter.job
         tip = resolve(git, f"refs/heads/{parent}")
         assert head and tip
         is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
@@ -172,18 +197,19 @@ class Landing:
             if check:
                 self._check(entry, git, stage, blocker, env, job)
         job.check_cancelled()
-        if resolve(git, f"refs/heads/{parent}") != tip:
-            return None
-        # More commits may have come during the check, but none may have been taken back.
-        now = self._catalog.current(record.id)
-        if not now.position.head or not contains(git, now.position.head, head):
-            require_head(now, head)
         moves = [Move(branch=parent, old=tip, new=result)]
         if method == "rebase":
             moves.insert(0, Move(branch=record.branch, old=head, new=result))
-        elif result == start:  # It already has the same changes, so a squash of them is empty.
-            return landed.model_copy(update={"commits": 0})
-        warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
+        with self.moves.leased(entry, [move.branch for move in moves], waiter):
+            if resolve(git, f"refs/heads/{parent}") != tip:
+                return None
+            # More commits may have come during the check, but none may have been taken back.
+            now = self._catalog.current(record.id)
+            if not now.position.head or not contains(git, now.position.head, head):
+                require_head(now, head)
+            if method != "rebase" and result == start:  # A squash of what it already has is empty.
+                return landed.model_copy(update={"commits": 0})
+            warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
         tips = (result if method == "rebase" else head, *record.merged_tips)
         self._catalog.amend(record, landed=" ".join(tips[:MERGES_REMEMBERED]))
         return landed.model_copy(update={"result": result, "warning": warning})
@@ -211,8 +237,8 @@ class Landing:
                 start = stage.head
         return start
 
-    def _update(self, worktree_id: str, rebase: bool, env: Env, job: JobControl) -> Landed:
-        entry = self._catalog.current(worktree_id)
+    def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> Landed:
+        entry, job = self._catalog.current(worktree_id), waiter.job
         git, parent = self._catalog.writer(entry, env), entry.position.parent
         if not parent:
             raise Problem(f"{entry.name} has no parent to update from.", code="no_parent")
@@ -248,7 +274,8 @@ class Landing:
                 result = stage.head
             job.check_cancelled()
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
-            warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
+            with self.moves.leased(entry, [entry.record.branch], waiter):
+                warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
         return Landed(
             worktree_id=worktree_id,
             branch=entry.name,

@@ -8,7 +8,8 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import Field
@@ -26,6 +27,7 @@ from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog import Entry
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.lease import Waiter
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +62,7 @@ class BranchChange(Model):
 
 
 class Moves:
-    """`make` and `undo` need the landing queue's turn, which begins with `settle`."""
+    """`make` and `undo` are called inside `leased`."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -74,6 +76,24 @@ class Moves:
 
     def close(self) -> None:
         self._retry.cancel()
+
+    @contextmanager
+    def leased(
+        self, entry: Entry, branches: Collection[str | None], waiter: Waiter
+    ) -> Iterator[None]:
+        """The worktree, and without a turn under way those whose files move with these branches."""
+        record = entry.record
+        others = (each.record for each in self._catalog.entries(record.project_id))
+        calm = [each.id for each in others if each.branch and each.branch in branches]
+        calm += [record.id] * (None in branches)
+        with self._context.leases.hold([record.id], calm, waiter):
+            self.settle(record.project_id)
+            yield
+
+    def last_branches(self, worktree_id: str) -> list[str | None]:
+        """Those that `undo` would move."""
+        last = self._stored(worktree_id, finished=True)
+        return [move.branch for move in last.moves] if last else []
 
     def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
         """Returns a warning if a submodule could not go along, or an original was replaced."""

@@ -73,6 +73,7 @@ class Review:
         self, context: Context, checkpoints: Checkpoints, is_watched: Callable[[], bool]
     ) -> None:
         self._catalog = context.catalog
+        self._leases = context.leases
         self._is_watched = is_watched
         self._checkpoints = checkpoints
         self._jobs = context.jobs
@@ -103,7 +104,11 @@ class Review:
         return store.git if store else self._catalog.reader(entry)
 
     def discard(self, wanted: Discard, env: Mapping[str, str]) -> Step:
-        """Returns the step to undo."""
+        """Returns the step to undo. It waits for no turn, since it checks the file's content."""
+        with self._leases.hold([wanted.worktree_id], calm=[]):
+            return self._discard(wanted, env)
+
+    def _discard(self, wanted: Discard, env: Mapping[str, str]) -> Step:
         stale = Problem(
             f"{wanted.path} has changed since it was shown, so nothing was discarded.",
             "Look at it again first.",

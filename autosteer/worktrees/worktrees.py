@@ -7,9 +7,8 @@ from pathlib import Path
 
 from autosteer.git.changes import list_changes
 from autosteer.git.originals import read_originals, unchanged
-from autosteer.git.refs import clash, read_refs
+from autosteer.git.refs import read_refs
 from autosteer.git.runner import GitError
-from autosteer.projects.names import first_free
 from autosteer.system.errors import Problem
 from autosteer.worktrees.bringing import BaseWork
 from autosteer.worktrees.checkpoints import Checkpoints
@@ -128,14 +127,16 @@ class Worktrees:
     def base_work(self, project_id: str, base: str | None, env: Env) -> BaseWork:
         return self._creator.base_work(project_id, base, env)
 
-    def create(self, project_id: str, branch: str, origin: Origin, env: Env) -> Worktree:
+    def create(
+        self, project_id: str, branch: str, origin: Origin, env: Env, is_hint: bool = False
+    ) -> Worktree:
         """Its set-up is left to the caller to start."""
         check_name(branch)
         self.context.trust.require_checkout(project_id)
         record = self.context.jobs.run(
             "worktree",
             f"Create {branch}",
-            lambda job: self._creator.create(project_id, branch, origin, env, job),
+            lambda job: self._creator.create(project_id, branch, is_hint, origin, env, job),
             project_id,
         )
         entry = self._catalog.entry(record.id)
@@ -154,7 +155,9 @@ class Worktrees:
         git = self._registry.git(record.project_id)
         with self._registry.write_locks[record.project_id]:
             if not read_refs(git).on_remotes(old):
-                git.run("branch", "-m", old, self.free_branch_name(record.project_id, wanted))
+                git.run(
+                    "branch", "-m", old, self._creator.free_branch_name(record.project_id, wanted)
+                )
                 self._catalog.amend(record, first_branch=old)
 
     def abandon(self, worktree_id: str) -> bool:
@@ -173,16 +176,6 @@ class Worktrees:
         self._creator.roll_back(entry.position.record)
         self._catalog.relist(entry.position.record.project_id)
         return True
-
-    def free_branch_name(self, project_id: str, wanted: str) -> str:
-        """`wanted`, or a name like it, that clashes with no local or remote branch."""
-        check_name(wanted)
-        refs = read_refs(self._registry.git(project_id))
-        taken = [*refs.local, *refs.remote, *(name.partition("/")[2] for name in refs.remote)]
-        # No suffix gets `feat/x` past a branch `feat`.
-        if len(clash(wanted, taken) or wanted) < len(wanted):
-            wanted = wanted.replace("/", "-")
-        return first_free(wanted, lambda name: clash(name, taken))
 
     def _relist_if_readable(self, project_id: str) -> None:
         """One broken repository must not get in the way of the others."""

@@ -158,7 +158,10 @@ def test_a_free_name_avoids_every_clash(bench):
     project, repo = bench.add()
     for name in ("Fix", "feat/x", "feat/x-2"):
         git(repo, "branch", name)
-    names = [bench.worktrees.free_branch_name(project, n) for n in ("feat/x", "fix/y", "feat", "a")]
+    names = [
+        bench.worktrees.create(project, hint, Origin(), bench.env, is_hint=True).branch
+        for hint in ("feat/x", "fix/y", "feat", "a")
+    ]
     assert names == ["feat/x-3", "fix-y", "feat-2", "a"]
 
 

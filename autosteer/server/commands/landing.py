@@ -31,18 +31,20 @@ def list_conflicts(call: Call, which: ProjectId) -> list[Collision]:
 
 @commands.add("worktree.land")
 def land(call: Call, wanted: Merge) -> list[Outcome]:
-    return merge(call.services.worktrees, call.services.sessions, wanted, call.child_env())
+    services = call.services
+    return merge(services.worktrees, services.sessions, wanted, call.child_env(), call.agent())
 
 
 @commands.add("worktree.update")
 def update(call: Call, wanted: Update) -> Landed:
     landing = call.services.worktrees.landing
-    return landing.update(wanted.worktree_id, wanted.rebase, call.child_env())
+    return landing.update(wanted.worktree_id, wanted.rebase, call.child_env(), call.agent())
 
 
 @commands.add("worktree.unland")
 def unland(call: Call, which: Unmerge) -> Worktree:
-    call.services.worktrees.landing.undo(which.worktree_id, call.child_env(), which.result)
+    landing = call.services.worktrees.landing
+    landing.undo(which.worktree_id, call.child_env(), which.result, call.agent())
     return call.services.worktrees.get(which.worktree_id)
 
 

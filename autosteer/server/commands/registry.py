@@ -28,10 +28,13 @@ class Call:
     def child_env(self) -> dict[str, str]:
         return self.services.environments.for_child(self.env)
 
-    def require_person(self) -> None:
-        """Refuse a CLI that an agent started. The user's own shell in a tab is no agent."""
+    def agent(self) -> str | None:
+        """The session of the agent that started this CLI. The user's shell in a tab is no agent."""
         marker = self.env.get(RUN_MARKER)
-        if marker and self.services.sessions.is_agent_run(marker):
+        return self.services.sessions.agent_of_run(marker) if marker else None
+
+    def require_person(self) -> None:
+        if self.agent():
             raise Problem(
                 "An agent cannot do this: it is for you to decide.",
                 "Do it in the window, or from your own terminal.",

@@ -35,10 +35,11 @@ from autosteer.sessions.model import Changes, Effort, Env, Mode
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.runs import Launch
 from autosteer.sessions.state import CUT_OFF, SessionState
-from autosteer.sessions.workplace import require_folder, still_working
+from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id, revised
 from autosteer.traces.writer import TraceWriter
+from autosteer.worktrees.lease import still_working
 
 GO_ON = "Send a message to go on from here."
 
