@@ -32,6 +32,7 @@ COMMANDS = {
     "session": "sessions.session",
     "status": "server.status",
     "stop": "server.stop",
+    "task": "tasks.task",
     "web-view": "plumbing.web_view",
     "trash": "trash.trash",
     "worktree": "worktrees.worktree",

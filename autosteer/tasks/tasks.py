@@ -16,7 +16,9 @@ from autosteer.tasks.conversations import copy_conversations
 from autosteer.tasks.handover import Handover, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
 from autosteer.tasks.naming import better_branch_for, branch_for
+from autosteer.tasks.records import TaskRecords
 from autosteer.tasks.removal import Remover
+from autosteer.tasks.task import Task, describe
 from autosteer.worktrees.model import Worktree, WorktreeDestroyed
 from autosteer.worktrees.set_up import SetUpChanged
 from autosteer.worktrees.worktrees import Worktrees
@@ -35,12 +37,24 @@ class Tasks:
         self._worktrees = worktrees
         self._sessions = sessions
         self._context = worktrees.context
+        self._records = TaskRecords(self._context.database)
         self.remover = Remover(worktrees, sessions)
         self._context.bus.subscribe(SetUpChanged, self._on_set_up)
         self._context.bus.subscribe(
             WorktreeDestroyed,
             lambda event: sessions.delete_files(event.worktree_id),
         )
+
+    def all(self, project_id: str) -> list[Task]:
+        """Those that have a worktree outside the trash, as git has them now."""
+        listed = {each.id: each for each in self._worktrees.refresh(project_id) if not each.is_main}
+        self._records.adopt(listed.values())
+        sessions = self._sessions.infos()
+        return [
+            describe(record, attempts, sessions)
+            for record in self._records.of_project(project_id)
+            if (attempts := [listed[each] for each in record.worktree_ids if each in listed])
+        ]
 
     def start(self, task: NewTask, env: Env) -> SessionInfo:
         """A new worktree, with a session that works on the prompt once that is set up."""
@@ -50,9 +64,11 @@ class Tasks:
         named, is_hint = self._named(task, env)
         worktree = self.new_worktree(named, env, is_hint)
         try:
+            self._records.add(worktree.id, named)
             info = self._begin(worktree, task, named.prompt, env, bool(worktree.set_up))
         except Exception:
-            self._worktrees.abandon(worktree.id)
+            if self._worktrees.abandon(worktree.id):
+                self._records.delete(worktree.id)
             raise
         suggests = self._projects.settings(project.id).worktree.suggest_with_haiku
         if named.rename and suggests and (claude := self._claude_of(info, env)):

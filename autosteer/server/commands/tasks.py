@@ -1,10 +1,11 @@
-"""Commands that start work."""
+"""Commands that start work, and list it."""
 
-from autosteer.server.commands.refs import WorktreeId
+from autosteer.server.commands.refs import ProjectId, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.model import SessionInfo
 from autosteer.tasks.handover import Handover
 from autosteer.tasks.model import NewSession, NewTask
+from autosteer.tasks.task import Task
 
 commands = Commands()
 
@@ -17,6 +18,11 @@ class RunCommandName(WorktreeId):
 def start_task(call: Call, task: NewTask) -> SessionInfo:
     _check_mode(call, task)
     return call.services.tasks.start(task, call.env)
+
+
+@commands.add("task.list")
+def list_tasks(call: Call, which: ProjectId) -> list[Task]:
+    return call.services.tasks.all(which.project_id)
 
 
 @commands.add("session.new")

@@ -1,0 +1,43 @@
+"""A task is stored, and its stage follows from its worktree and agents."""
+
+from pathlib import Path
+
+from tests.support.repos import commit, git
+
+ASKS = 'Fix the cart\n%%tool Bash {"command": "touch ../asked"}'
+
+
+def listed(app):
+    return [(each["title"], each["stage"]) for each in app.json("task", "list")]
+
+
+def test_a_task_keeps_its_title_through_its_stages_a_restart_and_the_trash(app):
+    session = app.task(ASKS, branch="cart", name="The cart")
+    app.wait(session["id"], "waiting")
+    assert listed(app) == [("The cart", "needs_you")]
+    app.call("session.interrupt", id=session["id"])
+    app.wait(session["id"], "idle")
+    app.cli("stop")
+    assert listed(app) == [("The cart", "ready")]
+    commit(Path(session["path"]), {"cart": "1"})
+    app.cli("worktree", "merge", "cart")
+    app.cli("worktree", "remove", "cart", "--yes")
+    assert listed(app) == []
+    app.cli("worktree", "restore", "cart")
+    [task] = app.json("task", "list")
+    assert (task["title"], task["stage"]) == ("The cart", "merged")
+    assert [each["session"] for each in task["attempts"]] == [session["id"]]
+
+
+def test_a_worktree_made_elsewhere_is_a_task_named_after_its_branch(app):
+    git(app.repo, "worktree", "add", "-q", "-b", "spike", str(app.folder / "spike"))
+    [before] = app.json("task", "list")
+    git(app.repo, "branch", "-m", "spike", "trial")
+    [after] = app.json("task", "list")
+    assert (before["title"], after["title"], after["id"]) == ("spike", "trial", before["id"])
+
+
+def test_a_task_is_working_while_it_is_set_up(app):
+    app.cli("config", "set", "project.setupCommand", "sleep 600", "--project")
+    app.task("Fix the cart")
+    assert listed(app) == [("Fix the cart", "working")]
