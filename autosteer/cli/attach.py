@@ -18,7 +18,6 @@ from simple_websocket import ConnectionClosed
 
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
-from autosteer.system.websockets import NoReader, Receiver, frame
 
 _MODES = (1, 5, 6, 47, 66, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026)
 # Leaves the alternate screen and the scroll region without moving the cursor, and undoes the modes.
@@ -46,7 +45,7 @@ def attach(client: Client, session_id: str) -> None:
     while session["state"] == "starting" and not session["pid"]:
         session = client.call("session.wait", id=session["id"], timeout=0.1)["session"]
     size = "cols={cols}&rows={rows}".format(**_size())
-    socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own", NoReader)
+    socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own")
     # While this one is open, the session raises no notification.
     viewing = client.open_socket(f"/ws/viewing/{session['id']}")
     with _raw_terminal():
@@ -109,10 +108,9 @@ class _Attachment:
 
     def _show_output(self) -> None:
         screen, running, first = sys.stdout.buffer, True, True
-        receive = Receiver(self._socket)
         try:
             while True:
-                message = receive()
+                message = self._socket.receive()
                 if isinstance(message, bytes):
                     screen.write(message)
                     screen.flush()
@@ -141,7 +139,7 @@ class _Attachment:
 
     def _send(self, message: str | bytes) -> None:
         with self._sending:
-            self._socket.sock.sendall(frame(message, os.urandom(4)))
+            self._socket.send(message)
 
 
 @contextmanager

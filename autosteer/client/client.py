@@ -82,13 +82,13 @@ class Client:
             raise Problem(**result["error"])
         return result
 
-    def open_socket(self, path: str, reader: type | None = None) -> "ServerSocket":
+    def open_socket(self, path: str) -> "ServerSocket":
         from simple_websocket import ConnectionError as Refused
 
         from autosteer.client.sockets import ServerSocket
 
         try:
-            return ServerSocket(self.port, path, self._token(), reader)
+            return ServerSocket(self.port, path, self._token())
         except (OSError, Refused):
             raise _gone() from None
 

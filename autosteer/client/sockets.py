@@ -6,12 +6,11 @@ import simple_websocket
 
 
 class ServerSocket(simple_websocket.Client):
-    def __init__(self, port: int, path: str, token: str, reader: type | None) -> None:
+    def __init__(self, port: int, path: str, token: str) -> None:
         super().__init__(
             f"ws://127.0.0.1:{port}{path}",
             subprotocols=["autosteer", f"token.{token}"],
             receive_bytes=1 << 16,
-            thread_class=reader,
         )
 
     def handshake(self) -> None:

@@ -23,7 +23,6 @@ from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.json_text import well_formed
 from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
-from autosteer.system.websockets import NoReader
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,6 @@ def create_app(services: Services, port: int) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES
     app.config["SOCK_SERVER_OPTIONS"] = {
         "subprotocols": [SUBPROTOCOL],
-        "thread_class": NoReader,
         "receive_bytes": 1 << 16,
         "max_message_size": MAX_MESSAGE_BYTES,
     }

@@ -6,7 +6,6 @@ import time
 
 from ptyprocess import PtyProcess
 
-from autosteer.system.websockets import NoReader, Receiver, frame
 from scripts.benchmarks import milliseconds
 
 COLS, ROWS = 160, 50
@@ -71,15 +70,14 @@ class SocketClient(Client):
     """Where the page connects. It acknowledges nothing, so it is good for echoes only."""
 
     def __init__(self, app, id):
-        self._socket = app.client.open_socket(f"/ws/terminals/{id}", NoReader)
-        self._receive = Receiver(self._socket)
-        self._receive(), self._receive()  # The snapshot.
+        self._socket = app.client.open_socket(f"/ws/terminals/{id}")
+        self._socket.receive(), self._socket.receive()  # The snapshot.
 
     def write(self, keys):
-        self._socket.sock.sendall(frame(keys.encode(), os.urandom(4)))
+        self._socket.send(keys.encode())
 
     def read(self, timeout):
-        return self._receive() if select.select([self._socket.sock], [], [], timeout)[0] else b""
+        return self._socket.receive(timeout) or b""
 
     def close(self):
-        self._socket.sock.close()
+        self._socket.close()

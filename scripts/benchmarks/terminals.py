@@ -46,7 +46,7 @@ def measure(app):
         echoes = [[manager.client.echo_ms() for manager in (ours, tmux)] for _ in range(KEYS)]
         own, peer = zip(*echoes, strict=True)
         slow = [cc.client.echo_ms() for _ in range(KEYS // 3)]
-        for share, limit in ((50, 2), (99, None)):
+        for share, limit in ((50, 3), (99, None)):
             figures = [percentile(each, share) for each in (own, peer, slow)]
             name = f"Key echo through `session attach`, p{share}"
             yield Row(name, figures[0], "ms", limit, "tmux", figures[1], {cc.name: figures[2]})
@@ -55,7 +55,7 @@ def measure(app):
         with closing(SocketClient(app, ours.sessions[0]["id"])) as page:
             echoes = [[client.echo_ms() for client in (page, tmux.client)] for _ in range(KEYS)]
         own, peer = map(statistics.median, zip(*echoes, strict=True))
-        yield Row("Key echo at the page's socket, p50", own, "ms", 2, "tmux", peer)
+        yield Row("Key echo at the page's socket, p50", own, "ms", 3, "tmux", peer)
         ours.attach()
 
         cc_attached = _attached_ms(cc, cc_printer, "ATTACHED")

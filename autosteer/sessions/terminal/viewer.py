@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from autosteer.sessions.terminal.queries import QueryFilter
@@ -10,7 +9,6 @@ from autosteer.sessions.terminal.queries import QueryFilter
 # A page parses about 10 MB/s, so a full window takes it some 25 ms.
 WINDOW_BYTES = 256 << 10
 BACKLOG_BYTES = 512 << 10
-ECHO_BYTES = 4 << 10
 SHORT_HISTORY_ROWS = 200
 ALL_HISTORY = sys.maxsize
 
@@ -32,9 +30,6 @@ class Viewer:
         self.size: tuple[int, int] | None = None
         self.detached = False
         self.snapshot_rows: int | None = SHORT_HISTORY_ROWS  # of history, when one is due
-        self.send_without_waiting: Callable[[bytes], bool] | None = None
-        self._sender_is_idle = False
-        self._left_unsent = False
         self._without_queries = QueryFilter()
         self._keeps_history = keeps_history
         self._backlog = bytearray()
@@ -44,23 +39,13 @@ class Viewer:
     def ready(self) -> bool:
         has_news = bool(self._backlog) or self.snapshot_rows is not None
         has_room = self._unacknowledged < WINDOW_BYTES
-        return self.detached or self._left_unsent or (has_news and has_room)
+        return self.detached or (has_news and has_room)
 
     def wait_until_ready(self) -> None:
-        self._sender_is_idle = True
         self.changed.wait_for(lambda: self.ready)
-        self._sender_is_idle = self._left_unsent = False
 
     def offer(self, output: bytes) -> None:
         if self.snapshot_rows is not None:
-            return
-        # An echo goes out on the PTY's own thread: waking the sender would double its time.
-        is_next = self._sender_is_idle and not (self._backlog or self._left_unsent)
-        is_echo = len(output) <= ECHO_BYTES and self._unacknowledged < WINDOW_BYTES
-        if is_next and is_echo and self.send_without_waiting:
-            if not self.send_without_waiting(self._sent(self._without_queries(output))):
-                self._left_unsent = True
-                self._wake()
             return
         self._backlog += output
         if len(self._backlog) > BACKLOG_BYTES:
