@@ -10,11 +10,9 @@ from pathlib import Path
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Git, printable
 
-# Matched whole, since a path may hold a newline and -z needs git 2.36.
 ENTRY = re.compile(
-    r"^worktree (?P<path>.*?)\n(?:bare|HEAD (?P<head>[0-9a-f]+))\n"
-    r"(?:branch refs/heads/(?P<branch>[^\n]*)\n|detached\n)?(?P<unfinished>locked initializing\n)?",
-    re.DOTALL | re.MULTILINE,
+    r"worktree (?P<path>[^\0]*)\0(?:bare|HEAD (?P<head>[0-9a-f]+))\0"
+    r"(?:branch refs/heads/(?P<branch>[^\0]*)\0|detached\0)?(?P<unfinished>locked initializing\0)?"
 )
 
 OPERATIONS = {
@@ -49,7 +47,8 @@ class Checkout:
 
 
 def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Checkout]:
-    main, *linked = ENTRY.finditer(repository.git(env).text("worktree", "list", "--porcelain"))
+    listed = repository.git(env).text("worktree", "list", "--porcelain", "-z")
+    main, *linked = ENTRY.finditer(listed)
     # For a submodule git names its git dir here, not its checkout.
     found = (
         [] if repository.bare else [_checkout(main, repository.root, repository.git_dir, "main")]

@@ -11,8 +11,6 @@ from autosteer.git.runner import Git, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.three_way import NOBODY
 
-MERGE_TREE_SINCE = (2, 38)
-
 
 @dataclass(frozen=True)
 class Footprint:

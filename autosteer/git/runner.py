@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from autosteer.git.stale_locks import remove_stale_locks
+from autosteer.git.version import INSTALL_HINT
 from autosteer.system.errors import Problem, disk_full
 from autosteer.system.tether import tether
 
@@ -208,9 +209,7 @@ class Git:
                 start_new_session=True,
             )
         except FileNotFoundError:
-            raise Problem(
-                "Git is not installed, or is not on the PATH.", "Install git 2.38 or later."
-            ) from None
+            raise Problem("Git is not installed, or is not on the PATH.", INSTALL_HINT) from None
 
     def _environment(self) -> dict[str, str]:
         env = {name: value for name, value in self.env.items() if name not in REPOSITORY_VARIABLES}
@@ -222,10 +221,6 @@ class Git:
             env[f"GIT_CONFIG_VALUE_{number}"] = value
         env["GIT_CONFIG_COUNT"] = str(inherited + len(config))
         return {**env, **UNATTENDED, **self.variables}
-
-
-def git_version(git: Git) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", git.text("version"))[:2]))
 
 
 def redact(text: str) -> str:

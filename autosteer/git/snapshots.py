@@ -18,7 +18,7 @@ from autosteer.git.changes import NO_MODE
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.ignored import ignored_entries, included_files, is_env_file
 from autosteer.git.lines import one_per_line
-from autosteer.git.runner import Git, GitError, git_version, terminated
+from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.spelling import is_among, misspelt
 from autosteer.system.errors import Problem
@@ -167,7 +167,7 @@ class Store:
     def _write(self, git: Git, files: Mapping[str, os.stat_result]) -> Snapshot:
         # Packing compresses a file even if it is here already, as most are after the first time.
         is_first = not any(self.folder.glob("objects/pack/*.idx"))
-        if is_first and len(files) >= PACK_FROM_FILES and git_version(git) >= (2, 37):
+        if is_first and len(files) >= PACK_FROM_FILES:
             git = git.with_config({"core.bigFileThreshold": "1"})
         if files:
             options = ("-z", "--add", "--remove", "--replace", "--stdin")

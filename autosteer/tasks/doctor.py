@@ -10,6 +10,7 @@ from pathlib import Path
 from autosteer.agents.claude.program import LOGIN_HINT, find_claude
 from autosteer.agents.table import CLAUDE
 from autosteer.config.settings import Settings
+from autosteer.git.version import INSTALL_HINT, require_recent
 from autosteer.sessions.presets import find_preset, is_native, missing_command, offered
 from autosteer.store.database import Database
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
@@ -18,7 +19,6 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.paths import own_command
 
-OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
 TIMEOUT_SECONDS = 15
 
 
@@ -82,10 +82,7 @@ def _shell(problem: Problem | None, env: Mapping[str, str]) -> str:
 
 
 def _git(env: Mapping[str, str]) -> str:
-    hint = "Install git {}.{} or newer.".format(*OLDEST_GIT)
-    version = _output(["git", "--version"], env, hint)
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        raise Problem(f"{version} is too old.", hint)
+    require_recent(version := _output(["git", "--version"], env, INSTALL_HINT))
     return version
 
 

@@ -25,6 +25,7 @@ from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git, printable
 from autosteer.git.snapshots import differences
 from autosteer.git.three_way import merge_trees
+from autosteer.git.version import require_recent
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
@@ -152,6 +153,7 @@ class Landing:
     def _in_queue(self, worktree_id: str, job: JobControl, agent: str | None) -> Iterator[Waiter]:
         """One at a time in a project, and never on top of a move that was cut short."""
         project_id = self._catalog.entry(worktree_id).record.project_id
+        require_recent(self._context.registry.git(project_id).text("version"))
         job.progress("Waiting for its turn")
         with ExitStack() as place:
             place.enter_context(self._queues[project_id].turn(job))

@@ -5,7 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
 from operator import attrgetter
 from pathlib import Path
@@ -18,7 +18,7 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.lineage import Lineage
 from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.predicting import Footprint
-from autosteer.git.runner import Git, git_version, printable
+from autosteer.git.runner import Git, printable
 from autosteer.git.three_way import merge_trees
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -75,16 +75,9 @@ class Radar:
 
     def collisions(self, project_id: str) -> list[Collision]:
         """As the files are now. The worktrees must have just been counted."""
-        if not self._can_predict:
-            raise Problem("Predicting conflicts needs git 2.38 or later.", "Upgrade git.")
         watch = self._watch(project_id)
         watch.passes.run(partial(self._sweep, project_id, afresh=True))
         return watch.collisions
-
-    @cached_property
-    def _can_predict(self) -> bool:
-        git = Git(Path("/"), self._context.user_env())
-        return git_version(git) >= predicting.MERGE_TREE_SINCE
 
     def _watch(self, project_id: str) -> _Watch:
         if project_id not in self._watches:
@@ -109,7 +102,7 @@ class Radar:
 
     def _on_timer(self, project_id: str) -> None:
         try:
-            if self._is_watched() and self._can_predict:
+            if self._is_watched():
                 self._watch(project_id).passes.run(partial(self._sweep, project_id, afresh=False))
         except Problem as problem:
             log.info("Cannot predict conflicts: %s", problem)

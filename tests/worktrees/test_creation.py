@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.creation import Origin
 from autosteer.worktrees.records import Record, Records
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.stand_ins import script

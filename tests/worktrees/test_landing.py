@@ -1,9 +1,11 @@
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from autosteer.system.errors import Problem
+from tests.support.merging import task_with_a_commit
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.stand_ins import script
 from tests.support.trees import contents, git_state
@@ -208,3 +210,15 @@ def test_a_detached_worktree_of_a_bare_repository_is_updated_and_landed(bench):
     assert (two / "a").exists()
     land(bench, second, "rebase")
     assert git(two, "ls-tree", "--name-only", "main").split() == ["README.md", "a", "b"]
+
+
+def test_a_git_that_cannot_prove_a_squash_merges_nothing(app):
+    task_with_a_commit(app, "task")
+    (app.bin / "git").unlink(missing_ok=True)
+    real = shutil.which("git")
+    script(
+        app.bin / "git",
+        f'case "$*" in *version) echo git version 2.37.9;; *) exec {real} "$@";; esac',
+    )
+    assert "too old" in app.cli("worktree", "merge", "task", code=1).stderr
+    assert not (app.repo / "task").exists()

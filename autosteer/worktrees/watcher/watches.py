@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Callable
 
+# The public `watch` does not tell when its watches have begun, which a scan has to wait for.
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
 from autosteer.system import wsl
