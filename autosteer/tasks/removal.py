@@ -11,7 +11,7 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
-from autosteer.worktrees.model import Worktree, WorktreeDestroyed
+from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.records import Record
 from autosteer.worktrees.reviving import can_revive, revive, vanished
 from autosteer.worktrees.scripts import is_configured, run_script
@@ -120,9 +120,9 @@ class Remover:
         context = self._worktrees.context
         if (record := context.catalog.entry(worktree_id).record).state == "gone":
             context.catalog.amend(record, birthmark=None)
-            context.bus.publish(WorktreeDestroyed(worktree_id))
         else:
             self._worktrees.trash.destroy(worktree_id)
+        self._sessions.delete_files(worktree_id)
 
     def restore(self, worktree_id: str, env: Env) -> Worktree:
         context, checkpoints = self._worktrees.context, self._worktrees.checkpoints

@@ -40,10 +40,7 @@ class Tasks:
         self._records = TaskRecords(self._context.database)
         self.remover = Remover(worktrees, sessions)
         self._context.bus.subscribe(SetUpChanged, self._on_set_up)
-        self._context.bus.subscribe(
-            WorktreeDestroyed,
-            lambda event: sessions.delete_files(event.worktree_id),
-        )
+        self._context.bus.subscribe(WorktreeDestroyed, self._on_destroyed)
 
     def all(self, project_id: str) -> list[Task]:
         """Those that have a worktree outside the trash, as git has them now."""
@@ -204,6 +201,10 @@ class Tasks:
         job.check_cancelled()
         if name and worktree.branch and not self._worktrees.get(worktree.id).missing:
             self._worktrees.improve_name(worktree.id, worktree.branch, name)
+
+    def _on_destroyed(self, event: WorktreeDestroyed) -> None:
+        """Expiry has no caller that could delete its sessions' files."""
+        self._context.scheduler.submit(partial(self._sessions.delete_files, event.worktree_id))
 
     def _on_set_up(self, event: SetUpChanged) -> None:
         """A retry, or going on without set-up, brings back the agents that it had stopped."""
