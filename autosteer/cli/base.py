@@ -55,7 +55,7 @@ class Cli:
         return self.project["id"] if inside else None
 
     def worktree(self, branch_or_path: str | None = None) -> Any:
-        """By default, the one that the command runs in."""
+        """Find a worktree, by default the one that the command runs in."""
         place = {"project_id": self.project["id"], "cwd": str(current_folder())}
         return self.call("worktree.find", **place, name=branch_or_path)
 
@@ -68,7 +68,7 @@ class Cli:
             raise Problem("Nothing was changed.", code="cancelled")
 
     def call_with_consent(self, command: str, yes: bool, /, **arguments: object) -> Any:
-        """For a command that takes `confirmed`, and says when it needs it."""
+        """Call a command that takes `confirmed`, and that says when it needs it."""
         try:
             return self.call(command, **arguments, confirmed=yes)
         except Problem as problem:

@@ -14,7 +14,7 @@ _RETRY_SECONDS = 1
 
 
 def follow(connect: Callable[[], Client | None], path: str, *, only_new: bool) -> Iterator[Any]:
-    """Each row once, for ever. `only_new` leaves out those that were there at the start."""
+    """Yield each row once, for ever. `only_new` leaves out those that were there at the start."""
     seen: set[str] = set()  # A reconnection repeats the recent ones.
     for number, rows in enumerate(_batches(connect, path)):
         if number or not only_new:
@@ -23,7 +23,7 @@ def follow(connect: Callable[[], Client | None], path: str, *, only_new: bool) -
 
 
 def rows_of(connect: Callable[[], Client | None], path: str) -> Iterator[Any]:
-    """Each row, and again whenever it changes."""
+    """Yield each row, and again whenever it changes."""
     return chain.from_iterable(_batches(connect, path))
 
 

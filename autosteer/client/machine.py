@@ -24,7 +24,7 @@ class Machine(Protocol):
         """Starts whatever is not running."""
 
     def running(self) -> Client | None:
-        """Starts nothing."""
+        """Find the running server, without starting one."""
 
     def page_token(self) -> str: ...
 

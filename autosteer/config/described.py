@@ -34,7 +34,7 @@ class Described(Model):
 
 
 def described_settings() -> Iterator[Described]:
-    """Those that have a title."""
+    """List the settings that have a title."""
     sections = {info.alias or name: info.title for name, info in Config.model_fields.items()}
     for key, info in known_settings().items():
         if info.title:
@@ -51,7 +51,7 @@ def described_settings() -> Iterator[Described]:
 
 
 def _kind(info: FieldInfo) -> Any:
-    """Its type, less None and limits."""
+    """Name a setting's type, less None and limits."""
     kind = info.annotation
     while get_origin(kind) in (Union, UnionType, Annotated):
         kind = next(part for part in get_args(kind) if part is not NoneType)

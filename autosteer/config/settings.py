@@ -66,7 +66,7 @@ class Settings:
         return layers
 
     def repository_layer(self, project: Path) -> Layer:
-        """All of a project's `.ccmanager.json`, trusted or not."""
+        """Read all of a project's `.ccmanager.json`, trusted or not."""
         return self._read(project / PROJECT_FILE).layer
 
     def personal_layer(self, project: Path) -> Layer:

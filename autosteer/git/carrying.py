@@ -70,7 +70,10 @@ def has_room(top: Path, path: str) -> bool:
 
 
 def _ignore(top: Path, paths: Iterable[str]) -> None:
-    """By name, so that new files beside them still count. A folder's own rules are not edited."""
+    """Ignore the files by name, so that new files beside them still count.
+
+    A folder's own rules are not edited.
+    """
     names: dict[PurePosixPath, set[str]] = {}
     for path in map(PurePosixPath, paths):
         if path.parent.parts and "\n" not in path.name:

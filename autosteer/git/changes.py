@@ -196,7 +196,7 @@ def _count(folder: Path, path: str, counted: LineCounts) -> tuple[tuple[int, int
 
 
 def _count_lines(file: Path) -> int | None:
-    """None for a file that cannot be read, or is binary by git's rule."""
+    """Returns None for a file that cannot be read, or is binary by git's rule."""
     try:
         with file.open("rb") as stream:
             block = stream.read(8000)

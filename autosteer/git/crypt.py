@@ -28,7 +28,9 @@ def with_keys(git: Git) -> Git:
 
 
 def share_keys(folder: Path) -> None:
-    """By a link, so that no key is copied, and locking the repository takes them all away."""
+    """Share the keys by a link, so that no key is copied, and locking the repository takes them all
+    away.
+    """
     git_dir = git_dir_of(folder)
     if git_dir and (git_dir / "../.." / STATE).is_dir() and not os.path.lexists(git_dir / STATE):
         (git_dir / STATE).symlink_to(f"../../{STATE}")

@@ -47,7 +47,10 @@ class Divergence:
 
 
 class Clues(NamedTuple):
-    """Where else to look. They suggest pairs of commits, and prove nothing by themselves."""
+    """Clues say where else to look.
+
+    They suggest pairs of commits, and prove nothing by themselves.
+    """
 
     relatives: tuple[str, ...] = ()
     """Commits through which the head's work may have gone in, oldest first."""

@@ -73,7 +73,7 @@ class GitHub:
             raise Problem("gh did not answer in JSON.", "Upgrade gh.", "gh") from None
 
     def failed_log(self, check_url: str) -> str | None:
-        """None for a check that is not a job of GitHub Actions."""
+        """Returns None for a check that is not a job of GitHub Actions."""
         if not (job := JOB_LINK.match(check_url)):
             return None
         log = self.run("run", "view", "--repo", job[1], "--job", job[2], "--log-failed")

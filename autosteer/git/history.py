@@ -27,7 +27,7 @@ def empty_tree(git: Git) -> str:
 
 
 def list_commits(git: Git, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
-    """Each comes after its parents."""
+    """List commits so that each comes after its parents."""
     options = ("--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P")
     lines = git.text("rev-list", *options, *revisions, "--", *paths).splitlines()
     return [Commit(id, tree, tuple(parents)) for id, tree, *parents in map(str.split, lines)]

@@ -68,7 +68,7 @@ def managed_by(
 def _lefthook_configs(
     top: Path, incoming: Collection[Path] = (), read: Read = Path.read_bytes
 ) -> list[Path]:
-    """With all in the checkout that they extend, at any depth."""
+    """Find lefthook's configs, with all in the checkout that they extend, at any depth."""
     files = [top / name for name in LEFTHOOK_CONFIGS]
     for file in files:  # It grows.
         content = read(file) if file in incoming else file.read_bytes() if file.is_file() else b""

@@ -39,7 +39,7 @@ def ignored_entries(git: Git) -> list[str]:
 
 
 def _ignores_itself(folder: Path) -> bool:
-    """As virtual environments and tools' caches do."""
+    """Whether a folder ignores itself, as virtual environments and tools' caches do."""
     try:
         return b"*" in (folder / IGNORE_FILE).read_bytes().splitlines()
     except OSError:

@@ -51,7 +51,9 @@ def _is_undone(git: Git, work: Commit, old: str, new: str) -> bool:
 
 
 def _is_mostly_lost(git: Git, work: Commit, old: str, new: str) -> bool:
-    """By lines, since another commit may have been written in its place, as in a changelog."""
+    """This goes by lines, since another commit may have been written in its place, as in a
+    changelog.
+    """
     paths, lines = differences(git, work.parents[0], work.id).keys(), net_lines(git, work.id)
 
     def kept(tip: str) -> int:

@@ -43,7 +43,7 @@ class Lineage:
         return self._any_contains(self.reach(commit), other)
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        """By git's own history."""
+        """Whether it has the ancestor by git's own history."""
         if (commit, ancestor) not in self._ancestry:
             self._ancestry[commit, ancestor] = contains(self._git, commit, ancestor)
         return self._ancestry[commit, ancestor]

@@ -13,7 +13,10 @@ SIGNS = ("--output-indicator-new=>", "--output-indicator-old=<")
 
 
 def changed_lines(git: Git, changes: Collection[str], paths: Collection[str] = ()) -> list[bytes]:
-    """Each with its sign. A change is a commit, a commit and its parent, or two trees."""
+    """Each line comes with its sign.
+
+    A change is a commit, a commit and its parent, or two trees.
+    """
     options = ("-m", "-U0", *SIGNS, "--", *few_pathspecs(paths))
     patch = git.run(*DIFF, *options, stdin=one_per_line(changes))
     return [line for line in patch.split(b"\n") if line.startswith((b">", b"<"))]

@@ -58,7 +58,7 @@ def loose_files(git: Git) -> dict[str, Loose]:
 
 
 def fingerprints(folder: Path, paths: Collection[str]) -> dict[str, str]:
-    """Each stands for a file's bytes and kind, or is ABSENT."""
+    """Each fingerprint stands for a file's bytes and kind, or is ABSENT."""
     found = {path: _fingerprint(folder, path) for path in paths}
     return found | dict.fromkeys(misspelt(folder, [path for path in paths if found[path]]), ABSENT)
 
@@ -102,7 +102,7 @@ def stage(git: Git, files: Mapping[str, Loose]) -> None:
 
 
 def refresh_index(git: Git) -> None:
-    """Else git's plumbing takes a file that was only touched for one that was edited."""
+    """Without this, git's plumbing takes a file that was only touched for one that was edited."""
     git.run("update-index", "-q", "--refresh", ok=(0, 1))
 
 

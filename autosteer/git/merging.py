@@ -156,7 +156,7 @@ def scratch_checkout(git: Git, folder: Path, commit: str, whole: bool) -> Iterat
 
 
 def remove_scratch_checkouts(repository: Repository, under: Path) -> None:
-    """Those that a crash left behind."""
+    """Remove the scratch checkouts that a crash left behind."""
     for folder, git_dir in linked_git_dirs(repository).items():
         if folder.is_relative_to(under):
             remove_tree(git_dir)
@@ -171,7 +171,9 @@ def _judging_hooks(folder: Path) -> list[str]:
 
 
 def _forward_hooks(source: Path, folder: Path) -> list[str]:
-    """By a script rather than a link, since hooks find their helpers from their own path."""
+    """Forward each hook by a script rather than a link, since hooks find their helpers from their
+    own path.
+    """
     folder.mkdir()
     names = _judging_hooks(source)
     for name in names:

@@ -22,7 +22,7 @@ FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verif
 
 
 def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
-    """From `old` to `new`, with the files of the worktree that has it. No edit there is lost."""
+    """Move a branch, with the files of the worktree that has it. No edit there is lost."""
     if old == new:
         return
     git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
@@ -94,7 +94,7 @@ def _staged(git: Git, commit: str) -> list[str]:
 
 
 def _touched_since(folder: Path, path: str, began: float) -> bool:
-    """For one that is gone, the folder that it was in tells."""
+    """For a file that is gone, the folder that it was in tells."""
     for place in (Path(path), *Path(path).parents):
         with suppress(FileNotFoundError, NotADirectoryError):
             return (folder / place).lstat().st_ctime >= began - FILE_CLOCK_SECONDS
@@ -102,7 +102,7 @@ def _touched_since(folder: Path, path: str, began: float) -> bool:
 
 
 def _written(git: Git, incoming: Mapping[str, Blob]) -> list[str]:
-    """Those whose file holds all or the start of what was coming."""
+    """List the paths whose file holds all or the start of what was coming."""
     there = {
         path: blob
         for path, blob in incoming.items()

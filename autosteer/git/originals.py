@@ -38,7 +38,10 @@ def read_originals(stored: str | None) -> dict[str, Original]:
 
 
 def unchanged(git: Git, originals: Mapping[str, Original]) -> dict[str, Loose]:
-    """Those that are still uncommitted, and as they were. Staging or unstaging is no change."""
+    """List the originals that are still uncommitted, and as they were.
+
+    Staging or unstaging is no change.
+    """
     loose, now = loose_files(git), fingerprints(git.folder, originals)
     same = {path for path in originals.keys() & loose if now[path] == originals[path].fingerprint}
     return {

@@ -107,7 +107,10 @@ def park(git: Git, parking: Parking) -> None:
 
 
 def unpark(git: Git, parking: Parking) -> None:
-    """To the places and the branch that `parking` now names. It can be run again."""
+    """Put the worktree back at the places and on the branch that `parking` now names.
+
+    It can be run again.
+    """
     folder, git_dir = Path(parking.folder), Path(parking.git_dir)
     parked = Path(parking.parked_git_dir)
     if Path(parking.parked_folder).exists():
@@ -167,7 +170,9 @@ def _inside(git: Git, git_dir: Path, folder: Path) -> Git:
 
 
 def _plain_files(git: Git) -> list[str]:
-    """In the index, less submodules, conflicts and files that git was told not to look at."""
+    """List the index's files, less submodules, conflicts and files that git was told not to look
+    at.
+    """
     entries = (entry.split("\t", 1) for entry in git.paths("ls-files", "-z", "--stage", "-v"))
     return [path for facts, path in entries if facts[:2] == "H " and facts[2:8] != SUBMODULE_MODE]
 

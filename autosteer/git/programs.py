@@ -87,7 +87,7 @@ def submodules(git: Git) -> Iterator[tuple[str, Git]]:
 
 
 def repository_hooks(git: Git, names: Iterable[str]) -> list[Path]:
-    """Those of these hooks that would run, unless they are the user's own."""
+    """List those of these hooks that would run, unless they are the user's own."""
     folder = git.hooks_folder()
     hooks = [folder / name for name in names]
     hooks = [hook for hook in hooks if hook.is_file() and os.access(hook, os.X_OK)]

@@ -55,12 +55,12 @@ class Logged(NamedTuple):
 
     @property
     def made_the_commit(self) -> bool:
-        """Rather than moving to one that was there."""
+        """Whether it made the commit, rather than moving to one that was there."""
         return any(pattern.match(self.why) for pattern in (MADE_HERE, REWROTE, MERGED))
 
 
 def read_reflog(git: Git, ref: str, limit: int = -1) -> list[Logged]:
-    """Newest first. It is empty where git keeps none."""
+    """The newest entry comes first. The log is empty where git keeps none."""
     options = ("--walk-reflogs", f"--max-count={limit}", "--no-show-signature", "--date=unix")
     lines = printable(
         git.text("log", *options, "--format=%H %gd %gs", ref, "--", ok=(0, 128))

@@ -57,7 +57,7 @@ def push_remote(git: Git, branch: str) -> str:
 def push(
     git: Git, remote: str, branch: str, job: Cancellable, report: Callable[[str], object]
 ) -> None:
-    """Only this branch, and never by force."""
+    """Push only this branch, and never by force."""
     refspec = f"refs/heads/{branch}:refs/heads/{branch}"
     options = ("--set-upstream", "--no-follow-tags")
     git.work("push", *options, "--", remote, refspec, job=job, report=report)

@@ -10,7 +10,10 @@ REVERT = re.compile(r"\0(\w+) [^\0]*?This reverts commit ([0-9a-f]{40,64})")
 
 
 def has_reverted(git: Git, head: str, target: str, since: str, own: Collection[str]) -> bool:
-    """One of these commits, or a merge of one. A revert can be reverted in its turn."""
+    """Whether the target has reverted one of these commits, or a merge of one.
+
+    A revert can be reverted in its turn.
+    """
     span = (target, head, f"^{since}")
     options = ("--grep=This reverts commit", "--reverse", "--format=%x00%H %B")
     reverts = REVERT.findall(git.text("rev-list", *options, *span, "--", ok=(0, 128)))

@@ -83,7 +83,7 @@ class Git:
     seconds: float = READ_SECONDS
 
     def at(self, folder: Path) -> "Git":
-        """In another working tree."""
+        """The same git, in another working tree."""
         variables = {k: v for k, v in self.variables.items() if k not in REPOSITORY_VARIABLES}
         return replace(self, folder=folder, variables=variables)
 

@@ -80,7 +80,7 @@ class Store:
         self._usual = (allowed & 0o666, allowed)
 
     def snapshot(self, repository: Git, index_name: str, include: Sequence[str]) -> Snapshot:
-        """All that git does not ignore, nested repositories too, plus `.env*` and `include`."""
+        """Save all that git does not ignore, nested repositories too, `.env*` and `include`."""
         index = self.folder / "indexes" / index_name
         index.with_suffix(".lock").unlink(missing_ok=True)
         try:
@@ -118,7 +118,7 @@ class Store:
         return snapshot
 
     def capture(self, folder: Path, paths: Iterable[str]) -> Snapshot:
-        """Just these files, whatever their size and whether or not they are ignored."""
+        """Save just these files, whatever their size and whether or not they are ignored."""
         scan = _Scan(str(folder), set())
         files = {path: status for path in paths if (status := scan.file(path))}
         for path in misspelt(folder, files):
@@ -188,7 +188,7 @@ class Store:
 def merge_blobs(
     git: Git, base: Blob, ours: Blob, theirs: Blob, inside: Path | None = None
 ) -> Blob | None:
-    """Both sides' changes in one file; None if they overlap, or it is not text."""
+    """Merge both sides' changes to one file. Returns None if they overlap, or it is not text."""
     if any(blob.mode == "120000" for blob in (base, ours, theirs)):
         return None
     with tempfile.TemporaryDirectory(dir=inside) as scratch:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def misspelt(folder: Path, paths: Collection[str]) -> set[str]:
-    """Those that are there only as another spelling of one of the others."""
+    """List the paths that are there only as another spelling of one of the others."""
     alike = defaultdict(list)
     for path in paths:
         alike[path.casefold()].append(path)

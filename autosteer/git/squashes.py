@@ -80,7 +80,9 @@ class SquashSearch:
     def _of_target(
         self, paths: set[str], forks: Collection[str]
     ) -> tuple[list[Commit], dict[str, dict[str, Edit]]]:
-        """Its commits that touch the paths, which gain whatever it may have renamed them to."""
+        """List the target's commits that touch the paths, which gain whatever it may have renamed
+        them to.
+        """
         while True:
             span = ("--no-merges", "--full-history", self._target, "--not", *forks)
             commits = list_commits(self._git, *span, paths=few_pathspecs(paths))
@@ -208,7 +210,10 @@ class SquashSearch:
         return {line[1:].removesuffix(b"\r") for line in lines}
 
     def _read_edits(self, changes: list[str]) -> dict[str, dict[str, Edit]]:
-        """By commit. A merge has only those of its own, which neither of its parents had."""
+        """Read each commit's edits.
+
+        A merge has only those of its own, which neither of its parents had.
+        """
         edits: dict[str, dict[str, Edit]] = {change.split()[0]: {} for change in changes}
         options = ("-c", "--root", "--raw", "-z")
         fields = iter(

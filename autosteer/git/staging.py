@@ -18,13 +18,16 @@ def staged_paths(git: Git) -> set[str]:
 
 
 def staged_changes(git: Git) -> dict[str, Change]:
-    """By path. A rename is there under both of its paths, and a conflict is not staged yet."""
+    """Read the staged changes by path.
+
+    A rename is there under both of its paths, and a conflict is not staged yet.
+    """
     changes = parse_changes(_compare_index(git, "--raw", "--numstat", "--diff-filter=u", *OPTIONS))
     return {path: change for change in changes for path in change.paths}
 
 
 def unstaged_paths(git: Git) -> set[str]:
-    """With numbers, since `--name-only` also lists files that were only touched."""
+    """This asks git for numbers, since `--name-only` also lists files that were only touched."""
     options = ("--numstat", "-z", "--no-renames", "--ignore-submodules=dirty")
     return {line.split("\t", 2)[2] for line in git.paths("diff-files", *options)}
 
@@ -55,7 +58,7 @@ def unstage(git: Git, paths: Collection[str]) -> None:
 
 
 def read_entries(git: Git, paths: Collection[str]) -> Entries:
-    """Those of these paths, and of all that staging them would displace."""
+    """Read the index entries of these paths, and of all that staging them would displace."""
     # Staging `a/b` displaces a staged file `a`, and staging `a` all that is staged under it.
     wanted = set(paths)
     above = {folder for path in wanted for folder in _folders(path)}

@@ -18,7 +18,9 @@ GitDirs = Callable[[Path], Sequence[Path]]
 
 
 def remove_stale_locks(folder: Path, began: float, ended: float, git_dirs: GitDirs) -> None:
-    """Those made while it ran, unless another git that could hold them is still running."""
+    """Remove the locks that were made while it ran, unless another git that could hold them is
+    still running.
+    """
     if not (dirs := git_dirs(folder)):
         return
     own, common = dirs
@@ -56,6 +58,6 @@ def _other_gits(started_before: float) -> set[Path]:
 
 
 def _may_hold_a_lock(process: psutil.Process) -> bool:
-    """One that is waiting for a hook has closed its lock, but still holds it."""
+    """A git that is waiting for a hook has closed its lock, but still holds it."""
     files = process.open_files()
     return bool(process.children()) or any(file.path.endswith(".lock") for file in files)

@@ -15,7 +15,10 @@ BASE, OURS, THEIRS = "123"
 
 
 def fast_forwards(git: Git, unmerged: Iterable[str]) -> dict[str, str]:
-    """By path, the later commit. The entries are as `ls-files --unmerged` prints them."""
+    """Find the later commit of each submodule.
+
+    The entries are as `ls-files --unmerged` prints them.
+    """
     sides: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for facts, _, path in (entry.partition("\t") for entry in unmerged):
         mode, commit, stage = facts.split()

@@ -14,7 +14,7 @@ FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-
 
 
 def submodule_folders(git: Git) -> Iterator[Path]:
-    """Those that are checked out, at any depth."""
+    """List the submodules that are checked out, at any depth."""
     if (git.folder / ".gitmodules").exists():
         for entry in git.paths("ls-files", "-z", "--stage"):
             if entry.startswith(SUBMODULE_MODE):
@@ -30,7 +30,10 @@ def submodule_heads(git: Git) -> dict[str, str]:
 
 
 def set_heads(git: Git, heads: Mapping[str, str]) -> None:
-    """With their indexes but not their files. A branch that one was on stays where it is."""
+    """Move submodules to these commits, with their indexes but not their files.
+
+    A branch that one was on stays where it is.
+    """
     for path, head in heads.items():
         inner = git.at(git.folder / path)
         inner.run("update-ref", "--no-deref", "-m", "undo", "HEAD", head)
@@ -62,7 +65,7 @@ def follow(git: Git, old: str, new: str, others: Sequence[Path]) -> list[str]:
 
 
 def fetch_commit(git: Git, commit: str, sources: Sequence[Path | str]) -> None:
-    """From the first that has it, if it is missing."""
+    """Fetch the commit from the first source that has it, if it is missing."""
     for source in sources:
         if resolve(git, commit):
             return

@@ -80,7 +80,7 @@ def runs_after_a_tool(found: Finding) -> bool:
 
 
 def _tracked_claude_files(git: Git) -> list[str]:
-    """None where an agent has broken the worktree's link to its repository."""
+    """There are none where an agent has broken the worktree's link to its repository."""
     patterns = (":(glob,icase)**/.claude/**", ":(glob,icase)**/.claude")
     return git.paths("ls-files", "-z", "--", *patterns, ok=NO_REPOSITORY)
 

@@ -37,7 +37,7 @@ def name_in(url: str) -> str:
 
 
 def clone(clones: Path, url: str, env: Mapping[str, str], job: JobControl) -> Path:
-    """Where the repository now is. One that was cloned before is not cloned again."""
+    """Returns where the repository now is. One that was cloned before is not cloned again."""
 
     def is_another(name: str) -> bool:
         return (clones / name).exists() and not _is_clone_of(Git(clones / name, env), url)

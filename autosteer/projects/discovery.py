@@ -12,8 +12,11 @@ SKIPPED = frozenset({"node_modules", "__pycache__"})
 
 
 def repositories_in(root: Path, check_cancelled: Callable[[], None]) -> Iterator[Path]:
-    """At any depth, by name. Links, hidden folders and linked worktrees are passed over, and the
-    search does not go on inside a repository, unless that is the root."""
+    """Find repositories at any depth, sorted by name.
+
+    Links, hidden folders and linked worktrees are passed over, and the search does not go on inside
+    a repository, unless that is the root.
+    """
     pending = [root]
     while pending:
         check_cancelled()

@@ -58,7 +58,7 @@ def _code(text: str) -> list[str]:
 
 
 def setting_findings(layer: Layer) -> dict[str, Finding]:
-    """By key, the values of a `.ccmanager.json` that need trust."""
+    """List, by key, the values of a `.ccmanager.json` that need trust."""
     found = {}
     for key, value in layer.values.items():
         is_hook = key.startswith(("statusHooks.", "worktreeHooks."))
@@ -70,7 +70,7 @@ def setting_findings(layer: Layer) -> dict[str, Finding]:
 
 
 def program_findings(git: Git) -> list[tuple[str, Finding]]:
-    """With its key, each program in the repository's git config."""
+    """List, with its key, each program in the repository's git config."""
     return [(key, finding(GIT_CONFIG, key, value)) for key, value in configured_programs(git)]
 
 

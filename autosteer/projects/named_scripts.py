@@ -52,7 +52,9 @@ class Script:
 
 
 def named_scripts(texts: Sequence[str], git: Git, main: Path, start: str = "") -> set[Script]:
-    """Those of the worktree where a command runs, and of the main checkout if it may mean that."""
+    """Find the scripts of the worktree where a command runs, and of the main checkout if it may
+    mean that.
+    """
     words, run, named = _spellings(texts, git)
     found: set[Script] = set()
     for checkout in dict.fromkeys([git.folder, main]):
@@ -73,7 +75,10 @@ def scripts_once_written(
     read: Callable[[Path], bytes],
     start: str = "",
 ) -> Iterator[tuple[Script, Path]]:
-    """Those of these files that they would name, with what `read` gives. None need exist yet."""
+    """List those of these files that the commands would name, with what `read` gives.
+
+    None need exist yet.
+    """
     existing = {script.file.resolve(): script for script in named_scripts(texts, git, main, start)}
     words, run, named = _spellings(texts, git)
     tails = {word: tail for word in named if (tail := _tail(word))}
@@ -150,7 +155,7 @@ def _is_filter(word: str, texts: Sequence[str]) -> bool:
 
 
 def _words(text: str, depth: int = 0) -> Iterator[str]:
-    """As a shell would split them, with the words of any command inside one."""
+    """Split words as a shell would, with the words of any command inside one."""
     text, inner = _OWN_FOLDER.sub(".", text.replace(UNKNOWN, "")), []
     for _ in range(MOST_NESTING):
         inner += ["".join(filter(None, groups)) for groups in _EXPANSION.findall(text)]

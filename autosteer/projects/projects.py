@@ -79,7 +79,7 @@ class Projects:
         return self._jobs.start("clone", f"Clone {redact(url)}", work)
 
     def get(self, project_id: str) -> Project:
-        """As last read, unless trust has been granted since."""
+        """Returns the project as last read, unless trust has been granted since."""
         if self._granted_at.get(project_id, 0) > self._newest_reading.get(project_id, 0):
             return self.refresh(project_id)
         record = self._registry.get(project_id)
@@ -96,7 +96,10 @@ class Projects:
         return list(map(self.get, ids))
 
     def at_hand(self) -> list[Project]:
-        """Like `all`, at once. One that has not been read has a stand-in, and is published soon."""
+        """List the projects at once.
+
+        One that has not been read has a stand-in, and is published soon.
+        """
         records = self._registry.all()
         known = {record.id: self._known.get(record.id) for record in records}
         if unread := [project_id for project_id, project in known.items() if not project]:

@@ -156,7 +156,9 @@ def _serve(program: str, manifest: dict[str, Any]) -> str:
 
 
 def _test_packages(program: str, tested: list[str]) -> str:
-    """By name, since a package that has no tests may have npm's stand-in, which fails."""
+    """Test the packages by name, since a package that has no tests may have npm's stand-in, which
+    fails.
+    """
     folders = [shlex.quote(f"./{folder}") for folder in tested]
     if folders and (option := PICKS_A_PACKAGE.get(program)):
         return f"CI=1 {program} {' '.join(f'{option} {folder}' for folder in folders)} run test"

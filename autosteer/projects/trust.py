@@ -134,12 +134,16 @@ class Trust:
     def require_hooks_at(
         self, project_id: str, git: Git, tree: str, names: Sequence[str], *, in_place: bool = False
     ) -> None:
-        """Before git writes the files of a tree or commit, and then fires these hooks on them."""
+        """Require trust before git writes the files of a tree or commit, and then fires these hooks
+        on them.
+        """
         main = self._main(project_id, git)
         self._refuse(project_id, hook_findings_at(git, main, tree, names, in_place=in_place))
 
     def require_settings(self, project_id: str, folder: Path, *keys: str) -> None:
-        """Before running what these settings say in a folder, whose own scripts they may name."""
+        """Require trust before running what these settings say in a folder, whose own scripts they
+        may name.
+        """
         root = self._registry.get(project_id).repository.root
         shared = setting_findings(self._settings.repository_layer(root))
         personal, own = self._settings.personal_layer(root).values, self._own_hooks(project_id)

@@ -38,7 +38,7 @@ class Notifications:
         context.bus.subscribe(TurnEnded, self._on_turn_ended)
 
     def unanswered(self) -> list[Notice]:
-        """For a window whose link was down when they were sent."""
+        """List the notifications for a window whose link was down when they were sent."""
         waiting = (i.id for i in self._sessions.infos() if i.requests or i.error or i.unseen)
         return list(filter(None, map(self._latest.get, waiting)))
 

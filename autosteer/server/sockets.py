@@ -29,7 +29,7 @@ class Socket:
             raise ConnectionClosed from None
 
     def on_close(self, then: Callable[[], None]) -> None:
-        """For a socket that only sends: whatever the client says is dropped."""
+        """This is for a socket that only sends, so whatever the client says is dropped."""
 
         def drain() -> None:
             with suppress(ConnectionClosed):

@@ -56,7 +56,7 @@ def mend(path: Path) -> None:
 
 
 def reports(path: Path) -> list[str]:
-    """One for each damaged file, for as long as it is there."""
+    """There is one report for each damaged file, for as long as it is there."""
     return [
         f"AutoSteer's database was damaged. What could be read was copied to a new one, so some "
         f"projects or messages may be missing; your repositories and worktrees are not affected. "

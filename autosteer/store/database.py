@@ -31,7 +31,10 @@ class Database:
 
     @contextmanager
     def write(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction. Each outlives a crash; a durable one outlives a power cut too."""
+        """Write in one transaction.
+
+        Each outlives a crash; a durable one outlives a power cut too.
+        """
         with self._write_lock, self._explained():
             if durable:
                 self._writer.execute("PRAGMA synchronous = FULL")

@@ -152,7 +152,10 @@ def _joined_path(login: list[str], client: list[str]) -> list[str]:
 
 
 def _is_from_launcher(env: Mapping[str, str]) -> bool:
-    """Such as the Dock or a menu. A terminal that one started has its marks too."""
+    """Whether the Dock, a menu or the like started it.
+
+    A terminal that one started has its marks too.
+    """
     from_dock = env.get("XPC_SERVICE_NAME", "").startswith("application.")
     return "TERM" not in env and (from_dock or "GIO_LAUNCHED_DESKTOP_FILE" in env)
 

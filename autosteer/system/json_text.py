@@ -24,7 +24,7 @@ def parse_json(data: bytes) -> Any:
 
 
 def well_formed(value: Value) -> Value:
-    """With U+FFFD for each half of a character, as in a browser. Raises ValueError if too deep."""
+    """Put U+FFFD for each half of a character, as in a browser. Raises ValueError if too deep."""
     with suppress(PydanticSerializationError):
         to_json(value)
         return value

@@ -139,7 +139,10 @@ def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Pr
 
 
 def _leaderless_sessions(runs: list[RunHandle]) -> set[int]:
-    """Of the runs since the machine started. No process gets the number of a session in use."""
+    """Find the leaderless sessions of the runs since the machine started.
+
+    No process gets the number of a session in use.
+    """
     booted = psutil.boot_time()
     return {
         run.pid

@@ -17,7 +17,7 @@ def user_path(text: str, start: Path | None = None) -> Path:
 
 
 def user_folder(text: str, start: Path | None = None) -> Path:
-    """One that exists, with its links resolved."""
+    """Returns a folder that exists, with its links resolved."""
     path = user_path(text, start)
     if not path.is_dir():
         raise Problem(f"There is no folder {path}.", "Check the path.", "not_found")

@@ -16,6 +16,6 @@ def some_of(names: Sequence[str], limit: int = 20) -> str:
 
 
 def fenced(text: str) -> str:
-    """In a Markdown fence that nothing in the text can close."""
+    """Put the text in a Markdown fence that nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"

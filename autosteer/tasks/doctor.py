@@ -123,7 +123,7 @@ def _has_another_agent(settings: Settings, env: Mapping[str, str]) -> bool:
 
 
 def _web_view(env: Mapping[str, str]) -> str:
-    """In a process of its own, so that the server never loads GLib."""
+    """Check the web view in a process of its own, so that the server never loads GLib."""
     if IS_MAC:
         return "WebKit"
     found = _output(own_command("web-view"), env, WEB_VIEW_HINT)

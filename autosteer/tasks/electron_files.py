@@ -54,7 +54,7 @@ class ElectronFiles:
         self._tabs = _valid(OldTab, self._config.get("agents"))
 
     def folders(self, project: OldProject) -> tuple[Path, Path]:
-        """Its worktree, and the clone that the worktree belongs to."""
+        """Returns its worktree, and the clone that the worktree belongs to."""
         name = re.split("[/:]", project.git_repo.rstrip("/"))[-1].replace(".git", "", 1)
         return self._data / "worktrees" / project.folder_name, self._data / "repos" / name
 

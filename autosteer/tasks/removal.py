@@ -139,7 +139,9 @@ class Remover:
         return worktree
 
     def reopen_session(self, session_id: str) -> Session:
-        """One whose worktree is gone for good opens in the project's first, so it can be read."""
+        """A session whose worktree is gone for good opens in the project's first, so it can be
+        read.
+        """
         record = self._sessions.stored(session_id)
         for item in self._worktrees.trash.items():
             if item.worktree_id == record.worktree_id:
@@ -155,7 +157,9 @@ class Remover:
         return self._sessions.reopen(session_id, worktree)
 
     def close_trashed_sessions(self, worktree_id: str | None = None) -> None:
-        """By default of all worktrees: a crash may have come between the move and this."""
+        """By default it closes those of all trashed worktrees, since a crash may have come between
+        the move and this.
+        """
         for item in self._worktrees.trash.items():
             if worktree_id in (None, item.worktree_id):
                 for session in self._sessions_in(item.worktree_id):

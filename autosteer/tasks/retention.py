@@ -38,7 +38,7 @@ class Retention:
                     self._sessions.prune(record)
 
     def _sizes(self) -> Counter[str]:
-        """By session."""
+        """Measure each session's files."""
         home, sizes = self._context.home, Counter[str]()
         for file in (*home.traces.glob("*"), *home.terminals.glob("*")):
             with suppress(FileNotFoundError):

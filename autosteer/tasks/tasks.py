@@ -43,7 +43,7 @@ class Tasks:
         self._context.bus.subscribe(WorktreeDestroyed, self._on_destroyed)
 
     def all(self, project_id: str) -> list[Task]:
-        """Those that have a worktree outside the trash, as git has them now."""
+        """List the tasks that have a worktree outside the trash, as git has them now."""
         listed = {each.id: each for each in self._worktrees.refresh(project_id) if not each.is_main}
         self._records.adopt(listed.values())
         sessions = self._sessions.infos()
@@ -109,7 +109,7 @@ class Tasks:
         return self.add_session(NewSession(worktree_id=wanted.worktree_id, prompt=text), env)
 
     def run_command(self, worktree_id: str, name: str | None, env: Env) -> SessionInfo:
-        """In a shell of its own, which replaces the one that ran it last."""
+        """Run the command in a shell of its own, which replaces the one that ran it last."""
         worktree = self._worktrees.get(worktree_id)
         project_id, folder = worktree.project_id, Path(worktree.path)
         self._context.trust.require_settings(project_id, folder, "project.runCommands")
@@ -174,7 +174,10 @@ class Tasks:
         return session.info
 
     def _named(self, task: NewTask, env: Env) -> tuple[NewTask, bool]:
-        """With its link followed and a branch, and whether any name like that one will do."""
+        """Follow the task's link and give it a branch.
+
+        It also returns whether any name like that one will do.
+        """
         name, found = branch_for(task.prompt), dict[str, object]()
         if link := links.leading_link(task.prompt):
             git = self._context.registry.present(task.project_id).repository.git(

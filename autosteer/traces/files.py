@@ -31,7 +31,7 @@ class TraceFiles:
         self.current = folder / f"{session_id}.trace.jsonl"
 
     def all(self) -> dict[int, Path]:
-        """By inode, oldest first."""
+        """List the trace's files by inode, oldest first."""
         found = {}
         for file in [*self._rotated(), self.current]:
             with suppress(FileNotFoundError):
@@ -48,7 +48,10 @@ class TraceFiles:
             file.unlink(missing_ok=True)
 
     def _rotated(self) -> list[Path]:
-        """Oldest first. A copy that the user made or compressed is not among them."""
+        """The oldest file comes first.
+
+        A copy that the user made or compressed is not among them.
+        """
         found = self.current.parent.glob(f"{glob.escape(self.current.name)}.rotated.*")
         return sorted(file for file in found if file.suffix[1:].isdecimal())
 

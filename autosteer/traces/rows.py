@@ -46,7 +46,7 @@ class TraceFilter(Model):
         return json.dumps(self.text, ensure_ascii=False)[1:-1].encode().lower()
 
     def row(self, place: Place, line: bytes) -> TraceRow | None:
-        """None for a line that is filtered out, or that is no record."""
+        """Returns None for a line that is filtered out, or that is no record."""
         header, found, start = line[:_HEADER_BYTES].partition(MESSAGE_FIELD)
         lowered = header.lower()
         if (

@@ -23,7 +23,7 @@ class Toolkit(Protocol):
     def read_clipboard(self) -> str: ...
 
     def read_clipboard_image(self) -> bytes:
-        """As PNG. Empty if it holds none."""
+        """Returns the image as PNG, or nothing if the clipboard holds none."""
 
     def write_clipboard(self, text: str) -> None: ...
 

@@ -31,7 +31,9 @@ class AgentFiles:
 
 
 def agent_files(git: Git, ignored: Sequence[str]) -> AgentFiles:
-    """At any depth, except in a folder that is ignored whole, with the files that they import."""
+    """Find agents' files at any depth, except in a folder that is ignored whole, with the files
+    that they import.
+    """
     names = {*INSTRUCTIONS}
     found = _named(git, ignored, names)
     if chosen := {*_chosen_names(git, found)} - names:

@@ -62,7 +62,7 @@ def describe_work(git: Git, base: str) -> BaseWork:
 
 
 def bring(source: Git, target: Git, checkouts: Sequence[Checkout]) -> tuple[str | None, list[str]]:
-    """Only reads the source. Returns the originals as JSON, and what had to stay behind."""
+    """It only reads the source. Returns the originals as JSON, and what had to stay behind."""
     loose = loose_files(source)
     if conflicted := [printable(path) for path, file in loose.items() if file.conflicted]:
         raise Problem(

@@ -116,7 +116,7 @@ class Catalog:
         return [e for e in entries if project_id in (None, e.position.record.project_id)]
 
     def entry(self, worktree_id: str) -> Entry:
-        """One that git no longer lists is still found, as missing, since sessions name it."""
+        """A worktree that git no longer lists is found as missing, since sessions name it."""
         if entry := self._entries.get(worktree_id):
             return entry
         if record := self._records.find(worktree_id):
@@ -128,7 +128,7 @@ class Catalog:
         )
 
     def current(self, worktree_id: str) -> Entry:
-        """With its branch and parent as they are now."""
+        """Returns the worktree with its branch and parent as they are now."""
         self.relist(self.entry(worktree_id).record.project_id)
         return self.entry(worktree_id)
 
@@ -210,7 +210,7 @@ class Catalog:
             self._recount(entry, None if entry.counts.error else paths)
 
     def touch(self, entry: Entry) -> None:
-        """Its files have changed, though the counts may not show it."""
+        """Announce that a worktree's files have changed, though the counts may not show it."""
         with self._lock:
             self._publish(entry)
 

@@ -126,7 +126,7 @@ def both_sides(old_text: str, hunks: Sequence[Hunk]) -> tuple[list[str], list[st
 
 
 def split_lines(text: str) -> list[str]:
-    """As git counts them, without their endings."""
+    """Split lines as git counts them, without their endings."""
     return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 

@@ -61,7 +61,7 @@ class Alignment:
 
 
 def find_quote(quoted: Sequence[str], near: int, lines: Sequence[str]) -> Place | None:
-    """For lines whose file was not kept: the nearest that read the same."""
+    """For lines whose file was not kept, find the nearest that read the same."""
     starts = _starts(*([line[:QUOTED_CHARACTERS] for line in each] for each in (quoted, lines)))
     ends = [start + len(quoted) - 1 for start in starts]
     if not ends:

@@ -61,10 +61,10 @@ def has_submodules(folder: Path) -> bool:
 
 
 def check_out_submodules(git: Git, job: JobControl, source: Path) -> None:
-    """Those that the user has initialised. `source` is the git dir of a checkout that has them.
+    """Check out the submodules that the user has initialised.
 
-    They are cloned from there, which is quick and works offline. A commit that is on no remote yet
-    may be in any other checkout.
+    `source` is the git dir of a checkout that has them. They are cloned from there, which is quick
+    and works offline. A commit that is on no remote yet may be in any other checkout.
     """
     job.progress("Checking out submodules")
     _check_out(git, job, [source, *checkout_git_dirs(git)], nested=False)

@@ -128,7 +128,7 @@ class Landing:
     def undo(
         self, worktree_id: str, env: Env, result: str | None = None, agent: str | None = None
     ) -> None:
-        """With `result`, only the merge or update that led to that commit."""
+        """With `result`, it undoes only the merge or update that led to that commit."""
 
         def work(job: JobControl) -> None:
             with self._in_queue(worktree_id, job, agent) as waiter:
@@ -151,7 +151,7 @@ class Landing:
 
     @contextmanager
     def _in_queue(self, worktree_id: str, job: JobControl, agent: str | None) -> Iterator[Waiter]:
-        """One at a time in a project, and never on top of a move that was cut short."""
+        """Merges go one at a time in a project, and never on top of a move that was cut short."""
         project_id = self._catalog.entry(worktree_id).record.project_id
         require_recent(self._context.registry.git(project_id).text("version"))
         job.progress("Waiting for its turn")
@@ -164,7 +164,7 @@ class Landing:
     def _land(
         self, entry: Entry, parent: str, method: Method, check: bool, env: Env, waiter: Waiter
     ) -> Landed | None:
-        """None if the parent moved meanwhile."""
+        """Returns None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
         job = waiter.job
         tip = resolve(git, f"refs/heads/{parent}")
@@ -219,7 +219,10 @@ class Landing:
     def _with_upstream_work(
         self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl
     ) -> str:
-        """Where to merge. What it builds on from the parent's remote goes in first, as it is."""
+        """Returns where to merge.
+
+        What the task builds on from the parent's remote goes in first, as it is.
+        """
         head, remote, start = entry.position.head, shown.targets[-1], tip
         if not head or remote == tip:
             return tip

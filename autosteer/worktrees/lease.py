@@ -14,7 +14,7 @@ from autosteer.system.errors import Problem
 
 @dataclass(eq=False)
 class Share:
-    """One turn's, from its prompt until its last checkpoint is taken."""
+    """A turn holds its share from its prompt until its last checkpoint is taken."""
 
     worktree_id: str
     session_id: str

@@ -35,7 +35,9 @@ def unmerged_commits(repository: Git, position: Position, branch: str | None) ->
 
 
 def stranded_commits(repository: Git, position: Position) -> list[str]:
-    """Of a worktree that was merged when it was trashed: its parent may have been reset since."""
+    """A worktree may have been merged when it was trashed, and its parent may have been reset
+    since.
+    """
     count = position.head and _on_no_branch(repository, position.head)
     is_stranded = count and not is_in_parent(repository, position)
     return [f"{plural(count, 'commit')} on no branch"] if count and is_stranded else []
@@ -57,7 +59,7 @@ def work_in_git_dir(repository: Git, git_dir: Path, head: str | None, has_files:
 
 
 def unvouched_files(checkout: Checkout) -> list[str]:
-    """Of a worktree whose `.git` is gone or is another repository."""
+    """List the files of a worktree whose `.git` is gone or is another repository."""
     has_files = checkout.path.is_dir() and any(checkout.path.iterdir())
     return ["files that git can no longer compare, since its .git is gone"] * has_files
 
@@ -80,7 +82,7 @@ def uncommitted_work(git: Git, head: str | None) -> list[str]:
 
 
 def sort_ignored(git: Git, main: Path | None) -> tuple[list[str], list[str]]:
-    """Its ignored entries: those that are the only copy, and those that can be had again."""
+    """Sort the ignored entries into the only copies, and those that can be had again."""
     unique, spare = list[str](), list[str]()
     for each in (git, *_submodules(git)):
         inside = each.folder.relative_to(git.folder)
@@ -119,7 +121,7 @@ def _is_copy(ours: Path, original: Path) -> bool:
 
 
 def _submodules(git: Git) -> Iterator[Git]:
-    """At any depth, with a repository that was committed as if it were one."""
+    """Find submodules at any depth, with a repository that was committed as if it were one."""
     for entry in git.paths("ls-files", "-z", "--stage"):
         if entry.startswith(SUBMODULE_MODE):
             folder = git.folder / entry.partition("\t")[2]

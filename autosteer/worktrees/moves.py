@@ -91,7 +91,7 @@ class Moves:
             yield
 
     def last_branches(self, worktree_id: str) -> list[str | None]:
-        """Those that `undo` would move."""
+        """List the branches that `undo` would move."""
         last = self._stored(worktree_id, finished=True)
         return [move.branch for move in last.moves] if last else []
 
@@ -212,7 +212,7 @@ class Moves:
     def _originals(
         self, entry: Entry, git: Git, change: BranchChange
     ) -> list[tuple[KeptOriginals, Git]]:
-        """Each with the checkout that it belongs to."""
+        """Each set of originals comes with the checkout that it belongs to."""
         if not any(move.originals for move in change.moves):
             return []
         found = ((self._kept(move), holder) for move, holder in self._with_holders(entry, change))
@@ -225,7 +225,7 @@ class Moves:
         return f"Some uncommitted files could not be put back, and are in {kept.files}."
 
     def _drop_spare_originals(self) -> None:
-        """Those that git has too are needed only while their merge can be undone."""
+        """Originals that git has too are needed only while their merge can be undone."""
         for folder in self._context.home.originals.glob("*"):
             kept, sql = KeptOriginals(folder), "SELECT 1 FROM branch_changes WHERE instr(change, ?)"
             if kept.is_only_for_undo and not self._database.read(sql, (folder.name,)):

@@ -16,7 +16,9 @@ MARK_EVERY_SECONDS = 2
 
 
 class OpenTurns:
-    """Each has an empty file, whose time comes from the same clock as the worktree's files."""
+    """Each open turn has an empty file, whose time comes from the same clock as the worktree's
+    files.
+    """
 
     def __init__(self, folder: Path, scheduler: Scheduler, unfinished: Collection[str]) -> None:
         self._folder = folder
@@ -79,5 +81,5 @@ def changed_since(moment: float, worktree: Path, paths: Iterable[str]) -> list[s
 
 
 def _changed_at(file: Path) -> float:
-    """For a file that is gone, when the nearest folder last gained or lost an entry."""
+    """For a file that is gone, this is when the nearest folder last gained or lost an entry."""
     return next(p for p in (file, *file.parents) if os.path.lexists(p)).lstat().st_ctime

@@ -43,7 +43,7 @@ def children_of(catalog: Catalog, entry: Entry, branch: str | None) -> list[Entr
 
 
 def _stacked_on(catalog: Catalog, entry: Entry) -> set[str | None]:
-    """Its own branch, and every one that leads down to it."""
+    """List the worktree's own branch, and every one that leads down to it."""
     found, waiting = set[str | None](), [entry]
     while waiting:
         if (branch := waiting.pop().record.branch) not in found:

@@ -34,7 +34,10 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
 
 
 def listening_ports(pids: Iterable[int]) -> list[int]:
-    """Of what these processes have started. An agent's own port is nothing to browse."""
+    """List the ports of what these processes have started.
+
+    An agent's own port is nothing to browse.
+    """
     found: set[int] = set()
     for pid in pids:
         with suppress(psutil.Error):

@@ -23,14 +23,16 @@ def view(github: GitHub, url: str) -> PullRequest:
 
 
 def of_branch(github: GitHub, branch: str) -> Iterator[PullRequest]:
-    """Newest first, from forks too."""
+    """List a branch's pull requests, newest first, from forks too."""
     return map(
         _parse, github.json("pr", "list", "--head", branch, "--state", "all", "--json", FIELDS)
     )
 
 
 def with_queue(github: GitHub, pull: PullRequest) -> PullRequest:
-    """Until its checks pass, one that was sent to a merge queue waits with auto-merge on."""
+    """Until its checks pass, a pull request that was sent to a merge queue waits with auto-merge
+    on.
+    """
     if pull.state != "open":
         return pull
     try:

@@ -154,12 +154,12 @@ class Pulls:
         return self._refresh_if_possible(entry, env, pull.url) or done
 
     def read(self, worktree_id: str, env: Env) -> PullRequest:
-        """As it is now. Unlike `refresh`, it raises if gh cannot tell."""
+        """Read the pull request as it is now. Unlike `refresh`, it raises if gh cannot tell."""
         entry = self._catalog.current(worktree_id)
         return self._refresh(entry, env) or self._require(entry)
 
     def refresh(self, project_id: str, env: Env, unless_within: float = 0) -> None:
-        """Those with an open one, or with a branch that has been pushed."""
+        """Refresh the worktrees with an open pull request, or with a pushed branch."""
         now = time.monotonic()
         if now - self._refreshed_at.get(project_id, -unless_within) < unless_within:
             return

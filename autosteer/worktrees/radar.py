@@ -74,7 +74,7 @@ class Radar:
         context.bus.subscribe(WorktreeRemoved, self._on_removed)
 
     def collisions(self, project_id: str) -> list[Collision]:
-        """As the files are now. The worktrees must have just been counted."""
+        """Predict conflicts as the files are now. The worktrees must have just been counted."""
         watch = self._watch(project_id)
         watch.passes.run(partial(self._sweep, project_id, afresh=True))
         return watch.collisions
@@ -218,7 +218,9 @@ class _Sweep:
         return self._merge(one, first, self._commit(other, footprints[one.record.id]), base)
 
     def giving_way(self, task: Entry, parent: Entry, files: list[str]) -> set[str]:
-        """Those that the task was given, and that its parent's checkout has not changed since."""
+        """List the files that the task was given, and that its parent's checkout has not changed
+        since.
+        """
         if not (files and task.record.brought) or task.position.parent != parent.record.branch:
             return set()
         given = read_originals(task.record.brought)

@@ -42,7 +42,10 @@ class _Move:
         self._around = list(zip(old.root.parents, new.root.parents, strict=False))
 
     def applied_to(self, path: str | Path) -> str:
-        """Where it is now. A folder beside the repository may have moved along with it."""
+        """Returns where the path is now.
+
+        A folder beside the repository may have moved along with it.
+        """
         path = Path(path)
         for old, new in self._inside:
             if path.is_relative_to(old):
@@ -54,7 +57,7 @@ class _Move:
 
 
 def _is_the_same(context: Context, project: ProjectRecord, found: Repository) -> bool:
-    """One that was last opened before marks were left is known by its worktrees."""
+    """A repository that was last opened before marks were left is known by its worktrees."""
     kinship = context.registry.kinship(found, project.id)
     if kinship in ("same", "copy"):
         return kinship == "same"

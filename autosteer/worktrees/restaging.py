@@ -104,7 +104,10 @@ def plan_restaging(git: Git, store: Store, undone: StoredStep) -> Restaging:
 
 
 def _merged(git: Git, *versions: tuple[str, ...]) -> tuple[str, ...] | None:
-    """Of a base, ours and theirs. None unless each is one file, and their changes are apart."""
+    """Merge a base, ours and theirs.
+
+    Returns None unless each is one file, and their changes are apart.
+    """
     if any(len(entries) != 1 or entries[0].startswith(SUBMODULE_MODE) for entries in versions):
         return None
     base, ours, theirs = (Blob(*entries[0].split()[:2]) for entries in versions)

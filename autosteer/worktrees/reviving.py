@@ -19,7 +19,7 @@ from autosteer.worktrees.records import Record
 
 
 def can_revive(context: Context, entry: Entry) -> bool:
-    """One in the trash comes back from there, and one that was deleted for good never does."""
+    """A worktree in the trash comes back from there, and one deleted for good never does."""
     record = entry.record
     is_linked = record.birthmark not in (None, "main")
     is_there = context.registry.get(record.project_id).repository.exists
@@ -77,7 +77,7 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
 
 
 def _start(context: Context, checkpoints: Checkpoints, git: Git, record: Record) -> list[str]:
-    """On its branch if that is free, which is made again if it has been deleted."""
+    """Start on the worktree's branch if that is free. It is made again if it was deleted."""
     local, branch = read_refs(git).local, record.branch
     taken = {other.record.branch for other in context.catalog.entries(record.project_id)}
     if branch in local:

@@ -32,7 +32,9 @@ def command_of(config: Config, script: Script) -> str:
 
 
 def is_configured(context: Context, project_id: str, script: Script) -> bool:
-    """Also when it waits for trust or cannot be read, so that it is never left out in silence."""
+    """A script counts also when it waits for trust or cannot be read, so that it is never left out
+    in silence.
+    """
     config = context.projects.settings(project_id)
     if command_of(config, script) or context.trust.withholds(project_id, script):
         return True
@@ -47,7 +49,9 @@ def require_readable(context: Context, project_id: str, keys: Sequence[str], hin
 
 
 def _faults(context: Context, project_id: str, keys: Sequence[str]) -> list[str]:
-    """Of the settings files that cannot be read at all, or have a wrong value for these keys."""
+    """List the faults of the settings files that cannot be read at all, or have a wrong value for
+    these keys.
+    """
     names = "|".join(f"{key}\\b|{key.partition('.')[0]}:" for key in keys)
     problems = (each for layer in context.projects.layers(project_id) for each in layer.problems)
     return [

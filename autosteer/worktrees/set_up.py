@@ -44,7 +44,7 @@ class SetUps:
                 context.catalog.annotate(entry.record.id, set_up=SetUp(state="failed", error=error))
 
     def start(self, worktree_id: str, env: Env) -> SetUp | None:
-        """None if there is nothing to do."""
+        """Returns None if there is nothing to do."""
         context = self._context
         with self._lock:
             entry = context.catalog.entry(worktree_id)

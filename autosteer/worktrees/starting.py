@@ -16,7 +16,10 @@ SUGGESTED = 30
 
 
 def folder_within(root: Path, checkouts: Sequence[Checkout], typed: str, cwd: str | None) -> str:
-    """From the top of whichever checkout it is in. A relative one starts at `cwd`, or `root`."""
+    """Returns the folder's path from the top of whichever checkout it is in.
+
+    A relative one starts at `cwd`, or `root`.
+    """
     named = user_path(typed or ".", user_path(cwd) if cwd else root)
     place = Path(os.path.realpath(named))
     tops = [top for top in (root, *(each.path for each in checkouts)) if place.is_relative_to(top)]
@@ -30,7 +33,7 @@ def folder_within(root: Path, checkouts: Sequence[Checkout], typed: str, cwd: st
 
 
 def matching_folders(git: Git, base: str, text: str) -> list[str]:
-    """Those of the base that have this text in their path, the highest first."""
+    """List the base's folders that have this text in their path, the highest first."""
     if not (base.isprintable() and (commit := resolve(git, base))):
         return []
     entries = (entry.split("\t", 1) for entry in git.paths("ls-tree", "-r", "-d", "-z", commit))

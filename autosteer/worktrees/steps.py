@@ -103,7 +103,7 @@ class Steps:
         )
 
     def of_worktree(self, worktree_id: str) -> list[Step]:
-        """Newest first."""
+        """The newest comes first."""
         sql = "SELECT step FROM steps WHERE worktree_id = ? ORDER BY rowid DESC"
         return [Step.model_validate_json(r[0]) for r in self._database.read(sql, (worktree_id,))]
 
@@ -142,7 +142,7 @@ class Steps:
         drop_unused_parts(self._database)
 
     def trees(self, project_id: str) -> dict[str, set[str]]:
-        """Those that its steps need, for each worktree that has any."""
+        """List the trees that the project's steps need, for each worktree that has any."""
         both = "json_extract(before, '$[0]'), json_extract(after, '$[0]')"
         sql = f"SELECT worktree_id, {both} FROM steps WHERE {OF_PROJECT}"
         trees: dict[str, set[str]] = {}

@@ -167,7 +167,7 @@ def is_in_parent(git: Git, position: Position, commit: str | None = None) -> boo
 
 
 def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
-    """Its parent has all of its commits, and some of those were work of its own."""
+    """Whether its parent has all of its commits, and some of those were work of its own."""
     tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
     if not is_in_parent(git, position) or not any(is_in_parent(git, position, tip) for tip in tips):
         return False
@@ -175,7 +175,7 @@ def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
 
 
 def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
-    """Its parent has the branch's commits, but has reverted their merge."""
+    """Whether its parent has the branch's commits, but has reverted their merge."""
     assert position.comparer and position.head
     copies = filter(None, (position.parent_tip, position.upstream_tip))
     reverted = partial(position.comparer.is_reverted, git, position.head)

@@ -79,7 +79,7 @@ class Trash:
         return entry
 
     def inspect(self, worktree_id: str) -> list[str]:
-        """Its unmerged work."""
+        """Describe the worktree's unmerged work."""
         entry = self.removable(worktree_id)
         position, checkout = entry.position, entry.position.checkout
         assert checkout
@@ -131,12 +131,12 @@ class Trash:
         return item
 
     def items(self, project_id: str | None = None) -> list[TrashItem]:
-        """Newest first."""
+        """The newest comes first."""
         trashed = (each.item for each in self._stored() if each.record.state == "trashed")
         return [item for item in trashed if project_id in (None, item.project_id)]
 
     def measured(self, project_id: str | None = None) -> list[TrashItem]:
-        """With their sizes, and with what is unmerged as it is now."""
+        """List the items with their sizes, and with what is unmerged as it is now."""
         self.expire(time.time())  # The timer stands still while the machine sleeps.
         for item in self.items(project_id):
             with (

@@ -56,7 +56,7 @@ def plan_parking(context: Context, entry: Entry, git: Git, keep_branch: bool | N
 
 
 def _trash_beside(trash: Path, folder: Path) -> Path:
-    """On the folder's own file system, where moving it takes no time."""
+    """Choose a trash on the folder's own file system, where moving it takes no time."""
     if folder.exists() and folder.stat().st_dev != trash.parent.stat().st_dev:
         trash = folder.parent / ".autosteer-trash"
     trash.mkdir(mode=0o700, exist_ok=True)

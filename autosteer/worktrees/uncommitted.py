@@ -20,7 +20,7 @@ INSTALLED = re.compile(r"(.*?/)??(node_modules|\.venv|venv|__pycache__)/")
 
 
 class Uncommitted(FileChange):
-    """One that is partly staged has the status and the counts of its staged part."""
+    """A file that is partly staged has the status and the counts of its staged part."""
 
     staged: Literal["no", "partly", "yes"]
     staged_stamp: str
@@ -44,7 +44,10 @@ class Shown(Model):
 
 
 def with_index_only(git: Git, changes: Sequence[Change]) -> list[Change]:
-    """With those that only the index has. The commit that ends a merge cannot leave them out."""
+    """Add the changes that only the index has.
+
+    The commit that ends a merge cannot leave them out.
+    """
     unlisted = staging.staged_paths(git).difference(*(change.paths for change in changes))
     others = (Change(path, "modified", 0, 0) for path in unlisted)
     return sorted([*changes, *others], key=lambda change: change.path)
@@ -74,7 +77,7 @@ def describe(git: Git, changes: Sequence[Change]) -> list[Uncommitted]:
 def to_commit(
     git: Git, changes: Sequence[Change], everything: bool, shown: Sequence[Shown] | None
 ) -> list[Change]:
-    """Those that were shown, or by default all that are there, or are staged, now."""
+    """Choose the files that were shown, or by default all that are there, or are staged, now."""
     if shown is not None:
         paths = {row.path for row in shown}
         return [change for change in changes if printable(change.path) in paths]

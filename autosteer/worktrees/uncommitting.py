@@ -60,7 +60,7 @@ class Uncommitting:
     """`after` is where the last of the steps left it, with no commit of someone else's on top."""
 
     def branch_move(self) -> BranchMove | None:
-        """None if there is nothing to move, or if the commits stay."""
+        """Returns None if there is nothing to move, or if the commits stay."""
         before, after, now = self.before, self.after, self.now
         if before.ref != after.ref:
             return self._switch_back()
@@ -132,7 +132,10 @@ class Uncommitting:
                     )
 
     def submodule_moves(self) -> dict[str, tuple[str, str]]:
-        """From where to where. One whose files went back alone would be committed as it was."""
+        """Say from where to where each moves.
+
+        A submodule whose files went back alone would be committed as it was.
+        """
         before, now = self.before.submodules, self.now.submodules
         return {
             path: (head, before[path])
@@ -162,7 +165,10 @@ class Uncommitting:
         return Restaging(git, found, wanted)
 
     def _switch_back(self) -> BranchMove | None:
-        """To the branch that the step had left. The one that it went to keeps its commits."""
+        """Switch back to the branch that the step had left.
+
+        The one that it went to keeps its commits.
+        """
         before, after, now = self.before, self.after, self.now
         if (
             not (before.ref and before.head and now.ref and now.head)

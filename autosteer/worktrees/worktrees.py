@@ -49,19 +49,25 @@ class Worktrees:
         self.trash = Trash(context)
 
     def get(self, worktree_id: str) -> Worktree:
-        """As last read, except for `missing`. It runs no git and publishes nothing."""
+        """Returns the worktree as last read, except for `missing`.
+
+        It runs no git and publishes nothing.
+        """
         worktree = self._catalog.entry(worktree_id).view()
         listed = any(e.position.record.id == worktree_id for e in self._catalog.entries())
         missing = not listed or not Path(worktree.path, ".git").exists()
         return worktree.model_copy(update={"missing": missing})
 
     def all(self, project_id: str | None = None) -> list[Worktree]:
-        """As last read, which is up to date inside `watched()`. The main ones come first."""
+        """List the worktrees as last read, which is up to date inside `watched()`.
+
+        The main ones come first.
+        """
         views = [entry.view() for entry in self._catalog.entries(project_id)]
         return sorted(views, key=lambda worktree: not worktree.is_main)
 
     def refresh(self, project_id: str | None = None) -> list[Worktree]:
-        """Like `all`, but read from git now."""
+        """List the worktrees as git has them now."""
         for each in [project_id] if project_id else [p.id for p in self._registry.all()]:
             (self._catalog.relist if project_id else self._relist_if_readable)(each)
         with ThreadPoolExecutor(PARALLEL_READS) as pool:
@@ -130,7 +136,7 @@ class Worktrees:
     def create(
         self, project_id: str, branch: str, origin: Origin, env: Env, is_hint: bool = False
     ) -> Worktree:
-        """Its set-up is left to the caller to start."""
+        """The new worktree's set-up is left to the caller to start."""
         check_name(branch)
         self.context.trust.require_checkout(project_id)
         record = self.context.jobs.run(

@@ -88,5 +88,5 @@ def _machine(scratch: Scratch) -> dict[str, str]:
 
 
 def _private(text: str) -> str:
-    """Without the user's name, where a path has it."""
+    """Take the user's name out, where a path has it."""
     return text.replace(f"{Path.home()}/", "~/")

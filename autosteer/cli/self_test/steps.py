@@ -26,7 +26,7 @@ class MainJob:
         self._agent = ""
 
     def steps(self) -> dict[str, Callable[[], None]]:
-        """In order, since each builds on those before it."""
+        """The steps come in order, since each builds on those before it."""
         return {
             "Repository": self._make_repository,
             "Server": self._start_server,

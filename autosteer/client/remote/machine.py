@@ -93,7 +93,10 @@ class RemoteMachine:
         return self._client if self._end and self._end.running else None
 
     def pass_on_notifications(self) -> None:
-        """Never returns. It also brings a lost link back, which a browser could not ask for."""
+        """Show the remote's notifications for ever.
+
+        It also brings a lost link back, which a browser could not ask for.
+        """
         for row in follow(self.connect, "/ws/notifications", only_new=True):
             with suppress(Problem):
                 desktop.notify(f"{row['title']} ({self._name})", str(row["body"]), os.environ)

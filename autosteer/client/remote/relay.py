@@ -46,7 +46,7 @@ class Relay(ThreadingHTTPServer):
         ).start()
 
     def server_bind(self) -> None:
-        """Without the look-up of our own name, which can take seconds."""
+        """Bind without the look-up of our own name, which can take seconds."""
         self.socket.bind(self.server_address)
         self.server_port = self.socket.getsockname()[1]
 

@@ -25,7 +25,7 @@ def decisions(call: Call, _: Nothing) -> list[Decision]:
 
 @commands.add("sidebar.state")
 def sidebar_state(call: Call, _: Nothing) -> SidebarState:
-    """For all projects at once, since the page asks whenever it gets the focus."""
+    """It answers for all projects at once, since the page asks whenever it gets the focus."""
     projects = call.services.projects
     settings = {id: projects.settings(id) for id in projects.ids()}
     return SidebarState(

@@ -86,7 +86,7 @@ def add_attachment(call: Call, upload: Upload) -> Attachment:
 
 @commands.add("attachment.get")
 def get_attachment(call: Call, ref: AttachmentRef) -> str:
-    """Its content, in base 64."""
+    """Returns the attachment's content, in base 64."""
     return base64.b64encode(Attachments(call.services.database).content(ref.id)).decode()
 
 

@@ -9,7 +9,7 @@ commands = Commands()
 
 @commands.add("editor.folder")
 def folder(call: Call, target: WorktreeId) -> str:
-    """For a window on another machine, which starts the editor itself."""
+    """Name the folder for a window on another machine, which starts the editor itself."""
     return str(call.services.worktrees.get(target.worktree_id).path)
 
 

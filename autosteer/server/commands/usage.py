@@ -45,7 +45,7 @@ def report(call: Call, query: UsageQuery) -> UsageReport:
 
 @commands.add("usage.resume")
 def resume(call: Call, wanted: ResumeWhen) -> None:
-    """For the sessions that a limit stopped."""
+    """Resume the sessions that a limit stopped."""
     resumption = call.services.resumption
     if wanted.when == "never":
         resumption.cancel()
