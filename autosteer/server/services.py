@@ -9,6 +9,7 @@ from autosteer.config.settings import Settings
 from autosteer.events.bus import Bus
 from autosteer.events.jobs import Jobs
 from autosteer.events.scheduler import Scheduler
+from autosteer.importers.electron import Importer
 from autosteer.reactions.auto_approval import AutoApproval
 from autosteer.reactions.counting import Counting
 from autosteer.reactions.hibernation import Hibernation
@@ -16,6 +17,7 @@ from autosteer.reactions.keep_awake import KeepAwake
 from autosteer.reactions.live_trust import LiveTrust
 from autosteer.reactions.notifications import Notifications
 from autosteer.reactions.resumption import Resumption
+from autosteer.reactions.retention import Retention
 from autosteer.reactions.status_hooks import StatusHooks
 from autosteer.server.access import Access
 from autosteer.server.lifetime import Lifetime
@@ -33,8 +35,6 @@ from autosteer.store.ui_state import UiState
 from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
-from autosteer.tasks.importing import Importer
-from autosteer.tasks.retention import Retention
 from autosteer.tasks.tasks import Tasks
 from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits

@@ -11,11 +11,11 @@ from pathlib import Path
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.model import SessionRecord, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
-from autosteer.worktrees.checkpoints import Start
+from autosteer.worktrees.checkpoints.checkpoints import Start
+from autosteer.worktrees.checkpoints.steps import Step
+from autosteer.worktrees.creation.set_up import SetUpChanged
 from autosteer.worktrees.lease import Share
 from autosteer.worktrees.ports import worktree_variables
-from autosteer.worktrees.set_up import SetUpChanged
-from autosteer.worktrees.steps import Step
 from autosteer.worktrees.worktrees import Worktrees
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.naming import message_for
-from autosteer.worktrees.uncommitted import Shown, Uncommitted
+from autosteer.worktrees.review.uncommitted import Shown, Uncommitted
 from autosteer.worktrees.worktrees import Worktrees
 
 

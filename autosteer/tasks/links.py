@@ -10,7 +10,7 @@ from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.tasks.briefs import quoted
 from autosteer.tasks.naming import branch_for
-from autosteer.worktrees.plan import check_name
+from autosteer.worktrees.creation.plan import check_name
 
 BODY_CHARACTERS = 30_000
 

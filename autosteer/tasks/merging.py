@@ -7,8 +7,8 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.landing import Landed, Method, require_head
-from autosteer.worktrees.uncommitted import Shown
+from autosteer.worktrees.merging.merger import Landed, Method, require_head
+from autosteer.worktrees.review.uncommitted import Shown
 from autosteer.worktrees.worktrees import Worktrees
 
 

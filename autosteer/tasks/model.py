@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from autosteer.sessions.model import SessionOptions
 from autosteer.system.errors import Problem
-from autosteer.worktrees.creation import Origin
+from autosteer.worktrees.creation.creator import Origin
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 

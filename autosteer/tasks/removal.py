@@ -11,12 +11,12 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
+from autosteer.worktrees.catalog.records import Record
+from autosteer.worktrees.checkpoints.reviving import can_revive, revive, vanished
+from autosteer.worktrees.checkpoints.steps import KEPT_DAYS
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.records import Record
-from autosteer.worktrees.reviving import can_revive, revive, vanished
 from autosteer.worktrees.scripts import is_configured, run_script
-from autosteer.worktrees.steps import KEPT_DAYS
-from autosteer.worktrees.trash_item import ONLY_CHECKPOINT, TrashItem
+from autosteer.worktrees.trash.item import ONLY_CHECKPOINT, TrashItem
 from autosteer.worktrees.worktrees import Worktrees
 
 

@@ -19,8 +19,8 @@ from autosteer.tasks.naming import better_branch_for, branch_for
 from autosteer.tasks.records import TaskRecords
 from autosteer.tasks.removal import Remover
 from autosteer.tasks.task import Task, describe
+from autosteer.worktrees.creation.set_up import SetUpChanged
 from autosteer.worktrees.model import Worktree, WorktreeDestroyed
-from autosteer.worktrees.set_up import SetUpChanged
 from autosteer.worktrees.worktrees import Worktrees
 
 

@@ -4,10 +4,10 @@ from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.worktrees.checkpoints.reviving import can_revive, revive
+from autosteer.worktrees.checkpoints.steps import Step
+from autosteer.worktrees.checkpoints.undo_plan import Preview, Reach
 from autosteer.worktrees.lease import still_working
-from autosteer.worktrees.reviving import can_revive, revive
-from autosteer.worktrees.steps import Step
-from autosteer.worktrees.undo_plan import Preview, Reach
 from autosteer.worktrees.worktrees import Worktrees
 
 

@@ -11,10 +11,10 @@ from autosteer.projects.registry import Registry
 from autosteer.projects.trust import Trust
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
-from autosteer.worktrees.catalog import Catalog
+from autosteer.worktrees.catalog.catalog import Catalog
+from autosteer.worktrees.catalog.live import LiveCounts
+from autosteer.worktrees.catalog.records import Records
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.live import LiveCounts
-from autosteer.worktrees.records import Records
 from autosteer.worktrees.worktrees import Worktrees
 
 

@@ -11,9 +11,9 @@ from autosteer.projects.registry import Registry
 from autosteer.projects.trust import Trust
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
-from autosteer.worktrees.catalog import Catalog
+from autosteer.worktrees.catalog.catalog import Catalog
+from autosteer.worktrees.catalog.records import Records
 from autosteer.worktrees.lease import Leases
-from autosteer.worktrees.records import Records
 
 Env = Mapping[str, str]
 

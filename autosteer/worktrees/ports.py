@@ -9,7 +9,7 @@ import psutil
 
 from autosteer.git.crypt import guard_variables
 from autosteer.store.database import Database
-from autosteer.worktrees.records import Records
+from autosteer.worktrees.catalog.records import Records
 
 BLOCK = 10
 # Above the usual development ports, and below those that the system hands out by itself.

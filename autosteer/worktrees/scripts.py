@@ -9,9 +9,9 @@ from autosteer.config.schema import Config
 from autosteer.events.jobs import JobControl
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import HookResult, run_hook
+from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.ports import worktree_variables
-from autosteer.worktrees.records import Record
 
 Script = Literal[
     "worktreeHooks.pre_creation",

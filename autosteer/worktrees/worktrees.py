@@ -10,20 +10,20 @@ from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import GitError
 from autosteer.system.errors import Problem
-from autosteer.worktrees.bringing import BaseWork
-from autosteer.worktrees.checkpoints import Checkpoints
-from autosteer.worktrees.comments import Comments
+from autosteer.worktrees.catalog.live import LiveCounts
+from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.creation import Creator, Origin
-from autosteer.worktrees.landing import Landing
-from autosteer.worktrees.live import LiveCounts
+from autosteer.worktrees.creation.bringing import BaseWork
+from autosteer.worktrees.creation.creator import Creator, Origin
+from autosteer.worktrees.creation.plan import check_name
+from autosteer.worktrees.creation.set_up import SetUps
+from autosteer.worktrees.merging.conflicts import Radar
+from autosteer.worktrees.merging.merger import Landing
+from autosteer.worktrees.merging.pulls import Pulls
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.plan import check_name
-from autosteer.worktrees.pulls import Pulls
-from autosteer.worktrees.radar import Radar
-from autosteer.worktrees.review import Review
-from autosteer.worktrees.set_up import SetUps
-from autosteer.worktrees.trash import Trash
+from autosteer.worktrees.review.comments import Comments
+from autosteer.worktrees.review.review import Review
+from autosteer.worktrees.trash.trash import Trash
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from autosteer.events.scheduler import Scheduler
 from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.assembly import assemble
-from autosteer.worktrees.creation import Origin
-from autosteer.worktrees.review import Comparison, FileComparison
+from autosteer.worktrees.creation.creator import Origin
+from autosteer.worktrees.review.review import Comparison, FileComparison
 from tests.support.repos import GIT_ENV, make_repo
 
 

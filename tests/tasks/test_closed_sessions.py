@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from autosteer.reactions.retention import KEPT_BYTES, KEPT_DAYS
 from autosteer.system.errors import Problem
-from autosteer.tasks.retention import KEPT_BYTES, KEPT_DAYS
 from tests.support.agents import until_shown
 from tests.support.repos import git
 from tests.support.waiting import until

@@ -236,7 +236,7 @@ def test_a_task_from_the_link_of_an_issue_or_a_pull_request(app, github):
 
 
 def test_running_checks_are_followed_while_someone_looks(bench, monkeypatch):
-    monkeypatch.setattr("autosteer.worktrees.pulls.FOLLOW_SECONDS", 0.05)
+    monkeypatch.setattr("autosteer.worktrees.merging.pulls.FOLLOW_SECONDS", 0.05)
     project, repo = bench.add()
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a": "1"})

@@ -12,7 +12,7 @@ from tests.support.waiting import until
 
 @pytest.mark.parametrize("is_shared", [False, True])
 def test_predicting_conflicts_does_not_keep_each_version_of_a_log(bench, monkeypatch, is_shared):
-    monkeypatch.setattr("autosteer.worktrees.radar.MAX_OBJECT_BYTES", 500_000)
+    monkeypatch.setattr("autosteer.worktrees.merging.conflicts.MAX_OBJECT_BYTES", 500_000)
     project, _ = bench.add({"a": "1\n"})
     (one, first), (_, second) = bench.new(project, "one"), bench.new(project, "two")
     write(first, {"a": "one\n"})
@@ -29,7 +29,7 @@ def test_predicting_conflicts_does_not_keep_each_version_of_a_log(bench, monkeyp
 
 
 def test_the_worktree_that_filled_the_checkpoints_is_the_one_to_lose_them(bench, monkeypatch):
-    monkeypatch.setattr("autosteer.worktrees.pruning.MAX_STORE_BYTES", 300_000)
+    monkeypatch.setattr("autosteer.worktrees.checkpoints.pruning.MAX_STORE_BYTES", 300_000)
     monkeypatch.setattr("autosteer.git.snapshots.GRACE", "now")
     project, _ = bench.add()
     (modest, path), (greedy, data) = bench.new(project, "modest"), bench.new(project, "greedy")
@@ -71,7 +71,7 @@ def test_long_lists_of_ignored_files_and_permissions_are_stored_once(bench, monk
     bench.worktrees.checkpoints.prune(project)
     bench.worktrees.checkpoints.revert(step, "step")
     assert before.items() <= contents(path).items()
-    monkeypatch.setattr("autosteer.worktrees.steps.KEPT_DAYS", -1)
+    monkeypatch.setattr("autosteer.worktrees.checkpoints.steps.KEPT_DAYS", -1)
     bench.worktrees.checkpoints.prune(project)
     assert stored() == 0
 

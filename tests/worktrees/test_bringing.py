@@ -7,8 +7,8 @@ import pytest
 
 from autosteer.git.originals import KeptOriginals
 from autosteer.system.errors import Problem
-from autosteer.worktrees import moves
-from autosteer.worktrees.creation import Origin
+from autosteer.worktrees.creation.creator import Origin
+from autosteer.worktrees.merging import moves
 from tests.support.repos import commit, git, write
 from tests.support.trees import CONVERSIONS, add_submodule, configure, contents, git_state, scramble
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.steps import Step
+from autosteer.worktrees.checkpoints.steps import Step
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import (
     CONVERSIONS,
@@ -113,7 +113,7 @@ def test_a_failure_halfway_leaves_the_files_as_they_were(bench):
 
 
 def test_storage_is_bounded(bench, monkeypatch):
-    monkeypatch.setattr("autosteer.worktrees.steps.KEPT_STEPS", 2)
+    monkeypatch.setattr("autosteer.worktrees.checkpoints.steps.KEPT_STEPS", 2)
     monkeypatch.setattr("autosteer.git.snapshots.GRACE", "now")
     project, _ = bench.add()
     worktree, path = bench.new(project, "feat/x")
@@ -150,7 +150,7 @@ def test_a_spoilt_cache_is_rebuilt_and_too_much_data_is_named(bench, monkeypatch
 def test_undoing_a_turn_that_was_cut_off_keeps_what_was_edited_afterwards(
     bench, monkeypatch, cut_off_by
 ):
-    monkeypatch.setattr("autosteer.worktrees.open_turns.MARK_EVERY_SECONDS", 0.01)
+    monkeypatch.setattr("autosteer.worktrees.checkpoints.open_turns.MARK_EVERY_SECONDS", 0.01)
     names = ["agent", "both", "user", "run", "old/agent", "mine/user"]
     project, _ = bench.add(dict.fromkeys(names, "1"))
     worktree, path = bench.new(project, "feat/x")

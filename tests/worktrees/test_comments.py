@@ -9,9 +9,9 @@ import pytest
 
 from autosteer.store.migrate import migrate
 from autosteer.system.errors import Problem
-from autosteer.worktrees.comments import ReviewComment, Seen, Spot
-from autosteer.worktrees.diffs import both_sides, join_lines
-from autosteer.worktrees.review import FileComparison
+from autosteer.worktrees.review.comments import ReviewComment, Seen, Spot
+from autosteer.worktrees.review.diffs import both_sides, join_lines
+from autosteer.worktrees.review.review import FileComparison
 from tests.support.repos import commit, git, write
 
 

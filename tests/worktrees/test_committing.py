@@ -5,8 +5,8 @@ from contextlib import suppress
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.review import Lines
-from autosteer.worktrees.uncommitted import Shown
+from autosteer.worktrees.review.review import Lines
+from autosteer.worktrees.review.uncommitted import Shown
 from tests.support.repos import commit, git, write
 from tests.support.stand_ins import script
 from tests.worktrees.test_review import discard

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.creation import Origin
-from autosteer.worktrees.records import Record, Records
+from autosteer.worktrees.catalog.records import Record, Records
+from autosteer.worktrees.creation.creator import Origin
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.stand_ins import script
 from tests.support.waiting import until

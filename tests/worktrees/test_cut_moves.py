@@ -5,7 +5,7 @@ import random
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.moves import Moves
+from autosteer.worktrees.merging.moves import Moves
 from tests.support.repos import commit, git, write
 from tests.support.stand_ins import script
 from tests.support.trees import contents, git_state, scramble

@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.creation import Origin
+from autosteer.worktrees.checkpoints.reviving import revive
+from autosteer.worktrees.creation.creator import Origin
 from autosteer.worktrees.ports import worktree_variables
-from autosteer.worktrees.reviving import revive
 from tests.e2e.screen import tool
 from tests.support.repos import commit, git, write
 from tests.support.trees import contents, git_state

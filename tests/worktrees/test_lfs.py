@@ -1,6 +1,6 @@
 import random
 
-from autosteer.worktrees.review import Discard
+from autosteer.worktrees.review.review import Discard
 from tests.support.repos import commit, git, write
 from tests.support.trees import contents
 

@@ -116,7 +116,7 @@ def test_a_killed_watcher_is_replaced(live):
 
 
 def test_there_is_a_watcher_only_while_someone_looks(bench, monkeypatch):
-    monkeypatch.setattr("autosteer.worktrees.live.LINGER_SECONDS", 0)
+    monkeypatch.setattr("autosteer.worktrees.catalog.live.LINGER_SECONDS", 0)
     bench.add()
     until(lambda: not watchers())
     with bench.worktrees.watched():

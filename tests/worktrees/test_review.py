@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.review import Discard, Lines
+from autosteer.worktrees.review.review import Discard, Lines
 from tests.support.repos import commit, git, write
 from tests.support.stand_ins import script
 from tests.support.trees import CONVERSIONS, configure, contents, git_state, scramble

@@ -5,7 +5,7 @@ import pytest
 from autosteer.git.runner import Git
 from autosteer.projects.proposal import propose
 from autosteer.system.errors import Problem
-from autosteer.worktrees.losses import sort_ignored
+from autosteer.worktrees.trash.losses import sort_ignored
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import contents
 

@@ -3,7 +3,7 @@
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.parents import change_parent
+from autosteer.worktrees.catalog.parents import change_parent
 from tests.support.merging import changed_paths, files_of, land
 from tests.support.repos import commit, git, write
 

@@ -8,7 +8,6 @@ from unittest.mock import Mock
 
 import pytest
 
-from autosteer.git import parking
 from autosteer.system.errors import Problem, disk_full
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import (

@@ -169,7 +169,7 @@ def test_the_refs_for_redo_go_with_their_checkpoints(bench, task, monkeypatch):
         commit(path, {"b": "1"})
     undo(bench, step)
     for days, is_kept in ((30, True), (-1, False)):
-        monkeypatch.setattr("autosteer.worktrees.steps.KEPT_DAYS", days)
+        monkeypatch.setattr("autosteer.worktrees.checkpoints.steps.KEPT_DAYS", days)
         bench.worktrees.checkpoints.prune(bench.read(worktree).project_id)
         assert bool(git(repo, "for-each-ref", "refs/autosteer")) == is_kept
 

@@ -9,8 +9,8 @@ from pydantic import Field
 from autosteer import __version__
 from autosteer.events.jobs import Job
 from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.server.doctor import Check, examine
 from autosteer.system.model import Model
-from autosteer.tasks.doctor import Check, examine
 
 commands = Commands()
 page_log = logging.getLogger("autosteer.page")

@@ -6,7 +6,7 @@ from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import Model
 from autosteer.tasks import briefs
 from autosteer.tasks.handover import Handover
-from autosteer.worktrees.comments import ReviewComment, Seen
+from autosteer.worktrees.review.comments import ReviewComment, Seen
 
 commands = Commands()
 

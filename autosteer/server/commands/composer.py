@@ -21,8 +21,8 @@ from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
+from autosteer.worktrees.creation.starting import folder_within
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.starting import folder_within
 
 commands = Commands()
 

@@ -1,7 +1,7 @@
 """The command that imports the Electron AutoSteer's work."""
 
+from autosteer.importers.electron import Imported
 from autosteer.server.commands.registry import Call, Commands, Nothing
-from autosteer.tasks.importing import Imported
 
 commands = Commands()
 

@@ -11,8 +11,8 @@ from autosteer.server.commands.refs import ProjectId
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
-from autosteer.worktrees.relocation import adopt_if_moved
-from autosteer.worktrees.starting import folder_within
+from autosteer.worktrees.catalog.relocation import adopt_if_moved
+from autosteer.worktrees.creation.starting import folder_within
 
 commands = Commands()
 

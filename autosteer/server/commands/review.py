@@ -4,11 +4,11 @@ from pydantic import Field
 
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.worktrees.comments import CommentedDiff
+from autosteer.worktrees.checkpoints.steps import Step
 from autosteer.worktrees.model import FileChange
-from autosteer.worktrees.review import Comparison, Discard, FileComparison
-from autosteer.worktrees.steps import Step
-from autosteer.worktrees.uncommitted import Shown, Uncommitted
+from autosteer.worktrees.review.comments import CommentedDiff
+from autosteer.worktrees.review.review import Comparison, Discard, FileComparison
+from autosteer.worktrees.review.uncommitted import Shown, Uncommitted
 
 commands = Commands()
 

@@ -11,7 +11,7 @@ from autosteer.system.model import Model
 from autosteer.system.words import plural
 from autosteer.tasks.removal import Removal, Stakes
 from autosteer.worktrees.model import Worktree
-from autosteer.worktrees.trash_item import TrashItem
+from autosteer.worktrees.trash.item import TrashItem
 
 commands = Commands()
 

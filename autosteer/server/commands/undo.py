@@ -5,8 +5,8 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.tasks import undoing
 from autosteer.tasks.undoing import Reversion, Undo
-from autosteer.worktrees.steps import Step
-from autosteer.worktrees.undo_plan import Preview
+from autosteer.worktrees.checkpoints.steps import Step
+from autosteer.worktrees.checkpoints.undo_plan import Preview
 
 commands = Commands()
 

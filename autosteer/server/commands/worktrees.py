@@ -7,10 +7,10 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
 from autosteer.tasks.model import NewWorktree
-from autosteer.worktrees.bringing import BaseWork
+from autosteer.worktrees.creation.bringing import BaseWork
+from autosteer.worktrees.creation.starting import matching_folders
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.ports import listening_ports
-from autosteer.worktrees.starting import matching_folders
 
 commands = Commands()
 

@@ -20,8 +20,8 @@ from autosteer.sessions.model import (
     SessionRemoved,
 )
 from autosteer.system.model import Model
-from autosteer.worktrees.comments import CommentsChanged, ReviewComment
 from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.review.comments import CommentsChanged, ReviewComment
 
 
 class SettingsRow(Model):

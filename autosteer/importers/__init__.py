@@ -1,0 +1,1 @@
+"""Taking over another app's data."""

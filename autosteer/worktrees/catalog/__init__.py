@@ -1,0 +1,1 @@
+"""Which worktrees there are, where each stands, and its counts."""

@@ -1,0 +1,118 @@
+"""A repository that has been moved or renamed is the same project, once it is opened there."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from autosteer.git.checkouts import git_dir_of, linked_git_dirs
+from autosteer.git.history import resolve
+from autosteer.git.relinking import link, relink_submodules
+from autosteer.git.repository import Repository, discover
+from autosteer.git.trash import Parking, relink
+from autosteer.projects.registry import ProjectRecord
+from autosteer.worktrees.catalog.records import Record
+from autosteer.worktrees.checkpoints.steps import Steps
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.trash.item import TrashItem
+
+
+def adopt_if_moved(context: Context, path: Path, env: Env) -> None:
+    """The project's own row changes last, so that a repair which is cut short is made again."""
+    registry = context.registry
+    if not (lost := [each for each in registry.all() if not each.repository.exists]):
+        return
+    found = discover(path, env)
+    if registry.has_known(found.root):
+        return
+    if project := next((each for each in lost if _is_the_same(context, each, found)), None):
+        with registry.write_locks[project.id]:
+            move = _Move(project.repository, found)
+            _repair_worktrees(context, move)
+            _repair_trash(context, project.id, move)
+            for record in context.records.of_project(project.id):
+                context.records.save([replace(record, path=move.applied_to(record.path))])
+            context.projects.relocate(project.id, found)
+
+
+class _Move:
+    def __init__(self, old: Repository, new: Repository) -> None:
+        self.old, self.new = old, new
+        self._inside = [(old.git_dir, new.git_dir), (old.root, new.root)]
+        self._around = list(zip(old.root.parents, new.root.parents, strict=False))
+
+    def applied_to(self, path: str | Path) -> str:
+        """Returns where the path is now.
+
+        A folder beside the repository may have moved along with it.
+        """
+        path = Path(path)
+        for old, new in self._inside:
+            if path.is_relative_to(old):
+                return str(new / path.relative_to(old))
+        along = (
+            new / path.relative_to(old) for old, new in self._around if path.is_relative_to(old)
+        )
+        return str(path if path.exists() else next(filter(Path.exists, along), path))
+
+
+def _is_the_same(context: Context, project: ProjectRecord, found: Repository) -> bool:
+    """A repository that was last opened before marks were left is known by its worktrees."""
+    kinship = context.registry.kinship(found, project.id)
+    if kinship in ("same", "copy"):
+        return kinship == "same"
+    records = context.records.of_project(project.id)
+    is_related = kinship or {Path(each.path) for each in records} & linked_git_dirs(found).keys()
+    live = (record for record in records if record.state == "live")
+    return bool(is_related) and all(_has(context, project, found, record) for record in live)
+
+
+def _has(context: Context, project: ProjectRecord, found: Repository, record: Record) -> bool:
+    """An older copy lacks a worktree that was made since, or the commit of its last turn."""
+    move, git_dir = _Move(project.repository, found), git_dir_of(Path(record.path))
+    is_linked = git_dir and git_dir.is_relative_to(project.repository.git_dir)
+    if git_dir and is_linked and not Path(move.applied_to(git_dir)).is_dir():
+        return False
+    last = Steps(context.database).last_checkpoint(record.id)
+    head = last[1].head if last else None
+    return not head or bool(resolve(found.git(context.registry.env), head))
+
+
+def _repair_worktrees(context: Context, move: _Move) -> None:
+    git = move.new.git(context.registry.env)
+    for pointer in move.new.git_dir.glob("worktrees/*/gitdir"):
+        git_dir, was = pointer.parent, move.old.git_dir / "worktrees" / pointer.parent.name
+        named = os.path.normpath(was / os.fsdecode(pointer.read_bytes()).rstrip("\r\n"))
+        folder = Path(move.applied_to(Path(named).parent))
+        # Another worktree may have taken the folder since, and its own git dir is still there.
+        if (folder / ".git").is_file() and not (git_dir_of(folder) or folder).exists():
+            link(folder, git_dir)
+        if git_dir_of(folder) == git_dir:
+            pointer.write_bytes(bytes(folder / ".git") + b"\n")
+            relink_submodules(git.at(folder), git_dir)
+
+
+def _repair_trash(context: Context, project_id: str, move: _Move) -> None:
+    git = move.new.git(context.registry.env)
+    for stored_item, stored_parking in context.database.read("SELECT item, parking FROM trash"):
+        item, parking = (
+            TrashItem.model_validate_json(stored_item),
+            Parking.from_json(stored_parking),
+        )
+        if item.project_id != project_id:
+            continue
+        parking = replace(
+            parking,
+            folder=move.applied_to(parking.folder),
+            git_dir=move.applied_to(parking.git_dir),
+            parked_folder=move.applied_to(parking.parked_folder),
+            parked_git_dir=move.applied_to(parking.parked_git_dir),
+        )
+        with suppress(FileNotFoundError):  # It has been deleted by hand.
+            relink(git, Path(parking.parked_folder), Path(parking.parked_git_dir), parking)
+        row = (
+            item.model_copy(update={"path": parking.folder}).model_dump_json(),
+            parking.to_json(),
+        )
+        sql = "UPDATE trash SET item = ?, parking = ? WHERE worktree_id = ?"
+        context.database.execute(sql, (*row, item.worktree_id))

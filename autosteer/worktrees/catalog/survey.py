@@ -1,0 +1,193 @@
+"""Reading from git where each worktree stands, and how far it has come from its parent."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from operator import attrgetter
+
+from autosteer.git.changes import Change, LineCounts, list_changes
+from autosteer.git.checkouts import Checkout, ccmanager_parent
+from autosteer.git.divergence import Clues, Comparer, Divergence
+from autosteer.git.history import empty_tree, resolve
+from autosteer.git.lineage import Squash
+from autosteer.git.reflog import UPDATING, branch_log
+from autosteer.git.refs import Refs
+from autosteer.git.runner import Git
+from autosteer.worktrees.catalog.records import Record
+
+EARLIER_TIPS_TRIED = 5
+
+
+@dataclass(frozen=True)
+class Position:
+    """A worktree's counts depend on this and on its files, and on nothing else."""
+
+    record: Record
+    checkout: Checkout | None = None
+    head: str | None = None
+    parent: str | None = None
+    parent_tip: str | None = None
+    missing: bool = False
+    upstream_tip: str | None = None
+    """Where the parent is on its remote, if that is somewhere else."""
+    parent_is_task: bool = False
+    """Work that is merged there has further to go."""
+    pull_head: str | None = None
+    left_tip: str | None = None
+    """Where its own branch is, if something else is checked out."""
+    comparer: Comparer | None = field(default=None, compare=False)
+
+    @property
+    def relatives(self) -> list[str]:
+        """Commits of other histories through which its own may have reached the parent."""
+        stacked = (commit for former in self.record.former_parents for commit in former.commits)
+        return [*stacked, *filter(None, [self.pull_head])]
+
+    @property
+    def clues(self) -> Clues:
+        record, formers = self.record, self.record.former_parents
+        replaced = tuple(Squash(f.replaced, f.commits[-1]) for f in formers if f.replaced)
+        relatives = tuple(self.relatives)
+        merged = (*record.merged_tips, *filter(None, [self.pull_head]))
+        return Clues(relatives, record.branch, self.parent, merged, replaced, record.branched_at)
+
+
+@dataclass(frozen=True)
+class Counts:
+    ahead: int = 0
+    behind: int = 0
+    added: int = 0
+    deleted: int = 0
+    files: int = 0
+    merged: bool = False
+    in_parent: bool = False
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Surveyor:
+    """Places worktrees and branches among a repository's branches, as those were just read."""
+
+    git: Git
+    refs: Refs
+    comparer: Comparer
+    pull_heads: Mapping[str, str]
+    """By worktree, the last commit of its pull request, if that has been merged."""
+
+    def locate(self, record: Record, checkout: Checkout) -> Position:
+        """The parent is the one that we or CCManager recorded, else the default branch."""
+        parent = record.parent or ccmanager_parent(self.git, checkout)
+        position = self._position(record, record.branch, checkout.head, parent, checkout)
+        left = record.own_branch != record.branch and self.refs.local.get(record.own_branch or "")
+        return replace(position, left_tip=left) if left else position
+
+    def locate_commit(self, record: Record, branch: str | None, head: str) -> Position:
+        """A commit of the worktree's that need not be checked out."""
+        return self._position(record, branch, head, record.parent, None)
+
+    def _position(
+        self,
+        record: Record,
+        branch: str | None,
+        head: str | None,
+        parent: str | None,
+        checkout: Checkout | None,
+    ) -> Position:
+        refs, missing = self.refs, not (checkout and checkout.exists)
+        pull_head = self.pull_heads.get(record.id)
+        alone = Position(
+            record, checkout, head, missing=missing, pull_head=pull_head, comparer=self.comparer
+        )
+        for name in filter(None, (parent, refs.default)):
+            if name != branch and (tip := refs.tip(name) or resolve(self.git, name)):
+                upstream = refs.upstream_tip(name)
+                upstream = None if upstream == tip else upstream
+                return replace(alone, parent=name, parent_tip=tip, upstream_tip=upstream)
+        return alone
+
+
+def compare(git: Git, position: Position, head: str, target: str) -> Divergence:
+    """Any two commits, in the light of what is known of this worktree."""
+    assert position.comparer
+    return position.comparer.compare(git, head, target, position.clues)
+
+
+def divergence(git: Git, position: Position, head: str | None = None) -> Divergence:
+    """What the worktree, or another commit of its own, has that its parent lacks.
+
+    A task starts from the remote's copy of its parent when the local one is stale, and may be
+    merged there. What either copy has is not its own work.
+    """
+    head, tip, upstream = head or position.head, position.parent_tip, position.upstream_tip
+    if not head or not tip:
+        return Divergence()
+    moved, comparer = compare(git, position, head, tip), position.comparer
+    if not moved.ahead or not upstream or not comparer or comparer.contains(git, tip, upstream):
+        return moved
+    if comparer.contains(git, upstream, tip):
+        wider = compare(git, position, head, upstream)
+    else:
+        wider = comparer.compare(git, head, tip, position.clues._replace(upstream=upstream))
+        # If the parent was there itself, it has been rewritten since, and the remote's is stale.
+        log = branch_log(git, position.parent) if wider.ahead < moved.ahead else []
+        if any(each.commit == upstream for each in log):
+            return moved
+    return wider if wider.ahead < moved.ahead else moved
+
+
+def starting_point(git: Git, position: Position, base: str | None) -> str:
+    """With no commit in common with a parent, only uncommitted work counts as a change."""
+    return base or position.head or empty_tree(git)
+
+
+def count(
+    git: Git, position: Position, counted: LineCounts, edited: Collection[str] | None
+) -> tuple[Counts, list[Change]]:
+    moved = divergence(git, position)
+    changes = list_changes(git, starting_point(git, position, moved.base), counted, edited)
+    in_parent = not changes and has_delivered(git, position, position.record.branch)
+    if in_parent and position.left_tip:
+        in_parent = is_in_parent(git, position, position.left_tip)
+    counts = Counts(
+        ahead=moved.ahead,
+        behind=moved.behind,
+        added=sum(map(attrgetter("added"), changes)),
+        deleted=sum(map(attrgetter("deleted"), changes)),
+        files=len(changes),
+        merged=in_parent and not position.parent_is_task,
+        in_parent=in_parent,
+    )
+    return counts, changes
+
+
+def is_in_parent(git: Git, position: Position, commit: str | None = None) -> bool:
+    moved = divergence(git, position, commit)
+    return moved.base is not None and not moved.ahead
+
+
+def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
+    """Whether its parent has all of its commits, and some of those were work of its own."""
+    tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
+    if not is_in_parent(git, position) or not any(is_in_parent(git, position, tip) for tip in tips):
+        return False
+    return not is_reverted(git, position, branch)
+
+
+def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
+    """Whether its parent has the branch's commits, but has reverted their merge."""
+    assert position.comparer and position.head
+    copies = filter(None, (position.parent_tip, position.upstream_tip))
+    reverted = partial(position.comparer.is_reverted, git, position.head)
+    return any(reverted(tip, position.clues._replace(branch=branch)) for tip in copies)
+
+
+def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:
+    """Commits that held work of its own, which a reset or an undo may have dropped since."""
+    yield from (tip for tip in record.merged_tips[:1] if resolve(git, tip))
+    rebased = None
+    for each in branch_log(git, branch):
+        if each.is_new_work:
+            yield from filter(None, (rebased, each.commit))
+        is_rebase = "(finish)" in each.why or each.why.startswith(UPDATING)
+        rebased = (rebased or each.commit) if is_rebase else None

@@ -1,0 +1,1 @@
+"""Saving a worktree's files around each turn, and taking a turn back."""

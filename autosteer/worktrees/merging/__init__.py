@@ -1,0 +1,1 @@
+"""Getting work into its parent: conflicts, merges, updates and pull requests."""

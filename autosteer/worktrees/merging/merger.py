@@ -1,0 +1,403 @@
+"""Landing a worktree in its parent, and updating it from there.
+
+The result is made and checked in a scratch checkout. Until a branch moves, in the last step,
+nothing that the user has is touched.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from autosteer.config.schema import MergeConfig
+from autosteer.events.jobs import JobControl
+from autosteer.events.queueing import JobQueue
+from autosteer.git import merging
+from autosteer.git.carrying import copy_files
+from autosteer.git.divergence import Divergence
+from autosteer.git.history import contains, resolve, subjects
+from autosteer.git.merging import Conflicted, Stage
+from autosteer.git.programs import repository_hooks
+from autosteer.git.reflog import MERGING, UPDATING
+from autosteer.git.refs import read_refs
+from autosteer.git.remotes import fetch_briefly
+from autosteer.git.runner import Git, printable
+from autosteer.git.snapshots import differences
+from autosteer.git.three_way import merge_trees
+from autosteer.git.version import require_recent
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model, new_id
+from autosteer.system.words import some_of
+from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.catalog.survey import compare, divergence
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.creation import copied_files
+from autosteer.worktrees.lease import Waiter
+from autosteer.worktrees.merging.moves import Move, Moves
+from autosteer.worktrees.model import Blocker
+from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
+
+Method = Literal["merge", "squash", "rebase"]
+Result = TypeVar("Result")
+ATTEMPTS = 3
+MERGES_REMEMBERED = 10
+OUTPUT_KEPT = 16_000
+CHECKS: dict[Script, str] = {
+    "project.setupCommand": "Setting up the merged result",
+    "project.checkCommand": "The check of the merged result",
+}
+
+
+class Landed(Model):
+    worktree_id: str
+    branch: str
+    parent: str
+    commits: int
+    """How many went across; 0 if there was nothing to do."""
+    result: str | None = None
+    """The commit that it led to."""
+    warning: str | None = None
+
+
+class Landing:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._stages = context.catalog.scratch / "stages"
+        self._queues: defaultdict[str, JobQueue] = defaultdict(JobQueue)
+        self.moves = Moves(context)
+        for project in context.registry.all() if self._stages.exists() else []:
+            merging.remove_scratch_checkouts(project.repository, self._stages)
+
+    def target(self, worktree_id: str, into: str | None = None) -> str:
+        """The local branch that it would land in. Raises if it cannot be landed at all."""
+        entry = self._catalog.current(worktree_id)
+        self._require_settled(entry)
+        refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
+        followers = [local for local, remote in refs.upstreams.items() if remote == name]
+        for branch in (name, *followers):
+            if branch in refs.local and branch != entry.record.branch:
+                return branch
+        raise Problem(
+            f"{entry.name} cannot be merged into {name}, which is not another local branch."
+            if name
+            else f"{entry.name} has no parent to merge into.",
+            "Name a branch with `--into`, or open a pull request.",
+            "no_parent",
+        )
+
+    def land(
+        self,
+        worktree_id: str,
+        method: Method,
+        env: Env,
+        into: str | None = None,
+        check: bool = True,
+        head: str | None = None,
+        agent: str | None = None,
+    ) -> Landed:
+        """With `head`, it is refused if the worktree has left that commit when its turn comes."""
+        asked = self.target(worktree_id, into)
+
+        def work(job: JobControl) -> Landed:
+            for _ in range(ATTEMPTS):
+                with self._in_queue(worktree_id, job, agent) as waiter:
+                    parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
+                    require_head(entry, head)
+                    if parent != asked:
+                        moved = f"The parent of {entry.name} has become {parent} while this waited."
+                        raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
+                    if landed := self._land(entry, parent, method, check, env, waiter):
+                        return landed
+                job.write_line("The parent has moved meanwhile, so this starts again.")
+            raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
+
+        return self._as_job(worktree_id, "Merge", work)
+
+    def update(self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None) -> Landed:
+        def work(job: JobControl) -> Landed:
+            # A turn may commit, so the update is not worked out before that has ended.
+            with self._context.leases.hold([], [worktree_id], Waiter(job, agent)):
+                pass
+            with self._in_queue(worktree_id, job, agent) as waiter:
+                return self._update(worktree_id, rebase, env, waiter)
+
+        return self._as_job(worktree_id, "Update", work)
+
+    def undo(
+        self, worktree_id: str, env: Env, result: str | None = None, agent: str | None = None
+    ) -> None:
+        """With `result`, it undoes only the merge or update that led to that commit."""
+
+        def work(job: JobControl) -> None:
+            with self._in_queue(worktree_id, job, agent) as waiter:
+                entry = self._catalog.current(worktree_id)
+                with self.moves.leased(entry, self.moves.last_branches(worktree_id), waiter):
+                    self.moves.undo(worktree_id, env, result)
+
+        self._as_job(worktree_id, "Unmerge", work)
+
+    def _as_job(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
+        def in_worktree(job: JobControl) -> Result:
+            job.update(worktree_id=worktree_id)
+            return work(job)
+
+        entry = self._catalog.entry(worktree_id)
+        title, project_id = f"{verb} {entry.name}", entry.record.project_id
+        result = self._context.jobs.run("land", title, in_worktree, project_id)
+        self._catalog.recount(self._catalog.current(worktree_id))
+        return result
+
+    @contextmanager
+    def _in_queue(self, worktree_id: str, job: JobControl, agent: str | None) -> Iterator[Waiter]:
+        """Merges go one at a time in a project, and never on top of a move that was cut short."""
+        project_id = self._catalog.entry(worktree_id).record.project_id
+        require_recent(self._context.registry.git(project_id).text("version"))
+        job.progress("Waiting for its turn")
+        with ExitStack() as place:
+            place.enter_context(self._queues[project_id].turn(job))
+            self.moves.settle(project_id)
+            self._catalog.annotate(worktree_id, blocker=None)
+            yield Waiter(job, agent, step_aside=place.close)
+
+    def _land(
+        self, entry: Entry, parent: str, method: Method, check: bool, env: Env, waiter: Waiter
+    ) -> Landed | None:
+        """Returns None if the parent moved meanwhile."""
+        git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
+        job = waiter.job
+        tip = resolve(git, f"refs/heads/{parent}")
+        assert head and tip
+        is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
+        shown = (
+            divergence(git, entry.position) if is_own else compare(git, entry.position, head, tip)
+        )
+        landed = Landed(
+            worktree_id=record.id, branch=entry.name, parent=parent, commits=shown.ahead
+        )
+        if not shown.ahead:
+            return landed
+        start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
+        moved = compare(git, entry.position, head, start)
+
+        config = self._merge_config(entry)
+        blocker = _conflict(parent, head, moved, rebase=method == "rebase")
+        check = check and is_configured(self._context, record.project_id, "project.checkCommand")
+        commit, base = head if method == "rebase" else start, moved.forced_base
+        self._require_hooks(entry, git, head, start, base)
+        with self._stage(entry, git, commit, blocker, job, whole=check) as stage:
+            if method == "rebase":
+                _rebase(entry, stage, start, moved, config.rebase_args)
+            elif method == "squash":
+                message = _squash_message(git, entry.name, moved.own(head))
+                stage.squash(head, base, config.merge_args, message)
+            else:
+                message = f"Merge branch '{entry.name}' into {parent}"
+                stage.merge(head, base, config.merge_args, message)
+            result = stage.head
+            if check:
+                self._check(entry, git, stage, blocker, env, job)
+        job.check_cancelled()
+        moves = [Move(branch=parent, old=tip, new=result)]
+        if method == "rebase":
+            moves.insert(0, Move(branch=record.branch, old=head, new=result))
+        with self.moves.leased(entry, [move.branch for move in moves], waiter):
+            if resolve(git, f"refs/heads/{parent}") != tip:
+                return None
+            # More commits may have come during the check, but none may have been taken back.
+            now = self._catalog.current(record.id)
+            if not now.position.head or not contains(git, now.position.head, head):
+                require_head(now, head)
+            if method != "rebase" and result == start:  # A squash of what it already has is empty.
+                return landed.model_copy(update={"commits": 0})
+            warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
+        tips = (result if method == "rebase" else head, *record.merged_tips)
+        self._catalog.amend(record, landed=" ".join(tips[:MERGES_REMEMBERED]))
+        return landed.model_copy(update={"result": result, "warning": warning})
+
+    def _with_upstream_work(
+        self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl
+    ) -> str:
+        """Returns where to merge.
+
+        What the task builds on from the parent's remote goes in first, as it is.
+        """
+        head, remote, start = entry.position.head, shown.targets[-1], tip
+        if not head or remote == tip:
+            return tip
+        shared = git.text("merge-base", head, remote, ok=(0, 1))
+        results = (squash.result for squash in reversed(shown.squashes))
+        for commit in filter(None, (shared, *results)):
+            if not contains(git, remote, commit) or contains(git, start, commit):
+                continue
+            if contains(git, commit, start):
+                start = commit
+                continue
+            self._require_hooks(entry, git, start, commit, None)
+            with self._stage(
+                entry, git, start, _conflict(parent, head, shown, False), job
+            ) as stage:
+                stage.merge(commit, None, [], f"Merge the remote's {parent} into {parent}")
+                start = stage.head
+        return start
+
+    def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> Landed:
+        entry, job = self._catalog.current(worktree_id), waiter.job
+        git, parent = self._catalog.writer(entry, env), entry.position.parent
+        if not parent:
+            raise Problem(f"{entry.name} has no parent to update from.", code="no_parent")
+        job.progress(f"Fetching {parent}")
+        refs, warning = read_refs(git), None
+        remote = refs.upstreams.get(parent) or (parent if parent in refs.remote else None)
+        if remote and (reason := fetch_briefly(git, remote)):
+            warning = f"Could not fetch {remote}: {reason}."
+        entry = self._catalog.current(worktree_id)
+        self._require_settled(entry)
+        head, tip, upstream = (
+            entry.position.head,
+            entry.position.parent_tip,
+            entry.position.upstream_tip,
+        )
+        assert head and tip
+        if upstream and contains(git, upstream, tip):
+            tip, parent = upstream, remote or parent
+        elif upstream and not contains(git, tip, upstream) and not contains(git, head, upstream):
+            warning = f"{remote} has commits that your own {parent} lacks. Pull to get them too."
+        moved = compare(git, entry.position, head, tip)
+        result = None
+        if commits := moved.behind:
+            config = self._merge_config(entry)
+            blocker = _conflict(parent, head, moved, rebase)
+            self._require_hooks(entry, git, head, tip, moved.forced_base)
+            with self._stage(entry, git, head, blocker, job) as stage:
+                if rebase:
+                    _rebase(entry, stage, tip, moved, config.rebase_args)
+                else:
+                    message = f"Merge branch '{parent}' into {entry.name}"
+                    stage.merge(tip, moved.forced_base, ["--ff"], message)
+                result = stage.head
+            job.check_cancelled()
+            moves = [Move(branch=entry.record.branch, old=head, new=result)]
+            with self.moves.leased(entry, [entry.record.branch], waiter):
+                warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
+        return Landed(
+            worktree_id=worktree_id,
+            branch=entry.name,
+            parent=parent,
+            commits=commits,
+            result=result,
+            warning=warning,
+        )
+
+    def _require_hooks(
+        self, entry: Entry, git: Git, ours: str, theirs: str, base: str | None
+    ) -> None:
+        """The hooks that judge the commit run the scripts of the merged result."""
+        hooks = merging.JUDGING_HOOKS
+        if repository_hooks(git, hooks) and (tree := merge_trees(git, ours, theirs, base).tree):
+            self._context.trust.require_hooks_at(entry.record.project_id, git, tree, hooks)
+
+    @contextmanager
+    def _stage(
+        self,
+        entry: Entry,
+        git: Git,
+        commit: str,
+        blocker: Blocker,
+        job: JobControl,
+        whole: bool = False,
+    ) -> Iterator[Stage]:
+        job.progress("Rebasing" if blocker.rebase else "Merging")
+        folder = self._stages / new_id() / Path(entry.record.path).name
+        whole = whole or merging.needs_all_files(git, self._merge_config(entry).rebase_args)
+        try:
+            with merging.scratch_checkout(git, folder, commit, whole) as scratch:
+                yield Stage(scratch, git, job, job.write_line)
+        except Conflicted as conflict:
+            blocker = blocker.model_copy(update={"files": conflict.files})
+            self._catalog.annotate(entry.record.id, blocker=blocker)
+            raise Problem(
+                f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
+                _hand_over(entry),
+                "conflict",
+            ) from None
+
+    def _check(
+        self, entry: Entry, git: Git, stage: Stage, blocker: Blocker, env: Env, job: JobControl
+    ) -> None:
+        config, folder = self._context.projects.settings(entry.record.project_id), stage.git.folder
+        wanted = copied_files.wanted_files(git, config.project.copy_files)
+        copy_files(git.folder, wanted, folder)
+        if copied_files.has_submodules(folder) and entry.position.checkout:
+            copied_files.check_out_submodules(stage.git, job, entry.position.checkout.git_dir)
+        job.progress("Checking the merged result")
+        for script, name in CHECKS.items():
+            result = run_script(self._context, script, entry.record, folder, env, job)
+            if result.failure:
+                output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
+                failed = {"kind": "check", "command": command, "output": output}
+                self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
+            result.check(name, _hand_over(entry), "check")
+
+    def _merge_config(self, entry: Entry) -> MergeConfig:
+        """The repository's own arguments are asked about, never left out in silence."""
+        project_id, keys = (
+            entry.record.project_id,
+            ("mergeConfig.mergeArgs", "mergeConfig.rebaseArgs"),
+        )
+        self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
+        return self._context.projects.settings(project_id).merge_config
+
+    def _require_settled(self, entry: Entry) -> None:
+        self._catalog.reader(entry)
+        checkout = entry.position.checkout
+        if not checkout or not checkout.head:
+            raise Problem(f"{entry.name} has no commits yet.", "Commit something first.")
+        if checkout.operation:
+            raise Problem(
+                f"{entry.name} is in the middle of a {checkout.operation}.",
+                "Finish it or abort it first.",
+                "busy",
+            )
+
+
+def require_head(entry: Entry, head: str | None) -> None:
+    if head and entry.position.head != head:
+        hint = "Nothing was changed. Look at its changes again first."
+        raise Problem(f"The commits of {entry.name} have just changed.", hint, "stale")
+
+
+def _conflict(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocker:
+    return Blocker(
+        kind="conflict", parent=parent, head=head, rebase=rebase, squashed=moved.squashed
+    )
+
+
+def _hand_over(entry: Entry) -> str:
+    return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
+
+
+def _rebase(entry: Entry, stage: Stage, onto: str, moved: Divergence, arguments: list[str]) -> None:
+    """Replaying can come to other files: it drops whatever was changed in a merge commit."""
+    head = stage.head
+    merged = merge_trees(stage.git, onto, head, moved.forced_base).tree
+    has_merges = stage.git.run("rev-list", "--merges", "-1", *moved.own(head))
+    stage.rebase(onto, moved.held, arguments)
+    # The user's own arguments may be meant to change files.
+    if not merged or (arguments and not has_merges):
+        return
+    if files := [printable(path) for path in differences(stage.git, merged, stage.head)]:
+        raise Problem(
+            f"Rebasing {entry.name} would leave {some_of(files, 5)} different from what its "
+            "changes show.",
+            "Nothing was changed. Merge or squash instead.",
+        )
+
+
+def _squash_message(git: Git, name: str, own: list[str]) -> str:
+    titles = subjects(git, *own)[::-1]
+    if len(titles) == 1:
+        options = ("-1", "--no-merges", "--no-show-signature", "--format=%B")
+        return git.text("log", *options, *own, "--")
+    return "\n".join([titles[0] if titles else name, "", *(f"* {title}" for title in titles)])

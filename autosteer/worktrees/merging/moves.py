@@ -1,0 +1,313 @@
+"""The last step of a landing or an update: its branches all move, or none does.
+
+The intent is stored first. Whatever cuts the step short, be it a killed git, a full disk or a
+crash, it is then completed or taken back from that record, which also serves to undo it.
+"""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pydantic import Field
+
+from autosteer.git import submodules
+from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.history import contains, resolve
+from autosteer.git.moving import is_moving_to, move_branch, take_back_files
+from autosteer.git.originals import KeptOriginals, giving_way, read_originals
+from autosteer.git.programs import FAST_FORWARD_HOOKS
+from autosteer.git.refs import read_refs
+from autosteer.git.runner import Git, printable
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Model, new_id
+from autosteer.system.words import some_of
+from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.lease import Waiter
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 2
+PASSING_CAUSES = ("disk_full", "git_stopped", "still_moving")
+
+
+class Move(Model):
+    branch: str | None
+    """None for the worktree's detached HEAD."""
+    old: str
+    new: str
+    originals: str | None = None
+    """Names the uncommitted files that gave way to it, and that its undoing brings back."""
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}" if self.branch else "HEAD"
+
+    def backwards(self) -> "Move":
+        return self.model_copy(update={"old": self.new, "new": self.old})
+
+
+class BranchChange(Model):
+    moves: list[Move]
+    why: str
+    is_undo: bool = False
+    began: float = Field(default_factory=time.time)
+
+    def is_complete(self, git: Git) -> bool:
+        return all(resolve(git, move.ref) == move.new for move in self.moves)
+
+
+class Moves:
+    """`make` and `undo` are called inside `leased`."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._database = context.database
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._retry = context.scheduler.timer(self._settle_all)
+        self._drop_spare_originals()
+        if self._unfinished():
+            self._retry.start(0)
+
+    def close(self) -> None:
+        self._retry.cancel()
+
+    @contextmanager
+    def leased(
+        self, entry: Entry, branches: Collection[str | None], waiter: Waiter
+    ) -> Iterator[None]:
+        """The worktree, and without a turn under way those whose files move with these branches."""
+        record = entry.record
+        others = (each.record for each in self._catalog.entries(record.project_id))
+        calm = [each.id for each in others if each.branch and each.branch in branches]
+        calm += [record.id] * (None in branches)
+        with self._context.leases.hold([record.id], calm, waiter):
+            self.settle(record.project_id)
+            yield
+
+    def last_branches(self, worktree_id: str) -> list[str | None]:
+        """List the branches that `undo` would move."""
+        last = self._stored(worktree_id, finished=True)
+        return [move.branch for move in last.moves] if last else []
+
+    def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
+        """Returns a warning if a submodule could not go along, or an original was replaced."""
+        change = self._make(entry, git, BranchChange(moves=moves, why=why))
+        warnings = [
+            f"Your uncommitted {some_of(list(map(printable, files)))} in {there.folder} gave way "
+            f"to the work of {entry.name}. Undo restores that, and a copy is in {kept.files}."
+            for kept, there in self._originals(entry, git, change)
+            if (files := kept.replaced(there))
+        ]
+        return (
+            " ".join(filter(None, (*warnings, self._move_submodules(entry, git, change)))) or None
+        )
+
+    def undo(self, worktree_id: str, env: Env, result: str | None) -> None:
+        """Take back the last landing or update, if the branches are still where it left them."""
+        entry = self._catalog.current(worktree_id)
+        git = self._catalog.writer(entry, env)
+        if not (last := self._stored(worktree_id, finished=True)):
+            raise Problem(f"There is no merge or update of {entry.name} to undo.")
+        if result not in (None, last.moves[-1].new):
+            raise Problem(
+                f"{entry.name} has been merged or updated again since, so nothing was undone.",
+                "Only the last one can be undone.",
+                "stale",
+            )
+        refs = read_refs(git)
+        for move in last.moves:
+            for remote in refs.on_remotes(move.branch or ""):
+                if move.old != move.new and contains(git, refs.remote[remote], move.new):
+                    raise Problem(
+                        f"{remote} already has it, so nothing was undone.",
+                        "`git revert` can take it back.",
+                    )
+            if resolve(git, move.ref) != move.new:
+                raise Problem(
+                    f"{move.branch or entry.name} has moved on since, so nothing was undone.",
+                    f"It was at {move.old[:12]} before; `git revert` can take it back.",
+                )
+        for move, holder in self._with_holders(entry, last):
+            if not holder and self._kept(move):
+                raise Problem(
+                    f"Uncommitted files gave way to that merge, and {move.branch} has no checkout "
+                    "to put them back in, so nothing was undone.",
+                    f"Check out {move.branch} first.",
+                )
+        moves = [move.backwards() for move in reversed(last.moves)]
+        self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
+        self._move_submodules(entry, git, back)
+        if left := self._left_aside(back):
+            raise Problem(f"The merge is undone. {left}", "Copy back what you need.")
+
+    def settle(self, project_id: str) -> None:
+        """Complete or take back what was cut short. Raises if that has to wait."""
+        with self._locks[project_id]:
+            for worktree_id in (each for each, own in self._unfinished() if own == project_id):
+                try:
+                    self._settle(self._catalog.current(worktree_id))
+                except (Problem, OSError) as error:
+                    if (problem := as_problem(error)).code in PASSING_CAUSES:
+                        self._retry.start(RETRY_SECONDS)
+                        raise problem from None
+                    # Such as when the folder is gone, or the user has begun a merge there.
+                    log.warning("A move in %s is left as it is: %s", worktree_id, problem)
+                    self._forget(worktree_id)
+
+    def _make(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
+        project_id = entry.record.project_id
+        with self._locks[project_id]:
+            for move, holder in self._with_holders(entry, change):
+                if holder and move.old != move.new and contains(git, move.new, move.old):
+                    self._context.trust.require_hooks_at(
+                        project_id, git.at(holder.path), move.new, FAST_FORWARD_HOOKS, in_place=True
+                    )
+            if entry.record.brought and not change.is_undo:
+                change = self._keep_originals(entry, git, change)
+            with self._database.write(durable=True) as connection:
+                stored = (entry.record.id, change.model_dump_json())
+                connection.execute("INSERT INTO branch_changes VALUES (?, FALSE, ?)", stored)
+            try:
+                for move, holder in self._with_holders(entry, change):
+                    if resolve(git, move.ref) != move.old:
+                        name = move.branch or entry.name
+                        raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
+                    if holder and (kept := self._kept(move)):
+                        (kept.before_undo if change.is_undo else kept.clear)(git.at(holder.path))
+                    move_branch(git, move.ref, move.old, move.new, holder, change.why)
+                self._finish(entry, git, change)
+            except (Problem, OSError) as error:
+                self.settle(project_id)
+                if change.is_complete(git):
+                    return change
+                if not change.is_undo and (left := self._left_aside(change)):
+                    cause = f"{as_problem(error).message} {left}"
+                    raise Problem(cause, "Copy back what you need, then try again.") from None
+                raise
+        return change
+
+    def _keep_originals(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
+        """What the task was given from another checkout is not in the way there, if unchanged."""
+        given, moves = read_originals(entry.record.brought), []
+        for move, holder in self._with_holders(entry, change):
+            name = None
+            if holder and not holder.operation and str(holder.path) != entry.record.path:
+                there = git.at(holder.path)
+                if files := giving_way(there, given, move.old, move.new):
+                    name = new_id()
+                    KeptOriginals(self._context.home.originals / name).keep(there, files, given)
+            moves.append(move.model_copy(update={"originals": name}))
+        return change.model_copy(update={"moves": moves})
+
+    def _kept(self, move: Move) -> KeptOriginals | None:
+        kept = move.originals and KeptOriginals(self._context.home.originals / move.originals)
+        return kept if kept and kept.exists else None
+
+    def _originals(
+        self, entry: Entry, git: Git, change: BranchChange
+    ) -> list[tuple[KeptOriginals, Git]]:
+        """Each set of originals comes with the checkout that it belongs to."""
+        if not any(move.originals for move in change.moves):
+            return []
+        found = ((self._kept(move), holder) for move, holder in self._with_holders(entry, change))
+        return [(kept, git.at(holder.path)) for kept, holder in found if kept and holder]
+
+    def _left_aside(self, change: BranchChange) -> str | None:
+        kept = next(filter(None, map(self._kept, change.moves)), None)
+        if not kept:
+            return None
+        return f"Some uncommitted files could not be put back, and are in {kept.files}."
+
+    def _drop_spare_originals(self) -> None:
+        """Originals that git has too are needed only while their merge can be undone."""
+        for folder in self._context.home.originals.glob("*"):
+            kept, sql = KeptOriginals(folder), "SELECT 1 FROM branch_changes WHERE instr(change, ?)"
+            if kept.is_only_for_undo and not self._database.read(sql, (folder.name,)):
+                kept.delete()
+
+    def _move_submodules(self, entry: Entry, git: Git, change: BranchChange) -> str | None:
+        folders = [
+            Path(each.record.path) for each in self._catalog.entries(entry.record.project_id)
+        ]
+        stuck = [
+            printable(str(holder.path / path))
+            for move, holder in self._with_holders(entry, change)
+            if holder
+            for path in submodules.follow(git.at(holder.path), move.old, move.new, folders)
+        ]
+        if not stuck:
+            return None
+        return (
+            f"The submodule in {some_of(stuck)} is still at its old commit. Run `git submodule "
+            "update` there, since committing it as it is would revert the new one."
+        )
+
+    def _settle(self, entry: Entry) -> None:
+        change = self._stored(entry.record.id, finished=False)
+        assert change
+        if any(is_moving_to(move.new) for move in change.moves):
+            hint = "Try again when it has finished."
+            raise Problem(f"Git is still writing the files of {entry.name}.", hint, "still_moving")
+        git = self._catalog.writer(entry, self._context.user_env())
+        if change.is_complete(git):
+            self._finish(entry, git, change)
+            return
+        for move, holder in reversed(self._with_holders(entry, change)):
+            there, at = git.at(holder.path) if holder else git, resolve(git, move.ref)
+            there.remove_stale_locks(change.began)
+            if holder and at == move.old:
+                take_back_files(there, move.old, move.new, change.began)
+            elif at == move.new:
+                move_branch(git, move.ref, move.new, move.old, holder, change.why)
+        for kept, there in self._originals(entry, git, change):
+            (kept.after_merge if change.is_undo else kept.put_back)(there)
+        self._forget(entry.record.id)
+
+    def _settle_all(self) -> None:
+        for project_id in {project_id for _, project_id in self._unfinished()}:
+            with suppress(Problem):  # It is tried again.
+                self.settle(project_id)
+
+    def _finish(self, entry: Entry, git: Git, change: BranchChange) -> None:
+        for kept, there in self._originals(entry, git, change):
+            (kept.put_back if change.is_undo else kept.after_merge)(there)
+        with self._database.write() as connection:
+            own = "worktree_id = :id AND (finished OR :is_undo)"
+            values = {"id": entry.record.id, "is_undo": change.is_undo}
+            connection.execute(f"DELETE FROM branch_changes WHERE {own}", values)
+            connection.execute(
+                "UPDATE branch_changes SET finished = TRUE WHERE worktree_id = :id", values
+            )
+
+    def _with_holders(
+        self, entry: Entry, change: BranchChange
+    ) -> list[tuple[Move, Checkout | None]]:
+        """Each move, and the checkout whose files go along."""
+        registry = self._context.registry
+        checkouts = list_checkouts(registry.get(entry.record.project_id).repository, registry.env)
+        holders = {each.branch: each for each in checkouts if each.branch and each.exists}
+        return [
+            (move, holders.get(move.branch) if move.branch else entry.position.checkout)
+            for move in change.moves
+        ]
+
+    def _stored(self, worktree_id: str, finished: bool) -> BranchChange | None:
+        sql = "SELECT change FROM branch_changes WHERE worktree_id = ? AND finished = ?"
+        rows = self._database.read(sql, (worktree_id, finished))
+        return BranchChange.model_validate_json(rows[0][0]) if rows else None
+
+    def _unfinished(self) -> list[tuple[str, str]]:
+        """Worktrees, each with its project."""
+        sql = """SELECT id, project_id FROM branch_changes JOIN worktrees ON id = worktree_id
+            WHERE NOT finished"""
+        return [(row[0], row[1]) for row in self._database.read(sql)]
+
+    def _forget(self, worktree_id: str) -> None:
+        sql = "DELETE FROM branch_changes WHERE worktree_id = ? AND NOT finished"
+        self._database.execute(sql, (worktree_id,))

@@ -1,0 +1,1 @@
+"""A worktree's changes, and commenting on, discarding and committing them."""

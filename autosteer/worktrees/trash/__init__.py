@@ -1,0 +1,1 @@
+"""Removed worktrees, and what would be lost with them."""
