@@ -119,18 +119,18 @@ def merge(
     if not (yes := yes or bool(options["message"])):  # More may be written while a question waits.
         wanted["seen"] = {each["id"]: _as_seen(cli, each) for each in found if not each["missing"]}
     cli.say_what_holds_up([each["id"] for each in found])
-    outcomes = cli.call_with_consent("worktree.land", yes, **wanted)
-    landed = [outcome["landed"] for outcome in outcomes if outcome["landed"]]
+    outcomes = cli.call_with_consent("worktree.merge", yes, **wanted)
+    merged = [outcome["merged"] for outcome in outcomes if outcome["merged"]]
     lines = [
-        f"Landed {each['branch']} in {each['parent']} ({plural(each['commits'], 'commit')})."
+        f"Merged {each['branch']} into {each['parent']} ({plural(each['commits'], 'commit')})."
         if each["commits"]
         else f"{each['parent']} already has all the changes of {each['branch']}."
-        for each in landed
+        for each in merged
     ]
-    for each in landed:
+    for each in merged:
         warn(each["warning"])
-    if landed:
-        cli.show(landed if len(branches) > 1 else landed[0], "\n".join(lines))
+    if merged:
+        cli.show(merged if len(branches) > 1 else merged[0], "\n".join(lines))
     if errors := [str(Problem(**outcome["error"])) for outcome in outcomes if outcome["error"]]:
         raise Problem("\n".join(errors))
 
@@ -152,7 +152,7 @@ def update(cli: Cli, branch: str, rebase: bool) -> None:
 def unmerge(cli: Cli, branch: str) -> None:
     """Take back a worktree's last merge or update."""
     cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
-    back = cli.call("worktree.unland", worktree_id=which)
+    back = cli.call("worktree.unmerge", worktree_id=which)
     cli.show(back, "The branches are back where they were.")
 
 

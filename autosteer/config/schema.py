@@ -154,7 +154,7 @@ class ProjectOptions(Section):
         [], "Run commands", "Each has a `name` and a `command`, and starts in a terminal."
     )
     check_command: str | None = setting(
-        None, "Check command", "Must pass on the merged result before a worktree lands."
+        None, "Check command", "Must pass on the merged result before a worktree is merged."
     )
     command_timeout: Harmless[float] = setting(
         1800, "Time limit", "In seconds, for set-up, checks and worktree hooks.", gt=0, le=86_400

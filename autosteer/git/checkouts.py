@@ -32,7 +32,7 @@ class Checkout:
     is_main: bool
     head: str | None
     branch: str | None
-    birthmark: str
+    identity: str
     """Stays the same when the worktree is moved, and differs for a later one of the same name."""
     unfinished: bool
     """Git is still writing its files."""
@@ -59,17 +59,17 @@ def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Check
         path = path if path in git_dirs else path.resolve()
         with suppress(KeyError, OSError):  # It is being added or removed right now.
             git_dir = git_dirs[path]
-            found.append(_checkout(entry, path, git_dir, birthmark_of(git_dir)))
+            found.append(_checkout(entry, path, git_dir, identity_of(git_dir)))
     return found
 
 
-def birthmark_of(git_dir: Path) -> str:
+def identity_of(git_dir: Path) -> str:
     return f"{(git_dir / 'commondir').stat().st_mtime_ns}/{printable(git_dir.name)}"
 
 
-def born_at(birthmark: str) -> int:
+def made_at(identity: str) -> int:
     """The second in which a linked worktree was made."""
-    return int(birthmark.partition("/")[0]) // 10**9
+    return int(identity.partition("/")[0]) // 10**9
 
 
 def git_dir_of(folder: Path) -> Path | None:
@@ -108,15 +108,15 @@ def ccmanager_parent(git: Git, checkout: Checkout) -> str | None:
     )
 
 
-def _checkout(entry: re.Match[str], path: Path, git_dir: Path, birthmark: str) -> Checkout:
+def _checkout(entry: re.Match[str], path: Path, git_dir: Path, identity: str) -> Checkout:
     branch = entry["branch"] or _branch_being_rebased(git_dir)
     return Checkout(
         path=path,
         git_dir=git_dir,
-        is_main=birthmark == "main",
+        is_main=identity == "main",
         head=entry["head"] if (entry["head"] or "").strip("0") else None,
         branch=branch and printable(branch),
-        birthmark=birthmark,
+        identity=identity,
         unfinished=bool(entry["unfinished"]),
         operation=operation_in(git_dir),
     )

@@ -120,10 +120,10 @@ class Stage:
         except GitError:
             if not (files := unmerged_paths(self.git)):
                 raise
-            settled = fast_forwards(self.git, self.git.paths("ls-files", "-z", "--unmerged"))
-            if left := [printable(file) for file in files if file not in settled]:
+            resolved = fast_forwards(self.git, self.git.paths("ls-files", "-z", "--unmerged"))
+            if left := [printable(file) for file in files if file not in resolved]:
                 raise Conflicted(left) from None
-            stage_submodules(self.git, settled)
+            stage_submodules(self.git, resolved)
             return False
         return True
 

@@ -8,7 +8,7 @@ from autosteer.git.runner import Git, printable
 from autosteer.git.snapshots import differences
 
 MERGING = "land"
-"""How the entry of a merge of ours begins."""
+"""How the entry of a merge of ours begins. Git's own begin with "merge"."""
 UPDATING = "update from"
 """How the entry of an update begins."""
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")

@@ -27,13 +27,13 @@ def fast_forwards(git: Git, unmerged: Iterable[str]) -> dict[str, str]:
     changed = {path: commits for path, commits in sides.items() if len(commits) == 3}
     if not changed:
         return {}
-    git, settled = _with_submodules_objects(git), {}
+    git, resolved = _with_submodules_objects(git), {}
     for path, commits in changed.items():
         for earlier, later in ((OURS, THEIRS), (THEIRS, OURS)):
             steps = ((commits[BASE], commits[earlier]), (commits[earlier], commits[later]))
             if all(git.text("merge-base", a, b, ok=(0, 1, 128)) == a for a, b in steps):
-                settled[path] = commits[later]
-    return settled
+                resolved[path] = commits[later]
+    return resolved
 
 
 def stage_submodules(git: Git, commits: Mapping[str, str]) -> None:

@@ -37,11 +37,11 @@ def merge_trees(git: Git, ours: str, theirs: str, base: str | None = None) -> Me
     end = fields.index("")
     # Some conflicts of renamed folders belong to no file; their message names a path.
     paths = [entry.partition("\t")[2] for entry in fields[1:end]] or fields[end + 2 : end + 3]
-    settled = fast_forwards(git, fields[1:end])
-    if settled and not (paths := [path for path in paths if path not in settled]):
+    resolved = fast_forwards(git, fields[1:end])
+    if resolved and not (paths := [path for path in paths if path not in resolved]):
         with scratch_index(git) as scratch:
             scratch.run("read-tree", fields[0])
-            stage_submodules(scratch, settled)
+            stage_submodules(scratch, resolved)
             return Merged(scratch.text("write-tree"), [])
     return Merged(None, sorted({SET_ASIDE.sub("", path) for path in paths}))
 

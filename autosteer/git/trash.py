@@ -2,7 +2,7 @@
 
 Moving the folder alone loses work: `git worktree prune` would delete its git dir, with the index
 and each submodule's repository, and `git gc` whatever only they name. So the git dir is moved
-aside too, and a ref pins the objects. `unpark` puts back whatever `park` got round to.
+aside too, and a ref pins the objects. `move_out` puts back whatever `move_in` got round to.
 """
 
 import json
@@ -29,16 +29,16 @@ OBJECT_ID = re.compile(rb"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b")
 BRANCH_LOG = "autosteer-branch-log"
 LEFT_BRANCH_LOG = "autosteer-left-branch-log"
 LEFT_OUT = "autosteer-left-out"
-"""Lists the files that are not in the parked folder, but can be had from the index."""
+"""Lists the files that are not in the trashed folder, but can be had from the index."""
 
 
 @dataclass(frozen=True)
-class Parking:
+class Trashing:
     id: str
     folder: str
     git_dir: str
-    parked_folder: str
-    parked_git_dir: str
+    trashed_folder: str
+    trashed_git_dir: str
     branch: str | None
     tip: str | None
     """The branch's commit. During a rebase that is not HEAD."""
@@ -57,7 +57,7 @@ class Parking:
         return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "Parking":
+    def from_json(cls, text: str) -> "Trashing":
         return cls(**json.loads(text))
 
 
@@ -79,90 +79,90 @@ def branch_config(git: Git, branch: str) -> list[tuple[str, str]]:
     ]
 
 
-def park(git: Git, parking: Parking) -> None:
+def move_in(git: Git, trashing: Trashing) -> None:
     """`git` is the repository's."""
-    git_dir, parked = Path(parking.git_dir), Path(parking.parked_git_dir)
-    left = parking.left_branch and parking.left_branch[0]
-    for branch, log in ((parking.branch, BRANCH_LOG), (left, LEFT_BRANCH_LOG)):
+    git_dir, trashed = Path(trashing.git_dir), Path(trashing.trashed_git_dir)
+    left = trashing.left_branch and trashing.left_branch[0]
+    for branch, log in ((trashing.branch, BRANCH_LOG), (left, LEFT_BRANCH_LOG)):
         if branch:
             with suppress(FileNotFoundError):
                 shutil.copy(_branch_log(git_dir, branch), git_dir / log)
-    _pin(git, parking)
-    if Path(parking.folder).exists():
-        Path(parking.folder).rename(parking.parked_folder)
+    _pin(git, trashing)
+    if Path(trashing.folder).exists():
+        Path(trashing.folder).rename(trashing.trashed_folder)
     else:
-        Path(parking.parked_folder).mkdir()
+        Path(trashing.trashed_folder).mkdir()
         (git_dir / LEFT_OUT).write_bytes(terminated(_plain_files(_inside(git, git_dir, git_dir))))
-    parked.parent.mkdir(exist_ok=True)
-    git_dir.rename(parked)
+    trashed.parent.mkdir(exist_ok=True)
+    git_dir.rename(trashed)
     # Or git in the trashed folder would act on the next worktree to get this name.
-    relink(git, Path(parking.parked_folder), parked, parking)
-    if parking.drops_branch and parking.tip:
-        git.run("update-ref", "-d", f"refs/heads/{parking.branch}", parking.tip)
-        if parking.branch_config:
-            git.run("config", "--local", "--remove-section", f"branch.{parking.branch}")
-    if parking.left_branch:
-        name, tip = parking.left_branch
+    relink(git, Path(trashing.trashed_folder), trashed, trashing)
+    if trashing.drops_branch and trashing.tip:
+        git.run("update-ref", "-d", f"refs/heads/{trashing.branch}", trashing.tip)
+        if trashing.branch_config:
+            git.run("config", "--local", "--remove-section", f"branch.{trashing.branch}")
+    if trashing.left_branch:
+        name, tip = trashing.left_branch
         git.run("update-ref", "-d", f"refs/heads/{name}", tip)
 
 
-def unpark(git: Git, parking: Parking) -> None:
-    """Put the worktree back at the places and on the branch that `parking` now names.
+def move_out(git: Git, trashing: Trashing) -> None:
+    """Put the worktree back at the places and on the branch that `trashing` now names.
 
     It can be run again.
     """
-    folder, git_dir = Path(parking.folder), Path(parking.git_dir)
-    parked = Path(parking.parked_git_dir)
-    if Path(parking.parked_folder).exists():
+    folder, git_dir = Path(trashing.folder), Path(trashing.git_dir)
+    trashed = Path(trashing.trashed_git_dir)
+    if Path(trashing.trashed_folder).exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        Path(parking.parked_folder).rename(folder)
-    if parked.exists():
-        (parked / "gitdir").write_bytes(bytes(folder / ".git") + b"\n")
+        Path(trashing.trashed_folder).rename(folder)
+    if trashed.exists():
+        (trashed / "gitdir").write_bytes(bytes(folder / ".git") + b"\n")
         git_dir.parent.mkdir(exist_ok=True)
-        parked.rename(git_dir)
+        trashed.rename(git_dir)
     if folder.exists():
-        relink(git, folder, git_dir, parking)
-    if parking.branch and parking.tip:
-        _restore_branch(git, parking, parking.branch, parking.tip)
-    if parking.left_branch:
+        relink(git, folder, git_dir, trashing)
+    if trashing.branch and trashing.tip:
+        _restore_branch(git, trashing, trashing.branch, trashing.tip)
+    if trashing.left_branch:
         with suppress(GitError):  # Another branch leaves no room for its name.
-            _recreate_branch(git, git_dir, *parking.left_branch, LEFT_BRANCH_LOG)
+            _recreate_branch(git, git_dir, *trashing.left_branch, LEFT_BRANCH_LOG)
     if (git_dir / LEFT_OUT).exists():
         names = (git_dir / LEFT_OUT).read_bytes()
         git.at(folder).within(1800).run("checkout-index", "-u", "-f", "-z", "--stdin", stdin=names)
     for name in (LEFT_OUT, BRANCH_LOG, LEFT_BRANCH_LOG):
         (git_dir / name).unlink(missing_ok=True)
-    git.run("update-ref", "-d", parking.pin)
-    _tidy(parking)
+    git.run("update-ref", "-d", trashing.pin)
+    _tidy(trashing)
 
 
-def has_files(parking: Parking) -> bool:
-    """Whether it had a folder when it was parked, which has not been thinned since."""
-    return not Path(parking.parked_git_dir, LEFT_OUT).exists()
+def has_files(trashing: Trashing) -> bool:
+    """Whether it had a folder when it was trashed, which has not been thinned since."""
+    return not Path(trashing.trashed_git_dir, LEFT_OUT).exists()
 
 
-def parked_git(git: Git, parking: Parking) -> Git:
-    return _inside(git, Path(parking.parked_git_dir), Path(parking.parked_folder)).within(1800)
+def trashed_git(git: Git, trashing: Trashing) -> Git:
+    return _inside(git, Path(trashing.trashed_git_dir), Path(trashing.trashed_folder)).within(1800)
 
 
-def thin(git: Git, parking: Parking, spare: Iterable[str]) -> None:
+def thin(git: Git, trashing: Trashing, spare: Iterable[str]) -> None:
     """Delete these ignored entries for good, and the files that the index can give back."""
-    inside = parked_git(git, parking)
+    inside = trashed_git(git, trashing)
     for path in (inside.folder / entry for entry in spare):
         remove_tree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-    if has_files(parking):
+    if has_files(trashing):
         edited = {*inside.paths("ls-files", "-z", "--modified"), *hidden_edits(inside)}
         same = set(_plain_files(inside)) - edited
-        Path(parking.parked_git_dir, LEFT_OUT).write_bytes(terminated(same))
+        Path(trashing.trashed_git_dir, LEFT_OUT).write_bytes(terminated(same))
         put_files(inside, dict.fromkeys(same))
 
 
-def destroy(git: Git | None, parking: Parking) -> None:
-    for folder in (parking.parked_folder, parking.parked_git_dir):
+def destroy(git: Git | None, trashing: Trashing) -> None:
+    for folder in (trashing.trashed_folder, trashing.trashed_git_dir):
         remove_tree(Path(folder))
     if git:
-        git.run("update-ref", "-d", parking.pin)
-    _tidy(parking)
+        git.run("update-ref", "-d", trashing.pin)
+    _tidy(trashing)
 
 
 def _inside(git: Git, git_dir: Path, folder: Path) -> Git:
@@ -177,13 +177,13 @@ def _plain_files(git: Git) -> list[str]:
     return [path for facts, path in entries if facts[:2] == "H " and facts[2:8] != SUBMODULE_MODE]
 
 
-def _pin(git: Git, parking: Parking) -> None:
-    git_dir = Path(parking.git_dir)
+def _pin(git: Git, trashing: Trashing) -> None:
+    git_dir = Path(trashing.git_dir)
     git = git.with_variables(GIT_ALLOW_PROTOCOL="none", **NOBODY)
     inside = _inside(git, git_dir, git_dir)
     texts = [
-        (parking.tip or "").encode(),
-        (parking.left_branch[1] if parking.left_branch else "").encode(),
+        (trashing.tip or "").encode(),
+        (trashing.left_branch[1] if trashing.left_branch else "").encode(),
         inside.run("rev-list", "--walk-reflogs", "HEAD", ok=(0, 128)),
         inside.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)),
         inside.run("diff-index", "--cached", "--no-abbrev", "HEAD", "--", ok=(0, 128)),
@@ -207,22 +207,22 @@ def _pin(git: Git, parking: Parking) -> None:
     if len(commits) > 1:
         commits = git.text("merge-base", "--independent", *commits).split()
     parents = (word for commit in commits for word in ("-p", commit))
-    message = f"In AutoSteer's trash: {parking.branch or parking.folder}"
+    message = f"In AutoSteer's trash: {trashing.branch or trashing.folder}"
     pin = git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree)
-    git.run("update-ref", parking.pin, pin)
+    git.run("update-ref", trashing.pin, pin)
 
 
-def relink(git: Git, folder: Path, git_dir: Path, parking: Parking) -> None:
+def relink(git: Git, folder: Path, git_dir: Path, trashing: Trashing) -> None:
     link(folder, git_dir)
-    for path, own in parking.submodules:
+    for path, own in trashing.submodules:
         link_submodule(git, folder / path, git_dir / own)
 
 
-def _restore_branch(git: Git, parking: Parking, branch: str, tip: str) -> None:
-    git_dir, ref = Path(parking.git_dir), f"refs/heads/{branch}"
+def _restore_branch(git: Git, trashing: Trashing, branch: str, tip: str) -> None:
+    git_dir, ref = Path(trashing.git_dir), f"refs/heads/{branch}"
     _recreate_branch(git, git_dir, branch, tip, BRANCH_LOG)
-    if parking.branch_config and not branch_config(git, branch):
-        for name, value in parking.branch_config:
+    if trashing.branch_config and not branch_config(git, branch):
+        for name, value in trashing.branch_config:
             git.run("config", "--local", "--add", f"branch.{branch}.{name}", value)
     rebases = [git_dir / state / "head-name" for state in ("rebase-merge", "rebase-apply")]
     if rebase := next((file for file in rebases if file.exists()), None):
@@ -247,7 +247,7 @@ def _branch_log(git_dir: Path, branch: str) -> Path:
     return git_dir.parents[1] / "logs/refs/heads" / branch
 
 
-def _tidy(parking: Parking) -> None:
-    for place in (parking.parked_git_dir, parking.parked_folder):
+def _tidy(trashing: Trashing) -> None:
+    for place in (trashing.trashed_git_dir, trashing.trashed_folder):
         with suppress(OSError):
             Path(place).parent.rmdir()

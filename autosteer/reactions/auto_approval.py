@@ -61,14 +61,14 @@ class AutoApproval:
             verdict = self._judge(session, request, check)
             if verdict.approve and not self._context.approvals.applies(session.info, request):
                 verdict = Verdict(False, "Auto-approval was switched off meanwhile.")
-            settled = session.take_verdict(request.id, verdict.approve, verdict.reason)
+            was_taken = session.take_verdict(request.id, verdict.approve, verdict.reason)
         except Exception as error:
             verdict = Verdict(False, as_problem(error).message)
-            settled = session.take_verdict(request.id, False, verdict.reason)
+            was_taken = session.take_verdict(request.id, False, verdict.reason)
         outcome: Literal["approved", "refused", "cancelled"] = (
-            "cancelled" if not settled else "approved" if verdict.approve else "refused"
+            "cancelled" if not was_taken else "approved" if verdict.approve else "refused"
         )
-        reason = verdict.reason if settled else "You took it over, or the agent withdrew it."
+        reason = verdict.reason if was_taken else "You took it over, or the agent withdrew it."
         info = session.info
         log.info("Session %s: auto-approval %s a request", info.id, outcome)
         with suppress(Problem):  # The disk is full.

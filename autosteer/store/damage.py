@@ -14,7 +14,9 @@ from autosteer.store.migrate import migrate, migrations
 log = logging.getLogger(__name__)
 
 COMPANIONS = ("-wal", "-shm", "")
-JSON_COLUMNS = frozenset({"data", "value", "used", "notes", "step", "before", "item", "parking"})
+JSON_COLUMNS = frozenset(
+    {"data", "value", "used", "notes", "step", "before", "item", "parking", "trashing"}
+)
 # Steps over a page that cannot be read, in rows.
 STRIDES = [2**power for power in range(20)]
 

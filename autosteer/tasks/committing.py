@@ -55,5 +55,5 @@ def was_committed(commit: str) -> str:
 
 def _to_commit(worktrees: Worktrees, worktree_id: str) -> list[Uncommitted]:
     """What git had written of a move that was cut short must not pass for the user's work."""
-    worktrees.landing.moves.settle(worktrees.get(worktree_id).project_id)
+    worktrees.merger.moves.recover(worktrees.get(worktree_id).project_id)
     return worktrees.review.uncommitted(worktree_id)

@@ -31,7 +31,7 @@ def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
     if worktree.blocker:
         return briefs.blocked(worktree.blocker)
     worktrees.refresh(worktree.project_id)
-    worktrees.radar.collisions(worktree.project_id)
+    worktrees.conflicts.collisions(worktree.project_id)
     for conflict in worktrees.get(worktree.id).conflicts:
         if conflict.worktree_id is None:
             return briefs.will_conflict(conflict)

@@ -7,7 +7,7 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.merging.merger import Landed, Method, require_head
+from autosteer.worktrees.merging.merger import MergeResult, Method, require_head
 from autosteer.worktrees.review.uncommitted import Shown
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -33,7 +33,7 @@ class Merge(Model):
 
 class Outcome(Model):
     worktree_id: str
-    landed: Landed | None = None
+    merged: MergeResult | None = None
     error: Failure | None = None
     committed: str | None = None
     """The commit of its uncommitted work, which stays even if the merge fails."""
@@ -46,7 +46,7 @@ def merge(
     ids = list(dict.fromkeys(wanted.worktree_ids))
     if not wanted.confirmed and not wanted.leave_uncommitted:
         for worktree_id in ids:
-            worktrees.landing.target(worktree_id, wanted.into)
+            worktrees.merger.target(worktree_id, wanted.into)
         if loose := [said for each in ids if (said := describe_uncommitted(worktrees, each))]:
             raise Problem("\n".join(loose), code="needs_consent")
     outcomes = list[Outcome]()
@@ -56,7 +56,7 @@ def merge(
         if problem := changed[worktree_id]:
             outcomes.append(Outcome(worktree_id=worktree_id, error=Failure.of(problem)))
             continue
-        merged_into = {each.landed.parent for each in outcomes if each.landed}
+        merged_into = {each.merged.parent for each in outcomes if each.merged}
         outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env, agent))
         if (error := outcomes[-1].error) and error.code.startswith("cancelled"):
             break
@@ -74,20 +74,20 @@ def _merge(
 ) -> Outcome:
     committed, seen = None, wanted.seen.get(worktree_id)
     try:
-        worktrees.landing.target(worktree_id, wanted.into)
+        worktrees.merger.target(worktree_id, wanted.into)
         entry = worktrees.context.catalog.entry(worktree_id)
         head = seen.head if seen and entry.name not in merged_into else entry.position.head
         require_head(entry, head)
         if not wanted.leave_uncommitted:
             shown = seen.uncommitted if seen else None
             committed = commit_first(worktrees, sessions, worktree_id, wanted.message, env, shown)
-        landed = worktrees.landing.land(
+        merged = worktrees.merger.merge(
             worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head, agent
         )
     except Problem as problem:
         error = Failure.of(problem.after(was_committed(committed)) if committed else problem)
         return Outcome(worktree_id=worktree_id, error=error, committed=committed)
-    return Outcome(worktree_id=worktree_id, landed=landed, committed=committed)
+    return Outcome(worktree_id=worktree_id, merged=merged, committed=committed)
 
 
 def _difference(worktrees: Worktrees, worktree_id: str, seen: Seen | None) -> Problem | None:

@@ -20,7 +20,7 @@ from autosteer.worktrees.trash.item import ONLY_CHECKPOINT, TrashItem
 from autosteer.worktrees.worktrees import Worktrees
 
 
-class Stakes(Model):
+class AtRisk(Model):
     """What removing a worktree would take with it."""
 
     worktree_id: str
@@ -52,11 +52,11 @@ class Remover:
         self._worktrees = worktrees
         self._sessions = sessions
 
-    def stakes(self, worktree_id: str) -> Stakes:
+    def at_risk(self, worktree_id: str) -> AtRisk:
         unmerged = self._worktrees.trash.inspect(worktree_id)
         running = [s for s in self._sessions_in(worktree_id) if s.info.pid or s.info.working]
         name = self._worktrees.context.catalog.entry(worktree_id).name
-        return Stakes(
+        return AtRisk(
             worktree_id=worktree_id,
             name=name,
             unmerged=unmerged,
@@ -68,9 +68,9 @@ class Remover:
         ids = list(dict.fromkeys(removal.worktree_ids))
         for worktree_id in ids:
             self._worktrees.trash.removable(worktree_id)
-        stakes = [] if removal.confirmed else map(self.stakes, ids)
+        risks = [] if removal.confirmed else map(self.at_risk, ids)
         if at_risk := [
-            each.sentence() for each in stakes if each.unmerged or each.running or each.children
+            each.sentence() for each in risks if each.unmerged or each.running or each.children
         ]:
             at_risk.append("Removing stops the sessions and moves all of it to the trash.")
             raise Problem("\n".join(at_risk), code="needs_consent")
@@ -119,7 +119,7 @@ class Remover:
     def destroy(self, worktree_id: str) -> None:
         context = self._worktrees.context
         if (record := context.catalog.entry(worktree_id).record).state == "gone":
-            context.catalog.amend(record, birthmark=None)
+            context.catalog.amend(record, identity=None)
         else:
             self._worktrees.trash.destroy(worktree_id)
         self._sessions.delete_files(worktree_id)

@@ -29,7 +29,7 @@ class SetUp(Model):
 
 
 class Blocker(Model):
-    """Why it could not be landed or updated, when that was last tried."""
+    """Why it could not be merged or updated, when that was last tried."""
 
     kind: Literal["conflict", "check"]
     parent: str

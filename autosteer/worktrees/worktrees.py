@@ -17,8 +17,8 @@ from autosteer.worktrees.creation.bringing import BaseWork
 from autosteer.worktrees.creation.creator import Creator, Origin
 from autosteer.worktrees.creation.plan import check_name
 from autosteer.worktrees.creation.set_up import SetUps
-from autosteer.worktrees.merging.conflicts import Radar
-from autosteer.worktrees.merging.merger import Landing
+from autosteer.worktrees.merging.conflicts import Conflicts
+from autosteer.worktrees.merging.merger import Merger
 from autosteer.worktrees.merging.pulls import Pulls
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.review.comments import Comments
@@ -43,8 +43,8 @@ class Worktrees:
         self.checkpoints = Checkpoints(context)
         self.review = Review(context, self.checkpoints, lambda: live.active)
         self.comments = Comments(context, self.review)
-        self.radar = Radar(context, lambda: live.active)
-        self.landing = Landing(context)
+        self.conflicts = Conflicts(context, lambda: live.active)
+        self.merger = Merger(context)
         self.pulls = Pulls(context, lambda: live.active)
         self.trash = Trash(context)
 
@@ -84,7 +84,7 @@ class Worktrees:
 
     def close(self) -> None:
         self._live.close()
-        self.landing.moves.close()
+        self.merger.moves.close()
         self.trash.close()
         self.checkpoints.close()
 

@@ -83,8 +83,8 @@ def _commit_and_merge_ms(app: App, count: int) -> tuple[float, float]:
         write(worktree["path"], _many_files(count, worktree["branch"]))
 
     def with_us() -> None:
-        [outcome] = app.call("worktree.land", worktree_ids=[ours["id"]], confirmed=True)
-        assert outcome["landed"], outcome
+        [outcome] = app.call("worktree.merge", worktree_ids=[ours["id"]], confirmed=True)
+        assert outcome["merged"], outcome
 
     def with_git() -> None:
         commit(theirs["path"])

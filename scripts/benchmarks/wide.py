@@ -49,7 +49,7 @@ def _reads(place):
         (ONE, worktree, "chat.conversations composer.catalog"),
         (ONE, worktree | {"text": "file12"}, "composer.files"),
         (ONE, worktree | {"path": "pkg0/mod0/file1.py"}, "worktree.diff"),
-        (ONE, {"worktree_ids": [place.other["id"]]}, "worktree.stakes"),
+        (ONE, {"worktree_ids": [place.other["id"]]}, "worktree.atRisk"),
         (ONE, chat, "session.show session.items session.seen"),
         (ONE, {"values": {"draft:x": "A draft"}}, "ui.save"),
         (ONE, {}, "client.link wsl.settings"),
@@ -129,8 +129,8 @@ def _task_from_start_to_trash(place, number):
     timed("pull.open", **worktree, confirmed=True)
     timed("pull.refresh", project_id=place.project["id"], at_once=True)
     several = {"worktree_ids": [session["worktree_id"]]}
-    assert timed("worktree.land", **several)[0]["landed"]
-    timed("worktree.unland", **worktree)
+    assert timed("worktree.merge", **several)[0]["merged"]
+    timed("worktree.unmerge", **worktree)
     timed("worktree.remove", **several, confirmed=True)
     timed("trash.restore", **worktree)
     app.call("worktree.remove", **several, confirmed=True)

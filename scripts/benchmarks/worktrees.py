@@ -129,8 +129,8 @@ def _repository(app: App, files: int, counts_limit: float, cc_counts: float) -> 
     yield Row(f"A scripted turn with both checkpoints, {size}", turn, "ms")
 
     commit(made[2]["path"])
-    land = partial(app.call, "worktree.land", worktree_ids=[made[2]["id"]])
-    yield Row(f"Merge a worktree, {size}", milliseconds(land), "ms")
+    merge = partial(app.call, "worktree.merge", worktree_ids=[made[2]["id"]])
+    yield Row(f"Merge a worktree, {size}", milliseconds(merge), "ms")
 
     write(made[3]["path"], {f"node_modules/{n // 20}/{n}.js": "" for n in range(files)})
     write(repo, {".git/info/exclude": "node_modules\n"})

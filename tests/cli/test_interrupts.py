@@ -31,7 +31,7 @@ def jobs(app):
 
 
 def running_merges(app):
-    return [job for job in jobs(app) if job["kind"] == "land" and job["state"] == "running"]
+    return [job for job in jobs(app) if job["kind"] == "merge" and job["state"] == "running"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
@@ -108,7 +108,7 @@ def test_a_waiting_merge_goes_only_into_the_parent_that_was_shown(app):
     finish = held_merge(app, "a")
     seen = {b["id"]: {"head": b["head"], "parent": "a", "uncommitted": []}}
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(app.call, "worktree.land", worktree_ids=[b["id"]], seen=seen)
+        waiting = pool.submit(app.call, "worktree.merge", worktree_ids=[b["id"]], seen=seen)
         until(lambda: len(running_merges(app)) == 2)
         finish()
         waiting.result()

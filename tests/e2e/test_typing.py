@@ -19,7 +19,7 @@ QUESTION = {"question": "Which?", "header": "Models", "options": OPTIONS, "multi
 # Commands that only read, or store what is typed.
 HARMLESS = re.compile(
     r"\.(list|changes|diff|uncommitted|suggestMessage|search|read|show|seen|branches|catalog|files"
-    r"|folders|listening|state|stakes|conflicts|describe|runs|decisions|conversations|draft"
+    r"|folders|listening|state|risks|conflicts|describe|runs|decisions|conversations|draft"
     r"|report|save)$"
 )
 
@@ -193,7 +193,7 @@ def test_the_rest_of_a_sentence_goes_nowhere_else_when_its_field_goes(app, page,
     page.keyboard.type(" it is so\n")
     expect(page.locator(".toast")).to_contain_text("Say why it is so")
     expect(screen.button("Merge", screen.dialog)).to_be_enabled()
-    assert "worktree.land" not in typist.commands and git(app.repo, "rev-parse", "main") == main
+    assert "worktree.merge" not in typist.commands and git(app.repo, "rev-parse", "main") == main
     page.keyboard.press("Escape")
 
     other = app.wait(app.task(tool("Bash", command="touch a"), branch="other")["id"])

@@ -25,7 +25,7 @@ if __name__ == "__main__":
         app.call("session.shell", worktree_id=ids[0])
         app.call("usage.report")
         app.cli("doctor")
-        assert app.call("worktree.land", worktree_ids=ids, confirmed=True)[0]["landed"]
+        assert app.call("worktree.merge", worktree_ids=ids, confirmed=True)[0]["merged"]
         app.call("worktree.remove", worktree_ids=ids, confirmed=True)
         window.close()
         print(app.client.port, app.api.server_port)

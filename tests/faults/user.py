@@ -47,7 +47,7 @@ class User:
         chats = [session for session in self.sessions if session["kind"] == "chat"]
         if needs_agent and not any(chat["pid"] for chat in chats):
             return ("prompt", self.prompt()) if chats else ("task", self.task())
-        actions = [self.prompt] * 3 + [self.land, self.discard, self.remove, self.restore] * 2
+        actions = [self.prompt] * 3 + [self.merge, self.discard, self.remove, self.restore] * 2
         actions += [self.commit, self.update, self.undo, self.shell, self.setting, self.terminal]
         actions += [self.task, self.slow_worktree] * (len(self.worktrees) < MOST_WORKTREES)
         while True:
@@ -140,13 +140,13 @@ class User:
                 self._will_take_back(worktree)
                 return self.call("step.undo", step_id=turns[0]["id"], reach="since")
 
-    def land(self):
+    def merge(self):
         worktree, method = self._edited(), self.pick.choice(["merge", "squash", "rebase"])
         ids = [worktree["id"]]
-        land = self.call("worktree.land", worktree_ids=ids, method=method, confirmed=True)
+        merge = self.call("worktree.merge", worktree_ids=ids, method=method, confirmed=True)
 
         def step():
-            if land()[0]["landed"]:
+            if merge()[0]["merged"]:
                 self.files[self.main] |= self.files[worktree["id"]]
 
         return step

@@ -396,7 +396,7 @@ class Moves(RuleBasedStateMachine):
         shown, had = files.in_diffs(self._diffs(task, "parent")), self._facts(parent)
         before, head = self._everything(), self._head(task)
         wanted = {"worktree_ids": [task.id], "method": method, "confirmed": True}
-        [outcome] = self.app.call("worktree.land", **wanted)
+        [outcome] = self.app.call("worktree.merge", **wanted)
         self._log(f"merge {task.branch} into {parent} by {method}: {outcome['error']}")
         if error := outcome["error"]:
             assert error["code"] in REFUSALS, error

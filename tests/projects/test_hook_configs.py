@@ -3,7 +3,7 @@
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.merging import land
+from tests.support.merging import merge
 from tests.support.repos import commit, git, write
 from tests.worktrees.test_hook_managers import INSTALL, run
 
@@ -68,7 +68,7 @@ def test_a_change_to_a_file_that_the_config_names_needs_trust(bench, name):
     change = {file: text.replace("ORIGINAL", "CHANGED")}
     commit_without_hooks(repo, change)
     with pytest.raises(Problem, match=f"not trusted, from {file}"):
-        land(bench, worktree)
+        merge(bench, worktree)
     write(path, change)
     with pytest.raises(Problem, match=f"not trusted, from {file}"):
         bench.worktrees.review.commit(worktree, "More", True, bench.env)
@@ -82,7 +82,7 @@ def test_a_merge_that_brings_an_extension_shows_the_file_too(bench, is_new):
     commit_without_hooks(path, {"work": "1"})
     commit_without_hooks(repo, {"lefthook.yml": "extends: [ci/*.yml]\n", MORE: JOB})
     with pytest.raises(Problem, match=f"not trusted, from .*{MORE}"):
-        land(bench, worktree)
+        merge(bench, worktree)
 
 
 def test_an_extension_that_git_ignores_is_copied_to_a_task(bench):

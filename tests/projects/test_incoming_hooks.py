@@ -32,7 +32,7 @@ def test_an_update_that_brings_a_hooks_script_asks_first(bench, hook, before):
     git(repo, "add", ".")
     git(repo, "commit", "--no-verify", "-m", "Theirs")
     (repo / "x.sh").unlink()
-    refused_then_run(bench, project, lambda: bench.worktrees.landing.update(id, False, bench.env))
+    refused_then_run(bench, project, lambda: bench.worktrees.merger.update(id, False, bench.env))
 
 
 def test_an_update_that_brings_the_hook_itself_asks_first(bench):
@@ -42,7 +42,7 @@ def test_an_update_that_brings_the_hook_itself_asks_first(bench):
     id, _ = bench.new(project, "task")
     script(repo / ".githooks/post-merge", "touch ~/ran")
     commit(repo)
-    refused_then_run(bench, project, lambda: bench.worktrees.landing.update(id, False, bench.env))
+    refused_then_run(bench, project, lambda: bench.worktrees.merger.update(id, False, bench.env))
 
 
 def test_a_merge_asks_about_the_husky_script_that_it_would_run_in_the_main_checkout(bench):
@@ -52,7 +52,7 @@ def test_a_merge_asks_about_the_husky_script_that_it_would_run_in_the_main_check
     bench.trust_all(project)
     id, folder = bench.new(project, "task")
     commit(folder, {".husky/post-merge": "touch ~/ran"})
-    refused_then_run(bench, project, lambda: bench.worktrees.landing.land(id, "squash", bench.env))
+    refused_then_run(bench, project, lambda: bench.worktrees.merger.merge(id, "squash", bench.env))
 
 
 def test_a_new_worktree_asks_about_the_script_that_its_branch_has(bench):
@@ -74,5 +74,5 @@ def test_scripts_that_no_hook_names_come_and_go_unasked(bench, hooked):
     id, folder = bench.new(project, "task")
     commit(folder, {"test.sh": "echo new"})
     commit(repo, {"other/x.sh": "echo other", "new.sh": "echo new"})
-    assert bench.worktrees.landing.update(id, False, bench.env).commits == 1
-    assert bench.worktrees.landing.land(id, "squash", bench.env).result
+    assert bench.worktrees.merger.update(id, False, bench.env).commits == 1
+    assert bench.worktrees.merger.merge(id, "squash", bench.env).result

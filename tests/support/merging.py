@@ -5,8 +5,8 @@ from pathlib import Path
 from tests.support.repos import commit, git
 
 
-def land(bench, worktree, method="squash"):
-    return bench.worktrees.landing.land(worktree, method, bench.env)
+def merge(bench, worktree, method="squash"):
+    return bench.worktrees.merger.merge(worktree, method, bench.env)
 
 
 def files_of(repo, branch="main"):

@@ -21,13 +21,13 @@ def test_resolving_a_conflict_after_a_squash_brings_back_nothing_deleted(bench, 
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"debug.cfg": "off\n"})
     squashed = commit(path, {"debug.cfg": "on\n"})
-    bench.worktrees.landing.land(worktree, "squash", bench.env)
+    bench.worktrees.merger.merge(worktree, "squash", bench.env)
     commit(repo, {"app": "theirs\n"})
     git(path, "rm", "-q", "debug.cfg")
     commit(path, {"app": "mine\n"})
     if blocked:
         with pytest.raises(Problem, match="conflicts"):
-            bench.worktrees.landing.land(worktree, "squash", bench.env)
+            bench.worktrees.merger.merge(worktree, "squash", bench.env)
 
     said = message_for(bench.worktrees, Handover(worktree_id=worktree, topic="blocker"), bench.env)
     [command] = re.findall(r"run `git (.*?)`", said)

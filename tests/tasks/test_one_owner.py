@@ -36,7 +36,7 @@ def waiting_job(app):
 
 
 def merge(app, branch):
-    [outcome] = app.call("worktree.land", worktree_ids=[id_of(app, branch)])
+    [outcome] = app.call("worktree.merge", worktree_ids=[id_of(app, branch)])
     return outcome
 
 
@@ -49,7 +49,7 @@ def test_a_merge_waits_for_the_turn_in_its_target_and_is_no_part_of_it(app):
         assert "to finish its turn" in waiting_job(app)["waits_for"]
         assert "task" not in files_of(app.repo)
         end(app, chat)
-    assert merged.result()["landed"]["commits"] == 1
+    assert merged.result()["merged"]["commits"] == 1
     app.cli("session", "undo", chat, "--yes")
     assert (app.repo / "task").exists() and not (app.repo / "the-agents").exists()
 
@@ -61,7 +61,7 @@ def test_a_merge_that_waits_holds_up_no_other_and_can_be_cancelled(app):
     with ThreadPoolExecutor() as pool:
         merged = pool.submit(merge, app, "task")
         job = waiting_job(app)
-        assert merge(app, "child")["landed"]["parent"] == "task"
+        assert merge(app, "child")["merged"]["parent"] == "task"
         app.call("job.cancel", id=job["id"])
     assert merged.result()["error"]["code"] == "cancelled"
     assert "task" not in files_of(app.repo)
@@ -86,7 +86,7 @@ def test_an_agents_command_borrows_its_own_turn_and_waits_for_no_other(app):
     own, _ = turn_in(app, "task"), turn_in(app, "main")
     agent = {"environment": psutil.Process(app.wait(own, "waiting")["pid"]).environ()}
     assert app.call("worktree.update", worktree_id=id_of(app, "task"), **agent)["commits"] == 1
-    [outcome] = app.call("worktree.land", worktree_ids=[id_of(app, "task")], **agent)
+    [outcome] = app.call("worktree.merge", worktree_ids=[id_of(app, "task")], **agent)
     assert outcome["error"]["code"] == "busy"
 
 

@@ -178,7 +178,7 @@ def test_the_command_line_sets_up_runs_and_merges(app):
     ]
     assert "--yes" in app.cli("worktree", "merge", "one", code=1).stderr
     done = app.cli("worktree", "merge", "one", "two", "three", "--squash", "--yes", code=1)
-    assert "Landed one in main" in done.stdout and "two conflicts with main in a" in done.stderr
+    assert "Merged one into main" in done.stdout and "two conflicts with main in a" in done.stderr
     assert "The check of the merged result exited with status 1" in done.stderr
     assert git(app.repo, "log", "-1", "--format=%s") == "Add a"
     assert [w["branch"] for w in app.json("worktree", "list") if w["merged"]] == ["one"]

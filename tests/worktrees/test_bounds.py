@@ -22,7 +22,7 @@ def test_predicting_conflicts_does_not_keep_each_version_of_a_log(bench, monkeyp
         write(first, {"run.log": pick.randbytes(300_000)})
         bench.worktrees.refresh()
         bench.worktrees.context.catalog.touch(bench.worktrees.context.catalog.entry(one))
-        bench.worktrees.radar._sweep(project, afresh=False)
+        bench.worktrees.conflicts._sweep(project, afresh=False)
         sizes.append(tree_size(bench.home.run))
     assert max(sizes) < (1_200_000 if is_shared else 300_000)
     assert bench.read(one).conflicts[0].files == ["a", *["run.log"] * is_shared]

@@ -25,8 +25,8 @@ def bring(bench, project, branch="x", **origin):
     return made.id, Path(made.path)
 
 
-def land(bench, worktree, method="merge"):
-    return bench.worktrees.landing.land(worktree, method, bench.env)
+def merge(bench, worktree, method="merge"):
+    return bench.worktrees.merger.merge(worktree, method, bench.env)
 
 
 def state(folder):
@@ -72,10 +72,10 @@ def test_any_work_is_brought_merged_and_given_back_exactly(bench, seed):
     assert status(path) == status(repo)
     scramble(path, pick)
     commit(path, {"done": "1"})
-    land(bench, worktree, METHODS[seed % 3])
+    merge(bench, worktree, METHODS[seed % 3])
     assert git(repo, "rev-parse", "HEAD^{tree}") == git(path, "rev-parse", "HEAD^{tree}")
 
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert git_state(repo) == before[1] and not kept(bench)
     brought = git(repo, "--no-optional-locks", "status", "-z", "-uall", "--no-renames").split("\0")
     for name in (entry[3:] for entry in brought):
@@ -98,9 +98,9 @@ def test_an_unchanged_original_gives_way_and_comes_back_with_undo(bench, loose, 
             (path / name).unlink()
     commit(path)
     bench.worktrees.refresh()
-    assert not bench.worktrees.radar.collisions(project)
+    assert not bench.worktrees.conflicts.collisions(project)
 
-    warning = land(bench, worktree).warning
+    warning = merge(bench, worktree).warning
     untouched = ["?? docs/plan.md"] * (further == "rename") + ["?? docs/"] * (further == "delete")
     assert status(repo) == [" M other", *untouched]
     if further == "nothing":
@@ -110,9 +110,9 @@ def test_an_unchanged_original_gives_way_and_comes_back_with_undo(bench, loose, 
         assert str(copies) in warning and (copies / "edited").read_text() == "2\n"
     bench.restart()
     git(repo, "gc", "-q", "--prune=now")
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo) == before and git(repo, "show", ":half") == "staged"
-    assert land(bench, worktree).commits == 1
+    assert merge(bench, worktree).commits == 1
 
 
 @pytest.mark.parametrize("change", ["edit", "chmod", "stage another"])
@@ -125,13 +125,15 @@ def test_an_original_that_has_changed_is_in_the_way_and_all_stay_as_they_are(ben
     else:
         write(repo, {"edited": "mine\n"})
         bench.worktrees.refresh()
-        assert [each.files for each in bench.worktrees.radar.collisions(project)] == [["edited"]]
+        assert [each.files for each in bench.worktrees.conflicts.collisions(project)] == [
+            ["edited"]
+        ]
     if change == "stage another":
         git(repo, "add", "edited")
         write(repo, {"edited": "2\n"})
     before = state(repo)
     with pytest.raises(Problem, match=r"in the way: edited\."):
-        land(bench, worktree)
+        merge(bench, worktree)
     assert state(repo) == before and not kept(bench)
 
 
@@ -141,7 +143,7 @@ def test_staging_or_committing_the_original_is_no_change(bench, loose):
     commit(path, {"docs/plan.md": "Done\n"})
     git(repo, "add", "docs")
     git(repo, "commit", "-qm", "Mine", "edited")
-    land(bench, worktree)
+    merge(bench, worktree)
     assert not status(repo) and (repo / "docs/plan.md").read_text() == "Done\n"
 
 
@@ -152,9 +154,9 @@ def test_a_file_that_was_only_taken_out_of_git_stays_on_the_disk(bench):
     before = state(repo)
     worktree, path = bring(bench, project)
     commit(path)
-    assert not land(bench, worktree).warning
+    assert not merge(bench, worktree).warning
     assert (repo / ".env").read_text() == "KEY=1" and git(repo, "ls-files") == ".gitignore"
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo) == before
 
 
@@ -166,8 +168,8 @@ def test_a_base_tasks_work_gives_way_there_and_then_in_the_main_checkout(bench, 
     commit(path, {"more": "2"})
     bench.worktrees.trash.put(upper, [], None)
     bench.worktrees.trash.restore(upper, bench.env)
-    land(bench, upper)
-    land(bench, lower)
+    merge(bench, upper)
+    merge(bench, lower)
     assert not status(lower_path) and not status(repo) and (repo / "more").read_text() == "2"
 
 
@@ -177,7 +179,7 @@ def test_an_update_does_not_replace_the_tasks_own_copy(bench, loose):
     commit(repo, {"edited": "3\n"})
     before = state(path)
     with pytest.raises(Problem, match="in the way"):
-        bench.worktrees.landing.update(worktree, False, bench.env)
+        bench.worktrees.merger.update(worktree, False, bench.env)
     assert state(path) == before
 
 
@@ -199,13 +201,13 @@ def test_a_crash_loses_no_original(bench, loose, monkeypatch, owner, step, undoi
     commit(path, {"edited": "theirs\n"})
     before = state(repo)
     if undoing:
-        land(bench, worktree)
+        merge(bench, worktree)
     with monkeypatch.context() as patch, pytest.raises(Crash):
         patch.setattr(owner, step, crash)
-        bench.worktrees.landing.undo(worktree, bench.env) if undoing else land(bench, worktree)
+        bench.worktrees.merger.undo(worktree, bench.env) if undoing else merge(bench, worktree)
     bench.restart()
     if undoing and step == "move_branch":
-        bench.worktrees.landing.undo(worktree, bench.env)
+        bench.worktrees.merger.undo(worktree, bench.env)
     until(lambda: not kept(bench))
     assert state(repo) == before
 
@@ -215,12 +217,12 @@ def test_undo_waits_for_a_checkout_to_put_the_originals_in(bench, loose):
     worktree, path = bring(bench, project)
     commit(path)
     before = state(repo)
-    land(bench, worktree)
+    merge(bench, worktree)
     git(repo, "switch", "-qc", "elsewhere")
     with pytest.raises(Problem, match="no checkout"):
-        bench.worktrees.landing.undo(worktree, bench.env)
+        bench.worktrees.merger.undo(worktree, bench.env)
     git(repo, "switch", "-q", "main")
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo) == before
 
 
@@ -231,7 +233,7 @@ def test_only_copies_that_git_has_too_go_once_undo_is_over(bench, merged):
     worktree, path = bring(bench, project)
     for files in ({"plan.md": merged}, {"more": "1"}):
         commit(path, files)
-        land(bench, worktree)
+        merge(bench, worktree)
     bench.restart()
     assert len(kept(bench)) == (merged == "Another")
 
@@ -282,7 +284,7 @@ def test_a_rename_that_changes_only_the_case_is_brought(bench):
     worktree, path = bring(bench, project)
     assert contents(path) == contents(repo)
     commit(path, {"README.md": "2"})
-    land(bench, worktree)
+    merge(bench, worktree)
     assert contents(repo) == contents(path)
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo) == before

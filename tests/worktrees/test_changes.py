@@ -108,7 +108,7 @@ def test_counts_cover_all_work_since_leaving_the_parent(bench):
     assert list(summary(bench, worktree, "uncommitted")) == ["a", "new/c"]
 
 
-def test_merged_means_that_its_own_commits_have_landed(bench):
+def test_merged_means_that_its_own_commits_have_merged(bench):
     project, repo = bench.add()
     worktree, path = bench.new(project, "feat/x")
     commit(repo)

@@ -1,4 +1,4 @@
-"""A landing whose last step is cut short, by a real git that dies while it writes."""
+"""A merger whose last step is cut short, by a real git that dies while it writes."""
 
 import random
 
@@ -37,13 +37,13 @@ def state(*folders):
     return [(contents(folder), git_state(folder)) for folder in folders]
 
 
-def crash_in_landing(bench, monkeypatch, worktree, method, at="_settle"):
+def crash_in_merge(bench, monkeypatch, worktree, method, at="_settle"):
     def crash(*_):
         raise Crash
 
     with monkeypatch.context() as patch, pytest.raises(Crash):
         patch.setattr(Moves, at, crash)
-        bench.worktrees.landing.land(worktree, method, bench.env)
+        bench.worktrees.merger.merge(worktree, method, bench.env)
 
 
 @pytest.mark.parametrize("seed", range(9))
@@ -65,9 +65,9 @@ def test_what_git_had_written_is_taken_back(bench, seed):
     before, method = state(repo, path), ["merge", "squash", "rebase"][seed // 3]
 
     with pytest.raises(Problem):
-        bench.worktrees.landing.land(worktree, method, bench.env)
+        bench.worktrees.merger.merge(worktree, method, bench.env)
     assert state(repo, path) == before
-    assert bench.worktrees.landing.land(worktree, method, bench.env).commits == 1
+    assert bench.worktrees.merger.merge(worktree, method, bench.env).commits == 1
 
 
 def test_after_a_crash_it_is_taken_back_but_for_what_the_user_has_edited(bench, monkeypatch):
@@ -77,7 +77,7 @@ def test_after_a_crash_it_is_taken_back_but_for_what_the_user_has_edited(bench, 
     commit(repo, {"theirs": "1"})
     trap(bench, project, repo, ENDS["killed"], 5)
     branch = git(path, "rev-parse", "HEAD")
-    crash_in_landing(bench, monkeypatch, worktree, "rebase")
+    crash_in_merge(bench, monkeypatch, worktree, "rebase")
     assert (repo / "c").read_text() == "new\n" and git(path, "rev-parse", "HEAD") != branch
     write(repo, {"b": "new\nand mine\n", "b2": "mine\n"})
 
@@ -93,9 +93,9 @@ def test_the_next_in_the_queue_first_takes_back_what_was_cut_short(bench, monkey
     commit(cut_path, dict.fromkeys("abc", "cut\n"))
     commit(path, {"a": "other\n"})
     trap(bench, project, repo, ENDS["killed"], 2)
-    crash_in_landing(bench, monkeypatch, cut, "merge")
+    crash_in_merge(bench, monkeypatch, cut, "merge")
     assert (repo / "a").read_text() == "cut\n"
-    assert bench.worktrees.landing.land(other, "merge", bench.env).commits == 1
+    assert bench.worktrees.merger.merge(other, "merge", bench.env).commits == 1
     assert (repo / "a").read_text() == "other\n" and not git(repo, "status", "--porcelain")
 
 
@@ -109,7 +109,7 @@ def test_a_git_that_dies_between_the_index_and_the_branch_leaves_nothing_staged(
     bench.trust_all(project)
     before = state(repo, path)
     with pytest.raises(Problem, match="signal 9"):
-        bench.worktrees.landing.land(worktree, "merge", bench.env)
+        bench.worktrees.merger.merge(worktree, "merge", bench.env)
     assert state(repo, path) == before and not [*repo.glob(".git/**/*.lock")]
 
 
@@ -118,8 +118,8 @@ def test_one_that_had_moved_its_branches_counts_as_merged_and_can_be_undone(benc
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a": "1"})
     before = state(repo, path)
-    crash_in_landing(bench, monkeypatch, worktree, "squash", at="_finish")
+    crash_in_merge(bench, monkeypatch, worktree, "squash", at="_finish")
     bench.restart()
     until(lambda: bench.read(worktree).merged)
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo, path) == before

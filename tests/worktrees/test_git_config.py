@@ -45,7 +45,7 @@ def test_commits_have_the_address_and_signature_that_the_checkout_gives_them(
     for text, way in (("first", "squash"), ("second", method)):
         write(path, {"a.txt": text})
         bench.worktrees.review.commit(worktree, "Add a", True, bench.env)
-        bench.worktrees.landing.land(worktree, way, bench.env)
+        bench.worktrees.merger.merge(worktree, way, bench.env)
         for branch in ("feat/x", "main"):
             assert git(repo, "cat-file", "commit", branch).count("<work@example.com>") == 2
             subprocess.run(["git", "verify-commit", branch], cwd=repo, env=bench.env, check=True)

@@ -50,7 +50,7 @@ def test_files_are_decrypted_in_a_task_and_never_stored_in_clear(bench, unlocked
 
     parts.review.commit(worktree, "Rotate", True, bench.env)
     commit(repo, {"b.ops": "CLEAR 4\n"})
-    parts.landing.land(worktree, method, bench.env)
+    parts.merger.merge(worktree, method, bench.env)
     assert (repo / "a.secret").read_text() == "CLEAR 3\n"
     assert nothing_is_in_clear(repo)
 
@@ -63,9 +63,9 @@ def test_an_uncommitted_secret_is_brought_and_given_back_but_never_stored_in_cle
     before = contents(repo), git_state(repo)
     made = bench.worktrees.create(project, "x", Origin(bring_changes=True), bench.env)
     bench.worktrees.review.commit(made.id, "Rotate", True, bench.env)
-    bench.worktrees.landing.land(made.id, "merge", bench.env)
+    bench.worktrees.merger.merge(made.id, "merge", bench.env)
     assert (repo / "a.secret").read_text() == "CLEAR 4\n" and not git(repo, "status", "-s")
-    bench.worktrees.landing.undo(made.id, bench.env)
+    bench.worktrees.merger.undo(made.id, bench.env)
     assert (contents(repo), git_state(repo)) == before and nothing_is_in_clear(repo)
 
 

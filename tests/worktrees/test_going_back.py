@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.support.merging import changed_paths, files_of, land
+from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git
 
 SEEDS = range(int(os.environ.get("SEEDS", 2)))
@@ -29,12 +29,12 @@ def test_a_round_that_only_takes_back_the_last_one_is_merged(bench, second):
     project, repo = bench.add()
     task, path = bench.new(project, "task")
     commit(path, {"level": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     commit(path, {"level": "2\n", "debug": "on\n"})
-    land(bench, task, second)
+    merge(bench, task, second)
     git(path, "revert", "--no-edit", "HEAD")
     assert changed_paths(bench, task) == ["debug", "level"] and not bench.read(task).merged
-    land(bench, task)
+    merge(bench, task)
     assert files_of(repo) == ["README.md", "level"] and (repo / "level").read_text() == "1\n"
     assert bench.read(task).merged
 
@@ -61,13 +61,13 @@ def test_main_follows_a_task_through_few_states_in_any_order(bench, seed):
             set_line(repo, 6, f"theirs {step}")
             commit(repo)
         if pick.random() < 0.15:
-            bench.worktrees.landing.update(task, pick.random() < 0.5 and may_rebase, bench.env)
+            bench.worktrees.merger.update(task, pick.random() < 0.5 and may_rebase, bench.env)
         history = git(repo, "log", "--all", "--reflog", "--graph", "--oneline", "--patch", "-U0")
         ours, theirs = first_lines(repo, "task"), first_lines(repo, "main")
         differing = [name for name in ("own", "shared") if ours.get(name) != theirs.get(name)]
         assert changed_paths(bench, task) == differing, history
         if pick.random() < 0.7:
-            land(bench, task, pick.choice(METHODS if may_rebase else METHODS[:-1]))
+            merge(bench, task, pick.choice(METHODS if may_rebase else METHODS[:-1]))
             assert first_lines(repo, "main") == first_lines(repo, "task") == ours, history
 
 
@@ -95,11 +95,11 @@ def test_main_follows_a_stack_through_few_states_in_any_order(bench, seed):
         if pick.random() < 0.2:
             commit(repo, {"theirs": f"{step}\n"})
         if pick.random() < 0.2:
-            bench.worktrees.landing.update(task, False, bench.env)
+            bench.worktrees.merger.update(task, False, bench.env)
         history = git(repo, "log", "--all", "--graph", "--oneline", "--decorate", "--patch", "-U0")
         target, shown = bench.read(task).parent, changed_paths(bench, task)
         assert (name in shown) == (text(name, name) != text(target, name)), history
         assert name == "parent" or "parent" not in shown, history
         if pick.random() < 0.6:
-            land(bench, task, pick.choice(METHODS[:-1]))
+            merge(bench, task, pick.choice(METHODS[:-1]))
             assert text(target, name) == text(name, name), history

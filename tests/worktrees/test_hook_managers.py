@@ -94,7 +94,7 @@ def test_hooks_judge_the_agents_commits_ours_and_merges(bench, name):
     assert judged(bench) == {"files", "message"}
     assert git(path, "diff", "--name-only", "main") == "a.txt"
 
-    bench.worktrees.landing.land(worktree, "squash", bench.env)
+    bench.worktrees.merger.merge(worktree, "squash", bench.env)
     assert judged(bench) == {"files", "message"}
     assert git(repo, "diff", "--name-only", "main~") == "a.txt"
     after = git(repo, "status", "--porcelain", "--ignored"), (repo / ".git/config").read_text()
@@ -139,8 +139,8 @@ def test_what_a_manager_would_run_needs_trust_wherever_it_changes(bench, name, c
     for folder in (other, repo):
         git(folder, "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Change")
     with pytest.raises(Problem, match=f"not trusted, from {file}"):
-        bench.worktrees.landing.land(two, "squash", bench.env)
+        bench.worktrees.merger.merge(two, "squash", bench.env)
     assert not judged(bench)
     bench.trust_all(project)
-    bench.worktrees.landing.land(two, "squash", bench.env)
+    bench.worktrees.merger.merge(two, "squash", bench.env)
     assert "other" in judged(bench)

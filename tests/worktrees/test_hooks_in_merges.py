@@ -4,7 +4,7 @@ import pytest
 
 from autosteer.git import lending
 from autosteer.system.errors import Problem
-from tests.support.merging import files_of, land
+from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, write
 from tests.support.trees import contents
 
@@ -36,7 +36,7 @@ def task_with_hook(bench, script):
 def test_a_hook_finds_what_the_worktree_has_installed_and_built(bench, method):
     script = f"cat {' '.join(INSTALLED)} node_modules/cli/lib/cli.js; git add -A"
     repo, worktree, _ = task_with_hook(bench, script)
-    land(bench, worktree, method)
+    merge(bench, worktree, method)
     assert files_of(repo) == [".gitignore", "packages/cli/cli.ts", "theirs", "work"]
 
 
@@ -48,7 +48,7 @@ def test_a_hook_that_installs_or_builds_changes_nothing_in_the_worktree(bench):
     """
     _, worktree, path = task_with_hook(bench, script)
     before = contents(path)
-    land(bench, worktree)
+    merge(bench, worktree)
     assert contents(path) == before
 
 
@@ -56,7 +56,7 @@ def test_a_large_build_is_not_copied_and_keeps_out_nothing_else(bench, monkeypat
     monkeypatch.setattr(lending, "MOST_BYTES_COPIED", 50_000)
     repo, worktree, path = task_with_hook(bench, "test ! -e lib; cat packages/cli/lib/cli.js")
     write(path, {"lib/large": "x" * 60_000})
-    land(bench, worktree)
+    merge(bench, worktree)
     assert "work" in files_of(repo)
 
 
@@ -70,5 +70,5 @@ def test_the_check_sees_the_merged_files_and_none_that_were_lent(bench):
     bench.settings.set("project.checkCommand", check, repo)
     bench.trust_all(bench.read(worktree).project_id)
     with pytest.raises(Problem, match="status 7"):
-        land(bench, worktree, "rebase")
+        merge(bench, worktree, "rebase")
     assert (path / "packages/cli/lib/cli.js").read_text() == "task\n"

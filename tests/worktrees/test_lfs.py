@@ -30,13 +30,13 @@ def test_files_in_lfs_stay_whole_through_every_operation(bench):
 
     write(rival, {"logo.png": b"\0other"})
     parts.refresh()
-    assert [each.files for each in parts.radar.collisions(project)] == [["logo.png"]]
+    assert [each.files for each in parts.conflicts.collisions(project)] == [["logo.png"]]
     before = contents(path)
     parts.trash.put(worktree, [], None)
     parts.trash.restore(worktree, bench.env)
     assert contents(path) == before
 
     parts.review.commit(worktree, "New logo", True, bench.env)
-    parts.landing.land(worktree, "squash", bench.env)
+    parts.merger.merge(worktree, "squash", bench.env)
     assert (repo / "logo.png").read_bytes() == new
     assert git(repo, "show", "main:logo.png").startswith("version ")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.merging import changed_paths, files_of, land
+from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, write
 
 DROPS = {
@@ -22,9 +22,9 @@ def test_a_commit_moved_off_main_is_the_tasks_work(bench, drop, update):
     commit(repo, {"other": "other\n"})
     commit(path, {"more": "more\n"})
     if update:
-        bench.worktrees.landing.update(task, False, bench.env)
+        bench.worktrees.merger.update(task, False, bench.env)
     assert changed_paths(bench, task) == ["feature", "more"]
-    land(bench, task)
+    merge(bench, task)
     assert {"feature", "more", "other"} <= {*files_of(repo)}
 
 
@@ -36,8 +36,8 @@ def test_a_commit_that_a_parent_hands_to_its_child_reaches_main(bench):
     child, path = bench.new(project, "child", base="parent")
     git(parent_path, "reset", "-q", "--hard", "HEAD~")
     commit(path, {"three": "three\n"})
-    land(bench, parent)
-    land(bench, child)
+    merge(bench, parent)
+    merge(bench, child)
     assert {"one", "two", "three"} <= {*files_of(repo)}
 
 
@@ -46,9 +46,9 @@ def test_a_task_is_unmerged_once_main_drops_its_squash(bench, drop):
     project, repo = bench.add()
     task, path = bench.new(project, "task")
     commit(path, {"feature": "feature\n"})
-    land(bench, task)
+    merge(bench, task)
     commit(repo, {"later": "later\n"})
-    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.merger.update(task, False, bench.env)
     git(repo, *DROPS[drop])
     assert "feature" in changed_paths(bench, task) and not bench.read(task).merged
 
@@ -67,8 +67,8 @@ def test_a_task_that_leaves_its_stack_deletes_none_of_it(bench, how, content):
         git(path, "reset", "-q", "--hard", "main")
         git(path, "checkout", old, "--", "ours")
         git(path, "commit", "-qm", "Only ours")
-    land(bench, parent)
-    land(bench, child)
+    merge(bench, parent)
+    merge(bench, child)
     assert {"theirs", "ours"} <= {*files_of(repo)}
 
 
@@ -79,7 +79,7 @@ def test_a_task_that_moves_below_a_commit_of_main_keeps_its_lines_there(bench):
     task, path = bench.new(project, "task")
     commit(path, {"shared": "".join(["unpushed\n", *lines, "task\n"])})
     git(path, "rebase", "-q", "--onto", "main~", "main")
-    land(bench, task)
+    merge(bench, task)
     assert (repo / "shared").read_text() == "".join(["unpushed\n", *lines, "task\n"])
 
 
@@ -88,14 +88,14 @@ def test_a_squash_that_is_amended_in_main_is_not_the_next_tasks_work(bench, edit
     project, repo = bench.add()
     first, first_path = bench.new(project, "first")
     commit(first_path, {"work": "work\n", "debug": "on\n"})
-    land(bench, first)
+    merge(bench, first)
     second, path = bench.new(project, "second")
     commit(path, {"next": "next\n"})
     (repo / "debug").unlink()
     write(repo, edits)
     git(repo, "commit", "-qa", "--amend", "--no-edit")
     assert changed_paths(bench, second) == ["next"]
-    land(bench, second)
+    merge(bench, second)
     assert "debug" not in files_of(repo)
 
 
@@ -108,7 +108,7 @@ def test_a_task_that_leaves_its_stack_through_a_conflict_deletes_none_of_it(benc
     git(path, "rebase", "-q", "-Xtheirs", "--onto", "main", "parent")
     write(path, {"LOG": "# Log\n- child\n"})
     git(path, "commit", "-qa", "--amend", "--no-edit")
-    land(bench, parent)
+    merge(bench, parent)
     assert "theirs" not in changed_paths(bench, child) and "theirs" in files_of(repo)
 
 
@@ -131,8 +131,8 @@ def test_a_commit_that_is_split_off_into_another_task_stays_in_main(bench, metho
     other, other_path = bench.new(project, "other")
     git(other_path, "cherry-pick", "-x", fix)
     git(path, "rebase", "-q", "--onto", "main", fix)
-    land(bench, other, method)
-    land(bench, task, method)
+    merge(bench, other, method)
+    merge(bench, task, method)
     assert {"fix", "work"} <= {*files_of(repo)}
 
 
@@ -142,12 +142,12 @@ def test_a_rebased_commit_that_is_dropped_after_its_squash_leaves_main(bench):
     commit(path, {"debug": "on\n"})
     commit(path, {"work": "work\n"})
     commit(repo, {"theirs": "theirs\n"})
-    bench.worktrees.landing.update(task, True, bench.env)
-    land(bench, task)
+    bench.worktrees.merger.update(task, True, bench.env)
+    merge(bench, task)
     git(path, "reset", "-q", "--soft", "HEAD~2")
     git(path, "rm", "-qf", "debug")
     git(path, "commit", "-qm", "Tidied")
-    land(bench, task)
+    merge(bench, task)
     assert files_of(repo) == ["README.md", "theirs", "work"]
 
 
@@ -167,8 +167,8 @@ def test_a_task_is_unmerged_once_main_rewords_and_then_drops_its_squash(bench):
     task, path = bench.new(project, "task")
     commit(path, {"feature": "feature\n"})
     commit(repo, {"theirs": "theirs\n"})
-    land(bench, task)
-    bench.worktrees.landing.update(task, False, bench.env)
+    merge(bench, task)
+    bench.worktrees.merger.update(task, False, bench.env)
     git(repo, "commit", "-q", "--amend", "-m", "Better words")
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert changed_paths(bench, task) == ["feature"] and not bench.read(task).merged
@@ -184,7 +184,7 @@ def test_a_child_follows_each_step_of_a_parent_that_was_rebased(bench, then, own
     commit(repo, {"theirs": "theirs\n"})
     (parent_path / "two").unlink()
     commit(parent_path, {"tidied": "yes\n"})
-    bench.worktrees.landing.update(parent, True, bench.env)
+    bench.worktrees.merger.update(parent, True, bench.env)
     if then:
         git(parent_path, "reset", "-q", "--hard", "HEAD~2")
     assert changed_paths(bench, child) == own
@@ -199,8 +199,8 @@ def test_a_task_that_leaves_its_stack_keeps_a_rename_of_a_file_that_it_edits(ben
     child, path = bench.new(project, "child", base="parent")
     commit(path, {"renamed": f"{text}more\n", "ours": "a\nb\nc\nd\n"})
     git(path, "rebase", "-q", "--onto", "main", "parent")
-    land(bench, parent)
-    land(bench, child)
+    merge(bench, parent)
+    merge(bench, child)
     assert files_of(repo) == ["ours", "renamed"]
 
 
@@ -210,14 +210,14 @@ def test_a_merge_that_was_undone_gives_no_right_to_delete(bench, by_hand):
     task, path = bench.new(project, "task")
     fix = commit(path, {"fix": "urgent\n"})
     commit(path, {"work": "work\n"})
-    land(bench, task, "merge")
+    merge(bench, task, "merge")
     if by_hand:
         git(repo, "reset", "-q", "--hard", "HEAD~")
     else:
-        bench.worktrees.landing.undo(task, bench.env)
+        bench.worktrees.merger.undo(task, bench.env)
     git(path, "rebase", "-q", "--onto", "main", fix)
     git(repo, "cherry-pick", "-x", fix)
-    land(bench, task, "merge")
+    merge(bench, task, "merge")
     assert {"fix", "work"} <= {*files_of(repo)}
 
 
@@ -230,6 +230,6 @@ def test_a_child_still_follows_an_amend_once_its_parents_update_is_undone(bench)
     git(parent_path, "rm", "-q", "secret")
     git(parent_path, "commit", "-q", "--amend", "--no-edit")
     commit(repo, {"theirs": "theirs\n"})
-    bench.worktrees.landing.update(parent, True, bench.env)
-    bench.worktrees.landing.undo(parent, bench.env)
+    bench.worktrees.merger.update(parent, True, bench.env)
+    bench.worktrees.merger.undo(parent, bench.env)
     assert changed_paths(bench, child) == ["ours"]

@@ -185,9 +185,9 @@ def test_a_rename_of_case_alone_is_merged_and_unmerged(caseless):
     before = contents(repo)
     git(path, "mv", "button.tsx", "Button.tsx")
     commit(path)
-    bench.worktrees.landing.land(worktree, "squash", bench.env)
+    bench.worktrees.merger.merge(worktree, "squash", bench.env)
     assert contents(repo) == contents(path)
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert contents(repo) == before
 
 
@@ -195,7 +195,7 @@ def test_the_trash_says_what_is_unmerged_now(bench):
     project, repo = bench.add()
     a, a_path = bench.new(project, "a")
     commit(a_path, {"a": "1\n"})
-    bench.worktrees.landing.land(a, "squash", bench.env)
+    bench.worktrees.merger.merge(a, "squash", bench.env)
     bench.worktrees.trash.put(a, [], None)
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert bench.worktrees.trash.measured()[0].unmerged

@@ -3,7 +3,7 @@
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.merging import changed_paths, files_of, land
+from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, make_repo
 
 
@@ -23,7 +23,7 @@ def test_a_task_on_the_remotes_main_is_not_merged_into_a_branch_that_tracks_it(b
     git(repo, "switch", "-q", "main")
     task, path = bench.new(project, "task", "origin/main")
     commit(path, {"work": "1"})
-    assert land(bench, task).parent == "main"
+    assert merge(bench, task).parent == "main"
 
 
 def test_a_merge_brings_no_main_into_a_parent_that_only_tracks_it(bench, clone):
@@ -33,7 +33,7 @@ def test_a_merge_brings_no_main_into_a_parent_that_only_tracks_it(bench, clone):
     task, path = bench.new(project, "task", "release")
     commit(path, {"fix": "1"})
     assert changed_paths(bench, task) == ["fix"]
-    land(bench, task)
+    merge(bench, task)
     assert files_of(repo, "release") == ["README.md", "fix"]
 
 
@@ -44,11 +44,11 @@ def test_update_keeps_others_work_out_of_changes_when_main_has_diverged(bench, c
     two, two_path = bench.new(project, "two")
     commit(one_path, {"one": "1"})
     commit(two_path, {"two": "1"})
-    land(bench, one)
+    merge(bench, one)
     assert changed_paths(bench, two) == ["two"]
-    bench.worktrees.landing.update(two, False, bench.env)
+    bench.worktrees.merger.update(two, False, bench.env)
     assert changed_paths(bench, two) == ["two"]
-    land(bench, two)
+    merge(bench, two)
     assert git(repo, "show", "--name-only", "--format=", "main") == "two"
     assert files_of(repo) == ["README.md", "one", "teammate", "two"] and bench.read(two).merged
 
@@ -59,7 +59,7 @@ def test_update_does_not_say_up_to_date_when_it_fetched_commits_that_it_left(ben
     task, path = bench.new(project, "task")
     commit(path, {"work": "1"})
     commit(forge, {"teammate": "1"})
-    updated = bench.worktrees.landing.update(task, False, bench.env)
+    updated = bench.worktrees.merger.update(task, False, bench.env)
     assert "origin/main has commits" in updated.warning
 
 
@@ -73,7 +73,7 @@ def test_a_merge_brings_only_what_was_shown_after_a_pushed_parent_was_amended(be
     git(a_path, "rm", "-q", "secret.key")
     git(a_path, "commit", "-q", "--amend", "--no-edit")
     assert changed_paths(bench, b) == ["b"]
-    land(bench, b, "merge")
+    merge(bench, b, "merge")
     assert files_of(repo, "a") == ["README.md", "a", "b"]
 
 
@@ -89,7 +89,7 @@ def test_round_two_after_a_forges_squash_reaches_a_main_with_an_unpushed_commit(
     git(path, "rm", "-q", "debug.cfg")
     commit(path, {"more": "1"})
     assert changed_paths(bench, task) == ["debug.cfg", "more"]
-    land(bench, task, "merge")
+    merge(bench, task, "merge")
     assert files_of(repo) == ["README.md", "more", "unpushed", "work"]
 
 
@@ -108,10 +108,10 @@ def test_unmerging_what_was_pushed_is_refused(bench, clone):
     project, repo, _ = clone
     task, path = bench.new(project, "task")
     commit(path, {"work": "1"})
-    land(bench, task)
+    merge(bench, task)
     git(repo, "push", "-q")
     with pytest.raises(Problem, match="origin/main already has it"):
-        bench.worktrees.landing.undo(task, bench.env)
+        bench.worktrees.merger.undo(task, bench.env)
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
@@ -132,9 +132,9 @@ def test_a_stack_follows_a_forges_squash_with_a_stale_main(bench, clone, method,
     git(repo, "fetch", "-q")
     assert bench.read(a).merged and bench.read(b).parent == "main"
     if update is not None:
-        bench.worktrees.landing.update(b, update, bench.env)
+        bench.worktrees.merger.update(b, update, bench.env)
     assert changed_paths(bench, b) == ["b"]
-    land(bench, b, method)
+    merge(bench, b, method)
     git(repo, "pull", "-q", "--no-rebase", "--no-edit")
     assert files_of(repo) == ["README.md", "a", "b", "t1", "t2"] and bench.read(b).merged
 
@@ -145,11 +145,11 @@ def test_a_local_merge_survives_pull_rebase(bench, clone, method):
     task, path = bench.new(project, "task")
     commit(path, {"one": "1\n", "debug": "1\n"})
     commit(path, {"two": "1\n"})
-    land(bench, task, method)
+    merge(bench, task, method)
     commit(forge, {"theirs": "1"})
     git(repo, "pull", "-q", "--rebase")
     assert bench.read(task).merged
     git(path, "rm", "-q", "debug")
     commit(path)
-    land(bench, task, method)
+    merge(bench, task, method)
     assert files_of(repo) == ["README.md", "one", "theirs", "two"]

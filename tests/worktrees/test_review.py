@@ -203,7 +203,7 @@ def test_an_agents_commits_and_rebase_never_meet_our_lock(bench):
         while not agent.done():
             bench.changes(worktree)
             bench.worktrees.review.uncommitted(worktree)
-            bench.worktrees.radar.collisions(project)
+            bench.worktrees.conflicts.collisions(project)
             bench.worktrees.checkpoints.begin_turn(worktree, "session")
     assert agent.result().returncode == 0 and b"lock" not in agent.result().stderr
     assert bench.read(worktree).ahead == 40

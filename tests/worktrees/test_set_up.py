@@ -119,7 +119,7 @@ def test_a_merge_does_not_skip_a_check_that_cannot_be_read(bench):
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a.txt": "a"})
     with pytest.raises(Problem, match="line 1 is not valid JSON"):
-        bench.worktrees.landing.land(worktree, "merge", bench.env)
+        bench.worktrees.merger.merge(worktree, "merge", bench.env)
     assert not (repo / "a.txt").exists()
 
 

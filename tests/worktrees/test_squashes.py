@@ -3,7 +3,7 @@
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.merging import files_of, land
+from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 
 LINES = [f"line {number}\n" for number in range(40)]
@@ -43,7 +43,7 @@ def task(bench):
 def test_a_second_round_brings_deletions_and_lines_put_back(bench, task, first, second):
     project, repo, worktree, path = task
     if first == "by us":
-        land(bench, worktree)
+        merge(bench, worktree)
     elif first == "by git":
         squash_with_git(repo)
     else:
@@ -57,8 +57,8 @@ def test_a_second_round_brings_deletions_and_lines_put_back(bench, task, first, 
     now = bench.read(worktree)
     assert (now.merged, now.ahead) == (False, 1)
     assert shown(bench, worktree) == {"app": "modified", "debug.cfg": "deleted", "new": "added"}
-    assert not bench.worktrees.radar.collisions(project)
-    assert land(bench, worktree, second).commits == 1
+    assert not bench.worktrees.conflicts.collisions(project)
+    assert merge(bench, worktree, second).commits == 1
     assert files_of(repo) == ["app", "new", "other"]
     assert (repo / "app").read_text() == story(l20="theirs\n", l30="later\n")
     assert "Second round" in git(repo, "log", "-2", "--topo-order", "--format=%s")
@@ -73,30 +73,30 @@ def test_any_number_of_rounds_may_edit_the_same_line(bench, task, catch_up):
     project, repo, worktree, path = task
     last = "mine\n"
     for round in range(4):
-        land(bench, worktree)
+        merge(bench, worktree)
         commit(repo, {f"other{round}": "1"})
         if catch_up == "the agent's merge" and not round:
             git(path, "merge", "-q", "--no-edit", "main")
         elif catch_up in ("merge", "rebase"):
-            bench.worktrees.landing.update(worktree, catch_up == "rebase", bench.env)
+            bench.worktrees.merger.update(worktree, catch_up == "rebase", bench.env)
         commit(repo, {f"more{round}": "1"})
         assert (bench.read(worktree).merged, bench.read(worktree).ahead) == (True, 0)
         edit(path, "app", last, last := f"round {round}\n")
         assert not bench.worktrees.refresh(project)[0].error
-        assert not bench.worktrees.radar.collisions(project)
+        assert not bench.worktrees.conflicts.collisions(project)
         commit(path)
         assert shown(bench, worktree) == {"app": "modified"}
-    land(bench, worktree)
+    merge(bench, worktree)
     assert (repo / "app").read_text() == story(l5=last, l20="theirs\n")
 
 
 @pytest.mark.parametrize("rebase", [False, True])
 def test_an_update_does_not_bring_back_what_the_task_has_deleted_since(bench, task, rebase):
     _, _, worktree, path = task
-    land(bench, worktree)
+    merge(bench, worktree)
     (path / "debug.cfg").unlink()
     commit(path, {"app": story(l5="again\n")})
-    bench.worktrees.landing.update(worktree, rebase, bench.env)
+    bench.worktrees.merger.update(worktree, rebase, bench.env)
     assert (path / "app").read_text() == story(l5="again\n", l20="theirs\n")
     assert shown(bench, worktree) == {"app": "modified", "debug.cfg": "deleted"}
 
@@ -105,7 +105,7 @@ def test_it_stays_merged_however_the_parent_rewrites_its_lines_and_files(bench, 
     _, repo, worktree, _ = task
     git(repo, "mv", "app", "moved")
     commit(repo)
-    land(bench, worktree)
+    merge(bench, worktree)
     edit(repo, "moved", "mine\n", "reworded\n")
     commit(repo, {"debug.cfg": "off\n"})
     (repo / "moved").unlink()
@@ -115,15 +115,15 @@ def test_it_stays_merged_however_the_parent_rewrites_its_lines_and_files(bench, 
 
 def test_another_task_does_not_conflict_with_what_was_squashed(bench, task):
     project, _, worktree, path = task
-    land(bench, worktree)
+    merge(bench, worktree)
     _, other = bench.new(project, "other")
     edit(other, "app", "line 35\n", "other\n")
     edit(path, "app", "mine\n", "again\n")
     bench.worktrees.refresh()
-    assert not bench.worktrees.radar.collisions(project)
+    assert not bench.worktrees.conflicts.collisions(project)
     edit(other, "app", "mine\n", "other too\n")
     bench.worktrees.refresh()
-    assert [each.files for each in bench.worktrees.radar.collisions(project)] == [["app"]]
+    assert [each.files for each in bench.worktrees.conflicts.collisions(project)] == [["app"]]
 
 
 def test_a_squash_of_an_earlier_commit_counts_after_the_task_has_caught_up(bench, task):
@@ -136,7 +136,7 @@ def test_a_squash_of_an_earlier_commit_counts_after_the_task_has_caught_up(bench
     assert shown(bench, worktree) == {"debug.cfg": "deleted"}
     git(repo, "gc", "-q", "--prune=now")
     assert shown(bench, worktree) == {"debug.cfg": "deleted"}
-    land(bench, worktree)
+    merge(bench, worktree)
     assert files_of(repo) == ["app"] and bench.read(worktree).merged
 
 
@@ -147,14 +147,14 @@ def test_a_reverted_squash_is_not_merged_and_merges_again(bench, method, buried)
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"debug.cfg": "on\n", "app": story(l5="mine\n")})
     commit(repo, {"other": "1"})
-    land(bench, worktree)
+    merge(bench, worktree)
     git(repo, "revert", "--no-edit", "HEAD")
     if buried:
         commit(repo, {"app": story(l9="later\n")})
     assert not bench.read(worktree).merged
     assert shown(bench, worktree) == {"app": "modified", "debug.cfg": "added"}
     assert bench.worktrees.trash.inspect(worktree) == ["1 commit not in main"]
-    land(bench, worktree, method)
+    merge(bench, worktree, method)
     assert "mine" in (repo / "app").read_text() and bench.read(worktree).merged
 
 
@@ -169,14 +169,14 @@ def test_an_edited_squash_is_not_merged(bench, task):
 
 def test_a_true_conflict_after_a_squash_says_where_to_rebase_from(bench, task):
     project, repo, worktree, path = task
-    land(bench, worktree)
+    merge(bench, worktree)
     squashed = git(path, "rev-parse", "HEAD")
     commit(repo, {"debug.cfg": "theirs\n"})
     commit(path, {"debug.cfg": "mine\n", "app": story(l5="again\n")})
     with pytest.raises(Problem, match=r"conflicts with main in debug\.cfg\."):
-        land(bench, worktree)
+        merge(bench, worktree)
     bench.worktrees.refresh()
-    bench.worktrees.radar.collisions(project)
+    bench.worktrees.conflicts.collisions(project)
     now = bench.read(worktree)
     assert now.blocker.squashed == now.conflicts[0].squashed == squashed
 
@@ -193,7 +193,7 @@ def test_a_squash_that_only_the_remote_has_goes_in_before_the_second_round(bench
     assert bench.read(worktree).merged
     (path / "debug.cfg").unlink()
     commit(path, {"new": "another\n"}, "Second round")
-    land(bench, worktree)
+    merge(bench, worktree)
     assert git(repo, "log", "--format=%s").split("\n")[:2] == ["Second round", "Squashed"]
     assert files_of(repo) == ["README.md", "new"]
 
@@ -203,10 +203,10 @@ def test_a_rebase_that_would_drop_what_a_merge_commit_changed_is_refused(bench, 
     git(path, "merge", "-q", "--no-commit", "main")
     commit(path, {"fix": "made while merging\n"})
     commit(repo, {"other": "1"})
-    for rebase in (land, lambda *_: bench.worktrees.landing.update(worktree, True, bench.env)):
+    for rebase in (merge, lambda *_: bench.worktrees.merger.update(worktree, True, bench.env)):
         with pytest.raises(Problem, match="would leave fix different"):
             rebase(bench, worktree, "rebase")
-    land(bench, worktree)
+    merge(bench, worktree)
     assert "fix" in files_of(repo) and bench.read(worktree).merged
 
 
@@ -221,16 +221,16 @@ def test_a_merge_is_refused_if_the_branch_is_not_where_it_was_shown(bench, task)
     seen = git(path, "rev-parse", "HEAD")
     commit(path, {"unseen": "1"})
     with pytest.raises(Problem, match="have just changed"):
-        bench.worktrees.landing.land(worktree, "merge", bench.env, head=seen)
+        bench.worktrees.merger.merge(worktree, "merge", bench.env, head=seen)
     assert files_of(repo) == ["app"]
 
 
 def test_the_undo_of_a_merge_does_not_take_back_a_later_update(bench, task):
     _, _, worktree, path = task
-    merged = land(bench, worktree)
-    updated = bench.worktrees.landing.update(worktree, False, bench.env)
+    merged = merge(bench, worktree)
+    updated = bench.worktrees.merger.update(worktree, False, bench.env)
     with pytest.raises(Problem, match="again since"):
-        bench.worktrees.landing.undo(worktree, bench.env, merged.result)
+        bench.worktrees.merger.undo(worktree, bench.env, merged.result)
     assert git(path, "rev-parse", "HEAD") == updated.result
 
 
@@ -240,14 +240,14 @@ def test_updating_a_squashed_task_gives_it_the_parents_files(bench, then):
     task, path = bench.new(project, "x")
     commit(path, {"a": "2\n", "debug.cfg": "on\n"})
     commit(repo, {"theirs": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     if then == "deletes a file":
         (repo / "debug.cfg").unlink()
     else:
         write(repo, {"a": "3\n"})
     commit(repo)
     assert bench.read(task).merged
-    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.merger.update(task, False, bench.env)
     assert git(path, "diff", "--name-status", "main") == ""
 
 
@@ -263,7 +263,7 @@ def test_a_commit_that_the_task_itself_took_back_does_not_unmerge_the_rest(bench
     was_merged = bench.read(task).merged
     (path / "debug.cfg").unlink()
     commit(path, {"more": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     assert (was_merged, "debug.cfg" in files_of(repo)) == (True, False)
 
 
@@ -272,7 +272,7 @@ def test_a_reverted_squash_of_sql_comments_is_not_merged(bench):
     task, path = bench.new(project, "x")
     commit(path, {"q.sql": "-- name: One\nselect 1;\n"})
     commit(repo, {"theirs": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     git(repo, "revert", "--no-edit", "HEAD")
     assert not bench.read(task).merged
 
@@ -281,7 +281,7 @@ def test_a_task_is_not_merged_while_its_own_branch_has_more(bench):
     project, _ = bench.add()
     task, path = bench.new(project, "x")
     commit(path, {"one": "1\n"})
-    land(bench, task, "merge")
+    merge(bench, task, "merge")
     commit(path, {"two": "1\n"})
     git(path, "switch", "-q", "--detach", "main")
     assert not bench.read(task).merged
@@ -292,12 +292,12 @@ def test_amending_a_squashed_commit_still_brings_its_deletion(bench):
     task, path = bench.new(project, "x")
     commit(path, {"feature": "1\n", "debug.cfg": "on\n"})
     commit(repo, {"theirs": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     git(path, "rm", "-q", "debug.cfg")
     write(path, {"more": "1\n"})
     git(path, "add", "-A")
     git(path, "commit", "-q", "--amend", "--no-edit")
-    land(bench, task)
+    merge(bench, task)
     assert files_of(repo) == ["README.md", "feature", "more", "theirs"]
     assert bench.read(task).merged
 
@@ -306,7 +306,7 @@ def test_a_reverted_merge_is_not_merged(bench):
     project, repo = bench.add()
     task, path = bench.new(project, "x")
     commit(path, {"feature": "1\n"})
-    land(bench, task, "merge")
+    merge(bench, task, "merge")
     git(repo, "revert", "--no-edit", "-m1", "HEAD")
     assert not bench.read(task).merged
     git(repo, "revert", "--no-edit", "HEAD")
@@ -322,5 +322,5 @@ def test_a_hook_that_stages_everything_does_not_commit_our_links(bench):
     task, path = bench.new(project, "x")
     write(path, {"node_modules/left-pad/index.js": "1"})
     commit(path, {"b": "1\n"})
-    land(bench, task)
+    merge(bench, task)
     assert files_of(repo) == [".gitignore", "b"]

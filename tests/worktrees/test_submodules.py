@@ -6,7 +6,7 @@ import time
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.merging import files_of, land
+from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 
 LATER = time.time() + 15 * 86_400
@@ -40,10 +40,10 @@ def test_update_then_merge_keeps_a_teammates_submodule_bump(bench, task, rebase)
     repo, library, worktree, path = task
     commit(path, {"work": "1"})
     newer = bump(repo, library)
-    bench.worktrees.landing.update(worktree, rebase, bench.env)
+    bench.worktrees.merger.update(worktree, rebase, bench.env)
     write(path, {"more": "1"})
     commit_first(bench, worktree)
-    land(bench, worktree)
+    merge(bench, worktree)
     assert git(repo, "rev-parse", "main:lib") == newer
 
 
@@ -65,7 +65,7 @@ def test_main_can_check_out_the_submodule_commit_that_was_merged(bench, task):
     repo, _, worktree, path = task
     made = commit(path / "lib", {"code": "mine\n"})
     commit(path)
-    assert not land(bench, worktree).warning
+    assert not merge(bench, worktree).warning
     assert git(repo / "lib", "rev-parse", "HEAD") == made and not git(repo, "status", "--porcelain")
 
 
@@ -81,7 +81,7 @@ def test_expiry_keeps_a_commit_that_a_submodule_update_left_behind(bench, task):
 def test_a_clean_task_expires(bench, task):
     _, _, worktree, path = task
     commit(path, {"work": "1"})
-    land(bench, worktree)
+    merge(bench, worktree)
     bench.worktrees.trash.put(worktree, [], None)
     assert not bench.worktrees.trash.measured()[0].at_risk
     bench.worktrees.trash.expire(LATER)
@@ -141,7 +141,7 @@ def test_bumps_along_one_line_of_history_merge_to_the_newer(bench, task, method,
         commit(path, {f"work{number}": "1"})
     for worktree, _ in tasks[::-1] if newer_first else tasks:
         assert not predicted(bench, worktree)
-        assert not land(bench, worktree, method).warning
+        assert not merge(bench, worktree, method).warning
     assert git(repo, "rev-parse", "main:lib") == git(repo / "lib", "rev-parse", "HEAD") == newest
     assert {"work0", "work1"} < set(files_of(repo))
     assert all(bench.read(worktree).merged for worktree, _ in tasks)
@@ -154,9 +154,9 @@ def test_bumps_to_different_lines_of_history_conflict(bench, task):
         commit(path / "lib", {"code": f"version {number}\n"})
         commit(path)
     assert predicted(bench, first[0]) == [["lib"]]
-    land(bench, first[0])
+    merge(bench, first[0])
     with pytest.raises(Problem, match="conflicts with main in lib"):
-        land(bench, tasks[1][0])
+        merge(bench, tasks[1][0])
 
 
 def test_a_check_gets_the_submodule_commit_that_only_an_earlier_merge_brought(bench, task):
@@ -166,11 +166,11 @@ def test_a_check_gets_the_submodule_commit_that_only_an_earlier_merge_brought(be
     commit(path)
     commit(other, {"work": "1"})
     bench.settings.set("project.checkCommand", "grep mine lib/code", repo)
-    land(bench, first)
-    land(bench, second)
+    merge(bench, first)
+    merge(bench, second)
     assert "work" in files_of(repo)
 
 
 def predicted(bench, worktree):
     project = bench.read(worktree).project_id
-    return [collision.files for collision in bench.worktrees.radar.collisions(project)]
+    return [collision.files for collision in bench.worktrees.conflicts.collisions(project)]

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from autosteer.git import trash as git_trash
 from autosteer.system.errors import Problem, disk_full
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import (
@@ -123,7 +124,7 @@ def test_expiry_keeps_merged_commits_that_their_parent_has_dropped_since(bench):
     (squashed, first), (dropped, second) = bench.new(project, "one"), bench.new(project, "two")
     for worktree, path, method in ((squashed, first, "squash"), (dropped, second, "merge")):
         commit(path, {path.name: "1"})
-        bench.worktrees.landing.land(worktree, method, bench.env)
+        bench.worktrees.merger.merge(worktree, method, bench.env)
         assert not put(bench, worktree).unmerged
     git(repo, "reset", "-q", "--hard", "HEAD~")
     bench.worktrees.trash.expire(LATER)
@@ -137,7 +138,7 @@ def test_one_that_a_full_disk_leaves_halfway_comes_back_by_itself(bench, monkeyp
     worktree, path = bench.new(project, "feat/x")
     write(path, {"mine": "1"})
     with monkeypatch.context() as full, pytest.raises(Problem, match="disk is full"):
-        full.setattr(parking, "relink", Mock(side_effect=disk_full()))
+        full.setattr(git_trash, "relink", Mock(side_effect=disk_full()))
         put(bench, worktree)
     until(lambda: worktree in [each.id for each in bench.worktrees.refresh()])
     assert git(path, "status", "--short", "--branch") == "## feat/x\n?? mine"
@@ -186,13 +187,13 @@ def test_a_failure_or_crash_halfway_puts_it_back(bench, monkeypatch, accident):
     project, _ = bench.add()
     worktree, path = bench.new(project, "feat/x")
     write(path, {"a": "1"})
-    before, link = (contents(path), git_state(path)), parking.relink
+    before, link = (contents(path), git_state(path)), git_trash.relink
 
     def fail_once(*_):
-        monkeypatch.setattr(parking, "relink", link)
+        monkeypatch.setattr(git_trash, "relink", link)
         raise accident
 
-    monkeypatch.setattr(parking, "relink", fail_once)
+    monkeypatch.setattr(git_trash, "relink", fail_once)
     with pytest.raises(type(accident)):
         put(bench, worktree)
     bench.restart()

@@ -84,8 +84,8 @@ SHARINGS = {
     "a later commit": lambda bench, worktree, path: commit(path, {"later": "1"}),
     "another branch": lambda bench, worktree, path: git(path, "branch", "copy"),
     "a remote": lambda bench, worktree, path: git(path, "update-ref", "refs/remotes/o/x", "HEAD"),
-    "a squash": lambda bench, w, _: bench.worktrees.landing.land(w, "squash", bench.env),
-    "a squash elsewhere": lambda bench, w, _: bench.worktrees.landing.land(
+    "a squash": lambda bench, w, _: bench.worktrees.merger.merge(w, "squash", bench.env),
+    "a squash elsewhere": lambda bench, w, _: bench.worktrees.merger.merge(
         w, "squash", bench.env, into="release"
     ),
 }
@@ -130,9 +130,9 @@ def test_an_update_or_a_merge_of_ours_is_no_part_of_a_turn(bench):
     with bench.turn(worktree) as first:
         commit(path, {"b": "1"})
     commit(repo, {"teammate": "1"})
-    bench.worktrees.landing.update(worktree, False, bench.env)
+    bench.worktrees.merger.update(worktree, False, bench.env)
     with bench.turn(bench.worktrees.refresh()[0].id) as in_main:
-        bench.worktrees.landing.land(worktree, "squash", bench.env)
+        bench.worktrees.merger.merge(worktree, "squash", bench.env)
     for step, reach in ((first, "since"), (in_main, "step")):
         with pytest.raises(Problem, match="would revert"):
             undo(bench, step, reach)
@@ -196,7 +196,7 @@ def test_no_undo_reverts_a_commit_that_was_picked_from_the_parent(bench):
         git(path, "cherry-pick", theirs)
         write(path, {"attempt": "1\n"})
     commit(path)
-    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.merger.update(task, False, bench.env)
     with pytest.raises(Problem, match="same change to teammate"):
         undo(bench, step)
 
@@ -209,7 +209,7 @@ def test_no_undo_reverts_a_file_that_was_checked_out_from_the_parent(bench):
         git(path, "checkout", "main", "--", "teammate")
         write(path, {"attempt": "1\n"})
     commit(path, {"mine": "1\n"})
-    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.merger.update(task, False, bench.env)
     with pytest.raises(Problem, match="same change to teammate"):
         undo(bench, step)
 
@@ -236,6 +236,6 @@ def test_a_parents_reordering_does_not_stop_an_undo(bench):
     commit(repo, {"f": f"import a\nimport b\n{body}"})
     with bench.turn(task) as step:
         commit(path, {"f": f"import b\nimport a\n{body}mine\n"})
-    bench.worktrees.landing.update(task, False, bench.env)
+    bench.worktrees.merger.update(task, False, bench.env)
     bench.worktrees.checkpoints.revert(step, "step")
     assert (path / "f").read_text() == (repo / "f").read_text()

@@ -5,7 +5,7 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.tasks.merging import Merge, Outcome, merge
 from autosteer.worktrees.catalog.parents import change_parent
 from autosteer.worktrees.merging.conflicts import Collision
-from autosteer.worktrees.merging.merger import Landed
+from autosteer.worktrees.merging.merger import MergeResult
 from autosteer.worktrees.model import Worktree
 
 commands = Commands()
@@ -26,25 +26,25 @@ class NewParent(WorktreeId):
 @commands.add("worktree.conflicts")
 def list_conflicts(call: Call, which: ProjectId) -> list[Collision]:
     call.services.worktrees.refresh(which.project_id)
-    return call.services.worktrees.radar.collisions(which.project_id)
+    return call.services.worktrees.conflicts.collisions(which.project_id)
 
 
-@commands.add("worktree.land")
-def land(call: Call, wanted: Merge) -> list[Outcome]:
+@commands.add("worktree.merge")
+def merge_worktrees(call: Call, wanted: Merge) -> list[Outcome]:
     services = call.services
     return merge(services.worktrees, services.sessions, wanted, call.child_env(), call.agent())
 
 
 @commands.add("worktree.update")
-def update(call: Call, wanted: Update) -> Landed:
-    landing = call.services.worktrees.landing
-    return landing.update(wanted.worktree_id, wanted.rebase, call.child_env(), call.agent())
+def update(call: Call, wanted: Update) -> MergeResult:
+    merger = call.services.worktrees.merger
+    return merger.update(wanted.worktree_id, wanted.rebase, call.child_env(), call.agent())
 
 
-@commands.add("worktree.unland")
-def unland(call: Call, which: Unmerge) -> Worktree:
-    landing = call.services.worktrees.landing
-    landing.undo(which.worktree_id, call.child_env(), which.result, call.agent())
+@commands.add("worktree.unmerge")
+def unmerge(call: Call, which: Unmerge) -> Worktree:
+    merger = call.services.worktrees.merger
+    merger.undo(which.worktree_id, call.child_env(), which.result, call.agent())
     return call.services.worktrees.get(which.worktree_id)
 
 

@@ -9,7 +9,7 @@ from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
-from autosteer.tasks.removal import Removal, Stakes
+from autosteer.tasks.removal import AtRisk, Removal
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.trash.item import TrashItem
 
@@ -32,9 +32,9 @@ class Emptying(WorktreeIds):
     confirmed: bool = False
 
 
-@commands.add("worktree.stakes")
-def list_stakes(call: Call, which: WorktreeIds) -> list[Stakes]:
-    return [call.services.tasks.remover.stakes(each) for each in which.worktree_ids]
+@commands.add("worktree.atRisk")
+def list_at_risk(call: Call, which: WorktreeIds) -> list[AtRisk]:
+    return [call.services.tasks.remover.at_risk(each) for each in which.worktree_ids]
 
 
 @commands.add("worktree.remove")

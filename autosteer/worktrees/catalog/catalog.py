@@ -67,7 +67,7 @@ class Entry:
             head=position.head,
             path=position.record.path,
             folder=position.record.folder,
-            is_main=position.record.birthmark == "main",
+            is_main=position.record.identity == "main",
             place=self.place,
             parent=position.parent,
             missing=position.missing,
@@ -151,7 +151,7 @@ class Catalog:
             raise Problem(
                 f"The folder {record.path} is {loss}.",
                 "Put it back."
-                if record.birthmark == "main"
+                if record.identity == "main"
                 else f"`autosteer worktree restore {entry.name}` brings it back.",
                 "missing",
             )

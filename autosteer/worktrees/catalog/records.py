@@ -31,9 +31,10 @@ class Record:
     path: str
     branch: str | None
     parent: str | None = None
-    birthmark: str | None = None
+    identity: str | None = None
+    """When its git folder was made, and its name. It tells a moved worktree from a new one."""
     branched_at: str | None = None
-    landed: str | None = None
+    merged_commits: str | None = None
     """The commits that it was at when we last merged it, newest first, with spaces between."""
     own_branch: str | None = None
     """The branch that we made for it. An agent may have checked out another."""
@@ -48,7 +49,7 @@ class Record:
 
     @property
     def merged_tips(self) -> tuple[str, ...]:
-        return tuple((self.landed or "").split())
+        return tuple((self.merged_commits or "").split())
 
 
 class Records:
@@ -74,13 +75,13 @@ class Records:
             with self._database.write(durable=durable) as connection:
                 connection.executemany(
                     "INSERT INTO worktrees VALUES (:id, :project_id, :state, :path, :branch,"
-                    " :parent, :birthmark, :branched_at, :landed, :own_branch, :first_branch,"
-                    " :former_parents, :folder, :brought)"
+                    " :parent, :identity, :branched_at, :merged_commits, :own_branch,"
+                    " :first_branch, :former_parents, :folder, :brought)"
                     " ON CONFLICT (id) DO UPDATE SET"
                     " state = :state, path = :path, branch = :branch, parent = :parent,"
-                    " birthmark = :birthmark, landed = :landed, own_branch = :own_branch,"
-                    " first_branch = :first_branch, former_parents = :former_parents,"
-                    " folder = :folder, brought = :brought",
+                    " identity = :identity, merged_commits = :merged_commits,"
+                    " own_branch = :own_branch, first_branch = :first_branch,"
+                    " former_parents = :former_parents, folder = :folder, brought = :brought",
                     rows,
                 )
 
@@ -117,15 +118,15 @@ def match(
     """
     unfinished = {record.path for record in records if record.state in ("creating", "moving")}
     listed = [checkout for checkout in checkouts if str(checkout.path) not in unfinished]
-    birthmarks = {checkout.birthmark for checkout in listed}
-    settled = [record for record in records if record.state in ("live", "gone")]
-    by_birthmark = {record.birthmark: record for record in settled}
-    by_place = {(r.path, r.branch): r for r in settled if r.birthmark not in birthmarks}
+    identities = {checkout.identity for checkout in listed}
+    at_rest = [record for record in records if record.state in ("live", "gone")]
+    by_identity = {record.identity: record for record in at_rest}
+    by_place = {(r.path, r.branch): r for r in at_rest if r.identity not in identities}
     pairs = []
     for checkout in listed:
         path, branch = str(checkout.path), checkout.branch
-        known = by_birthmark.get(checkout.birthmark) or by_place.get((path, branch))
+        known = by_identity.get(checkout.identity) or by_place.get((path, branch))
         record = known or Record(new_id(), project_id, "live", path, branch)
         current = replace(record, state="live", path=path, branch=branch)
-        pairs.append((replace(current, birthmark=checkout.birthmark), checkout))
+        pairs.append((replace(current, identity=checkout.identity), checkout))
     return pairs

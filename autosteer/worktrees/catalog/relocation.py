@@ -9,7 +9,7 @@ from autosteer.git.checkouts import git_dir_of, linked_git_dirs
 from autosteer.git.history import resolve
 from autosteer.git.relinking import link, relink_submodules
 from autosteer.git.repository import Repository, discover
-from autosteer.git.trash import Parking, relink
+from autosteer.git.trash import Trashing, relink
 from autosteer.projects.registry import ProjectRecord
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.checkpoints.steps import Steps
@@ -94,25 +94,25 @@ def _repair_worktrees(context: Context, move: _Move) -> None:
 
 def _repair_trash(context: Context, project_id: str, move: _Move) -> None:
     git = move.new.git(context.registry.env)
-    for stored_item, stored_parking in context.database.read("SELECT item, parking FROM trash"):
-        item, parking = (
+    for stored_item, stored_trashing in context.database.read("SELECT item, trashing FROM trash"):
+        item, trashing = (
             TrashItem.model_validate_json(stored_item),
-            Parking.from_json(stored_parking),
+            Trashing.from_json(stored_trashing),
         )
         if item.project_id != project_id:
             continue
-        parking = replace(
-            parking,
-            folder=move.applied_to(parking.folder),
-            git_dir=move.applied_to(parking.git_dir),
-            parked_folder=move.applied_to(parking.parked_folder),
-            parked_git_dir=move.applied_to(parking.parked_git_dir),
+        trashing = replace(
+            trashing,
+            folder=move.applied_to(trashing.folder),
+            git_dir=move.applied_to(trashing.git_dir),
+            trashed_folder=move.applied_to(trashing.trashed_folder),
+            trashed_git_dir=move.applied_to(trashing.trashed_git_dir),
         )
         with suppress(FileNotFoundError):  # It has been deleted by hand.
-            relink(git, Path(parking.parked_folder), Path(parking.parked_git_dir), parking)
+            relink(git, Path(trashing.trashed_folder), Path(trashing.trashed_git_dir), trashing)
         row = (
-            item.model_copy(update={"path": parking.folder}).model_dump_json(),
-            parking.to_json(),
+            item.model_copy(update={"path": trashing.folder}).model_dump_json(),
+            trashing.to_json(),
         )
-        sql = "UPDATE trash SET item = ?, parking = ? WHERE worktree_id = ?"
+        sql = "UPDATE trash SET item = ?, trashing = ? WHERE worktree_id = ?"
         context.database.execute(sql, (*row, item.worktree_id))

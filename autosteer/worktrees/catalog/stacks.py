@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from autosteer.git.checkouts import born_at
+from autosteer.git.checkouts import made_at
 from autosteer.git.history import contains
 from autosteer.git.reflog import was_begun_since, was_made_at, was_renamed_from
 from autosteer.git.refs import Refs
@@ -45,8 +45,8 @@ class Stacks:
         if branch == task.own_branch:
             made = task.state == "live" or was_made_at(self._git, branch, task.branched_at or "")
             return made is not False
-        return bool(task.birthmark) and was_begun_since(
-            self._git, branch, born_at(task.birthmark or "")
+        return bool(task.identity) and was_begun_since(
+            self._git, branch, made_at(task.identity or "")
         )
 
     def merged_task(self, branch: str | None) -> Position | None:

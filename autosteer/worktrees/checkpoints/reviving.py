@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from autosteer.git.checkouts import birthmark_of, git_dir_of
+from autosteer.git.checkouts import git_dir_of, identity_of
 from autosteer.git.crypt import share_keys
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS
@@ -15,13 +15,13 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.creation.copied_files import furnish
+from autosteer.worktrees.creation.copied_files import copy_into
 
 
 def can_revive(context: Context, entry: Entry) -> bool:
     """A worktree in the trash comes back from there, and one deleted for good never does."""
     record = entry.record
-    is_linked = record.birthmark not in (None, "main")
+    is_linked = record.identity not in (None, "main")
     is_there = context.registry.get(record.project_id).repository.exists
     return entry.position.missing and is_linked and is_there and record.state in ("live", "gone")
 
@@ -35,7 +35,7 @@ def vanished(context: Context, checkpoints: Checkpoints) -> list[tuple[Record, f
     return [
         (record, began[record.id])
         for record in records
-        if record.state == "gone" and record.birthmark and record.project_id in projects
+        if record.state == "gone" and record.identity and record.project_id in projects
     ]
 
 
@@ -67,12 +67,12 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
         share_keys(folder)
         if is_empty:
             git.at(folder).within(CHECKOUT_SECONDS).run("checkout-index", "--all", "--index")
-        catalog.amend(record, state="live", birthmark=birthmark_of(git_dir))
+        catalog.amend(record, state="live", identity=identity_of(git_dir))
     if is_empty:
         checkpoints.refill(worktree_id)
         if not (repository := context.registry.get(record.project_id).repository).bare:
             patterns = context.projects.settings(record.project_id).project.copy_files
-            furnish(git.at(folder), git.at(repository.root), patterns, [git.at(repository.root)])
+            copy_into(git.at(folder), git.at(repository.root), patterns, [git.at(repository.root)])
     catalog.recount(catalog.entry(worktree_id))
 
 

@@ -16,7 +16,7 @@ from autosteer.system.words import some_of
 from autosteer.worktrees.creation.agent_files import agent_files, is_in_agent_folder
 
 
-def furnish(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git]) -> list[str]:
+def copy_into(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git]) -> list[str]:
     """Returns a sentence for each kind of thing that the new checkout has to do without.
 
     The agents' files come from the first of the `agents` checkouts that has each.

@@ -44,7 +44,7 @@ class Origin(Model):
 
     base: str | None = None
     parent: str | None = None
-    """What it is measured against and lands in, if that is not its base."""
+    """What it is measured against and merged into, if that is not its base."""
     fetch: bool = True
     copy_claude: bool = True
     """The instructions and settings of all agents that are not in git."""
@@ -208,7 +208,7 @@ class Creator:
         patterns = self._context.projects.settings(record.project_id).project.copy_files
         job.progress("Copying files")
         target = Git(Path(record.path), env)
-        return copied_files.furnish(target, sources[-1], patterns, sources * origin.copy_claude)
+        return copied_files.copy_into(target, sources[-1], patterns, sources * origin.copy_claude)
 
     def _mirror_above(self, project: ProjectRecord, folder: Path, env: Env) -> list[str]:
         own = (self._context.home.workspaces / project.folder).resolve()

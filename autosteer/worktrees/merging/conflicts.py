@@ -64,7 +64,7 @@ class _Watch:
         return known[1]
 
 
-class Radar:
+class Conflicts:
     def __init__(self, context: Context, is_watched: Callable[[], bool]) -> None:
         self._context = context
         self._is_watched = is_watched
@@ -109,7 +109,7 @@ class Radar:
 
     def _sweep(self, project_id: str, afresh: bool) -> None:
         watch, catalog = self._watch(project_id), self._context.catalog
-        objects = catalog.scratch / "radar" / project_id
+        objects = catalog.scratch / "conflicts" / project_id
         if afresh or not 0 < len(watch.known) < MAX_REMEMBERED or _size(objects) > MAX_OBJECT_BYTES:
             watch.known.clear()
             shutil.rmtree(objects, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Landing a worktree in its parent, and updating it from there.
+"""Merging a worktree into its parent, and updating it from there.
 
 The result is made and checked in a scratch checkout. Until a branch moves, in the last step,
 nothing that the user has is touched.
@@ -49,7 +49,7 @@ CHECKS: dict[Script, str] = {
 }
 
 
-class Landed(Model):
+class MergeResult(Model):
     worktree_id: str
     branch: str
     parent: str
@@ -60,7 +60,7 @@ class Landed(Model):
     warning: str | None = None
 
 
-class Landing:
+class Merger:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._catalog = context.catalog
@@ -71,9 +71,9 @@ class Landing:
             merging.remove_scratch_checkouts(project.repository, self._stages)
 
     def target(self, worktree_id: str, into: str | None = None) -> str:
-        """The local branch that it would land in. Raises if it cannot be landed at all."""
+        """The local branch that it would be merged into. Raises if it cannot be merged at all."""
         entry = self._catalog.current(worktree_id)
-        self._require_settled(entry)
+        self._require_no_operation(entry)
         refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
         followers = [local for local, remote in refs.upstreams.items() if remote == name]
         for branch in (name, *followers):
@@ -87,7 +87,7 @@ class Landing:
             "no_parent",
         )
 
-    def land(
+    def merge(
         self,
         worktree_id: str,
         method: Method,
@@ -96,11 +96,11 @@ class Landing:
         check: bool = True,
         head: str | None = None,
         agent: str | None = None,
-    ) -> Landed:
+    ) -> MergeResult:
         """With `head`, it is refused if the worktree has left that commit when its turn comes."""
         asked = self.target(worktree_id, into)
 
-        def work(job: JobControl) -> Landed:
+        def work(job: JobControl) -> MergeResult:
             for _ in range(ATTEMPTS):
                 with self._in_queue(worktree_id, job, agent) as waiter:
                     parent, entry = self.target(worktree_id, into), self._catalog.entry(worktree_id)
@@ -108,15 +108,17 @@ class Landing:
                     if parent != asked:
                         moved = f"The parent of {entry.name} has become {parent} while this waited."
                         raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
-                    if landed := self._land(entry, parent, method, check, env, waiter):
-                        return landed
+                    if merged := self._merge(entry, parent, method, check, env, waiter):
+                        return merged
                 job.write_line("The parent has moved meanwhile, so this starts again.")
             raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
 
         return self._as_job(worktree_id, "Merge", work)
 
-    def update(self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None) -> Landed:
-        def work(job: JobControl) -> Landed:
+    def update(
+        self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None
+    ) -> MergeResult:
+        def work(job: JobControl) -> MergeResult:
             # A turn may commit, so the update is not worked out before that has ended.
             with self._context.leases.hold([], [worktree_id], Waiter(job, agent)):
                 pass
@@ -145,7 +147,7 @@ class Landing:
 
         entry = self._catalog.entry(worktree_id)
         title, project_id = f"{verb} {entry.name}", entry.record.project_id
-        result = self._context.jobs.run("land", title, in_worktree, project_id)
+        result = self._context.jobs.run("merge", title, in_worktree, project_id)
         self._catalog.recount(self._catalog.current(worktree_id))
         return result
 
@@ -157,13 +159,13 @@ class Landing:
         job.progress("Waiting for its turn")
         with ExitStack() as place:
             place.enter_context(self._queues[project_id].turn(job))
-            self.moves.settle(project_id)
+            self.moves.recover(project_id)
             self._catalog.annotate(worktree_id, blocker=None)
             yield Waiter(job, agent, step_aside=place.close)
 
-    def _land(
+    def _merge(
         self, entry: Entry, parent: str, method: Method, check: bool, env: Env, waiter: Waiter
-    ) -> Landed | None:
+    ) -> MergeResult | None:
         """Returns None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
         job = waiter.job
@@ -173,11 +175,11 @@ class Landing:
         shown = (
             divergence(git, entry.position) if is_own else compare(git, entry.position, head, tip)
         )
-        landed = Landed(
+        merged = MergeResult(
             worktree_id=record.id, branch=entry.name, parent=parent, commits=shown.ahead
         )
         if not shown.ahead:
-            return landed
+            return merged
         start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
 
@@ -210,11 +212,11 @@ class Landing:
             if not now.position.head or not contains(git, now.position.head, head):
                 require_head(now, head)
             if method != "rebase" and result == start:  # A squash of what it already has is empty.
-                return landed.model_copy(update={"commits": 0})
+                return merged.model_copy(update={"commits": 0})
             warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
         tips = (result if method == "rebase" else head, *record.merged_tips)
-        self._catalog.amend(record, landed=" ".join(tips[:MERGES_REMEMBERED]))
-        return landed.model_copy(update={"result": result, "warning": warning})
+        self._catalog.amend(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
+        return merged.model_copy(update={"result": result, "warning": warning})
 
     def _with_upstream_work(
         self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl
@@ -242,7 +244,7 @@ class Landing:
                 start = stage.head
         return start
 
-    def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> Landed:
+    def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> MergeResult:
         entry, job = self._catalog.current(worktree_id), waiter.job
         git, parent = self._catalog.writer(entry, env), entry.position.parent
         if not parent:
@@ -253,7 +255,7 @@ class Landing:
         if remote and (reason := fetch_briefly(git, remote)):
             warning = f"Could not fetch {remote}: {reason}."
         entry = self._catalog.current(worktree_id)
-        self._require_settled(entry)
+        self._require_no_operation(entry)
         head, tip, upstream = (
             entry.position.head,
             entry.position.parent_tip,
@@ -281,7 +283,7 @@ class Landing:
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
             with self.moves.leased(entry, [entry.record.branch], waiter):
                 warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
-        return Landed(
+        return MergeResult(
             worktree_id=worktree_id,
             branch=entry.name,
             parent=parent,
@@ -349,7 +351,7 @@ class Landing:
         self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
         return self._context.projects.settings(project_id).merge_config
 
-    def _require_settled(self, entry: Entry) -> None:
+    def _require_no_operation(self, entry: Entry) -> None:
         self._catalog.reader(entry)
         checkout = entry.position.checkout
         if not checkout or not checkout.head:

@@ -1,4 +1,4 @@
-"""The last step of a landing or an update: its branches all move, or none does.
+"""The last step of a merge or an update: its branches all move, or none does.
 
 The intent is stored first. Whatever cuts the step short, be it a killed git, a full disk or a
 crash, it is then completed or taken back from that record, which also serves to undo it.
@@ -69,7 +69,7 @@ class Moves:
         self._catalog = context.catalog
         self._database = context.database
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
-        self._retry = context.scheduler.timer(self._settle_all)
+        self._retry = context.scheduler.timer(self._recover_all)
         self._drop_spare_originals()
         if self._unfinished():
             self._retry.start(0)
@@ -87,7 +87,7 @@ class Moves:
         calm = [each.id for each in others if each.branch and each.branch in branches]
         calm += [record.id] * (None in branches)
         with self._context.leases.hold([record.id], calm, waiter):
-            self.settle(record.project_id)
+            self.recover(record.project_id)
             yield
 
     def last_branches(self, worktree_id: str) -> list[str | None]:
@@ -109,7 +109,7 @@ class Moves:
         )
 
     def undo(self, worktree_id: str, env: Env, result: str | None) -> None:
-        """Take back the last landing or update, if the branches are still where it left them."""
+        """Take back the last merge or update, if the branches are still where it left them."""
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
         if not (last := self._stored(worktree_id, finished=True)):
@@ -146,12 +146,12 @@ class Moves:
         if left := self._left_aside(back):
             raise Problem(f"The merge is undone. {left}", "Copy back what you need.")
 
-    def settle(self, project_id: str) -> None:
+    def recover(self, project_id: str) -> None:
         """Complete or take back what was cut short. Raises if that has to wait."""
         with self._locks[project_id]:
             for worktree_id in (each for each, own in self._unfinished() if own == project_id):
                 try:
-                    self._settle(self._catalog.current(worktree_id))
+                    self._recover(self._catalog.current(worktree_id))
                 except (Problem, OSError) as error:
                     if (problem := as_problem(error)).code in PASSING_CAUSES:
                         self._retry.start(RETRY_SECONDS)
@@ -183,7 +183,7 @@ class Moves:
                     move_branch(git, move.ref, move.old, move.new, holder, change.why)
                 self._finish(entry, git, change)
             except (Problem, OSError) as error:
-                self.settle(project_id)
+                self.recover(project_id)
                 if change.is_complete(git):
                     return change
                 if not change.is_undo and (left := self._left_aside(change)):
@@ -248,7 +248,7 @@ class Moves:
             "update` there, since committing it as it is would revert the new one."
         )
 
-    def _settle(self, entry: Entry) -> None:
+    def _recover(self, entry: Entry) -> None:
         change = self._stored(entry.record.id, finished=False)
         assert change
         if any(is_moving_to(move.new) for move in change.moves):
@@ -269,10 +269,10 @@ class Moves:
             (kept.after_merge if change.is_undo else kept.put_back)(there)
         self._forget(entry.record.id)
 
-    def _settle_all(self) -> None:
+    def _recover_all(self) -> None:
         for project_id in {project_id for _, project_id in self._unfinished()}:
             with suppress(Problem):  # It is tried again.
-                self.settle(project_id)
+                self.recover(project_id)
 
     def _finish(self, entry: Entry, git: Git, change: BranchChange) -> None:
         for kept, there in self._originals(entry, git, change):

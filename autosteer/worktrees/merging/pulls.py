@@ -170,11 +170,11 @@ class Pulls:
         refs = read_refs(git)
         for entry in self._catalog.entries(project_id):
             pull, branch = entry.notes.pull, entry.record.branch
-            settled = pull and pull.head == entry.position.head and _has_merge(git, pull)
+            is_final = pull and pull.head == entry.position.head and _has_merge(git, pull)
             if (
                 branch
                 and entry.position.parent
-                and not settled
+                and not is_final
                 and (pull or refs.on_remotes(branch))
             ):
                 self._refresh_if_possible(entry, env)
@@ -228,7 +228,7 @@ class Pulls:
         if pull and pull.state == "merged":
             self._fetch_merge(entry, pull, env)
         self._envs[entry.record.project_id] = env
-        if self._is_unsettled(entry) and not self._follower.running:
+        if self._needs_following(entry) and not self._follower.running:
             self._follower.start(FOLLOW_SECONDS)
         return pull
 
@@ -263,7 +263,7 @@ class Pulls:
             source = f"refs/pull/{pull.number}/head"
             git.run("fetch", *remotes.QUIETLY, "--", _remote_of(git, entry, pull), source)
 
-    def _is_unsettled(self, entry: Entry) -> bool:
+    def _needs_following(self, entry: Entry) -> bool:
         pull = entry.notes.pull
         if not pull or not pull.is_open:
             return False
@@ -278,7 +278,7 @@ class Pulls:
 
     def _follow(self) -> None:
         for entry in self._catalog.entries() if self._is_watched() else []:
-            if self._is_unsettled(entry) and (env := self._envs.get(entry.record.project_id)):
+            if self._needs_following(entry) and (env := self._envs.get(entry.record.project_id)):
                 self._context.scheduler.submit(partial(self._refresh_if_possible, entry, env))
                 self._follower.start(FOLLOW_SECONDS)
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autosteer.git import trash as git_parking
+from autosteer.git import trash as git_trash
 from autosteer.git.history import contains
 from autosteer.git.reflog import was_made_at
 from autosteer.git.refs import clash, read_refs
 from autosteer.git.runner import Git, GitError
-from autosteer.git.trash import Parking
+from autosteer.git.trash import Trashing
 from autosteer.projects.names import first_free
 from autosteer.system.model import new_id
 from autosteer.worktrees.catalog.catalog import Entry
@@ -18,7 +18,7 @@ from autosteer.worktrees.catalog.survey import is_in_parent
 from autosteer.worktrees.context import Context
 
 
-def plan_parking(context: Context, entry: Entry, git: Git, keep_branch: bool | None) -> Parking:
+def plan_trashing(context: Context, entry: Entry, git: Git, keep_branch: bool | None) -> Trashing:
     record, checkout = entry.record, entry.position.checkout
     assert checkout
     surveyor = context.catalog.surveyor(record.project_id)
@@ -37,19 +37,17 @@ def plan_parking(context: Context, entry: Entry, git: Git, keep_branch: bool | N
         position = surveyor.locate_commit(record, own, refs.local[own])
         left = (own, refs.local[own]) if is_in_parent(git, position) else None
     has_files = not entry.position.missing
-    links = (
-        git_parking.submodule_links(git.at(checkout.path), checkout.git_dir) if has_files else []
-    )
-    return Parking(
+    links = git_trash.submodule_links(git.at(checkout.path), checkout.git_dir) if has_files else []
+    return Trashing(
         id=name,
         folder=record.path,
         git_dir=str(checkout.git_dir),
-        parked_folder=str(_trash_beside(context.home.trash, checkout.path) / name),
-        parked_git_dir=str(checkout.git_dir.parents[1] / "autosteer-trash" / name),
+        trashed_folder=str(_trash_beside(context.home.trash, checkout.path) / name),
+        trashed_git_dir=str(checkout.git_dir.parents[1] / "autosteer-trash" / name),
         branch=branch,
         tip=refs.local.get(branch or ""),
         drops_branch=drops,
-        branch_config=git_parking.branch_config(git, branch) if branch and drops else [],
+        branch_config=git_trash.branch_config(git, branch) if branch and drops else [],
         submodules=links,
         left_branch=left,
     )
@@ -64,34 +62,34 @@ def _trash_beside(trash: Path, folder: Path) -> Path:
     return trash
 
 
-def with_free_names(git: Git, parking: Parking, checked_out: set[str | None]) -> Parking:
+def with_free_names(git: Git, trashing: Trashing, checked_out: set[str | None]) -> Trashing:
     """Whatever has taken its folder or its branch meanwhile keeps it."""
-    branch, local = parking.branch, read_refs(git).local
-    is_as_left = local.get(branch or "") == parking.tip and branch not in checked_out
+    branch, local = trashing.branch, read_refs(git).local
+    is_as_left = local.get(branch or "") == trashing.tip and branch not in checked_out
     if branch and not is_as_left and (taken := clash(branch, local)):
         wanted = branch.replace("/", "-") if len(taken) < len(branch) else branch
         branch = first_free(f"{wanted}-restored", lambda name: clash(name, local))
     return replace(
-        parking,
-        folder=first_free(parking.folder, os.path.lexists),
-        git_dir=first_free(parking.git_dir, os.path.lexists),
+        trashing,
+        folder=first_free(trashing.folder, os.path.lexists),
+        git_dir=first_free(trashing.git_dir, os.path.lexists),
         branch=branch,
     )
 
 
 def rejoin_branch(
-    git: Git, parked: Parking, restored: Parking, checked_out: set[str | None]
+    git: Git, trashed: Trashing, restored: Trashing, checked_out: set[str | None]
 ) -> None:
     """A branch that stayed may have gained commits, such as a child's. The worktree follows it."""
-    branch, stand_in = parked.branch, restored.branch
+    branch, stand_in = trashed.branch, restored.branch
     if (
-        parked.drops_branch
-        or not (branch and stand_in and parked.tip)
+        trashed.drops_branch
+        or not (branch and stand_in and trashed.tip)
         or branch in (stand_in, *checked_out)
     ):
         return
     tip = read_refs(git).local.get(branch)
-    if tip and contains(git, tip, parked.tip):
+    if tip and contains(git, tip, trashed.tip):
         with suppress(GitError):  # Its own files are in the way, so it keeps the other name.
             git.at(Path(restored.folder)).run("switch", "--no-overwrite-ignore", "--", branch)
             git.run("branch", "-D", "--", stand_in)

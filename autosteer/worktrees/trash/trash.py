@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autosteer.git import trash as git_parking
-from autosteer.git.checkouts import birthmark_of, list_checkouts
+from autosteer.git import trash as git_trash
+from autosteer.git.checkouts import identity_of, list_checkouts
 from autosteer.git.history import resolve
 from autosteer.git.runner import Git, printable
-from autosteer.git.trash import Parking
+from autosteer.git.trash import Trashing
 from autosteer.system.errors import Problem
 from autosteer.system.trees import tree_size
 from autosteer.worktrees.catalog.catalog import Entry
@@ -25,7 +25,7 @@ from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.model import WorktreeDestroyed
 from autosteer.worktrees.trash import losses
 from autosteer.worktrees.trash.item import ONLY_CHECKPOINT, TrashItem
-from autosteer.worktrees.trash.places import plan_parking, rejoin_branch, with_free_names
+from autosteer.worktrees.trash.places import plan_trashing, rejoin_branch, with_free_names
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ LAST_MEND_SECONDS = 60
 @dataclass(frozen=True)
 class _Stored:
     item: TrashItem
-    parking: Parking
+    trashing: Trashing
     record: Record
 
 
@@ -122,9 +122,9 @@ class Trash:
         with self._context.registry.write_locks[record.project_id]:
             if self._catalog.entry(worktree_id).record.state != "live":
                 raise Problem(f"{entry.name} has already been removed.", code="not_found")
-            stored = _Stored(item, plan_parking(self._context, entry, git, keep_branch), record)
+            stored = _Stored(item, plan_trashing(self._context, entry, git, keep_branch), record)
             with self._moving(stored):
-                git_parking.park(git, stored.parking)
+                git_trash.move_in(git, stored.trashing)
                 self._catalog.amend(record, state="trashed")
         if not self._expiry.running:
             self._expiry.start(EXPIRY_SECONDS)
@@ -145,7 +145,7 @@ class Trash:
             ):  # It has just been restored, or its repository is away.
                 stored = self._get(item.worktree_id)
                 if item.size is None:
-                    places = (stored.parking.parked_folder, stored.parking.parked_git_dir)
+                    places = (stored.trashing.trashed_folder, stored.trashing.trashed_git_dir)
                     stored = self._update(stored, size=tree_size(*map(Path, places)))
                 self._reassess(stored, files_too=item.size is None)
         return self.items(project_id)
@@ -158,26 +158,26 @@ class Trash:
     def restore(self, worktree_id: str, env: Env) -> TrashItem:
         with self._lock:
             stored = self._get(worktree_id)
-            parking, project_id = stored.parking, stored.item.project_id
-            if not all(map(os.path.exists, (parking.parked_folder, parking.parked_git_dir))):
+            trashing, project_id = stored.trashing, stored.item.project_id
+            if not all(map(os.path.exists, (trashing.trashed_folder, trashing.trashed_git_dir))):
                 raise Problem(
                     f"The files of {stored.item.name} have been deleted from the trash.",
-                    f"Its commits can still be had from {parking.pin}.",
+                    f"Its commits can still be had from {trashing.pin}.",
                     "missing",
                 )
             repository = self._context.registry.present(project_id).repository
             git = self._context.trust.disarmed(project_id, repository.git(env))
             with self._context.registry.write_locks[project_id]:
                 holders = {checkout.branch for checkout in list_checkouts(repository, env)}
-                stored = replace(stored, parking=with_free_names(git, parking, holders))
+                stored = replace(stored, trashing=with_free_names(git, trashing, holders))
                 with self._moving(stored):
                     try:
                         self._bring_back(stored, git)
                     except Exception:
-                        if Path(parking.parked_folder).exists():
+                        if Path(trashing.trashed_folder).exists():
                             self._catalog.amend(stored.record, state="trashed")
                         raise
-                rejoin_branch(git, parking, stored.parking, holders)
+                rejoin_branch(git, trashing, stored.trashing, holders)
         self._catalog.recount(self._catalog.current(worktree_id))
         return stored.item
 
@@ -187,10 +187,10 @@ class Trash:
             stored = self._get(worktree_id)
             project = self._context.registry.get(stored.item.project_id)
             git = self._context.registry.git(project.id) if project.repository.exists else None
-            git_parking.destroy(git, stored.parking)
+            git_trash.destroy(git, stored.trashing)
             if git:
                 pin(git, replace(stored.record, former_parents=()))
-            self._catalog.amend(stored.record, state="gone", birthmark=None, former_parents=())
+            self._catalog.amend(stored.record, state="gone", identity=None, former_parents=())
             self._forget(worktree_id)
         self._context.bus.publish(WorktreeDestroyed(worktree_id))
 
@@ -239,23 +239,23 @@ class Trash:
                 self.destroy(item.worktree_id)
                 return
             git = self._repository(item.project_id)
-            inside = git_parking.parked_git(git, stored.parking)
-            git_parking.thin(git, stored.parking, self._ignored(inside, stored.record)[1])
+            inside = git_trash.trashed_git(git, stored.trashing)
+            git_trash.thin(git, stored.trashing, self._ignored(inside, stored.record)[1])
             self._update(stored, expired=True, size=None)
 
     def _reassess(self, stored: _Stored, files_too: bool) -> _Stored:
         """Its parent may have been reset since, and any file may have changed."""
-        record, parking, item = stored.record, stored.parking, stored.item
+        record, trashing, item = stored.record, stored.trashing, stored.item
         git = self._repository(record.project_id)
-        inside, has_files = git_parking.parked_git(git, parking), git_parking.has_files(parking)
-        head = parking.tip or resolve(inside, "HEAD")
+        inside, has_files = git_trash.trashed_git(git, trashing), git_trash.has_files(trashing)
+        head = trashing.tip or resolve(inside, "HEAD")
         others = [phrase for phrase in item.unmerged if not losses.ABOUT_COMMITS.match(phrase)]
         if files_too and not others:
-            others += losses.work_in_git_dir(git, Path(parking.parked_git_dir), head, has_files)
+            others += losses.work_in_git_dir(git, Path(trashing.trashed_git_dir), head, has_files)
             others += losses.uncommitted_work(inside, head) if has_files else []
         surveyor, unmerged = self._catalog.surveyor(record.project_id), list[str]()
         was_unmerged = any(" not in " in phrase for phrase in {*item.unmerged} - {*others})
-        for branch, tip in filter(None, ((parking.branch, head), parking.left_branch)):
+        for branch, tip in filter(None, ((trashing.branch, head), trashing.left_branch)):
             if tip and (position := surveyor.locate_commit(record, branch, tip)):
                 lacking = (
                     was_unmerged
@@ -283,18 +283,18 @@ class Trash:
         self._expiry.start(EXPIRY_SECONDS)
 
     def _bring_back(self, stored: _Stored, git: Git) -> None:
-        parking = stored.parking
-        git_parking.unpark(git, parking)
+        trashing = stored.trashing
+        git_trash.move_out(git, trashing)
         record, own = stored.record, stored.record.own_branch
-        if own == record.branch and parking.drops_branch:  # Its name may have been taken.
-            own = parking.branch
+        if own == record.branch and trashing.drops_branch:  # Its name may have been taken.
+            own = trashing.branch
         self._catalog.amend(
             stored.record,
             state="live",
-            path=parking.folder,
-            branch=parking.branch,
+            path=trashing.folder,
+            branch=trashing.branch,
             own_branch=own,
-            birthmark=birthmark_of(Path(parking.git_dir)),
+            identity=identity_of(Path(trashing.git_dir)),
         )
         self._forget(stored.record.id)
 
@@ -306,11 +306,13 @@ class Trash:
 
     def _stored(self) -> list[_Stored]:
         projects = {project.id for project in self._context.registry.all()}
-        rows = self._context.database.read("SELECT item, parking FROM trash")
-        pairs = ((TrashItem.model_validate_json(row[0]), Parking.from_json(row[1])) for row in rows)
+        rows = self._context.database.read("SELECT item, trashing FROM trash")
+        pairs = (
+            (TrashItem.model_validate_json(row[0]), Trashing.from_json(row[1])) for row in rows
+        )
         found = [
-            _Stored(item, parking, record)
-            for item, parking in pairs
+            _Stored(item, trashing, record)
+            for item, trashing in pairs
             if item.project_id in projects
             and (record := self._context.records.find(item.worktree_id))
         ]
@@ -321,7 +323,7 @@ class Trash:
         return updated
 
     def _save(self, stored: _Stored) -> None:
-        row = (stored.record.id, stored.item.model_dump_json(), stored.parking.to_json())
+        row = (stored.record.id, stored.item.model_dump_json(), stored.trashing.to_json())
         with self._context.database.write(durable=True) as connection:
             connection.execute("REPLACE INTO trash VALUES (?, ?, ?)", row)
 

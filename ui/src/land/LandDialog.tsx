@@ -23,9 +23,9 @@ import { canLand, handOver, offerToUnland } from "./actions";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
 import { Conflicts } from "./Conflicts";
 
-export type Method = NonNullable<Input<"worktree.land">["method"]>;
+export type Method = NonNullable<Input<"worktree.merge">["method"]>;
 
-type Seen = NonNullable<Input<"worktree.land">["seen"]>;
+type Seen = NonNullable<Input<"worktree.merge">["seen"]>;
 
 export const METHODS: Choice<Method>[] = [
   { value: "merge", label: "Merge", description: "Keeps every commit as it is." },
@@ -106,20 +106,20 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
   const land = async (worktree_ids: string[], seen: Seen) => {
     setOutcomes([]);
     const wanted = { worktree_ids, method, check, seen, ...first.input };
-    const results = await call("worktree.land", wanted);
+    const results = await call("worktree.merge", wanted);
     for (const { worktree_id, committed } of results) {
       const before = seen[worktree_id];
       if (before && committed) seen[worktree_id] = { ...before, head: committed, uncommitted: [] };
     }
-    for (const { landed } of results) {
-      if (!landed) continue;
-      const { branch, parent, worktree_id, warning } = landed;
+    for (const { merged } of results) {
+      if (!merged) continue;
+      const { branch, parent, worktree_id, warning } = merged;
       if (first.worded) save(`draft:commit:${worktree_id}`, "");
       if (warning) showToast({ message: warning });
-      offerToUnland(landed, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
+      offerToUnland(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
     const failed = results.filter(({ error }) => error && error.code !== "cancelled");
-    const left = worktree_ids.filter((id) => !results.some((r) => r.landed?.worktree_id === id));
+    const left = worktree_ids.filter((id) => !results.some((r) => r.merged?.worktree_id === id));
     setIds(left);
     setOutcomes(failed);
     if (left.length === 0) return close();

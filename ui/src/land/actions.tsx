@@ -11,7 +11,7 @@ import type { Action } from "../actions/action";
 import { call } from "../api";
 import type { Input } from "../api/commands";
 import { failedWith } from "../api/failure";
-import type { Landed, Worktree } from "../api/types";
+import type { MergeResult, Worktree } from "../api/types";
 import { showDialog } from "../kit/dialogs";
 import { plural } from "../kit/format";
 import { showToast } from "../kit/toasts";
@@ -31,11 +31,11 @@ export async function handOver(
 }
 
 export function offerToUnland(
-  { worktree_id, commits, result }: Landed,
+  { worktree_id, commits, result }: MergeResult,
   done: string,
   nothing: string,
 ) {
-  const undo = () => call("worktree.unland", { worktree_id, result });
+  const undo = () => call("worktree.unmerge", { worktree_id, result });
   showToast(commits ? { message: done, undo } : { message: nothing, done: true });
 }
 

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../api";
 import type { Problem } from "../api/failure";
-import type { Stakes } from "../api/types";
+import type { AtRisk } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { worktreesOf } from "../app/selection";
 import { Button } from "../kit/Button";
@@ -16,7 +16,7 @@ import { WorktreeJob } from "../projects/JobProgress";
 import { WorktreeTicks } from "../worktree/WorktreeTicks";
 import { moveToTrash } from "./actions";
 
-const phrases = ({ unmerged, running, children }: Stakes) => [
+const phrases = ({ unmerged, running, children }: AtRisk) => [
   ...unmerged,
   ...(running ? [`${plural(running, "running session")}, which will be stopped`] : []),
   ...(children.length ? [`tasks based on it (${listed(children)}), so its branch stays`] : []),
@@ -39,7 +39,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
     only ? [only] : offered.filter(({ merged }) => merged).map(({ id }) => id),
   );
   const ids = ticked.filter((id) => offered.some((worktree) => worktree.id === id));
-  const { data: stakes, problem: refusal } = useQuery("worktree.stakes", { worktree_ids: ids });
+  const { data: stakes, problem: refusal } = useQuery("worktree.atRisk", { worktree_ids: ids });
   const { pending, problem: latest, submit } = useSubmit();
   const problem = latest ?? (pending ? undefined : failure);
   const lost = offered.some(({ id, missing }) => missing && ids.includes(id));

@@ -42,7 +42,7 @@ def really_conflicting(bench, folder, other):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_radar_agrees_with_real_merges(bench, seed):
+def test_predictions_agree_with_real_merges(bench, seed):
     pick = random.Random(seed)
     project, repo = bench.add(FILES, init=["--object-format=sha256"] * (seed % 2))
     folders = {name: bench.new(project, name)[1] for name in ("one", "two", "three", "four")}
@@ -52,7 +52,9 @@ def test_the_radar_agrees_with_real_merges(bench, seed):
             commit(folder)
     states, objects = list(map(git_state, folders.values())), git(repo, "count-objects")
     bench.worktrees.refresh()
-    predicted = {frozenset(c.branches): c.files for c in bench.worktrees.radar.collisions(project)}
+    predicted = {
+        frozenset(c.branches): c.files for c in bench.worktrees.conflicts.collisions(project)
+    }
     assert (list(map(git_state, folders.values())), git(repo, "count-objects")) == (states, objects)
 
     for folder in folders.values():

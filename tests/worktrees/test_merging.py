@@ -12,8 +12,8 @@ from tests.support.trees import contents, git_state
 from tests.support.waiting import until
 
 
-def land(bench, worktree, method="merge"):
-    return bench.worktrees.landing.land(worktree, method, bench.env)
+def merge(bench, worktree, method="merge"):
+    return bench.worktrees.merger.merge(worktree, method, bench.env)
 
 
 def everything(repo, *folders):
@@ -47,17 +47,17 @@ def test_each_method_and_its_undo(bench, method, on_top, parent_is_checked_out):
     git(repo, "add", "mine")
     before = everything(repo, path)
 
-    assert land(bench, worktree, method).commits == 2
+    assert merge(bench, worktree, method).commits == 2
     assert history(repo) == [*on_top, "Theirs", "First commit"]
     assert (repo / "c").exists() == parent_is_checked_out
     assert git(repo, "status", "--porcelain") == "M  mine" and not git(path, "status", "-s")
     now = bench.read(worktree)
     assert (now.merged, now.ahead, now.files) == (True, 0, 0)
     assert bench.worktrees.trash.inspect(worktree) == []
-    assert land(bench, worktree, method).commits == 0
+    assert merge(bench, worktree, method).commits == 0
 
     bench.restart()
-    bench.worktrees.landing.undo(worktree, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
     assert everything(repo, path) == before and not bench.read(worktree).merged
 
 
@@ -73,7 +73,7 @@ def test_whatever_stops_it_changes_nothing(bench, method):
     def refused(said):
         before = everything(repo, path)
         with pytest.raises(Problem, match=said):
-            land(bench, worktree, method)
+            merge(bench, worktree, method)
         assert everything(repo, path) == before
 
     write(repo, {"local": "precious"})
@@ -93,9 +93,9 @@ def test_a_squash_counts_as_merged_only_while_the_parent_has_it(bench):
     worktree, path = bench.new(project, "feat/x")
     commit(path, {"a": "1"})
     git(repo, "branch", "release")
-    bench.worktrees.landing.land(worktree, "merge", bench.env, into="release")
+    bench.worktrees.merger.merge(worktree, "merge", bench.env, into="release")
     assert not bench.read(worktree).merged
-    land(bench, worktree, "squash")
+    merge(bench, worktree, "squash")
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert bench.worktrees.trash.inspect(worktree) == ["1 commit not in main"]
 
@@ -107,19 +107,19 @@ def test_merge_config_and_commit_hooks_are_honoured(bench):
     commit(repo, {"a": "theirs\n"})
     write(repo, {".ccmanager.json": '{"mergeConfig": {"mergeArgs": ["--ff-only"]}}'})
     with pytest.raises(Problem, match="not trusted"):
-        land(bench, worktree)
+        merge(bench, worktree)
     bench.trust_all(project)
     with pytest.raises(Problem, match="fast-forward"):
-        land(bench, worktree)
+        merge(bench, worktree)
     bench.settings.set("mergeConfig.mergeArgs", ["-X", "theirs", "--no-commit"], repo)
     script(path / "node_modules/lint", "echo no ticket; exit 1")
     script(repo / ".git/hooks/post-commit", f"touch {bench.folder}/announced")
     hook = script(repo / ".git/hooks/commit-msg", "node_modules/lint")
     bench.trust_all(project)
     with pytest.raises(Problem, match="no ticket"):
-        land(bench, worktree)
+        merge(bench, worktree)
     hook.unlink()
-    land(bench, worktree)
+    merge(bench, worktree)
     assert (repo / "a").read_text() == "mine\n"
     assert (path / "node_modules/lint").exists() and not (bench.folder / "announced").exists()
 
@@ -134,7 +134,7 @@ def test_the_check_sees_the_merged_result_and_a_queue_checks_each_in_turn(bench)
     for _, path in made:
         commit(path, {path.name: "1"})
     with ThreadPoolExecutor() as pool:
-        errors = [f.exception() for f in [pool.submit(land, bench, each) for each, _ in made]]
+        errors = [f.exception() for f in [pool.submit(merge, bench, each) for each, _ in made]]
     [(failed, error)] = [(each, e) for (each, _), e in zip(made, errors, strict=True) if e]
     assert error.code == "check" and "KEY=1" in bench.read(failed).blocker.output
     assert len(history(repo)) == 2 and len(git(repo, "worktree", "list").split("\n")) == 3
@@ -148,13 +148,13 @@ def test_a_parent_that_moves_during_the_check_is_merged_again_and_cancel_stops_i
     bench.settings.set("project.checkCommand", f"touch {hung}; sleep 99")
     before = everything(repo, path)
     with ThreadPoolExecutor() as pool:
-        landing = pool.submit(land, bench, worktree)
+        merger = pool.submit(merge, bench, worktree)
         until(hung.exists)
         bench.jobs.cancel(bench.jobs.running()[0].id)
-        assert landing.exception().code == "cancelled" and everything(repo, path) == before
+        assert merger.exception().code == "cancelled" and everything(repo, path) == before
     meddle = f"mkdir {once} && git -C {repo} commit --allow-empty -m Meanwhile; true"
     bench.settings.set("project.checkCommand", meddle)
-    land(bench, worktree)
+    merge(bench, worktree)
     assert history(repo)[1:] == ["Meanwhile", "First commit"] and (repo / "a").exists()
 
 
@@ -174,9 +174,9 @@ def test_a_task_starts_fresh_and_what_it_got_upstream_is_not_its_own(bench, opti
 
     commit(origin, {"newer": "1"}, "Newer")
     write(path, {"loose": "1"})
-    assert bench.worktrees.landing.update(worktree, True, bench.env).commits == 1
+    assert bench.worktrees.merger.update(worktree, True, bench.env).commits == 1
     assert git(path, "status", "--porcelain") == "?? loose"
-    land(bench, worktree, "squash")
+    merge(bench, worktree, "squash")
     assert history(repo)[:4] == ["Mine", "Newer", "New", "Old"]
 
     origin.rename(bench.folder / "gone")
@@ -184,7 +184,7 @@ def test_a_task_starts_fresh_and_what_it_got_upstream_is_not_its_own(bench, opti
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
-def test_a_sparse_checkout_lands_what_lies_outside_it_too(bench, method):
+def test_a_sparse_checkout_merges_what_lies_outside_it_too(bench, method):
     files = {"web/a": "1\n2\n3\n", "api/log": "1\n", "api/.gitattributes": "log merge=union\n"}
     project, repo = bench.add(files)
     worktree, path = bench.new(project, "feat/x")
@@ -192,23 +192,23 @@ def test_a_sparse_checkout_lands_what_lies_outside_it_too(bench, method):
     commit(repo, {"web/a": "1\n2\nthree\n", "api/log": "1\ntheirs\n"})
     for folder in (repo, path):
         git(folder, "sparse-checkout", "set", "--cone", "--sparse-index", "web")
-    land(bench, worktree, method)
+    merge(bench, worktree, method)
     assert git(repo, "show", "main:api/log").split() == ["1", "theirs", "mine"]
     assert git(repo, "ls-tree", "-r", "--name-only", "main").split() == sorted([*files, "api/new"])
     assert contents(repo) == {"web/a": ("0o100644", b"one\n2\nthree\n")}
 
 
-def test_a_detached_worktree_of_a_bare_repository_is_updated_and_landed(bench):
+def test_a_detached_worktree_of_a_bare_repository_is_updated_and_merged(bench):
     git(bench.folder, "clone", "-q", "--bare", make_repo(bench.folder / "origin"), "shop.git")
     project = bench.projects.add(bench.folder / "shop.git", bench.env).id
     (first, one), (second, two) = bench.new(project, "one"), bench.new(project, "two")
     git(two, "switch", "-q", "--detach")
     commit(one, {"a": "1"})
     commit(two, {"b": "1"})
-    land(bench, first)
-    bench.worktrees.landing.update(second, False, bench.env)
+    merge(bench, first)
+    bench.worktrees.merger.update(second, False, bench.env)
     assert (two / "a").exists()
-    land(bench, second, "rebase")
+    merge(bench, second, "rebase")
     assert git(two, "ls-tree", "--name-only", "main").split() == ["README.md", "a", "b"]
 
 
