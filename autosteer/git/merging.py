@@ -41,7 +41,7 @@ class Conflicted(Exception):
         self.files = files
 
 
-class Stage:
+class Trial:
     """A detached checkout, which is thrown away afterwards."""
 
     def __init__(

@@ -7,46 +7,31 @@ nothing that the user has is touched.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Literal, TypeVar
 
-from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.events.queueing import JobQueue
-from autosteer.git import merging
-from autosteer.git.carrying import copy_files
 from autosteer.git.divergence import Divergence
-from autosteer.git.history import contains, resolve, subjects
-from autosteer.git.merging import Conflicted, Stage
-from autosteer.git.programs import repository_hooks
+from autosteer.git.history import contains, resolve
 from autosteer.git.reflog import MERGING, UPDATING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
-from autosteer.git.runner import Git, printable
-from autosteer.git.snapshots import differences
-from autosteer.git.three_way import merge_trees
+from autosteer.git.runner import Git
 from autosteer.git.version import require_recent
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model, new_id
-from autosteer.system.words import some_of
+from autosteer.system.model import Model
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import compare, divergence
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.creation import copied_files
 from autosteer.worktrees.lease import Waiter
 from autosteer.worktrees.merging.moves import Move, Moves
-from autosteer.worktrees.model import Blocker
-from autosteer.worktrees.scripts import Script, command_of, is_configured, run_script
+from autosteer.worktrees.merging.trials import Trials, conflict_in, replay, squash_message
+from autosteer.worktrees.scripts import is_configured
 
 Method = Literal["merge", "squash", "rebase"]
 Result = TypeVar("Result")
 ATTEMPTS = 3
 MERGES_REMEMBERED = 10
-OUTPUT_KEPT = 16_000
-CHECKS: dict[Script, str] = {
-    "project.setupCommand": "Setting up the merged result",
-    "project.checkCommand": "The check of the merged result",
-}
 
 
 class MergeResult(Model):
@@ -64,11 +49,9 @@ class Merger:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._catalog = context.catalog
-        self._stages = context.catalog.scratch / "stages"
         self._queues: defaultdict[str, JobQueue] = defaultdict(JobQueue)
+        self._trials = Trials(context)
         self.moves = Moves(context)
-        for project in context.registry.all() if self._stages.exists() else []:
-            merging.remove_scratch_checkouts(project.repository, self._stages)
 
     def target(self, worktree_id: str, into: str | None = None) -> str:
         """The local branch that it would be merged into. Raises if it cannot be merged at all."""
@@ -183,23 +166,23 @@ class Merger:
         start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
 
-        config = self._merge_config(entry)
-        blocker = _conflict(parent, head, moved, rebase=method == "rebase")
+        config = self._trials.config(entry)
+        blocker = conflict_in(parent, head, moved, rebase=method == "rebase")
         check = check and is_configured(self._context, record.project_id, "project.checkCommand")
         commit, base = head if method == "rebase" else start, moved.forced_base
-        self._require_hooks(entry, git, head, start, base)
-        with self._stage(entry, git, commit, blocker, job, whole=check) as stage:
+        self._trials.require_hooks(entry, git, head, start, base)
+        with self._trials.start(entry, git, commit, blocker, job, whole=check) as trial:
             if method == "rebase":
-                _rebase(entry, stage, start, moved, config.rebase_args)
+                replay(entry, trial, start, moved, config.rebase_args)
             elif method == "squash":
-                message = _squash_message(git, entry.name, moved.own(head))
-                stage.squash(head, base, config.merge_args, message)
+                message = squash_message(git, entry.name, moved.own(head))
+                trial.squash(head, base, config.merge_args, message)
             else:
                 message = f"Merge branch '{entry.name}' into {parent}"
-                stage.merge(head, base, config.merge_args, message)
-            result = stage.head
+                trial.merge(head, base, config.merge_args, message)
+            result = trial.head
             if check:
-                self._check(entry, git, stage, blocker, env, job)
+                self._trials.check(entry, git, trial, blocker, env, job)
         job.check_cancelled()
         moves = [Move(branch=parent, old=tip, new=result)]
         if method == "rebase":
@@ -236,12 +219,12 @@ class Merger:
             if contains(git, commit, start):
                 start = commit
                 continue
-            self._require_hooks(entry, git, start, commit, None)
-            with self._stage(
-                entry, git, start, _conflict(parent, head, shown, False), job
-            ) as stage:
-                stage.merge(commit, None, [], f"Merge the remote's {parent} into {parent}")
-                start = stage.head
+            self._trials.require_hooks(entry, git, start, commit, None)
+            with self._trials.start(
+                entry, git, start, conflict_in(parent, head, shown, False), job
+            ) as trial:
+                trial.merge(commit, None, [], f"Merge the remote's {parent} into {parent}")
+                start = trial.head
         return start
 
     def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> MergeResult:
@@ -269,16 +252,16 @@ class Merger:
         moved = compare(git, entry.position, head, tip)
         result = None
         if commits := moved.behind:
-            config = self._merge_config(entry)
-            blocker = _conflict(parent, head, moved, rebase)
-            self._require_hooks(entry, git, head, tip, moved.forced_base)
-            with self._stage(entry, git, head, blocker, job) as stage:
+            config = self._trials.config(entry)
+            blocker = conflict_in(parent, head, moved, rebase)
+            self._trials.require_hooks(entry, git, head, tip, moved.forced_base)
+            with self._trials.start(entry, git, head, blocker, job) as trial:
                 if rebase:
-                    _rebase(entry, stage, tip, moved, config.rebase_args)
+                    replay(entry, trial, tip, moved, config.rebase_args)
                 else:
                     message = f"Merge branch '{parent}' into {entry.name}"
-                    stage.merge(tip, moved.forced_base, ["--ff"], message)
-                result = stage.head
+                    trial.merge(tip, moved.forced_base, ["--ff"], message)
+                result = trial.head
             job.check_cancelled()
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
             with self.moves.leased(entry, [entry.record.branch], waiter):
@@ -291,65 +274,6 @@ class Merger:
             result=result,
             warning=warning,
         )
-
-    def _require_hooks(
-        self, entry: Entry, git: Git, ours: str, theirs: str, base: str | None
-    ) -> None:
-        """The hooks that judge the commit run the scripts of the merged result."""
-        hooks = merging.JUDGING_HOOKS
-        if repository_hooks(git, hooks) and (tree := merge_trees(git, ours, theirs, base).tree):
-            self._context.trust.require_hooks_at(entry.record.project_id, git, tree, hooks)
-
-    @contextmanager
-    def _stage(
-        self,
-        entry: Entry,
-        git: Git,
-        commit: str,
-        blocker: Blocker,
-        job: JobControl,
-        whole: bool = False,
-    ) -> Iterator[Stage]:
-        job.progress("Rebasing" if blocker.rebase else "Merging")
-        folder = self._stages / new_id() / Path(entry.record.path).name
-        whole = whole or merging.needs_all_files(git, self._merge_config(entry).rebase_args)
-        try:
-            with merging.scratch_checkout(git, folder, commit, whole) as scratch:
-                yield Stage(scratch, git, job, job.write_line)
-        except Conflicted as conflict:
-            blocker = blocker.model_copy(update={"files": conflict.files})
-            self._catalog.annotate(entry.record.id, blocker=blocker)
-            raise Problem(
-                f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
-                _hand_over(entry),
-                "conflict",
-            ) from None
-
-    def _check(
-        self, entry: Entry, git: Git, stage: Stage, blocker: Blocker, env: Env, job: JobControl
-    ) -> None:
-        config, folder = self._context.projects.settings(entry.record.project_id), stage.git.folder
-        wanted = copied_files.wanted_files(git, config.project.copy_files)
-        copy_files(git.folder, wanted, folder)
-        if copied_files.has_submodules(folder) and entry.position.checkout:
-            copied_files.check_out_submodules(stage.git, job, entry.position.checkout.git_dir)
-        job.progress("Checking the merged result")
-        for script, name in CHECKS.items():
-            result = run_script(self._context, script, entry.record, folder, env, job)
-            if result.failure:
-                output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
-                failed = {"kind": "check", "command": command, "output": output}
-                self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
-            result.check(name, _hand_over(entry), "check")
-
-    def _merge_config(self, entry: Entry) -> MergeConfig:
-        """The repository's own arguments are asked about, never left out in silence."""
-        project_id, keys = (
-            entry.record.project_id,
-            ("mergeConfig.mergeArgs", "mergeConfig.rebaseArgs"),
-        )
-        self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
-        return self._context.projects.settings(project_id).merge_config
 
     def _require_no_operation(self, entry: Entry) -> None:
         self._catalog.reader(entry)
@@ -368,38 +292,3 @@ def require_head(entry: Entry, head: str | None) -> None:
     if head and entry.position.head != head:
         hint = "Nothing was changed. Look at its changes again first."
         raise Problem(f"The commits of {entry.name} have just changed.", hint, "stale")
-
-
-def _conflict(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocker:
-    return Blocker(
-        kind="conflict", parent=parent, head=head, rebase=rebase, squashed=moved.squashed
-    )
-
-
-def _hand_over(entry: Entry) -> str:
-    return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
-
-
-def _rebase(entry: Entry, stage: Stage, onto: str, moved: Divergence, arguments: list[str]) -> None:
-    """Replaying can come to other files: it drops whatever was changed in a merge commit."""
-    head = stage.head
-    merged = merge_trees(stage.git, onto, head, moved.forced_base).tree
-    has_merges = stage.git.run("rev-list", "--merges", "-1", *moved.own(head))
-    stage.rebase(onto, moved.held, arguments)
-    # The user's own arguments may be meant to change files.
-    if not merged or (arguments and not has_merges):
-        return
-    if files := [printable(path) for path in differences(stage.git, merged, stage.head)]:
-        raise Problem(
-            f"Rebasing {entry.name} would leave {some_of(files, 5)} different from what its "
-            "changes show.",
-            "Nothing was changed. Merge or squash instead.",
-        )
-
-
-def _squash_message(git: Git, name: str, own: list[str]) -> str:
-    titles = subjects(git, *own)[::-1]
-    if len(titles) == 1:
-        options = ("-1", "--no-merges", "--no-show-signature", "--format=%B")
-        return git.text("log", *options, *own, "--")
-    return "\n".join([titles[0] if titles else name, "", *(f"* {title}" for title in titles)])

@@ -1,0 +1,134 @@
+"""Making and checking the result of a merge in a scratch checkout, which touches nothing else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from autosteer.config.schema import MergeConfig
+from autosteer.events.jobs import JobControl
+from autosteer.git import merging
+from autosteer.git.carrying import copy_files
+from autosteer.git.divergence import Divergence
+from autosteer.git.history import subjects
+from autosteer.git.merging import Conflicted, Trial
+from autosteer.git.programs import repository_hooks
+from autosteer.git.runner import Git, printable
+from autosteer.git.snapshots import differences
+from autosteer.git.three_way import merge_trees
+from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
+from autosteer.system.words import some_of
+from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.creation import copied_files
+from autosteer.worktrees.model import Blocker
+from autosteer.worktrees.scripts import Script, command_of, run_script
+
+OUTPUT_KEPT = 16_000
+CHECKS: dict[Script, str] = {
+    "project.setupCommand": "Setting up the merged result",
+    "project.checkCommand": "The check of the merged result",
+}
+
+
+class Trials:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._folder = context.catalog.scratch / "stages"
+        for project in context.registry.all() if self._folder.exists() else []:
+            merging.remove_scratch_checkouts(project.repository, self._folder)
+
+    def require_hooks(
+        self, entry: Entry, git: Git, ours: str, theirs: str, base: str | None
+    ) -> None:
+        """The hooks that judge the commit run the scripts of the merged result."""
+        hooks = merging.JUDGING_HOOKS
+        if repository_hooks(git, hooks) and (tree := merge_trees(git, ours, theirs, base).tree):
+            self._context.trust.require_hooks_at(entry.record.project_id, git, tree, hooks)
+
+    @contextmanager
+    def start(
+        self,
+        entry: Entry,
+        git: Git,
+        commit: str,
+        blocker: Blocker,
+        job: JobControl,
+        whole: bool = False,
+    ) -> Iterator[Trial]:
+        job.progress("Rebasing" if blocker.rebase else "Merging")
+        folder = self._folder / new_id() / Path(entry.record.path).name
+        whole = whole or merging.needs_all_files(git, self.config(entry).rebase_args)
+        try:
+            with merging.scratch_checkout(git, folder, commit, whole) as scratch:
+                yield Trial(scratch, git, job, job.write_line)
+        except Conflicted as conflict:
+            blocker = blocker.model_copy(update={"files": conflict.files})
+            self._catalog.annotate(entry.record.id, blocker=blocker)
+            raise Problem(
+                f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
+                _hand_over(entry),
+                "conflict",
+            ) from None
+
+    def check(
+        self, entry: Entry, git: Git, trial: Trial, blocker: Blocker, env: Env, job: JobControl
+    ) -> None:
+        config, folder = self._context.projects.settings(entry.record.project_id), trial.git.folder
+        wanted = copied_files.wanted_files(git, config.project.copy_files)
+        copy_files(git.folder, wanted, folder)
+        if copied_files.has_submodules(folder) and entry.position.checkout:
+            copied_files.check_out_submodules(trial.git, job, entry.position.checkout.git_dir)
+        job.progress("Checking the merged result")
+        for script, name in CHECKS.items():
+            result = run_script(self._context, script, entry.record, folder, env, job)
+            if result.failure:
+                output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
+                failed = {"kind": "check", "command": command, "output": output}
+                self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
+            result.check(name, _hand_over(entry), "check")
+
+    def config(self, entry: Entry) -> MergeConfig:
+        """The repository's own arguments are asked about, never left out in silence."""
+        project_id, keys = (
+            entry.record.project_id,
+            ("mergeConfig.mergeArgs", "mergeConfig.rebaseArgs"),
+        )
+        self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
+        return self._context.projects.settings(project_id).merge_config
+
+
+def conflict_in(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocker:
+    return Blocker(
+        kind="conflict", parent=parent, head=head, rebase=rebase, squashed=moved.squashed
+    )
+
+
+def _hand_over(entry: Entry) -> str:
+    return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
+
+
+def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: list[str]) -> None:
+    """Replaying can come to other files: it drops whatever was changed in a merge commit."""
+    head = trial.head
+    merged = merge_trees(trial.git, onto, head, moved.forced_base).tree
+    has_merges = trial.git.run("rev-list", "--merges", "-1", *moved.own(head))
+    trial.rebase(onto, moved.held, arguments)
+    # The user's own arguments may be meant to change files.
+    if not merged or (arguments and not has_merges):
+        return
+    if files := [printable(path) for path in differences(trial.git, merged, trial.head)]:
+        raise Problem(
+            f"Rebasing {entry.name} would leave {some_of(files, 5)} different from what its "
+            "changes show.",
+            "Nothing was changed. Merge or squash instead.",
+        )
+
+
+def squash_message(git: Git, name: str, own: list[str]) -> str:
+    titles = subjects(git, *own)[::-1]
+    if len(titles) == 1:
+        options = ("-1", "--no-merges", "--no-show-signature", "--format=%B")
+        return git.text("log", *options, *own, "--")
+    return "\n".join([titles[0] if titles else name, "", *(f"* {title}" for title in titles)])
