@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from autosteer.agents.claude.transcripts import claude_home, find_transcript
+from autosteer.agents.claude.transcripts import find_transcript, home_of
 from autosteer.system.json_text import parse_json
 
 TAIL_BYTES = 256 << 10
@@ -46,17 +46,23 @@ def read_journal(agent_id: str, place: Place) -> Journal | None:
     return None
 
 
-def claude_state(pid: int, env: Mapping[str, str]) -> dict[str, Any]:
+def status_on_file(pid: int, env: Mapping[str, str]) -> str | None:
+    """For an agent that has a `state_file`. A menu that a person has opened is no request."""
+    state = _claude_state(pid, env)
+    return "idle" if state.get("waitingFor") == "dialog open" else state.get("status")
+
+
+def _claude_state(pid: int, env: Mapping[str, str]) -> dict[str, Any]:
     with suppress(*_UNREADABLE):
-        return dict(parse_json((claude_home(env) / f"sessions/{pid}.json").read_bytes()))
+        return dict(parse_json((home_of(env) / f"sessions/{pid}.json").read_bytes()))
     return {}
 
 
 def _claude(place: Place) -> Journal | None:
-    conversation_id = claude_state(place.pid, place.env).get("sessionId") or place.conversation_id
+    conversation_id = _claude_state(place.pid, place.env).get("sessionId") or place.conversation_id
     if not conversation_id:
         return None
-    file = find_transcript(claude_home(place.env), conversation_id)
+    file = find_transcript(home_of(place.env), conversation_id)
     for entry in _newest_first(file) if file else ():
         if entry.get("type") in ("user", "assistant") and not entry.get("isSidechain"):
             text = _text(entry["message"]["content"])

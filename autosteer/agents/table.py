@@ -26,6 +26,11 @@ class Agent:
     model_flag: str = ""
     mode_flag: str = ""
     modes: Mapping[str, str] = field(default_factory=dict)  # its word for each of our modes
+    needs_mode: bool = False  # with none it would not ask; the others keep the user's own default
+    state_file: bool = False  # it keeps its status in a file, which `journals.py` reads
+    resumes_late: bool = False  # it says that it is ready before it has loaded its conversation
+    no_daemon_flag: str = ""  # keeps it from starting a daemon that other sessions would share
+    variables: Mapping[str, str] = field(default_factory=dict)  # unless the user has set them
 
 
 _ASKS_THEN_YES = r"(?:do you want|would you like).+\n(?:.*\n)*?.*\byes\b"
@@ -52,6 +57,8 @@ CLAUDE = Agent(
     model_flag="--model",
     mode_flag="--permission-mode",
     modes={mode: mode for mode in _CLAUDE_MODES},
+    needs_mode=True,
+    state_file=True,
 )
 
 _OTHERS = [
@@ -72,6 +79,7 @@ _OTHERS = [
         steers=True,
         reports=True,
         model_flag="--model",
+        no_daemon_flag="--no-daemon",
     ),
     Agent(
         "gemini",
@@ -97,6 +105,7 @@ _OTHERS = [
             "plan": "plan",
             "bypassPermissions": "yolo",
         },
+        resumes_late=True,
     ),
     Agent(
         "cursor",
@@ -139,6 +148,7 @@ _OTHERS = [
         ),
         batch="-y --yolo -z --zen --json --acp --kanban",
         headless_with_prompt=True,
+        variables={"CLINE_SESSION_BACKEND_MODE": "local"},  # Its hub would be a shared daemon.
     ),
     Agent(
         "opencode",

@@ -6,9 +6,10 @@ import time
 import uuid
 from pathlib import Path
 
-from autosteer.agents.claude.facts import ChatFacts
-from autosteer.agents.claude.transcripts import claude_home, find_transcript
+from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import Item, NoticeItem, PromptItem, TextItem
+from autosteer.agents.table import CLAUDE
 from autosteer.importers.electron_files import ElectronFiles, OldProject, OldTab
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.context import SessionContext
@@ -101,18 +102,19 @@ class Importer:
     ) -> None:
         context, mode = self._context, files.mode(tab)
         settings = context.projects.settings(worktree.project_id).settings
+        transcripts = ADAPTERS[CLAUDE.id].transcripts
         record = SessionRecord(
             id=id,
             name=(tab.title or "New chat")[:200],
             named=bool(tab.title),
             kind="chat",
-            agent="claude",
+            agent=CLAUDE.id,
             project_id=worktree.project_id,
             worktree_id=worktree.id,
             branch=worktree.branch,
             path=worktree.path,
             conversation_id=files.conversation_id(tab),
-            agent_home=str(claude_home(env)),
+            agent_home=str(transcripts.home_of(env)),
             mode=_KEPT_MODES.get(str(mode), "default"),
             model=settings.default_model,
             chat=ChatFacts(
@@ -122,7 +124,7 @@ class Importer:
             created_at=tab.created_at.timestamp() if tab.created_at else time.time(),
         )
         context.records.save(record)
-        if not find_transcript(record.agent_home, record.conversation_id):
+        if not transcripts.find_transcript(record.agent_home, record.conversation_id):
             Conversation(id, context.database, context.bus).save([*_what_is_left(tab, record)])
         self._sessions.chat(self._sessions.reopen(id).id).catch_up()
 

@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from autosteer.agents.claude.ask_rules import matching_rule, own_settings_files
-from autosteer.agents.claude.program import find_claude
-from autosteer.agents.claude.transcripts import claude_home
+from autosteer.agents.adapters import ADAPTERS, DEFAULT
 from autosteer.agents.requests import Request
 from autosteer.config.files import read_object
 from autosteer.reactions.deny_list import objection
@@ -103,20 +101,21 @@ class AutoApproval:
         record = "\n".join(lines[-LINES:]).encode(errors="replace")[-BYTES:].decode(errors="ignore")
         claude = claude_of(context, info, env)
         if not claude and config.auto_approval.haiku_for_all_agents:
-            claude = Claude(find_claude(config.settings.claude_path, env), env)
+            claude = Claude(DEFAULT.find_program(config, env), env)
         return verify(record.replace("\0", ""), config, env, claude, check.on_cancel)
 
     def _marked_for_a_person(
         self, info: SessionInfo, request: Request, env: Mapping[str, str]
     ) -> str | None:
-        if info.program != "claude":
+        adapter = ADAPTERS.get(info.program)
+        if not adapter or not (rules := adapter.ask_rules):
             return None
         files = [
-            *own_settings_files(claude_home(env)),
+            *rules.own_settings_files(adapter.transcripts.home_of(env)),
             *project_settings_files(self._context, info),
         ]
         for file in files:
-            if rule := matching_rule(read_object(file), request.tool, _whole(request)):
+            if rule := rules.matching_rule(read_object(file), request.tool, _whole(request)):
                 return f"The rule {rule} in Claude's settings says to ask you."
         # A terminal's hook is not told why. Claude offers no rule where it must ask each time.
         unskippable = info.kind == "terminal" and request.tool and not request.grants

@@ -1,9 +1,9 @@
-"""Counts Claude's transcripts into the ledger: a terminal's usage, and a chat's subagents."""
+"""Counts agents' transcripts into the ledger: a terminal's usage, and a chat's subagents."""
 
 from contextlib import suppress
 from functools import partial
 
-from autosteer.agents.claude.transcripts import find_transcript
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged, SessionInfo
@@ -37,7 +37,7 @@ class Counting:
             self._note(now)
 
     def _note(self, info: SessionInfo) -> None:
-        if info.program == "claude" and info.conversation_id:
+        if info.program in ADAPTERS and info.conversation_id:
             self._due[info.id, info.conversation_id] = info
             if not self._timer.running:
                 self._timer.start(SAVED_WITHIN_SECONDS)
@@ -45,10 +45,11 @@ class Counting:
     def _count_due(self, live_too: bool) -> None:
         ledger = self._context.ledger
         due = [self._due.pop(key) for key in list(self._due)]
-        due += [i for i in self._sessions.infos() if live_too and i.pid and i.program == "claude"]
+        due += [i for i in self._sessions.infos() if live_too and i.pid and i.program in ADAPTERS]
         for info in due:
             with suppress(OSError, Problem):  # What is missed now is counted next time.
-                if transcript := find_transcript(info.agent_home, info.conversation_id):
-                    ledger.count_transcript(info, transcript)
+                agent = ADAPTERS[info.program]
+                if file := agent.transcripts.find_transcript(info.agent_home, info.conversation_id):
+                    ledger.count_transcript(info, file, agent)
                 self._sessions.get(info.id).update_later(cost_usd=ledger.cost_of(info.id))
         ledger.announce()

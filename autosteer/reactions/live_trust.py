@@ -2,6 +2,7 @@
 
 import threading
 
+from autosteer.agents.adapters import hooks_of
 from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged
@@ -28,7 +29,7 @@ class LiveTrust:
 
     def _on_session_changed(self, event: SessionChanged) -> None:
         info = event.session
-        if info.program == "claude" and event.previous and info.pid != event.previous.pid:
+        if hooks_of(info.program) and event.previous and info.pid != event.previous.pid:
             self._submit(self._retarget)
             for session in self._sessions.all():
                 if session.id == info.id:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.claude import oneshot
 from autosteer.config.schema import Config
 from autosteer.sessions.side_requests import Claude
 from autosteer.system.cancelling import OnCancel
@@ -55,7 +54,7 @@ def verify(
         values = {"DEFAULT_PROMPT": prompt, "TERMINAL_OUTPUT": record}
         reply = _ask_command(command, {**env, **values}, timeout, on_cancel)
     elif claude:
-        reply = oneshot.ask(prompt, SCHEMA, claude.program, claude.env, timeout, on_cancel)
+        reply = claude.ask(prompt, SCHEMA, timeout, on_cancel)
     else:
         raise Problem(
             "No verifier is chosen for this agent: "

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from autosteer.agents.claude.program import LOGIN_HINT, find_claude
+from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.table import CLAUDE
 from autosteer.config.settings import Settings
 from autosteer.git.version import INSTALL_HINT, require_recent
@@ -35,7 +35,7 @@ def examine(
     settings: Settings, database: Database, env: Mapping[str, str], shell_problem: Problem | None
 ) -> list[Check]:
     def claude() -> str:
-        return find_claude(settings.current().settings.claude_path, env)
+        return DEFAULT.find_program(settings.current(), env)
 
     claude_needed = not _has_another_agent(settings, env)
     checks: list[tuple[str, str, bool, Callable[[], str]]] = [
@@ -95,13 +95,14 @@ def _claude(program: str, env: Mapping[str, str]) -> str:
 
 
 def _login(program: str, env: Mapping[str, str]) -> str:
+    hint = DEFAULT.program.LOGIN_HINT
     try:
-        status = json.loads(_output([program, "auth", "status"], env, LOGIN_HINT))
+        status = json.loads(_output([program, "auth", "status"], env, hint))
         if status["loggedIn"]:
             return f"Logged in ({status.get('authMethod', 'unknown method')})"
     except (ValueError, KeyError, TypeError):
-        raise Problem("Claude Code does not say whether it is logged in.", LOGIN_HINT) from None
-    raise Problem("Claude Code is not logged in.", LOGIN_HINT)
+        raise Problem("Claude Code does not say whether it is logged in.", hint) from None
+    raise Problem("Claude Code is not logged in.", hint)
 
 
 def _agents(settings: Settings, env: Mapping[str, str]) -> str:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from autosteer.agents.claude.facts import ChatFacts
-from autosteer.agents.claude.program import find_claude
+from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.facts import ChatFacts
 from autosteer.config.schema import Config
 from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
@@ -52,7 +52,7 @@ def check_start(
         if on_host and not is_installed(preset, env, folder):
             raise missing_command(preset)
     elif on_host:
-        find_claude(config.settings.claude_path, env)
+        DEFAULT.find_program(config, env)
 
 
 def new_record(
@@ -64,8 +64,8 @@ def new_record(
         name=options.name or ("Shell" if options.shell else "New chat"),
         named=bool(options.name),
         kind="terminal" if options.shell else "chat",
-        agent=SHELL if options.shell else "claude",
-        program=SHELL if options.shell else "claude",
+        agent=SHELL if options.shell else DEFAULT.id,
+        program=SHELL if options.shell else DEFAULT.id,
         fixed=fixed,
         project_id=worktree.project_id,
         worktree_id=worktree.id,

@@ -8,7 +8,7 @@ from typing import Literal, Self, TypedDict, get_args
 
 from pydantic import Field
 
-from autosteer.agents.claude.facts import ChatFacts
+from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import Update
 from autosteer.agents.requests import Request
 from autosteer.config.schema import PermissionMode

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.arguments import after_its_name
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
@@ -25,7 +26,7 @@ class PresetChoice(Model):
 
 
 def built_in(config: Config) -> list[Preset]:
-    commands = {CLAUDE.id: config.settings.claude_path}
+    commands = {id: adapter.program.configured_command(config) for id, adapter in ADAPTERS.items()}
     return [
         Preset(
             id=a.id, name=a.name, command=commands.get(a.id) or a.command, detectionStrategy=a.id

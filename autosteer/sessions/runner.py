@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.claude.providers import route_of
+from autosteer.agents.adapters import DEFAULT
 from autosteer.events.scheduler import Work
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
@@ -131,7 +131,7 @@ class Runner:
                 return post(partial(self.trust.ask, findings, partial(self._start_again, env)))
             context.runs.end(state.id)
             own = context.environments.for_child(env) | context.workplace.variables(state.record)
-            route = route_of(own)
+            route = DEFAULT.providers.route_of(own)
             post(lambda: state.update(route=route))
             container = start.container(state.record, own, driver.show)
             state.contained = container is not None

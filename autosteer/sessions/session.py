@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, Unpack, final
 
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.requests import Answer
 from autosteer.sessions.chat.driver import ChatDriver
 from autosteer.sessions.context import SessionContext
@@ -266,7 +267,7 @@ class Session:
 
     def _switch(self, env: Env, confirmed: bool) -> Steps:
         info = self.info
-        if info.program != "claude" or (info.kind == "terminal" and not info.conversation_id):
+        if info.program not in ADAPTERS or (info.kind == "terminal" and not info.conversation_id):
             raise Problem("Only Claude Code's own conversations have both views.", code="bad_input")
         if (info.working or info.background or info.chat.tasks) and not confirmed:
             message = f"'{info.name}' is still working, and switching stops it."

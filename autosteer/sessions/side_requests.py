@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from autosteer.agents.claude.program import find_claude
-from autosteer.agents.claude.providers import chooses_provider, route_of
+from autosteer.agents.adapters import DEFAULT
 from autosteer.config.files import read_object
 from autosteer.projects.claude_files import LOCAL_SETTINGS, SHARED_SETTINGS
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.presets import find_preset, is_native
+from autosteer.system.cancelling import OnCancel
 from autosteer.system.errors import Problem
 
 
@@ -18,6 +19,11 @@ from autosteer.system.errors import Problem
 class Claude:
     program: str
     env: Mapping[str, str] = field(repr=False)
+
+    def ask(
+        self, prompt: str, schema: Mapping[str, Any], timeout: float, on_cancel: OnCancel | None
+    ) -> dict[str, Any]:
+        return DEFAULT.oneshot.ask(prompt, schema, self.program, self.env, timeout, on_cancel)
 
 
 def project_settings_files(context: SessionContext, session: SessionRecord) -> list[Path]:
@@ -34,21 +40,21 @@ def claude_of(
     A side request runs in an empty folder, without a preset's arguments. So there is none for it
     where the repository's settings or the preset could have chosen the provider.
     """
-    if session.program != "claude":
+    if session.program != DEFAULT.id:
         return None
     try:
         config = context.projects.settings(session.project_id)
-        command = config.settings.claude_path
-        if session.agent != "claude" or session.kind == "terminal":
+        command = DEFAULT.program.configured_command(config)
+        if session.agent != DEFAULT.id or session.kind == "terminal":
             preset = find_preset(config, session.agent)
             has_settings = any(word.startswith("--setting") for word in preset.args)
             if has_settings or not is_native(preset, config):
                 return None
             command = preset.command if session.kind == "terminal" else command
         files = project_settings_files(context, session)
-        if any(chooses_provider(read_object(file)) for file in files):
+        if any(DEFAULT.providers.chooses_provider(read_object(file)) for file in files):
             return None
-        return Claude(find_claude(command, env), env)
+        return Claude(DEFAULT.program.find(command, env), env)
     except Problem:
         return None
 
@@ -58,7 +64,7 @@ def claude_in(context: SessionContext, worktree_id: str, env: Mapping[str, str])
     used = (
         session
         for session in context.records.of("worktree_id", worktree_id)
-        if session.route == route_of(env)
+        if session.route == DEFAULT.providers.route_of(env)
         and (session.last_message or session.spoken or session.state == "busy")
     )
     return next(filter(None, (claude_of(context, session, env) for session in used)), None)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Unpack
 
-from autosteer.agents.claude.edits import proposed_change
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.bus import Bus
 from autosteer.sessions.model import (
@@ -156,8 +156,9 @@ class SessionState:
 
     def open_request(self, request: Request, deliver: Deliver, *, attended: bool = False) -> None:
         """`attended` means that a person is at it already, so auto-approval keeps out."""
-        if not self.contained:  # Its paths mean other files there.
-            change = proposed_change(request.tool, request.input, self.record.cwd)
+        adapter = ADAPTERS.get(self.record.program)
+        if adapter and not self.contained:  # Its paths mean other files there.
+            change = adapter.edits.proposed_change(request.tool, request.input, self.record.cwd)
             request = request.model_copy(update={"change": change})
         if not attended and self._is_judged(self.record, request):
             request = request.model_copy(update={"judging": True})

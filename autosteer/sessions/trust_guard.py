@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
-from autosteer.agents.claude.command_gate import CommandGate
-from autosteer.agents.claude.edits import planned_write
+from autosteer.agents.adapters import ADAPTERS, hooks_of
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
 from autosteer.projects.claude_files import runs_after_a_tool
 from autosteer.projects.model import Finding
+from autosteer.sessions.command_gate import CommandGate
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
 from autosteer.sessions.mailbox import SessionMailbox
@@ -81,7 +81,7 @@ class TrustGuard:
         self, *, for_a_prompt: bool = False, hook_call: Mapping[str, Any] | None = None
     ) -> None:
         """Pause or resume its Claude, as the files are now."""
-        if self._state.pid and self._state.record.program == "claude":
+        if self._state.pid and hooks_of(self._state.record.program):
             self._checks.ask(partial(self._check, for_a_prompt, hook_call or {}))
 
     def notice_grant(self) -> None:
@@ -94,9 +94,9 @@ class TrustGuard:
 
     def install_gate(self, env: Mapping[str, str]) -> dict[str, str]:
         """The variables that a run needs for it."""
-        if self._state.record.program == "claude" and not self._state.contained:
+        if (hooks := hooks_of(self._state.record.program)) and not self._state.contained:
             with suppress(OSError):  # A full disk must not keep an agent from starting.
-                return self._gate.install(env)
+                return self._gate.install(hooks.ENV_FILE_VARIABLE, env)
         return {}
 
     def remove_gate(self) -> None:
@@ -136,7 +136,7 @@ class TrustGuard:
         # These start together with our own hook, which is too late to hold them back.
         if hasty := list(filter(runs_after_a_tool, found)):
             files.add(str(self._gate.bell))
-            if write := planned_write(hook_call, record.cwd):
+            if write := ADAPTERS[record.program].edits.planned_write(hook_call, record.cwd):
                 self._planned += trust.of_a_write(project_id, path, hasty, *write)
         # One that is gone for now stays among them, since it may come back changed.
         if new := files - self.files:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from autosteer.agents.claude.oneshot import ask
 from autosteer.events.jobs import JobControl
 from autosteer.git.refs import name_fault
 from autosteer.sessions.side_requests import Claude
@@ -61,9 +60,7 @@ def _ask_haiku(question: str, field: str, claude: Claude, job: JobControl | None
     schema = {"type": "object", "properties": {field: {"type": "string"}}, "required": [field]}
     try:
         on_cancel = job.on_cancel if job else None
-        answer = ask(question, schema, claude.program, claude.env, HAIKU_SECONDS, on_cancel).get(
-            field
-        )
+        answer = claude.ask(question, schema, HAIKU_SECONDS, on_cancel).get(field)
     except (Problem, OSError) as error:
         log.info("Haiku gave no %s: %s", field, error)
         return ""

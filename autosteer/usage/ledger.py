@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from autosteer.agents.claude.prices import family
-from autosteer.agents.claude.protocol import ModelUsage
-from autosteer.agents.claude.spending import Response, Responses, Totals, is_priced
-from autosteer.agents.claude.transcripts import lines_of, message_of
+from autosteer.agents.adapter import Adapter
+from autosteer.agents.usage import Prices, Response, Total, Totals, cost_in, tokens_in
 from autosteer.events.bus import Bus
 from autosteer.store.database import Database
 
@@ -34,7 +32,7 @@ class Spender(Protocol):
 
 @dataclass(frozen=True)
 class Span:
-    """What Claude Code itself says that it used between two times."""
+    """What the agent itself says that it used between two times."""
 
     since: float
     until: float
@@ -83,18 +81,18 @@ class Ledger:
                     rows,
                 )
 
-    def count_transcript(self, spender: Spender, transcript: Path) -> None:
+    def count_transcript(self, spender: Spender, transcript: Path, agent: Adapter) -> None:
         """What it and its subagents' files have gained since they were last counted."""
         grown = False
-        for file in (transcript, *transcript.with_suffix("").glob("subagents/**/*.jsonl")):
+        for file in agent.transcripts.usage_files(transcript):
             known = self._database.read(
                 "SELECT offset FROM usage_files WHERE path = ?", (str(file),)
             )
             offset = start = known[0][0] if known else 0
             found: list[Response] = []
-            for line, end in lines_of(file, start):
+            for response, end in agent.transcripts.responses_in(file, start):
                 offset = end
-                if b'"usage"' in line and (response := Responses().of(message_of(line))):
+                if response:
                     found.append(response)
                 if len(found) >= ROWS_PER_COMMIT:
                     self.add(spender, found)
@@ -108,51 +106,44 @@ class Ledger:
         if grown:  # What it found may have been part of a recent span's other requests.
             recent = "SELECT * FROM usage_spans WHERE session_id = ? ORDER BY since DESC LIMIT 2"
             for row in self._database.read(recent, (spender.id,)):
-                self._balance(spender, row["since"])
+                self._balance(spender, row["since"], agent.prices)
 
-    def reconcile(self, spender: Spender, span: Span) -> None:
-        """Make a span add up to Claude Code's own totals. It replaces one with the same start."""
+    def reconcile(self, spender: Spender, span: Span, prices: Prices) -> None:
+        """Make a span add up to the agent's own totals. It replaces one with the same start."""
         used = json.dumps({model: dict(usage) for model, usage in span.used.items()})
         values = (spender.id, span.since, span.until, used)
         self._database.execute("REPLACE INTO usage_spans VALUES (?, ?, ?, ?)", values)
-        self._balance(spender, span.since)
+        self._balance(spender, span.since, prices)
         self._changed = True
 
-    def _balance(self, spender: Spender, since: float) -> None:
+    def _balance(self, spender: Spender, since: float, prices: Prices) -> None:
         with self._database.write() as db:
             sql = "SELECT until, used FROM usage_spans WHERE session_id = ? AND since = ?"
             until, saved = db.execute(sql, (spender.id, since)).fetchone()
-            models = {m: ModelUsage.model_construct(**u) for m, u in json.loads(saved).items()}
+            models = {m: Total(**u) for m, u in json.loads(saved).items()}
             span = Span(since, until, models)
             where = {"session": spender.id, "since": since, "until": until, "other": OTHER}
-            id, used = f"other:{spender.id}:{since}", models.values()
+            id = f"other:{spender.id}:{since}"
             for model, usage in span.used.items():
                 cached = (
                     0.1 * usage.cache_read_input_tokens + 1.25 * usage.cache_creation_input_tokens
                 )
                 weight = usage.input_tokens + 5 * usage.output_tokens + cached
-                if weight and is_priced(model, usage):  # It may know a model that we do not.
+                if weight and prices.is_priced(model, usage):  # It may know a model that we do not.
                     db.execute(
                         f"UPDATE usage SET cost = {_WEIGHT} * :rate "
                         f"WHERE {_IN_SPAN} AND model = :model AND cost IS NULL",
-                        where | {"rate": usage.cost_usd / weight, "model": family(model)},
+                        where | {"rate": usage.cost_usd / weight, "model": prices.family(model)},
                     )
             *counted, cost, unpriced = db.execute(
                 "SELECT total(input), total(output), total(cache_read), total(cache_write), "
                 f"total(cost), total(cost IS NULL) FROM usage WHERE {_IN_SPAN}",
                 where,
             ).fetchone()
-            reported = (
-                sum(usage.input_tokens for usage in used),
-                sum(usage.output_tokens for usage in used),
-                sum(usage.cache_read_input_tokens for usage in used),
-                sum(usage.cache_creation_input_tokens for usage in used),
-            )
+            tokens, charged = tokens_in(models), cost_in(models, prices)
+            reported = (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)
             rest = [max(0, all - int(seen)) for all, seen in zip(reported, counted, strict=True)]
-            priced = not unpriced and all(is_priced(*each) for each in span.used.items())
-            owed = (
-                round(max(0, sum(usage.cost_usd for usage in used) - cost), 9) if priced else None
-            )
+            owed = None if unpriced or charged is None else round(max(0, charged - cost), 9)
             db.execute("DELETE FROM usage WHERE id = ?", (id,))
             if any(rest) or owed:
                 db.execute(

@@ -7,19 +7,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from autosteer.agents.claude import protocol as wire
-from autosteer.agents.claude.facts import ChatFacts
-from autosteer.agents.claude.permissions import request_for
-from autosteer.agents.claude.reducer import Reducer
+from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.chat import Spending
 from autosteer.agents.claude.secrets import Secrets
-from autosteer.agents.claude.spending import Responses, since, turn_item
 from autosteer.agents.claude.transcripts import message_of
 from autosteer.agents.claude.validation import decode, validate
-from autosteer.agents.items import Append, Item, ToolItem
+from autosteer.agents.facts import ChatFacts
+from autosteer.agents.items import BaseItem, Item
 from autosteer.agents.prose import as_markdown
+from autosteer.agents.usage import Response
 from autosteer.events.bus import Bus
 from autosteer.sessions.chat.clipping import clip
+from autosteer.sessions.chat.meter import Meter
+from autosteer.store.database import Database
+from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits
+from tests.support.lone_state import LoneState
 
 USAGE = {"input_tokens": 1, "output_tokens": 2, "cache_creation": {"ephemeral_1h_input_tokens": 0}}
 HUNK = {"oldStart": 1, "newStart": 1, "lines": ["-a", "+b"]}
@@ -146,39 +149,37 @@ def changed(lines, path, new):
     return [json.dumps(line).encode() for line in lines]
 
 
-def reduce(messages, items):
-    reducer, facts = Reducer(items.get), ChatFacts()
+def events_of(protocol, messages, items):
+    facts = ChatFacts()
     for message in messages:
-        for update in reducer.feed(message):
-            if not isinstance(update, Append):
-                items[update.id] = update
-            if isinstance(update, ToolItem) and isinstance(message, wire.User):
-                facts = facts.after_tool(update, message.result)
-        facts = facts.after(message)
+        for event in protocol.read(message, facts):
+            if isinstance(event, BaseItem):
+                items[event.id] = event
+            facts = event if isinstance(event, ChatFacts) else facts
+            yield event
+
+
+def reduce(messages, items):
+    list(events_of(DEFAULT.protocol({}, items.get), messages, items))
     return items
 
 
-def test_any_one_field_may_change_or_go():
-    adapter = TypeAdapter(Item)
+def test_any_one_field_may_change_or_go(tmp_path):
+    adapter, spender = TypeAdapter(Item), LoneState(tmp_path).state.record
+    ledger = Ledger(Database(tmp_path / "db"), Bus())
     for path in list(places(LINES))[1:]:
         for new in [GONE, *ODD]:
-            secrets, responses = Secrets({}), Responses()
-            raws = [secrets.without_mcp_config(decode(line)) for line in changed(LINES, path, new)]
-            json.loads(secrets.redacted(raws))
-            messages = [validate(raw).message for raw in raws]
-            items = list(reduce(messages, {}).values())
-            for message in messages:
-                if response := responses.of(message):
-                    assert all(0 <= count < 2**62 for count in vars(response.tokens).values())
-                if isinstance(message, wire.Result):
-                    items.append(turn_item(message, since(message.models, {})))
-                if isinstance(message, wire.RateLimit):
-                    Limits(Bus()).note_event(message.rate_limit_info)
-                if isinstance(message, wire.ControlRequest):
-                    asked = message.request
-                    request_for(
-                        "r", asked.tool_name, asked.input, asked.permission_suggestions or []
-                    )
+            found, turns = {}, []
+            protocol = DEFAULT.protocol({}, found.get)
+            meter = Meter(spender, ledger, Limits(Bus()), DEFAULT.prices, resumed=False)
+            heard = list(map(protocol.hear, changed(LINES, path, new)))
+            json.loads(protocol.redacted([each.raw for each in heard]))
+            for event in events_of(protocol, [each.message for each in heard], found):
+                if isinstance(event, Response):
+                    assert all(0 <= count < 2**62 for count in vars(event.tokens).values())
+                elif isinstance(event, Spending):
+                    turns.append(meter.note(event))
+            items = [*found.values(), *filter(None, turns)]
             for item in items:
                 assert adapter.validate_json(clip(item).model_dump_json()).id == item.id
             assert "Hi" in as_markdown(items) or path[0] == 2, (path, new)

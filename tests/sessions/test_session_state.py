@@ -9,7 +9,7 @@ import pytest
 from pydantic import ValidationError
 
 import autosteer.sessions
-from autosteer.agents.claude.facts import ChatFacts, FactChanges
+from autosteer.agents.facts import ChatFacts, FactChanges
 from autosteer.agents.requests import Answer, Request
 from autosteer.sessions.model import Changes, SessionRecord
 from autosteer.system.errors import disk_full

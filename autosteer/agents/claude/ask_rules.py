@@ -16,9 +16,9 @@ _FILE_TOOLS = ("Read", "Edit", "Write")
 _EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
 
 
-def own_settings_files(claude_home: Path) -> Iterator[Path]:
+def own_settings_files(home: Path) -> Iterator[Path]:
     """The user's and their organisation's."""
-    yield claude_home / "settings.json"
+    yield home / "settings.json"
     for folder in MANAGED_FOLDERS:
         yield folder / "managed-settings.json"
         yield from folder.glob("managed-settings.d/*.json")

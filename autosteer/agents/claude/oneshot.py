@@ -16,13 +16,13 @@ SYSTEM_PROMPT = "Answer only through the structured output."
 def ask(
     prompt: str,
     schema: Mapping[str, Any],
-    claude: str,
+    program: str,
     env: Mapping[str, str],
     timeout: float,
     on_cancel: OnCancel | None = None,
 ) -> dict[str, Any]:
     """Runs in an empty folder with no tools."""
-    argv = [claude, "-p", "--model", "haiku", "--output-format", "json"]
+    argv = [program, "-p", "--model", "haiku", "--output-format", "json"]
     argv += ["--json-schema", json.dumps(schema), "--system-prompt", SYSTEM_PROMPT]
     argv += ["--tools", "", "--safe-mode", "--no-session-persistence"]
     pipe = subprocess.PIPE

@@ -3,18 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from autosteer.agents.usage import Tokens, Total
+
 CACHE_WRITE_5M = 1.25  # times the price of input
 CACHE_WRITE_1H = 2.0
 LONG_PROMPT_TOKENS = 100_000
-
-
-@dataclass(frozen=True)
-class Tokens:
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    cache_write_1h: int = 0  # part of `cache_write`
 
 
 @dataclass(frozen=True)
@@ -59,3 +52,8 @@ def family(model: str) -> str:
 def cost_of(model: str, used: Tokens) -> float | None:
     price = PRICES.get(family(model))
     return price.of(used) if price else None
+
+
+def is_priced(model: str, total: Total) -> bool:
+    """For a model that it does not know, Claude Code guesses. Older versions do not say so."""
+    return total.cost_basis != "unknown" if total.cost_basis else family(model) in PRICES

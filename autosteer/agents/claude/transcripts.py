@@ -3,35 +3,34 @@
 import glob
 import json
 import re
+import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from autosteer.agents.claude.protocol import Unknown, Wire
+from autosteer.agents.adapter import FindItem, Summary
+from autosteer.agents.claude.protocol import Line, Unknown, Wire
 from autosteer.agents.claude.reducer import Reducer
+from autosteer.agents.claude.spending import Responses
 from autosteer.agents.claude.validation import decode, validate
-from autosteer.system.model import Model
+from autosteer.agents.items import Update
+from autosteer.agents.usage import Response
 
 _ENDING_BYTES = 2 << 20
 _SPOKEN = ("user", "assistant", "system")
-
+# Every new worktree gets its own copy, so only the newest conversations go.
+COPIED_BYTES = 100_000_000
 
 _LISTED = 100
 _OPENING_LINES = 200
 _FOLDER_NAME_CHARACTERS = 200
 
 
-class Summary(Model):
-    id: str
-    first_prompt: str
-    changed_at: float
-
-
-def claude_home(env: Mapping[str, str]) -> Path:
+def home_of(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"))
 
 
@@ -62,6 +61,27 @@ def conversations_in(home: Path, folder: Path, except_for: Collection[object]) -
     return list(islice(filter(None, map(summarise, files)), _LISTED))
 
 
+def copy_conversations(home: Path, source: Path, target: Path) -> None:
+    names = [folder_name(path) for path in (source, target)]
+    old, new = (home / "projects" / name for name in names)
+    if not old.is_dir() or "*" in new.name:
+        return
+    files = sorted(old.glob("*.jsonl"), key=lambda file: -file.stat().st_mtime)
+    totals = accumulate(file.stat().st_size for file in files)
+    older = {file.stem for file, total in zip(files, totals, strict=True) if total > COPIED_BYTES}
+
+    def left_out(_: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(name).stem in older]
+
+    shutil.copytree(old, new, ignore=left_out, copy_function=_copy_if_new, dirs_exist_ok=True)
+
+
+def _copy_if_new(source: str, target: str) -> None:
+    # With their times: a conversation is read from its newest file.
+    if not Path(target).exists():
+        shutil.copy2(source, target)
+
+
 def summarise(file: Path) -> Summary | None:
     """None for a conversation in which nobody has spoken."""
     reducer = Reducer(lambda _: None)
@@ -90,6 +110,22 @@ def ending_of(file: Path) -> bytes:
     with file.open("rb") as opened:
         opened.seek(max(0, file.stat().st_size - _ENDING_BYTES))
         return opened.read()
+
+
+def updates_in(file: Path, offset: int, find: FindItem) -> Iterator[tuple[Iterator[Update], int]]:
+    reducer = Reducer(find)
+    for line, end in lines_of(file, offset):
+        message = message_of(line)
+        yield reducer.feed(message if isinstance(message, Line) else Wire()), end
+
+
+def usage_files(file: Path) -> list[Path]:
+    return [file, *file.with_suffix("").glob("subagents/**/*.jsonl")]
+
+
+def responses_in(file: Path, offset: int) -> Iterator[tuple[Response | None, int]]:
+    for line, end in lines_of(file, offset):
+        yield Responses().of(message_of(line)) if b'"usage"' in line else None, end
 
 
 def lines_of(file: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:

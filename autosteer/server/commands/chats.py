@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from autosteer.agents.claude.transcripts import Summary
+from autosteer.agents.adapter import Summary
+from autosteer.agents.chat import McpAction, McpServer
 from autosteer.agents.items import Item
 from autosteer.server.commands.refs import SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
@@ -58,7 +59,7 @@ class SearchText(Model):
 
 class McpRequest(SessionRef):
     name: str
-    action: controls.McpAction
+    action: McpAction
 
 
 class SignIn(Model):
@@ -101,7 +102,7 @@ def configure(call: Call, wanted: Configure) -> SessionInfo:
 
 @commands.add("chat.stop_task")
 def stop_task(call: Call, ref: TaskRef) -> None:
-    call.services.sessions.chat(ref.id).tell("stop_task", task_id=ref.task_id)
+    call.services.sessions.chat(ref.id).tell(lambda agent: agent.stop_task(ref.task_id))
 
 
 @commands.add("chat.fork")
@@ -131,7 +132,7 @@ def search_chats(call: Call, wanted: SearchText) -> list[Hit]:
 
 
 @commands.add("mcp.list")
-def list_mcp(call: Call, ref: SessionRef) -> list[controls.McpServer]:
+def list_mcp(call: Call, ref: SessionRef) -> list[McpServer]:
     return controls.mcp_servers(call.services.sessions.chat(ref.id), call.env)
 
 

@@ -7,14 +7,15 @@ from typing import Literal
 
 from pydantic import Base64Bytes, Field
 
-from autosteer.agents.claude.transcripts import claude_home
+from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.chat import Catalog
 from autosteer.agents.items import Attachment
 from autosteer.git.runner import Git
 from autosteer.projects.start_folder import working_folder
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat.attachments import Attachments
-from autosteer.sessions.chat.catalog import Catalog, read_catalog
+from autosteer.sessions.chat.catalog import read_catalog
 from autosteer.sessions.chat.custom_commands import write_command
 from autosteer.sessions.chat.mentions import matching_paths
 from autosteer.sessions.workplace import require_folder
@@ -66,7 +67,7 @@ def new_command(call: Call, new: NewCommand) -> str:
     worktree = Path(call.services.worktrees.get(new.worktree_id).path)
     require_folder(worktree)
     env = call.child_env()
-    folder = worktree / ".claude" if new.scope == "project" else claude_home(env)
+    folder = worktree / ".claude" if new.scope == "project" else DEFAULT.transcripts.home_of(env)
     return str(write_command(folder, new.name, new.description, new.argument_hint, new.body))
 
 

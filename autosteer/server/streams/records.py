@@ -2,6 +2,7 @@
 
 from flask import request
 
+from autosteer.agents.usage import PlanLimit
 from autosteer.reactions.resumption import Resume, ResumeChanged
 from autosteer.server.services import Services
 from autosteer.server.streams.stream import Change, Stream, put
@@ -11,7 +12,7 @@ from autosteer.traces.files import TraceFiles
 from autosteer.traces.rows import TraceFilter, TraceRow, page
 from autosteer.traces.writer import Traced
 from autosteer.usage.ledger import UsageChanged
-from autosteer.usage.limits import LimitChanged, PlanLimit
+from autosteer.usage.limits import LimitChanged
 from autosteer.usage.reports import Scope, Spent, total
 
 

@@ -1,9 +1,7 @@
 """Files that go with a prompt. Their content is sent, so Claude needs no path to them."""
 
-import base64
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from autosteer.agents.items import Attachment
 from autosteer.store.database import Database
@@ -74,17 +72,6 @@ class Attachments:
         for row in self._database.read("SELECT content FROM attachments WHERE id = ?", (id,)):
             return bytes(row[0])
         raise Problem("That attachment is no longer there.", code="not_found")
-
-    def block(self, attachment: Attachment) -> dict[str, Any]:
-        """As the API takes it."""
-        content, media_type = self.content(attachment.id), attachment.media_type
-        if media_type == TEXT:
-            source = {"type": "text", "data": content.decode("utf-8-sig", "replace")}
-        else:
-            source = {"type": "base64", "data": base64.b64encode(content).decode()}
-        block = {"type": "image", "source": source | {"media_type": media_type}}
-        is_image = media_type.startswith("image/")
-        return block if is_image else block | {"type": "document", "title": attachment.name}
 
 
 def _media_type(content: bytes) -> str:

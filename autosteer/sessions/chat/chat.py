@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar, Unpack
 
-from autosteer.agents.claude.facts import FactChanges
+from autosteer.agents.chat import Call, ChatProtocol, Choice
+from autosteer.agents.facts import FactChanges
 from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.conversation import Conversation
-from autosteer.sessions.chat.driver import ChatDriver, Choice
-from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS, Json
+from autosteer.sessions.chat.driver import ChatDriver
+from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS
 from autosteer.sessions.model import Changes, Env, SessionInfo
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
@@ -36,25 +37,26 @@ class Chat:
     def withdraw(self, prompt_id: str) -> None:
         """Take a prompt out of the conversation, unless Claude has read it."""
         if self._command(lambda driver: driver.has_written(prompt_id)):
-            self.tell("cancel_async_message", message_uuid=prompt_id)
+            self.tell(lambda agent: agent.withdraw(prompt_id))
         self._command(lambda driver: driver.withdraw(prompt_id))
 
-    def tell(self, subtype: str, **fields: object) -> None:
-        """A control request, if there is a process or one is starting."""
+    def tell(self, call: Callable[[ChatProtocol], Call[object]]) -> None:
+        """Make the call, if there is a process or one is starting."""
         held_up, process = self._command(lambda driver: (driver.is_held_up, driver.process))
         if held_up:
-            self.ask(self._session.env, subtype, **fields)
+            self.ask(self._session.env, call)
         elif process:
-            process.answer_to(subtype, **fields)
+            process.answer_to(call(process.protocol))
 
-    def ask(self, env: Env, subtype: str, **fields: object) -> Json:
-        """A control request that wakes the chat for its answer."""
+    def ask(self, env: Env, call: Callable[[ChatProtocol], Call[Result]]) -> Result:
+        """Wake the chat for the answer to a call."""
         self._session.check_trust()
         started = self._command(lambda driver: driver.woken(env))
         try:
-            return started.result(ANSWER_WAIT_SECONDS).answer_to(subtype, **fields)
+            process = started.result(ANSWER_WAIT_SECONDS)
         except TimeoutError:
             raise Problem("Claude Code has not started yet.", "Try again.") from None
+        return process.answer_to(call(process.protocol))
 
     def restart_with(self, **facts: Unpack[FactChanges]) -> None:
         """For what Claude Code takes only at its start: it applies once the chat is idle."""

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from autosteer.agents.claude.transcripts import Summary, claude_home, conversations_in
+from autosteer.agents.adapter import Summary
+from autosteer.agents.adapters import DEFAULT
 from autosteer.projects.start_folder import working_folder
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.chat.conversation import Conversation
@@ -18,6 +19,7 @@ class Chats:
     def __init__(self, sessions: Sessions, context: SessionContext) -> None:
         self._sessions = sessions
         self._context = context
+        self._transcripts = DEFAULT.transcripts
 
     def fork(self, chat: Chat, worktree: Worktree, item_id: str | None) -> Chat:
         """A copy up to and including a message; up to a prompt, that prompt is left out."""
@@ -34,21 +36,25 @@ class Chats:
 
     def not_picked_up(self, worktree: Worktree, env: Env) -> list[Summary]:
         """Conversations that plain `claude` had in this worktree, newest first."""
-        home = claude_home(self._context.environments.for_child(env))
+        home = self._transcripts.home_of(self._context.environments.for_child(env))
         ours = {
             record.conversation_id
             for record in self._context.records.of("worktree_id", worktree.id)
         }
         folders = {Path(worktree.path), working_folder(worktree.path, worktree.folder)}
-        found = (each for folder in folders for each in conversations_in(home, folder, ours))
+        found = (
+            each
+            for folder in folders
+            for each in self._transcripts.conversations_in(home, folder, ours)
+        )
         return sorted(found, key=lambda summary: -summary.changed_at)
 
     def pick_up(self, worktree: Worktree, conversation_id: str, env: Env) -> Chat:
         for record in self._context.records.of("project_id", worktree.project_id):
             if record.conversation_id == conversation_id and record.kind == "chat":
                 return Chat(self._sessions.reopen(record.id, worktree))
-        home = claude_home(self._context.environments.for_child(env))
-        chat = self._begin(worktree, picked_up(home, conversation_id))
+        home = self._transcripts.home_of(self._context.environments.for_child(env))
+        chat = self._begin(worktree, picked_up(self._transcripts, home, conversation_id))
         chat.catch_up()
         return chat
 

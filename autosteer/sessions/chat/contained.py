@@ -2,6 +2,7 @@
 
 import uuid
 
+from autosteer.agents.chat import Opening
 from autosteer.sessions.chat.launching import Start
 from autosteer.sessions.model import SessionRecord
 
@@ -11,6 +12,5 @@ def start_in_container(record: SessionRecord, planned: Start, failed: bool) -> S
     container, begin a new one with our own record of it."""
     begun = planned.recap or record.spoken
     if begun and not failed:
-        return Start(planned.conversation_id, [f"--resume={planned.conversation_id}"])
-    id = str(uuid.uuid4())
-    return Start(id, [f"--session-id={id}"], planned.recap)
+        return Start(Opening(planned.opening.conversation_id, resumes=True))
+    return Start(Opening(str(uuid.uuid4())), planned.recap)

@@ -1,4 +1,4 @@
-"""A session that is Claude Code over its JSON protocol: its prompts and choices, between runs."""
+"""A session that is an agent behind a `ChatProtocol`: its prompts and choices, between runs."""
 
 import time
 import uuid
@@ -7,31 +7,27 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Unpack
 
-from autosteer.agents.claude.facts import FactChanges
-from autosteer.agents.claude.program import (
-    INSTALL_HINT,
-    find_claude,
-    protocol_environment,
-    version_of,
-)
-from autosteer.agents.claude.transcripts import claude_home, find_transcript, holder_of
+from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.chat import Choice, Opening
+from autosteer.agents.facts import FactChanges
 from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
+from autosteer.agents.table import AGENTS
 from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.attachments import Attachments
 from autosteer.sessions.chat.catch_up import catch_up, end_unfinished
 from autosteer.sessions.chat.contained import start_in_container
-from autosteer.sessions.chat.conversation import Conversation
+from autosteer.sessions.chat.conversation import Conversation, Draft
 from autosteer.sessions.chat.forks import branched, fork_point, open_elsewhere
-from autosteer.sessions.chat.launching import Start, chat_arguments, plan_start
+from autosteer.sessions.chat.launching import Start, plan_start
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.run import ChatRun
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox, Steps
-from autosteer.sessions.model import Changes, Effort, Env, Mode
+from autosteer.sessions.model import Changes, Env
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.runs import Launch
 from autosteer.sessions.state import CUT_OFF, SessionState
@@ -42,12 +38,6 @@ from autosteer.traces.writer import TraceWriter
 from autosteer.worktrees.lease import still_working
 
 GO_ON = "Send a message to go on from here."
-
-
-class Choice(TypedDict, total=False):
-    effort: Effort | None
-    mode: Mode
-    model: str
 
 
 class ChatDriver:
@@ -63,9 +53,11 @@ class ChatDriver:
         self._mailbox = mailbox
         self._runner = runner
         self._context = context
+        self._adapter = ADAPTERS[state.record.program]
+        self._draft = Draft(self.conversation)
         self._prompts = Prompts(self.conversation, Attachments(context.database))
         self._run: ChatRun | None = None
-        self._start = Start("", [])
+        self._start = Start(Opening(""))
         self._version = ""
         self._unready = False  # the last run left before it was ready
         self._awaiting: list[Future[ChatProcess]] = []  # callers that need a process
@@ -173,10 +165,10 @@ class ChatDriver:
 
     def _catch_up(self, home: Path | str | None) -> None:
         """An errand, while no run is alive."""
-        record = self._state.record
-        if file := find_transcript(home, record.conversation_id):
+        record, transcripts = self._state.record, self._adapter.transcripts
+        if file := transcripts.find_transcript(home, record.conversation_id):
             offset = record.transcript_read if str(file) == record.transcript else 0
-            offset = catch_up(self.conversation, file, offset)
+            offset = catch_up(self.conversation, transcripts, file, offset)
             self._store(transcript=str(file), transcript_read=offset)
 
     def _store(self, **changes: Unpack[Changes]) -> None:
@@ -214,34 +206,39 @@ class ChatDriver:
         return not self._runner.is_active
 
     def launch(self, env: dict[str, str]) -> Launch:
-        state, contained = self._state, self._state.contained
-        settings = self._context.projects.settings(state.record.project_id).settings
-        program = "claude" if contained else find_claude(settings.claude_path, env)
-        home = claude_home(env)
-        if not contained and (pid := holder_of(home, state.record.conversation_id)):
+        state, adapter, contained = self._state, self._adapter, self._state.contained
+        program, files = adapter.program, adapter.transcripts
+        config = self._context.projects.settings(state.record.project_id)
+        command = AGENTS[adapter.id].command if contained else adapter.find_program(config, env)
+        home = files.home_of(env)
+        if not contained and (pid := files.holder_of(home, state.record.conversation_id)):
             raise open_elsewhere(pid)
-        self._version = state.record.chat.version if contained else version_of(program, env)
+        self._version = state.record.chat.version if contained else program.version_of(command, env)
         self._catch_up(home)
-        self._start = start = plan_start(state.record, home, self.conversation)
-        if contained and not find_transcript(home, start.conversation_id):
-            self._start = start = start_in_container(state.record, start, self._unready)
-        self._store(conversation_id=start.conversation_id, agent_home=str(home))
-        argv = [program, *chat_arguments(state.record, start)]
-        carried = protocol_environment({})
-        return Launch(argv, state.record.cwd, protocol_environment(env), INSTALL_HINT, carried)
+        self._start = plan_start(state.record, files, home, self.conversation)
+        if contained and not self._start.opening.resumes:
+            self._start = start_in_container(state.record, self._start, self._unready)
+        opening = self._start.opening
+        self._store(conversation_id=opening.conversation_id, agent_home=str(home))
+        record = state.record
+        argv = [command, *program.chat_arguments(opening, record.mode, record.model, record.chat)]
+        own, carried = program.chat_environment(env), program.chat_environment({})
+        return Launch(argv, record.cwd, own, program.INSTALL_HINT, carried)
 
     def spawn(self, launch: Launch) -> ChatProcess:
         context, record = self._context, self._state.record
         trace = TraceWriter(
             context.home.traces, record.id, context.bus, self._version, record.chat.traced
         )
-        return ChatProcess(launch, context.scheduler, trace)
+        protocol = self._adapter.protocol(launch.env, self._draft.find)
+        return ChatProcess(launch, protocol, context.scheduler, trace)
 
     def started(self, child: ChatProcess) -> None:
         self._run = run = ChatRun(
             child,
             self._start,
             self._prompts,
+            self._draft,
             self._state,
             self._mailbox,
             self._runner,
@@ -254,8 +251,8 @@ class ChatDriver:
 
     def _exited(self, run: ChatRun, cause: str) -> None:
         run.read()
-        self._unready = not run.was_heard
-        lost = self._prompts.waiting or run.in_turn
+        self._unready = not run.turn.heard
+        lost = self._prompts.waiting or run.turn.in_turn
         self._runner.end(Problem(cause, GO_ON, "exited") if lost else None)
 
     def ended(self) -> None:
@@ -269,8 +266,7 @@ class ChatDriver:
         traced = trace.sequence if trace else state.record.chat.traced
         chat = state.record.chat.but(tasks=[], scheduled=False, traced=traced)
         try:
-            if run:
-                run.commit()
+            self._draft.commit()
             end_unfinished(self.conversation, keep_prompts=False)
             # An error that a turn reported has its notice already, and so has set-up.
             if error and error != state.info.error and error.code != "set_up":

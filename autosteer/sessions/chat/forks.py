@@ -3,7 +3,7 @@
 import uuid
 from pathlib import Path
 
-from autosteer.agents.claude.transcripts import find_transcript, holder_of, summarise
+from autosteer.agents.adapter import Transcripts
 from autosteer.agents.items import Source
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import is_notice
@@ -43,17 +43,17 @@ def branched(record: SessionRecord, point: Source | None) -> Changes:
     }
 
 
-def picked_up(home: Path, conversation_id: str) -> Changes:
+def picked_up(transcripts: Transcripts, home: Path, conversation_id: str) -> Changes:
     """The fields of a chat that takes over a conversation from plain `claude`."""
-    transcript = find_transcript(home, conversation_id)
-    summary = transcript and summarise(transcript)
+    transcript = transcripts.find_transcript(home, conversation_id)
+    summary = transcript and transcripts.summarise(transcript)
     if not summary:
         raise Problem(
             f"Claude Code has no conversation '{conversation_id}'.",
             "It deletes them after 30 days.",
             "not_found",
         )
-    if pid := holder_of(home, conversation_id):
+    if pid := transcripts.holder_of(home, conversation_id):
         raise open_elsewhere(pid)
     return {
         "conversation_id": summary.id,

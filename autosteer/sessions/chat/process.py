@@ -1,4 +1,4 @@
-"""A `claude` on pipes: JSON lines both ways, and the control requests that await an answer."""
+"""An agent on pipes: JSON lines both ways, and the calls that await an answer."""
 
 import logging
 import subprocess
@@ -8,23 +8,20 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from autosteer.agents.claude.protocol import ControlResponse
-from autosteer.agents.claude.secrets import Secrets
-from autosteer.agents.claude.validation import Reading, decode, validate
-from autosteer.events.mailbox import Mailbox
+from autosteer.agents.chat import Call, ChatProtocol, Json, Reply
+from autosteer.events.mailbox import Mailbox, fulfil
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
 from autosteer.system.errors import Problem
-from autosteer.system.model import new_id
 from autosteer.traces.writer import Direction, TraceWriter
 
 log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
+Result = TypeVar("Result")
 
 ANSWER_WAIT_SECONDS = 60
 _STDERR_KEPT = 2_000
@@ -33,9 +30,13 @@ _EXIT_WAIT_SECONDS = 2
 
 class ChatProcess:
     def __init__(
-        self, launch: Launch, scheduler: Scheduler, trace: TraceWriter | None = None
+        self,
+        launch: Launch,
+        protocol: ChatProtocol,
+        scheduler: Scheduler,
+        trace: TraceWriter | None = None,
     ) -> None:
-        self._secrets = Secrets(launch.env)
+        self.protocol = protocol
         self.trace = trace
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
         self._process = subprocess.Popen(
@@ -53,11 +54,11 @@ class ChatProcess:
         self.pid = self._process.pid
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._writes = Mailbox(scheduler)
-        self._asked: dict[str, Future[Json]] = {}
+        self._asked: dict[str, tuple[Call[Any], Future[Any]]] = {}
         self._over = False
         self._reading = False
 
-    def listen(self, on_line: Callable[[Reading], None], on_exit: Callable[[str], None]) -> None:
+    def listen(self, on_line: Callable[[object], None], on_exit: Callable[[str], None]) -> None:
         """Both run on the reading thread. `on_exit` gets the cause, as far as it is known."""
         self._reading = True
         threading.Thread(
@@ -67,26 +68,21 @@ class ChatProcess:
     def write(self, message: Json) -> None:
         self._writes.post(partial(self._write, message))
 
-    def ask(self, subtype: str, **fields: object) -> Future[Json]:
-        """The future fails with a Problem if Claude Code refuses, or exits first."""
-        id, answer = new_id(), Future[Json]()
-        self._asked[id] = answer
-        request = {"subtype": subtype, **fields}
-        self.write({"type": "control_request", "request_id": id, "request": request})
+    def ask(self, call: Call[Result]) -> Future[Result]:
+        """The future fails with a Problem if the agent refuses, or exits first."""
+        answer = Future[Result]()
+        self._asked[call.id] = (call, answer)
+        self.write(call.line)
         if self._over:
             self._give_up()
         return answer
 
-    def answer_to(self, subtype: str, **fields: object) -> Json:
+    def answer_to(self, call: Call[Result]) -> Result:
         try:
-            return self.ask(subtype, **fields).result(ANSWER_WAIT_SECONDS)
+            return self.ask(call).result(ANSWER_WAIT_SECONDS)
         except TimeoutError:
-            raise Problem(f"Claude Code did not answer `{subtype}`.", "Try again.") from None
-
-    def reply(self, request_id: str, response: Json | None = None, error: str = "") -> None:
-        body: Json = {"subtype": "error", "error": error} if error else {"subtype": "success"}
-        body |= {"request_id": request_id} | ({} if error else {"response": response})
-        self.write({"type": "control_response", "response": body})
+            cause = f"{self.protocol.name} did not answer `{call.name}`."
+            raise Problem(cause, "Try again.") from None
 
     def close(self) -> None:
         self._process.kill()
@@ -108,7 +104,7 @@ class ChatProcess:
         with suppress(OSError):
             self._stdin.close()
 
-    def _read(self, on_line: Callable[[Reading], None], on_exit: Callable[[str], None]) -> None:
+    def _read(self, on_line: Callable[[object], None], on_exit: Callable[[str], None]) -> None:
         with self._stdout, self._stderr:
             try:
                 for line in self._stdout:
@@ -119,37 +115,35 @@ class ChatProcess:
                 on_exit(self._cause())
                 self._give_up()
 
-    def _heard(self, line: bytes, on_line: Callable[[Reading], None]) -> None:
-        raw = self._secrets.without_mcp_config(decode(line))
-        reading = validate(raw)
-        self._trace("from-claude", raw)
-        if reading.level != "strict":
-            flag = {"type": "validation", "subtype": reading.level, "faults": reading.faults}
+    def _heard(self, line: bytes, on_line: Callable[[object], None]) -> None:
+        heard = self.protocol.hear(line)
+        self._trace("from-claude", heard.raw)
+        if heard.level != "strict":
+            flag = {"type": "validation", "subtype": heard.level, "faults": heard.faults}
             self._trace("from-claude", flag)
-            kind = raw.get("subtype") or raw.get("type") if isinstance(raw, dict) else "broken"
-            log.warning(
-                "Read a %.50s line as %s: %s", kind, reading.level, "; ".join(reading.faults)
-            )
-        on_line(reading)
-        if isinstance(reading.message, ControlResponse):
-            self._answered(reading.message)
+            faults = "; ".join(heard.faults)
+            log.warning("Read a %.50s line as %s: %s", heard.kind, heard.level, faults)
+        on_line(heard.message)
+        if heard.reply:
+            self._answered(heard.reply)
 
     def _trace(self, direction: Direction, raw: object) -> None:
         if self.trace:
-            self.trace.write(direction, raw, self._secrets.redacted(raw))
+            self.trace.write(direction, raw, self.protocol.redacted(raw))
 
-    def _answered(self, line: ControlResponse) -> None:
-        reply = line.response
-        if answer := self._asked.pop(reply.request_id, None):
+    def _answered(self, reply: Reply) -> None:
+        if asked := self._asked.pop(reply.call_id, None):
+            call, answer = asked
             if reply.error is None:
-                answer.set_result(reply.response or {})
+                fulfil(answer, partial(call.parse, reply.result))
             else:
-                answer.set_exception(Problem(f"Claude Code refused: {reply.error}"))
+                answer.set_exception(Problem(f"{self.protocol.name} refused: {reply.error}"))
 
     def _give_up(self) -> None:
         for id in list(self._asked):
-            if answer := self._asked.pop(id, None):
-                answer.set_exception(Problem("Claude Code has exited.", "Try again.", "exited"))
+            if asked := self._asked.pop(id, None):
+                cause = f"{self.protocol.name} has exited."
+                asked[1].set_exception(Problem(cause, "Try again.", "exited"))
 
     def _cause(self) -> str:
         try:
@@ -158,5 +152,5 @@ class ChatProcess:
         except subprocess.TimeoutExpired:
             how = "closed its output"
         self._stderr.seek(max(0, self._stderr.seek(0, 2) - _STDERR_KEPT))
-        said = self._secrets.hidden_in(self._stderr.read().decode(errors="replace"))
-        return f"Claude Code {how}. {said}".strip()
+        said = self.protocol.hidden_in(self._stderr.read().decode(errors="replace"))
+        return f"{self.protocol.name} {how}. {said}".strip()

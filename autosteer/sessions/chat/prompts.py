@@ -2,9 +2,8 @@
 
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
-from autosteer.agents.items import PromptItem
+from autosteer.agents.items import Attachment, PromptItem
 from autosteer.sessions.chat.attachments import Attachments
 from autosteer.sessions.chat.conversation import Conversation
 
@@ -29,14 +28,10 @@ class Prompts:
                 self.waiting[item.id] = again = item.model_copy(update={"status": "queued"})
                 self.conversation.move_to_end(again)
 
-    def line_for(self, prompt: PromptItem, recap: str) -> dict[str, Any]:
+    def hand_out(self, prompt: PromptItem) -> list[tuple[Attachment, bytes]]:
+        """It is about to be written. Returns its files."""
         self.written.add(prompt.id)
-        blocks = [{"type": "text", "text": recap}] if recap else []
-        blocks += map(self._attachments.block, prompt.attachments)
-        content = [*blocks, {"type": "text", "text": prompt.text}] if blocks else prompt.text
-        message = {"role": "user", "content": content}
-        line = {"type": "user", "uuid": prompt.id, "message": message, "parent_tool_use_id": None}
-        return line | ({"priority": "later"} if prompt.later else {})
+        return [(file, self._attachments.content(file.id)) for file in prompt.attachments]
 
     def leave(self, id: str, *, taken: bool) -> None:
         self.written.discard(id)

@@ -5,8 +5,7 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from autosteer.agents.claude.changes import CHANGE_EVENTS
-from autosteer.agents.claude.transcripts import claude_home
+from autosteer.agents.adapters import ADAPTERS, hooks_of
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
@@ -91,8 +90,8 @@ class AgentDriver(TerminalDriver):
             record, preset, config, env, None if state.contained else hooks, self._falling_back
         )
         changes: Changes = {"program": plan.agent.id, "preset_name": preset.name}
-        if plan.agent.id == "claude":
-            changes["agent_home"] = str(claude_home(env))
+        if adapter := ADAPTERS.get(plan.agent.id):
+            changes["agent_home"] = str(adapter.transcripts.home_of(env))
         if not plan.resumes:
             changes |= {"conversation_id": plan.conversation_id, "journal": None, "spoken": False}
         self._mailbox.ask(lambda: state.store(**changes))
@@ -170,19 +169,21 @@ class AgentDriver(TerminalDriver):
         if cut_off:
             self._state.mark_cut_off()
 
-    # Claude's hooks.
+    # Its hooks.
 
-    def _called(self, call: Json) -> Json:
+    def _called(self, said: Json) -> Json:
         """Runs on the request's thread, and returns when there is an answer."""
-        event = str(call.get("hook_event_name"))
-        if event in CHANGE_EVENTS:
-            self._runner.trust.check(hook_call=call)
+        if not (hooks := hooks_of(self._state.record.program)):
             return {}
-        if event == "UserPromptSubmit":
+        call = hooks.read(said)
+        if call.files_may_change:
+            self._runner.trust.check(hook_call=said)
+            return {}
+        if call.prompt is not None:
             self._runner.trust.check()
-            if saved := self._mailbox.ask(partial(self._checkpoint, str(call.get("prompt", "")))):
+            if saved := self._mailbox.ask(partial(self._checkpoint, call.prompt)):
                 saved.wait()
-        held = self._mailbox.ask(lambda: self._run.hooked(call) if self._run else None)
+        held = self._mailbox.ask(lambda: self._run.hooked(call, hooks) if self._run else None)
         return held.result() if held else {}
 
     def _checkpoint(self, prompt: str) -> threading.Event | None:

@@ -1,4 +1,4 @@
-"""The requests of an agent terminal: Claude's held hooks, and dialogs read from the screen."""
+"""The requests of an agent terminal: held hooks, and dialogs read from the screen."""
 
 import math
 from collections.abc import Callable
@@ -6,8 +6,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
-from autosteer.agents.claude.hooks import permission_reply
-from autosteer.agents.claude.permissions import decision_for, request_for
 from autosteer.agents.dialogs import Dialog
 from autosteer.agents.requests import Answer, Grant, Request
 from autosteer.agents.tracker import Reading
@@ -39,6 +37,7 @@ class _Held:
     """A hook call that waits for its answer."""
 
     request: Request
+    word: Callable[[Answer], Json]  # puts an answer in the agent's terms
     reply: Future[Json]
     since: float
 
@@ -71,10 +70,8 @@ class Dialogs:
     def holds_a_hook(self) -> bool:
         return bool(self._held)
 
-    def hold(self, call: Json) -> Future[Json]:
-        tool, suggestions = call["tool_name"], call.get("permission_suggestions") or []
-        request = request_for(new_id(), tool, call.get("tool_input") or {}, suggestions)
-        self._held[request.id] = held = _Held(request, Future(), self._clock.now())
+    def hold(self, request: Request, word: Callable[[Answer], Json]) -> Future[Json]:
+        self._held[request.id] = held = _Held(request, word, Future(), self._clock.now())
         return held.reply
 
     def ask(self, now: Reading, before: Reading) -> None:
@@ -166,8 +163,8 @@ class Dialogs:
             self._on_screen = None
 
     def _reply(self, held: _Held, answer: Answer) -> None:
-        decision = decision_for(held.request, answer)
-        self._held.pop(held.request.id).reply.set_result(permission_reply(decision))
+        reply = held.word(answer)
+        self._held.pop(held.request.id).reply.set_result(reply)
         self._await_effect(None)
 
     def _press(self, answer: Answer) -> None:

@@ -1,10 +1,10 @@
-"""Follows an agent's conversation through its own files, and through Claude's hooks."""
+"""Follows an agent's conversation through its own files, and through its hooks."""
 
 import time
 from collections.abc import Callable
 
+from autosteer.agents.adapter import HookCall
 from autosteer.agents.journals import Journal, Place, read_journal
-from autosteer.sessions.callbacks import Json
 from autosteer.sessions.model import as_mode
 from autosteer.sessions.state import SessionState
 from autosteer.sessions.terminal.launching import Plan
@@ -59,12 +59,12 @@ class Follower:
         elif not journal.failed:
             self._state.update(last_message=text)
 
-    def hooked(self, call: Json) -> None:
-        state = self._state
-        mode = as_mode(call.get("permission_mode")) or state.record.mode
-        state.update(conversation_id=str(call["session_id"]), mode=mode)
-        if call["hook_event_name"] == "UserPromptSubmit":
+    def hooked(self, call: HookCall) -> None:
+        state, record = self._state, self._state.record
+        conversation_id = call.conversation_id or record.conversation_id
+        state.update(conversation_id=conversation_id, mode=as_mode(call.mode) or record.mode)
+        if call.prompt is not None:
             self._last_reply = None
-            state.name_after(str(call["prompt"]))
-        elif call["hook_event_name"] == "Stop":
-            self._last_reply = str(call.get("last_assistant_message") or "")
+            state.name_after(call.prompt)
+        elif call.last_reply is not None:
+            self._last_reply = call.last_reply

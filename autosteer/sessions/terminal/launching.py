@@ -1,12 +1,12 @@
 """What one run of an agent terminal starts: its preset, conversation, hooks and first prompt."""
 
-import json
 import os
 import uuid
 from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
 
+from autosteer.agents.adapters import ADAPTERS, hooks_of
 from autosteer.agents.arguments import (
     Wishes,
     after_its_name,
@@ -14,18 +14,13 @@ from autosteer.agents.arguments import (
     picks_conversation,
     prompt_arguments,
     shows_its_box,
-    take_flag,
     with_wishes,
 )
-from autosteer.agents.claude.hooks import with_hooks
-from autosteer.agents.claude.transcripts import claude_home, find_transcript
 from autosteer.agents.journals import RESUMABLE
 from autosteer.agents.table import AGENTS, Agent
-from autosteer.config.files import read_object, write_object
 from autosteer.config.schema import Config, Preset
 from autosteer.sessions.model import Env, SessionRecord
 from autosteer.sessions.presets import agent_of, is_native
-from autosteer.system.errors import Problem
 from autosteer.system.programs import find_program, self_description
 
 
@@ -74,19 +69,18 @@ def plan_run(
         elif not picks_conversation(agent, args):
             conversation_id = str(uuid.uuid4())
     if native:
-        # Claude's terminal would start in `auto`; the others keep the user's own default.
-        mode = record.mode if agent.id == "claude" or record.mode != "default" else None
+        mode = record.mode if agent.needs_mode or record.mode != "default" else None
         args = with_wishes(agent, args, Wishes(mode, record.model, conversation_id, resumes))
-    if local and hooks and agent.id == "claude":
-        args = _with_hook_settings(args, hooks, Path(record.path))
-    if local and agent.id == "codex" and not has_flag(args, "--no-daemon", "--remote"):
-        # A shared daemon would belong to this run, and end with it under other sessions.
-        args += ["--no-daemon"] if "--no-daemon" in _help(preset, env, Path(record.path)) else []
-    if agent.id == "cline":  # The same goes for its hub.
-        env = {"CLINE_SESSION_BACKEND_MODE": "local", **env}
+    if local and hooks and (own_hooks := hooks_of(agent.id)):
+        args = own_hooks.install(args, Path(record.path), hooks.file, hooks.url, hooks.token)
+    # A shared daemon would belong to this run, and end with it under other sessions.
+    alone = agent.no_daemon_flag
+    if local and alone and not has_flag(args, alone, "--remote"):
+        args += [alone] if alone in _help(preset, env, Path(record.path)) else []
+    env = {**agent.variables, **env}
     # Every user of the machine can read arguments, and an agent that we do not know may take none.
     takes_prompt = record.unsent and not known and (preset.detection_strategy or agent.id) in AGENTS
-    if resumes and agent.id == "gemini":  # It would send the prompt before it has the conversation.
+    if resumes and agent.resumes_late:  # It would send the prompt before it has the conversation.
         takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
     return Plan(
@@ -123,27 +117,11 @@ def _through_wrapper(agent: Agent, args: list[str]) -> tuple[list[str], bool]:
 
 
 def _can_resume(record: SessionRecord, agent: Agent, env: Env, local: bool) -> bool:
-    if local and agent.id == "claude":
-        return find_transcript(claude_home(env), record.conversation_id) is not None
+    if local and agent.id in ADAPTERS:
+        files = ADAPTERS[agent.id].transcripts
+        return files.find_transcript(files.home_of(env), record.conversation_id) is not None
     kept = not record.journal or Path(record.journal).exists()
     return bool(record.conversation_id) and record.spoken and kept
-
-
-def _with_hook_settings(args: list[str], hooks: Hooks, folder: Path) -> list[str]:
-    """A second `--settings` would replace the user's, so theirs go into our file."""
-    args, own = take_flag(args, "--settings")
-    try:
-        if own and not own.lstrip().startswith("{"):
-            (folder / own).stat()
-            settings = read_object(folder / own)
-        else:
-            settings = json.loads(own or "{}")
-        settings = with_hooks(settings, hooks.url, hooks.token)
-    except (ValueError, TypeError, OSError) as error:
-        message = f"The preset's `--settings` cannot be read: {error}."
-        raise Problem(message, "Correct the preset in Settings.") from None
-    write_object(hooks.file, settings)
-    return [*args, "--settings", str(hooks.file)]
 
 
 def _help(preset: Preset, env: Env, folder: Path) -> str:

@@ -123,7 +123,7 @@ class Prompter:
         """Gemini is "ready" before it has resumed, and would answer without the conversation.
         It writes to its file once it has."""
         file, plan = self._state.record.journal, self._plan
-        if self._loaded_at or not (file and plan.resumes and plan.agent.id == "gemini"):
+        if self._loaded_at or not (file and plan.resumes and plan.agent.resumes_late):
             return False
         with suppress(OSError):
             untouched = Path(file).stat().st_mtime < self._launched_at

@@ -6,8 +6,9 @@ Output leads to a look, and a look sets the state. Whatever must wait for time t
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from functools import partial
 
+from autosteer.agents.adapter import HookCall, Hooks
 from autosteer.agents.dialogs import ENTER, ESCAPE
 from autosteer.agents.reports import Report
 from autosteer.events.scheduler import Scheduler, Work
@@ -95,17 +96,15 @@ class AgentRun:
         self._state.update(unsent=[])
         self.look()
 
-    def hooked(self, call: Json) -> Future[Json] | None:
-        """The reply, if Claude has to wait for it."""
+    def hooked(self, call: HookCall, hooks: Hooks) -> Future[Json] | None:
+        """The reply, if the agent has to wait for it."""
         self.view.hooked = True
-        with suppress(KeyError, TypeError, ValueError):  # Claude then asks by itself.
-            if not call.get("agent_id"):
-                self._follower.hooked(call)
-            if call.get("hook_event_name") == "PermissionRequest":
-                reply = self._dialogs.hold(call)
-                self._clock.post(self.look)
-                return reply
-        return None
+        if not call.from_subagent:
+            self._follower.hooked(call)
+        if not call.request:
+            return None
+        self._clock.post(self.look)
+        return self._dialogs.hold(call.request, partial(hooks.reply, call.request))
 
     def close(self) -> None:
         self._typist.interrupted()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from autosteer.agents.journals import claude_state
+from autosteer.agents.journals import status_on_file
 from autosteer.agents.reports import STATUS_SUPPORTED, Report, ReportScanner, StatusQuery
 from autosteer.agents.tracker import Reading, Tracker
 from autosteer.sessions.state import SessionState
@@ -46,10 +46,8 @@ class AgentView:
             self.screen, self.screen_since = screen, self._clock.now()
         if self._terminal.size != self.size:
             self.size, self.resized_at = self._terminal.size, self._clock.now()
-        if plan.local and plan.agent.id == "claude" and not tracker.has_status and pid:
-            said = claude_state(pid, plan.env)
-            own_menu = said.get("waitingFor") == "dialog open"
-            tracker.file_status = "idle" if own_menu else said.get("status")
+        if plan.local and plan.agent.state_file and not tracker.has_status and pid:
+            tracker.file_status = status_on_file(pid, plan.env)
             self._clock.passed(self.screen_since, SETTLE_SECONDS)  # The file follows the screen.
         return tracker.read(screen, not self.typed_at)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.requests import Answer
 from autosteer.agents.table import AGENTS
 from autosteer.config.schema import Preset
@@ -94,7 +95,7 @@ class Agent:
         self.mailbox.command(lambda: self.run.typed(keys, self.clock.now()))
 
     def hook(self, call):
-        return self.mailbox.ask(lambda: self.run.hooked(call))
+        return self.mailbox.ask(lambda: self.run.hooked(DEFAULT.hooks.read(call), DEFAULT.hooks))
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from shlex import quote
 
-_VARIABLE = "CLAUDE_ENV_FILE"
 # In tenths of a second, in case the file watcher has failed.
 _LONGEST_WAIT = 100
 
@@ -22,13 +21,13 @@ class CommandGate:
         self.bell = folder / f"bell-{session_id}"
         """While it is among the scripts, each command touches it, and so waits for a check."""
 
-    def install(self, env: Mapping[str, str]) -> dict[str, str]:
+    def install(self, variable: str, env: Mapping[str, str]) -> dict[str, str]:
         """The variable that puts it in force. The user's own file is still read."""
-        own = [f". {quote(env[_VARIABLE])}"] if Path(env.get(_VARIABLE, "")).is_file() else []
+        own = [f". {quote(env[variable])}"] if Path(env.get(variable, "")).is_file() else []
         wait = quote(str(self._wait))
         trap = f"{{ [ ! -r {wait} ] || . {wait} || :; }} 2>/dev/null"
         self._environment.write_bytes(os.fsencode("\n".join([*own, f"trap {quote(trap)} EXIT"])))
-        return {_VARIABLE: str(self._environment)}
+        return {variable: str(self._environment)}
 
     def note_checked(self, scripts: Collection[str], as_of: int) -> None:
         """A command now waits only if it leaves one of these newer than `as_of`."""

@@ -1,0 +1,167 @@
+"""What we can do with an agent beyond reading its screen. Its own package supplies each part."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from autosteer.agents.chat import ChatProtocol, Json, ModeChoice, Opening
+from autosteer.agents.facts import ChatFacts
+from autosteer.agents.items import Item, Update
+from autosteer.agents.patches import ProposedChange
+from autosteer.agents.requests import Answer, Request
+from autosteer.agents.usage import Prices, Response
+from autosteer.config.schema import Config, PermissionMode
+from autosteer.system.cancelling import OnCancel
+from autosteer.system.model import Model
+
+Env = Mapping[str, str]
+FindItem = Callable[[str], Item | None]
+"""It must also know the updates that have been given so far."""
+
+
+class Summary(Model):
+    id: str
+    first_prompt: str
+    changed_at: float
+
+
+@dataclass(frozen=True)
+class HookCall:
+    """What a terminal agent's hook says. Whatever it does not say is None."""
+
+    files_may_change: bool = False
+    from_subagent: bool = False
+    conversation_id: str | None = None
+    mode: object = None
+    prompt: str | None = None  # that it is about to take
+    last_reply: str | None = None  # of a turn that has ended
+    request: Request | None = None  # for whose answer it waits
+
+
+class Program(Protocol):
+    INSTALL_HINT: str
+    LOGIN_HINT: str
+
+    def configured_command(self, config: Config) -> str | None:
+        """The user's choice of where it is."""
+
+    def find(self, command: str | None, env: Env) -> str:
+        """Raises a Problem that says how to install it."""
+
+    def version_of(self, program: str, env: Env) -> str: ...
+
+    def chat_arguments(
+        self, opening: Opening, mode: PermissionMode, model: str | None, facts: ChatFacts
+    ) -> list[str]: ...
+
+    def chat_environment(self, env: Env) -> dict[str, str]: ...
+
+    def catalog_arguments(self, trusted: bool) -> list[str]:
+        """For a process that only says what it offers."""
+
+
+class Transcripts(Protocol):
+    """Its own files of its conversations."""
+
+    def home_of(self, env: Env) -> Path: ...
+
+    def find_transcript(self, home: Path | str | None, conversation_id: str | None) -> Path | None:
+        """None until the conversation has one."""
+
+    def conversations_in(
+        self, home: Path, folder: Path, except_for: Collection[object]
+    ) -> list[Summary]: ...
+
+    def copy_conversations(self, home: Path, source: Path, target: Path) -> None:
+        """So that it offers those of one folder in another too."""
+
+    def summarise(self, file: Path) -> Summary | None: ...
+
+    def holder_of(self, home: Path, conversation_id: str | None) -> int | None:
+        """The process that has it open."""
+
+    def ending_of(self, file: Path) -> bytes:
+        """Enough of it to hold the ids of its last lines."""
+
+    def updates_in(
+        self, file: Path, offset: int, find: FindItem
+    ) -> Iterator[tuple[Iterator[Update], int]]:
+        """For each line from `offset` on, with the offset after it."""
+
+    def usage_files(self, file: Path) -> list[Path]:
+        """It, and those of its subagents."""
+
+    def responses_in(self, file: Path, offset: int) -> Iterator[tuple[Response | None, int]]:
+        """For each line from `offset` on, with the offset after it."""
+
+
+class Hooks(Protocol):
+    """An agent that has these takes up changed settings by itself, so it is guarded as it runs."""
+
+    ENV_FILE_VARIABLE: str  # names a file that its shell reads before each command
+
+    def install(self, args: list[str], folder: Path, file: Path, url: str, token: str) -> list[str]:
+        """The arguments with which its terminal calls `url`. It may write `file` for that."""
+
+    def read(self, call: Json) -> HookCall: ...
+
+    def reply(self, request: Request, answer: Answer) -> Json: ...
+
+
+class Edits(Protocol):
+    def proposed_change(
+        self, tool: str | None, given: dict[str, Any], folder: Path
+    ) -> ProposedChange | None: ...
+
+    def planned_write(self, hook_call: Mapping[str, Any], folder: Path) -> tuple[Path, str] | None:
+        """The file that a tool is about to write, and its text afterwards."""
+
+
+class AskRules(Protocol):
+    """The rules in its settings that say to ask a person."""
+
+    def own_settings_files(self, home: Path) -> Iterator[Path]: ...
+
+    def matching_rule(
+        self, settings: Mapping[str, Any], tool: str | None, asked: str
+    ) -> str | None: ...
+
+
+class Providers(Protocol):
+    """What decides where its requests go."""
+
+    def route_of(self, env: Env) -> str: ...
+
+    def chooses_provider(self, settings: Mapping[str, Any]) -> bool: ...
+
+
+class OneShot(Protocol):
+    def ask(
+        self,
+        prompt: str,
+        schema: Mapping[str, Any],
+        program: str,
+        env: Env,
+        timeout: float,
+        on_cancel: OnCancel | None = None,
+    ) -> dict[str, Any]:
+        """One question to its small model, which gets no tools."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    id: str  # of its entry in the table
+    modes: Sequence[ModeChoice]
+    protocol: Callable[[Env, FindItem], ChatProtocol]
+    program: Program
+    transcripts: Transcripts
+    prices: Prices
+    edits: Edits
+    providers: Providers
+    oneshot: OneShot
+    hooks: Hooks | None = None
+    ask_rules: AskRules | None = None
+
+    def find_program(self, config: Config, env: Env) -> str:
+        return self.program.find(self.program.configured_command(config), env)
