@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from autosteer.agents.patches import PatchHunk
-from autosteer.agents.requests import Outcome, Request
+from autosteer.agents.requests import Outcome, Request, ToolCategory
 from autosteer.system.model import Model
 
 
@@ -54,6 +54,7 @@ class ToolItem(BaseItem):
     kind: Literal["tool"] = "tool"
     status: Literal["running", "done", "failed", "interrupted"] = "running"
     name: str
+    category: ToolCategory = "other"
     summary: str = ""  # the command, path or pattern
     input: dict[str, Any] = {}
     patch: list[PatchHunk] = []

@@ -10,6 +10,11 @@ from autosteer.system.model import Model
 
 RequestKind = Literal["permission", "question", "plan", "trust", "dialog"]
 Outcome = Literal["open", "allowed", "denied", "answered", "withdrawn"]
+# What a tool does, which picks its view. `delegate` starts a subagent, `ask` opens a request that
+# shows all there is to see, and `todo` keeps the list of to-dos.
+ToolCategory = Literal[
+    "read", "edit", "execute", "search", "fetch", "delegate", "ask", "todo", "other"
+]
 
 
 class Option(Model):
@@ -37,6 +42,7 @@ class Request(Model):
     text: str  # the command, path or question itself
     detail: str = ""  # a plan as Markdown, what trusting would run, or the agent's reason
     tool: str | None = None
+    category: ToolCategory = "other"
     input: dict[str, Any] = {}
     questions: list[Question] = []
     grants: list[Grant] = []

@@ -33,7 +33,7 @@ class Approvals:
     def applies(self, session: SessionRecord, request: Request) -> bool:
         return (
             request.kind == "permission"
-            and request.tool != "AskUserQuestion"
+            and request.category != "ask"
             and self._projects.settings(session.project_id).auto_approval.enabled
             and session.worktree_id not in self.switched_off()
         )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from autosteer.agents.claude.tools import summary_of
+from autosteer.agents.claude.tools import category_of, summary_of
 from autosteer.agents.requests import Answer, Grant, Question, Request
 from autosteer.system.errors import Problem
 
@@ -24,7 +24,11 @@ def request_for(
     suggestions: Iterable[dict[str, Any]] = (),
     reason: str = "",
 ) -> Request:
-    asked = Request(id=id, kind="permission", text="", tool=tool, input=tool_input)
+    # A request to edit is shown as its patch, which cannot be told for this tool.
+    category = "other" if tool == "MultiEdit" else category_of(tool)
+    asked = Request(
+        id=id, kind="permission", text="", tool=tool, category=category, input=tool_input
+    )
     fields: dict[str, object]
     if tool == "AskUserQuestion" and (questions := _questions(tool_input)):
         text = " ".join(each.question for each in questions)

@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from autosteer.agents.claude import notices
 from autosteer.agents.claude import protocol as wire
-from autosteer.agents.claude.tools import patch_of, summary_of, text_of
+from autosteer.agents.claude.tools import category_of, patch_of, summary_of, text_of
 from autosteer.agents.items import (
     Append,
     Item,
@@ -105,9 +105,13 @@ class Reducer:
                     yield notices.api_error(message_id, line.error, text)
             elif block.type == "tool_use":
                 if not self._find(block.id):
-                    call = {"name": block.name, "input": block.input}
                     yield ToolItem(
-                        id=block.id, summary=summary_of(block.input), **call, **_from(line)
+                        id=block.id,
+                        name=block.name,
+                        category=category_of(block.name),
+                        summary=summary_of(block.input),
+                        input=block.input,
+                        **_from(line),
                     )
             elif block.type in ("text", "thinking"):
                 if text and not _is_filler(line, text):

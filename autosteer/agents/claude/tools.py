@@ -4,10 +4,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from autosteer.agents.patches import PatchHunk
+from autosteer.agents.requests import ToolCategory
+
+_TOOLS: dict[ToolCategory, str] = {
+    "read": "Read",
+    "edit": "Edit MultiEdit Write",
+    "execute": "Bash",
+    "search": "Glob Grep",
+    "fetch": "WebFetch WebSearch",
+    "delegate": "Agent Task",
+    "ask": "AskUserQuestion ExitPlanMode",
+    "todo": "TodoWrite TaskCreate TaskUpdate TaskList TaskGet",
+}
+CATEGORIES = {name: category for category, names in _TOOLS.items() for name in names.split()}
 
 _TELLING_INPUTS = (
     "command file_path notebook_path pattern url query skill subject description prompt path"
 )
+
+
+def category_of(tool: str) -> ToolCategory:
+    return CATEGORIES.get(tool, "other")
 
 
 def summary_of(tool_input: Mapping[str, Any]) -> str:

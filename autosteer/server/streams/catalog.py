@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.chat import ModeChoice
 from autosteer.agents.items import Append, Item
 from autosteer.config.schema import Config
 from autosteer.config.settings import SettingsChanged
@@ -34,6 +36,7 @@ class AppTables(Model):
     projects: list[Project]
     jobs: list[Job]
     settings: list[SettingsRow]
+    modes: list[ModeChoice]  # of a chat
 
 
 class WorktreeTables(Model):
@@ -66,6 +69,7 @@ def app(services: Services) -> Stream:
             projects=services.projects.at_hand(),
             jobs=services.jobs.all(),
             settings=[row(services.settings.current(), services.settings.problems())],
+            modes=list(DEFAULT.modes),
         )
 
     return Stream(

@@ -6,12 +6,21 @@ import { renewToken, useConnection } from "./connection";
 import { Failure } from "./failure";
 import { followStream } from "./stream";
 import { applyMessage, type Table, type Tables } from "./tables";
-import type { Job, Project, ReviewComment, SessionInfo, SettingsRow, Worktree } from "./types";
+import type {
+  Job,
+  ModeChoice,
+  Project,
+  ReviewComment,
+  SessionInfo,
+  SettingsRow,
+  Worktree,
+} from "./types";
 
 export type Live = {
   projects: Table<Project>;
   jobs: Table<Job>;
   settings: Table<SettingsRow>;
+  modes: Table<ModeChoice>;
   worktrees: Table<Worktree>;
   comments: Table<ReviewComment>;
   sessions: Table<SessionInfo>;
@@ -21,6 +30,7 @@ export const useLive = create<Live>(() => ({
   projects: {},
   jobs: {},
   settings: {},
+  modes: {},
   worktrees: {},
   comments: {},
   sessions: {},

@@ -7,7 +7,7 @@ import { useQuery } from "../api/useQuery";
 import { Picker } from "../kit/Menu";
 import { attempt } from "../kit/toasts";
 import { loadModels, useModels } from "./catalog";
-import { MODES, type Mode } from "./modes";
+import { type Mode, useModes } from "./modes";
 
 /** What is left out follows the settings. */
 export type Options = Pick<Input<"session.configure">, "mode" | "model" | "effort">;
@@ -28,6 +28,7 @@ export function ChatOptions({ worktreeId = "", options, onChange }: ChatOptionsP
   const global = useLive((live) => settingsOf(live)?.config.settings);
   const inProject = useQuery("config.get", { key: "settings", project_id }).data?.value;
   const defaults = (inProject as Config["settings"] | undefined) ?? global;
+  const modes = useModes();
   const { models } = useModels();
   useEffect(() => {
     if (worktreeId) loadModels(worktreeId);
@@ -43,7 +44,7 @@ export function ChatOptions({ worktreeId = "", options, onChange }: ChatOptionsP
   };
   return (
     <>
-      <Picker quiet label="Permission mode" value={mode} choices={MODES} onChange={chooseMode} />
+      <Picker quiet label="Permission mode" value={mode} choices={modes} onChange={chooseMode} />
       <Picker
         quiet
         label="Model"

@@ -127,7 +127,7 @@ const ItemView = memo(({ item, nested }: { item: Item; nested?: Item[] }) => {
     case "thinking":
       return <Reply item={item} />;
     case "tool": {
-      const View = viewOfTool(item.name);
+      const View = viewOfTool(item);
       return (
         <View tool={item}>
           {nested && toRows(nested).map((row) => <RowView key={row.id} row={row} />)}

@@ -8,21 +8,16 @@ export type Row =
   /** `nested` is what a tool call's subagent did. */
   | { id: string; item: Item; nested?: Item[] };
 
-const SEARCHES = ["Grep", "Glob"];
-/** Their requests show all that there is to see. */
-const ASKING_TOOLS = ["AskUserQuestion", "ExitPlanMode"];
-/** The list above the composer shows what these did. */
-const TODO_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
-
 const isLookup = (item: Item): item is ToolItem =>
   item.kind === "tool" &&
   item.status === "done" &&
-  (item.name === "Read" || SEARCHES.includes(item.name));
+  (item.category === "read" || item.category === "search");
 
 function isShown(item: Item): boolean {
   if (item.kind === "tool") {
-    const keptAsTodo = TODO_TOOLS.includes(item.name) && item.status !== "failed";
-    return !keptAsTodo && !ASKING_TOOLS.includes(item.name);
+    // The list above the composer shows the to-dos, and a request all of what is asked.
+    const keptAsTodo = item.category === "todo" && item.status !== "failed";
+    return !keptAsTodo && item.category !== "ask";
   }
   if (item.kind === "request") {
     const tellsNothing =
@@ -57,9 +52,9 @@ export function toRows(items: Item[]): Row[] {
 
 /** Such as "Read 4 files, searched for `throttle`". */
 export function describeLookups(lookups: ToolItem[], shorten: (path: string) => string): string {
-  const searches = lookups.filter(({ name }) => SEARCHES.includes(name));
+  const searches = lookups.filter(({ category }) => category === "search");
   const files = [
-    ...new Set(lookups.filter(({ name }) => name === "Read").map(({ summary }) => summary)),
+    ...new Set(lookups.filter(({ category }) => category === "read").map(({ summary }) => summary)),
   ];
   const parts: string[] = [];
   if (files.length)

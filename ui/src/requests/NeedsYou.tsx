@@ -77,9 +77,10 @@ function Asking({ session, request }: { session: SessionInfo; request: Request }
           className={kind === "permission" ? "verbatim mono" : "verbatim"}
           title={detail}
         >
-          {kind === "permission" && tool && tool !== "Bash" && !text.startsWith(tool) && (
-            <span className="muted">{tool} </span>
-          )}
+          {kind === "permission" &&
+            tool &&
+            request.category !== "execute" &&
+            !text.startsWith(tool) && <span className="muted">{tool} </span>}
           {relativePath(text, session.path)}
         </p>
       )}

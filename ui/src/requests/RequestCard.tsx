@@ -28,9 +28,9 @@ const WORDING = {
   trust: { allow: "Trust and continue", deny: "Cancel", reason: null },
 };
 
-function titleOf({ kind, tool, text }: Request): string {
+function titleOf({ kind, tool, category, text }: Request): string {
   if (kind === "permission")
-    return tool === "Bash" ? "Run this command?" : `Allow ${tool ?? "this"}?`;
+    return category === "execute" ? "Run this command?" : `Allow ${tool ?? "this"}?`;
   if (kind === "plan") return "Go ahead with this plan?";
   return kind === "question" ? "Claude has a question" : text;
 }
@@ -38,7 +38,7 @@ function titleOf({ kind, tool, text }: Request): string {
 function Permission({ session, request }: CardProps) {
   const text = relativePath(request.text, session.path);
   const edits = changesFile(request);
-  const showsAll = edits || request.tool === "Bash" || Object.keys(request.input).length < 2;
+  const showsAll = edits || request.category === "execute" || Object.keys(request.input).length < 2;
   return (
     <>
       {edits ? (

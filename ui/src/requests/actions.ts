@@ -13,7 +13,7 @@ export const waitingSessions = (live: Live) =>
     .filter((session) => session.request && !isJudging(session))
     .sort((a, b) => (a.request?.opened_at ?? 0) - (b.request?.opened_at ?? 0));
 
-export const changesFile = ({ tool }: Request) => tool === "Edit" || tool === "Write";
+export const changesFile = ({ category }: Request) => category === "edit";
 
 export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
 

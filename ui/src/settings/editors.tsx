@@ -1,6 +1,6 @@
 import { type ComponentProps, useState } from "react";
 import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../api/types";
-import { MODES } from "../chat/modes";
+import { useModes } from "../chat/modes";
 import { Button } from "../kit/Button";
 import { Picker } from "../kit/Menu";
 import { completed, RunCommands } from "../projects/RunCommands";
@@ -124,7 +124,8 @@ export function Editor(props: EditorProps) {
   );
   // An empty field clears what a lower layer set; with none, it is simply not set.
   const unset = props.setting.own || props.setting.origin === "Default" ? null : "";
-  const modes = props.setting.key === "settings.defaultPermissionMode" ? MODES : undefined;
+  const chatModes = useModes();
+  const modes = props.setting.key === "settings.defaultPermissionMode" ? chatModes : undefined;
   switch (editor) {
     case "switch":
       return <Switch label={title} on={!!value} onChange={(on) => save(() => on)} />;

@@ -76,7 +76,7 @@ export function ToolCall({ tool, children, Body }: FoldedProps) {
   const running = tool.status === "running" && !isHeld;
   const summary = (
     <>
-      {tool.name !== "Bash" && (
+      {tool.category !== "execute" && (
         <span className="nowrap">{tool.name.replace(/^mcp__/, "").replace("__", ": ")}</span>
       )}
       <code className={running ? "truncate active" : "truncate"}>{shorten(tool.summary)}</code>

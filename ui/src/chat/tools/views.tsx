@@ -1,6 +1,7 @@
-/** How each tool is shown. One that is not listed shows its input as JSON and its result as text. */
+/** How each category of tool is shown. One that is not listed shows its input as JSON and its result as text. */
 
 import type { ComponentType } from "react";
+import type { ToolItem } from "../../api/types";
 import { Markdown } from "../Markdown";
 import { EditCard } from "./EditCard";
 import { PatchLines } from "./Patch";
@@ -9,7 +10,7 @@ import { Output, ToolCall, type ToolProps } from "./ToolCall";
 function Command({ tool }: ToolProps) {
   return (
     <>
-      <Output muted text={`$ ${tool.input.command}`} />
+      <Output muted text={`$ ${tool.summary}`} />
       <Output text={tool.text} />
     </>
   );
@@ -63,18 +64,13 @@ const folded = (Body: ComponentType<ToolProps>) => (props: ToolProps) => (
   <ToolCall {...props} Body={Body} />
 );
 
-const TOOL_VIEWS = new Map<string, ComponentType<ToolProps>>([
-  ["Agent", folded(Subagent)],
-  ["Bash", folded(Command)],
-  ["Edit", EditCard],
-  ["Glob", folded(Matches)],
-  ["Grep", folded(Matches)],
-  ["MultiEdit", EditCard],
-  ["Read", folded(FileRead)],
-  ["Task", folded(Subagent)],
-  ["WebFetch", folded(Prose)],
-  ["WebSearch", folded(Prose)],
-  ["Write", EditCard],
-]);
+const TOOL_VIEWS: Partial<Record<ToolItem["category"], ComponentType<ToolProps>>> = {
+  delegate: folded(Subagent),
+  edit: EditCard,
+  execute: folded(Command),
+  fetch: folded(Prose),
+  read: folded(FileRead),
+  search: folded(Matches),
+};
 
-export const viewOfTool = (name: string) => TOOL_VIEWS.get(name) ?? ToolCall;
+export const viewOfTool = ({ category }: ToolItem) => TOOL_VIEWS[category] ?? ToolCall;
