@@ -11,12 +11,13 @@ from autosteer.git.left_out import LeftOut
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import scratch_objects
 from autosteer.git.reflog import branch_log
-from autosteer.git.reverts import has_reverted
+from autosteer.git.reverts import RevertSearch
 from autosteer.git.rewrites import Rewrites
 from autosteer.git.runner import Git
 from autosteer.git.squashes import Proofs, SquashSearch
 from autosteer.git.three_way import tree_of
 
+MERGES_COMPARED = 3
 MAX_REMEMBERED = 20_000
 
 
@@ -35,6 +36,10 @@ class Divergence:
     """The base is on no branch, so git may prune it."""
     squashed: str | None = None
     """The base, if it is a commit of the head's that the target has only as a squash."""
+    reverted: tuple[str, ...] = ()
+    """The target's squashes of the head that it has since reverted."""
+    rewritten: Squash | None = None
+    """A commit of the target's that the head builds on, and what the target has made of it."""
 
     @property
     def forced_base(self) -> str | None:
@@ -93,11 +98,15 @@ class Comparer:
         return answer
 
     def is_reverted(self, git: Git, head: str, target: str, clues: Clues) -> bool:
-        """Whether the target has reverted a true merge of the branch, now or earlier."""
+        """Whether the target has reverted a merge or squash of the branch, now or earlier."""
         if (known := self._reverts.get((head, target, clues))) is None:
             log = branch_log(git, clues.branch)
-            own = {each.commit for each in log if each.is_new_work or each.made_the_commit}
-            known = has_reverted(git, head, target, clues.start or head, own)
+            newest = [each.commit for each in log if each.is_new_work][:1]
+            tips = (tip for tip in {*newest, *clues.merged[:MERGES_COMPARED]} if resolve(git, tip))
+            squashes = [s for tip in tips for s in self.compare(git, tip, target, clues).reverted]
+            with scratch_objects(git, self._common_dir) as scratch:
+                search = RevertSearch(scratch, head, target, clues.start or head, log)
+                known = search.run(self._proofs, clues.merged, squashes)
             self._reverts[head, target, clues] = known
         return known
 
@@ -119,7 +128,7 @@ class Comparer:
         relatives = [*clues.relatives, *(each.source for each in ours)]
         replaced = [each for each in clues.replaced if all(resolve(git, end) for end in each)]
         known = [*ours, *replaced, *filter(None, [theirs])]
-        found = self._find_squashes(git, head, targets, relatives, known)
+        found, reverted = self._find_squashes(git, head, targets, relatives, known)
         lineage = Lineage(git, found, self._ancestry)
         held = [tip for each in targets for tip in lineage.reach(each)]
         base = lineage.base(head, *targets)
@@ -131,7 +140,16 @@ class Comparer:
         is_plain = not base or is_made_up or any(lineage.contains(each, base) for each in targets)
         squashed = None if is_plain else base
         return Divergence(
-            ahead, behind, base, targets, tuple(held), tuple(found), is_made_up, squashed
+            ahead,
+            behind,
+            base,
+            targets,
+            tuple(held),
+            tuple(found),
+            is_made_up,
+            squashed,
+            reverted,
+            theirs,
         )
 
     def _delivered(self, git: Git, target: str, clues: Clues) -> set[str]:
@@ -153,7 +171,9 @@ class Comparer:
         copies: Sequence[str],
         relatives: Sequence[str],
         known: list[Squash],
-    ) -> list[Squash]:
+    ) -> tuple[list[Squash], tuple[str, ...]]:
+        """Returns those that stand, and the results of the head's that were reverted."""
+        reverted = list[str]()
         present = [each for each in reversed(relatives) if each != head and resolve(git, each)]
 
         def search(git: Git, excused: Collection[str]) -> tuple[list[Squash], set[str]]:
@@ -161,15 +181,17 @@ class Comparer:
             for commit in (*present, head):
                 for each in reversed(targets):
                     found = SquashSearch(git, lineage, self._proofs, commit, each).run(excused)
-                    reverts |= found if commit != head else set()
+                    if commit == head:
+                        reverted.extend(found.values())
+                    else:
+                        reverts.update(found)
                 if any(lineage.has(t, commit) and not lineage.contains(t, commit) for t in copies):
                     targets.append(commit)
             return lineage.squashes, reverts
 
         with scratch_objects(git, self._common_dir) as scratch:
             squashes, reverts = search(scratch, ())
-            if not reverts:
-                return squashes
             # What looks like the revert of a relative may be the head's own work, built on that.
-            others = search(scratch, reverts)[0]
-            return others if reverts <= {squash.result for squash in others} else squashes
+            others = search(scratch, reverts)[0] if reverts else []
+        is_own_work = reverts and reverts <= {squash.result for squash in others}
+        return others if is_own_work else squashes, tuple(reverted)

@@ -29,6 +29,12 @@ class Logged(NamedTuple):
         return bool(MADE_HERE.match(self.why)) or self.is_merge_of_ours
 
     @property
+    def is_own_work(self) -> bool:
+        """Whether the commit is the branch's own. A rebase that keeps none ends on its base."""
+        is_replayed = self.is_rewritten and not self.why.endswith(self.commit)
+        return self.is_new_work or self.made_the_commit or is_replayed
+
+    @property
     def is_merge_of_ours(self) -> bool:
         return self.why.startswith(f"{MERGING} ")
 

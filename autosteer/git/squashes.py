@@ -27,16 +27,17 @@ class Edit(NamedTuple):
     blob: str
 
 
+def lacks(git: Git, proofs: Proofs, commit: str, work: Commit) -> bool:
+    """Whether the commit has nothing of that one's changes."""
+    key = ("revert", commit, work.id)
+    if key not in proofs:
+        proofs[key] = merge_trees(git, commit, work.parents[0], work.id).tree
+    return proofs[key] == tree_of(git, commit)
+
+
 def is_lost_between(git: Git, proofs: Proofs, work: Commit, old: str, new: str) -> bool:
     """Whether `new` has nothing of that commit's changes, though `old` had some."""
-
-    def lacks(commit: str) -> bool:
-        key = ("revert", commit, work.id)
-        if key not in proofs:
-            proofs[key] = merge_trees(git, commit, work.parents[0], work.id).tree
-        return proofs[key] == tree_of(git, commit)
-
-    return lacks(new) and not lacks(old)
+    return lacks(git, proofs, new, work) and not lacks(git, proofs, old, work)
 
 
 class SquashSearch:
@@ -52,9 +53,9 @@ class SquashSearch:
         self._forks = self._own[0].parents if self._own else ()
         self._net_lines = cache(partial(net_lines, git))
 
-    def run(self, excused: Collection[str]) -> set[str]:
-        """Returns the commits that reverted a squash. The `excused` ones are not taken for such."""
-        forks, reverts = self._forks, set[str]()
+    def run(self, excused: Collection[str]) -> dict[str, str]:
+        """Returns each commit that reverted a squash, and that squash. `excused` ones do not."""
+        forks, reverts = self._forks, dict[str, str]()
         if not forks or self._target in forks:
             return reverts
         paths = {path for edits in self._own_edits.values() for path in edits}
@@ -70,7 +71,7 @@ class SquashSearch:
                     self._withdraw(result)
                     kept = {squash.result for squash in self._lineage.squashes}
                     standing = [each for each in standing if each.id in kept]
-                    reverts.add(commit.id)
+                    reverts[commit.id] = result.id
                     break
         results = {squash.result for squash in self._lineage.squashes}
         for last in [commit for commit in commits if commit.id in results][-1:]:

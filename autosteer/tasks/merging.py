@@ -56,8 +56,8 @@ def merge(
         if problem := changed[worktree_id]:
             outcomes.append(Outcome(worktree_id=worktree_id, error=Failure.of(problem)))
             continue
-        merged_into = {each.merged.parent for each in outcomes if each.merged}
-        outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, merged_into, env, agent))
+        earlier = [each.merged for each in outcomes if each.merged]
+        outcomes.append(_merge(worktrees, sessions, wanted, worktree_id, earlier, env, agent))
         if (error := outcomes[-1].error) and error.code.startswith("cancelled"):
             break
     return outcomes
@@ -68,7 +68,7 @@ def _merge(
     sessions: Sessions,
     wanted: Merge,
     worktree_id: str,
-    merged_into: set[str],
+    earlier: list[MergeResult],
     env: Env,
     agent: str | None,
 ) -> Outcome:
@@ -76,7 +76,9 @@ def _merge(
     try:
         worktrees.merger.target(worktree_id, wanted.into)
         entry = worktrees.context.catalog.entry(worktree_id)
-        head = seen.head if seen and entry.name not in merged_into else entry.position.head
+        head = seen.head if seen else entry.position.head
+        for each in earlier:  # Only what this queue has merged into it may have come since.
+            head = each.result if (each.parent, each.onto) == (entry.name, head) else head
         require_head(entry, head)
         if not wanted.leave_uncommitted:
             shown = seen.uncommitted if seen else None

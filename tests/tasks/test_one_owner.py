@@ -111,3 +111,57 @@ def test_removing_a_project_asks_about_its_set_up_and_ends_it(app):
     app.project()
     [task] = [each for each in app.json("worktree", "list") if each["branch"] == "task"]
     assert "cancelled" in task["set_up"]["error"]["message"]
+
+
+def test_a_queue_takes_nothing_that_a_turn_committed_while_it_waited(app):
+    parent = task_with_a_commit(app, "task")
+    task_with_a_commit(app, "child", "--base", "task")
+    chat = turn_in(app, "task")
+    rows = {each["branch"]: each for each in app.json("worktree", "list")}
+    seen = {
+        each["id"]: {"head": each["head"], "parent": each["parent"], "uncommitted": []}
+        for each in (rows["child"], rows["task"])
+    }
+    with ThreadPoolExecutor() as pool:
+        merged = pool.submit(app.call, "worktree.merge", worktree_ids=[*seen], seen=seen)
+        waiting_job(app)
+        commit(parent, {"unseen": "1"})
+        end(app, chat)
+    assert merged.result()[1]["error"]["code"] == "stale" and "unseen" not in files_of(app.repo)
+
+
+def test_an_unmerge_that_waited_does_not_take_back_a_later_update(app):
+    task_with_a_commit(app, "task")
+    merge(app, "task")
+    chat = turn_in(app, "main")
+    with ThreadPoolExecutor() as pool:
+        undone = pool.submit(app.call, "worktree.unmerge", worktree_id=id_of(app, "task"))
+        waiting_job(app)
+        app.cli("worktree", "update", "task")
+        end(app, chat)
+    assert undone.exception().code == "stale"
+
+
+def test_a_merge_that_waited_does_not_go_to_a_former_parent(app):
+    task_with_a_commit(app, "task")
+    git(app.repo, "branch", "release")
+    chat = turn_in(app, "main")
+    with ThreadPoolExecutor() as pool:
+        merged = pool.submit(merge, app, "task")
+        waiting_job(app)
+        app.cli("worktree", "parent", "task", "release")
+        end(app, chat)
+    assert merged.result()["error"]["code"] == "stale" and "task" not in files_of(app.repo)
+
+
+def test_a_merge_waits_for_a_turn_that_checked_out_its_target_during_the_check(app):
+    task_with_a_commit(app, "task")
+    git(app.repo, "checkout", "-q", "-b", "side")
+    check = f"git -C {app.repo} checkout -q main"
+    app.cli("config", "set", "project.checkCommand", check, "--project")
+    chat = turn_in(app, "side")
+    with ThreadPoolExecutor() as pool:
+        merged = pool.submit(merge, app, "task")
+        waiting_job(app)
+        end(app, chat)
+    assert merged.result()["merged"]["commits"] == 1

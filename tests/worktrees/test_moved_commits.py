@@ -2,6 +2,7 @@
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, write
 
@@ -233,3 +234,34 @@ def test_a_child_still_follows_an_amend_once_its_parents_update_is_undone(bench)
     bench.worktrees.merger.update(parent, True, bench.env)
     bench.worktrees.merger.undo(parent, bench.env)
     assert changed_paths(bench, child) == ["ours"]
+
+
+def test_a_secret_that_main_amended_away_stays_out_of_its_history(bench):
+    project, repo = bench.add()
+    commit(repo, {"code": "1\n", "secret.key": "dummy\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    git(repo, "rm", "-q", "secret.key")
+    git(repo, "commit", "-q", "--amend", "--no-edit")
+    with pytest.raises(Problem, match="Squash or rebase"):
+        merge(bench, task, "merge")
+    merge(bench, task, "rebase")
+    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
+
+
+@pytest.mark.parametrize("amended", ["an update", "a squashed commit"])
+def test_a_rebase_drops_nothing_where_a_merge_would_conflict(bench, amended):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n", "config": "a\n"})
+    merge(bench, task)
+    if amended == "an update":
+        commit(repo, {"theirs": "1\n"})
+        bench.worktrees.merger.update(task, False, bench.env)
+    git(path, "rm", "-q", "work", "config")
+    git(path, "commit", "-q", "--amend", "--allow-empty", "--no-edit")
+    head = commit(path, {"more": "1\n"})
+    commit(repo, {"config": "a\nb\n"})
+    with pytest.raises(Problem, match="would leave out"):
+        merge(bench, task, "rebase")
+    assert git(path, "rev-parse", "HEAD") == head

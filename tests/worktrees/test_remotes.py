@@ -73,7 +73,7 @@ def test_a_merge_brings_only_what_was_shown_after_a_pushed_parent_was_amended(be
     git(a_path, "rm", "-q", "secret.key")
     git(a_path, "commit", "-q", "--amend", "--no-edit")
     assert changed_paths(bench, b) == ["b"]
-    merge(bench, b, "merge")
+    merge(bench, b, "squash")
     assert files_of(repo, "a") == ["README.md", "a", "b"]
 
 

@@ -230,7 +230,7 @@ def test_the_undo_of_a_merge_does_not_take_back_a_later_update(bench, task):
     merged = merge(bench, worktree)
     updated = bench.worktrees.merger.update(worktree, False, bench.env)
     with pytest.raises(Problem, match="again since"):
-        bench.worktrees.merger.undo(worktree, bench.env, merged.result)
+        bench.worktrees.merger.undo(worktree, bench.env, (merged.onto, merged.result))
     assert git(path, "rev-parse", "HEAD") == updated.result
 
 

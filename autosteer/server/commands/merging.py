@@ -16,7 +16,7 @@ class Update(WorktreeId):
 
 
 class Unmerge(WorktreeId):
-    result: str | None = None  # by default, whichever was last
+    meant: tuple[str, str] | None = None  # its `onto` and `result`; by default, whichever was last
 
 
 class NewParent(WorktreeId):
@@ -44,7 +44,7 @@ def update(call: Call, wanted: Update) -> MergeResult:
 @commands.add("worktree.unmerge")
 def unmerge(call: Call, which: Unmerge) -> Worktree:
     merger = call.services.worktrees.merger
-    merger.undo(which.worktree_id, call.child_env(), which.result, call.agent())
+    merger.undo(which.worktree_id, call.child_env(), which.meant, call.agent())
     return call.services.worktrees.get(which.worktree_id)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from operator import attrgetter
 
@@ -178,8 +177,10 @@ def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
     """Whether its parent has the branch's commits, but has reverted their merge."""
     assert position.comparer and position.head
     copies = filter(None, (position.parent_tip, position.upstream_tip))
-    reverted = partial(position.comparer.is_reverted, git, position.head)
-    return any(reverted(tip, position.clues._replace(branch=branch)) for tip in copies)
+    clues = position.clues
+    if branch != clues.branch:  # It is a parent's, or one that the worktree has left.
+        clues = clues._replace(branch=branch, merged=())
+    return any(position.comparer.is_reverted(git, position.head, tip, clues) for tip in copies)
 
 
 def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:

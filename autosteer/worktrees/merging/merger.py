@@ -17,15 +17,22 @@ from autosteer.git.reflog import MERGING, UPDATING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git
+from autosteer.git.three_way import tree_of
 from autosteer.git.version import require_recent
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.worktrees.catalog.catalog import Entry
-from autosteer.worktrees.catalog.survey import compare, divergence
+from autosteer.worktrees.catalog.survey import compare, divergence, is_reverted
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.lease import Waiter
 from autosteer.worktrees.merging.moves import Move, Moves
-from autosteer.worktrees.merging.trials import Trials, conflict_in, replay, squash_message
+from autosteer.worktrees.merging.trials import (
+    Trials,
+    conflict_in,
+    replay,
+    require_same_history,
+    squash_message,
+)
 from autosteer.worktrees.scripts import is_configured
 
 Method = Literal["merge", "squash", "rebase"]
@@ -40,6 +47,8 @@ class MergeResult(Model):
     parent: str
     commits: int
     """How many went across; 0 if there was nothing to do."""
+    onto: str | None = None
+    """Where it found the branch that it moved."""
     result: str | None = None
     """The commit that it led to."""
     warning: str | None = None
@@ -111,15 +120,20 @@ class Merger:
         return self._as_job(worktree_id, "Update", work)
 
     def undo(
-        self, worktree_id: str, env: Env, result: str | None = None, agent: str | None = None
+        self,
+        worktree_id: str,
+        env: Env,
+        meant: tuple[str, str] | None = None,
+        agent: str | None = None,
     ) -> None:
-        """With `result`, it undoes only the merge or update that led to that commit."""
+        """With `meant`, it undoes only what led from the one commit to the other."""
 
         def work(job: JobControl) -> None:
             with self._in_queue(worktree_id, job, agent) as waiter:
-                entry = self._catalog.current(worktree_id)
-                with self.moves.leased(entry, self.moves.last_branches(worktree_id), waiter):
-                    self.moves.undo(worktree_id, env, result)
+                entry, last = self._catalog.current(worktree_id), self.moves.last(worktree_id)
+                wanted = meant or next(((move.old, move.new) for move in reversed(last)), None)
+                with self.moves.leased(entry, [move.branch for move in last], waiter):
+                    self.moves.undo(worktree_id, env, wanted)
 
         self._as_job(worktree_id, "Unmerge", work)
 
@@ -154,17 +168,29 @@ class Merger:
         job = waiter.job
         tip = resolve(git, f"refs/heads/{parent}")
         assert head and tip
-        is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
+        own_parent = entry.position.parent
+        is_own = own_parent in (parent, read_refs(git).upstreams.get(parent))
         shown = (
             divergence(git, entry.position) if is_own else compare(git, entry.position, head, tip)
         )
         merged = MergeResult(
             worktree_id=record.id, branch=entry.name, parent=parent, commits=shown.ahead
         )
+        is_empty = not shown.ahead or (
+            shown.base and tree_of(git, shown.base) == tree_of(git, head)
+        )
+        if is_empty and is_own and is_reverted(git, entry.position, record.branch):
+            raise Problem(
+                f"{parent} has reverted the work of {entry.name}, and git has none of it left to "
+                "merge.",
+                f"Revert that revert in {parent} to get it back.",
+            )
         if not shown.ahead:
             return merged
         start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
+        if method == "merge":
+            require_same_history(git, entry, parent, moved)
 
         config = self._trials.config(entry)
         blocker = conflict_in(parent, head, moved, rebase=method == "rebase")
@@ -188,10 +214,11 @@ class Merger:
         if method == "rebase":
             moves.insert(0, Move(branch=record.branch, old=head, new=result))
         with self.moves.leased(entry, [move.branch for move in moves], waiter):
-            if resolve(git, f"refs/heads/{parent}") != tip:
+            now = self._catalog.entry(record.id)
+            has_moved = resolve(git, f"refs/heads/{parent}") != tip
+            if has_moved or now.position.parent != own_parent:
                 return None
             # More commits may have come during the check, but none may have been taken back.
-            now = self._catalog.current(record.id)
             if not now.position.head or not contains(git, now.position.head, head):
                 require_head(now, head)
             if method != "rebase" and result == start:  # A squash of what it already has is empty.
@@ -199,7 +226,7 @@ class Merger:
             warning = self.moves.make(entry, git, moves, f"{MERGING} {entry.name}")
         tips = (result if method == "rebase" else head, *record.merged_tips)
         self._catalog.amend(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
-        return merged.model_copy(update={"result": result, "warning": warning})
+        return merged.model_copy(update={"onto": tip, "result": result, "warning": warning})
 
     def _with_upstream_work(
         self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl
@@ -271,6 +298,7 @@ class Merger:
             branch=entry.name,
             parent=parent,
             commits=commits,
+            onto=head,
             result=result,
             warning=warning,
         )

@@ -81,19 +81,32 @@ class Moves:
     def leased(
         self, entry: Entry, branches: Collection[str | None], waiter: Waiter
     ) -> Iterator[None]:
-        """The worktree, and without a turn under way those whose files move with these branches."""
-        record = entry.record
-        others = (each.record for each in self._catalog.entries(record.project_id))
-        calm = [each.id for each in others if each.branch and each.branch in branches]
-        calm += [record.id] * (None in branches)
-        with self._context.leases.hold([record.id], calm, waiter):
-            self.recover(record.project_id)
-            yield
+        """Hold the worktree, and with no turn under way those whose files go with the branches.
 
-    def last_branches(self, worktree_id: str) -> list[str | None]:
-        """List the branches that `undo` would move."""
-        last = self._stored(worktree_id, finished=True)
-        return [move.branch for move in last.moves] if last else []
+        The catalog is up to date inside.
+        """
+        record = entry.record
+
+        def holders() -> set[str]:
+            self._catalog.relist(record.project_id)
+            listed = (each.record for each in self._catalog.entries(record.project_id))
+            return {
+                r.id for r in listed if r.branch in branches and (r.branch or r.id == record.id)
+            }
+
+        calm = holders()
+        while True:
+            with self._context.leases.hold([record.id], calm, waiter):
+                if (now := holders()) <= calm:
+                    self.recover(record.project_id)
+                    yield
+                    return
+            calm = now  # A branch was checked out elsewhere during the wait.
+
+    def last(self, worktree_id: str) -> list[Move]:
+        """List the moves that `undo` would take back."""
+        change = self._stored(worktree_id, finished=True)
+        return change.moves if change else []
 
     def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
         """Returns a warning if a submodule could not go along, or an original was replaced."""
@@ -108,13 +121,13 @@ class Moves:
             " ".join(filter(None, (*warnings, self._move_submodules(entry, git, change)))) or None
         )
 
-    def undo(self, worktree_id: str, env: Env, result: str | None) -> None:
+    def undo(self, worktree_id: str, env: Env, meant: tuple[str, str] | None) -> None:
         """Take back the last merge or update, if the branches are still where it left them."""
         entry = self._catalog.current(worktree_id)
         git = self._catalog.writer(entry, env)
         if not (last := self._stored(worktree_id, finished=True)):
             raise Problem(f"There is no merge or update of {entry.name} to undo.")
-        if result not in (None, last.moves[-1].new):
+        if meant not in (None, (last.moves[-1].old, last.moves[-1].new)):
             raise Problem(
                 f"{entry.name} has been merged or updated again since, so nothing was undone.",
                 "Only the last one can be undone.",

@@ -14,7 +14,7 @@ from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
 from autosteer.git.runner import Git, printable
 from autosteer.git.snapshots import differences
-from autosteer.git.three_way import merge_trees
+from autosteer.git.three_way import merge_trees, tree_of
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.words import some_of
@@ -112,9 +112,15 @@ def _hand_over(entry: Entry) -> str:
 def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: list[str]) -> None:
     """Replaying can come to other files: it drops whatever was changed in a merge commit."""
     head = trial.head
-    merged = merge_trees(trial.git, onto, head, moved.forced_base).tree
+    merged, conflicts = merge_trees(trial.git, onto, head, moved.forced_base)
     has_merges = trial.git.run("rev-list", "--merges", "-1", *moved.own(head))
     trial.rebase(onto, moved.held, arguments)
+    if conflicts and (has_merges or moved.is_made_up):
+        raise Problem(
+            f"Rebasing {entry.name} would leave out changes of its own, among them those to "
+            f"{some_of(list(map(printable, conflicts)), 5)}.",
+            "Nothing was changed. Merge or squash instead, and resolve the conflict.",
+        )
     # The user's own arguments may be meant to change files.
     if not merged or (arguments and not has_merges):
         return
@@ -123,6 +129,19 @@ def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: 
             f"Rebasing {entry.name} would leave {some_of(files, 5)} different from what its "
             "changes show.",
             "Nothing was changed. Merge or squash instead.",
+        )
+
+
+def require_same_history(git: Git, entry: Entry, parent: str, moved: Divergence) -> None:
+    """What was amended away, such as a secret, must not come back with the commit that had it."""
+    if not moved.rewritten:
+        return
+    old, new = moved.rewritten
+    if merge_trees(git, new, old).tree != tree_of(git, new):
+        raise Problem(
+            f"{entry.name} builds on {old[:7]}, which {parent} has amended since. A merge would "
+            f"bring the old version back into the history of {parent}.",
+            "Nothing was changed. Squash or rebase instead.",
         )
 
 

@@ -31,11 +31,12 @@ export async function handOver(
 }
 
 export function offerToUnland(
-  { worktree_id, commits, result }: MergeResult,
+  { worktree_id, commits, onto, result }: MergeResult,
   done: string,
   nothing: string,
 ) {
-  const undo = () => call("worktree.unmerge", { worktree_id, result });
+  const undo = () =>
+    call("worktree.unmerge", { worktree_id, meant: onto && result ? [onto, result] : null });
   showToast(commits ? { message: done, undo } : { message: nothing, done: true });
 }
 
