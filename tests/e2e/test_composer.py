@@ -147,7 +147,7 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     screen.button("Take back").click()
     expect(screen.composer).to_have_text("Mistake")
     screen.send("Afterwards", "Alt+Enter")
-    expect(screen.chat.get_by_text("Queued for after this turn")).to_be_visible()
+    expect(screen.main.get_by_text("Queued for after this turn")).to_be_visible()
     screen.send("Use tabs")
     page.keyboard.press("ControlOrMeta+Shift+Enter")
     expect(screen.reply("echo: Afterwards")).to_be_visible()

@@ -21,6 +21,7 @@ import { attempt } from "./kit/toasts";
 import { guardTyping } from "./kit/typing";
 import { proposeSetUp } from "./projects/setUp";
 import { showProject, showWorktree } from "./projects/showProject";
+import { forgetRepliesToClosedRequests } from "./requests/replies";
 import { followFonts, loadFonts } from "./settings/fonts";
 import { followTheme } from "./settings/theme";
 
@@ -44,6 +45,7 @@ async function start() {
   await Promise.all([loadSaved(), followServer()]);
   selectFromUrl();
   reportImport();
+  forgetRepliesToClosedRequests();
   guardTyping();
   listenForShortcuts();
   listenToWindow(Object.values(ACTIONS).flat());

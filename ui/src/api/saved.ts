@@ -30,9 +30,12 @@ export interface Saved {
   [ofProject: `folder:${string}`]: string;
   [ofProject: `copying:${string}`]: { copy_claude?: boolean; copy_conversations?: boolean };
   [setUpOfProject: `proposed:${string}`]: boolean;
+  /** In an array, so that an empty value is kept too. */
+  [formOrPlace: `kept:${string}`]: [unknown] | undefined;
 }
 
 const SAVE_DELAY_MS = 300;
+const UNSAVED_KEY = "autosteer.unsaved";
 
 interface SavedState {
   values: Partial<Saved>;
@@ -45,13 +48,18 @@ const useStore = create<SavedState>(() => ({ values: {}, unsaved: {} }));
 
 export const getSaved = <Key extends keyof Saved>(key: Key) => useStore.getState().values[key];
 
+export const savedKeys = () => Object.keys(useStore.getState().values);
+
 export const useSaved = <Key extends keyof Saved>(key: Key) =>
   useStore((state) => state.values[key]);
 
+/** Follows something that is worked out from saved values. */
+export const useSavedFact = <Fact>(find: () => Fact) => useStore(find);
+
 /** An empty value removes the key. */
 export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
-  useStore.setState(({ values, unsaved, timer }) => ({
-    values: { ...values, [key]: value },
+  useStore.setState(({ values: { [key]: _, ...others }, unsaved, timer }) => ({
+    values: value === undefined ? others : { ...others, [key]: value },
     unsaved: { ...unsaved, [key]: value || null },
     timer: timer ?? window.setTimeout(flushSaved, SAVE_DELAY_MS),
   }));
@@ -77,10 +85,20 @@ async function sendUnsaved() {
   }
 }
 
+/** The page would not outlast a wait for its turn. If the server is away, the next page saves it. */
+function saveAtLast() {
+  const { unsaved } = useStore.getState();
+  sendUnsaved();
+  window.sessionStorage?.setItem(UNSAVED_KEY, JSON.stringify(unsaved));
+}
+
 export async function loadSaved() {
   const { values } = await call("ui.load", {});
   useStore.setState({ values: values as Partial<Saved> });
-  addEventListener("pagehide", sendUnsaved); // The page would not outlast a wait for its turn.
+  const left = Object.entries(JSON.parse(window.sessionStorage?.getItem(UNSAVED_KEY) ?? "{}"));
+  window.sessionStorage?.removeItem(UNSAVED_KEY);
+  for (const [key, value] of left) save(key as keyof Saved, (value ?? undefined) as never);
+  addEventListener("pagehide", saveAtLast);
   addEventListener("blur", flushSaved);
   useConnection.subscribe((now, before) => {
     if (now.status === "online" && before.status !== "online") flushSaved();

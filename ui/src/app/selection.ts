@@ -10,7 +10,7 @@ import { useSidebarState } from "../sidebar/state";
 
 export const TERMINAL_TAB = "terminal";
 export const CHANGES_TAB = "changes";
-/** Stands in for the first chat of a worktree that has no session yet. */
+/** Stands in for a worktree's first chat, until that is sent. */
 export const START_TAB = "start";
 
 export interface Selection {
@@ -69,9 +69,13 @@ export function movableTabs(live: Live, worktreeId: string): string[] {
   return [...new Set([...placed.filter((tab) => ids.has(partsOfTab(tab).sessionId)), ...ids])];
 }
 
+export const hasFirstDraft = (worktreeId: string) =>
+  !!(getSaved(`draft:${worktreeId}`) || getSaved(`attached:${worktreeId}`)?.length);
+
 export function tabsOf(live: Live, worktreeId: string): string[] {
   const tabs = movableTabs(live, worktreeId);
-  return [...(tabs.length ? tabs : [START_TAB]), TERMINAL_TAB, CHANGES_TAB];
+  const isInUse = hasFirstDraft(worktreeId) || getSaved(`tab:${worktreeId}`) === START_TAB;
+  return [...(isInUse || !tabs.length ? [START_TAB] : []), ...tabs, TERMINAL_TAB, CHANGES_TAB];
 }
 
 function chosenWorktree(live: Live, id = ""): Worktree | undefined {

@@ -1,9 +1,11 @@
 import { MessageSquare } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { ActionButton } from "../actions/action";
 import { call } from "../api";
+import { useKeptForm } from "../api/kept";
+import { save, useSavedFact } from "../api/saved";
 import type { SessionInfo, Worktree } from "../api/types";
-import { worktreeName } from "../app/selection";
+import { hasFirstDraft, START_TAB, worktreeName } from "../app/selection";
 import { Empty } from "../kit/Empty";
 import { Loading } from "../kit/indicators";
 import { attempt } from "../kit/toasts";
@@ -16,6 +18,7 @@ import { ChatOptions, type Options } from "./ChatOptions";
 import { Composer } from "./Composer";
 import { useConversation } from "./conversation";
 import { Progress } from "./Progress";
+import { isQueued, Queue } from "./Queue";
 import { Transcript } from "./Transcript";
 import "./chat.css";
 
@@ -38,20 +41,24 @@ function Blank({ worktree }: { worktree: Worktree }) {
 
 /** A worktree's first chat, which becomes a session with its first prompt. */
 function FirstChat({ worktree }: { worktree: Worktree }) {
-  const [options, setOptions] = useState<Options>({});
+  const { id } = worktree;
+  const { fields: options, change, forget } = useKeptForm<Options>(`first-chat:${id}`, {});
+  const isWriting = useSavedFact(() => hasFirstDraft(id));
+  // Or a session that starts meanwhile would take its place as soon as the text is erased.
+  useEffect(() => {
+    if (isWriting) save(`tab:${id}`, START_TAB);
+  }, [id, isWriting]);
   return (
     <>
       <Blank worktree={worktree} />
       <Composer
         draftId={worktree.id}
         worktreeId={worktree.id}
-        onSend={(prompt, attachments) => addSession(worktree, { prompt, attachments, ...options })}
+        onSend={(prompt, attachments) =>
+          addSession(worktree, { prompt, attachments, ...options }).then(forget)
+        }
       >
-        <ChatOptions
-          worktreeId={worktree.id}
-          options={options}
-          onChange={(changed) => setOptions({ ...options, ...changed })}
-        />
+        <ChatOptions worktreeId={worktree.id} options={options} onChange={change} />
       </Composer>
     </>
   );
@@ -60,6 +67,10 @@ function FirstChat({ worktree }: { worktree: Worktree }) {
 function SessionChat({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   const { id } = session;
   const conversation = useConversation(id);
+  const [items, queued] = useMemo(() => {
+    const all = conversation?.items ?? [];
+    return [all.filter((item) => !isQueued(item)), all.filter(isQueued)];
+  }, [conversation]);
   const list = useRef<ListHandle>(null);
   const send = async (text: string, attachments: string[], later: boolean) => {
     await call("chat.send", { id, text, attachments, later });
@@ -72,7 +83,12 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
           <Loading />
         </div>
       ) : conversation.items.length ? (
-        <Transcript session={session} list={list} {...conversation} />
+        <Transcript
+          session={session}
+          list={list}
+          items={items}
+          prepended={conversation.prepended}
+        />
       ) : (
         <Blank worktree={worktree} />
       )}
@@ -80,7 +96,12 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
         <Composer
           draftId={id}
           worktreeId={worktree.id}
-          above={<Progress session={session} />}
+          above={
+            <>
+              <Progress session={session} />
+              <Queue session={session} prompts={queued} />
+            </>
+          }
           onSend={send}
           onStop={isWorking(session) ? () => attempt(call("session.interrupt", { id })) : undefined}
         >

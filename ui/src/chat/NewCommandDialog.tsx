@@ -1,5 +1,5 @@
-import { useState } from "react";
 import { call } from "../api";
+import { useKeptForm } from "../api/kept";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
@@ -15,7 +15,7 @@ interface Props {
 }
 
 export function NewCommandDialog({ worktreeId, initial, close }: Props) {
-  const [fields, setFields] = useState({
+  const { fields, bind, forget } = useKeptForm("command", {
     name: initial,
     scope: "project" as "project" | "user",
     description: "",
@@ -23,15 +23,14 @@ export function NewCommandDialog({ worktreeId, initial, close }: Props) {
     body: "",
   });
   const { pending, problem, submit } = useSubmit();
-  const bind = (name: keyof typeof fields) => ({
-    value: fields[name],
-    onChange: ({ target }: { target: { value: string } }) =>
-      setFields({ ...fields, [name]: target.value }),
-  });
+  const finish = (name?: string) => {
+    forget();
+    close(name);
+  };
   const create = async () => {
     await call("composer.new_command", { worktree_id: worktreeId, ...fields });
     forgetCatalog();
-    close(fields.name.trim().replace(/^\//, ""));
+    finish(fields.name.trim().replace(/^\//, ""));
   };
   return (
     <Dialog
@@ -39,7 +38,7 @@ export function NewCommandDialog({ worktreeId, initial, close }: Props) {
       onClose={close}
       onSubmit={() => submit(create)}
       footer={
-        <SubmitButtons pending={pending} disabled={!fields.body.trim()} onCancel={close}>
+        <SubmitButtons pending={pending} disabled={!fields.body.trim()} onCancel={finish}>
           Create command
         </SubmitButtons>
       }

@@ -8,15 +8,15 @@ import { type ListHandle, VirtualList } from "../kit/VirtualList";
 import { ChatContext } from "./context";
 import { listIdOf, loadOlder } from "./conversation";
 import { RowView } from "./ItemView";
-import { endJump, useJump } from "./jump";
 import { Recovery } from "./Recovery";
-import { holds, type Row, toRows } from "./rows";
+import { type Row, toRows } from "./rows";
+import { usePlace } from "./usePlace";
 
 const LOAD_OLDER_WITHIN = 600;
 /** A page that folds into fewer rows than this might not scroll, and so never reach its top. */
 const FEW_ROWS = 40;
 const ROW_HEIGHT = 120;
-const MARKED_MS = 2500;
+
 const FOOTER = { id: "footer" } as const;
 
 interface TranscriptProps {
@@ -55,23 +55,10 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
     if (oldest && wantsOlder) attempt(loadOlder(id));
   }, [id, oldest, wantsOlder]);
 
-  const jump = useJump((wanted) => (wanted.session === id ? wanted : undefined));
-  const found = rows.findIndex((row) => jump && holds(row as Row, jump.item_id));
-  const first = items[0]?.position ?? 0;
-  const missing = (jump?.position ?? first) < first;
-  useEffect(() => {
-    if (missing && oldest) attempt(loadOlder(id, true));
-  }, [id, missing, oldest]);
-  useEffect(() => {
-    if (found < 0) return;
-    list.current?.show(found, "center");
-    const timer = setTimeout(() => endJump(id), MARKED_MS);
-    return () => clearTimeout(timer);
-  }, [id, found, list]);
-  useEffect(() => () => endJump(id), [id]);
-
+  const { found, foundRow, note } = usePlace(id, items, rows as Row[], list);
   const track = (offset: number, ended: boolean) => {
     setAtEnd(ended);
+    note(ended);
     setNearTop(offset < LOAD_OLDER_WITHIN);
   };
   return (
@@ -90,6 +77,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
           {(row, index) => (
             <div
               key={row.id}
+              ref={index === found ? foundRow : undefined}
               className={`chat-row ${index ? "" : "first"} ${index === found ? "found" : ""}`}
             >
               {row === FOOTER ? (

@@ -1,8 +1,9 @@
-import { createContext, useContext, useState } from "react";
+import { createContext, useContext, useEffect, useState } from "react";
 import { call } from "../api";
 import type { Item, SessionInfo } from "../api/types";
 import { relativePath } from "../kit/format";
 import { attempt } from "../kit/toasts";
+import { useJump } from "./jump";
 
 /** The session whose items are being drawn. */
 export const ChatContext = createContext<Pick<SessionInfo, "id" | "path">>({ id: "", path: "" });
@@ -17,6 +18,11 @@ export function useWhole<Kind extends Item>(item: Kind) {
   const { id } = useContext(ChatContext);
   const [whole, setWhole] = useState<Kind>();
   const load = () => attempt(wholeOf(id, item).then(setWhole));
+  // What a search found may be in the part that was left out.
+  const isFound = useJump((jump) => jump.item_id === item.id);
+  useEffect(() => {
+    if (isFound && item.clipped) load();
+  }, [isFound]);
   return [whole && whole.revision >= item.revision ? whole : item, load] as const;
 }
 

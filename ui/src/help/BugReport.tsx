@@ -1,6 +1,7 @@
 import { Copy } from "lucide-react";
 import { useState } from "react";
 import { writeClipboard } from "../api/bridge";
+import { useKept } from "../api/kept";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -10,7 +11,7 @@ import { scrollsByKey } from "../kit/scrolling";
 import { attempt } from "../kit/toasts";
 
 export function BugReport({ close }: { close: Close }) {
-  const [story, setStory] = useState("");
+  const [story, setStory] = useKept("bug-report", "");
   const [copied, setCopied] = useState(false);
   const status = useQuery("server.status", {});
   const { data: checks, problem } = useQuery("doctor.run", {});

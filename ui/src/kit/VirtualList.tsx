@@ -11,6 +11,7 @@ interface Place {
 
 const usePlaces = create<Record<string, Place>>(() => ({}));
 
+export const wasShown = (id: string) => id in usePlaces.getState();
 export const wasLeftAtEnd = (id: string) => usePlaces.getState()[id]?.atEnd ?? true;
 
 const END_SLACK = 24;
@@ -87,8 +88,10 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       if (best && best.below >= 0 && best.below < viewportSize) return best;
       return scrollOffset ? sight(virtualizer.findItemIndex(scrollOffset)) : undefined;
     };
-    const putBack = ({ index, below }: Sighting) =>
+    const putBack = ({ index, below }: Sighting) => {
+      now.atEnd = false;
       virtualizer.scrollToIndex(index, { align: "start", offset: -below });
+    };
     if (handle) handle.current = { show, showEnd, inSight, putBack };
     if (left?.offset && !(follow && left.atEnd)) virtualizer.scrollTo(left.offset);
     keepToEnd();

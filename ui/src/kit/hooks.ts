@@ -21,11 +21,8 @@ export function useHeld<Value>(value: Value, hold: boolean): Value {
   return hold ? held : value;
 }
 
-/**
- * Runs a form's work, and holds whether it is under way and why it last failed. If the form has
- * gone by then, as a hidden dialog has, the failure is shown as a toast.
- */
-export function useSubmit() {
+/** Tells work that may outlast a component whether that is still on show. */
+export function useIsShown() {
   const shown = useRef(true);
   useEffect(
     () => () => {
@@ -33,6 +30,15 @@ export function useSubmit() {
     },
     [],
   );
+  return () => shown.current;
+}
+
+/**
+ * Runs a form's work, and holds whether it is under way and why it last failed. If the form has
+ * gone by then, as a hidden dialog has, the failure is shown as a toast.
+ */
+export function useSubmit() {
+  const isShown = useIsShown();
   const [pending, setPending] = useState(false);
   const [problem, setProblem] = useState<Problem | null>(null);
   const submit = async (work: () => Promise<unknown>) => {
@@ -42,11 +48,10 @@ export function useSubmit() {
     try {
       await work();
     } catch (error) {
-      if (!failedWith(error, "cancelled"))
-        (shown.current ? setProblem : showToast)(toProblem(error));
+      if (!failedWith(error, "cancelled")) (isShown() ? setProblem : showToast)(toProblem(error));
     } finally {
       setPending(false);
     }
   };
-  return { pending, problem, submit, isShown: () => shown.current };
+  return { pending, problem, submit, isShown };
 }

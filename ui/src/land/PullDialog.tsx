@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { call, useLive } from "../api";
 import { openLink } from "../api/bridge";
 import type { Input } from "../api/commands";
+import { useKeptForm } from "../api/kept";
 import { save, useSaved } from "../api/saved";
 import type { PullRequest, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
@@ -46,12 +47,15 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
   const { data: draft, problem: refusal } = useQuery("pull.draft", { worktree_id });
   const first = useCommitFirst([worktree_id]);
-  const [typed, setTyped] = useState<{ title?: string; body?: string }>({});
-  const [asDraft, setAsDraft] = useState(false);
+
   const { pending, problem, submit } = useSubmit();
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
-  const [title, body] = [typed.title ?? usual ?? "", typed.body ?? draft?.body ?? ""];
-  const open = () => push(worktree, first, { title, body, draft: asDraft });
+  const { fields, change, bind, forget } = useKeptForm(`pull:${worktree_id}`, {
+    title: usual ?? "",
+    body: draft?.body ?? "",
+    draft: false,
+  });
+  const open = () => push(worktree, first, fields).then(forget);
   return (
     <Dialog
       title="New pull request"
@@ -59,7 +63,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
       onSubmit={() => submit(open)}
       footer={
         <>
-          <Tick checked={asDraft} onChange={setAsDraft}>
+          <Tick checked={fields.draft} onChange={(on) => change({ draft: on })}>
             As a draft
           </Tick>
           <span className="push" />
@@ -76,18 +80,8 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
             Pushes <b>{worktree.branch}</b> to {draft.remote}, to be merged into <b>{draft.base}</b>
             .
           </p>
-          <TextField
-            label="Title"
-            maxLength={256}
-            value={title}
-            onChange={(event) => setTyped({ ...typed, title: event.target.value })}
-          />
-          <TextArea
-            label="Description"
-            rows={4}
-            value={body}
-            onChange={(event) => setTyped({ ...typed, body: event.target.value })}
-          />
+          <TextField label="Title" maxLength={256} {...bind("title")} />
+          <TextArea label="Description" rows={4} {...bind("body")} />
           <CommitFirst state={first} />
         </>
       )}

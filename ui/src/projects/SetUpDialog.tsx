@@ -1,5 +1,5 @@
-import { useState } from "react";
 import { call, useLive } from "../api";
+import { useKeptForm } from "../api/kept";
 import type { ProjectSetUp } from "../api/types";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -32,10 +32,17 @@ const only = (
 export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialogProps) {
   const name = useLive((live) => live.projects[projectId]?.name);
   const proposed = isProposal ? only(found.proposed, (value) => value.length > 0) : {};
-  const [values, setValues] = useState({ ...found.current, ...proposed });
+  const {
+    fields: values,
+    change,
+    forget,
+  } = useKeptForm(`set-up:${projectId}`, { ...found.current, ...proposed });
   const { copy_files, setup_command, run_commands: runs, check_command } = values;
   const { pending, problem, submit } = useSubmit();
-  const change = (changed: Partial<typeof values>) => setValues({ ...values, ...changed });
+  const finish = () => {
+    forget();
+    close();
+  };
   const saveAll = async () => {
     const chosen = {
       ...values,
@@ -49,7 +56,7 @@ export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialog
     );
     await call("project.setUp", { ...changed, project_id: projectId });
     settingsChanged();
-    close();
+    finish();
   };
   return (
     <Dialog
@@ -58,7 +65,7 @@ export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialog
       onSubmit={() => submit(saveAll)}
       footer={
         <>
-          <Button onClick={() => close()}>{isProposal ? "Not now" : "Cancel"}</Button>
+          <Button onClick={finish}>{isProposal ? "Not now" : "Cancel"}</Button>
           <Button type="submit" tone="primary" disabled={pending}>
             Save
           </Button>

@@ -8,28 +8,31 @@ import { Form } from "../kit/Form";
 import { plural } from "../kit/format";
 import { Menu, MenuItem } from "../kit/Menu";
 import { Questions } from "./Questions";
-import { type Answer, useAnswer } from "./useAnswer";
+import { type Answer, useReplies } from "./replies";
+import { useAnswer } from "./useAnswer";
 
 interface LineProps {
   label: string;
   verb: string;
   disabled: boolean;
-  onSubmit: (text: string) => void;
+  text: string;
+  autoFocus: boolean;
+  onChange: (text: string) => void;
+  onSubmit: () => void;
   onCancel: () => void;
 }
 
-function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
-  const [text, setText] = useState("");
+function Line({ label, verb, disabled, text, autoFocus, onChange, onSubmit, onCancel }: LineProps) {
   return (
-    <Form className="row" onSubmit={() => onSubmit(text)}>
+    <Form className="row" onSubmit={onSubmit}>
       <input
         className="input"
         aria-label={label}
         placeholder={label}
         // biome-ignore lint/a11y/noAutofocus: it replaces the button that had focus
-        autoFocus
+        autoFocus={autoFocus}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => onChange(event.target.value)}
         onKeyDown={(event) => event.key === "Escape" && onCancel()}
       />
       <Button type="submit" tone="primary" disabled={disabled || !text.trim()}>
@@ -42,16 +45,27 @@ function Line({ label, verb, disabled, onSubmit, onCancel }: LineProps) {
 export const asksInForm = ({ questions }: Request) =>
   questions.length > 1 || questions[0]?.multiple;
 
+/** Fields take the focus when the person unfolds them, but not when they come back unfolded. */
+function useUnfolding(sessionId: string, request: Request) {
+  const { fields, change } = useReplies(sessionId, request);
+  const [autoFocus, setAutoFocus] = useState(false);
+  const unfold = () => {
+    setAutoFocus(true);
+    change({ unfolded: true });
+  };
+  return { ...fields, change, autoFocus, unfold };
+}
+
 /** A whole form would push every other card out of sight, so it opens on request. */
 function FoldedQuestions({ session, request }: { session: SessionInfo; request: Request }) {
-  const [open, setOpen] = useState(false);
+  const { unfolded, unfold, autoFocus } = useUnfolding(session.id, request);
   const [first, ...others] = request.questions;
-  if (open) return <Questions sessionId={session.id} request={request} autoFocus />;
+  if (unfolded) return <Questions sessionId={session.id} request={request} autoFocus={autoFocus} />;
   return (
     <>
       <p className="verbatim">{first?.question}</p>
       <div className="row">
-        <Button onClick={() => setOpen(true)}>Answer…</Button>
+        <Button onClick={unfold}>Answer…</Button>
         {others.length > 0 && (
           <span className="muted small">and {plural(others.length, "more question")}</span>
         )}
@@ -62,25 +76,39 @@ function FoldedQuestions({ session, request }: { session: SessionInfo; request: 
 
 export function Answers({ session, request }: { session: SessionInfo; request: Request }) {
   const { sent, answer } = useAnswer(session.id, request);
-  const [typing, setTyping] = useState(false);
+  const { reason, byQuestion, change, unfolded, unfold, autoFocus } = useUnfolding(
+    session.id,
+    request,
+  );
   const { kind, grants, questions } = request;
   const [question] = questions;
   // The next card slides under the pointer, where a double click would answer it unread.
   const once = (given: Answer) => (event: MouseEvent) => event.detail < 2 && answer(given);
   const open = (label: string) => <Button onClick={() => selectSession(session)}>{label}</Button>;
 
-  if (typing) {
+  if (asksInForm(request)) return <FoldedQuestions session={session} request={request} />;
+  if (unfolded) {
+    const text = question ? (byQuestion[question.question]?.other ?? "") : reason;
+    const write = (other: string) =>
+      change(
+        question
+          ? { byQuestion: { [question.question]: { chosen: [], other } } }
+          : { reason: other },
+      );
     return (
       <Line
         label={question ? "Your answer" : "Say what to do instead"}
         verb={question ? "Send" : "Deny"}
         disabled={sent}
-        onSubmit={(text) => answer({ decision: question ? "answer" : "deny", text })}
-        onCancel={() => setTyping(false)}
+        text={text}
+        autoFocus={autoFocus}
+        onChange={write}
+        onSubmit={() => answer({ decision: question ? "answer" : "deny", text })}
+        onCancel={() => change({ unfolded: false })}
       />
     );
   }
-  if (asksInForm(request)) return <FoldedQuestions session={session} request={request} />;
+
   if (question) {
     return (
       <div className="row wrap">
@@ -94,7 +122,7 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
             <span className="truncate">{label}</span>
           </Button>
         ))}
-        <Button onClick={() => setTyping(true)}>Other…</Button>
+        <Button onClick={unfold}>Other…</Button>
       </div>
     );
   }
@@ -127,7 +155,7 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
               </div>
             </MenuItem>
           ))}
-          <MenuItem onSelect={() => setTyping(true)}>
+          <MenuItem onSelect={unfold}>
             <MessageSquareX /> Deny with a reason…
           </MenuItem>
         </Menu>

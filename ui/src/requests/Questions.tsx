@@ -1,13 +1,8 @@
-import { useState } from "react";
 import type { Question, Request } from "../api/types";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
+import { type Reply, useReplies } from "./replies";
 import { useAnswer } from "./useAnswer";
-
-interface Reply {
-  chosen: string[];
-  other: string;
-}
 
 const NO_REPLY: Reply = { chosen: [], other: "" };
 
@@ -68,8 +63,8 @@ interface QuestionsProps {
 
 export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
   const { sent, answer } = useAnswer(sessionId, request);
-  const [replies, setReplies] = useState<Record<string, Reply>>({});
-  const replyTo = ({ question }: Question) => replies[question] ?? NO_REPLY;
+  const { fields, change } = useReplies(sessionId, request);
+  const replyTo = ({ question }: Question) => fields.byQuestion[question] ?? NO_REPLY;
   const answers = Object.fromEntries(
     request.questions.map((q) => [q.question, asText(replyTo(q))]),
   );
@@ -84,7 +79,9 @@ export function Questions({ sessionId, request, autoFocus }: QuestionsProps) {
           key={q.question}
           question={q}
           reply={replyTo(q)}
-          onChange={(reply) => setReplies({ ...replies, [q.question]: reply })}
+          onChange={(reply) =>
+            change({ byQuestion: { ...fields.byQuestion, [q.question]: reply } })
+          }
         />
       ))}
       <div className="row">

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { ActionKey, titleWithKey } from "../actions/action";
 import { useLive } from "../api";
 import type { Request, SessionInfo } from "../api/types";
@@ -14,6 +13,7 @@ import { allowRequest, changesFile, denyRequest } from "./actions";
 import { requestInFocus, useFocus } from "./focus";
 import { ProposedChange } from "./ProposedChange";
 import { Questions } from "./Questions";
+import { useReplies } from "./replies";
 import { useAnswer } from "./useAnswer";
 import "./requests.css";
 
@@ -66,14 +66,14 @@ function Decision({
   words,
 }: CardProps & { words: (typeof WORDING)[keyof typeof WORDING] }) {
   const { sent, answer } = useAnswer(session.id, request);
-  const [reason, setReason] = useState("");
+  const { bind } = useReplies(session.id, request);
   const [focus, selected] = [useFocus(), useSelection().session];
   const hasKeys = useLive(
     (live) => requestInFocus(live, focus, selected)?.request.id === request.id,
   );
   return (
     <>
-      <Form className="row" onSubmit={() => answer({ decision: "deny", text: reason })}>
+      <Form className="row" onSubmit={() => answer({ decision: "deny" })}>
         <Button
           tone="primary"
           title={hasKeys ? titleWithKey(allowRequest) : undefined}
@@ -94,8 +94,7 @@ function Decision({
             className="input"
             aria-label={words.reason}
             placeholder={words.reason}
-            value={reason}
-            onChange={(event) => setReason(event.target.value)}
+            {...bind("reason")}
           />
         )}
       </Form>

@@ -1,11 +1,12 @@
 import { Ban, Check, CircleAlert } from "lucide-react";
 import type { Action } from "../actions/action";
 import { isJudging } from "../agents/labels";
-import { call, useLive } from "../api";
+import { useLive } from "../api";
 import type { Live } from "../api/live";
 import type { Request, SessionInfo } from "../api/types";
 import { neighbour, selectSession } from "../app/selection";
 import { requestInFocus, useFocus } from "./focus";
+import { sendAnswer } from "./replies";
 
 /** The longest wait comes first. */
 export const waitingSessions = (live: Live) =>
@@ -42,7 +43,7 @@ const answering =
     const found = requestInFocus(useLive.getState(), useFocus.getState(), selected);
     if (!found) return;
     const { session, request } = found;
-    return () => call("session.answer", { id: session.id, request_id: request.id, decision });
+    return () => sendAnswer(session.id, request, { decision });
   };
 
 export const allowRequest: Action = {

@@ -9,9 +9,9 @@ import { Chooser, type Entry } from "../kit/Chooser";
 import { type Close, showDialog } from "../kit/dialogs";
 import { showWhenListed } from "../sessions/actions";
 
-async function show({ session, item_id, position }: Hit) {
+async function show({ session, item_id, position }: Hit, words: string) {
   const opened = await call("session.reopen", { id: session });
-  useJump.setState({ session, item_id, position });
+  useJump.setState({ session, item_id, position, words });
   await showWhenListed(opened);
 }
 
@@ -29,7 +29,7 @@ function SearchDialog({ close }: { close: Close }) {
   const hits = (data ?? []).map(
     (hit): Entry => ({
       id: String(hit.position),
-      choose: () => show(hit),
+      choose: () => show(hit, text),
       label: (
         <div className="hit">
           <p className="muted small truncate">

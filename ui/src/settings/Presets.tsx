@@ -1,16 +1,18 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useKeptForm } from "../api/kept";
 import type { Preset } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { Button, IconButton } from "../kit/Button";
+import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
 import { SelectField, TextField } from "../kit/Field";
 import { SubmitButtons } from "../kit/Form";
+import { useSubmit } from "../kit/hooks";
 import { Picker } from "../kit/Menu";
 import { showToast } from "../kit/toasts";
 import type { EditorProps } from "./editors";
-import { useSettingsRevision } from "./revision";
+import { store, useSettingsRevision } from "./revision";
 import { joinWords, splitWords } from "./words";
 
 const useOffer = (projectId: string | undefined) =>
@@ -18,26 +20,32 @@ const useOffer = (projectId: string | undefined) =>
 
 interface PresetDialogProps {
   preset?: Preset;
+  projectId?: string;
   agents: Record<string, string>;
-  close: Close<Preset>;
+  onSave: (preset: Preset) => Promise<void>;
+  close: Close;
 }
 
-function PresetDialog({ preset, agents, close }: PresetDialogProps) {
-  const [form, setForm] = useState({
+function PresetDialog({ preset, projectId = "", agents, onSave, close }: PresetDialogProps) {
+  const {
+    fields: form,
+    bind,
+    forget,
+  } = useKeptForm(`preset:${projectId}:${preset?.id ?? ""}`, {
     name: preset?.name ?? "",
     command: preset?.command ?? "",
     args: joinWords(preset?.args ?? []),
     fallback: joinWords(preset?.fallbackArgs ?? []),
     strategy: preset?.detectionStrategy ?? "",
   });
-  const bound = (field: keyof typeof form) => ({
-    value: form[field],
-    onChange: (event: { target: { value: string } }) =>
-      setForm({ ...form, [field]: event.target.value }),
-  });
+  const { problem, submit } = useSubmit();
+  const finish = () => {
+    forget();
+    close();
+  };
   const noFallback = preset?.fallbackArgs?.length === 0 ? [] : null;
-  const submit = () =>
-    close({
+  const save = () =>
+    onSave({
       id: preset?.id ?? String(Date.now()),
       name: form.name.trim(),
       command: form.command.trim(),
@@ -49,18 +57,18 @@ function PresetDialog({ preset, agents, close }: PresetDialogProps) {
     <Dialog
       title={preset ? "Edit preset" : "New preset"}
       onClose={close}
-      onSubmit={submit}
+      onSubmit={() => submit(() => save().then(finish))}
       footer={
-        <SubmitButtons disabled={!form.name.trim() || !form.command.trim()} onCancel={close}>
+        <SubmitButtons disabled={!form.name.trim() || !form.command.trim()} onCancel={finish}>
           Save
         </SubmitButtons>
       }
     >
-      <TextField label="Name" data-autofocus {...bound("name")} />
-      <TextField label="Command" placeholder="claude" {...bound("command")} />
-      <TextField label="Arguments" placeholder="--model opus" {...bound("args")} />
-      <TextField label="Fallback arguments, if it fails as it starts" {...bound("fallback")} />
-      <SelectField label="Read its state as" {...bound("strategy")}>
+      <TextField label="Name" data-autofocus {...bind("name")} />
+      <TextField label="Command" placeholder="claude" {...bind("command")} />
+      <TextField label="Arguments" placeholder="--model opus" {...bind("args")} />
+      <TextField label="Fallback arguments, if it fails as it starts" {...bind("fallback")} />
+      <SelectField label="Read its state as" {...bind("strategy")}>
         <option value="">The agent that its command names</option>
         {Object.entries(agents).map(([id, name]) => (
           <option key={id} value={id}>
@@ -68,6 +76,7 @@ function PresetDialog({ preset, agents, close }: PresetDialogProps) {
           </option>
         ))}
       </SelectField>
+      <Callout problem={problem} />
     </Dialog>
   );
 }
@@ -81,11 +90,20 @@ export function Presets({
   const offer = useOffer(projectId);
   const own = setting.origin === "Default" ? [] : presets;
   const keep = (list: Preset[]) => save(() => (list.length ? list : null));
-  const edit = async (preset?: Preset) => {
-    const edited = await showDialog<Preset>("preset", (close) => (
-      <PresetDialog preset={preset} agents={offer?.agents ?? {}} close={close} />
+  const edit = (preset?: Preset) => {
+    const onSave = async (edited: Preset) => {
+      const list = preset ? own.map((p) => (p === preset ? edited : p)) : [...own, edited];
+      await store(setting.key, list, projectId);
+    };
+    showDialog("preset", (close) => (
+      <PresetDialog
+        preset={preset}
+        projectId={projectId}
+        agents={offer?.agents ?? {}}
+        onSave={onSave}
+        close={close}
+      />
     ));
-    if (edited) keep(preset ? own.map((p) => (p === preset ? edited : p)) : [...own, edited]);
   };
   const remove = async (preset: Preset) => {
     if (await keep(own.filter((other) => other !== preset))) {

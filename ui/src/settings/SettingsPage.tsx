@@ -13,6 +13,7 @@ import { sortedProjects } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
+import { useIsShown } from "../kit/hooks";
 import { moveFocus } from "../kit/keys";
 import { Picker } from "../kit/Menu";
 import { attempt, showToast } from "../kit/toasts";
@@ -21,7 +22,7 @@ import { Editor, type EditorProps, RunCommandsEditor } from "./editors";
 import { Decisions, HookRuns } from "./History";
 import { DefaultPreset } from "./Presets";
 import { usePlace } from "./place";
-import { settingsChanged, useSettingsRevision } from "./revision";
+import { settingsChanged, store, useSettingsRevision } from "./revision";
 import "./settings.css";
 
 /** What follows a section's settings. */
@@ -41,6 +42,7 @@ const WIDE = ["presets", "hook", "json"];
 function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: string }) {
   const { key, title, description, origin, file, own, editor } = setting;
   const [problem, setProblem] = useState<Problem | null>(null);
+  const isShown = useIsShown();
   const change = async (work: () => Promise<unknown>) => {
     try {
       await work();
@@ -48,19 +50,14 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
       settingsChanged();
       return true;
     } catch (error) {
-      setProblem(toProblem(error));
+      (isShown() ? setProblem : showToast)(toProblem(error));
       return false;
     }
   };
-  const save = (make: () => unknown) =>
-    change(() => call("config.set", { key, value: make(), project_id: projectId }));
+  const save = (make: () => unknown) => change(() => store(key, make(), projectId));
   const reset = async () => {
     if (await save(() => null)) {
-      const undo = async () => {
-        await call("config.set", { key, value: setting.value, project_id: projectId });
-        settingsChanged();
-      };
-      showToast({ message: `Reset ${title}`, undo });
+      showToast({ message: `Reset ${title}`, undo: () => store(key, setting.value, projectId) });
     }
   };
   const Control = OWN_EDITORS[key] ?? Editor;
@@ -98,7 +95,7 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
 }
 
 export function SettingsPage() {
-  const place = usePlace();
+  const { fields: place, change: goTo } = usePlace();
   const projects = useLive(useShallow(sortedProjects));
   const project = projects.find(({ id }) => id === place.projectId);
   const inBanner = useLive((live) => settingsOf(live)?.problems);
@@ -127,7 +124,7 @@ export function SettingsPage() {
             label="Settings for"
             value={project?.id ?? ""}
             choices={[{ value: "", label: "All projects" }, ...scopes]}
-            onChange={(projectId) => usePlace.setState({ projectId })}
+            onChange={(projectId) => goTo({ projectId })}
           />
           <input
             className="input"
@@ -154,7 +151,7 @@ export function SettingsPage() {
               aria-current={!wanted && section === open}
               onClick={() => {
                 setSearch("");
-                usePlace.setState({ section });
+                goTo({ section });
               }}
             >
               {section}

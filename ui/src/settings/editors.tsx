@@ -1,4 +1,5 @@
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, useEffect, useEffectEvent, useState } from "react";
+import { getKept, useKept } from "../api/kept";
 import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../api/types";
 import { useModes } from "../chat/modes";
 import { Button } from "../kit/Button";
@@ -14,31 +15,48 @@ export interface EditorProps {
   save: (make: () => unknown) => Promise<boolean>;
 }
 
+const draftName = ({ setting, projectId = "" }: EditorProps) =>
+  `setting:${projectId}:${setting.key}`;
+
 type TextProps = Omit<ComponentProps<"input">, "value"> & {
+  keptAs: string;
   value: string;
   onCommit: (text: string) => Promise<boolean>;
 };
 
-/** Saves on Enter or on leaving. Text that was refused stays, to be corrected. */
-function Text({ value, onCommit, className = "", ...rest }: TextProps) {
-  const [draft, setDraft] = useState<{ text: string; of: string }>();
+/** Saves on Enter or on leaving, by whatever way. Text that was refused stays, to be corrected. */
+function Text({ keptAs, value, onCommit, className = "", ...rest }: TextProps) {
+  const [draft, setDraft] = useKept<{ text: string; of: string } | undefined>(keptAs, undefined);
+  const [isEditing, setEditing] = useState(false);
   const text = draft?.of === value ? draft.text : value;
   const commit = async () => {
-    if (text !== value && (await onCommit(text))) setDraft(undefined);
+    const isSaved = text === value || (await onCommit(text));
+    if (getKept(keptAs) !== draft) return; // More was typed meanwhile.
+    setEditing(false);
+    if (isSaved) setDraft(undefined);
   };
+  // A field that is removed loses the focus without a word.
+  const leave = useEffectEvent(() => isEditing && getKept(keptAs) && commit());
+  useEffect(() => () => void leave(), []);
   return (
-    <input
-      className={`input ${className}`}
-      spellCheck={false}
-      value={text}
-      onChange={(event) => setDraft({ text: event.target.value, of: value })}
-      onBlur={commit}
-      onKeyDown={({ key }) => {
-        if (key === "Enter") commit();
-        if (key === "Escape") setDraft(undefined);
-      }}
-      {...rest}
-    />
+    <>
+      {text !== value && !isEditing && <span className="amber small nowrap">Not saved</span>}
+      <input
+        className={`input ${className}`}
+        spellCheck={false}
+        value={text}
+        onChange={(event) => {
+          setEditing(true);
+          setDraft({ text: event.target.value, of: value });
+        }}
+        onBlur={commit}
+        onKeyDown={({ key }) => {
+          if (key === "Enter") commit();
+          if (key === "Escape") setDraft(undefined);
+        }}
+        {...rest}
+      />
+    </>
   );
 }
 
@@ -55,11 +73,13 @@ function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => 
   );
 }
 
-function HookEditor({ setting, save }: EditorProps) {
+function HookEditor(props: EditorProps) {
+  const { setting, save } = props;
   const { command, enabled } = (setting.value as Hook | null) ?? { command: "", enabled: false };
   return (
     <>
       <Text
+        keptAs={draftName(props)}
         className="mono"
         aria-label={setting.title}
         placeholder="A shell command"
@@ -75,8 +95,9 @@ function HookEditor({ setting, save }: EditorProps) {
   );
 }
 
-export function RunCommandsEditor({ setting, save }: EditorProps) {
-  const [draft, setDraft] = useState<RunCommand[]>();
+export function RunCommandsEditor(props: EditorProps) {
+  const { setting, save } = props;
+  const [draft, setDraft] = useKept<RunCommand[] | undefined>(draftName(props), undefined);
   const commit = async (runs: RunCommand[]) => {
     if (await save(() => completed(runs))) setDraft(undefined);
   };
@@ -116,6 +137,7 @@ export function Editor(props: EditorProps) {
   const { save } = props;
   const text = (shown: string, parse: (text: string) => unknown, className = "") => (
     <Text
+      keptAs={draftName(props)}
       className={className}
       aria-label={title}
       value={shown}

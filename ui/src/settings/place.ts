@@ -1,13 +1,15 @@
 import { Settings2 } from "lucide-react";
-import { create } from "zustand";
 import type { Action } from "../actions/action";
+import { keep, useKeptForm } from "../api/kept";
 import { save } from "../api/saved";
 
+const PLACE = "settings";
+
 /** Which settings are on show. No project means all of them. */
-export const usePlace = create(() => ({ projectId: "", section: "" }));
+export const usePlace = () => useKeptForm(PLACE, { projectId: "", section: "" });
 
 export function showSettings(section: string, projectId = "") {
-  usePlace.setState({ projectId, section });
+  keep(PLACE, { projectId, section });
   save("page", "settings");
 }
 

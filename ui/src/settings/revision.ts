@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { useLive } from "../api";
+import { call, useLive } from "../api";
 
 const useRevision = create(() => 0);
 
@@ -10,3 +10,8 @@ useLive.subscribe((now, before) => now.settings !== before.settings && settingsC
 
 /** Rises whenever settings may have changed. */
 export const useSettingsRevision = () => useRevision();
+
+export async function store(key: string, value: unknown, project_id: string | undefined) {
+  await call("config.set", { key, value, project_id });
+  settingsChanged();
+}

@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { call } from "../api";
 import type { Input } from "../api/commands";
+import { useKept } from "../api/kept";
 import type { SessionInfo } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { Todos } from "../chat/Progress";
@@ -89,13 +90,13 @@ function Spending({ session }: { session: SessionInfo }) {
 }
 
 function Limits({ session: { id, chat } }: { session: SessionInfo }) {
-  const [folder, setFolder] = useState("");
+  const [folder, setFolder] = useKept(`directory:${id}`, "");
   const { problem, submit } = useSubmit();
   const configure = (changed: Omit<Input<"session.configure">, "id">) =>
     call("session.configure", { id, ...changed });
   const add = async () => {
     await configure({ directories: [...chat.directories, folder.trim()] });
-    setFolder("");
+    setFolder(undefined);
   };
   const remove = (gone: string) =>
     submit(() => configure({ directories: chat.directories.filter((other) => other !== gone) }));

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { usePresets } from "../agents/presets";
 import { call, useLive } from "../api";
+import { keep, useKeptForm } from "../api/kept";
 import { whenLive } from "../api/live";
 import { save, useSaved } from "../api/saved";
 import type { Project } from "../api/types";
@@ -37,10 +38,15 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const [project_id, setProjectId] = useState(initial.id);
   const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
   const { text, attachments } = useDraft("task");
-  const [chosen, setChosen] = useState({ branch: "", base: "" });
-  const [typedFolder, setTypedFolder] = useState<string>();
+  const form = useKeptForm(`task:${project_id}`, {
+    branch: "",
+    base: "",
+    folder: undefined as string | undefined,
+    options: {} as Options,
+  });
+  const { options, ...chosen } = form.fields;
   const [bringFrom, setBringFrom] = useState("");
-  const [options, setOptions] = useState<Options>({});
+
   const [another, setAnother] = useState(false);
   const [started, setStarted] = useState("");
   const settings = useWorktreeOptions(project_id);
@@ -66,7 +72,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     worktreesOf(live, project_id).find((each) => each.branch === base),
   );
   const lastFolder = useSaved(`folder:${project_id}`);
-  const folder = typedFolder ?? (baseWorktree?.folder || lastFolder || "");
+  const folder = chosen.folder ?? (baseWorktree?.folder || lastFolder || "");
   const { data: work } = useQuery(
     "worktree.baseWork",
     { project_id, base },
@@ -84,7 +90,8 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     ...copies,
   };
   const finish = async (name: string | null, show: () => Promise<unknown>) => {
-    setChosen({ ...chosen, branch: "" });
+    if (another) form.change({ branch: "" });
+    else form.forget();
     save(`folder:${project_id}`, origin.folder);
     save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
@@ -152,7 +159,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           <ChatOptions
             worktreeId={mainId}
             options={options}
-            onChange={(changed) => setOptions({ ...options, ...changed })}
+            onChange={(changed) => form.change({ options: { ...options, ...changed } })}
           />
         )}
       </PromptBox>
@@ -161,8 +168,9 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           label="Project"
           value={project_id}
           onChange={(event) => {
+            form.forget();
+            keep(`task:${event.target.value}`, { branch: chosen.branch, options });
             setProjectId(event.target.value);
-            setTypedFolder(undefined);
           }}
         >
           {projects.map(({ id, name }) => (
@@ -171,14 +179,19 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
             </option>
           ))}
         </SelectField>
-        <FolderField projectId={project_id} base={base} value={folder} onChange={setTypedFolder} />
+        <FolderField
+          projectId={project_id}
+          base={base}
+          value={folder}
+          onChange={(folder) => form.change({ folder })}
+        />
       </div>
       <div className="row">
         <BranchFields
           branches={branches}
           bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
-          start={{ ...chosen, base: base ?? "" }}
-          onChange={setChosen}
+          start={{ branch: chosen.branch, base: base ?? "" }}
+          onChange={form.change}
         />
       </div>
       {note && <p className="muted small">{note}</p>}

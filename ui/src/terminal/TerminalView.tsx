@@ -12,6 +12,7 @@ import { FindBar } from "./FindBar";
 import type { Pane } from "./pane";
 import { paneFor } from "./panes";
 import { TerminalMenu } from "./TerminalMenu";
+import { Undelivered } from "./Undelivered";
 
 export function TerminalView({ sessionId }: { sessionId: string }) {
   return <View key={sessionId} sessionId={sessionId} />;
@@ -69,6 +70,7 @@ function View({ sessionId }: { sessionId: string }) {
       />
       {pane && finding && <FindBar pane={pane} field={findField} onClose={closeFind} />}
       {pane && menuAt && <TerminalMenu pane={pane} at={menuAt} onClose={() => setMenuAt(null)} />}
+      <Undelivered sessionId={sessionId} onDone={(keys) => pane?.type(keys)} />
       <Footer sessionId={sessionId} onRestart={() => pane?.focus()} />
     </div>
   );

@@ -24,6 +24,9 @@ export interface LinkListener {
   opened(): void;
   output(bytes: Uint8Array, snapshot: Snapshot | null, parsed: () => void): void;
   refused(problem: { message: string; hint: string }): void;
+  lost(): void;
+  /** These were typed while the connection was lost. */
+  undelivered(bytes: Uint8Array): void;
 }
 
 const INPUT_FRAME_BYTES = 64 * 1024;
@@ -35,6 +38,7 @@ export class TerminalLink {
   private typedAhead: Uint8Array[] = [];
   private unacknowledged = 0;
   private watched = false;
+  private isLost = false;
   private retry: ReturnType<typeof setTimeout> | undefined;
   private retryMs = RETRY_MS.first;
 
@@ -47,13 +51,19 @@ export class TerminalLink {
   watch(watched: boolean) {
     this.watched = watched;
     clearTimeout(this.retry);
+    if (!watched) this.isLost = false;
     if (watched && !this.socket) this.connect();
     this.acknowledge(0);
   }
 
+  /** After an outage the program may be asking something else, so keys do not go late by themselves. */
   type(bytes: Uint8Array) {
-    if (this.socket?.readyState === WebSocket.CONNECTING) this.typedAhead.push(bytes);
-    if (this.socket?.readyState !== WebSocket.OPEN) return;
+    if (this.socket?.readyState !== WebSocket.OPEN) {
+      if (this.socket?.readyState === WebSocket.CONNECTING && !this.isLost)
+        this.typedAhead.push(bytes);
+      else this.listener.undelivered(bytes);
+      return;
+    }
     for (let at = 0; at < bytes.length; at += INPUT_FRAME_BYTES) {
       this.socket.send(bytes.subarray(at, at + INPUT_FRAME_BYTES));
     }
@@ -78,6 +88,7 @@ export class TerminalLink {
     this.unacknowledged = 0;
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
+      this.isLost = false;
       this.listener.opened();
       for (const bytes of this.typedAhead.splice(0)) this.type(bytes);
     };
@@ -96,7 +107,9 @@ export class TerminalLink {
     };
     socket.onclose = () => {
       this.socket = null;
-      this.typedAhead = [];
+      this.isLost = this.watched;
+      if (this.watched) this.listener.lost();
+      for (const bytes of this.typedAhead.splice(0)) this.listener.undelivered(bytes);
       if (this.watched) this.retry = setTimeout(() => this.connect(), this.retryMs);
       this.retryMs = Math.min(2 * this.retryMs, RETRY_MS.longest);
     };

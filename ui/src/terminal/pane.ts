@@ -19,7 +19,9 @@ import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
 import { actionFor, textFor, withoutControlKeys } from "./keys";
 import { type Size, type Snapshot, TerminalLink } from "./link";
+import { linesBack, rowAt } from "./place";
 import { terminalFont, terminalTheme } from "./theme";
+import { holdKeys, useIsLost } from "./Undelivered";
 
 const HISTORY_ROWS = 10_000;
 const LARGEST: Size = { cols: 1000, rows: 500 }; // The server refuses more.
@@ -44,6 +46,8 @@ export class Pane {
   private resizing: ReturnType<typeof setTimeout> | undefined;
   private moreHistory = false;
   private recolored = false;
+  /** The place to go back to, while the screen is being replaced. */
+  private place: number | undefined;
   private awaitingHistory: (() => void)[] = [];
 
   constructor(private sessionId: string) {
@@ -88,6 +92,7 @@ export class Pane {
     this.link = this.newLink();
     this.moreHistory = false;
     this.awaitingHistory = [];
+    this.place = undefined;
     this.terminal.reset();
     // Output of the last session may still be waiting to be parsed.
     this.terminal.write(RESET, () => {
@@ -122,6 +127,11 @@ export class Pane {
     this.terminal.focus();
   }
 
+  type(keys: Uint8Array[]) {
+    for (const bytes of keys) this.link.type(bytes);
+    this.focus();
+  }
+
   hasSelection() {
     return this.terminal.hasSelection();
   }
@@ -154,15 +164,19 @@ export class Pane {
   }
 
   private newLink() {
-    return new TerminalLink(this.sessionId, {
+    const { sessionId } = this;
+    return new TerminalLink(sessionId, {
       size: () => this.room(),
       opened: () => {
+        useIsLost.setState({ [sessionId]: false });
         this.reportColors();
         this.reportSize();
       },
       output: (bytes, snapshot, parsed) =>
         snapshot ? this.replace(bytes, snapshot, parsed) : this.terminal.write(bytes, parsed),
       refused: showToast,
+      lost: () => useIsLost.setState({ [sessionId]: true }),
+      undelivered: (keys) => holdKeys(sessionId, keys),
     });
   }
 
@@ -246,19 +260,28 @@ export class Pane {
 
   private replace(drawing: Uint8Array, snapshot: Snapshot, parsed: () => void) {
     const { terminal } = this;
-    let scrolledBack = 0;
+
     // Callbacks run in order with the output that is still waiting to be parsed.
     terminal.write("", () => {
-      scrolledBack = terminal.buffer.active.baseY - terminal.buffer.active.viewportY;
+      this.place ??= linesBack(terminal.buffer.active);
       this.moreHistory = false;
     });
     terminal.write(RESET, () => terminal.resize(snapshot.cols, snapshot.rows));
     terminal.write(drawing, () => {
       this.moreHistory = snapshot.more_history;
       for (const resolve of this.awaitingHistory.splice(0)) resolve();
-      if (scrolledBack) terminal.scrollToLine(terminal.buffer.active.baseY - scrolledBack);
+      this.returnToPlace();
       parsed();
     });
+  }
+
+  private returnToPlace() {
+    const { terminal, place } = this;
+    if (place === undefined) return;
+    const row = rowAt(terminal.buffer.active, place);
+    if (row === undefined && this.moreHistory) return void this.loadHistory();
+    this.place = undefined;
+    terminal.scrollToLine(row ?? 0);
   }
 
   private async loadHistory() {

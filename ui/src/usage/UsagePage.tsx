@@ -2,6 +2,7 @@ import { ChartColumn } from "lucide-react";
 import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../api";
+import { useKept } from "../api/kept";
 import { useQuery } from "../api/useQuery";
 import { PageFrame } from "../app/pages";
 import { sortedProjects } from "../app/selection";
@@ -20,7 +21,7 @@ const CHART_DAYS = 90;
 
 export function UsagePage() {
   const projects = useLive(useShallow(sortedProjects));
-  const [period, setPeriod] = useState<keyof typeof PERIODS>("30");
+  const [period, setPeriod] = useKept<keyof typeof PERIODS>("usage-period", "30");
   const [project, setProject] = useState("");
   const days = Number(period) || null;
   const { data, problem } = useQuery(

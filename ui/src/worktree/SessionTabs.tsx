@@ -5,10 +5,11 @@ import { type Action, ActionItems, run, titleWithKey } from "../actions/action";
 import { PresetItems } from "../agents/presets";
 import { TabTools } from "../agents/TabTools";
 import { useLive } from "../api";
-import { useSaved } from "../api/saved";
+import { useSaved, useSavedFact } from "../api/saved";
 import type { Worktree } from "../api/types";
 import {
   CHANGES_TAB,
+  hasFirstDraft,
   movableTabs,
   partsOfTab,
   START_TAB,
@@ -64,6 +65,7 @@ function MovableTab({ id, selected }: { id: string; selected: boolean }) {
 
 export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string }) {
   useSaved(`order:${worktree.id}`);
+  const hasDraft = useSavedFact(() => hasFirstDraft(worktree.id));
   const tabs = useLive(useShallow((live) => movableTabs(live, worktree.id)));
   return (
     <Tabs label="Sessions">
@@ -71,9 +73,10 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
         className="session-tabs"
         onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
       >
-        {tabs.length === 0 && (
+        {(tabs.length === 0 || hasDraft || tab === START_TAB) && (
           <Tab selected={tab === START_TAB} onSelect={() => select(worktree.id, START_TAB)}>
-            <StatusIcon status="idle" /> New chat
+            <StatusIcon status="idle" />
+            {tabs.length ? "Draft" : "New chat"}
           </Tab>
         )}
         {tabs.map((id) => (
