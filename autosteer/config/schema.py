@@ -4,9 +4,10 @@ A repository's `.ccmanager.json` may set only `Harmless` values until the user t
 settings screens and docs/settings.md are drawn from the titles and descriptions given here.
 """
 
+from itertools import count
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 HARMLESS = object()
@@ -69,7 +70,7 @@ class General(Section):
     font_family: Harmless[str | None] = setting(
         None, "Font for code", "An installed monospace font. When empty, the bundled one."
     )
-    # By an action's title, as in {"New chat": "Mod+Shift+KeyT"}. The shortcut list edits them.
+    # By an action's id, as in {"new-chat": "Mod+Shift+KeyT"}. The shortcut list edits them.
     keys: dict[str, str] = {}
     confirm_session_tab_deletion: Harmless[bool] = setting(
         True, "Ask before closing a session", "Closing one ends what runs in it."
@@ -143,6 +144,19 @@ class RunCommand(Section):
     command: str
 
 
+def _named_apart(commands: list[RunCommand]) -> list[RunCommand]:
+    """A Run command is found by its name, so a repeated name gets a number."""
+    taken = {command.name for command in commands}
+    named: dict[str, RunCommand] = {}
+    for command in commands:
+        name = command.name
+        if name in named:
+            name = next(other for n in count(2) if (other := f"{command.name} {n}") not in taken)
+            taken.add(name)
+        named[name] = command.model_copy(update={"name": name})
+    return list(named.values())
+
+
 class ProjectOptions(Section):
     copy_files: list[str] = setting(
         [], "Files to copy", "Ignored files that a new worktree needs, as `.gitignore` patterns."
@@ -150,7 +164,7 @@ class ProjectOptions(Section):
     setup_command: str | None = setting(
         None, "Set-up command", "Installs what a new worktree needs. A task's agent waits for it."
     )
-    run_commands: list[RunCommand] = setting(
+    run_commands: Annotated[list[RunCommand], AfterValidator(_named_apart)] = setting(
         [], "Run commands", "Each has a `name` and a `command`, and starts in a terminal."
     )
     check_command: str | None = setting(

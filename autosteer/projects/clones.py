@@ -23,6 +23,11 @@ NEEDS_LOGIN = re.compile(
 )
 
 
+def expand_home(url: str, env: Mapping[str, str]) -> str:
+    """No shell has read what was typed in the window, and git leaves `~` as it is."""
+    return env["HOME"] + url[1:] if url.partition("/")[0] == "~" and "HOME" in env else url
+
+
 def check_url(url: str) -> None:
     if not url or url.startswith("-") or not url.isprintable():
         raise Problem(

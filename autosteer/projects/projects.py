@@ -70,7 +70,7 @@ class Projects:
 
     def clone(self, url: str, env: Mapping[str, str]) -> Job:
         """The job's result is the project's id."""
-        url = url.strip()
+        url = clones.expand_home(url.strip(), env)
         clones.check_url(url)
 
         def work(job: JobControl) -> str:

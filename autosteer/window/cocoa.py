@@ -12,10 +12,15 @@ from typing import Any
 from autosteer.system.bundle import IS_BUNDLE
 from autosteer.system.errors import Problem
 
-# Actions of the page, by their titles there.
+# Actions of the page, by their ids there.
 MENUS = {
-    "Go": ["New task", "Open a repository…", "Clone a repository…", "Search or run"],
-    "Help": ["Keyboard shortcuts", "Check setup"],
+    "Go": {
+        "new-task": "New task",
+        "open-a-repository": "Open a repository…",
+        "clone-a-repository": "Clone a repository…",
+        "search-or-run": "Search or run",
+    },
+    "Help": {"keyboard-shortcuts": "Keyboard shortcuts", "check-setup": "Check setup"},
 }
 _CANCEL_NAVIGATION = 0
 _QUIT_REASON = int.from_bytes(b"why?")  # kAEQuitReason, set for a logout, restart or shutdown
@@ -64,16 +69,16 @@ class Cocoa:
     def menus(self, window: Any) -> list[Any]:
         from webview.menu import Menu, MenuAction
 
-        def run_action(title: str) -> None:
-            detail = json.dumps({"detail": title})
+        def run_action(id: str) -> None:
+            detail = json.dumps({"detail": id})
             window.run_js(f"dispatchEvent(new CustomEvent('autosteer:action', {detail}))")
 
         def install() -> None:
             window.create_confirmation_dialog("AutoSteer", install_command(Path.home()))
 
         menus = [
-            Menu(name, [MenuAction(title, partial(run_action, title)) for title in titles])
-            for name, titles in MENUS.items()
+            Menu(name, [MenuAction(title, partial(run_action, id)) for id, title in items.items()])
+            for name, items in MENUS.items()
         ]
         if IS_BUNDLE:
             menus.append(Menu("__app__", [MenuAction("Install the autosteer Command", install)]))

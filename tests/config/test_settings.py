@@ -3,6 +3,7 @@ import json
 import pytest
 
 from autosteer.config.keys import look_up
+from autosteer.config.schema import ProjectOptions
 from autosteer.config.settings import SettingsChanged
 from autosteer.system.errors import Problem
 from tests.support.repos import write
@@ -118,3 +119,9 @@ def test_a_change_is_published_once(bench):
     bench.settings.set("settings.theme", "dark")
     bench.settings.current()
     assert [event.config.settings.theme for event in events] == ["dark"]
+
+
+def test_run_commands_of_one_name_each_get_a_name_of_their_own():
+    runs = [{"name": name, "command": "true"} for name in ("Dev", "Dev", "Dev 2", "Dev")]
+    named = ProjectOptions.model_validate({"runCommands": runs}).run_commands
+    assert [run.name for run in named] == ["Dev", "Dev 3", "Dev 2", "Dev 4"]

@@ -103,9 +103,9 @@ def test_keys_for_a_disconnected_terminal_wait_until_the_person_sends_them(app, 
 def test_a_draft_typed_without_a_server_outlasts_a_reload(app, page, open_ui):
     app.project()
     screen = open_ui()
-    page.route("**/api/ui.save", lambda route: route.abort())
-    with page.expect_event("requestfailed"):
-        screen.composer.fill("Typed meanwhile")
+    expect(screen.composer).to_be_focused()
+    page.evaluate("() => { fetch = () => Promise.reject(new TypeError()) }")
+    screen.composer.fill("Typed meanwhile")
     page.reload()
     expect(screen.composer).to_have_text("Typed meanwhile")
 

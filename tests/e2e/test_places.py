@@ -32,10 +32,12 @@ def test_a_scrolled_terminal_keeps_its_first_line_through_a_resize(app, page, op
     expect(rows.first).to_contain_text(first)
 
 
-def test_a_search_shows_the_words_that_it_found_in_a_long_reply(app, page, open_ui):
-    app.api.scripts["Report"] = f"%%text {paragraphs(150)}\n\nThe walrus.\n\n{paragraphs(20)}"
-    app.wait(app.chat("Report"))
+@pytest.mark.parametrize("tab", ["Long", "Changes"])
+def test_a_search_shows_the_words_that_it_found_in_a_long_reply(app, page, open_ui, tab):
+    app.api.scripts["Report"] = f"%%text {paragraphs(30)}\n\nThe walrus.\n\n{paragraphs(150)}"
+    app.wait(app.chat("Report", name="Long"))
     screen = open_ui()
+    screen.tab(tab).click()
     screen.run("Search conversations")
     screen.dialog.get_by_role("combobox").fill("WALRUS")
     screen.dialog.get_by_role("option", name="walrus").click()

@@ -58,6 +58,22 @@ def test_from_launch_to_a_finished_turn_and_back(app):
         assert "A draft!" in window.drafts()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs Xvfb.")
+def test_the_click_after_a_right_click_counts(app):
+    app.project()
+    with virtual_desktop() as desktop:
+        window = Window(desktop, app)
+        window.write("Ready")
+
+        def at(x, *action):
+            desktop.xdotool("getactivewindow", "mousemove", "--window", "%1", x, 400, *action)
+
+        at(150, "click", 3)
+        at(291, "mousedown", 1)  # The sidebar's edge
+        at(350, "mouseup", 1)
+        until(lambda: "sidebarWidth" in window.drafts())
+
+
 def test_without_a_window_the_link_is_printed(app):
     browser = StandIn(app.bin, "xdg-open")
     done = app.cli()
@@ -75,5 +91,5 @@ def test_without_a_window_the_link_is_printed(app):
 
 def test_the_mac_menus_name_actions_of_the_page():
     sources = "".join(file.read_text() for file in (ROOT / "ui/src").rglob("*.ts*"))
-    titles = [title for menu in MENUS.values() for title in menu]
-    assert [title for title in titles if f'title: "{title}"' not in sources] == []
+    ids = [id for menu in MENUS.values() for id in menu]
+    assert [id for id in ids if f'id: "{id}"' not in sources] == []

@@ -87,6 +87,11 @@ def test_a_clone_becomes_a_project_once(bench):
     assert clone(bench, first).result == job.result
 
 
+def test_a_clone_takes_a_path_from_the_home_folder(bench):
+    make_repo(bench.folder / "code" / "shop")
+    assert bench.projects.get(clone(bench, "~/code/shop").result).name == "shop"
+
+
 def test_a_refused_clone_never_prompts_and_shows_no_password(bench, caplog):
     class WantsLogin(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -3,6 +3,7 @@ import { Unplug } from "lucide-react";
 import { createRoot } from "react-dom/client";
 import { ACTIONS } from "./actions/registry";
 import { listenForShortcuts } from "./actions/shortcuts";
+import { isNativeWindow } from "./api/bridge";
 import { renewToken, useConnection } from "./api/connection";
 import { toProblem } from "./api/failure";
 import { followServer } from "./api/live";
@@ -85,6 +86,12 @@ for (const type of ["dragover", "drop"] as const) {
     (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
   );
 }
+// WebKitGTK waits for a menu that the window never shows, and loses the next click. With Shift, it
+// still opens the menu that `--debug` adds.
+addEventListener(
+  "contextmenu",
+  (event) => isNativeWindow() && !event.shiftKey && event.preventDefault(),
+);
 const root = createRoot(document.getElementById("root") as HTMLElement);
 start()
   .catch(failed)

@@ -4,6 +4,7 @@ import { useLive } from "../api";
 import {
   allWorktrees,
   getSelection,
+  projectName,
   select,
   selectSession,
   sessionsOf,
@@ -22,13 +23,13 @@ function entriesByGroup(actions: Record<string, Action[]>): [string, Entry[]][] 
     .flat()
     .filter((action) => action.on(selection))
     .map((action) => ({
-      id: action.title,
+      id: action.id,
       words: action.title,
       label: <ActionLabel action={action} />,
       choose: () => run(action),
     }));
   const places = worktrees.map((w) =>
-    entry(w.id, <GitBranch />, worktreeName(w), live.projects[w.project_id]?.name ?? "", () =>
+    entry(w.id, <GitBranch />, worktreeName(w), projectName(live.projects, w.project_id), () =>
       select(w.id),
     ),
   );

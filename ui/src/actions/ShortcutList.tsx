@@ -4,10 +4,10 @@ import { settingsOf } from "../api/live";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import type { Close } from "../kit/dialogs";
-import { codeOf, isMac, shortcutLabel } from "../kit/keys";
+import { codeOf, isMac, type Shortcut, shortcutLabel, TERMINAL_KEYS } from "../kit/keys";
 import { attempt } from "../kit/toasts";
 import type { Action } from "./action";
-import { assign, resetKeys, shortcutOf } from "./keys";
+import { assign, holdersOf, resetKeys, shortcutOf } from "./keys";
 import "./actions.css";
 
 const IN_A_CHAT = [
@@ -20,6 +20,13 @@ const IN_A_CHAT = [
 /** Text fields need these, so they are given to actions only with Shift. */
 const EDITING_KEYS = /^Key[ACVXYZ]$/;
 
+function fixedOwnerOf({ code, shift }: Shortcut) {
+  if (!shift && EDITING_KEYS.test(code)) return "text fields";
+  const [name] = Object.entries(TERMINAL_KEYS).find(([, taken]) => taken === code) ?? [];
+  if (name && !(isMac() && shift))
+    return `the terminal's ${name.replace(/^./, (first) => first.toUpperCase())}`;
+}
+
 interface Props {
   actions: Record<string, Action[]>;
   close: Close;
@@ -28,6 +35,7 @@ interface Props {
 export function ShortcutList({ actions, close }: Props) {
   const chosen = useLive((live) => settingsOf(live)?.config.settings.keys);
   const [changing, setChanging] = useState<Action>();
+  const [clash, setClash] = useState<{ label: string; message: string }>();
   const modifier = isMac() ? "⌘" : "Ctrl";
 
   useEffect(() => {
@@ -35,24 +43,41 @@ export function ShortcutList({ actions, close }: Props) {
     const record = (event: KeyboardEvent) => {
       event.preventDefault();
       event.stopPropagation();
+      if (event.repeat || /^(Control|Meta|Shift|Alt)/.test(event.key)) return;
+      const finish = (work?: unknown) => {
+        attempt(work);
+        setChanging(undefined);
+        setClash(undefined);
+      };
+      if (!(isMac() ? event.metaKey : event.ctrlKey)) {
+        if (event.key === "Backspace") finish(assign(changing, undefined));
+        if (event.key === "Escape") finish();
+        return;
+      }
       const key = { code: codeOf(event), shift: event.shiftKey };
-      const usable =
-        (isMac() ? event.metaKey : event.ctrlKey) &&
-        !/^(Control|Meta|Shift|Alt)/.test(event.key) &&
-        (key.shift || !EDITING_KEYS.test(key.code));
-      if (usable || event.key === "Backspace")
-        attempt(assign(changing, usable ? key : undefined, Object.values(actions).flat()));
-      if (usable || ["Backspace", "Escape"].includes(event.key)) setChanging(undefined);
+      const label = shortcutLabel(key);
+      const owner = fixedOwnerOf(key);
+      if (owner)
+        return setClash({ label, message: `${label} belongs to ${owner}. Press another key.` });
+      const others = Object.values(actions)
+        .flat()
+        .filter((other) => other !== changing);
+      const holders = holdersOf(key, others);
+      if (holders.length === 0 || clash?.label === label)
+        return finish(assign(changing, key, holders));
+      const message = `${label} is the key of “${holders[0]?.title}”. Press it again to take it.`;
+      setClash({ label, message });
     };
     addEventListener("keydown", record, { capture: true });
     return () => removeEventListener("keydown", record, { capture: true });
-  }, [changing, actions]);
+  }, [changing, clash, actions]);
 
   const footer = (
     <>
-      <span className="muted small" role="status">
+      <span className={clash ? "amber small" : "muted small"} role="status">
         {changing
-          ? `Press ${modifier} with a key. Backspace removes the key, Esc keeps it.`
+          ? (clash?.message ??
+            `Press ${modifier} with a key. Backspace removes the key, Esc keeps it.`)
           : `Pick an action to change its key.${isMac() ? "" : " In a terminal, always add Shift."}`}
       </span>
       <Button
@@ -83,10 +108,13 @@ export function ShortcutList({ actions, close }: Props) {
               const key = shortcutOf(action);
               return (
                 <button
-                  key={action.title}
+                  key={action.id}
                   type="button"
                   className="row"
-                  onClick={() => setChanging(action)}
+                  onClick={() => {
+                    setChanging(action);
+                    setClash(undefined);
+                  }}
                 >
                   <span className="truncate">{action.title}</span>
                   <kbd className={action === changing ? "push accent" : "push"}>

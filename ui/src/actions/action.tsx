@@ -11,6 +11,8 @@ import { shortcutOf } from "./keys";
 
 /** Something the user can do. Listing it in `registry.tsx` gives it its key and a palette entry. */
 export interface Action {
+  /** The user's keys are stored by it, so it never changes. */
+  id: string;
   title: string;
   icon: LucideIcon;
   shortcut?: Shortcut;
@@ -58,7 +60,7 @@ export function ActionItems({ actions, target }: { actions: Action[]; target?: S
   return (
     <MenuGroup>
       {offered.map((action) => (
-        <MenuItem key={action.title} onSelect={() => run(action, target)}>
+        <MenuItem key={action.id} onSelect={() => run(action, target)}>
           <ActionLabel action={action} />
         </MenuItem>
       ))}

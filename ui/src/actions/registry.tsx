@@ -24,6 +24,7 @@ import { Palette } from "./Palette";
 import { ShortcutList } from "./ShortcutList";
 
 export const openPalette: Action = {
+  id: "search-or-run",
   title: "Search or run",
   icon: Search,
   shortcut: { code: "KeyK" },
@@ -31,6 +32,7 @@ export const openPalette: Action = {
 };
 
 export const showShortcuts: Action = {
+  id: "keyboard-shortcuts",
   title: "Keyboard shortcuts",
   icon: Keyboard,
   shortcut: { code: "Slash" },
@@ -38,6 +40,7 @@ export const showShortcuts: Action = {
 };
 
 const undo: Action = {
+  id: "undo-what-was-just-done",
   title: "Undo what was just done",
   icon: Undo2,
   shortcut: { code: "KeyZ", yieldsToText: true },
@@ -48,6 +51,7 @@ const undo: Action = {
 };
 
 const nextArea: Action = {
+  id: "focus-the-next-area",
   title: "Focus the next area",
   icon: Columns3,
   shortcut: { code: "Semicolon" },

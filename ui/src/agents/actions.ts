@@ -19,6 +19,7 @@ async function switchKind({ id }: SessionInfo) {
 }
 
 export const switchView: Action = {
+  id: "switch-between-chat-and-terminal",
   title: "Switch between chat and terminal",
   icon: ArrowLeftRight,
   on: ({ session }) =>
@@ -28,6 +29,7 @@ export const switchView: Action = {
 };
 
 export const toggleApproval: Action = {
+  id: "switch-auto-approval-on-or-off-in-this-worktree",
   title: "Switch auto-approval on or off in this worktree",
   icon: ShieldCheck,
   on: ({ worktree }) =>

@@ -78,6 +78,7 @@ async function startAgent(worktree: Worktree, alwaysAsk: boolean) {
 }
 
 export const newAgent: Action = {
+  id: "new-agent-terminal",
   title: "New agent terminal",
   icon: Bot,
   shortcut: { code: "KeyL", shift: true },
@@ -85,6 +86,7 @@ export const newAgent: Action = {
 };
 
 export const pickAgent: Action = {
+  id: "choose-an-agent-to-start",
   title: "Choose an agent to start…",
   icon: BotMessageSquare,
   on: ({ worktree }) => worktree && !worktree.missing && (() => startAgent(worktree, true)),

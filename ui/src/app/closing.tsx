@@ -79,7 +79,7 @@ export function listenToWindow(actions: Action[]) {
     attempt(askAndQuit());
   });
   addEventListener("autosteer:action", (event) => {
-    const action = actions.find(({ title }) => title === (event as CustomEvent).detail);
+    const action = actions.find(({ id }) => id === (event as CustomEvent).detail);
     if (action) run(action);
   });
 }

@@ -7,6 +7,7 @@ const open = (id: string) =>
   isNativeWindow() ? openInEditor(id) : call("editor.open", { worktree_id: id });
 
 export const openEditor: Action = {
+  id: "open-in-editor",
   title: "Open in editor",
   icon: Code,
   on: ({ worktree }) =>

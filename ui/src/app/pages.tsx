@@ -17,10 +17,10 @@ export const showPage = (id: string) => save("page", id);
 
 function page(
   id: string,
-  look: Omit<Action, "on">,
+  look: Omit<Action, "id" | "on">,
   load: () => Promise<ComponentType>,
 ): Record<string, Page> {
-  const action = { ...look, on: () => () => showPage(getSaved("page") === id ? "" : id) };
+  const action = { id, ...look, on: () => () => showPage(getSaved("page") === id ? "" : id) };
   return { [id]: { action, View: onDemand(load) } };
 }
 

@@ -27,6 +27,31 @@ export const worktreeName = ({ branch, head }: Worktree) =>
 export const sortedProjects = ({ projects }: Pick<Live, "projects">) =>
   Object.values(projects).sort((a, b) => a.name.localeCompare(b.name));
 
+/** With as many of the folders above it as tell it from other projects of its name. */
+export function projectName(projects: Live["projects"], id: string): string {
+  const project = projects[id];
+  if (!project) return "";
+  const namesakes = rowsWith(projects, "name", project.name);
+  const tail = ({ path, name }: Project, depth: number) =>
+    [...path.split("/").slice(-1 - depth, -1), name].join("/");
+  let depth = 0;
+  const isAlike = (other: Project) =>
+    other !== project && tail(other, depth) === tail(project, depth);
+  while (depth < project.path.split("/").length && namesakes.some(isAlike)) depth++;
+  return tail(project, depth);
+}
+
+export const useProjectName = (id: string) => useLive((live) => projectName(live.projects, id));
+
+/** For a list to pick from. */
+export function useProjectChoices() {
+  const projects = useLive((live) => live.projects);
+  return sortedProjects({ projects }).map(({ id }) => ({
+    value: id,
+    label: projectName(projects, id),
+  }));
+}
+
 export const worktreesOf = ({ worktrees }: Pick<Live, "worktrees">, projectId: string) =>
   [...rowsWith(worktrees, "project_id", projectId)].sort(
     (a, b) => Number(b.is_main) - Number(a.is_main) || a.place - b.place,

@@ -6,6 +6,7 @@ import { flushSaved } from "../api/saved";
 import { isWorking } from "../sessions/status";
 
 export const restartToUpdate: Action = {
+  id: "restart-the-server-to-update",
   title: "Restart the server to update",
   icon: CircleArrowUp,
   on: () =>

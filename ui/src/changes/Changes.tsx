@@ -178,7 +178,11 @@ export function Changes({ worktree: live }: { worktree: Worktree }) {
           />
         </div>
       )}
-      <SendReview worktree={worktree} editing={{ draft, setDraft }} />
+      <SendReview
+        worktree={worktree}
+        steps={step ? [step, ...steps] : steps}
+        editing={{ draft, setDraft }}
+      />
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../api";
 import { getSaved, save } from "../api/saved";
-import type { Worktree } from "../api/types";
+import type { Step, Worktree } from "../api/types";
 import { sessionsOf } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -15,8 +15,15 @@ import { showWhenListed } from "../sessions/actions";
 import { deleteComments, storeComments, useComments } from "./comments";
 import type { Editing } from "./useDraft";
 
+interface SendReviewProps {
+  worktree: Worktree;
+  /** Those that are under review, newest first. */
+  steps: Step[];
+  editing: Editing;
+}
+
 /** All of a worktree's comments go to one of its agents, as one message. */
-export function SendReview({ worktree, editing }: { worktree: Worktree; editing: Editing }) {
+export function SendReview({ worktree, steps, editing }: SendReviewProps) {
   const notes = useComments(worktree.id);
   const agents = useLive(
     useShallow((live) => sessionsOf(live, worktree.id).filter(({ agent }) => agent !== "shell")),
@@ -25,7 +32,11 @@ export function SendReview({ worktree, editing }: { worktree: Worktree; editing:
   const { pending, problem, submit } = useSubmit();
   if (notes.length === 0 && !editing.draft) return null;
 
-  const wanted = picked ?? getSaved(`tab:${worktree.id}`);
+  const written = steps.find(
+    ({ kind, files, undone_by, session_id }) =>
+      kind === "turn" && files && !undone_by && agents.some(({ id }) => id === session_id),
+  );
+  const wanted = picked ?? written?.session_id ?? getSaved(`tab:${worktree.id}`);
   const agent = agents.find(({ id }) => id === wanted) ?? agents.at(-1);
   const ids = notes.map(({ id }) => id);
   const send = async () => {

@@ -55,7 +55,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
     if (oldest && wantsOlder) attempt(loadOlder(id));
   }, [id, oldest, wantsOlder]);
 
-  const { found, foundRow, note } = usePlace(id, items, rows as Row[], list);
+  const { isAimed, found, foundRow, note } = usePlace(id, items, rows as Row[], list);
   const track = (offset: number, ended: boolean) => {
     setAtEnd(ended);
     note(ended);
@@ -69,6 +69,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
           label="Conversation"
           rows={rows}
           follow
+          isAimed={isAimed}
           rowHeight={ROW_HEIGHT}
           prepended={prepended}
           handle={list}

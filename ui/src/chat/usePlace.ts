@@ -52,7 +52,8 @@ export function usePlace(
 
   useEffect(() => {
     if (!left || isOlder) return;
-    if (index >= 0 && !jump) list.current?.putBack({ index, below: left.below });
+    if (index < 0) list.current?.showEnd();
+    else if (!jump) list.current?.putBack({ index, below: left.below });
     setLeft(undefined);
   }, [left, jump, isOlder, index, list]);
 
@@ -86,5 +87,5 @@ export function usePlace(
     const item = seen && items.find((each) => each.id === rows[seen.index]?.id);
     keep(name, item && { item_id: item.id, position: item.position, below: seen.below });
   };
-  return { found, foundRow, note };
+  return { isAimed: !!goal, found, foundRow, note };
 }

@@ -13,10 +13,19 @@ const MAX_CHARACTERS = 40_000;
 
 const lowlight = createLowlight(common);
 
+const COMPONENTS = ["vue", "svelte", "astro"];
+
+/** A part of a component that has no tag is taken for its script. */
+function grammarFor(language: string, source: string) {
+  if (!COMPONENTS.includes(language)) return language;
+  return /^\s*<[a-z!]/im.test(source) ? "xml" : "typescript";
+}
+
 /** The tokens of each line, or null for an unknown language or too much text. */
 export function tokenize(language: string, lines: string[]): Token[][] | null {
   const source = lines.join("\n");
-  if (!lowlight.registered(language) || source.length > MAX_CHARACTERS) return null;
+  const grammar = grammarFor(language, source);
+  if (!lowlight.registered(grammar) || source.length > MAX_CHARACTERS) return null;
   const tokens: Token[][] = [[]];
   const visit = (node: Nodes, className?: string) => {
     if (node.type === "text") {
@@ -29,6 +38,6 @@ export function tokenize(language: string, lines: string[]): Token[][] | null {
       for (const child of node.children) visit(child, own ?? className);
     }
   };
-  visit(lowlight.highlight(language, source));
+  visit(lowlight.highlight(grammar, source));
   return tokens;
 }

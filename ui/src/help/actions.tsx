@@ -6,14 +6,19 @@ import { onDemand } from "../kit/onDemand";
 
 type HelpDialog = ComponentType<{ close: Close }>;
 
-function dialog(title: string, icon: Action["icon"], load: () => Promise<HelpDialog>): Action {
+function dialog(
+  id: string,
+  title: string,
+  icon: Action["icon"],
+  load: () => Promise<HelpDialog>,
+): Action {
   const View = onDemand(load);
-  const open = () => showDialog(title, (close) => <View close={close} />);
-  return { title, icon, on: () => open };
+  const open = () => showDialog(id, (close) => <View close={close} />);
+  return { id, title, icon, on: () => open };
 }
 
 export const helpActions = [
-  dialog("Manual", BookOpen, async () => (await import("./Manual")).Manual),
-  dialog("Logs", ScrollText, async () => (await import("./Logs")).Logs),
-  dialog("Report a bug", Bug, async () => (await import("./BugReport")).BugReport),
+  dialog("manual", "Manual", BookOpen, async () => (await import("./Manual")).Manual),
+  dialog("logs", "Logs", ScrollText, async () => (await import("./Logs")).Logs),
+  dialog("report-a-bug", "Report a bug", Bug, async () => (await import("./BugReport")).BugReport),
 ];

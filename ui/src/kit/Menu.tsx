@@ -1,12 +1,19 @@
 import * as Radix from "@radix-ui/react-dropdown-menu";
 import { Check, ChevronDown } from "lucide-react";
-import type { ReactNode } from "react";
+import { cloneElement, type ReactElement, type ReactNode, useState } from "react";
 import { Button } from "./Button";
 
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+interface MenuProps {
+  trigger: ReactElement<{ title?: string }>;
+  children: ReactNode;
+}
+
+export function Menu({ trigger, children }: MenuProps) {
+  const [open, setOpen] = useState(false);
   return (
-    <Radix.Root modal={false}>
-      <Radix.Trigger asChild>{trigger}</Radix.Trigger>
+    <Radix.Root modal={false} open={open} onOpenChange={setOpen}>
+      {/* Its tooltip would cover the menu. */}
+      <Radix.Trigger asChild>{open ? cloneElement(trigger, { title: "" }) : trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content className="menu" align="start" sideOffset={4} collisionPadding={8}>
           {children}

@@ -40,6 +40,8 @@ interface VirtualListProps<Row> {
   children: (row: Row, index: number) => ReactElement;
   /** Starts at the end, and stays there as it grows until the user scrolls up. */
   follow?: boolean;
+  /** It is about to be scrolled to some row, so it does not start at the end. */
+  isAimed?: boolean;
   /** The last change added rows at the start. */
   prepended?: boolean;
   /** A guess at a row's height, for tall rows: the first draw has as many as would fit. */
@@ -55,7 +57,12 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const left = useRef(usePlaces.getState()[id]).current;
-  const now = useRef({ offset: 0, height: 0, atEnd: left?.atEnd ?? true, length: 0 }).current;
+  const now = useRef({
+    offset: 0,
+    height: 0,
+    atEnd: !props.isAimed && (left?.atEnd ?? true),
+    length: 0,
+  }).current;
   now.length = rows.length;
 
   useLayoutEffect(() => {
@@ -79,7 +86,8 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
       virtualizer.scrollToIndex(index, { align });
     };
     const inSight: ListHandle["inSight"] = (preferred = -1) => {
-      const { scrollOffset, viewportSize } = virtualizer;
+      // The virtualizer hears of a scroll only after `onScroll`.
+      const { scrollTop: scrollOffset, clientHeight: viewportSize } = element;
       const sight = (index: number) => ({
         index,
         below: virtualizer.getItemOffset(index) - scrollOffset,

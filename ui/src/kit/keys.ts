@@ -61,3 +61,6 @@ export function moveFocus(
 
 /** WebKit ends a composition before its Enter arrives, and marks that key with code 229. */
 export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+
+/** The keys that a terminal keeps for itself. */
+export const TERMINAL_KEYS = { copy: "KeyC", paste: "KeyV", find: "KeyF" };

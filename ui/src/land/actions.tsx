@@ -61,6 +61,7 @@ async function askToLand(worktree: Worktree | undefined, projectId: string) {
 }
 
 export const commitChanges: Action = {
+  id: "commit",
   title: "Commit…",
   icon: GitCommitHorizontal,
   on: ({ worktree }) =>
@@ -73,6 +74,7 @@ export const commitChanges: Action = {
 };
 
 export const landWorktree: Action = {
+  id: "merge-into-parent",
   title: "Merge into parent…",
   icon: GitMerge,
   shortcut: { code: "KeyM", shift: true },
@@ -80,24 +82,28 @@ export const landWorktree: Action = {
 };
 
 export const landSeveral: Action = {
+  id: "merge-several-worktrees",
   title: "Merge several worktrees…",
   icon: ListOrdered,
   on: ({ project }) => project && !project.missing && (() => askToLand(undefined, project.id)),
 };
 
 export const updateByMerge: Action = {
+  id: "update-from-parent",
   title: "Update from parent",
   icon: RefreshCw,
   on: ({ worktree }) => canLand(worktree) && (() => update(worktree, false)),
 };
 
 export const updateByRebase: Action = {
+  id: "rebase-onto-parent",
   title: "Rebase onto parent",
   icon: GitPullRequestArrow,
   on: ({ worktree }) => canLand(worktree) && (() => update(worktree, true)),
 };
 
 export const changeParent: Action = {
+  id: "change-parent",
   title: "Change parent…",
   icon: GitFork,
   on: ({ worktree }) =>
@@ -110,6 +116,7 @@ export const changeParent: Action = {
 };
 
 export const showPull: Action = {
+  id: "pull-request",
   title: "Pull request…",
   icon: GitPullRequest,
   on: ({ worktree }) =>

@@ -5,7 +5,7 @@ import { agentLabel, isJudging, sideWork } from "../agents/labels";
 import { useLive } from "../api";
 import type { SessionInfo } from "../api/types";
 import { PageFrame } from "../app/pages";
-import { selectSession } from "../app/selection";
+import { selectSession, useProjectName } from "../app/selection";
 import { Button } from "../kit/Button";
 import { WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
@@ -42,13 +42,13 @@ function lineOf(session: SessionInfo): string {
 
 function Row({ session }: { session: SessionInfo }) {
   const worktree = useLive((live) => live.worktrees[session.worktree_id]);
-  const project = useLive((live) => live.projects[session.project_id]);
+  const project = useProjectName(session.project_id);
   return (
     <button type="button" className="overview-row" onClick={() => selectSession(session)}>
       <StateIcon session={session} />
       <span className="truncate name">{session.name}</span>
       <span className="truncate">
-        <span className="muted">{project?.name} / </span>
+        <span className="muted">{project} / </span>
         {session.branch ?? "detached"}
       </span>
       <span className="end">{worktree && worktree.files > 0 && <DiffStat {...worktree} />}</span>

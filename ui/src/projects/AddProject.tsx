@@ -33,6 +33,7 @@ async function chooseRoot() {
 }
 
 export const addEveryRepository: Action = {
+  id: "add-every-repository-in-a-folder",
   title: "Add every repository in a folder…",
   icon: FolderSearch,
   on: () => chooseRoot,

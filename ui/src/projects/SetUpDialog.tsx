@@ -1,6 +1,7 @@
-import { call, useLive } from "../api";
+import { call } from "../api";
 import { useKeptForm } from "../api/kept";
 import type { ProjectSetUp } from "../api/types";
+import { useProjectName } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Dialog } from "../kit/Dialog";
@@ -30,7 +31,7 @@ const only = (
   ) as Partial<Values>;
 
 export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialogProps) {
-  const name = useLive((live) => live.projects[projectId]?.name);
+  const name = useProjectName(projectId);
   const proposed = isProposal ? only(found.proposed, (value) => value.length > 0) : {};
   const {
     fields: values,

@@ -1,13 +1,14 @@
-import { call, useLive } from "../api";
+import { call } from "../api";
 import { Failure, failedWith } from "../api/failure";
 import type { TrustReview, Worktree } from "../api/types";
+import { useProjectName } from "../app/selection";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
 import { scrollsByKey } from "../kit/scrolling";
 
 function TrustDialog({ review, close }: { review: TrustReview; close: Close<boolean> }) {
-  const name = useLive((live) => live.projects[review.project_id]?.name);
+  const name = useProjectName(review.project_id);
   return (
     <Dialog
       title={`Trust ${name}?`}

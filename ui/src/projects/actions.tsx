@@ -3,6 +3,7 @@ import type { Action } from "../actions/action";
 import { call, useLive } from "../api";
 import { hasFolderPicker, pickFolder } from "../api/bridge";
 import type { Project } from "../api/types";
+import { projectName } from "../app/selection";
 import { confirm } from "../kit/Dialog";
 import { showDialog } from "../kit/dialogs";
 import { plural } from "../kit/format";
@@ -17,7 +18,8 @@ async function chooseFolder() {
   if (path) await addProject(path);
 }
 
-async function remove({ id, name }: Project) {
+async function remove({ id }: Project) {
+  const name = projectName(useLive.getState().projects, id);
   const running = Object.values(useLive.getState().sessions).filter(
     (s) => s.project_id === id && s.pid,
   );
@@ -29,6 +31,7 @@ async function remove({ id, name }: Project) {
 }
 
 export const openFolder: Action = {
+  id: "open-a-repository",
   title: "Open a repository…",
   icon: FolderOpen,
   shortcut: { code: "KeyO" },
@@ -36,12 +39,14 @@ export const openFolder: Action = {
 };
 
 export const cloneUrl: Action = {
+  id: "clone-a-repository",
   title: "Clone a repository…",
   icon: Download,
   on: () => () => showDialog("clone", (close) => <CloneDialog close={close} />),
 };
 
 export const reviewTrust: Action = {
+  id: "review-and-trust-project",
   title: "Review and trust project…",
   icon: ShieldAlert,
   on: ({ project }) =>
@@ -49,12 +54,14 @@ export const reviewTrust: Action = {
 };
 
 export const setUpProject: Action = {
+  id: "set-up-run-and-check-commands",
   title: "Set-up, Run and check commands…",
   icon: Wrench,
   on: ({ project }) => project && !project.missing && (() => editSetUp(project.id)),
 };
 
 export const removeProject: Action = {
+  id: "remove-project",
   title: "Remove project…",
   icon: FolderMinus,
   on: ({ project }) => project && (() => remove(project)),

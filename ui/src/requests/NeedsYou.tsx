@@ -5,7 +5,7 @@ import { ActionKey, run } from "../actions/action";
 import { call, useLive } from "../api";
 import { save, useSaved } from "../api/saved";
 import type { Request, SessionInfo } from "../api/types";
-import { selectSession, useSelection } from "../app/selection";
+import { projectName, selectSession, useSelection } from "../app/selection";
 import { IconButton } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { relativePath } from "../kit/format";
@@ -23,7 +23,7 @@ import {
   nextRequest,
   waitingSessions,
 } from "./actions";
-import { Answers, asksInForm } from "./NeedsYouAnswers";
+import { Answers, asksInForm, needsMoreRoom } from "./NeedsYouAnswers";
 import "./requests.css";
 
 const ProposedChange = onDemand(async () => (await import("./ProposedChange")).ProposedChange);
@@ -38,7 +38,7 @@ function Card({ session, since, children }: CardProps) {
   const place = session.branch ?? session.name;
   const more = session.requests.length - 1;
   const project = useLive(({ projects }) =>
-    Object.keys(projects).length > 1 ? projects[session.project_id]?.name : undefined,
+    Object.keys(projects).length > 1 ? projectName(projects, session.project_id) : undefined,
   );
   return (
     <article className="inbox-card stack" aria-label={place}>
@@ -58,6 +58,9 @@ function Card({ session, since, children }: CardProps) {
           <Elapsed since={since} />
         </span>
       </button>
+      {session.name !== place && (
+        <span className="inbox-session muted small truncate">{session.name}</span>
+      )}
       {children}
     </article>
   );
@@ -65,7 +68,7 @@ function Card({ session, since, children }: CardProps) {
 
 function Asking({ session, request }: { session: SessionInfo; request: Request }) {
   const { kind, tool, text, detail } = request;
-  const showsDetail = kind === "trust" || (kind === "plan" && session.kind === "terminal");
+  const showsDetail = ["trust", "plan"].includes(kind) && !needsMoreRoom(session, request);
   return (
     <Card session={session} since={request.opened_at}>
       {changesFile(request) && (
@@ -85,7 +88,10 @@ function Asking({ session, request }: { session: SessionInfo; request: Request }
         </p>
       )}
       {showsDetail && detail && (
-        <p ref={scrollsByKey} className="verbatim muted">
+        <p
+          ref={scrollsByKey}
+          className={kind === "trust" ? "verbatim muted whole" : "verbatim muted"}
+        >
           {detail}
         </p>
       )}

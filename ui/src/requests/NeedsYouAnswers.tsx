@@ -4,9 +4,11 @@ import { agentLabel } from "../agents/labels";
 import type { Request, SessionInfo } from "../api/types";
 import { selectSession } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
+import { showDialog } from "../kit/dialogs";
 import { Form } from "../kit/Form";
 import { plural } from "../kit/format";
 import { Menu, MenuItem } from "../kit/Menu";
+import { attempt } from "../kit/toasts";
 import { Questions } from "./Questions";
 import { type Answer, useReplies } from "./replies";
 import { useAnswer } from "./useAnswer";
@@ -74,6 +76,24 @@ function FoldedQuestions({ session, request }: { session: SessionInfo; request: 
   );
 }
 
+const CARD_CHARACTERS = 300;
+const CARD_LINES = 6;
+
+/** What cannot be read whole on a card is not allowed from it. */
+export function needsMoreRoom(session: SessionInfo, { kind, detail }: Request) {
+  if (kind === "plan") return session.kind === "chat";
+  return (
+    kind === "trust" && (detail.length > CARD_CHARACTERS || detail.split("\n").length > CARD_LINES)
+  );
+}
+
+async function review({ id }: SessionInfo, request: Request) {
+  const { RequestDialog } = await import("./RequestDialog");
+  await showDialog("request", (close) => (
+    <RequestDialog sessionId={id} requestId={request.id} close={close} />
+  ));
+}
+
 export function Answers({ session, request }: { session: SessionInfo; request: Request }) {
   const { sent, answer } = useAnswer(session.id, request);
   const { reason, byQuestion, change, unfolded, unfold, autoFocus } = useUnfolding(
@@ -84,7 +104,6 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
   const [question] = questions;
   // The next card slides under the pointer, where a double click would answer it unread.
   const once = (given: Answer) => (event: MouseEvent) => event.detail < 2 && answer(given);
-  const open = (label: string) => <Button onClick={() => selectSession(session)}>{label}</Button>;
 
   if (asksInForm(request)) return <FoldedQuestions session={session} request={request} />;
   if (unfolded) {
@@ -127,11 +146,14 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
     );
   }
   const source = <span className="push muted small truncate">{agentLabel(session)}</span>;
-  // What cannot be read whole on this card is not allowed from it.
-  if (kind === "dialog" || request.partial || (kind === "plan" && session.kind === "chat")) {
+  const isElsewhere = kind === "dialog" || request.partial;
+  if (isElsewhere || needsMoreRoom(session, request)) {
+    const open = () => (isElsewhere ? selectSession(session) : attempt(review(session, request)));
     return (
       <div className="row">
-        {open(session.kind === "chat" ? "Review…" : "Open terminal")}
+        <Button onClick={open}>
+          {isElsewhere && session.kind === "terminal" ? "Open terminal" : "Review…"}
+        </Button>
         {source}
       </div>
     );

@@ -20,6 +20,8 @@ import "./requests.css";
 interface CardProps {
   session: SessionInfo;
   request: Request;
+  /** Shortcuts do not reach a dialog. */
+  isInDialog?: boolean;
 }
 
 const WORDING = {
@@ -64,12 +66,14 @@ function Decision({
   session,
   request,
   words,
+  isInDialog,
 }: CardProps & { words: (typeof WORDING)[keyof typeof WORDING] }) {
   const { sent, answer } = useAnswer(session.id, request);
   const { bind } = useReplies(session.id, request);
+  const isPlan = request.kind === "plan";
   const [focus, selected] = [useFocus(), useSelection().session];
   const hasKeys = useLive(
-    (live) => requestInFocus(live, focus, selected)?.request.id === request.id,
+    (live) => !isInDialog && requestInFocus(live, focus, selected)?.request.id === request.id,
   );
   return (
     <>
@@ -101,13 +105,15 @@ function Decision({
       {request.grants.map(({ label }, grant) => (
         <p key={label} className="row">
           <Button
-            aria-label={`Always: ${label}`}
+            aria-label={isPlan ? undefined : `Always: ${label}`}
             disabled={sent}
             onClick={(event) => event.detail < 2 && answer({ decision: "allow", grant })}
           >
-            {request.kind === "plan" ? "Approve and" : "Always"}
+            {isPlan
+              ? `Approve, and ${label.replace(/^./, (first) => first.toLowerCase())}`
+              : "Always"}
           </Button>
-          <span className="muted verbatim">{label}</span>
+          {!isPlan && <span className="muted verbatim">{label}</span>}
         </p>
       ))}
     </>
@@ -115,7 +121,7 @@ function Decision({
 }
 
 /** An open request in full, as a chat shows it. */
-export function RequestCard({ session, request }: CardProps) {
+export function RequestCard({ session, request, isInDialog }: CardProps) {
   const { kind, detail } = request;
   const title = titleOf(request);
   return (
@@ -134,7 +140,12 @@ export function RequestCard({ session, request }: CardProps) {
       {kind === "question" && <Questions sessionId={session.id} request={request} />}
       <ApprovalNote sessionId={session.id} request={request} />
       {kind !== "question" && kind !== "dialog" && (
-        <Decision session={session} request={request} words={WORDING[kind]} />
+        <Decision
+          session={session}
+          request={request}
+          words={WORDING[kind]}
+          isInDialog={isInDialog}
+        />
       )}
     </section>
   );

@@ -27,6 +27,7 @@ export const finishedSessions = (live: Live) =>
     .sort((a, b) => wentWell(a) - wentWell(b) || a.changed_at - b.changed_at);
 
 export const nextRequest: Action = {
+  id: "next-that-needs-you",
   title: "Next that needs you",
   icon: CircleAlert,
   shortcut: { code: "KeyJ" },
@@ -47,6 +48,7 @@ const answering =
   };
 
 export const allowRequest: Action = {
+  id: "allow-this-request",
   title: "Allow this request",
   icon: Check,
   shortcut: { code: "Enter", shift: true },
@@ -54,6 +56,7 @@ export const allowRequest: Action = {
 };
 
 export const denyRequest: Action = {
+  id: "deny-this-request",
   title: "Deny this request",
   icon: Ban,
   shortcut: { code: "KeyD", shift: true },

@@ -57,6 +57,7 @@ function SearchDialog({ close }: { close: Close }) {
 }
 
 export const searchChats: Action = {
+  id: "search-conversations",
   title: "Search conversations",
   icon: TextSearch,
   shortcut: { code: "KeyH", shift: true },

@@ -4,6 +4,7 @@ import {
   Columns2,
   MessageSquare,
   Pencil,
+  RotateCw,
   Square,
   SquareTerminal,
   Undo2,
@@ -15,15 +16,23 @@ import { call, useLive } from "../api";
 import type { Input } from "../api/commands";
 import { failedWith } from "../api/failure";
 import { settingsOf, whenLive } from "../api/live";
+import { rowsWith } from "../api/tables";
 import type { SessionInfo, Worktree } from "../api/types";
-import { movableTabs, neighbour, select, selectSession, tabsOf } from "../app/selection";
+import {
+  movableTabs,
+  neighbour,
+  select,
+  selectSession,
+  TERMINAL_TAB,
+  tabsOf,
+} from "../app/selection";
 import { confirm } from "../kit/Dialog";
 import { showDialog } from "../kit/dialogs";
 import { showToast } from "../kit/toasts";
 import { withTrust } from "../projects/TrustDialog";
 import { closePanelTab, leaving, moveTab, showBeside } from "../worktree/tabs";
 import { RenameDialog } from "./RenameDialog";
-import { isWorking } from "./status";
+import { hasEnded, isWorking } from "./status";
 
 const useClosed = create<{ ids: string[] }>(() => ({ ids: [] }));
 
@@ -72,6 +81,7 @@ export async function closeSession(session: SessionInfo) {
 }
 
 export const newChat: Action = {
+  id: "new-chat",
   title: "New chat",
   icon: MessageSquare,
   shortcut: { code: "KeyT" },
@@ -79,6 +89,7 @@ export const newChat: Action = {
 };
 
 export const newShell: Action = {
+  id: "new-shell",
   title: "New shell",
   icon: SquareTerminal,
   on: ({ worktree }) =>
@@ -86,13 +97,33 @@ export const newShell: Action = {
 };
 
 const stopAgent: Action = {
+  id: "stop-the-agent",
   title: "Stop the agent",
   icon: Square,
   on: ({ session }) =>
     session && isWorking(session) && (() => call("session.interrupt", { id: session.id })),
 };
 
+export function startAgain({ id, worktree_id, error }: SessionInfo) {
+  return error?.code === "set_up"
+    ? call("worktree.setUp", { worktree_id })
+    : call("session.start", { id });
+}
+
+export const restartSession: Action = {
+  id: "restart-terminal",
+  title: "Restart or resume this terminal",
+  icon: RotateCw,
+  shortcut: { code: "KeyR", shift: true },
+  on: ({ worktree, tab, session }) => {
+    const inWorktree = rowsWith(useLive.getState().sessions, "worktree_id", worktree?.id);
+    const shown = tab === TERMINAL_TAB ? inWorktree.find(({ fixed }) => fixed) : session;
+    return shown && hasEnded(shown) && (() => startAgain(shown));
+  },
+};
+
 export const renameSession: Action = {
+  id: "rename-session",
   title: "Rename session…",
   icon: Pencil,
   on: ({ session }) =>
@@ -115,6 +146,7 @@ const shiftTab =
   };
 
 export const sideBySide: Action = {
+  id: "show-side-by-side",
   title: "Show side by side",
   icon: Columns2,
   on: ({ session }) => session && (() => showBeside(session)),
@@ -124,8 +156,10 @@ export const sessionActions: Action[] = [
   newChat,
   newShell,
   stopAgent,
+  restartSession,
   renameSession,
   {
+    id: "close-session",
     title: "Close session",
     icon: X,
     shortcut: { code: "KeyW", shift: true },
@@ -135,6 +169,7 @@ export const sessionActions: Action[] = [
         : worktree && !!tab?.includes(":") && (() => closePanelTab(worktree.id, tab)),
   },
   {
+    id: "reopen-closed-session",
     title: "Reopen closed session",
     icon: Undo2,
     on: () => {
@@ -142,9 +177,21 @@ export const sessionActions: Action[] = [
       return id !== undefined && (() => reopen(id));
     },
   },
-  { title: "Next tab", icon: ArrowRight, shortcut: { code: "BracketRight" }, on: stepTab(1) },
-  { title: "Previous tab", icon: ArrowLeft, shortcut: { code: "BracketLeft" }, on: stepTab(-1) },
-  { title: "Move tab left", icon: ArrowLeft, on: shiftTab(-1) },
-  { title: "Move tab right", icon: ArrowRight, on: shiftTab(1) },
+  {
+    id: "next-tab",
+    title: "Next tab",
+    icon: ArrowRight,
+    shortcut: { code: "BracketRight" },
+    on: stepTab(1),
+  },
+  {
+    id: "previous-tab",
+    title: "Previous tab",
+    icon: ArrowLeft,
+    shortcut: { code: "BracketLeft" },
+    on: stepTab(-1),
+  },
+  { id: "move-tab-left", title: "Move tab left", icon: ArrowLeft, on: shiftTab(-1) },
+  { id: "move-tab-right", title: "Move tab right", icon: ArrowRight, on: shiftTab(1) },
   sideBySide,
 ];

@@ -7,7 +7,7 @@ import { call, useLive } from "../api";
 import { saveFile } from "../api/bridge";
 import type { SessionInfo, Worktree } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { allWorktrees, worktreeName } from "../app/selection";
+import { allWorktrees, projectName, worktreeName } from "../app/selection";
 import { forkChat } from "../chat/forking";
 import { Chooser, entry } from "../kit/Chooser";
 import { type Close, showDialog } from "../kit/dialogs";
@@ -54,7 +54,7 @@ function Elsewhere({ session, close }: { session: SessionInfo; close: Close }) {
   const places = allWorktrees(live)
     .filter(({ id, missing }) => id !== session.worktree_id && !missing)
     .map((w) =>
-      entry(w.id, <GitBranch />, worktreeName(w), live.projects[w.project_id]?.name ?? "", () =>
+      entry(w.id, <GitBranch />, worktreeName(w), projectName(live.projects, w.project_id), () =>
         forkChat(session.id, undefined, w.id),
       ),
     );
@@ -83,6 +83,7 @@ const onChat =
     session?.kind === "chat" && (() => work(session));
 
 export const openEarlier: Action = {
+  id: "earlier-conversations",
   title: "Earlier conversations…",
   icon: History,
   on: ({ worktree }) =>
@@ -91,11 +92,22 @@ export const openEarlier: Action = {
 };
 
 export const conversationActions: Action[] = [
-  { title: "Fork this chat", icon: GitFork, on: onChat(({ id }) => forkChat(id)) },
   {
+    id: "fork-this-chat",
+    title: "Fork this chat",
+    icon: GitFork,
+    on: onChat(({ id }) => forkChat(id)),
+  },
+  {
+    id: "continue-in-another-worktree",
     title: "Continue in another worktree…",
     icon: FolderInput,
     on: onChat((chat) => showDialog("move", (close) => <Elsewhere session={chat} close={close} />)),
   },
-  { title: "Export as Markdown", icon: Download, on: onChat(exportMarkdown) },
+  {
+    id: "export-as-markdown",
+    title: "Export as Markdown",
+    icon: Download,
+    on: onChat(exportMarkdown),
+  },
 ];

@@ -30,6 +30,9 @@ export const isAgent = (session: SessionInfo) => session.agent !== "shell";
 export const isWorking = (session: SessionInfo) =>
   isAgent(session) && ["starting", "busy", "waiting"].includes(session.state);
 
+export const hasEnded = ({ kind, pid, state }: SessionInfo) =>
+  kind === "terminal" && !pid && ["idle", "exited", "error"].includes(state);
+
 /** The session that speaks for a worktree. */
 export function mostUrgent(sessions: SessionInfo[]): SessionInfo | undefined {
   const rank = (session: SessionInfo) => STATUSES.indexOf(statusOf(session));

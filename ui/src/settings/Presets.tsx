@@ -93,6 +93,10 @@ export function Presets({
   const edit = (preset?: Preset) => {
     const onSave = async (edited: Preset) => {
       const list = preset ? own.map((p) => (p === preset ? edited : p)) : [...own, edited];
+      // Where no default is named, it is the first preset, which this one would become.
+      const usual = offer?.presets.find((each) => each.default && each.installed);
+      if (own.length === 0 && usual)
+        await store("commandPresets.defaultPresetId", usual.id, projectId);
       await store(setting.key, list, projectId);
     };
     showDialog("preset", (close) => (

@@ -1,6 +1,5 @@
 import { RotateCcw, SearchX, Settings, Users } from "lucide-react";
 import { type ComponentType, useState } from "react";
-import { useShallow } from "zustand/react/shallow";
 import { ActionButton } from "../actions/action";
 import { showShortcuts } from "../actions/registry";
 import { call, useLive } from "../api";
@@ -9,7 +8,7 @@ import { settingsOf } from "../api/live";
 import type { SettingInForce } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { PageFrame } from "../app/pages";
-import { sortedProjects } from "../app/selection";
+import { useProjectChoices } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
@@ -96,8 +95,7 @@ function Setting({ setting, projectId }: { setting: SettingInForce; projectId?: 
 
 export function SettingsPage() {
   const { fields: place, change: goTo } = usePlace();
-  const projects = useLive(useShallow(sortedProjects));
-  const project = projects.find(({ id }) => id === place.projectId);
+  const project = useLive((live) => live.projects[place.projectId]);
   const inBanner = useLive((live) => settingsOf(live)?.problems);
   const revision = useSettingsRevision() + Number(project?.trusted ?? 0);
   const { data, problem } = useQuery("config.describe", { project_id: project?.id }, revision);
@@ -113,7 +111,7 @@ export function SettingsPage() {
       : section === open,
   );
   const After = !wanted && AFTER[shown[0]?.key.split(".")[0] ?? ""];
-  const scopes = projects.map(({ id, name }) => ({ value: id, label: name }));
+  const scopes = useProjectChoices();
   return (
     <PageFrame
       title="Settings"

@@ -14,6 +14,7 @@ export function showSettings(section: string, projectId = "") {
 }
 
 export const projectSettings: Action = {
+  id: "project-settings",
   title: "Project settings",
   icon: Settings2,
   on: ({ project }) => project && (() => showSettings("", project.id)),

@@ -25,6 +25,7 @@ function themeAction(
   icon: LucideIcon,
 ): Action {
   return {
+    id: `${value}-theme`,
     title,
     icon,
     on: () => () => call("config.set", { key: "settings.theme", value }),

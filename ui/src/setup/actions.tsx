@@ -38,6 +38,7 @@ function SetupDialog({ close }: { close: Close }) {
 }
 
 export const checkSetup: Action = {
+  id: "check-setup",
   title: "Check setup",
   icon: Stethoscope,
   on: () => () =>

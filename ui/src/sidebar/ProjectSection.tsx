@@ -5,7 +5,7 @@ import { ActionItems, run } from "../actions/action";
 import { useLive } from "../api";
 import { save, useSaved } from "../api/saved";
 import type { Project } from "../api/types";
-import { listedWorktrees } from "../app/selection";
+import { listedWorktrees, useProjectName } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Menu } from "../kit/Menu";
@@ -24,11 +24,15 @@ interface Props {
 }
 
 export const ProjectSection = memo(({ project, selectedId }: Props) => {
-  const { id, name, path } = project;
+  const { id, path } = project;
+  const name = useProjectName(id);
   const state = useSidebarState();
   const worktrees = useLive(useShallow((live) => listedWorktrees(live, id, state)));
   const sessions = useSessionsIn("project_id", id);
   const { all, working, waiting } = countSessions(sessions);
+  const activity = [working && `${working} working`, waiting && `${waiting} waiting`]
+    .filter(Boolean)
+    .join(" · ");
   const merged = worktrees.filter((worktree) => worktree.merged && !worktree.is_main).length;
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
@@ -52,10 +56,10 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
           />
         </Menu>
         <span
-          className="counts mono muted"
+          className="counts muted nowrap"
           title={`Sessions: ${all} open, ${working} working, ${waiting} waiting`}
         >
-          [{all}/{working}/{waiting}]
+          {activity || (all > 0 && `${all} open`)}
         </span>
       </header>
       {project.missing && (

@@ -1,6 +1,9 @@
-import { useId } from "react";
+import { ChevronDown, GitBranch } from "lucide-react";
+import { useId, useState } from "react";
 import type { Branches } from "../api/types";
-import { SelectField, TextField } from "../kit/Field";
+import { Chooser, entry } from "../kit/Chooser";
+import { type Close, showDialog } from "../kit/dialogs";
+import { TextField } from "../kit/Field";
 
 interface Start {
   branch: string;
@@ -23,6 +26,28 @@ export function basesFor(branches: Branches | undefined, branch: string, withRem
   return { note: "", bases: [...new Set([branches.default ?? [], local, others].flat())] };
 }
 
+interface BaseChooserProps {
+  bases: string[];
+  onChoose: (base: string) => void;
+  close: Close;
+}
+
+function BaseChooser({ bases, onChoose, close }: BaseChooserProps) {
+  const [query, setQuery] = useState("");
+  const entries = bases.map((name) => entry(name, <GitBranch />, name, "", () => onChoose(name)));
+  return (
+    <Chooser
+      title="Base"
+      placeholder="Start from…"
+      empty="There is no branch of that name."
+      groups={[["Branches", entries]]}
+      query={query}
+      onQuery={setQuery}
+      close={close}
+    />
+  );
+}
+
 interface BranchFieldsProps {
   branches: Branches | undefined;
   /** Without them, the base is not asked for. */
@@ -38,16 +63,29 @@ export function BranchFields({ branches, bases, start, onChange }: BranchFieldsP
   return (
     <>
       {bases && (
-        <SelectField
-          label="Base"
-          disabled={bases.length === 0}
-          value={start.base}
-          onChange={(event) => onChange({ ...start, base: event.target.value })}
-        >
-          {bases.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </SelectField>
+        <div className="field">
+          <span>Base</span>
+          <div className="select">
+            <button
+              type="button"
+              className="input truncate"
+              aria-label={`Base: ${start.base}`}
+              disabled={bases.length === 0}
+              onClick={() =>
+                showDialog("base", (close) => (
+                  <BaseChooser
+                    bases={bases}
+                    onChoose={(base) => onChange({ ...start, base })}
+                    close={close}
+                  />
+                ))
+              }
+            >
+              {start.base}
+            </button>
+            <ChevronDown />
+          </div>
+        </div>
       )}
       <TextField
         label="Branch"

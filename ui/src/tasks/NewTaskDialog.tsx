@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { useShallow } from "zustand/react/shallow";
 import { usePresets } from "../agents/presets";
 import { call, useLive } from "../api";
 import { keep, useKeptForm } from "../api/kept";
@@ -7,7 +6,7 @@ import { whenLive } from "../api/live";
 import { save, useSaved } from "../api/saved";
 import type { Project } from "../api/types";
 import { useQuery } from "../api/useQuery";
-import { select, sortedProjects, worktreesOf } from "../app/selection";
+import { select, useProjectChoices, worktreesOf } from "../app/selection";
 import { ChatOptions, type Options } from "../chat/ChatOptions";
 import { sendDraft, useDraft } from "../chat/drafts";
 import { PromptBox } from "../chat/PromptBox";
@@ -34,7 +33,7 @@ import { FolderField } from "./FolderField";
 const CHAT = "chat";
 
 export function NewTaskDialog({ initial, close }: { initial: Project; close: Close }) {
-  const projects = useLive(useShallow(sortedProjects));
+  const projects = useProjectChoices();
   const [project_id, setProjectId] = useState(initial.id);
   const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
   const { text, attachments } = useDraft("task");
@@ -173,9 +172,9 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
             setProjectId(event.target.value);
           }}
         >
-          {projects.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
+          {projects.map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
             </option>
           ))}
         </SelectField>

@@ -3,6 +3,7 @@ import type { Action } from "../actions/action";
 import { showDialog } from "../kit/dialogs";
 
 export const newTask: Action = {
+  id: "new-task",
   title: "New task",
   icon: Plus,
   shortcut: { code: "KeyN" },

@@ -1,3 +1,6 @@
+import { titleWithKey } from "../actions/action";
+import { restartSession, startAgain } from "../sessions/actions";
+import { hasEnded } from "../sessions/status";
 import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 import { RotateCw } from "lucide-react";
@@ -79,7 +82,7 @@ function View({ sessionId }: { sessionId: string }) {
 function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => void }) {
   const session = useLive((live) => live.sessions[sessionId]);
   if (!session) return null;
-  const { request, error, pid, state, unsent, agent, preset_name, conversation_id } = session;
+  const { request, error, unsent, agent, preset_name, conversation_id } = session;
   if (request && (request.judging || request.verdict)) {
     return (
       <div className="terminal-approval">
@@ -87,10 +90,9 @@ function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => 
       </div>
     );
   }
-  if (pid || !["idle", "exited", "error"].includes(state)) return null;
-  const setUpAgain = () => attempt(call("worktree.setUp", { worktree_id: session.worktree_id }));
+  if (!hasEnded(session)) return null;
   const restart = () => {
-    attempt(call("session.start", { id: sessionId }));
+    attempt(startAgain(session));
     onRestart();
   };
   const kept = unsent.length > 0 ? "Your prompt is kept, and is sent when it starts again." : "";
@@ -104,7 +106,7 @@ function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => 
           {kept || "Its history stays when you restart it."}
         </output>
       )}
-      <Button icon={RotateCw} onClick={error?.code === "set_up" ? setUpAgain : restart}>
+      <Button icon={RotateCw} title={titleWithKey(restartSession)} onClick={restart}>
         {conversation_id && session.spoken ? "Resume" : error && kept ? "Retry" : "Restart"}
       </Button>
     </div>

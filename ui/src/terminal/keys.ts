@@ -1,14 +1,12 @@
-import { isMac, matches, type Shortcut, shortcutLabel } from "../kit/keys";
+import { isMac, matches, type Shortcut, shortcutLabel, TERMINAL_KEYS } from "../kit/keys";
 
-const SHORTCUTS = { copy: "KeyC", paste: "KeyV", find: "KeyF" };
+export type TerminalAction = keyof typeof TERMINAL_KEYS;
 
-export type TerminalAction = keyof typeof SHORTCUTS;
-
-const shortcut = (action: TerminalAction): Shortcut => ({ code: SHORTCUTS[action] });
+const shortcut = (action: TerminalAction): Shortcut => ({ code: TERMINAL_KEYS[action] });
 
 export function actionFor(press: KeyboardEvent): TerminalAction | undefined {
   const where = { mac: isMac(), inTerminal: true };
-  const actions = Object.keys(SHORTCUTS) as TerminalAction[];
+  const actions = Object.keys(TERMINAL_KEYS) as TerminalAction[];
   return actions.find((action) => matches(shortcut(action), press, where));
 }
 

@@ -5,7 +5,7 @@ import { failedWith } from "../api/failure";
 import type { TrashItem } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { PageFrame } from "../app/pages";
-import { select } from "../app/selection";
+import { projectName, select } from "../app/selection";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { confirm } from "../kit/Dialog";
@@ -95,7 +95,7 @@ export function TrashPage() {
                   <p className="row">
                     <b className="truncate">{item.name}</b>
                     <span className="muted small nowrap">
-                      {projects[item.project_id]?.name} · removed{" "}
+                      {projectName(projects, item.project_id)} · removed{" "}
                       {formatDuration(Date.now() / 1000 - item.removed_at)} ago
                     </span>
                   </p>

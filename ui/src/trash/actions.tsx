@@ -44,12 +44,14 @@ async function remove({ id, project_id }: Worktree) {
 }
 
 export const removeWorktree: Action = {
+  id: "move-worktree-to-trash",
   title: "Move worktree to trash",
   icon: Trash2,
   on: ({ worktree }) => worktree && !worktree.is_main && (() => remove(worktree)),
 };
 
 export const reviveWorktree: Action = {
+  id: "restore-worktree",
   title: "Restore worktree",
   icon: ArchiveRestore,
   on: ({ worktree }) =>
@@ -59,6 +61,7 @@ export const reviveWorktree: Action = {
 };
 
 export const cleanUp: Action = {
+  id: "clean-up-worktrees",
   title: "Clean up worktrees…",
   icon: BrushCleaning,
   on: ({ project }) => project && !project.missing && (() => ask(project.id)),

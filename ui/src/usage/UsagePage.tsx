@@ -1,11 +1,9 @@
 import { ChartColumn } from "lucide-react";
 import { useState } from "react";
-import { useShallow } from "zustand/react/shallow";
-import { useLive } from "../api";
 import { useKept } from "../api/kept";
 import { useQuery } from "../api/useQuery";
 import { PageFrame } from "../app/pages";
-import { sortedProjects } from "../app/selection";
+import { useProjectChoices } from "../app/selection";
 import { Callout } from "../kit/Callout";
 import { Empty } from "../kit/Empty";
 import { Loading } from "../kit/indicators";
@@ -20,7 +18,7 @@ const GROUPS = ["day", "project", "worktree", "session", "model"] as const;
 const CHART_DAYS = 90;
 
 export function UsagePage() {
-  const projects = useLive(useShallow(sortedProjects));
+  const projects = useProjectChoices();
   const [period, setPeriod] = useKept<keyof typeof PERIODS>("usage-period", "30");
   const [project, setProject] = useState("");
   const days = Number(period) || null;
@@ -34,10 +32,7 @@ export function UsagePage() {
       <Picker
         label="Project"
         value={project}
-        choices={[{ id: "", name: "All projects" }, ...projects].map(({ id, name }) => ({
-          value: id,
-          label: name,
-        }))}
+        choices={[{ value: "", label: "All projects" }, ...projects]}
         onChange={setProject}
       />
       <Picker

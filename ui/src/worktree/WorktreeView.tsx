@@ -4,7 +4,13 @@ import { useLive } from "../api";
 import { useSaved } from "../api/saved";
 import type { SessionInfo, Worktree } from "../api/types";
 import { openEditor } from "../app/editor";
-import { CHANGES_TAB, partsOfTab, TERMINAL_TAB, worktreeName } from "../app/selection";
+import {
+  CHANGES_TAB,
+  partsOfTab,
+  TERMINAL_TAB,
+  useProjectName,
+  worktreeName,
+} from "../app/selection";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
 import { Callout, WithCode } from "../kit/Callout";
@@ -35,7 +41,7 @@ interface ViewProps {
 }
 
 function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
-  const project = useLive((live) => live.projects[worktree.project_id]?.name);
+  const project = useProjectName(worktree.project_id);
   return (
     <header className="view-header row">
       <GitBranch className="muted" />

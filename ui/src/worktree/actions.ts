@@ -20,6 +20,7 @@ import { maximize } from "./tabs";
 export const ROOM_FOR_PANEL = "(min-width: 1240px)";
 
 export const showTerminal: Action = {
+  id: "show-terminal",
   title: "Show terminal",
   icon: SquareTerminal,
   shortcut: { code: "KeyE" },
@@ -27,6 +28,7 @@ export const showTerminal: Action = {
 };
 
 export const showChanges: Action = {
+  id: "show-changes",
   title: "Show changes",
   icon: FileDiff,
   shortcut: { code: "KeyG" },
@@ -34,6 +36,7 @@ export const showChanges: Action = {
 };
 
 export const togglePanel: Action = {
+  id: "toggle-side-panel",
   title: "Toggle side panel",
   icon: PanelRight,
   shortcut: { code: "KeyB" },
@@ -44,6 +47,7 @@ export const togglePanel: Action = {
 };
 
 export const copyPath: Action = {
+  id: "copy-worktree-path",
   title: "Copy worktree path",
   icon: Copy,
   on: ({ worktree }) => worktree && (() => writeClipboard(worktree.path)),
@@ -59,6 +63,7 @@ const stepWorktree =
 /** In the side panel where there is room for it, and else as a tab. */
 export const panelActions = Object.entries(PANELS).map(
   ([name, { title, icon }]): Action => ({
+    id: `show-${name === "mcp" ? "mcp-servers" : name}`,
     title: `Show ${title === "MCP" ? "MCP servers" : title.toLowerCase()}`,
     icon,
     on: ({ tab = "" }) => {
@@ -84,6 +89,18 @@ export const worktreeActions: Action[] = [
   togglePanel,
   openEditor,
   copyPath,
-  { title: "Next worktree", icon: ArrowDown, shortcut: { code: "PageDown" }, on: stepWorktree(1) },
-  { title: "Previous worktree", icon: ArrowUp, shortcut: { code: "PageUp" }, on: stepWorktree(-1) },
+  {
+    id: "next-worktree",
+    title: "Next worktree",
+    icon: ArrowDown,
+    shortcut: { code: "PageDown" },
+    on: stepWorktree(1),
+  },
+  {
+    id: "previous-worktree",
+    title: "Previous worktree",
+    icon: ArrowUp,
+    shortcut: { code: "PageUp" },
+    on: stepWorktree(-1),
+  },
 ];
