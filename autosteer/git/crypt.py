@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of
@@ -32,61 +33,94 @@ def share_keys(folder: Path) -> None:
     away.
     """
     git_dir = git_dir_of(folder)
-    if git_dir and (git_dir / "../.." / STATE).is_dir() and not os.path.lexists(git_dir / STATE):
-        (git_dir / STATE).symlink_to(f"../../{STATE}")
-    if git_dir:
+    if git_dir and (git_dir / "../.." / STATE).is_dir() and (git_dir / "commondir").is_file():
+        with suppress(FileExistsError):
+            (git_dir / STATE).symlink_to(f"../../{STATE}")
         _note_keys(git_dir)
 
 
-def guard_variables(folder: Path) -> dict[str, str]:
-    """With these, nobody's git stores that worktree's files in clear after `git-crypt lock`.
+def expect_keys(git: Git) -> None:
+    """A new worktree may get its keys only after its sessions have started, which need a guard."""
+    mentions = ("--cached", "-l", f"filter={STATE}", "--", ":(glob)**/.gitattributes")
+    if (git_dir := git_dir_of(git.folder)) and git.run("grep", *mentions, ok=(0, 1)):
+        (git_dir / GUARD).touch()
 
-    They apply to no other checkout. GIT_CONFIG_COUNT would not do: Codex can drop a variable that
-    has KEY in its name.
-    """
+
+def guard(folder: Path) -> Path | None:
+    """With this config, nobody's git stores a worktree's files in clear after `git-crypt lock`."""
     git_dir = git_dir_of(folder)
-    if not (git_dir and _note_keys(git_dir)):
-        return {}
-    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", str(git_dir))
-    words = (f"includeIf.gitdir:{pattern}.path", str(git_dir / GUARD))
-    quoted = ("'" + word.replace("'", "'\\''") + "'" for word in words)
-    return {"GIT_CONFIG_PARAMETERS": "=".join(quoted)}
+    return git_dir / GUARD if git_dir and _note_keys(git_dir) else None
 
 
 def _note_keys(git_dir: Path) -> bool:
-    """Whether the worktree has ever had a key. Locking deletes them, so they are written down."""
-    guard, is_shared = git_dir / GUARD, (git_dir / STATE).is_symlink()
+    """Whether the worktree has a guard. Locking deletes the keys, so they are written down."""
+    config, is_shared = git_dir / GUARD, (git_dir / STATE).is_symlink()
     for key in (git_dir / STATE).glob("keys/*") if is_shared else ():
         name = STATE if key.name == "default" else f"{STATE}-{key.name}"
         section = f'[filter "{name}"]\n\trequired = true\n'
         if re.fullmatch(r"[\w-]+", name):
-            with guard.open("a+") as file:
+            with config.open("a+") as file:
                 file.seek(0)
                 if section not in file.read():
                     file.write(section)
-    return guard.is_file()
+    return config.is_file()
 
 
-def require_unlocked(git: Git) -> None:
-    """`git-crypt lock` leaves other worktrees decrypted, with no filter to encrypt them again."""
-    git_dir = git_dir_of(git.folder)
-    if not (git_dir and (git_dir / STATE).is_symlink()):
-        return
-    files = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    answer = git.paths("check-attr", "-z", "--stdin", "filter", stdin=files)
-    filters = dict(zip(answer[::3], answer[2::3], strict=True))
-    used = {name for name in filters.values() if name.startswith(STATE)}
-    locked = {name for name in used if not git.text("config", f"filter.{name}.clean", ok=(0, 1))}
-    unguarded = (path for path, name in filters.items() if name in locked)
-    if clear := [printable(path) for path in unguarded if _is_clear(git.folder / path)]:
+def catch_up(git: Git) -> None:
+    """Decrypt the files that were checked out while the repository was locked.
+
+    `git-crypt unlock` does that in one checkout only, and git would encrypt the others' again.
+    """
+    share_keys(git.folder)
+    ready, _ = _filtered_files(git)
+    for path in ready:
+        if _start(git.folder / path) == ENCRYPTED and _is_as_staged(git, path):
+            os.utime(git.folder / path, (0, 0))  # Git skips a file that looks untouched.
+            git.run("checkout-index", "--force", "--index", "--", path)
+
+
+def require_safe_to_store(git: Git) -> None:
+    """Refuse if git would store a file in clear, or encrypted twice.
+
+    `git-crypt lock` leaves other worktrees decrypted, with no filter to encrypt them again.
+    """
+    catch_up(git)
+    ready, locked = _filtered_files(git)
+    if clear := [printable(p) for p in locked if _start(git.folder / p) not in (ENCRYPTED, b"")]:
         raise Problem(
             f"The repository is locked, so git would store {some_of(clear, 5)} unencrypted.",
             "Run `git-crypt unlock` in the main checkout first.",
         )
+    if twice := [printable(path) for path in ready if _start(git.folder / path) == ENCRYPTED]:
+        raise Problem(
+            f"Git would encrypt {some_of(twice, 5)} twice: it is still encrypted in {git.folder}.",
+            "Put a decrypted copy in its place, such as the main checkout's.",
+        )
 
 
-def _is_clear(file: Path) -> bool:
-    if not file.is_file():
-        return False
+def _filtered_files(git: Git) -> tuple[list[str], list[str]]:
+    """List a linked worktree's files whose filter is configured, and those whose filter is not."""
+    git_dir = git_dir_of(git.folder)
+    if not (git_dir and (git_dir / STATE).is_symlink()):
+        return [], []
+    files = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    answer = git.paths("check-attr", "-z", "--stdin", "filter", stdin=files)
+    named = zip(answer[::3], answer[2::3], strict=True)
+    filters = {path: name for path, name in named if name.startswith(STATE)}
+    ready = {n for n in set(filters.values()) if git.text("config", f"filter.{n}.clean", ok=(0, 1))}
+    return (
+        [path for path, name in filters.items() if name in ready],
+        [path for path, name in filters.items() if name not in ready],
+    )
+
+
+def _is_as_staged(git: Git, path: str) -> bool:
+    staged = git.run("cat-file", "blob", f":0:{path}", ok=(0, 128))
+    return staged == (git.folder / path).read_bytes()
+
+
+def _start(file: Path) -> bytes:
+    if file.is_symlink() or not file.is_file():
+        return b""
     with file.open("rb") as stream:
-        return stream.read(len(ENCRYPTED)) not in (ENCRYPTED, b"")
+        return stream.read(len(ENCRYPTED))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from autosteer.git.crypt import guard_variables
+from autosteer.git.crypt import guard
+from autosteer.git.own_config import including
 from autosteer.store.database import Database
 from autosteer.worktrees.catalog.records import Records
 
@@ -29,8 +30,8 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
     rows = database.read(own, (worktree_id,))
     port_variable = {"AUTOSTEER_PORT": str(rows[0][0])} if rows else {}
     record = Records(database).find(worktree_id)
-    guard = guard_variables(Path(record.path)) if record else {}
-    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **guard}
+    git_config = including([guard(Path(record.path))]) if record else {}
+    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **git_config}
 
 
 def listening_ports(pids: Iterable[int]) -> list[int]:

@@ -7,7 +7,7 @@ from autosteer.worktrees.checkpoints.reviving import revive
 from autosteer.worktrees.creation.creator import Origin
 from autosteer.worktrees.ports import worktree_variables
 from tests.e2e.screen import tool
-from tests.support.repos import commit, git, write
+from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import contents, git_state
 
 ATTRIBUTES = """
@@ -119,3 +119,61 @@ def test_the_guard_leaves_other_checkouts_and_tasks_of_a_locked_repository_alone
         env = bench.env | worktree_variables(bench.database, worktree)
         (folder / "a.secret").unlink()
         subprocess.run(["git", "restore", "a.secret"], cwd=folder, env=env, check=True)
+
+
+@pytest.fixture(params=["a new clone", "locked again"])
+def made_while_locked(bench, request):
+    """A task with its sessions' environment, in a repository that has been unlocked since."""
+    repo = make_repo(bench.folder / "source")
+    git(repo, "crypt", "init")
+    git(repo, "crypt", "export-key", bench.folder / "key")
+    commit(repo, {".gitattributes": ATTRIBUTES, "a.secret": "CLEAR 1\n"})
+    if request.param == "a new clone":
+        git(bench.folder, "clone", "-q", repo, "shop")
+        repo = bench.folder / "shop"
+    else:
+        git(repo, "crypt", "lock")
+    project = bench.projects.add(repo, bench.env).id
+    worktree, path = bench.new(project, "x")
+    env = bench.env | worktree_variables(bench.database, worktree)
+    git(repo, "crypt", "unlock", bench.folder / "key")
+    bench.trust_all(project)
+    return repo, worktree, path, env
+
+
+def test_a_task_made_while_locked_is_decrypted_before_a_commit(bench, made_while_locked):
+    repo, worktree, path, _ = made_while_locked
+    (path / "a.secret").touch()
+    write(path, {"code": "1"})
+    assert not bench.read(worktree).error
+    assert [each.path for each in bench.worktrees.review.uncommitted(worktree)] == ["code"]
+    bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+    bench.worktrees.merger.merge(worktree, "merge", bench.env)
+    assert (repo / "a.secret").read_text() == "CLEAR 1\n" and nothing_is_in_clear(repo)
+
+
+def test_it_is_decrypted_before_a_turn_and_guarded_from_then_on(bench, made_while_locked):
+    repo, worktree, path, env = made_while_locked
+    with bench.turn(worktree):
+        assert (path / "a.secret").read_text() == "CLEAR 1\n"
+    git(repo, "crypt", "lock")
+    write(path, {"a.secret": "CLEAR 2\n"})
+    assert subprocess.run(["git", "add", "-A"], cwd=path, env=env).returncode
+    assert nothing_is_in_clear(repo)
+
+
+def test_other_ciphertext_is_never_encrypted_again(bench, made_while_locked):
+    _, worktree, path, _ = made_while_locked
+    (path / "a.secret").rename(path / "moved.secret")
+    with pytest.raises(Problem, match=r"encrypt moved\.secret twice"):
+        bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+
+
+def test_decrypted_work_is_not_brought_while_the_repository_is_locked(bench, unlocked):
+    project, repo = unlocked
+    _, lower = bench.new(project, "lower")
+    git(repo, "crypt", "lock")
+    write(lower, {"a.secret": "CLEAR 3\n"})
+    with pytest.raises(Problem, match="is locked"):
+        bench.worktrees.create(project, "x", Origin(base="lower", bring_changes=True), bench.env)
+    assert len(bench.worktrees.refresh()) == 2 and nothing_is_in_clear(repo)

@@ -16,7 +16,7 @@ from typing import Any
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
 from autosteer.git.checkouts import Checkout, list_checkouts
-from autosteer.git.crypt import require_unlocked
+from autosteer.git.crypt import catch_up, require_safe_to_store, share_keys
 from autosteer.git.divergence import Comparer
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.index_copy import IndexCopy
@@ -140,7 +140,7 @@ class Catalog:
             # It may have been made elsewhere, or before the hooks were installed.
             carry_hooks(repository.git(env), git)
         self._trust.require_programs(entry.record.project_id, git)
-        require_unlocked(git)
+        require_safe_to_store(git)
         return git
 
     def reader(self, entry: Entry) -> Git:
@@ -155,7 +155,13 @@ class Catalog:
                 else f"`autosteer worktree restore {entry.name}` brings it back.",
                 "missing",
             )
+        share_keys(Path(record.path))  # The repository may have been unlocked since.
         return self._trust.disarmed(record.project_id, Git(Path(record.path), self._user_env()))
+
+    def prepared(self, entry: Entry) -> Git:
+        """A reader, once the worktree has caught up with the repository's keys."""
+        catch_up(git := self.reader(entry))
+        return git
 
     @contextmanager
     def quick_reader(self, entry: Entry) -> Iterator[Git]:

@@ -77,7 +77,7 @@ class Checkpoints:
 
     def save_start(self, worktree_id: str) -> Start:
         entry = self._attached(worktree_id)
-        return Start(read_standing(self._catalog.reader(entry)), self._snapshot(entry))
+        return Start(read_standing(self._catalog.prepared(entry)), self._snapshot(entry))
 
     def begin_turn(self, worktree_id: str, session_id: str, saved: Start | None = None) -> Step:
         """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""

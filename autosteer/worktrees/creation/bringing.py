@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from autosteer.git.checkouts import Checkout
+from autosteer.git.crypt import require_safe_to_store
 from autosteer.git.history import resolve
 from autosteer.git.loose import Loose, fingerprints, loose_files, mirror, stage
 from autosteer.git.originals import Original
@@ -62,7 +63,8 @@ def describe_work(git: Git, base: str) -> BaseWork:
 
 
 def bring(source: Git, target: Git, checkouts: Sequence[Checkout]) -> tuple[str | None, list[str]]:
-    """It only reads the source. Returns the originals as JSON, and what had to stay behind."""
+    """It changes no work in the source. Returns the originals as JSON, and what stayed behind."""
+    require_safe_to_store(source)
     loose = loose_files(source)
     if conflicted := [printable(path) for path, file in loose.items() if file.conflicted]:
         raise Problem(

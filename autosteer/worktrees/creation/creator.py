@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.git.checkouts import Checkout, linked_git_dirs, list_checkouts
-from autosteer.git.crypt import share_keys, with_keys
+from autosteer.git.crypt import expect_keys, share_keys, with_keys
 from autosteer.git.merging import PARALLEL_CHECKOUT
 from autosteer.git.programs import CHECKOUT_HOOKS
 from autosteer.git.refs import clash, read_refs
@@ -287,3 +287,4 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
     adding = with_keys(git).with_config(PARALLEL_CHECKOUT)
     adding.work("worktree", "add", *what, job=job, report=report)
     share_keys(Path(record.path))
+    expect_keys(git.at(Path(record.path)))

@@ -155,6 +155,7 @@ class Review:
 
     def uncommitted(self, worktree_id: str) -> list[Uncommitted]:
         entry = self._catalog.current(worktree_id)
+        self._catalog.prepared(entry)
         changes = self._committable(entry)
         with self._catalog.quick_reader(entry) as git:
             return describe(git, changes)
