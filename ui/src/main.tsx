@@ -1,8 +1,6 @@
 import "./kit/kit.css";
 import { Unplug } from "lucide-react";
 import { createRoot } from "react-dom/client";
-import { ACTIONS } from "./actions/registry";
-import { listenForShortcuts } from "./actions/shortcuts";
 import { isNativeWindow } from "./api/bridge";
 import { renewToken, useConnection } from "./api/connection";
 import { toProblem } from "./api/failure";
@@ -10,21 +8,24 @@ import { followServer } from "./api/live";
 import { forwardLogs } from "./api/logging";
 import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
+import { ACTIONS } from "./app/actions";
 import { listenToWindow } from "./app/closing";
 import { reportImport } from "./app/imported";
-import { getSelection } from "./app/selection";
+import { listenForShortcuts } from "./app/shortcuts";
 import { trimStyleCache } from "./app/styleCache";
+import { proposeSetUp } from "./features/projects/setUp";
+import { showProject, showWorktree } from "./features/projects/showProject";
+import { forgetRepliesToClosedRequests } from "./features/requests/replies";
+import { followFonts, loadFonts } from "./features/settings/fonts";
+import { followTheme } from "./features/settings/theme";
 import { Boundary } from "./kit/Boundary";
 import { Button } from "./kit/Button";
 import { Empty } from "./kit/Empty";
 import { keepSpinnersInStep } from "./kit/spinners";
 import { attempt } from "./kit/toasts";
 import { guardTyping } from "./kit/typing";
-import { proposeSetUp } from "./projects/setUp";
-import { showProject, showWorktree } from "./projects/showProject";
-import { forgetRepliesToClosedRequests } from "./requests/replies";
-import { followFonts, loadFonts } from "./settings/fonts";
-import { followTheme } from "./settings/theme";
+import { allActions, registerActions } from "./model/registry";
+import { getSelection } from "./model/selection";
 
 const isLocked = () => useConnection.getState().status === "locked";
 
@@ -48,8 +49,9 @@ async function start() {
   reportImport();
   forgetRepliesToClosedRequests();
   guardTyping();
+  registerActions(ACTIONS);
   listenForShortcuts();
-  listenToWindow(Object.values(ACTIONS).flat());
+  listenToWindow(allActions());
   return <App />;
 }
 

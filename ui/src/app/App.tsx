@@ -1,9 +1,15 @@
 import { Lock, Navigation2 } from "lucide-react";
 import { useEffect } from "react";
-import { ActionButton } from "../actions/action";
 import { useLive } from "../api";
 import { setAttention } from "../api/bridge";
 import { save, useSaved } from "../api/saved";
+import { addEveryRepository, RecentProjects } from "../features/projects/AddProject";
+import { cloneUrl, openFolder } from "../features/projects/actions";
+import { waitingSessions } from "../features/requests/actions";
+import { SetupProblems } from "../features/setup/SetupProblems";
+import { Sidebar } from "../features/sidebar/Sidebar";
+import { newTask } from "../features/tasks/actions";
+import { WorktreeView } from "../features/worktree/WorktreeView";
 import { Boundary } from "../kit/Boundary";
 import { Toasts } from "../kit/Callout";
 import { Dialogs } from "../kit/dialogs";
@@ -11,17 +17,11 @@ import { Empty } from "../kit/Empty";
 import { focusView, keepFocus } from "../kit/focus";
 import { Splitter } from "../kit/Splitter";
 import { attempt } from "../kit/toasts";
-import { addEveryRepository, RecentProjects } from "../projects/AddProject";
-import { cloneUrl, openFolder } from "../projects/actions";
-import { waitingSessions } from "../requests/actions";
-import { SetupProblems } from "../setup/SetupProblems";
-import { Sidebar } from "../sidebar/Sidebar";
-import { newTask } from "../tasks/actions";
-import { WorktreeView } from "../worktree/WorktreeView";
+import { ActionButton } from "../model/action";
+import { type Selection, useSelection, worktreeName } from "../model/selection";
 import { Banners, NEW_LINK } from "./Banners";
-import { PAGES } from "./pages";
+import { PAGES, pageActions } from "./pages";
 import { StatusBar } from "./StatusBar";
-import { type Selection, useSelection, worktreeName } from "./selection";
 import "./app.css";
 
 export function Locked() {
@@ -84,7 +84,7 @@ export function App() {
     <div className="app">
       <Banners />
       <div className="columns">
-        <Sidebar width={width} />
+        <Sidebar width={width} pages={pageActions} />
         <Splitter
           label="Sidebar width"
           side="left"

@@ -1,15 +1,15 @@
 import { CircleArrowUp, Lock, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
-import { run } from "../actions/action";
 import { useConnection, useLive } from "../api";
 import { settingsOf } from "../api/live";
 import { useSaved } from "../api/saved";
+import { WindowsSettings } from "../features/setup/WindowsSettings";
 import { Button, IconButton } from "../kit/Button";
 import { WithCode } from "../kit/Callout";
 import { plural } from "../kit/format";
 import { Spinner } from "../kit/indicators";
-import { isWorking } from "../sessions/status";
-import { WindowsSettings } from "../setup/WindowsSettings";
+import { run } from "../model/action";
+import { isWorking } from "../model/sessions";
 import { restartToUpdate } from "./update";
 
 export const NEW_LINK = (

@@ -1,15 +1,15 @@
 import { useEffect } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../api";
-import { HelpMenu } from "../help/HelpMenu";
+import { HelpMenu } from "../features/help/HelpMenu";
+import { followUsage, useUsage } from "../features/usage/live";
+import { PlanLimits, Stopped } from "../features/usage/PlanLimits";
+import { costText } from "../features/usage/SpentTable";
 import { formatCost } from "../kit/format";
-import { costOf, countSessions, useSessionsIn } from "../sessions/status";
-import { Meter } from "../status/Meter";
-import { followUsage, useUsage } from "../usage/live";
-import { PlanLimits, Stopped } from "../usage/PlanLimits";
-import { costText } from "../usage/SpentTable";
-import { showPage } from "./pages";
-import type { Selection } from "./selection";
+import { Meter } from "../kit/Meter";
+import { showPage } from "../model/pages";
+import type { Selection } from "../model/selection";
+import { costOf, countSessions, useSessionsIn } from "../model/sessions";
 
 export function StatusBar({ worktree, session }: Selection) {
   const { all, ...counts } = useLive(

@@ -1,5 +1,4 @@
 import { useEffect } from "react";
-import { type Action, run } from "../actions/action";
 import { call, useConnection, useLive } from "../api";
 import { quit } from "../api/bridge";
 import { flushSaved } from "../api/saved";
@@ -8,7 +7,8 @@ import { Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
 import { plural } from "../kit/format";
 import { attempt } from "../kit/toasts";
-import { isWorking } from "../sessions/status";
+import { type Action, run } from "../model/action";
+import { isWorking } from "../model/sessions";
 
 type Choice = "keep" | "stop";
 

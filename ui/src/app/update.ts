@@ -1,9 +1,9 @@
 import { CircleArrowUp } from "lucide-react";
-import type { Action } from "../actions/action";
 import { useConnection, useLive } from "../api";
 import { restartServer } from "../api/bridge";
 import { flushSaved } from "../api/saved";
-import { isWorking } from "../sessions/status";
+import type { Action } from "../model/action";
+import { isWorking } from "../model/sessions";
 
 export const restartToUpdate: Action = {
   id: "restart-the-server-to-update",

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Modal, ModalTitle } from "./Dialog";
 import type { Close } from "./dialogs";
 import { attempt } from "./toasts";
-import "../actions/actions.css";
+import "./chooser.css";
 
 export interface Entry {
   id: string;

@@ -1,0 +1,69 @@
+import { Columns3, Undo2 } from "lucide-react";
+import { agentActions } from "../features/agents/actions";
+import { conversationActions, openEarlier } from "../features/chat/actions";
+import { helpActions } from "../features/help/actions";
+import { landActions, landSeveral } from "../features/land/actions";
+import { openPalette, showShortcuts } from "../features/palette/actions";
+import { addEveryRepository } from "../features/projects/AddProject";
+import { projectActions } from "../features/projects/actions";
+import { allowRequest, denyRequest, nextRequest } from "../features/requests/actions";
+import { searchChats } from "../features/search/Search";
+import { sessionActions } from "../features/sessions/actions";
+import { themeActions } from "../features/settings/theme";
+import { checkSetup } from "../features/setup/actions";
+import { newTask } from "../features/tasks/actions";
+import { cleanUp, removeWorktree } from "../features/trash/actions";
+import { worktreeActions } from "../features/worktree/actions";
+import { focusNextArea } from "../kit/focus";
+import { undoToast, useToasts } from "../kit/toasts";
+import type { Action } from "../model/action";
+import { projectSettings } from "../model/settingsPlace";
+import { pageActions } from "./pages";
+import { restartToUpdate } from "./update";
+
+const undo: Action = {
+  id: "undo-what-was-just-done",
+  title: "Undo what was just done",
+  icon: Undo2,
+  shortcut: { code: "KeyZ", yieldsToText: true },
+  on: () => {
+    const toast = useToasts.getState().toasts.findLast((each) => each.undo);
+    return toast && (() => undoToast(toast));
+  },
+};
+
+const nextArea: Action = {
+  id: "focus-the-next-area",
+  title: "Focus the next area",
+  icon: Columns3,
+  shortcut: { code: "Semicolon" },
+  on: () => focusNextArea,
+};
+
+/** Every action, by the heading that the palette and the shortcut list give it. */
+export const ACTIONS: Record<string, Action[]> = {
+  Work: [
+    newTask,
+    nextRequest,
+    allowRequest,
+    denyRequest,
+    ...sessionActions,
+    ...conversationActions,
+    openEarlier,
+    searchChats,
+    ...agentActions,
+  ],
+  Worktree: [...worktreeActions, ...landActions, removeWorktree],
+  Project: [landSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
+  App: [
+    openPalette,
+    undo,
+    nextArea,
+    ...pageActions,
+    showShortcuts,
+    checkSetup,
+    ...helpActions,
+    restartToUpdate,
+    ...themeActions,
+  ],
+};

@@ -1,0 +1,92 @@
+import { useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { call, useLive } from "../../api";
+import { getSaved, save } from "../../api/saved";
+import type { Step, Worktree } from "../../api/types";
+import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
+import { plural } from "../../kit/format";
+import { useSubmit } from "../../kit/hooks";
+import { Menu, MenuItem, Picker } from "../../kit/Menu";
+import { attempt } from "../../kit/toasts";
+import { sessionsOf } from "../../model/selection";
+import { inTrust } from "../projects/TrustDialog";
+import { showWhenListed } from "../sessions/actions";
+import { deleteComments, storeComments, useComments } from "./comments";
+import type { Editing } from "./useDraft";
+
+interface SendReviewProps {
+  worktree: Worktree;
+  /** Those that are under review, newest first. */
+  steps: Step[];
+  editing: Editing;
+}
+
+/** All of a worktree's comments go to one of its agents, as one message. */
+export function SendReview({ worktree, steps, editing }: SendReviewProps) {
+  const notes = useComments(worktree.id);
+  const agents = useLive(
+    useShallow((live) => sessionsOf(live, worktree.id).filter(({ agent }) => agent !== "shell")),
+  );
+  const [picked, setPicked] = useState<string>();
+  const { pending, problem, submit } = useSubmit();
+  if (notes.length === 0 && !editing.draft) return null;
+
+  const written = steps.find(
+    ({ kind, files, undone_by, session_id }) =>
+      kind === "turn" && files && !undone_by && agents.some(({ id }) => id === session_id),
+  );
+  const wanted = picked ?? written?.session_id ?? getSaved(`tab:${worktree.id}`);
+  const agent = agents.find(({ id }) => id === wanted) ?? agents.at(-1);
+  const ids = notes.map(({ id }) => id);
+  const send = async () => {
+    editing.setDraft(undefined);
+    await storeComments(ids);
+    const review = { worktree_id: worktree.id, ids, session_id: agent?.id };
+    await showWhenListed(await inTrust(worktree, () => call("comment.send", review)));
+  };
+  const clear = () => {
+    editing.setDraft(undefined);
+    attempt(deleteComments(ids));
+  };
+  return (
+    <>
+      <Callout problem={problem} />
+      <footer className="row">
+        <Menu
+          trigger={
+            <button type="button" className="muted nowrap">
+              {plural(notes.length, "comment")}
+            </button>
+          }
+        >
+          {notes.map(({ id, spot, text }) => (
+            <MenuItem key={id} onSelect={() => save(`file:${worktree.id}`, spot.path)}>
+              <code className="muted nowrap">{spot.path.split("/").at(-1)}</code>
+              <span className="truncate">{text}</span>
+            </MenuItem>
+          ))}
+          <MenuItem onSelect={clear}>Delete all comments</MenuItem>
+        </Menu>
+        <span className="push" />
+        {agent && agents.length > 1 && (
+          <Picker
+            quiet
+            label="Send to"
+            value={agent.id}
+            choices={agents.map(({ id, name }) => ({ value: id, label: name }))}
+            onChange={setPicked}
+          />
+        )}
+        <Button
+          className="nowrap"
+          tone="primary"
+          disabled={pending || !notes.length}
+          onClick={() => submit(send)}
+        >
+          Send review to agent
+        </Button>
+      </footer>
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+/** Comments that are not sent yet. Each is stored on the server as it is typed. */
+
+import { useMemo } from "react";
+import { create } from "zustand";
+import { call, useLive } from "../../api";
+import type { Input } from "../../api/commands";
+import { failedWith } from "../../api/failure";
+import type { Table } from "../../api/tables";
+import type { CommentedDiff, FileChange, ReviewComment } from "../../api/types";
+import { plural } from "../../kit/format";
+import { attempt, showToast } from "../../kit/toasts";
+import type { DiffLine } from "../code/diff";
+
+export type Writing = Omit<Input<"comment.save">, "comment"> & { comment: ReviewComment };
+
+const RETRY_MS = 1000;
+
+/** What was typed and has not reached the server, by comment. */
+const useUnstored = create<Table<Writing>>(() => ({}));
+let storing: Promise<unknown> = Promise.resolve();
+let retrying: number | undefined;
+
+async function store(writing: Writing) {
+  await call("comment.save", writing);
+  const { id } = writing.comment;
+  useUnstored.setState(({ [id]: latest, ...others }) => {
+    if (!latest || latest === writing) return others;
+    const seen = latest.comment.spot === writing.comment.spot ? null : latest.seen;
+    return { ...others, [id]: { ...latest, seen } };
+  }, true);
+}
+
+function storeNow(ids?: string[]) {
+  const unstored = useUnstored.getState();
+  return Promise.all((ids ?? Object.keys(unstored)).flatMap((id) => unstored[id] ?? []).map(store));
+}
+
+/** Resolves once these, or all, are stored. One that the server refuses holds up no other. */
+export function storeComments(ids?: string[]) {
+  const next = () => storeNow(ids);
+  storing = storing.then(next, next);
+  return storing;
+}
+
+function storeWhenPossible(ids?: string[]) {
+  const retry = (error: unknown) => {
+    if (!failedWith(error, "offline")) throw error;
+    clearTimeout(retrying);
+    retrying = window.setTimeout(() => storeWhenPossible(), RETRY_MS);
+  };
+  attempt(storeComments(ids).catch(retry));
+}
+
+// The page would not outlast a wait for its turn.
+addEventListener("pagehide", () => attempt(storeNow()));
+
+export function saveComment(writing: Writing) {
+  const earlier = useUnstored.getState()[writing.comment.id];
+  useUnstored.setState({ [writing.comment.id]: { ...earlier, ...writing } });
+  storeWhenPossible([writing.comment.id]);
+}
+
+/** With an Undo. `restored` are those that they were edits of. */
+export async function deleteComments(
+  removed: string[],
+  restored: string[] = [],
+  message = `Deleted ${plural(removed.length, "comment")}`,
+) {
+  await storeComments(removed);
+  await call("comment.mark", { removed, restored });
+  const undo = () => call("comment.mark", { removed: restored, restored: removed });
+  showToast({ message, undo });
+}
+
+export function useComments(worktreeId: string): ReviewComment[] {
+  const stored = useLive((live) => live.comments);
+  const unstored = useUnstored();
+  return useMemo(() => {
+    const all = { ...stored };
+    for (const { comment, replaces } of Object.values(unstored)) {
+      all[comment.id] = comment;
+      if (replaces) delete all[replaces];
+    }
+    return Object.values(all).filter((each) => each.worktree_id === worktreeId && each.text.trim());
+  }, [stored, unstored, worktreeId]);
+}
+
+export const isOn = ({ spot }: ReviewComment, file: FileChange) =>
+  spot.path === file.path || spot.path === file.old_path;
+
+/** Differs when the server has other lines to find in this file's diff. */
+export const useStoredSpots = (worktreeId: string, file: FileChange) =>
+  useLive((live) =>
+    Object.values(live.comments)
+      .flatMap((each) => (each.worktree_id === worktreeId && isOn(each, file) ? each.spot.id : []))
+      .sort()
+      .join(),
+  );
+
+/** The index of a comment's last line, or -1. Nothing, until the server has said where it is. */
+export function locate(note: ReviewComment, diff: CommentedDiff, lines: DiffLine[]) {
+  const { id, digest, line, deleted } = note.spot;
+  const place = digest === diff.digest ? { line, changed: false } : diff.places[id];
+  if (!place) return undefined;
+  const at = lines.findIndex((each) => (deleted ? each.old : each.new) === place.line);
+  return { note, at, outdated: place.changed || at < 0 };
+}

@@ -1,0 +1,43 @@
+import { Pencil } from "lucide-react";
+import { useState } from "react";
+import { plural } from "../../../kit/format";
+import { DiffStat } from "../../../kit/indicators";
+import { PatchLines, proposedPatch } from "../../code/Patch";
+import { useShortPath, useWhole } from "../context";
+import { ToolCall, type ToolProps } from "./ToolCall";
+
+const FIRST_LINES = 14;
+const MORE_LINES = 500;
+
+export function EditCard({ tool }: ToolProps) {
+  const [whole, loadWhole] = useWhole(tool);
+  const [limit, setLimit] = useState(FIRST_LINES);
+  const path = useShortPath()(tool.summary);
+  const patch = whole.patch.length ? whole.patch : proposedPatch(whole.input);
+  if (tool.status !== "done" || !patch) return <ToolCall tool={tool} />;
+
+  const hidden = patch.reduce((sum, hunk) => sum + hunk.lines.length, 0) - limit;
+  const showMore = () => {
+    setLimit(limit + MORE_LINES);
+    if (whole.clipped) loadWhole();
+  };
+  return (
+    <div className="code-card">
+      <header className="row">
+        <Pencil className="muted" />
+        <code className="truncate" title={path}>
+          {path}
+        </code>
+        <span className="push nowrap">
+          <DiffStat {...tool} />
+        </span>
+      </header>
+      <PatchLines path={path} patch={patch} limit={limit} />
+      {(hidden > 0 || whole.clipped) && (
+        <button type="button" className="link-button" onClick={showMore}>
+          Show {whole.clipped ? "more" : plural(Math.min(hidden, MORE_LINES), "more line")}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+/** How each category of tool is shown. One that is not listed shows its input as JSON and its result as text. */
+
+import type { ComponentType } from "react";
+import type { ToolItem } from "../../../api/types";
+import { Markdown } from "../../code/Markdown";
+import { PatchLines } from "../../code/Patch";
+import { EditCard } from "./EditCard";
+import { Output, ToolCall, type ToolProps } from "./ToolCall";
+
+function Command({ tool }: ToolProps) {
+  return (
+    <>
+      <Output muted text={`$ ${tool.summary}`} />
+      <Output text={tool.text} />
+    </>
+  );
+}
+
+const NUMBERED_LINE = /^\s*(\d+)[\t→]/;
+const HIGHLIGHTED_LINES = 500;
+
+function FileRead({ tool }: ToolProps) {
+  const lines = tool.text.split("\n").filter((line) => NUMBERED_LINE.test(line));
+  if (!lines[0] || lines.length > HIGHLIGHTED_LINES) return <Output text={tool.text} />;
+  const start = Number(NUMBERED_LINE.exec(lines[0])?.[1]);
+  const hunk = { old_start: start, new_start: start };
+  return (
+    <div className="code-card proposed-patch">
+      <PatchLines
+        path={tool.summary}
+        patch={[{ ...hunk, lines: lines.map((line) => line.replace(NUMBERED_LINE, " ")) }]}
+      />
+    </div>
+  );
+}
+
+function Matches({ tool }: ToolProps) {
+  const place = [tool.input.path, tool.input.glob].filter(Boolean).join(" ");
+  return (
+    <>
+      {place && <p className="muted small">In {place}</p>}
+      <Output text={tool.text || "Nothing found"} />
+    </>
+  );
+}
+
+function Prose({ tool }: ToolProps) {
+  return <Markdown text={tool.text} />;
+}
+
+/** The result of a subagent in the background is only a receipt; its last words are its report. */
+function Subagent({ tool, children }: ToolProps) {
+  const reported = !tool.text.startsWith("Async agent launched");
+  return (
+    <>
+      <p className="verbatim muted">{String(tool.input.prompt ?? "")}</p>
+      {children}
+      {reported && <Markdown text={tool.text} />}
+    </>
+  );
+}
+
+const folded = (Body: ComponentType<ToolProps>) => (props: ToolProps) => (
+  <ToolCall {...props} Body={Body} />
+);
+
+const TOOL_VIEWS: Partial<Record<ToolItem["category"], ComponentType<ToolProps>>> = {
+  delegate: folded(Subagent),
+  edit: EditCard,
+  execute: folded(Command),
+  fetch: folded(Prose),
+  read: folded(FileRead),
+  search: folded(Matches),
+};
+
+export const viewOfTool = ({ category }: ToolItem) => TOOL_VIEWS[category] ?? ToolCall;

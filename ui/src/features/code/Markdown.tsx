@@ -1,0 +1,112 @@
+import type { Element } from "hast";
+import {
+  createContext,
+  Fragment,
+  memo,
+  type ReactNode,
+  useContext,
+  useDeferredValue,
+  useMemo,
+} from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkBreaks from "remark-breaks";
+import remarkGfm from "remark-gfm";
+import { isWebLink, openLink } from "../../api/bridge";
+import { CopyButton } from "../../kit/Button";
+import { scrollsByKey } from "../../kit/scrolling";
+import { attempt } from "../../kit/toasts";
+import { Tokens, useTokenize } from "./highlight";
+import "./markdown.css";
+
+/** Parsing more than this would stall the window, so it is shown as plain text. */
+const MAX_CHARACTERS = 100_000;
+
+/** What a link that is no web address does, if anything. */
+export const LocalLinks = createContext<(href: string) => (() => void) | undefined>(
+  () => undefined,
+);
+
+function Link({ href = "", children }: { href?: string; children: ReactNode }) {
+  const open = useContext(LocalLinks)(href);
+  if (open)
+    return (
+      <button type="button" className="accent" onClick={open}>
+        {children}
+      </button>
+    );
+  if (!isWebLink(href)) return <span title={href}>{children}</span>;
+  return (
+    <a
+      href={href}
+      title={href}
+      rel="noreferrer"
+      draggable={false}
+      onAuxClick={(event) => event.preventDefault()}
+      onClick={(event) => {
+        event.preventDefault();
+        attempt(openLink(href));
+      }}
+    >
+      {children}
+    </a>
+  );
+}
+
+function CodeBlock({ node }: { node?: Element }) {
+  const code = node?.children[0] as Element;
+  const [content] = code.children;
+  const text = content?.type === "text" ? content.value.replace(/\n$/, "") : "";
+  const language = String(code.properties.className ?? "").replace("language-", "");
+  const tokenize = useTokenize();
+  const lines = useMemo(() => tokenize(language, text.split("\n")), [tokenize, language, text]);
+  return (
+    <div className="code-block">
+      <pre ref={scrollsByKey}>
+        {lines?.map((tokens, index) => (
+          <Fragment key={index}>
+            <Tokens tokens={tokens} text="" />
+            {"\n"}
+          </Fragment>
+        )) ?? text}
+      </pre>
+      <CopyButton label="Copy code" text={text} />
+    </div>
+  );
+}
+
+// Raw HTML stays text, and an image becomes a link: loading it would tell its host what we read.
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  img: ({ src, alt }) => <Link href={src}>[image: {alt || src}]</Link>,
+  pre: CodeBlock,
+  table: ({ children }) => <table ref={scrollsByKey}>{children}</table>,
+};
+
+interface Props {
+  text: string;
+  /** Its lines were broken to fit a file, so a single break means nothing. */
+  wrapped?: boolean;
+}
+
+const Parsed = memo(({ text, wrapped }: Props) => (
+  <ReactMarkdown
+    remarkPlugins={[[remarkGfm, { singleTilde: false }], ...(wrapped ? [] : [remarkBreaks])]}
+    components={COMPONENTS}
+  >
+    {text}
+  </ReactMarkdown>
+));
+
+export function Markdown({ text, wrapped }: Props) {
+  // While text streams in, typing goes first and parsing catches up.
+  const shown = useDeferredValue(text);
+  return (
+    <div className="markdown">
+      {shown.length > MAX_CHARACTERS ? (
+        <p className="verbatim">{shown}</p>
+      ) : (
+        <Parsed text={shown} wrapped={wrapped} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,177 @@
+import { useRef, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { call, useLive } from "../../api";
+import type { Input } from "../../api/commands";
+import { save, useSaved } from "../../api/saved";
+import type { Outcome, Worktree } from "../../api/types";
+import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
+import { Dialog } from "../../kit/Dialog";
+import type { Close } from "../../kit/dialogs";
+import { Choices, SubmitButtons, Tick } from "../../kit/Form";
+import { plural } from "../../kit/format";
+import { useSubmit } from "../../kit/hooks";
+import { DiffStat } from "../../kit/indicators";
+import type { Choice } from "../../kit/Menu";
+import { attempt, showToast } from "../../kit/toasts";
+import { useProjectOptions } from "../../model/projectOptions";
+import { worktreeName, worktreesOf } from "../../model/selection";
+import { Conflicts } from "../changes/Conflicts";
+import { WorktreeJob } from "../projects/JobProgress";
+import { askForTrust } from "../projects/TrustDialog";
+import { type TicksProps, WorktreeTicks } from "../projects/WorktreeTicks";
+import { handOver } from "../sessions/handOver";
+import { canLand, offerToUnland } from "./actions";
+import { CommitFirst, useCommitFirst } from "./CommitFirst";
+
+export type Method = NonNullable<Input<"worktree.merge">["method"]>;
+
+type Seen = NonNullable<Input<"worktree.merge">["seen"]>;
+
+export const METHODS: Choice<Method>[] = [
+  { value: "merge", label: "Merge", description: "Keeps every commit as it is." },
+  { value: "squash", label: "Squash", description: "Adds one commit with all the changes." },
+  { value: "rebase", label: "Rebase", description: "Replays the commits on top of the parent." },
+];
+
+function Queue({ offered, ids, onChange }: TicksProps) {
+  if (offered.length === 0) return <p className="muted">No worktree has anything to merge.</p>;
+  return (
+    <div className="field">
+      <span>They go in the order that you tick them. One that fails holds up no other.</span>
+      <WorktreeTicks
+        offered={offered}
+        ids={ids}
+        onChange={onChange}
+        note={(worktree) => (
+          <>
+            <span className="muted small nowrap">into {worktree.parent}</span>
+            <span className="push accent small">{ids.indexOf(worktree.id) + 1 || ""}</span>
+            <DiffStat {...worktree} />
+          </>
+        )}
+      />
+    </div>
+  );
+}
+
+function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
+  const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
+  const { error, committed } = outcome;
+  if (!error || !worktree) return null;
+  if (!worktree.blocker) return <Callout problem={error} />;
+  const message =
+    error.code === "check" ? `${worktreeName(worktree)}: ${error.message}` : error.message;
+  const stays = committed ? `Its files were committed as ${committed.slice(0, 7)}. ` : "";
+  return (
+    <Callout problem={{ message, hint: `${stays}Nothing was merged.` }}>
+      <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
+        Hand to agent
+      </Button>
+    </Callout>
+  );
+}
+
+interface LandDialogProps {
+  projectId: string;
+  /** Without it, the user picks several. */
+  only?: string;
+  close: Close;
+}
+
+export function LandDialog({ projectId, only, close }: LandDialogProps) {
+  const all = useLive(useShallow((live) => worktreesOf(live, projectId)));
+  const single = all.find(({ id }) => id === only);
+  const [ids, setIds] = useState(only ? [only] : []);
+  const [outcomes, setOutcomes] = useState<Outcome[]>([]);
+  const method = (useSaved(`method:${projectId}`) ?? "merge") as Method;
+  const checkCommand = useProjectOptions(projectId)?.checkCommand;
+  const [check, setCheck] = useState(true);
+  const first = useCommitFirst(ids);
+  const { pending, problem, submit, isShown } = useSubmit();
+
+  // Each as it was when it was ticked: a commit that comes later has not been seen.
+  const known = useRef(new Map<string, Worktree>());
+  for (const worktree of all) {
+    if (!ids.includes(worktree.id)) known.current.delete(worktree.id);
+    else if (!known.current.has(worktree.id)) known.current.set(worktree.id, worktree);
+  }
+  const onScreen = (): Seen =>
+    Object.fromEntries(
+      [...known.current].map(([id, { head, parent }]) => [
+        id,
+        { head, parent, uncommitted: first.shownIn(id) },
+      ]),
+    );
+
+  const land = async (worktree_ids: string[], seen: Seen) => {
+    setOutcomes([]);
+    const wanted = { worktree_ids, method, check, seen, ...first.input };
+    const results = await call("worktree.merge", wanted);
+    for (const { worktree_id, committed } of results) {
+      const before = seen[worktree_id];
+      if (before && committed) seen[worktree_id] = { ...before, head: committed, uncommitted: [] };
+    }
+    for (const { merged } of results) {
+      if (!merged) continue;
+      const { branch, parent, worktree_id, warning } = merged;
+      if (first.worded) save(`draft:commit:${worktree_id}`, "");
+      if (warning) showToast({ message: warning });
+      offerToUnland(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
+    }
+    const failed = results.filter(({ error }) => error && error.code !== "cancelled");
+    const left = worktree_ids.filter((id) => !results.some((r) => r.merged?.worktree_id === id));
+    setIds(left);
+    setOutcomes(failed);
+    if (left.length === 0) return close();
+    const untrusted = failed.find(({ error }) => error?.code === "untrusted");
+    const folder = all.find(({ id }) => id === untrusted?.worktree_id)?.path;
+    if (folder && (await askForTrust(projectId, folder))) return land(left, seen);
+    if (!isShown()) for (const { error } of failed) error && showToast(error);
+  };
+
+  return (
+    <Dialog
+      title={single ? `Merge ${worktreeName(single)} into ${single.parent}` : "Merge worktrees"}
+      onClose={close}
+      onSubmit={() => submit(() => land(ids, onScreen()).finally(() => known.current.clear()))}
+      footer={
+        <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
+          {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
+        </SubmitButtons>
+      }
+    >
+      <fieldset className="plain stack" disabled={pending}>
+        {!only && (
+          <Queue
+            offered={all.filter((worktree) => canLand(worktree) && worktree.files > 0)}
+            ids={ids}
+            onChange={setIds}
+          />
+        )}
+        <Choices
+          label="Method"
+          value={method}
+          choices={METHODS}
+          onChange={(next) => save(`method:${projectId}`, next)}
+        />
+        <CommitFirst state={first} />
+        {checkCommand && (
+          <Tick checked={check} onChange={setCheck}>
+            <span>
+              Run <code>{checkCommand}</code> on the merged result first
+            </span>
+          </Tick>
+        )}
+      </fieldset>
+      {single && !pending && outcomes.length === 0 && (
+        <Conflicts worktree={single} onLeave={() => close()} />
+      )}
+      {pending && <WorktreeJob worktreeIds={ids} />}
+      {outcomes.map((outcome) => (
+        <Failed key={outcome.worktree_id} outcome={outcome} close={close} />
+      ))}
+      <Callout problem={problem} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,204 @@
+import { ExternalLink } from "lucide-react";
+import { useEffect, useState } from "react";
+import { call, useLive } from "../../api";
+import { openLink } from "../../api/bridge";
+import type { Input } from "../../api/commands";
+import { useKeptForm } from "../../api/kept";
+import { save, useSaved } from "../../api/saved";
+import type { PullRequest, Worktree } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
+import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
+import { confirm, Dialog } from "../../kit/Dialog";
+import type { Close } from "../../kit/dialogs";
+import { TextField } from "../../kit/Field";
+import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
+import { useSubmit } from "../../kit/hooks";
+import { Loading } from "../../kit/indicators";
+import { attempt } from "../../kit/toasts";
+import { WorktreeJob } from "../projects/JobProgress";
+import { inTrust } from "../projects/TrustDialog";
+import { handOver } from "../sessions/handOver";
+import { CommitFirst, useCommitFirst } from "./CommitFirst";
+import { METHODS, type Method } from "./LandDialog";
+import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
+
+const STATES = {
+  open: "Open",
+  draft: "Draft",
+  queued: "Queued: GitHub merges it once its checks have passed",
+  merged: "Merged",
+  closed: "Closed",
+};
+const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" };
+
+async function push(
+  worktree: Worktree,
+  first: ReturnType<typeof useCommitFirst>,
+  details: Partial<Input<"pull.open">> = {},
+) {
+  const worktree_id = worktree.id;
+  const wanted = { worktree_id, ...details, ...first.input, shown: first.shownIn(worktree_id) };
+  await inTrust(worktree, () => call("pull.open", wanted));
+  if (first.worded) save(`draft:commit:${worktree_id}`, "");
+}
+
+function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
+  const worktree_id = worktree.id;
+  const { data: draft, problem: refusal } = useQuery("pull.draft", { worktree_id });
+  const first = useCommitFirst([worktree_id]);
+
+  const { pending, problem, submit } = useSubmit();
+  const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
+  const { fields, change, bind, forget } = useKeptForm(`pull:${worktree_id}`, {
+    title: usual ?? "",
+    body: draft?.body ?? "",
+    draft: false,
+  });
+  const open = () => push(worktree, first, fields).then(forget);
+  return (
+    <Dialog
+      title="New pull request"
+      onClose={close}
+      onSubmit={() => submit(open)}
+      footer={
+        <>
+          <Tick checked={fields.draft} onChange={(on) => change({ draft: on })}>
+            As a draft
+          </Tick>
+          <span className="push" />
+          <SubmitButtons pending={pending} disabled={!draft || !first.ready} onCancel={close}>
+            Push and open
+          </SubmitButtons>
+        </>
+      }
+    >
+      {!draft && !refusal && <Loading />}
+      {draft && (
+        <>
+          <p className="muted">
+            Pushes <b>{worktree.branch}</b> to {draft.remote}, to be merged into <b>{draft.base}</b>
+            .
+          </p>
+          <TextField label="Title" maxLength={256} {...bind("title")} />
+          <TextArea label="Description" rows={4} {...bind("body")} />
+          <CommitFirst state={first} />
+        </>
+      )}
+      {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
+      <Callout problem={problem ?? refusal} />
+    </Dialog>
+  );
+}
+
+interface OpenPullProps {
+  worktree: Worktree;
+  pull: PullRequest;
+  close: Close;
+}
+
+function OpenPull({ worktree, pull, close }: OpenPullProps) {
+  const { id: worktree_id, project_id } = worktree;
+  const first = useCommitFirst([worktree_id]);
+  const method = (useSaved(`method:${project_id}`) ?? "squash") as Method;
+  const { pending, problem, submit } = useSubmit();
+  useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
+  const commitsFirst = !first.input.leave_uncommitted;
+  const hasNews = commitsFirst || (!!pull.head && pull.head !== worktree.head);
+  const merge = async () => {
+    const { head, base, merge_queue: queue } = pull;
+    const later = `GitHub will merge it into ${base} by itself, once its checks have passed.`;
+    if (queue && !(await confirm("Add to the merge queue?", later, "Add to queue"))) return;
+    const wanted = { worktree_id, method, head, queue, leave_uncommitted: !first.wanted };
+    const now = await call("pull.merge", wanted);
+    if (now.state === "merged") close();
+  };
+  const send = (topic: "checks" | "threads") =>
+    submit(() => handOver(worktree, { topic }).then(() => close()));
+  const facts = [
+    STATES[pull.state],
+    pull.review && REVIEWS[pull.review],
+    pull.conflicting && `Conflicts with ${worktree.parent}`,
+  ];
+  return (
+    <Dialog
+      title={`#${pull.number} ${pull.title}`}
+      onClose={close}
+      footer={
+        <>
+          <Button icon={ExternalLink} onClick={() => attempt(openLink(pull.url))}>
+            Open on GitHub
+          </Button>
+          <span className="push" />
+          {hasNews && (
+            <Button
+              disabled={pending || !first.ready}
+              onClick={() => submit(() => push(worktree, first))}
+            >
+              {commitsFirst ? "Commit and push" : "Push"}
+            </Button>
+          )}
+          <Button
+            tone="primary"
+            disabled={pending || pull.state !== "open" || !first.ready || commitsFirst}
+            onClick={() => submit(merge)}
+          >
+            {pull.merge_queue ? "Add to merge queue…" : "Merge pull request"}
+          </Button>
+        </>
+      }
+    >
+      <p className="muted">{facts.filter(Boolean).join(" · ")}</p>
+      {pull.checks.length > 0 && (
+        <ul className="file-box" aria-label="Checks">
+          {pull.checks.map(({ name, state, url }, key) => {
+            const { Icon, colour } = CHECK_LOOKS[state];
+            return (
+              <li key={key} className="row">
+                <Icon className={colour} role="img" aria-label={state} />
+                <button type="button" className="truncate" onClick={() => attempt(openLink(url))}>
+                  {name}
+                </button>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      <div className="row wrap">
+        {worstCheck(pull) === "failed" && (
+          <Button disabled={pending} onClick={() => send("checks")}>
+            Send failed checks to agent
+          </Button>
+        )}
+        <Button disabled={pending} onClick={() => send("threads")}>
+          Send review threads to agent
+        </Button>
+      </div>
+      <CommitFirst state={first} />
+      {!pull.merge_queue && (
+        <Choices
+          label="Method"
+          value={method}
+          choices={METHODS}
+          onChange={(next) => save(`method:${project_id}`, next)}
+        />
+      )}
+      {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
+      <Callout problem={problem} />
+    </Dialog>
+  );
+}
+
+export function PullDialog({ worktreeId, close }: { worktreeId: string; close: Close }) {
+  const worktree = useLive((live) => live.worktrees[worktreeId]);
+  const [shown, setShown] = useState<PullRequest>();
+  if (!worktree) return null;
+  // One that is merged while on show stays on show until the dialog closes.
+  const { pull } = worktree;
+  if (pull && pull !== shown && (pull.url === shown?.url || isOpen(pull))) setShown(pull);
+  return shown ? (
+    <OpenPull worktree={worktree} pull={shown} close={close} />
+  ) : (
+    <NewPull worktree={worktree} close={close} />
+  );
+}

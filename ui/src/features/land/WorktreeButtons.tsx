@@ -1,0 +1,102 @@
+import { Globe, Play, Settings2 } from "lucide-react";
+import { useEffect } from "react";
+import { call, useLive } from "../../api";
+import { openLink } from "../../api/bridge";
+import type { Worktree } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
+import { Button, IconButton } from "../../kit/Button";
+import { Menu, MenuItem } from "../../kit/Menu";
+import { attempt } from "../../kit/toasts";
+import { ActionButton, run } from "../../model/action";
+import { useProjectOptions } from "../../model/projectOptions";
+import { setUpProject } from "../projects/actions";
+import { inTrust } from "../projects/TrustDialog";
+import { showWhenListed } from "../sessions/actions";
+import { canLand, landWorktree, showPull } from "./actions";
+import { PullBadge } from "./pulls";
+import "./land.css";
+
+const LOOK_EVERY_MS = 2000;
+const PORTS_SHOWN = 3;
+
+/** No event tells of a new listener, so this looks while a Run command is live and in view. */
+function Listening({ worktree }: { worktree: Worktree }) {
+  const here = (live: ReturnType<typeof useLive.getState>) =>
+    Object.values(live.sessions).filter((s) => s.worktree_id === worktree.id && s.pid);
+  const changed = useLive((live) => here(live).reduce((sum, s) => sum + s.changed_at, 0));
+  const isRunning = useLive((live) => here(live).some(({ name }) => name.startsWith("Run: ")));
+  const { data, reload } = useQuery("worktree.listening", { worktree_id: worktree.id }, changed);
+  useEffect(() => {
+    const look = () => document.hasFocus() && reload();
+    const timer = isRunning ? setInterval(look, LOOK_EVERY_MS) : undefined;
+    addEventListener("focus", reload);
+    return () => {
+      clearInterval(timer);
+      removeEventListener("focus", reload);
+    };
+  }, [isRunning, reload]);
+  return data?.slice(0, PORTS_SHOWN).map((port) => (
+    <Button
+      key={port}
+      tone="quiet"
+      icon={Globe}
+      title={`Open localhost:${port}`}
+      onClick={() => attempt(openLink(`http://localhost:${port}/`))}
+    >
+      :{port}
+    </Button>
+  ));
+}
+
+function RunMenu({ worktree }: { worktree: Worktree }) {
+  const commands = useProjectOptions(worktree.project_id)?.runCommands ?? [];
+  const start = async (name: string) => {
+    const wanted = { worktree_id: worktree.id, name };
+    await showWhenListed(await inTrust(worktree, () => call("worktree.run", wanted)));
+  };
+  return (
+    <Menu trigger={<IconButton icon={Play} label="Run" />}>
+      {commands.map(({ name, command }) => (
+        <MenuItem key={name} onSelect={() => attempt(start(name))}>
+          <Play />
+          <span className="nowrap">{name}</span>
+          <code className="muted truncate">{command}</code>
+        </MenuItem>
+      ))}
+      <MenuItem onSelect={() => run(setUpProject)}>
+        <Settings2 />
+        {commands.length ? "Edit commands…" : "Add a Run command…"}
+      </MenuItem>
+    </Menu>
+  );
+}
+
+export function RunButtons({ worktree }: { worktree: Worktree }) {
+  if (worktree.missing) return null;
+  return (
+    <>
+      <Listening worktree={worktree} />
+      <RunMenu worktree={worktree} />
+    </>
+  );
+}
+
+export function LandButtons({ worktree }: { worktree: Worktree }) {
+  if (!canLand(worktree)) return null;
+  return (
+    <>
+      {worktree.pull ? (
+        <Button title={showPull.title} onClick={() => run(showPull)}>
+          <PullBadge pull={worktree.pull} />
+        </Button>
+      ) : (
+        worktree.branch && (
+          <ActionButton action={showPull} aria-label="Pull request">
+            <span className="when-wide">Pull request</span>
+          </ActionButton>
+        )
+      )}
+      <ActionButton action={landWorktree}>Merge</ActionButton>
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import {
+  GitFork,
+  GitMerge,
+  GitPullRequest,
+  GitPullRequestArrow,
+  ListOrdered,
+  RefreshCw,
+} from "lucide-react";
+import { call } from "../../api";
+import { failedWith } from "../../api/failure";
+import type { MergeResult, Worktree } from "../../api/types";
+import { showDialog } from "../../kit/dialogs";
+import { plural } from "../../kit/format";
+import { showToast } from "../../kit/toasts";
+import type { Action } from "../../model/action";
+import { commitChanges } from "../changes/actions";
+import { inTrust } from "../projects/TrustDialog";
+
+export const canLand = (worktree: Worktree | undefined): worktree is Worktree =>
+  !!worktree?.parent && !worktree.missing;
+
+export function offerToUnland(
+  { worktree_id, commits, onto, result }: MergeResult,
+  done: string,
+  nothing: string,
+) {
+  const undo = () =>
+    call("worktree.unmerge", { worktree_id, meant: onto && result ? [onto, result] : null });
+  showToast(commits ? { message: done, undo } : { message: nothing, done: true });
+}
+
+async function update(worktree: Worktree, rebase: boolean) {
+  try {
+    const wanted = { worktree_id: worktree.id, rebase };
+    const updated = await inTrust(worktree, () => call("worktree.update", wanted));
+    const { branch, commits, parent, warning } = updated;
+    if (warning) showToast({ message: warning });
+    const done = `Got ${plural(commits, "commit")} from ${parent}`;
+    offerToUnland(updated, done, `${branch} is up to date.`);
+  } catch (error) {
+    if (!failedWith(error, "conflict")) throw error; // The worktree's own notice shows that.
+  }
+}
+
+async function askToLand(worktree: Worktree | undefined, projectId: string) {
+  const { LandDialog } = await import("./LandDialog");
+  await showDialog("land", (close) => (
+    <LandDialog projectId={projectId} only={worktree?.id} close={close} />
+  ));
+}
+
+export const landWorktree: Action = {
+  id: "merge-into-parent",
+  title: "Merge into parent…",
+  icon: GitMerge,
+  shortcut: { code: "KeyM", shift: true },
+  on: ({ worktree }) => canLand(worktree) && (() => askToLand(worktree, worktree.project_id)),
+};
+
+export const landSeveral: Action = {
+  id: "merge-several-worktrees",
+  title: "Merge several worktrees…",
+  icon: ListOrdered,
+  on: ({ project }) => project && !project.missing && (() => askToLand(undefined, project.id)),
+};
+
+export const updateByMerge: Action = {
+  id: "update-from-parent",
+  title: "Update from parent",
+  icon: RefreshCw,
+  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, false)),
+};
+
+export const updateByRebase: Action = {
+  id: "rebase-onto-parent",
+  title: "Rebase onto parent",
+  icon: GitPullRequestArrow,
+  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, true)),
+};
+
+export const changeParent: Action = {
+  id: "change-parent",
+  title: "Change parent…",
+  icon: GitFork,
+  on: ({ worktree }) =>
+    worktree &&
+    !worktree.missing &&
+    (async () => {
+      const { ParentDialog } = await import("./ParentDialog");
+      await showDialog("parent", (close) => <ParentDialog worktree={worktree} close={close} />);
+    }),
+};
+
+export const showPull: Action = {
+  id: "pull-request",
+  title: "Pull request…",
+  icon: GitPullRequest,
+  on: ({ worktree }) =>
+    canLand(worktree) &&
+    !!worktree.branch &&
+    (async () => {
+      const { PullDialog } = await import("./PullDialog");
+      await showDialog("pull", (close) => <PullDialog worktreeId={worktree.id} close={close} />);
+    }),
+};
+
+export const landActions = [
+  commitChanges,
+  landWorktree,
+  showPull,
+  updateByMerge,
+  updateByRebase,
+  changeParent,
+];

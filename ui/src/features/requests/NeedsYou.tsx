@@ -1,0 +1,172 @@
+import { Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { call, useLive } from "../../api";
+import { save, useSaved } from "../../api/saved";
+import type { Request, SessionInfo } from "../../api/types";
+import { IconButton } from "../../kit/Button";
+import { Form } from "../../kit/Form";
+import { relativePath } from "../../kit/format";
+import { Elapsed } from "../../kit/indicators";
+import { onDemand } from "../../kit/onDemand";
+import { SteadyStack } from "../../kit/SteadyStack";
+import { scrollsByKey } from "../../kit/scrolling";
+import { attempt } from "../../kit/toasts";
+import { ActionKey, run } from "../../model/action";
+import { StateIcon } from "../../model/StateIcon";
+import { projectName, selectSession, useSelection } from "../../model/selection";
+import { ApprovalNote } from "./ApprovalNote";
+import {
+  changesFile,
+  finishedSessions,
+  judgedSessions,
+  nextRequest,
+  waitingSessions,
+} from "./actions";
+import { Answers, asksInForm, needsMoreRoom } from "./NeedsYouAnswers";
+import "./requests.css";
+
+const ProposedChange = onDemand(async () => (await import("./ProposedChange")).ProposedChange);
+
+interface CardProps {
+  session: SessionInfo;
+  since: number;
+  children: ReactNode;
+}
+
+function Card({ session, since, children }: CardProps) {
+  const place = session.branch ?? session.name;
+  const more = session.requests.length - 1;
+  const project = useLive(({ projects }) =>
+    Object.keys(projects).length > 1 ? projectName(projects, session.project_id) : undefined,
+  );
+  return (
+    <article className="inbox-card stack" aria-label={place}>
+      <button
+        type="button"
+        className="row"
+        data-autofocus
+        title={`Go to ${session.name}`}
+        onClick={() => selectSession(session)}
+      >
+        <StateIcon session={session} />
+        <span className="truncate">
+          {place} {project && <span className="muted small">{project}</span>}
+        </span>
+        {more > 0 && <span className="amber small nowrap">+{more}</span>}
+        <span className="push nowrap">
+          <Elapsed since={since} />
+        </span>
+      </button>
+      {session.name !== place && (
+        <span className="inbox-session muted small truncate">{session.name}</span>
+      )}
+      {children}
+    </article>
+  );
+}
+
+function Asking({ session, request }: { session: SessionInfo; request: Request }) {
+  const { kind, tool, text, detail } = request;
+  const showsDetail = ["trust", "plan"].includes(kind) && !needsMoreRoom(session, request);
+  return (
+    <Card session={session} since={request.opened_at}>
+      {changesFile(request) && (
+        <ProposedChange request={request} path={relativePath(text, session.path)} />
+      )}
+      {!asksInForm(request) && !changesFile(request) && (
+        <p
+          ref={scrollsByKey}
+          className={kind === "permission" ? "verbatim mono" : "verbatim"}
+          title={detail}
+        >
+          {kind === "permission" &&
+            tool &&
+            request.category !== "execute" &&
+            !text.startsWith(tool) && <span className="muted">{tool} </span>}
+          {relativePath(text, session.path)}
+        </p>
+      )}
+      {showsDetail && detail && (
+        <p
+          ref={scrollsByKey}
+          className={kind === "trust" ? "verbatim muted whole" : "verbatim muted"}
+        >
+          {detail}
+        </p>
+      )}
+      <ApprovalNote sessionId={session.id} request={request} />
+      <Answers session={session} request={request} />
+    </Card>
+  );
+}
+
+function Finished({ session }: { session: SessionInfo }) {
+  const { id, error, last_message } = session;
+  const text = useSaved(`draft:reply:${id}`) ?? "";
+  const [sending, setSending] = useState(false);
+  const send = async () => {
+    if (sending || !text.trim()) return;
+    setSending(true);
+    await call("session.send", { id, text }).finally(() => setSending(false));
+    save(`draft:reply:${id}`, "");
+  };
+  const said = (error?.message ?? last_message).trim();
+  return (
+    <Card session={session} since={session.changed_at}>
+      {said && (
+        <p className="verbatim muted inbox-said" title={said.slice(0, 1000)}>
+          {said}
+        </p>
+      )}
+      <Form className="row" onSubmit={() => attempt(send())}>
+        <input
+          className="input"
+          aria-label="Reply"
+          placeholder="Reply"
+          value={text}
+          onChange={(event) => save(`draft:reply:${id}`, event.target.value)}
+        />
+        <IconButton
+          icon={Check}
+          label="Mark as seen"
+          onClick={() => attempt(call("session.seen", { id }))}
+        />
+      </Form>
+    </Card>
+  );
+}
+
+export function NeedsYou() {
+  const waiting = useLive(useShallow(waitingSessions));
+  const judged = useLive(useShallow(judgedSessions));
+  const inView = useSelection().session;
+  const finished = useLive(useShallow(finishedSessions)).filter(({ id }) => id !== inView?.id);
+  if (waiting.length + judged.length + finished.length === 0) return null;
+  return (
+    <section className="inbox" aria-label="Needs you">
+      <header className="row">
+        <h2 className="heading">Needs you</h2>
+        {waiting.length > 0 && <span className="heading amber">{waiting.length}</span>}
+        <button
+          type="button"
+          className="push row"
+          title={nextRequest.title}
+          onClick={() => run(nextRequest)}
+        >
+          <kbd>next</kbd>
+          <ActionKey action={nextRequest} />
+        </button>
+      </header>
+      <SteadyStack
+        cards={[
+          ...[...waiting, ...judged].flatMap((session) => {
+            const request = session.requests.find((each) => !each.judging) ?? session.request;
+            return request ? <Asking key={request.id} session={session} request={request} /> : [];
+          }),
+          ...finished.map((session) => <Finished key={session.id} session={session} />),
+        ]}
+      />
+    </section>
+  );
+}

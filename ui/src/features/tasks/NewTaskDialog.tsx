@@ -1,0 +1,229 @@
+import { useState } from "react";
+import { call, useLive } from "../../api";
+import { keep, useKeptForm } from "../../api/kept";
+import { whenLive } from "../../api/live";
+import { save, useSaved } from "../../api/saved";
+import type { Project } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
+import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
+import { Dialog } from "../../kit/Dialog";
+import type { Close } from "../../kit/dialogs";
+import { SelectField } from "../../kit/Field";
+import { Fold } from "../../kit/Fold";
+import { Tick } from "../../kit/Form";
+import { plural } from "../../kit/format";
+import { useSubmit } from "../../kit/hooks";
+import { Spinner } from "../../kit/indicators";
+import { Picker } from "../../kit/Menu";
+import { useWorktreeOptions } from "../../model/projectOptions";
+import { select, useProjectChoices, worktreesOf } from "../../model/selection";
+import { usePresets } from "../agents/presets";
+import { ChatOptions, type Options } from "../composer/ChatOptions";
+import { sendDraft, useDraft } from "../composer/drafts";
+import { PromptBox } from "../composer/PromptBox";
+import { JobProgress } from "../projects/JobProgress";
+import { SetUpOffer } from "../projects/SetUpOffer";
+import { withTrust } from "../projects/TrustDialog";
+import { showWhenListed } from "../sessions/actions";
+import { SetupProblems } from "../setup/SetupProblems";
+import { BranchFields, basesFor } from "./BranchFields";
+import { FolderField } from "./FolderField";
+
+const CHAT = "chat";
+
+export function NewTaskDialog({ initial, close }: { initial: Project; close: Close }) {
+  const projects = useProjectChoices();
+  const [project_id, setProjectId] = useState(initial.id);
+  const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
+  const { text, attachments } = useDraft("task");
+  const form = useKeptForm(`task:${project_id}`, {
+    branch: "",
+    base: "",
+    folder: undefined as string | undefined,
+    options: {} as Options,
+  });
+  const { options, ...chosen } = form.fields;
+  const [bringFrom, setBringFrom] = useState("");
+
+  const [another, setAnother] = useState(false);
+  const [started, setStarted] = useState("");
+  const settings = useWorktreeOptions(project_id);
+  const { data: branches, reload } = useQuery("project.branches", { project_id });
+  const presets = usePresets(project_id);
+  const usual = useSaved(`agent:${project_id}`);
+  const agent = presets.find(({ id }) => id === usual)?.id;
+  const offered = useSaved(`proposed:${project_id}`);
+  const copying = useSaved(`copying:${project_id}`);
+  const copies = { copy_claude: true, copy_conversations: !!settings?.copySessionData, ...copying };
+  const { pending, problem, submit } = useSubmit();
+  const job = useLive((live) =>
+    Object.values(live.jobs).find(
+      (each) =>
+        each.kind === "worktree" && each.state === "running" && each.project_id === project_id,
+    ),
+  );
+
+  const branch = chosen.branch.trim();
+  const { note, bases } = basesFor(branches, branch, !!settings?.includeRemoteBranches);
+  const base = bases.includes(chosen.base) ? chosen.base : bases[0];
+  const baseWorktree = useLive((live) =>
+    worktreesOf(live, project_id).find((each) => each.branch === base),
+  );
+  const lastFolder = useSaved(`folder:${project_id}`);
+  const folder = chosen.folder ?? (baseWorktree?.folder || lastFolder || "");
+  const { data: work } = useQuery(
+    "worktree.baseWork",
+    { project_id, base },
+    baseWorktree?.revision,
+  );
+  const loose = base && !note && work?.count ? work : undefined;
+  const place = `${project_id}:${base}`;
+  const bring_changes = !!loose && bringFrom === place;
+  const origin = {
+    project_id,
+    branch: branch || null,
+    base,
+    folder: folder.trim(),
+    bring_changes,
+    ...copies,
+  };
+  const finish = async (name: string | null, show: () => Promise<unknown>) => {
+    if (another) form.change({ branch: "" });
+    else form.forget();
+    save(`folder:${project_id}`, origin.folder);
+    save(`proposed:${project_id}`, true);
+    if (!another) return show().then(() => close());
+    setStarted(`Started ${name}.`);
+    reload();
+  };
+  const startTask = async (prompt: string, attachments: string[]) => {
+    const kind = agent ? { agent } : { ...options, attachments };
+    const task = { ...origin, ...kind, prompt, rename: true };
+    const session = await withTrust(project_id, null, () => call("task.start", task));
+    await finish(session.branch, () => showWhenListed(session));
+  };
+  const makeWorktree = async () => {
+    const { id } = await withTrust(project_id, null, () => call("worktree.new", origin));
+    await finish(branch, () => whenLive((live) => live.worktrees[id]).then(() => select(id)));
+  };
+  const onlyWorktree = !text.trim() && !!branch;
+  const unsendable = !!agent && attachments.length > 0;
+  const start = () =>
+    unsendable || submit(onlyWorktree ? makeWorktree : () => sendDraft("task", startTask));
+
+  return (
+    <Dialog
+      title="New task"
+      onClose={close}
+      onSubmit={start}
+      footer={
+        <>
+          <Tick className="nowrap" checked={another} onChange={setAnother}>
+            Create another
+          </Tick>
+          <span className="push muted truncate" role="status">
+            {!pending && started}
+          </span>
+          <Button
+            type="submit"
+            tone="primary"
+            disabled={pending || unsendable || !(text.trim() || branch)}
+          >
+            {pending && <Spinner />}
+            {onlyWorktree ? "Create worktree" : "Start task"} <kbd aria-hidden>Enter</kbd>
+          </Button>
+        </>
+      }
+    >
+      <PromptBox
+        draftId="task"
+        worktreeId={mainId}
+        folder={origin.folder}
+        label="Prompt"
+        placeholder="What should the agent do? Or paste the link of an issue or pull request."
+        onSubmit={start}
+      >
+        <Picker
+          quiet
+          label="Agent"
+          value={agent ?? CHAT}
+          choices={[
+            { value: CHAT, label: "Claude chat" },
+            ...presets.map(({ id, name }) => ({ value: id, label: name, description: "Terminal" })),
+          ]}
+          onChange={(next) => save(`agent:${project_id}`, next)}
+        />
+        {!agent && (
+          <ChatOptions
+            worktreeId={mainId}
+            options={options}
+            onChange={(changed) => form.change({ options: { ...options, ...changed } })}
+          />
+        )}
+      </PromptBox>
+      <div className="row">
+        <SelectField
+          label="Project"
+          value={project_id}
+          onChange={(event) => {
+            form.forget();
+            keep(`task:${event.target.value}`, { branch: chosen.branch, options });
+            setProjectId(event.target.value);
+          }}
+        >
+          {projects.map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </SelectField>
+        <FolderField
+          projectId={project_id}
+          base={base}
+          value={folder}
+          onChange={(folder) => form.change({ folder })}
+        />
+      </div>
+      <div className="row">
+        <BranchFields
+          branches={branches}
+          bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
+          start={{ branch: chosen.branch, base: base ?? "" }}
+          onChange={form.change}
+        />
+      </div>
+      {note && <p className="muted small">{note}</p>}
+      {loose && (
+        <div>
+          <Tick checked={bring_changes} onChange={(on) => setBringFrom(on ? place : "")}>
+            Bring the uncommitted work in {loose.base} ({plural(loose.count, "file")})
+          </Tick>
+          <p className="muted small truncate" title={loose.files}>
+            {bring_changes ? "The task gets a copy of" : "Otherwise the task lacks"} {loose.files}
+          </p>
+        </div>
+      )}
+      <Fold id="task-copies" summary={<span className="small">What is copied</span>}>
+        <Tick
+          checked={copies.copy_claude}
+          onChange={(copy_claude) => save(`copying:${project_id}`, { ...copying, copy_claude })}
+        >
+          Agents' instructions and settings that are not in git
+        </Tick>
+        <Tick
+          checked={copies.copy_conversations}
+          onChange={(on) => save(`copying:${project_id}`, { ...copying, copy_conversations: on })}
+        >
+          The main checkout's Claude conversations
+        </Tick>
+      </Fold>
+      {!offered && <SetUpOffer projectId={project_id} />}
+      {unsendable && (
+        <Callout warning problem={{ message: "Only a chat takes attachments with its prompt." }} />
+      )}
+      {pending && job && <JobProgress job={job} output />}
+      {problem ? <Callout problem={problem} /> : !agent && <SetupProblems />}
+    </Dialog>
+  );
+}

@@ -1,0 +1,114 @@
+import { titleWithKey } from "../../model/action";
+import { hasEnded } from "../../model/sessions";
+import { restartSession, startAgain } from "../sessions/actions";
+import "@xterm/xterm/css/xterm.css";
+import "./terminal.css";
+import { RotateCw } from "lucide-react";
+import { type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { call, useConnection, useLive } from "../../api";
+import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
+import { attempt } from "../../kit/toasts";
+import { ApprovalNote } from "../requests/ApprovalNote";
+import { FindBar } from "./FindBar";
+import type { Pane } from "./pane";
+import { paneFor } from "./panes";
+import { TerminalMenu } from "./TerminalMenu";
+import { Undelivered } from "./Undelivered";
+
+export function TerminalView({ sessionId }: { sessionId: string }) {
+  return <View key={sessionId} sessionId={sessionId} />;
+}
+
+/** An agent that slept through a restart of the server resumes when it is looked at. */
+function useWake(id: string) {
+  const online = useConnection((connection) => connection.status === "online");
+  useEffect(() => {
+    const session = useLive.getState().sessions[id];
+    if (online && session?.state === "idle" && !session.pid) attempt(call("session.start", { id }));
+  }, [id, online]);
+}
+
+function View({ sessionId }: { sessionId: string }) {
+  const host = useRef<HTMLDivElement>(null);
+  const findField = useRef<HTMLInputElement>(null);
+  const [pane, setPane] = useState<Pane | null>(null);
+  const [finding, setFinding] = useState(false);
+  const [menuAt, setMenuAt] = useState<{ left: number; top: number } | null>(null);
+
+  // Before the first frame, so that the screen is on its way while that is painted.
+  useLayoutEffect(() => {
+    const shown = paneFor(sessionId);
+    shown.onFind = () => {
+      flushSync(() => setFinding(true));
+      findField.current?.focus();
+      findField.current?.select();
+    };
+    shown.show(host.current as HTMLElement);
+    setPane(shown);
+    return () => shown.hide();
+  }, [sessionId]);
+
+  useWake(sessionId);
+
+  const openMenu = (event: MouseEvent) => {
+    event.preventDefault();
+    if (event.shiftKey || !pane?.programUsesMouse()) {
+      setMenuAt({ left: event.clientX, top: event.clientY });
+    }
+  };
+  const closeFind = () => {
+    setFinding(false);
+    pane?.focus();
+  };
+  return (
+    <div className="terminal-view">
+      <section
+        className="terminal-host"
+        aria-label="Terminal"
+        data-session={sessionId}
+        ref={host}
+        onContextMenu={openMenu}
+      />
+      {pane && finding && <FindBar pane={pane} field={findField} onClose={closeFind} />}
+      {pane && menuAt && <TerminalMenu pane={pane} at={menuAt} onClose={() => setMenuAt(null)} />}
+      <Undelivered sessionId={sessionId} onDone={(keys) => pane?.type(keys)} />
+      <Footer sessionId={sessionId} onRestart={() => pane?.focus()} />
+    </div>
+  );
+}
+
+function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => void }) {
+  const session = useLive((live) => live.sessions[sessionId]);
+  if (!session) return null;
+  const { request, error, unsent, agent, preset_name, conversation_id } = session;
+  if (request && (request.judging || request.verdict)) {
+    return (
+      <div className="terminal-approval">
+        <ApprovalNote sessionId={sessionId} request={request} />
+      </div>
+    );
+  }
+  if (!hasEnded(session)) return null;
+  const restart = () => {
+    attempt(startAgain(session));
+    onRestart();
+  };
+  const kept = unsent.length > 0 ? "Your prompt is kept, and is sent when it starts again." : "";
+  return (
+    <div className="terminal-ended row">
+      {error ? (
+        <Callout problem={{ ...error, hint: kept || error.hint }} />
+      ) : (
+        <output className="muted">
+          {agent === "shell" ? "The shell" : preset_name || "The agent"} has ended.{" "}
+          {kept || "Its history stays when you restart it."}
+        </output>
+      )}
+      <Button icon={RotateCw} title={titleWithKey(restartSession)} onClick={restart}>
+        {conversation_id && session.spoken ? "Resume" : error && kept ? "Retry" : "Restart"}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { Activity, Info, type LucideIcon, Plug } from "lucide-react";
+import type { ComponentType } from "react";
+import type { SessionInfo, Worktree } from "../../api/types";
+import { onDemand } from "../../kit/onDemand";
+
+/** A panel about one session. */
+export interface SessionPanel {
+  title: string;
+  icon: LucideIcon;
+  View: ComponentType<{ session: SessionInfo }>;
+}
+
+export const ChangesView: ComponentType<{ worktree: Worktree }> = onDemand(
+  async () => (await import("../changes/Changes")).Changes,
+);
+
+/** Beside Changes in the side panel. At full size, one's tab has the id `name:session`. */
+export const PANELS: Record<string, SessionPanel> = {
+  status: {
+    title: "Status",
+    icon: Info,
+    View: onDemand(async () => (await import("../status/Status")).Status),
+  },
+  mcp: {
+    title: "MCP",
+    icon: Plug,
+    View: onDemand(async () => (await import("../status/Mcp")).Mcp),
+  },
+  trace: {
+    title: "Trace",
+    icon: Activity,
+    View: onDemand(async () => (await import("../traces/Trace")).Trace),
+  },
+};
