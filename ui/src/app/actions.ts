@@ -2,7 +2,7 @@ import { Columns3, Undo2 } from "lucide-react";
 import { agentActions } from "../features/agents/actions";
 import { conversationActions, openEarlier } from "../features/chat/actions";
 import { helpActions } from "../features/help/actions";
-import { landActions, landSeveral } from "../features/land/actions";
+import { mergeActions, mergeSeveral } from "../features/merging/actions";
 import { openPalette, showShortcuts } from "../features/palette/actions";
 import { addEveryRepository } from "../features/projects/AddProject";
 import { projectActions } from "../features/projects/actions";
@@ -53,8 +53,8 @@ export const ACTIONS: Record<string, Action[]> = {
     searchChats,
     ...agentActions,
   ],
-  Worktree: [...worktreeActions, ...landActions, removeWorktree],
-  Project: [landSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
+  Worktree: [...worktreeActions, ...mergeActions, removeWorktree],
+  Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [
     openPalette,
     undo,

@@ -7,7 +7,7 @@ import { handOver } from "../sessions/handOver";
 
 const SHOWN = 3;
 
-/** What the radar expects of this worktree's merges. */
+/** The conflicts that are predicted for this worktree's merges. */
 export function Conflicts({ worktree, onLeave }: { worktree: Worktree; onLeave?: () => void }) {
   const goTo = (id: string) => {
     select(id);

@@ -12,7 +12,7 @@ import { listedWorktrees, useProjectName } from "../../model/selection";
 import { countSessions, useSessionsIn } from "../../model/sessions";
 import { projectSettings } from "../../model/settingsPlace";
 import { useSidebarState } from "../../model/sidebarState";
-import { landSeveral } from "../land/actions";
+import { mergeSeveral } from "../merging/actions";
 import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
 import { newTask } from "../tasks/actions";
 import { cleanUp } from "../trash/actions";
@@ -49,7 +49,7 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
           {folded && <ChevronRight />}
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
-          <ActionItems actions={[newTask, landSeveral, cleanUp]} target={{ project }} />
+          <ActionItems actions={[newTask, mergeSeveral, cleanUp]} target={{ project }} />
           <ActionItems
             actions={[setUpProject, projectSettings, reviewTrust, removeProject]}
             target={{ project }}

@@ -16,7 +16,7 @@ import {
 } from "../../model/action";
 import { sortedProjects, useSelection } from "../../model/selection";
 import { useFreshSidebarState } from "../../model/sidebarState";
-import { useFreshPulls } from "../land/pulls";
+import { useFreshPulls } from "../merging/pulls";
 import { openPalette, showShortcuts } from "../palette/actions";
 import { AddProjectItems } from "../projects/AddProject";
 import { JobProgress } from "../projects/JobProgress";

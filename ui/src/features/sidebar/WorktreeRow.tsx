@@ -8,7 +8,7 @@ import { select, worktreeName } from "../../model/selection";
 import { isJudging, sideWork } from "../../model/sessionLabels";
 import { costOf, mostUrgent, statusOf, useSessionsIn } from "../../model/sessions";
 import { useApprovalIn } from "../agents/approval";
-import { PullBadge } from "../land/pulls";
+import { PullBadge } from "../merging/pulls";
 import { Divergence } from "../worktree/Divergence";
 
 function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {

@@ -39,7 +39,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
     only ? [only] : offered.filter(({ merged }) => merged).map(({ id }) => id),
   );
   const ids = ticked.filter((id) => offered.some((worktree) => worktree.id === id));
-  const { data: stakes, problem: refusal } = useQuery("worktree.atRisk", { worktree_ids: ids });
+  const { data: atRisk, problem: refusal } = useQuery("worktree.atRisk", { worktree_ids: ids });
   const { pending, problem: latest, submit } = useSubmit();
   const problem = latest ?? (pending ? undefined : failure);
   const lost = offered.some(({ id, missing }) => missing && ids.includes(id));
@@ -53,7 +53,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
       onClose={close}
       onSubmit={() => submit(() => remove(false))}
       footer={
-        <SubmitButtons pending={pending} disabled={!ids.length || !stakes} onCancel={close}>
+        <SubmitButtons pending={pending} disabled={!ids.length || !atRisk} onCancel={close}>
           {ids.length < 2 ? "Move to trash" : `Move ${plural(ids.length, "worktree")} to trash`}
         </SubmitButtons>
       }
@@ -67,7 +67,7 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
           note={({ merged }) => merged && <span className="push green small">Merged</span>}
         />
       )}
-      {stakes
+      {atRisk
         ?.filter((each) => phrases(each).length)
         .map((each) => (
           <Callout

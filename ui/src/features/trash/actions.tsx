@@ -32,7 +32,7 @@ async function ask(projectId: string, only?: string, failure?: Problem) {
   ));
 }
 
-/** With nothing at stake it asks nothing, since there is Undo. */
+/** With nothing at risk it asks nothing, since there is Undo. */
 async function remove({ id, project_id }: Worktree) {
   try {
     await moveToTrash(project_id, { worktree_ids: [id] });

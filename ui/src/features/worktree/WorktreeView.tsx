@@ -19,9 +19,9 @@ import {
 } from "../../model/selection";
 import { commitChanges } from "../changes/actions";
 import { conversationActions } from "../chat/actions";
-import { changeParent, updateByMerge, updateByRebase } from "../land/actions";
-import { LandButtons, RunButtons } from "../land/WorktreeButtons";
-import { WorktreeNotices } from "../land/WorktreeNotices";
+import { changeParent, updateByMerge, updateByRebase } from "../merging/actions";
+import { MergeButtons, RunButtons } from "../merging/WorktreeButtons";
+import { WorktreeNotices } from "../merging/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
 import { removeWorktree, reviveWorktree } from "../trash/actions";
@@ -63,7 +63,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
           <span className="when-wide">Open</span>
         </ActionButton>
       )}
-      <LandButtons worktree={worktree} />
+      <MergeButtons worktree={worktree} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems
           actions={[newChat, newShell, renameSession, sideBySide, ...conversationActions]}

@@ -20,7 +20,7 @@ import { WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { handOver } from "../sessions/handOver";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
-import { METHODS, type Method } from "./LandDialog";
+import { METHODS, type Method } from "./MergeDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
 
 const STATES = {

@@ -21,7 +21,7 @@ import { WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { type TicksProps, WorktreeTicks } from "../projects/WorktreeTicks";
 import { handOver } from "../sessions/handOver";
-import { canLand, offerToUnland } from "./actions";
+import { canMerge, offerToUnmerge } from "./actions";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
 
 export type Method = NonNullable<Input<"worktree.merge">["method"]>;
@@ -72,14 +72,14 @@ function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
   );
 }
 
-interface LandDialogProps {
+interface MergeDialogProps {
   projectId: string;
   /** Without it, the user picks several. */
   only?: string;
   close: Close;
 }
 
-export function LandDialog({ projectId, only, close }: LandDialogProps) {
+export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
   const all = useLive(useShallow((live) => worktreesOf(live, projectId)));
   const single = all.find(({ id }) => id === only);
   const [ids, setIds] = useState(only ? [only] : []);
@@ -104,7 +104,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
       ]),
     );
 
-  const land = async (worktree_ids: string[], seen: Seen) => {
+  const merge = async (worktree_ids: string[], seen: Seen) => {
     setOutcomes([]);
     const wanted = { worktree_ids, method, check, seen, ...first.input };
     const results = await call("worktree.merge", wanted);
@@ -117,7 +117,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
       const { branch, parent, worktree_id, warning } = merged;
       if (first.worded) save(`draft:commit:${worktree_id}`, "");
       if (warning) showToast({ message: warning });
-      offerToUnland(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
+      offerToUnmerge(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
     const failed = results.filter(({ error }) => error && error.code !== "cancelled");
     const left = worktree_ids.filter((id) => !results.some((r) => r.merged?.worktree_id === id));
@@ -126,7 +126,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     if (left.length === 0) return close();
     const untrusted = failed.find(({ error }) => error?.code === "untrusted");
     const folder = all.find(({ id }) => id === untrusted?.worktree_id)?.path;
-    if (folder && (await askForTrust(projectId, folder))) return land(left, seen);
+    if (folder && (await askForTrust(projectId, folder))) return merge(left, seen);
     if (!isShown()) for (const { error } of failed) error && showToast(error);
   };
 
@@ -134,7 +134,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
     <Dialog
       title={single ? `Merge ${worktreeName(single)} into ${single.parent}` : "Merge worktrees"}
       onClose={close}
-      onSubmit={() => submit(() => land(ids, onScreen()).finally(() => known.current.clear()))}
+      onSubmit={() => submit(() => merge(ids, onScreen()).finally(() => known.current.clear()))}
       footer={
         <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
           {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
@@ -144,7 +144,7 @@ export function LandDialog({ projectId, only, close }: LandDialogProps) {
       <fieldset className="plain stack" disabled={pending}>
         {!only && (
           <Queue
-            offered={all.filter((worktree) => canLand(worktree) && worktree.files > 0)}
+            offered={all.filter((worktree) => canMerge(worktree) && worktree.files > 0)}
             ids={ids}
             onChange={setIds}
           />

@@ -12,9 +12,9 @@ import { useProjectOptions } from "../../model/projectOptions";
 import { setUpProject } from "../projects/actions";
 import { inTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
-import { canLand, landWorktree, showPull } from "./actions";
+import { canMerge, mergeWorktree, showPull } from "./actions";
 import { PullBadge } from "./pulls";
-import "./land.css";
+import "./merging.css";
 
 const LOOK_EVERY_MS = 2000;
 const PORTS_SHOWN = 3;
@@ -81,8 +81,8 @@ export function RunButtons({ worktree }: { worktree: Worktree }) {
   );
 }
 
-export function LandButtons({ worktree }: { worktree: Worktree }) {
-  if (!canLand(worktree)) return null;
+export function MergeButtons({ worktree }: { worktree: Worktree }) {
+  if (!canMerge(worktree)) return null;
   return (
     <>
       {worktree.pull ? (
@@ -96,7 +96,7 @@ export function LandButtons({ worktree }: { worktree: Worktree }) {
           </ActionButton>
         )
       )}
-      <ActionButton action={landWorktree}>Merge</ActionButton>
+      <ActionButton action={mergeWorktree}>Merge</ActionButton>
     </>
   );
 }

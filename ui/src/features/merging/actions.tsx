@@ -16,10 +16,10 @@ import type { Action } from "../../model/action";
 import { commitChanges } from "../changes/actions";
 import { inTrust } from "../projects/TrustDialog";
 
-export const canLand = (worktree: Worktree | undefined): worktree is Worktree =>
+export const canMerge = (worktree: Worktree | undefined): worktree is Worktree =>
   !!worktree?.parent && !worktree.missing;
 
-export function offerToUnland(
+export function offerToUnmerge(
   { worktree_id, commits, onto, result }: MergeResult,
   done: string,
   nothing: string,
@@ -36,46 +36,46 @@ async function update(worktree: Worktree, rebase: boolean) {
     const { branch, commits, parent, warning } = updated;
     if (warning) showToast({ message: warning });
     const done = `Got ${plural(commits, "commit")} from ${parent}`;
-    offerToUnland(updated, done, `${branch} is up to date.`);
+    offerToUnmerge(updated, done, `${branch} is up to date.`);
   } catch (error) {
     if (!failedWith(error, "conflict")) throw error; // The worktree's own notice shows that.
   }
 }
 
-async function askToLand(worktree: Worktree | undefined, projectId: string) {
-  const { LandDialog } = await import("./LandDialog");
-  await showDialog("land", (close) => (
-    <LandDialog projectId={projectId} only={worktree?.id} close={close} />
+async function askToMerge(worktree: Worktree | undefined, projectId: string) {
+  const { MergeDialog } = await import("./MergeDialog");
+  await showDialog("merge", (close) => (
+    <MergeDialog projectId={projectId} only={worktree?.id} close={close} />
   ));
 }
 
-export const landWorktree: Action = {
+export const mergeWorktree: Action = {
   id: "merge-into-parent",
   title: "Merge into parent…",
   icon: GitMerge,
   shortcut: { code: "KeyM", shift: true },
-  on: ({ worktree }) => canLand(worktree) && (() => askToLand(worktree, worktree.project_id)),
+  on: ({ worktree }) => canMerge(worktree) && (() => askToMerge(worktree, worktree.project_id)),
 };
 
-export const landSeveral: Action = {
+export const mergeSeveral: Action = {
   id: "merge-several-worktrees",
   title: "Merge several worktrees…",
   icon: ListOrdered,
-  on: ({ project }) => project && !project.missing && (() => askToLand(undefined, project.id)),
+  on: ({ project }) => project && !project.missing && (() => askToMerge(undefined, project.id)),
 };
 
 export const updateByMerge: Action = {
   id: "update-from-parent",
   title: "Update from parent",
   icon: RefreshCw,
-  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, false)),
+  on: ({ worktree }) => canMerge(worktree) && (() => update(worktree, false)),
 };
 
 export const updateByRebase: Action = {
   id: "rebase-onto-parent",
   title: "Rebase onto parent",
   icon: GitPullRequestArrow,
-  on: ({ worktree }) => canLand(worktree) && (() => update(worktree, true)),
+  on: ({ worktree }) => canMerge(worktree) && (() => update(worktree, true)),
 };
 
 export const changeParent: Action = {
@@ -96,7 +96,7 @@ export const showPull: Action = {
   title: "Pull request…",
   icon: GitPullRequest,
   on: ({ worktree }) =>
-    canLand(worktree) &&
+    canMerge(worktree) &&
     !!worktree.branch &&
     (async () => {
       const { PullDialog } = await import("./PullDialog");
@@ -104,9 +104,9 @@ export const showPull: Action = {
     }),
 };
 
-export const landActions = [
+export const mergeActions = [
   commitChanges,
-  landWorktree,
+  mergeWorktree,
   showPull,
   updateByMerge,
   updateByRebase,

@@ -11,7 +11,7 @@ import { Output, WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { handOver } from "../sessions/handOver";
 import { removeWorktree } from "../trash/actions";
-import "./land.css";
+import "./merging.css";
 
 const dismiss = ({ id }: Worktree) => attempt(call("worktree.dismiss", { worktree_id: id }));
 
