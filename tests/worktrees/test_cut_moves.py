@@ -37,7 +37,7 @@ def state(*folders):
     return [(contents(folder), git_state(folder)) for folder in folders]
 
 
-def crash_in_merge(bench, monkeypatch, worktree, method, at="_settle"):
+def crash_in_merge(bench, monkeypatch, worktree, method, at="_recover"):
     def crash(*_):
         raise Crash
 
