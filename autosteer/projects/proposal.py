@@ -14,6 +14,7 @@ from autosteer.projects.workspaces import (
     go_modules,
     is_cargo_workspace,
     node_packages,
+    pip_arguments,
     text_of,
     uv_packages,
 )
@@ -180,6 +181,10 @@ def _python(git: Git) -> _Commands:
     files = ["requirements.txt", *(f"{folder}/pyproject.toml" for folder in (".", *packages))]
     declared = any("pytest" in text_of(root / file) for file in files)
     uses_pytest = declared or (root / "pytest.ini").is_file()
+    if uses_pytest and not install and (arguments := pip_arguments(root)):
+        # The user's own pytest would import the package from wherever they have installed it.
+        install = f"{VENV[0]} && .venv/bin/pip install {shlex.join(arguments)}"
+        prefix, inside = ".venv/bin/", VENV[1]
     return _Commands(install, "", f"{prefix}pytest" if uses_pytest else "", prefix=inside)
 
 

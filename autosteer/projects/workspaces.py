@@ -32,6 +32,28 @@ def uv_packages(git: Git) -> list[str]:
     return []
 
 
+def pip_arguments(root: Path) -> list[str]:
+    """What pip installs to test a Python package, or nothing if this is none."""
+    manifest = _toml(root / "pyproject.toml")
+    if "build-system" not in manifest and not (root / "setup.py").is_file():
+        return []
+    match manifest:
+        case {"project": {"optional-dependencies": dict(extras)}} if extra := _with_pytest(extras):
+            return ["-e", f".[{extra}]"]
+        case {"dependency-groups": dict(groups)} if group := _with_pytest(groups):
+            # Only pip 25.1 and later can be given a group by name.
+            named = (each for each in groups[group] if isinstance(each, str) and each[:1].isalnum())
+            return ["-e", ".", *named]
+    return ["-e", ".", "pytest"]
+
+
+def _with_pytest(groups: dict[str, Any]) -> str | None:
+    """The smallest group of requirements that has pytest."""
+    lists = {name: each for name, each in groups.items() if isinstance(each, list)}
+    having = (name for name in lists if any(str(r).startswith("pytest") for r in lists[name]))
+    return min(having, key=lambda name: len(lists[name]), default=None)
+
+
 def is_cargo_workspace(root: Path) -> bool:
     return "workspace" in _toml(root / "Cargo.toml")
 
