@@ -251,6 +251,8 @@ def _set_up(cli: Cli, worktree: Any) -> Any:
 def _summary(worktree: Any) -> str:
     if worktree["missing"]:
         return "missing"
+    if worktree["error"]:
+        return "cannot be read"
     place = "[↑{ahead} ↓{behind} {parent}] " if worktree["parent"] else ""
     set_up, pull = worktree["set_up"], worktree["pull"]
     notes = [

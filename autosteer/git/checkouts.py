@@ -43,7 +43,9 @@ class Checkout:
     def exists(self) -> bool:
         """A repository of its own in a linked worktree's place is not that worktree."""
         pointer = self.path / ".git"
-        return os.path.lexists(pointer) if self.is_main else pointer.is_file()
+        if self.is_main:
+            return os.path.lexists(pointer)
+        return pointer.is_file() and is_attached(self.path)
 
 
 def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Checkout]:
@@ -59,8 +61,23 @@ def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Check
         path = path if path in git_dirs else path.resolve()
         with suppress(KeyError, OSError):  # It is being added or removed right now.
             git_dir = git_dirs[path]
-            found.append(_checkout(entry, path, git_dir, identity_of(git_dir)))
+            if not _is_anothers(path, git_dir):
+                found.append(_checkout(entry, path, git_dir, identity_of(git_dir)))
     return found
+
+
+def is_attached(folder: Path) -> bool:
+    """Whether its `.git` leads anywhere, which it does not once the repository has moved."""
+    git_dir = git_dir_of(folder)
+    return bool(git_dir and git_dir.is_dir())
+
+
+def _is_anothers(folder: Path, git_dir: Path) -> bool:
+    """A copy of a repository has the original's worktrees on record."""
+    own = git_dir_of(folder)
+    if not own or own == git_dir or not (own / "commondir").is_file():
+        return False
+    return not own.parent.samefile(git_dir.parent)
 
 
 def identity_of(git_dir: Path) -> str:

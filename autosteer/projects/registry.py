@@ -41,6 +41,9 @@ class Registry:
     def all(self) -> list[ProjectRecord]:
         return list(self._records.values())
 
+    def removed(self) -> list[ProjectRecord]:
+        return list(self._load(hidden=True).values())
+
     def get(self, project_id: str) -> ProjectRecord:
         if record := self._records.get(project_id):
             return record
@@ -109,9 +112,15 @@ class Registry:
             )
             self._records = self._load()
 
-    def hide(self, project_id: str) -> None:
+    def unmark(self, record: ProjectRecord) -> None:
+        """The repository in its place is no longer this project."""
+        with suppress(OSError):
+            (record.repository.git_dir / MARKS / record.id).unlink()
+
+    def hide(self, project_id: str, hidden: bool = True) -> None:
         with self._lock:
-            self._database.execute("UPDATE projects SET hidden = 1 WHERE id = ?", (project_id,))
+            sql = "UPDATE projects SET hidden = ? WHERE id = ?"
+            self._database.execute(sql, (hidden, project_id))
             self._records = self._load()
 
     def _marked(self, record: ProjectRecord) -> ProjectRecord:
@@ -126,8 +135,9 @@ class Registry:
                 mark.write_bytes(identity)
         return record
 
-    def _load(self) -> dict[str, ProjectRecord]:
-        rows = self._database.read("SELECT * FROM projects WHERE NOT hidden ORDER BY rowid")
+    def _load(self, hidden: bool = False) -> dict[str, ProjectRecord]:
+        sql = "SELECT * FROM projects WHERE hidden = ? ORDER BY rowid"
+        rows = self._database.read(sql, (hidden,))
         return {
             row["id"]: ProjectRecord(
                 row["id"],

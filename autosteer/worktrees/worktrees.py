@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from autosteer.git.changes import list_changes
+from autosteer.git.checkouts import is_attached
 from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import GitError
@@ -55,7 +56,7 @@ class Worktrees:
         """
         worktree = self._catalog.entry(worktree_id).view()
         listed = any(e.position.record.id == worktree_id for e in self._catalog.entries())
-        missing = not listed or not Path(worktree.path, ".git").exists()
+        missing = not listed or not is_attached(Path(worktree.path))
         return worktree.model_copy(update={"missing": missing})
 
     def all(self, project_id: str | None = None) -> list[Worktree]:
@@ -118,7 +119,8 @@ class Worktrees:
 
         def find() -> Worktree | None:
             here = (e for e in self._catalog.entries() if e.record.path == str(top))
-            return next((entry.view() for entry in here), None)
+            present_first = sorted(here, key=lambda entry: entry.position.missing)
+            return next((entry.view() for entry in present_first), None)
 
         if top is None:
             return None

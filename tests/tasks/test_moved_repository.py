@@ -100,3 +100,37 @@ def test_on_another_disk_it_is_the_same_project_unless_it_lacks_later_work(app, 
     shutil.rmtree(app.repo)
     app.repo = copy
     assert (app.project(copy)["id"] == first) == (since == "nothing")
+
+
+@pytest.mark.parametrize("then", ["a link", "a clone", "a clone that is opened", "forgotten"])
+def test_it_is_the_same_project_whatever_becomes_of_its_old_place(app, then):
+    first, task, old = app.project()["id"], app.json("worktree", "new", "one"), app.repo
+    move(app, app.folder / "away")
+    if then == "a link":
+        old.symlink_to(app.repo)
+    elif then == "forgotten":
+        app.call("project.remove", project_id=first)
+    else:
+        git(app.folder, "clone", "-q", app.repo, old)
+    if then == "a clone that is opened":
+        app.project(old)
+    assert app.project()["id"] == first
+    if then == "a link":
+        old.unlink()
+    elif "clone" in then:
+        assert app.project(old)["id"] != first
+    commit(task["path"], {"a": "1"})
+    assert [(w["id"], w["ahead"]) for w in app.json("worktree", "list")[1:]] == [(task["id"], 1)]
+
+
+def test_a_copy_has_none_of_the_originals_tasks_until_one_is_restored_there(app):
+    path = Path(app.json("worktree", "new", "one")["path"])
+    commit(path, {"a": "1"})
+    write(path, {"loose": "1"})
+    original, app.repo = app.repo, shutil.copytree(app.repo, app.folder / "copy")
+    assert [each["branch"] for each in app.json("worktree", "list")] == ["main"]
+    shutil.rmtree(original)
+    assert app.json("worktree", "list")[1]["missing"]
+    app.cli("worktree", "restore", "one")
+    app.cli("worktree", "merge", "one", "--yes")
+    assert (app.repo / "a").exists() and (app.repo / "loose").exists()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autosteer.git.checkouts import git_dir_of, linked_git_dirs
+from autosteer.git.checkouts import git_dir_of, is_attached, linked_git_dirs
 from autosteer.git.history import resolve
 from autosteer.git.relinking import link, relink_submodules
 from autosteer.git.repository import Repository, discover
@@ -20,19 +20,45 @@ from autosteer.worktrees.trash.item import TrashItem
 def adopt_if_moved(context: Context, path: Path, env: Env) -> None:
     """The project's own row changes last, so that a repair which is cut short is made again."""
     registry = context.registry
-    if not (lost := [each for each in registry.all() if not each.repository.exists]):
+    if _is_in_its_place(path, registry.all()):
         return
     found = discover(path, env)
     if registry.has_known(found.root):
         return
-    if project := next((each for each in lost if _is_the_same(context, each, found)), None):
+    known = (*registry.all(), *registry.removed())
+    if project := next((each for each in known if _has_moved(context, each, found)), None):
         with registry.write_locks[project.id]:
             move = _Move(project.repository, found)
             _repair_worktrees(context, move)
             _repair_trash(context, project.id, move)
             for record in context.records.of_project(project.id):
                 context.records.save([replace(record, path=move.applied_to(record.path))])
+            if project.repository.git_dir.resolve() != found.git_dir:
+                registry.unmark(project)
+            registry.hide(project.id, False)
             context.projects.relocate(project.id, found)
+
+
+def _is_in_its_place(path: Path, projects: list[ProjectRecord]) -> bool:
+    """Every command asks, so the usual answer takes no git."""
+    own = next(filter(None, map(git_dir_of, (path, *path.parents))), None)
+    place = own and own.is_dir() and own.resolve()
+    shared = place and (place.parents[1] if (place / "commondir").is_file() else place)
+    return any(each.repository.git_dir == shared for each in projects)
+
+
+def _has_moved(context: Context, project: ProjectRecord, found: Repository) -> bool:
+    """Its old place may hold a link to the new one, or another repository."""
+    old, kinship = project.repository, context.registry.kinship
+    if not old.exists:
+        return _is_the_same(context, project, found)
+    if kinship(found, project.id) != "same":
+        return False
+    if old.git_dir.resolve() == found.git_dir or not kinship(old, project.id):
+        return True
+    # Both have been opened as this project. It belongs to the one that alone has tasks of it.
+    tasks = {Path(record.path) for record in context.records.of_project(project.id)}
+    return tasks.isdisjoint(linked_git_dirs(old)) and not tasks.isdisjoint(linked_git_dirs(found))
 
 
 class _Move:
@@ -85,9 +111,10 @@ def _repair_worktrees(context: Context, move: _Move) -> None:
         named = os.path.normpath(was / os.fsdecode(pointer.read_bytes()).rstrip("\r\n"))
         folder = Path(move.applied_to(Path(named).parent))
         # Another worktree may have taken the folder since, and its own git dir is still there.
-        if (folder / ".git").is_file() and not (git_dir_of(folder) or folder).exists():
+        if (folder / ".git").is_file() and (
+            not is_attached(folder) or git_dir_of(folder) == git_dir
+        ):
             link(folder, git_dir)
-        if git_dir_of(folder) == git_dir:
             pointer.write_bytes(bytes(folder / ".git") + b"\n")
             relink_submodules(git.at(folder), git_dir)
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from autosteer.git.checkouts import git_dir_of, identity_of
+from autosteer.git.checkouts import git_dir_of, identity_of, is_attached
 from autosteer.git.crypt import share_keys
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS
@@ -46,7 +46,9 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
     record, folder = entry.record, Path(entry.record.path)
     if not can_revive(context, entry):
         raise Problem(f"{entry.name} has not lost its folder.", code="not_found")
-    if any(other is not entry and other.record.path == record.path for other in catalog.entries()):
+    # A copy of a repository may take over a worktree that the original has lost.
+    rivals = catalog.entries(None if is_attached(folder) else record.project_id)
+    if any(other is not entry and other.record.path == record.path for other in rivals):
         raise Problem(f"Another worktree is now at {folder}.", "Remove that one first.")
     context.trust.require_checkout(record.project_id)
     git, checkout = (
