@@ -1,12 +1,14 @@
 """Lending a worktree's ignored files to a scratch checkout, whose hooks need its tools and builds.
 
-A hook may install or build, so nothing that it writes there may reach the worktree.
+A hook may install or build, so only the files of packages are shared with the worktree.
 """
 
 # A folder of packages has 100,000 files, for which Path is too slow.
 # ruff: noqa: PTH102, PTH115, PTH118, PTH120, PTH211
 
 import os
+import re
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +23,12 @@ TOOLS = ("node_modules", ".venv", "venv")
 PACKAGES = (*TOOLS, "vendor")
 MOST_BYTES_COPIED = 300_000_000
 # Package managers replace a package's files, but rewrite their own records and caches in place.
-REWRITTEN = (".bin", "bin", ".cache", "composer")
+REWRITTEN = ("bin", "composer")
+# Any other folder with a dot holds what a tool generates, as `.prisma` does.
+STORES = frozenset({".pnpm", ".bun", ".deno", ".store"})
+# A Python environment's scripts and editable installs name the checkout by its whole path.
+NAMES_CHECKOUT = re.compile(r"bin/[^/]+|.*/site-packages/(__editable__[^/]*|[^/]*\.(pth|egg-link))")
+MOST_BYTES_REPOINTED = 1_000_000
 
 
 @contextmanager
@@ -84,6 +91,7 @@ def _mirror(top: Path, name: str, target: Path, link: bool) -> None:
     """The new folder ignores itself, since a hook may stage whatever it finds."""
     old, new = str(top / name), target / name
     new.mkdir(parents=True)
+    is_python = (top / name / "pyvenv.cfg").is_file()
     for entry in _walk(old):
         inside = entry.path[len(old) + 1 :]
         place, folders = os.path.join(new, inside), inside.split("/")[:-1]
@@ -93,10 +101,34 @@ def _mirror(top: Path, name: str, target: Path, link: bool) -> None:
             elif entry.is_dir():
                 os.mkdir(place)
             elif entry.is_file():
-                is_shared = link and folders and not {folders[0], folders[-1]} & {*REWRITTEN}
-                (_link if is_shared else shutil.copy2)(entry.path, place)
+                if is_python and NAMES_CHECKOUT.fullmatch(inside):
+                    shutil.copy2(entry.path, place)
+                    _repoint(Path(place), top, target)
+                else:
+                    (_link if link and _is_package(folders) else shutil.copy2)(entry.path, place)
     (new / IGNORE_FILE).unlink(missing_ok=True)
     (new / IGNORE_FILE).write_text("*\n")
+
+
+def _is_package(folders: list[str]) -> bool:
+    is_generated = any(name[0] == "." and name not in STORES for name in folders)
+    return bool(folders) and not is_generated and {folders[0], folders[-1]}.isdisjoint(REWRITTEN)
+
+
+def _repoint(file: Path, top: Path, target: Path) -> None:
+    """Make a text file name the other checkout."""
+    if file.stat().st_size > MOST_BYTES_REPOINTED or b"\0" in (content := file.read_bytes()):
+        return
+    text = os.fsdecode(content)
+    first, _, rest = text.partition("\n")
+    if first.startswith(f"#!{top}/") and os.path.lexists(first[2:]):
+        # As pip writes it for a path that is long or has spaces, which the other may.
+        python = shlex.quote(str(target / Path(first[2:]).relative_to(top)))
+        start, text = f"#!/bin/sh\n'''exec' {python} \"$0\" \"$@\"\n' '''\n", rest
+    else:
+        start = ""
+    text = re.sub(rf"{re.escape(str(top))}(?![\w.-])", lambda _: str(target), text)
+    file.write_bytes(os.fsencode(start + text))
 
 
 def _link(old: str, new: str) -> None:

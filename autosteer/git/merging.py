@@ -15,7 +15,7 @@ from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.staging import staged_paths, unmerged_paths
 from autosteer.git.submodule_merges import fast_forwards, stage_submodules
-from autosteer.git.three_way import joined, stand_ins
+from autosteer.git.three_way import joined, merge_trees, stand_ins
 from autosteer.system.trees import remove_tree
 
 CHECKOUT_SECONDS = 1800
@@ -45,7 +45,12 @@ class Trial:
     """A detached checkout, which is thrown away afterwards."""
 
     def __init__(
-        self, git: Git, source: Git, job: Cancellable, report: Callable[[str], object]
+        self,
+        git: Git,
+        source: Git,
+        job: Cancellable,
+        report: Callable[[str], object],
+        check_out_submodules: Callable[[Git], object],
     ) -> None:
         """Of the `source` worktree's hooks, only those that judge a commit run here."""
         self._hooks = _forward_hooks(source.hooks_folder(), git.folder.with_name(".hooks"))
@@ -57,6 +62,7 @@ class Trial:
         self._source = source
         self._job = job
         self._report = report
+        self._check_out_submodules = check_out_submodules
 
     @property
     def head(self) -> str:
@@ -107,11 +113,26 @@ class Trial:
     def _run(self, *arguments: str) -> None:
         fired = () if "--squash" in arguments else FIRED_BY[arguments[0]]
         has_hooks = not set(fired).isdisjoint(self._hooks)
+        if has_hooks:
+            self._prepare_submodules(arguments[-1] if arguments[0] == "merge" else None)
         with lent(self._source, self.git) if has_hooks else nullcontext():
             command: Sequence[str] = arguments
             while command and not self._attempt(command):
                 # A merge that has stopped is committed by the caller.
                 command = ("rebase", "--continue") if arguments[0] == "rebase" else ()
+
+    def _prepare_submodules(self, incoming: str | None) -> None:
+        """Check them out as the merge will name them, or a hook's `git add` would revert them."""
+        brings_any = incoming and self.git.run("ls-tree", incoming, "--", ".gitmodules")
+        if not (brings_any or (self.git.folder / ".gitmodules").is_file()):
+            return
+        tree = incoming and merge_trees(self.git, self.head, incoming, None).tree
+        switch = ("read-tree", "--reset", "-u", "--no-recurse-submodules")
+        if tree:
+            self.git.run(*switch, tree)
+        self._check_out_submodules(self.git)
+        if tree:
+            self.git.run(*switch, "HEAD")
 
     def _attempt(self, command: Sequence[str]) -> bool:
         """False if git stopped only at submodules whose history it lacks, which are now staged."""

@@ -1,5 +1,8 @@
 """The hooks that judge a merge run in a scratch checkout, with what the worktree has."""
 
+import subprocess
+import sys
+
 import pytest
 
 from autosteer.git import lending
@@ -14,6 +17,8 @@ INSTALLED = {
     "node_modules/.modules.yaml": "task\n",
     "node_modules/.bin/lint": "task\n",
     "node_modules/.pnpm/pad/index.js": "task\n",
+    "node_modules/.prisma/client/index.js": "task\n",
+    "node_modules/.pnpm/db/node_modules/.prisma/client/index.js": "task\n",
     "packages/cli/node_modules/pad/index.js": "task\n",
     "packages/cli/lib/cli.js": "task\n",
 }
@@ -44,6 +49,7 @@ def test_a_hook_that_installs_or_builds_changes_nothing_in_the_worktree(bench):
     script = """
     for file in .env node_modules/.modules.yaml node_modules/.bin/lint node_modules/cli/lib/cli.js
     do echo hook > $file; done
+    for file in $(find node_modules -path '*/.prisma/*' -type f); do echo hook > $file; done
     rm node_modules/.pnpm/pad/index.js; mkdir node_modules/.pnpm/new; touch node_modules/.pnpm/new/a
     """
     _, worktree, path = task_with_hook(bench, script)
@@ -72,3 +78,24 @@ def test_the_check_sees_the_merged_files_and_none_that_were_lent(bench):
     with pytest.raises(Problem, match="status 7"):
         merge(bench, worktree, "rebase")
     assert (path / "packages/cli/lib/cli.js").read_text() == "task\n"
+
+
+@pytest.mark.parametrize(
+    "command", [".venv/bin/python -c 'from shop import NEW'", ".venv/bin/lint"]
+)
+def test_a_hook_imports_the_merged_code_of_an_editable_install(bench, command):
+    project, repo = bench.add({".gitignore": ".venv\n__pycache__\n", "src/shop.py": ""})
+    worktree, path = bench.new(project, "task")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", path / ".venv"], check=True)
+    [packages] = path.glob(".venv/lib/*/site-packages")
+    (packages / "_shop.pth").write_text(f"{path}/src\n")
+    commit(
+        path, {"work": "1", ".venv/bin/lint": f"#!{path}/.venv/bin/python\nfrom shop import NEW"}
+    )
+    commit(repo, {"src/shop.py": "NEW = 1\n"})
+    write(repo, {".git/hooks/commit-msg": f"#!/bin/sh\n{command}\n"})
+    for script in (repo / ".git/hooks/commit-msg", path / ".venv/bin/lint"):
+        script.chmod(0o755)
+    bench.trust_all(project)
+    assert merge(bench, worktree).commits == 1
+    assert (packages / "_shop.pth").read_text() == f"{path}/src\n"

@@ -1,7 +1,8 @@
 """Making and checking the result of a merge in a scratch checkout, which touches nothing else."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from autosteer.config.schema import MergeConfig
@@ -12,7 +13,7 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import subjects
 from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
-from autosteer.git.runner import Git, printable
+from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
 from autosteer.git.three_way import merge_trees, tree_of
 from autosteer.system.errors import Problem
@@ -62,7 +63,9 @@ class Trials:
         whole = whole or merging.needs_all_files(git, self.config(entry).rebase_args)
         try:
             with merging.scratch_checkout(git, folder, commit, whole) as scratch:
-                yield Trial(scratch, git, job, job.write_line)
+                yield Trial(
+                    scratch, git, job, job.write_line, partial(_offer_submodules, entry, job)
+                )
         except Conflicted as conflict:
             blocker = blocker.model_copy(update={"files": conflict.files})
             self._catalog.annotate(entry.record.id, blocker=blocker)
@@ -78,8 +81,7 @@ class Trials:
         config, folder = self._context.projects.settings(entry.record.project_id), trial.git.folder
         wanted = copied_files.wanted_files(git, config.project.copy_files)
         copy_files(git.folder, wanted, folder)
-        if copied_files.has_submodules(folder) and entry.position.checkout:
-            copied_files.check_out_submodules(trial.git, job, entry.position.checkout.git_dir)
+        _check_out_submodules(entry, job, trial.git)
         job.progress("Checking the merged result")
         for script, name in CHECKS.items():
             result = run_script(self._context, script, entry.record, folder, env, job)
@@ -97,6 +99,18 @@ class Trials:
         )
         self._context.trust.require_settings(project_id, Path(entry.record.path), *keys)
         return self._context.projects.settings(project_id).merge_config
+
+
+def _check_out_submodules(entry: Entry, job: JobControl, scratch: Git) -> None:
+    if copied_files.has_submodules(scratch.folder) and entry.position.checkout:
+        copied_files.check_out_submodules(scratch, job, entry.position.checkout.git_dir)
+
+
+def _offer_submodules(entry: Entry, job: JobControl, scratch: Git) -> None:
+    """Most hooks need none, so one that cannot be had does not stop the merge."""
+    with suppress(GitError):
+        _check_out_submodules(entry, job, scratch)
+    job.check_cancelled()
 
 
 def conflict_in(parent: str, head: str, moved: Divergence, rebase: bool) -> Blocker:
