@@ -1,14 +1,13 @@
 """Copying files that are not in git to another checkout, where no commit can pick them up."""
 
 import os
-import re
 import shutil
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from autosteer.git.ignored import IGNORE_FILE, OWN_IGNORE_HEADING, ignored_among
+from autosteer.git import hidden_copies
+from autosteer.git.ignored import IGNORE_FILE, ignored_among
 from autosteer.git.runner import Git, printable
 from autosteer.git.snapshots import in_the_way
 
@@ -32,9 +31,10 @@ def carry(
     for path in set(rules) - ignored_among(target, rules):
         (top / path).unlink(missing_ok=True)
     if exposed := set(hide).intersection(wanted) - ignored_among(target, wanted):
-        _ignore(top, exposed)
+        hidden_copies.hide(top, exposed)
     safe = ignored_among(target, wanted)
     failed = copy_files(source, sorted(safe), top)
+    hidden_copies.remember(target, safe)
     return LeftBehind(failed, [printable(path) for path in wanted if path not in safe])
 
 
@@ -67,20 +67,3 @@ def _destination(source: Path, path: str, target: Path) -> Path:
 
 def has_room(top: Path, path: str) -> bool:
     return not os.path.lexists(top / path) and not in_the_way(top, path, ())
-
-
-def _ignore(top: Path, paths: Iterable[str]) -> None:
-    """Ignore the files by name, so that new files beside them still count.
-
-    A folder's own rules are not edited.
-    """
-    names: dict[PurePosixPath, set[str]] = {}
-    for path in map(PurePosixPath, paths):
-        if path.parent.parts and "\n" not in path.name:
-            names.setdefault(path.parent, {IGNORE_FILE}).add(path.name)
-    for folder, inside in names.items():
-        lines = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", name) for name in sorted(inside)]
-        with suppress(OSError):
-            (top / folder).mkdir(parents=True, exist_ok=True)
-            with (top / folder / IGNORE_FILE).open("xb") as file:
-                file.write(os.fsencode("\n".join([OWN_IGNORE_HEADING, *lines, ""])))

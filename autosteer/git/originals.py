@@ -133,6 +133,12 @@ class KeptOriginals:
         now = fingerprints(git.folder, self._prints)
         return sorted(path for path, was in self._prints.items() if was not in (ABSENT, now[path]))
 
+    def is_in_place(self, git: Git) -> bool:
+        """Whether the checkout has them all as they were, in its index too."""
+        loose = loose_files(git)
+        is_staged_alike = all(loose.get(path) == file for path, file in self._loose.items())
+        return is_staged_alike and fingerprints(git.folder, self._prints) == self._prints
+
     def put_back(self, git: Git) -> None:
         """The copies are deleted, unless something newer keeps one from its place."""
         if resolve(git, "HEAD") == self._stored["head"]:

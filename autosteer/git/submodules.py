@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.history import resolve
+from autosteer.git.history import contains, resolve
 from autosteer.git.runner import Git, GitError
 from autosteer.git.snapshots import differences
 
@@ -41,24 +41,31 @@ def set_heads(git: Git, heads: Mapping[str, str]) -> None:
 
 
 def follow(git: Git, old: str, new: str, others: Sequence[Path]) -> list[str]:
-    """Move along each submodule that stood where `old` names it. Returns those that cannot go.
+    """Move along each submodule that stood where `old` names it, or on the way from there.
 
-    One that stays behind reads as a change, whose commit would revert the new one. `others` are
-    the checkouts whose submodules may have a commit that is on no remote yet.
+    Returns those that lack their new commit. One that stays behind reads as a change, whose commit
+    would revert the new one. `others` are the checkouts whose submodules may have a commit that is
+    on no remote yet.
     """
     stuck = []
     has_any = (git.folder / ".gitmodules").exists()
     for path, (before, after) in differences(git, old, new).items() if has_any else ():
-        inner = git.at(git.folder / path)
-        if not (before and after and after.mode == SUBMODULE_MODE and git_dir_of(inner.folder)):
+        if not after or after.mode != SUBMODULE_MODE:
             continue
-        if resolve(inner, "HEAD") != before.id:
+        inner = git.at(git.folder / path)
+        was = before.id if before and before.mode == SUBMODULE_MODE else None
+        if not (head := git_dir_of(inner.folder) and resolve(inner, "HEAD")):
+            stuck += [] if was else [path]  # An old one is empty by the user's choice.
             continue
         nearby = [other / path for other in others if git_dir_of(other / path)]
         fetch_commit(inner, after.id, [*nearby, "origin"])
         try:
-            inner.run("checkout", "--quiet", "--detach", "--no-overwrite-ignore", after.id)
-            stuck += [f"{path}/{each}" for each in follow(inner, before.id, after.id, nearby)]
+            is_on_the_way = was and contains(inner, head, was) and contains(inner, after.id, head)
+            if head != after.id and (head == was or is_on_the_way):
+                inner.run("checkout", "--quiet", "--detach", "--no-overwrite-ignore", after.id)
+                stuck += [f"{path}/{each}" for each in follow(inner, head, after.id, nearby)]
+            elif not contains(inner, head, after.id):
+                stuck.append(path)
         except GitError:
             stuck.append(path)
     return stuck

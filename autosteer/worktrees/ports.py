@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from autosteer.git.crypt import guard
+from autosteer.git.hidden_copies import excludes_config
 from autosteer.git.own_config import including
 from autosteer.store.database import Database
 from autosteer.worktrees.catalog.records import Records
@@ -30,8 +31,8 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
     rows = database.read(own, (worktree_id,))
     port_variable = {"AUTOSTEER_PORT": str(rows[0][0])} if rows else {}
     record = Records(database).find(worktree_id)
-    git_config = including([guard(Path(record.path))]) if record else {}
-    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **git_config}
+    files = (find(Path(record.path)) for find in (guard, excludes_config) if record)
+    return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **including(files)}
 
 
 def listening_ports(pids: Iterable[int]) -> list[int]:

@@ -1,10 +1,12 @@
 """Uncommitted work that a task is given from its base, and what its merge does to the original."""
 
+import os
 import random
 from pathlib import Path
 
 import pytest
 
+from autosteer.git import runner
 from autosteer.git.originals import KeptOriginals
 from autosteer.system.errors import Problem
 from autosteer.worktrees.creation.creator import Origin
@@ -288,3 +290,31 @@ def test_a_rename_that_changes_only_the_case_is_brought(bench):
     assert contents(repo) == contents(path)
     bench.worktrees.merger.undo(worktree, bench.env)
     assert state(repo) == before
+
+
+def test_a_draft_of_a_skill_is_work_and_an_agents_settings_are_not(bench):
+    project, repo = bench.add()
+    skill = ".claude/skills/deploy/SKILL.md"
+    settings = [".claude/settings.local.json", ".codex/config.toml", ".claude/skills/deploy/.env"]
+    write(repo, {skill: "Draft\n"} | dict.fromkeys(settings, ""))
+    worktree, path = bring(bench, project)
+    commit(path, {skill: "Finished\n"})
+    merge(bench, worktree)
+    assert (repo / skill).read_text() == "Finished\n" and bench.read(worktree).merged
+    assert all((path / name).exists() and not git(repo, "ls-files", name) for name in settings)
+
+
+def test_a_merge_that_cannot_touch_the_originals_does_not_say_that_they_are_elsewhere(
+    bench, loose, monkeypatch
+):
+    project, repo = loose
+    worktree, path = bring(bench, project)
+    commit(path, {"edited": "3\n"})
+    before = state(repo)
+    monkeypatch.setattr(runner, "RETRY_PAUSES", ())
+    (lock := repo / ".git/index.lock").touch()
+    os.utime(lock, (0, 0))
+    with pytest.raises(Problem, match=r"index\.lock") as caught:
+        merge(bench, worktree)
+    lock.unlink()
+    assert "put back" not in caught.value.message and state(repo) == before and not kept(bench)

@@ -188,3 +188,32 @@ def test_names_that_a_packages_own_settings_choose_are_copied(bench):
     write(repo, {"api/TEAM.md": "1", "web/MINE.md": "2", **gemini})
     _, path = bench.new(project, "feat/x")
     assert (path / "api/TEAM.md").exists() and (path / "web/MINE.md").exists()
+
+
+@pytest.mark.parametrize("command", ['ln -s "$CCMANAGER_GIT_ROOT/node_modules" node_modules', ""])
+def test_an_import_from_a_package_is_copied_only_if_no_set_up_installs_it(bench, command):
+    files = {"CLAUDE.md": "@node_modules/kit/AGENTS.md\n", ".gitignore": "node_modules\n"}
+    project, repo = bench.add(files)
+    write(repo, {"node_modules/kit/AGENTS.md": "", "node_modules/kit/index.js": ""})
+    bench.settings.set("project.setupCommand", command, repo)
+    worktree, path = bench.new(project, "x")
+    assert not (command and set_up(bench, worktree))
+    assert (path / "node_modules/kit/AGENTS.md").exists()
+    assert (path / "node_modules/kit/index.js").exists() == bool(command)
+
+
+@pytest.mark.parametrize(
+    ("declared", "arguments"),
+    [
+        ("[tool.pytest]", "-e . pytest"),
+        ('[project.optional-dependencies]\nall = ["a", "pytest"]\nt = ["pytest"]', "-e '.[t]'"),
+        ('[dependency-groups]\ndev = ["pytest>8", {include-group = "a"}]', "-e . 'pytest>8'"),
+    ],
+)
+def test_a_python_package_with_no_lock_file_is_tested_in_its_own_environment(
+    tmp_path, declared, arguments
+):
+    repo = make_repo(tmp_path, {"pyproject.toml": f"[build-system]\n{declared}"})
+    found = propose(Git(repo, {"PATH": "/usr/bin:/bin"}))
+    assert found.setup_command.endswith(f" && .venv/bin/pip install {arguments}")
+    assert found.check_command == ".venv/bin/pytest"

@@ -8,6 +8,7 @@ import pytest
 from autosteer.system.errors import Problem
 from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
+from tests.support.trees import add_submodule
 
 LATER = time.time() + 15 * 86_400
 
@@ -174,3 +175,72 @@ def test_a_check_gets_the_submodule_commit_that_only_an_earlier_merge_brought(be
 def predicted(bench, worktree):
     project = bench.read(worktree).project_id
     return [collision.files for collision in bench.worktrees.conflicts.collisions(project)]
+
+
+def test_an_undo_says_that_a_submodule_could_not_go_back(bench, task):
+    repo, _, worktree, path = task
+    commit(path / "lib", {"code": "2\n"})
+    commit(path)
+    merge(bench, worktree)
+    write(repo, {"lib/code": "3\n"})
+    with pytest.raises(Problem, match=r"The merge is undone\. The submodule in"):
+        bench.worktrees.merger.undo(worktree, bench.env)
+    assert (repo / "lib/code").read_text() == "3\n"
+
+
+@pytest.mark.parametrize("is_on_the_way", [True, False])
+def test_a_submodule_that_the_user_has_moved_goes_along_or_is_named(bench, task, is_on_the_way):
+    repo, library, worktree, path = task
+    commit(library, {"code": "2\n"})
+    for checkout in (repo, path):
+        git(checkout / "lib", "pull", "-q", "origin", "main")
+    own = None if is_on_the_way else commit(repo / "lib", {"mine": "1"})
+    made = commit(path / "lib", {"code": "3\n"})
+    commit(path)
+    assert bool(merge(bench, worktree).warning) != is_on_the_way
+    assert git(repo / "lib", "rev-parse", "HEAD") == (own or made)
+
+
+def test_an_update_names_a_new_submodule_that_is_still_empty(bench):
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "task")
+    add_submodule(repo, make_repo(bench.folder / "library"))
+    assert str(path / "lib") in bench.worktrees.merger.update(worktree, False, bench.env).warning
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_a_merges_hook_has_the_submodules_and_does_not_revert_one(bench, task, method):
+    repo, _, worktree, path = task
+    made = commit(path / "lib", {"code": "2\n"})
+    commit(path)
+    commit(repo, {"theirs": "1"})
+    for name in ("pre-commit", "pre-merge-commit", "pre-rebase"):
+        write(repo, {f".git/hooks/{name}": "#!/bin/sh -e\ncat lib/code\ngit add -A\n"})
+        (repo / ".git/hooks" / name).chmod(0o755)
+    bench.trust_all(bench.read(worktree).project_id)
+    merge(bench, worktree, method)
+    assert git(repo, "rev-parse", "main:lib") == made
+
+
+@pytest.mark.parametrize("place", [".claude/shared", "shared"])
+def test_instructions_that_are_imported_from_a_submodule_come_with_it(bench, place):
+    project, repo = bench.add({"CLAUDE.md": f"@{place}/rules.md\n"})
+    library = make_repo(bench.folder / "library", {"rules.md": "Be brief\n"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, place)
+    commit(repo)
+    worktree, path = bench.new(project, "task")
+    bench.jobs.wait(bench.worktrees.set_ups.start(worktree, bench.env).job_id)
+    read = bench.read(worktree)
+    assert not read.set_up and not read.warning and (path / place / "rules.md").exists()
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_merges_hook_has_the_submodule_that_the_task_adds(bench, method):
+    project, repo = bench.add()
+    worktree, path = bench.new(project, "task")
+    add_submodule(path, make_repo(bench.folder / "library", {"code": "1"}))
+    commit(repo, {"theirs": "1"})
+    write(repo, {".git/hooks/commit-msg": "#!/bin/sh -e\ncat lib/code\n"})
+    (repo / ".git/hooks/commit-msg").chmod(0o755)
+    bench.trust_all(project)
+    assert str(repo / "lib") in merge(bench, worktree, method).warning

@@ -18,6 +18,7 @@ from autosteer.git.changes import Change, LineCounts
 from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.crypt import catch_up, require_safe_to_store, share_keys
 from autosteer.git.divergence import Comparer
+from autosteer.git.hidden_copies import edited_copies, hiding, write_excludes
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.index_copy import IndexCopy
 from autosteer.git.refs import read_refs
@@ -134,7 +135,7 @@ class Catalog:
 
     def writer(self, entry: Entry, env: Mapping[str, str]) -> Git:
         """A git for what the user asked for, with all that the repository configures."""
-        git = Git(self.reader(entry).folder, env)
+        git = hiding(Git(self.reader(entry).folder, env))
         repository = self._registry.get(entry.record.project_id).repository
         if git.folder != repository.root and not repository.bare:
             # It may have been made elsewhere, or before the hooks were installed.
@@ -156,12 +157,19 @@ class Catalog:
                 "missing",
             )
         share_keys(Path(record.path))  # The repository may have been unlocked since.
-        return self._trust.disarmed(record.project_id, Git(Path(record.path), self._user_env()))
+        git = hiding(Git(Path(record.path), self._user_env()))
+        return self._trust.disarmed(record.project_id, git)
 
     def prepared(self, entry: Entry) -> Git:
-        """A reader, once the worktree has caught up with the repository's keys."""
+        """A reader, once the worktree has caught up with git-crypt and the user's ignore rules."""
         catch_up(git := self.reader(entry))
+        write_excludes(git)
         return git
+
+    def edited_copies(self, entry: Entry) -> list[str]:
+        """List the copied files with work in them that no commit picks up."""
+        main = self._registry.get(entry.record.project_id).repository.root
+        return edited_copies(self.reader(entry), main)
 
     @contextmanager
     def quick_reader(self, entry: Entry) -> Iterator[Git]:
@@ -298,6 +306,8 @@ class Catalog:
                 counts, changes = count(
                     self._with_fresh_index(entry), position, entry.counted, edited
                 )
+                if counts.in_parent and self.edited_copies(entry):
+                    counts = replace(counts, merged=False, in_parent=False)
         except Problem as problem:
             log.info("Cannot count the changes in %s: %s", position.record.path, problem)
             counts = Counts(error=problem.message)

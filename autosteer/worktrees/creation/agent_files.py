@@ -10,7 +10,9 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from autosteer.config.files import MAX_BYTES, read_object
-from autosteer.git.ignored import DEPENDENCIES
+from autosteer.git.changes import SUBMODULE_MODE
+from autosteer.git.hidden_copies import is_local_setting
+from autosteer.git.ignored import DEPENDENCIES, is_env_file
 from autosteer.git.runner import Git, literal
 from autosteer.system.errors import Problem
 
@@ -43,9 +45,17 @@ def agent_files(git: Git, ignored: Sequence[str]) -> AgentFiles:
     imported = _imports(git.folder, texts)
     outside = [git.folder / path for path in sorted(imported) if path.startswith("../")]
     found |= {path for path in imported if not path.startswith("../")}
-    tops = literal({PurePosixPath(path).parts[0] for path in found})
-    inside = sorted(found - set(git.paths("ls-files", "-z", "--", *tops))) if found else []
+    inside = _not_in_git(git, found) if found else []
     return AgentFiles(inside, [file.resolve() for file in outside], _gemini_memory(git))
+
+
+def _not_in_git(git: Git, paths: set[str]) -> list[str]:
+    """A file in a submodule comes with that, which can be cloned only into an empty folder."""
+    tops = literal({PurePosixPath(path).parts[0] for path in paths})
+    listed = [entry.split("\t", 1) for entry in git.paths("ls-files", "-z", "--stage", "--", *tops)]
+    submodules = tuple(f"{path}/" for facts, path in listed if facts.startswith(SUBMODULE_MODE))
+    untracked = paths - {path for _, path in listed}
+    return sorted(path for path in untracked if not path.startswith(submodules))
 
 
 def _named(git: Git, ignored: Sequence[str], names: set[str]) -> set[str]:
@@ -64,11 +74,24 @@ def is_in_agent_folder(path: str) -> bool:
     return not set(FOLDERS).isdisjoint(PurePosixPath(path).parts)
 
 
+def is_setting(path: str) -> bool:
+    """Whether it is an agent's setting or state, which may hold a secret, unlike a skill."""
+    file = PurePosixPath(path)
+    is_config = file.parent.name in FOLDERS and file.suffix != ".md"
+    is_private = is_config or is_local_setting(path) or is_env_file(path) or not _is_wanted(path)
+    return is_in_agent_folder(path) and is_private
+
+
+def is_in_dependency(path: str) -> bool:
+    above = takewhile(lambda part: part not in FOLDERS, PurePosixPath(path).parts)
+    return not set(DEPENDENCIES).isdisjoint(above)
+
+
 def _is_wanted(path: str) -> bool:
     parts = PurePosixPath(path).parts
     at = next((at for at, part in enumerate(parts) if part in FOLDERS), len(parts))
     is_kept_by_agent = len(parts) > at + 1 and parts[at + 1] in NOT_SETTINGS
-    return not (path.endswith("/") or is_kept_by_agent or set(parts[:at]) & set(DEPENDENCIES))
+    return not (path.endswith("/") or is_kept_by_agent or is_in_dependency(path))
 
 
 def _files_at(top: Path, path: PurePosixPath) -> Iterator[str]:

@@ -12,7 +12,7 @@ from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import some_of
-from autosteer.worktrees.creation.agent_files import is_in_agent_folder
+from autosteer.worktrees.creation.agent_files import is_setting
 from autosteer.worktrees.creation.plan import Plan
 
 FILES_NAMED = 5
@@ -93,5 +93,5 @@ def _work(loose: Mapping[str, Loose]) -> dict[str, Loose]:
     return {
         path: file
         for path, file in loose.items()
-        if not file.is_repository and not (file.untracked and is_in_agent_folder(path))
+        if not file.is_repository and not (file.untracked and is_setting(path))
     }

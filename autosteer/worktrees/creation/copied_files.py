@@ -13,13 +13,20 @@ from autosteer.git.ignored import ignored_entries, include_patterns, included_fi
 from autosteer.git.runner import Git, literal, printable
 from autosteer.git.submodules import checkout_git_dirs, fetch_commit
 from autosteer.system.words import some_of
-from autosteer.worktrees.creation.agent_files import agent_files, is_in_agent_folder
+from autosteer.worktrees.creation.agent_files import (
+    agent_files,
+    is_in_agent_folder,
+    is_in_dependency,
+)
 
 
-def copy_into(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git]) -> list[str]:
+def copy_into(
+    target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git], installs: bool = False
+) -> list[str]:
     """Returns a sentence for each kind of thing that the new checkout has to do without.
 
-    The agents' files come from the first of the `agents` checkouts that has each.
+    The agents' files come from the first of the `agents` checkouts that has each. If a set-up
+    `installs` the dependencies, none comes from among those: it may expect their folder to be free.
     """
     ignored = {each.folder: ignored_entries(each) for each in (main, *agents)}
     wanted = wanted_files(main, patterns, ignored[main.folder])
@@ -27,8 +34,8 @@ def copy_into(target: Git, main: Git, patterns: Sequence[str], agents: Sequence[
     outside: set[str] = set()
     for source in agents:
         files = agent_files(source, ignored[source.folder])
-        hidden = list(filter(is_in_agent_folder, files.inside))
-        left.append(carry(source.folder, files.inside, target, hidden))
+        inside = [path for path in files.inside if not (installs and is_in_dependency(path))]
+        left.append(carry(source.folder, inside, target, list(filter(is_in_agent_folder, inside))))
         # Worktrees may be beside the checkout, where `../` is the same folder.
         seen = target.folder.parent == source.folder.parent
         outside |= {printable(str(f)) for f in files.memories + ([] if seen else files.imports)}

@@ -33,6 +33,7 @@ from autosteer.worktrees.creation.bringing import (
 )
 from autosteer.worktrees.creation.files_above import mirror_above
 from autosteer.worktrees.creation.plan import Plan, new_branch, plan
+from autosteer.worktrees.creation.set_up import SCRIPTS
 from autosteer.worktrees.creation.starting import folder_within, nearest_folder
 from autosteer.worktrees.scripts import is_configured, run_script
 
@@ -208,7 +209,9 @@ class Creator:
         patterns = self._context.projects.settings(record.project_id).project.copy_files
         job.progress("Copying files")
         target = Git(Path(record.path), env)
-        return copied_files.copy_into(target, sources[-1], patterns, sources * origin.copy_claude)
+        installs = any(is_configured(self._context, record.project_id, each) for each in SCRIPTS)
+        agents = sources * origin.copy_claude
+        return copied_files.copy_into(target, sources[-1], patterns, agents, installs)
 
     def _mirror_above(self, project: ProjectRecord, folder: Path, env: Env) -> list[str]:
         own = (self._context.home.workspaces / project.folder).resolve()

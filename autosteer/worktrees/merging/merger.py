@@ -21,6 +21,7 @@ from autosteer.git.three_way import tree_of
 from autosteer.git.version import require_recent
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.words import some_of
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import compare, divergence, is_reverted
 from autosteer.worktrees.context import Context, Env
@@ -101,7 +102,7 @@ class Merger:
                         moved = f"The parent of {entry.name} has become {parent} while this waited."
                         raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
                     if merged := self._merge(entry, parent, method, check, env, waiter):
-                        return merged
+                        return self._naming_edited_copies(entry, merged)
                 job.write_line("The parent has moved meanwhile, so this starts again.")
             raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
 
@@ -227,6 +228,16 @@ class Merger:
         tips = (result if method == "rebase" else head, *record.merged_tips)
         self._catalog.amend(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
         return merged.model_copy(update={"onto": tip, "result": result, "warning": warning})
+
+    def _naming_edited_copies(self, entry: Entry, merged: MergeResult) -> MergeResult:
+        if not (edited := self._catalog.edited_copies(entry)):
+            return merged
+        left = (
+            f"The edits to {some_of(edited)} were not merged: git ignores what was copied into "
+            f"{entry.name}. Copy them from there, or commit them with `git add -f`."
+        )
+        warning = " ".join(filter(None, (merged.warning, left)))
+        return merged.model_copy(update={"warning": warning})
 
     def _with_upstream_work(
         self, entry: Entry, git: Git, parent: str, tip: str, shown: Divergence, job: JobControl

@@ -9,13 +9,14 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pydantic import Field
 
 from autosteer.git import submodules
 from autosteer.git.checkouts import Checkout, list_checkouts
+from autosteer.git.hidden_copies import set_aside
 from autosteer.git.history import contains, resolve
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
 from autosteer.git.originals import KeptOriginals, giving_way, read_originals
@@ -110,7 +111,12 @@ class Moves:
 
     def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
         """Returns a warning if a submodule could not go along, or an original was replaced."""
-        change = self._make(entry, git, BranchChange(moves=moves, why=why))
+        change = BranchChange(moves=moves, why=why)
+        with ExitStack() as copies:
+            for move, holder in self._with_holders(entry, change):
+                if holder:
+                    copies.enter_context(set_aside(git.at(holder.path), move.old, move.new))
+            change = self._make(entry, git, change)
         warnings = [
             f"Your uncommitted {some_of(list(map(printable, files)))} in {there.folder} gave way "
             f"to the work of {entry.name}. Undo restores that, and a copy is in {kept.files}."
@@ -155,9 +161,10 @@ class Moves:
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
         self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
-        self._move_submodules(entry, git, back)
-        if left := self._left_aside(back):
-            raise Problem(f"The merge is undone. {left}", "Copy back what you need.")
+        stuck, left = self._move_submodules(entry, git, back), self._left_aside(back)
+        if stuck or left:
+            cause = " ".join(filter(None, ("The merge is undone.", stuck, left)))
+            raise Problem(cause, "Copy back what you need." if left else "")
 
     def recover(self, project_id: str) -> None:
         """Complete or take back what was cut short. Raises if that has to wait."""
@@ -199,6 +206,9 @@ class Moves:
                 self.recover(project_id)
                 if change.is_complete(git):
                     return change
+                for kept, there in [] if change.is_undo else self._originals(entry, git, change):
+                    if kept.is_in_place(there):
+                        kept.delete()
                 if not change.is_undo and (left := self._left_aside(change)):
                     cause = f"{as_problem(error).message} {left}"
                     raise Problem(cause, "Copy back what you need, then try again.") from None
@@ -257,8 +267,8 @@ class Moves:
         if not stuck:
             return None
         return (
-            f"The submodule in {some_of(stuck)} is still at its old commit. Run `git submodule "
-            "update` there, since committing it as it is would revert the new one."
+            f"The submodule in {some_of(stuck)} is not at the commit that its branch now names. "
+            "Run `git submodule update --init` in that checkout before you commit there."
         )
 
     def _recover(self, entry: Entry) -> None:

@@ -1,0 +1,161 @@
+"""Copies in a worktree that only our own rules keep out of commits.
+
+A `.gitignore` beside them names them. Git overwrites that as soon as a commit has one of its own
+there, so they are also named by an excludes file, which our git and the sessions' are told to read.
+"""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from autosteer.git.checkouts import git_dir_of
+from autosteer.git.ignored import IGNORE_FILE, OWN_IGNORE_HEADING, is_own_ignore_file
+from autosteer.git.loose import fingerprints, mirror, remove_files
+from autosteer.git.own_config import include_key
+from autosteer.git.runner import Git, literal, printable
+from autosteer.git.snapshots import Blob, differences, in_the_way
+from autosteer.system.model import new_id
+
+# In the worktree's git dir.
+LIST = "autosteer-copies.json"
+EXCLUDES = "autosteer-excludes"
+CONFIG = "autosteer-excludes-config"
+
+
+def hide(top: Path, paths: Iterable[str]) -> None:
+    """Ignore the files by name, so that new files beside them still count.
+
+    A folder's own rules are not edited.
+    """
+    names: dict[PurePosixPath, set[str]] = {}
+    for path in map(PurePosixPath, paths):
+        if path.parent.parts and "\n" not in str(path):
+            names.setdefault(path.parent, {IGNORE_FILE}).add(path.name)
+    for folder, inside in names.items():
+        with suppress(OSError):
+            (top / folder).mkdir(parents=True, exist_ok=True)
+            with (top / folder / IGNORE_FILE).open("xb") as file:
+                file.write(os.fsencode(f"{OWN_IGNORE_HEADING}\n") + _rules(inside))
+
+
+def remember(git: Git, copied: Iterable[str]) -> None:
+    """Write down those of the new copies that we hide, as they are now."""
+    top, git_dir = git.folder, git_dir_of(git.folder)
+    hidden = [path for path in copied if _is_named_beside(top / path)]
+    if git_dir and hidden:
+        _write(git_dir / LIST, json.dumps(_given(top) | fingerprints(top, hidden)).encode())
+        write_excludes(git)
+
+
+def write_excludes(git: Git) -> None:
+    """Git reads only one excludes file, so ours starts with the user's as that is now."""
+    git_dir, given = git_dir_of(git.folder), _given(git.folder)
+    if not (git_dir and given):
+        return
+    chosen = git.paths("config", "-z", "--path", "--get-all", "core.excludesFile", ok=(0, 1))
+    usual = Path(git.env.get("XDG_CONFIG_HOME") or f"{git.env.get('HOME')}/.config", "git/ignore")
+    theirs = [usual, *(git.folder / path for path in chosen if Path(path).name != EXCLUDES)][-1]
+    rules = b""
+    with suppress(OSError):
+        rules = theirs.read_bytes()
+    _write(git_dir / EXCLUDES, rules + b"\n" + _rules(given))
+    value = re.sub(r'["\\]', r"\\\g<0>", str(git_dir / EXCLUDES)).replace("\n", "\\n")
+    _write(git_dir / CONFIG, os.fsencode(f'[core]\n\texcludesFile = "{value}"\n'))
+
+
+def excludes_config(folder: Path) -> Path | None:
+    """The config that makes git read the worktree's excludes file, if it has one."""
+    git_dir = git_dir_of(folder)
+    return git_dir / CONFIG if git_dir and (git_dir / CONFIG).is_file() else None
+
+
+def hiding(git: Git) -> Git:
+    """A git that ignores the copies, even if the `.gitignore` beside one is no longer ours."""
+    rules = {(git.folder / path).with_name(IGNORE_FILE) for path in _given(git.folder)}
+    if all(map(is_own_ignore_file, rules)):
+        return git
+    write_excludes(git)
+    config = excludes_config(git.folder)
+    return git.with_config({include_key(config): str(config)} if config else {})
+
+
+def is_local_setting(path: str) -> bool:
+    return ".local." in PurePosixPath(path).name
+
+
+def edited_copies(git: Git, main: Path) -> list[str]:
+    """List the copies with edits that neither git nor the main checkout has.
+
+    Local settings do not count, since agents write to those by themselves.
+    """
+    given = _given(git.folder)
+    now = fingerprints(git.folder, [path for path in given if not is_local_setting(path)])
+    edited = [path for path in now if now[path] and now[path] != given[path]]
+    edited = [path for path, there in fingerprints(main, edited).items() if there != now[path]]
+    tracked = git.paths("ls-files", "-z", "--", *literal(edited)) if edited else []
+    return sorted(printable(path) for path in edited if path not in tracked)
+
+
+@contextmanager
+def set_aside(git: Git, old: str, new: str) -> Iterator[None]:
+    """Make room for a move from `old` to `new`, where it brings a file in the place of a copy.
+
+    A copy gives way if it is unedited, or is what comes. It is put back if the move fails.
+    """
+    top, given = git.folder, _given(git.folder)
+    changes = differences(git, old, new) if given else {}
+    added = {path: after for path, (before, after) in changes.items() if after and not before}
+    spare = [
+        path
+        for path, now in fingerprints(top, added.keys() & given).items()
+        if now and (now == given[path] or _holds(git, path, added[path]))
+    ]
+    spare += [path for path in added if is_own_ignore_file(top / path)]
+    if not spare:
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="autosteer-") as aside:
+        mirror(top, spare, Path(aside))
+        try:
+            remove_files(top, spare)
+            yield
+        except Exception:
+            mirror(Path(aside), [path for path in spare if not in_the_way(top, path, ())], top)
+            raise
+
+
+def _holds(git: Git, path: str, blob: Blob) -> bool:
+    file = git.folder / path
+    content = git.run("cat-file", "--filters", f"--path={path}", blob.id, ok=(0, 128))
+    return not file.is_symlink() and file.read_bytes() == content
+
+
+def _given(top: Path) -> dict[str, str]:
+    """Each copy's fingerprint when it was made."""
+    with suppress(OSError, ValueError):
+        if git_dir := git_dir_of(top):
+            return dict(json.loads((git_dir / LIST).read_bytes()))
+    return {}
+
+
+def _is_named_beside(file: Path) -> bool:
+    rules = file.with_name(IGNORE_FILE)
+    is_hidden = file != rules and is_own_ignore_file(rules)
+    return is_hidden and b"\n" + _rules([file.name]) in rules.read_bytes()
+
+
+def _rules(paths: Iterable[str]) -> bytes:
+    escaped = (re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in sorted(paths))
+    return os.fsencode("".join(f"/{path}\n" for path in escaped))
+
+
+def _write(file: Path, content: bytes) -> None:
+    """A git that is running never reads half of it, and an unchanged one raises no file event."""
+    if not file.is_file() or file.read_bytes() != content:
+        whole = file.with_name(f"{file.name}.{new_id()}")
+        whole.write_bytes(content)
+        whole.replace(file)
