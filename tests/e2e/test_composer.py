@@ -139,7 +139,7 @@ def test_choices_attachments_and_a_draft_reach_claude_after_a_restart(app, page,
     assert app.call("session.show", id=app.chat())["mode"] == "acceptEdits"
 
 
-def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
+def test_a_message_steers_is_queued_or_is_taken_back(app, page, open_ui):
     id = app.chat("First" + tool("Bash", command="touch a"))
     screen = open_ui()
     expect(screen.button("Allow", screen.chat)).to_be_visible()
@@ -158,6 +158,13 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     ]
     assert "Mistake" not in app.last_request()
 
+
+def test_the_arrows_recall_prompts_but_not_over_typed_text(app, page, open_ui):
+    app.call("ui.save", values={"history": ["Afterwards"]})
+    app.project()
+    screen = open_ui()
+    screen.send("Use tabs")
+    expect(screen.reply("echo: Use tabs")).to_be_visible()
     screen.composer.press("ArrowUp")
     screen.composer.press("ArrowUp")
     expect(screen.composer).to_have_text("Afterwards")
@@ -168,6 +175,11 @@ def test_queue_steer_take_back_history_and_vim(app, page, open_ui):
     screen.button("Attach files").focus()
     assert page.evaluate("getSelection().rangeCount") == 0  # WebKit would go on typing there.
 
+
+def test_vim_keys_edit_the_draft(app, open_ui):
+    app.project()
+    screen = open_ui()
+    screen.composer.fill("one two")
     app.call("config.set", key="settings.vimMode", value=True)
     expect(screen.main.get_by_text("insert", exact=True)).to_be_visible()
     screen.composer.press("Escape")

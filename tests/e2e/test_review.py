@@ -164,9 +164,6 @@ def test_a_merge_that_changes_no_file_can_be_concluded(app, page, open_ui):
 def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):
     commit(app.repo, {"package.json": "{}", ".gitignore": ".env\n"})
     write(app.repo, {".env": "KEY=1"})
-    for remote in ("origin", "fork"):
-        git(app.repo, "remote", "add", remote, app.repo)
-        git(app.repo, "update-ref", f"refs/remotes/{remote}/shared", "HEAD")
     app.project()
     screen, ready = open_ui(), app.folder / "ready"
     button, dialog = screen.button, screen.dialog
@@ -175,6 +172,23 @@ def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):
     dialog.get_by_label("Set-up command").fill(f"cat .env && test -e {ready}")
     button("Save").click()
 
+    button("New task", screen.sidebar).click()
+    dialog.get_by_label("Prompt").fill("Say hello")
+    dialog.get_by_label("Branch").fill("feat/x")
+    button("Start task").click()
+    expect(screen.main.get_by_role("alert")).to_contain_text("KEY=1")
+    ready.touch()
+    button("Retry set-up").click()
+    expect(screen.reply("echo: Say hello")).to_be_visible()
+
+
+def test_a_branch_on_two_remotes_follows_the_one_that_is_chosen(app, open_ui):
+    for remote in ("origin", "fork"):
+        git(app.repo, "remote", "add", remote, app.repo)
+        git(app.repo, "update-ref", f"refs/remotes/{remote}/shared", "HEAD")
+    app.project()
+    screen = open_ui()
+    button, dialog = screen.button, screen.dialog
     button("New task", screen.sidebar).click()
     dialog.get_by_label("Create another").check()
     dialog.get_by_label("Branch").fill("shared")
@@ -185,12 +199,5 @@ def test_a_proposed_set_up_fails_and_is_retried(app, page, open_ui):
     expect(button("Base: origin/shared")).to_be_focused()
     button("Create worktree").click()
     expect(dialog).to_contain_text("Started shared.")
-    dialog.get_by_label("Create another").uncheck()
-    dialog.get_by_label("Prompt").fill("Say hello")
-    dialog.get_by_label("Branch").fill("feat/x")
-    button("Start task").click()
-    expect(screen.main.get_by_role("alert")).to_contain_text("KEY=1")
-    ready.touch()
-    button("Retry set-up").click()
-    expect(screen.reply("echo: Say hello")).to_be_visible()
+    expect(dialog.get_by_label("Branch")).to_have_value("")
     assert git(app.repo, "rev-parse", "--abbrev-ref", "shared@{upstream}") == "origin/shared"
