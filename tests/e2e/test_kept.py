@@ -166,3 +166,27 @@ def test_a_dialog_that_is_closed_unfinished_opens_as_it_was_left(app, page, open
     expect(screen.composer).to_be_focused()
     screen.run(action)
     expect(screen.dialog.get_by_label(label)).to_have_value("half-done")
+
+
+def test_never_ask_is_not_kept_for_a_later_task(app, page, open_ui):
+    app.project()
+    screen = open_ui()
+    screen.run("New task")
+    screen.button("Permission mode: Ask first", screen.dialog).click()
+    page.get_by_role("menuitemradio", name="Never ask").click()
+    expect(screen.button("Permission mode: Never ask")).to_be_focused()
+    screen.button("Close", screen.dialog).click()
+    screen.run("New task")
+    expect(screen.button("Permission mode: Ask first", screen.dialog)).to_be_visible()
+
+
+def test_a_reason_that_was_given_up_is_not_sent(app, page, open_ui):
+    id = app.chat(tool("Bash", command="touch a"))
+    screen = open_ui()
+    screen.button("More answers", screen.inbox).click()
+    page.get_by_role("menuitem", name="Deny with a reason").click()
+    screen.inbox.get_by_role("textbox").fill("Second thoughts")
+    page.keyboard.press("Escape")
+    screen.button("Deny", screen.inbox).click()
+    app.wait(id, "idle")
+    assert "Second thoughts" not in app.last_request()

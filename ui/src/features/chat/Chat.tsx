@@ -1,7 +1,6 @@
 import { MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { call } from "../../api";
-import { useKeptForm } from "../../api/kept";
 import { save, useSavedFact } from "../../api/saved";
 import type { SessionInfo, Worktree } from "../../api/types";
 import { Empty } from "../../kit/Empty";
@@ -11,7 +10,7 @@ import type { ListHandle } from "../../kit/VirtualList";
 import { ActionButton } from "../../model/action";
 import { hasFirstDraft, START_TAB, worktreeName } from "../../model/selection";
 import { isWorking } from "../../model/sessions";
-import { ChatOptions, type Options } from "../composer/ChatOptions";
+import { ChatOptions, type Options, useNewChatOptions } from "../composer/ChatOptions";
 import { addSession } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { newTask } from "../tasks/actions";
@@ -42,7 +41,7 @@ function Blank({ worktree }: { worktree: Worktree }) {
 /** A worktree's first chat, which becomes a session with its first prompt. */
 function FirstChat({ worktree }: { worktree: Worktree }) {
   const { id } = worktree;
-  const { fields: options, change, forget } = useKeptForm<Options>(`first-chat:${id}`, {});
+  const { options, change, forget } = useNewChatOptions(id);
   const isWriting = useSavedFact(() => hasFirstDraft(id));
   // Or a session that starts meanwhile would take its place as soon as the text is erased.
   useEffect(() => {

@@ -1,6 +1,7 @@
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { call, useLive } from "../../api";
 import type { Input } from "../../api/commands";
+import { useKeptForm } from "../../api/kept";
 import { settingsOf } from "../../api/live";
 import type { Config } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
@@ -15,6 +16,14 @@ export type Options = Pick<Input<"session.configure">, "mode" | "model" | "effor
 const EFFORT_NAMES: Record<string, string> = { xhigh: "Extra high" };
 const effortName = (level: string) =>
   EFFORT_NAMES[level] ?? level.replace(/^./, (first) => first.toUpperCase());
+
+/** For a chat that has not started. The mode is not kept, so that Never ask is chosen each time. */
+export function useNewChatOptions(name: string) {
+  const kept = useKeptForm<Options>(`options:${name}`, {});
+  const [mode, setMode] = useState<Options["mode"]>();
+  const change = ({ mode, ...others }: Options) => (mode ? setMode(mode) : kept.change(others));
+  return { options: { ...kept.fields, mode }, change, forget: kept.forget };
+}
 
 interface ChatOptionsProps {
   /** Where the chat is or will be. Its project remembers the mode. */

@@ -123,7 +123,7 @@ export function Answers({ session, request }: { session: SessionInfo; request: R
         autoFocus={autoFocus}
         onChange={write}
         onSubmit={() => answer({ decision: question ? "answer" : "deny", text })}
-        onCancel={() => change({ unfolded: false })}
+        onCancel={() => change({ unfolded: false, reason: "" })}
       />
     );
   }

@@ -19,7 +19,7 @@ import { Picker } from "../../kit/Menu";
 import { useWorktreeOptions } from "../../model/projectOptions";
 import { select, useProjectChoices, worktreesOf } from "../../model/selection";
 import { usePresets } from "../agents/presets";
-import { ChatOptions, type Options } from "../composer/ChatOptions";
+import { ChatOptions, useNewChatOptions } from "../composer/ChatOptions";
 import { sendDraft, useDraft } from "../composer/drafts";
 import { PromptBox } from "../composer/PromptBox";
 import { JobProgress } from "../projects/JobProgress";
@@ -41,9 +41,9 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     branch: "",
     base: "",
     folder: undefined as string | undefined,
-    options: {} as Options,
   });
-  const { options, ...chosen } = form.fields;
+  const chosen = form.fields;
+  const chat = useNewChatOptions("task");
   const [bringFrom, setBringFrom] = useState("");
 
   const [another, setAnother] = useState(false);
@@ -90,7 +90,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   };
   const finish = async (name: string | null, show: () => Promise<unknown>) => {
     if (another) form.change({ branch: "" });
-    else form.forget();
+    else for (const each of [form, chat]) each.forget();
     save(`folder:${project_id}`, origin.folder);
     save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
@@ -98,7 +98,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     reload();
   };
   const startTask = async (prompt: string, attachments: string[]) => {
-    const kind = agent ? { agent } : { ...options, attachments };
+    const kind = agent ? { agent } : { ...chat.options, attachments };
     const task = { ...origin, ...kind, prompt, rename: true };
     const session = await withTrust(project_id, null, () => call("task.start", task));
     await finish(session.branch, () => showWhenListed(session));
@@ -155,11 +155,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           onChange={(next) => save(`agent:${project_id}`, next)}
         />
         {!agent && (
-          <ChatOptions
-            worktreeId={mainId}
-            options={options}
-            onChange={(changed) => form.change({ options: { ...options, ...changed } })}
-          />
+          <ChatOptions worktreeId={mainId} options={chat.options} onChange={chat.change} />
         )}
       </PromptBox>
       <div className="row">
@@ -168,7 +164,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           value={project_id}
           onChange={(event) => {
             form.forget();
-            keep(`task:${event.target.value}`, { branch: chosen.branch, options });
+            keep(`task:${event.target.value}`, { branch: chosen.branch });
             setProjectId(event.target.value);
           }}
         >
