@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from autosteer.git.history import ahead_behind, list_commits, resolve
+from autosteer.git.history import Commit, ahead_behind, list_commits, resolve
 from autosteer.git.left_out import LeftOut
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import scratch_objects
 from autosteer.git.reflog import branch_log
 from autosteer.git.reverts import RevertSearch
-from autosteer.git.rewrites import Rewrites
+from autosteer.git.rewrites import ENTRIES_READ, Rewrites
 from autosteer.git.runner import Git
-from autosteer.git.squashes import Proofs, SquashSearch
+from autosteer.git.squashes import Proofs, SquashSearch, lacks
 from autosteer.git.three_way import tree_of
 
 MERGES_COMPARED = 3
@@ -38,8 +38,6 @@ class Divergence:
     """The base, if it is a commit of the head's that the target has only as a squash."""
     reverted: tuple[str, ...] = ()
     """The target's squashes of the head that it has since reverted."""
-    rewritten: Squash | None = None
-    """A commit of the target's that the head builds on, and what the target has made of it."""
 
     @property
     def forced_base(self) -> str | None:
@@ -81,7 +79,7 @@ class Comparer:
 
     def _forget(self) -> None:
         self._answers: dict[tuple[str, str, Clues], Divergence] = {}
-        self._reverts: dict[tuple[str, str, Clues], bool] = {}
+        self._reverts: dict[tuple[str, str, Clues], list[Commit]] = {}
         self._proofs: Proofs = {}
         self._ancestry: Ancestry = {}
         self._left_out = LeftOut(self._common_dir, self._proofs)
@@ -97,18 +95,19 @@ class Comparer:
         answer = self._answers[head, target, clues] = self._compare(git, head, target, clues)
         return answer
 
-    def is_reverted(self, git: Git, head: str, target: str, clues: Clues) -> bool:
-        """Whether the target has reverted a merge or squash of the branch, now or earlier."""
+    def is_reverted(
+        self, git: Git, head: str, target: str, clues: Clues, holder: str | None = None
+    ) -> bool:
+        """Whether the target has reverted a merge or squash of the branch, now or earlier.
+
+        With a `holder`, only work that this commit still has counts.
+        """
         if (known := self._reverts.get((head, target, clues))) is None:
-            log = branch_log(git, clues.branch)
-            newest = [each.commit for each in log if each.is_new_work][:1]
-            tips = (tip for tip in {*newest, *clues.merged[:MERGES_COMPARED]} if resolve(git, tip))
-            squashes = [s for tip in tips for s in self.compare(git, tip, target, clues).reverted]
-            with scratch_objects(git, self._common_dir) as scratch:
-                search = RevertSearch(scratch, head, target, clues.start or head, log)
-                known = search.run(self._proofs, clues.merged, squashes)
-            self._reverts[head, target, clues] = known
-        return known
+            known = self._reverts[head, target, clues] = self._reverted(git, head, target, clues)
+        if not known or not holder:
+            return bool(known)
+        with scratch_objects(git, self._common_dir) as scratch:
+            return not all(lacks(scratch, self._proofs, holder, work) for work in known)
 
     def contains(self, git: Git, commit: str, ancestor: str) -> bool:
         return Lineage(git, (), self._ancestry).contains(commit, ancestor)
@@ -149,8 +148,21 @@ class Comparer:
             is_made_up,
             squashed,
             reverted,
-            theirs,
         )
+
+    def _reverted(self, git: Git, head: str, target: str, clues: Clues) -> list[Commit]:
+        own, theirs = branch_log(git, clues.branch), branch_log(git, clues.parent, ENTRIES_READ)
+        newest = [each.commit for each in own if each.is_new_work][:1]
+        tips = (tip for tip in {*newest, *clues.merged[:MERGES_COMPARED]} if resolve(git, tip))
+        compared = [self.compare(git, tip, target, clues) for tip in tips]
+        since = (clues.start and resolve(git, clues.start)) or head
+        with scratch_objects(git, self._common_dir) as scratch:
+            search = RevertSearch(scratch, Lineage(git, (), self._ancestry), self._proofs, target)
+            return search.reverted(
+                search.deliveries(since, own, theirs, clues.merged)
+                + search.squashes(result for each in compared for result in each.reverted),
+                search.squashes(squash.result for each in compared for squash in each.squashes),
+            )
 
     def _delivered(self, git: Git, target: str, clues: Clues) -> set[str]:
         """The branch's own commits, of those merges that the target still has whole."""

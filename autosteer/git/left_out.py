@@ -33,7 +33,7 @@ class LeftOut:
                     if len(each.parents) == 1
                     and (
                         _is_undone(git, each, old, new)
-                        or (how != "reset" and _is_mostly_lost(git, each, old, new))
+                        or (how != "reset" and is_mostly_lost(git, each, old, new))
                         or is_lost_between(scratch, self._proofs, each, old, new)
                     )
                 )
@@ -50,11 +50,12 @@ def _is_undone(git: Git, work: Commit, old: str, new: str) -> bool:
     return lacks(new) and not lacks(old)
 
 
-def _is_mostly_lost(git: Git, work: Commit, old: str, new: str) -> bool:
+def is_mostly_lost(git: Git, work: Commit, old: str, new: str) -> bool:
     """This goes by lines, since another commit may have been written in its place, as in a
     changelog.
     """
-    paths, lines = differences(git, work.parents[0], work.id).keys(), net_lines(git, work.id)
+    paths = differences(git, work.parents[0], work.id).keys()
+    lines = net_lines(git, f"{work.id} {work.parents[0]}")
 
     def kept(tip: str) -> int:
         present = net_lines(git, f"{tip} {work.parents[0]}", paths) if lines else {}

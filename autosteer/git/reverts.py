@@ -1,69 +1,76 @@
-"""Whether a target has taken out again what a branch had brought, though it keeps the commits."""
+"""Whether a target has taken out again what a branch had brought, though it keeps the commits.
 
-import re
-from collections.abc import Collection, Sequence
+Only files count, never messages. Each delivery is judged whole, as one commit on what it found.
+"""
 
-from autosteer.git.history import Commit, contains, list_commits
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+
+from autosteer.git.history import Commit, list_commits
+from autosteer.git.left_out import is_mostly_lost
+from autosteer.git.lineage import Lineage
+from autosteer.git.lines import few_pathspecs
 from autosteer.git.reflog import Logged
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
 from autosteer.git.squashes import Proofs, is_lost_between, lacks
 
-REVERT = re.compile(r"\0(\w+) [^\0]*?This reverts commit ([0-9a-f]{7,64})")
-COMMITS_COMPARED = 5
+DELIVERIES_JUDGED = 5
+LATER_COMMITS_TRIED = 40
 
 
 class RevertSearch:
-    def __init__(self, git: Git, head: str, target: str, since: str, log: list[Logged]) -> None:
-        """The branch, whose reflog this is, began at `since`."""
+    def __init__(self, git: Git, history: Lineage, proofs: Proofs, target: str) -> None:
         self._git = git
-        self._head = head
+        self._contains = history.contains
+        self._proofs = proofs
         self._target = target
-        self._span = (target, head, f"^{since}")
-        self._own = [each.commit for each in reversed(log) if each.is_own_work]
-        self._tips = {*self._own, *(each.commit for each in log if each.is_move_of_ours)}
 
-    def run(self, proofs: Proofs, merged: Collection[str], squashes: Sequence[str]) -> bool:
-        """The branch was merged at the `merged` commits, and `squashes` of it were reverted."""
-        git, tips = self._git, {*self._tips, *merged}
-        merges = list_commits(git, "--merges", *self._span)
-        brought = [each.id for each in merges if not tips.isdisjoint(each.parents[1:])]
-        # The work may have been merged again since.
-        brought += [
-            each.id for each in self._read(squashes) if lacks(git, proofs, self._target, each)
+    def deliveries(
+        self, since: str, own: list[Logged], theirs: list[Logged], merged: Collection[str]
+    ) -> list[Commit]:
+        """Find the merges and fast-forwards of a branch, by its reflog and the target's."""
+        tips = {*merged, *(each.commit for each in own if each.is_own_work)}
+        forwarded = [
+            Commit(new.commit, "", (old.commit,))
+            for old, new in pairwise(reversed(theirs))
+            if new.commit in tips
+            and self._contains(self._target, new.commit)
+            and self._contains(new.commit, old.commit)
         ]
-        if self._is_named_in_a_revert({*brought, *self._own}):
-            return True
-        arrived = [each for each in brought if contains(git, self._target, each)]
-        latest = self._read((arrived or self._own)[-COMMITS_COMPARED:])
-        changed = differences(git, self._head, self._target).keys() if latest else ()
-        return any(self._is_lost(proofs, each, changed) for each in latest)
+        # An update may only have moved the branch to the target's own tip.
+        tips |= {each.commit for each in own if each.is_move_of_ours} - {e.commit for e in theirs}
+        merges = list_commits(self._git, "--merges", self._target, f"^{since}")
+        return [*forwarded, *(each for each in merges if not tips.isdisjoint(each.parents[1:]))]
 
-    def _read(self, ids: Sequence[str]) -> list[Commit]:
-        """Read those of these commits that the target has."""
-        found = list_commits(self._git, "--no-walk", "--ignore-missing", *ids) if ids else []
-        return [
-            each for each in found if each.parents and contains(self._git, self._target, each.id)
-        ]
+    def squashes(self, results: Iterable[str]) -> list[Commit]:
+        ids = [each for each in dict.fromkeys(results) if self._contains(self._target, each)]
+        found = list_commits(self._git, "--no-walk", *ids) if ids else []
+        return [each for each in found if each.parents]
 
-    def _is_named_in_a_revert(self, commits: set[str]) -> bool:
-        """This holds when the head has taken in the revert too. One can be reverted in its turn."""
-        options = ("--grep=This reverts commit", "--reverse", "--format=%x00%H %B")
-        reverts = REVERT.findall(
-            self._git.text("rev-list", *options, *self._span, "--", ok=(0, 128))
-        )
-        # The squash of the branch's own revert has that one's message.
-        meant = {name for commit, name in reverts if commit in self._own}
-        subject_of, gone = {commit: commit for commit in commits}, set[str]()
-        for commit, name in reverts:
-            reverted = next((each for each in subject_of if each.startswith(name)), None)
-            if reverted and name not in meant:
-                subject_of[commit] = subject_of[reverted]
-                gone ^= {subject_of[commit]}
-        return bool(gone)
+    def reverted(self, judged: list[Commit], others: list[Commit]) -> list[Commit]:
+        """What any of these deliveries took out or brought again is the branch's own doing."""
+        latest, deliveries = judged[-DELIVERIES_JUDGED:], [*judged, *others]
+        return [work for work in latest if self._is_taken_out(work, deliveries)]
 
-    def _is_lost(self, proofs: Proofs, work: Commit, changed: Collection[str]) -> bool:
-        paths = differences(self._git, work.parents[0], work.id).keys()
-        return not paths.isdisjoint(changed) and is_lost_between(
-            self._git, proofs, work, self._head, self._target
-        )
+    def _is_taken_out(self, work: Commit, deliveries: list[Commit]) -> bool:
+        """Whether all of it was removed, rather than that it was rewritten bit by bit."""
+        git, target = self._git, self._target
+        paths = differences(git, work.parents[0], work.id).keys()
+        if paths.isdisjoint(differences(git, work.id, target)):
+            return False
+        is_absent = lacks(git, self._proofs, target, work)
+        if not is_absent and not is_mostly_lost(git, work, work.id, target):
+            return False
+        span = ("--no-merges", self._target, f"^{work.id}")
+        later = list_commits(self._git, *span, paths=few_pathspecs(paths))[:LATER_COMMITS_TRIED]
+        for commit in (each for each in reversed(later) if each.parents):
+            if any(self._brought(delivery, commit) for delivery in deliveries):
+                return False
+            if is_lost_between(self._git, self._proofs, work, commit.parents[0], commit.id):
+                return True
+        return is_absent  # Several commits may have done it, or a merge.
+
+    def _brought(self, delivery: Commit, commit: Commit) -> bool:
+        before = delivery.parents[0]
+        return self._contains(delivery.id, commit.id) and not self._contains(before, commit.id)

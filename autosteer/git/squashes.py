@@ -29,7 +29,7 @@ class Edit(NamedTuple):
 
 def lacks(git: Git, proofs: Proofs, commit: str, work: Commit) -> bool:
     """Whether the commit has nothing of that one's changes."""
-    key = ("revert", commit, work.id)
+    key = ("revert", commit, work.id, work.parents[0])
     if key not in proofs:
         proofs[key] = merge_trees(git, commit, work.parents[0], work.id).tree
     return proofs[key] == tree_of(git, commit)

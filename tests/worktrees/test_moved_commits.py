@@ -236,32 +236,59 @@ def test_a_child_still_follows_an_amend_once_its_parents_update_is_undone(bench)
     assert changed_paths(bench, child) == ["ours"]
 
 
-def test_a_secret_that_main_amended_away_stays_out_of_its_history(bench):
+@pytest.mark.parametrize("how", ["amended", "amended, then updated", "folded", "in a parent task"])
+def test_a_secret_that_was_rewritten_away_stays_out_of_the_history(bench, how):
     project, repo = bench.add()
-    commit(repo, {"code": "1\n", "secret.key": "dummy\n"})
+    parent, there = bench.new(project, "parent") if "parent" in how else (None, repo)
+    commit(there, {"code": "1\n", "secret.key": "dummy\n"}, "Code")
+    git(there, "rm", "-q", "secret.key")
+    if how == "folded":
+        commit(there, message="fixup! Code")
+    task, path = bench.new(project, "task", parent and "parent")
+    commit(path, {"work": "1\n"})
+    if how == "folded":
+        git(there, "-c", "sequence.editor=true", "rebase", "-qi", "--autosquash", "HEAD~2")
+    else:
+        git(there, "commit", "-q", "--amend", "--no-edit")
+    if parent:
+        merge(bench, parent, "merge")
+    elif "updated" in how:
+        bench.worktrees.merger.update(task, False, bench.env)
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")
+    merge(bench, task, "squash")
+    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
+
+
+def test_a_task_is_merged_although_its_first_base_has_been_pruned(bench):
+    project, repo = bench.add()
+    commit(repo, {"code": "1\n"})
     task, path = bench.new(project, "task")
     commit(path, {"work": "1\n"})
-    git(repo, "rm", "-q", "secret.key")
-    git(repo, "commit", "-q", "--amend", "--no-edit")
-    with pytest.raises(Problem, match="Squash or rebase"):
-        merge(bench, task, "merge")
-    merge(bench, task, "rebase")
-    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
+    git(repo, "commit", "-q", "--amend", "-m", "Better words")
+    bench.worktrees.merger.update(task, True, bench.env)
+    git(repo, "reflog", "expire", "--expire-unreachable=now", "--all")
+    git(repo, "gc", "-q", "--prune=now")
+    merge(bench, task, "merge")
+    assert bench.read(task).merged
 
 
 @pytest.mark.parametrize("amended", ["an update", "a squashed commit"])
 def test_a_rebase_drops_nothing_where_a_merge_would_conflict(bench, amended):
-    project, repo = bench.add()
+    project, repo = bench.add({"config": "a\n"})
     task, path = bench.new(project, "task")
-    commit(path, {"work": "1\n", "config": "a\n"})
-    merge(bench, task)
+    commit(path, {"work": "1\n", "debug": "on\n"})
+    commit(repo, {"theirs": "1\n"})
     if amended == "an update":
-        commit(repo, {"theirs": "1\n"})
         bench.worktrees.merger.update(task, False, bench.env)
-    git(path, "rm", "-q", "work", "config")
-    git(path, "commit", "-q", "--amend", "--allow-empty", "--no-edit")
+        write(path, {"config": "ours\n", "fix": "1\n"})
+    else:
+        merge(bench, task)
+        (path / "debug").unlink()
+    git(path, "add", "--all")
+    git(path, "commit", "-q", "--amend", "--no-edit")
     head = commit(path, {"more": "1\n"})
-    commit(repo, {"config": "a\nb\n"})
+    commit(repo, {"config": "b\n"} if amended == "an update" else {"debug": "on\nand on\n"})
     with pytest.raises(Problem, match="would leave out"):
         merge(bench, task, "rebase")
     assert git(path, "rev-parse", "HEAD") == head

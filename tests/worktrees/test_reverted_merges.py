@@ -24,7 +24,7 @@ def catch_up(bench, task, path, how):
 
 
 def revert(repo, how):
-    git(repo, "revert", "--no-commit", "-m", "1", *["--reference"] * (how == "short"), "HEAD")
+    git(repo, "revert", "--no-commit", "-m", "1", "HEAD")
     git(repo, "commit", *(["-m", "Back out the feature"] if how == "reworded" else ["--no-edit"]))
     assert "feature" not in files_of(repo)
 
@@ -45,7 +45,7 @@ def test_however_it_caught_up(bench, started, method, how):
         merge(bench, task, "merge")
 
 
-@pytest.mark.parametrize("message", ["usual", "short"])
+@pytest.mark.parametrize("message", ["usual", "reworded"])
 @pytest.mark.parametrize("method", ["merge", "rebase"])
 def test_even_once_it_has_taken_in_the_revert(bench, started, method, message):
     _, repo, task, path = started
@@ -78,3 +78,52 @@ def test_what_a_task_takes_out_itself_is_no_revert(bench, started, who):
     merge(bench, other, "merge")
     assert (bench.read(other).parent, bench.read(other).merged) == ("main", True)
     assert files_of(repo) == ["README.md", "better", "theirs"]
+
+
+@pytest.mark.parametrize("method", ["merge", "rebase"])
+def test_however_many_commits_it_had_and_whatever_main_does_next(bench, method):
+    project, repo = bench.add({"config": "timeout = 5\n"})
+    task, path = bench.new(project, "task")
+    before = git(repo, "rev-parse", "HEAD")
+    for count in range(1, 8):
+        commit(path, {"feature": "line\n" * count, "config": "timeout = 60\n"})
+    merge(bench, task, method)
+    git(repo, "restore", "--source", before, "--staged", "--worktree", ".")
+    commit(repo, message="Back out the feature")
+    commit(repo, {"config": "timeout = 7\n"})
+    assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("how", ["merge", "squash", "by hand"])
+def test_until_the_work_is_back_by_any_way(bench, started, how):
+    _, repo, task, path = started
+    git(repo, "remote", "add", "origin", repo)
+    merge(bench, task, "merge")
+    revert(repo, "usual")
+    git(repo, "fetch", "-q")  # The remote's copy stays at the revert.
+    git(repo, "branch", "-qu", "origin/main")
+    if how == "by hand":
+        commit(repo, {"feature": "1\n"})
+    else:
+        catch_up(bench, task, path, "update")
+        commit(path, {"feature": "mended\n"})
+        merge(bench, task, how)
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "rebase"])
+def test_to_take_out_a_part_or_someone_elses_work_is_no_revert(bench, method):
+    project, repo = bench.add()
+    (task, path), (other, there) = bench.new(project, "task"), bench.new(project, "other")
+    commit(there, {"other": "1\n"})
+    theirs = commit(repo, {"theirs": "1\n"})
+    for each in (task, other):
+        bench.worktrees.merger.update(each, False, bench.env)
+    commit(path, {"PLAN.md": "plan\n"})
+    commit(path, {"feature": "1\n"})
+    merge(bench, task, method)
+    merge(bench, other, "merge")
+    git(repo, "revert", "--no-edit", theirs)
+    git(repo, "rm", "-q", "PLAN.md")
+    commit(repo)
+    assert bench.read(task).merged

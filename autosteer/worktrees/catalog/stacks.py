@@ -78,8 +78,8 @@ class Stacks:
             return False
         position = self._surveyor.locate_commit(record, branch, commits[-1])
         if is_in_parent(self._git, position):
-            # What the child has taken out itself is no revert, so its own files are compared.
-            return is_reverted(self._git, replace(position, head=head or commits[-1]), branch)
+            # A child that has taken that work out itself, or has taken in its revert, can stay.
+            return is_reverted(self._git, position, branch, holder=head)
         # The child's own merge may have taken out what that had brought, which is no unmerge.
         own = head and divergence(
             self._git, self._surveyor.locate_commit(record, record.branch, head)

@@ -173,14 +173,17 @@ def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
     return not is_reverted(git, position, branch)
 
 
-def is_reverted(git: Git, position: Position, branch: str | None) -> bool:
+def is_reverted(
+    git: Git, position: Position, branch: str | None, holder: str | None = None
+) -> bool:
     """Whether its parent has the branch's commits, but has reverted their merge."""
-    assert position.comparer and position.head
-    copies = filter(None, (position.parent_tip, position.upstream_tip))
-    clues = position.clues
+    comparer, head, clues = position.comparer, position.head, position.clues
+    assert comparer and head
     if branch != clues.branch:  # It is a parent's, or one that the worktree has left.
         clues = clues._replace(branch=branch, merged=())
-    return any(position.comparer.is_reverted(git, position.head, tip, clues) for tip in copies)
+    copies = {*filter(None, (position.parent_tip, position.upstream_tip))}
+    latest = (c for c in copies if not any(comparer.contains(git, o, c) for o in copies - {c}))
+    return any(comparer.is_reverted(git, head, tip, clues, holder) for tip in latest)
 
 
 def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:

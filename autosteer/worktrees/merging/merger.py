@@ -191,7 +191,7 @@ class Merger:
         start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
         if method == "merge":
-            require_same_history(git, entry, parent, moved)
+            require_same_history(git, entry, head, start, parent)
 
         config = self._trials.config(entry)
         blocker = conflict_in(parent, head, moved, rebase=method == "rebase")

@@ -15,7 +15,7 @@ from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
-from autosteer.git.three_way import merge_trees, tree_of
+from autosteer.git.three_way import merge_trees
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.words import some_of
@@ -146,16 +146,15 @@ def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: 
         )
 
 
-def require_same_history(git: Git, entry: Entry, parent: str, moved: Divergence) -> None:
+def require_same_history(git: Git, entry: Entry, head: str, onto: str, parent: str) -> None:
     """What was amended away, such as a secret, must not come back with the commit that had it."""
-    if not moved.rewritten:
-        return
-    old, new = moved.rewritten
-    if merge_trees(git, new, old).tree != tree_of(git, new):
+    comparer, clues = entry.position.comparer, entry.position.clues
+    assert comparer
+    if old := comparer.rewrites(git).amended_away(head, onto, clues.parent, clues.replaced):
         raise Problem(
-            f"{entry.name} builds on {old[:7]}, which {parent} has amended since. A merge would "
-            f"bring the old version back into the history of {parent}.",
-            "Nothing was changed. Squash or rebase instead.",
+            f"{entry.name} builds on {old[:7]}, which has been amended since. A merge would bring "
+            f"the old version into the history of {parent}.",
+            "Nothing was changed. Squash it instead.",
         )
 
 
