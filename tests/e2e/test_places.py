@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from autosteer.sessions.chat.conversation import PAGE_ITEMS
 from tests.e2e.screen import tool
-from tests.support.agents import StandIn, ccmanager_config, stand_in
+from tests.support.agents import StandIn, answer, ccmanager_config, stand_in
 from tests.support.waiting import until
 
 
@@ -68,3 +69,17 @@ def test_a_queued_message_stays_in_sight_under_a_growing_reply(app, page, open_u
     screen.button("Allow", screen.chat).click()
     expect(screen.chat.locator(".request-card", has_text="touch b")).to_be_in_viewport()
     expect(screen.main.get_by_text("Afterwards")).to_be_in_viewport()
+
+
+def test_a_queued_message_is_shown_however_much_has_come_since(app, open_ui):
+    steps = "".join(f" %%text Step {number}" for number in range(PAGE_ITEMS + 5))
+    ask = tool("Bash", command="touch a")
+    app.api.scripts["Work"] = ask + steps + tool("Bash", command="touch b")
+    id = app.chat("Work")
+    waiting = app.wait(id, "waiting")
+    app.call("chat.send", id=id, text="Afterwards", later=True)
+    assert answer(app, waiting)["request"]["text"] == "touch b"
+    screen = open_ui()
+    expect(screen.main.get_by_text("Afterwards")).to_be_in_viewport()
+    screen.button("Take back").click()
+    expect(screen.button("Take back")).to_be_hidden()

@@ -14,6 +14,7 @@ from autosteer.server.logs import Logged, LogLine
 from autosteer.server.services import Services
 from autosteer.server.streams import records
 from autosteer.server.streams.stream import Change, Stream, append, put, remove
+from autosteer.sessions.chat.clipping import clip
 from autosteer.sessions.model import (
     ItemsChanged,
     ItemsRemoved,
@@ -50,6 +51,8 @@ class SessionTables(Model):
 
 class ChatTables(Model):
     items: list[Item]
+    queued: list[Item]
+    """Prompts that wait, however old. Their changes come as changes to `items`."""
 
 
 class LogTables(Model):
@@ -129,10 +132,12 @@ def chat(services: Services, id: str) -> Stream:
     def removed(event: ItemsRemoved) -> list[Change]:
         return [remove("items", each) for each in event.ids if event.session_id == session.id]
 
-    return Stream(
-        lambda: ChatTables(items=session.conversation.page()[0]),
-        {ItemsChanged: changed, ItemsRemoved: removed},
-    )
+    def snapshot() -> ChatTables:
+        conversation = session.conversation
+        queued = [clip(item) for item in conversation.unfinished() if item.kind == "prompt"]
+        return ChatTables(items=conversation.page()[0], queued=queued)
+
+    return Stream(snapshot, {ItemsChanged: changed, ItemsRemoved: removed})
 
 
 def logs(services: Services) -> Stream:

@@ -1,5 +1,5 @@
 import { MessageSquare } from "lucide-react";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useRef } from "react";
 import { call } from "../../api";
 import { save, useSavedFact } from "../../api/saved";
 import type { SessionInfo, Worktree } from "../../api/types";
@@ -17,7 +17,7 @@ import { newTask } from "../tasks/actions";
 import { Composer } from "./Composer";
 import { useConversation } from "./conversation";
 import { Progress } from "./Progress";
-import { isQueued, Queue } from "./Queue";
+import { Queue } from "./Queue";
 import { Transcript } from "./Transcript";
 import "./chat.css";
 
@@ -66,10 +66,7 @@ function FirstChat({ worktree }: { worktree: Worktree }) {
 function SessionChat({ worktree, session }: { worktree: Worktree; session: SessionInfo }) {
   const { id } = session;
   const conversation = useConversation(id);
-  const [items, queued] = useMemo(() => {
-    const all = conversation?.items ?? [];
-    return [all.filter((item) => !isQueued(item)), all.filter(isQueued)];
-  }, [conversation]);
+  const { items = [], queued = [] } = conversation ?? {};
   const list = useRef<ListHandle>(null);
   const send = async (text: string, attachments: string[], later: boolean) => {
     await call("chat.send", { id, text, attachments, later });
@@ -81,7 +78,7 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
         <div className="fill">
           <Loading />
         </div>
-      ) : conversation.items.length ? (
+      ) : items.length + queued.length ? (
         <Transcript
           session={session}
           list={list}

@@ -1,11 +1,8 @@
 import { useMemo } from "react";
-import type { Item, PromptItem, SessionInfo } from "../../api/types";
+import type { PromptItem, SessionInfo } from "../../api/types";
 import { scrollsByKey } from "../../kit/scrolling";
 import { ChatContext } from "./context";
 import { Prompt } from "./Prompt";
-
-export const isQueued = (item: Item): item is PromptItem =>
-  item.kind === "prompt" && item.status === "queued";
 
 /** The messages that the agent has not taken yet, kept in view above the composer. */
 export function Queue({

@@ -3,11 +3,13 @@ import { create } from "zustand";
 import { call } from "../../api";
 import { followStream } from "../../api/stream";
 import { applyMessage, byId, type Message, type Table } from "../../api/tables";
-import type { Item } from "../../api/types";
+import type { Item, PromptItem } from "../../api/types";
 import { wasLeftAtEnd } from "../../kit/VirtualList";
 
 export interface Conversation {
   items: Table<Item>;
+  /** Kept apart, since they may be older than any page that is held. */
+  queued: PromptItem[];
   /** Every item from this position on is held. */
   from: number;
   /** Whether the server may have older ones. */
@@ -18,17 +20,28 @@ export interface Conversation {
 
 const firstPosition = (items: Item[]) => Math.min(...items.map((item) => item.position));
 
+const isQueued = (item: Item): item is PromptItem =>
+  item.kind === "prompt" && item.status === "queued";
+
+function queuedAfter(before: PromptItem[], message: Message): PromptItem[] {
+  const tables = applyMessage({ items: byId(before) }, message);
+  const rows = Object.values(tables.queued ?? tables.items ?? byId(before)) as Item[];
+  return rows.filter(isQueued).sort((a, b) => a.position - b.position);
+}
+
 export function withMessage(held: Conversation | undefined, message: Message): Conversation {
+  const queued = queuedAfter(held?.queued ?? [], message);
   const items = (applyMessage({ items: held?.items ?? {} }, message).items ??
     held?.items) as Table<Item>;
-  if (held && message.type === "changes") return { ...held, items, prepended: false };
+  if (held && message.type === "changes") return { ...held, items, queued, prepended: false };
   // A snapshot is the last page. Older pages stay only if nothing is missing in between.
   const page = Object.values(items);
   if (held && page.some((item) => item.id in held.items) && held.from <= firstPosition(page)) {
-    return { ...held, items: { ...held.items, ...items }, prepended: false };
+    return { ...held, items: { ...held.items, ...items }, queued, prepended: false };
   }
   return {
     items,
+    queued,
     from: page.length ? firstPosition(page) : 0,
     more: page.length > 0,
     prepended: false,
@@ -37,7 +50,13 @@ export function withMessage(held: Conversation | undefined, message: Message): C
 
 export function withOlder(held: Conversation, page: Item[], more: boolean): Conversation {
   const from = Math.min(held.from, firstPosition(page));
-  return { items: { ...held.items, ...byId(page) }, from, more, prepended: page.length > 0 };
+  return {
+    ...held,
+    items: { ...held.items, ...byId(page) },
+    from,
+    more,
+    prepended: page.length > 0,
+  };
 }
 
 /** A change can arrive for an item that is older than those held; it waits for its page. */
@@ -50,7 +69,13 @@ export function withLatest(held: Conversation, count: number): Conversation {
   const items = inOrder(held);
   if (items.length <= count) return held;
   const latest = items.slice(-count);
-  return { items: byId(latest), from: firstPosition(latest), more: true, prepended: false };
+  return {
+    ...held,
+    items: byId(latest),
+    from: firstPosition(latest),
+    more: true,
+    prepended: false,
+  };
 }
 
 export const listIdOf = (id: string) => `chat:${id}`;
@@ -92,5 +117,8 @@ export function useConversation(id: string) {
   );
   useEffect(() => () => trim(id), [id]);
   const held = useConversations((state) => state.held.get(id));
-  return useMemo(() => held && { items: inOrder(held), prepended: held.prepended }, [held]);
+  return useMemo(
+    () => held && { ...held, items: inOrder(held).filter((item) => !isQueued(item)) },
+    [held],
+  );
 }
