@@ -66,6 +66,9 @@ class Transcripts(Protocol):
 
     def home_of(self, env: Env) -> Path: ...
 
+    def with_home(self, env: Env, home: Path) -> dict[str, str]:
+        """The environment in which it keeps its conversations there."""
+
     def find_transcript(self, home: Path | str | None, conversation_id: str | None) -> Path | None:
         """None until the conversation has one."""
 
@@ -88,6 +91,9 @@ class Transcripts(Protocol):
         self, file: Path, offset: int, find: FindItem
     ) -> Iterator[tuple[Iterator[Update], int]]:
         """For each line from `offset` on, with the offset after it."""
+
+    def mode_at_exit(self, file: Path, offset: int) -> str | None:
+        """The mode that its terminal was left in, if it has noted that since `offset`."""
 
     def usage_files(self, file: Path) -> list[Path]:
         """It, and those of its subagents."""

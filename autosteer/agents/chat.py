@@ -62,6 +62,10 @@ class Choice(TypedDict, total=False):
     model: str
 
 
+class TypedChoice(Choice, total=False):
+    name: str
+
+
 @dataclass(frozen=True)
 class Opening:
     """How a process takes up its conversation. With neither of the two, that is a new one."""
@@ -248,7 +252,7 @@ class ChatProtocol(Protocol):
         self, prompt: PromptItem, files: Sequence[tuple[Attachment, bytes]], recap: str
     ) -> Json: ...
 
-    def choice_in(self, prompt: str) -> Choice:
+    def choice_in(self, prompt: str) -> TypedChoice:
         """What a prompt chooses, as a picker would."""
 
     def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> tuple[Json, ChatFacts]:

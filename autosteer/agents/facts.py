@@ -28,6 +28,7 @@ class FactChanges(TypedDict, total=False):
     max_turns: int | None
     rules: list[str]
     fork: Source | None
+    missing_from: str | None
     version: str
     resolved_model: str
     context: ContextUse | None
@@ -44,6 +45,7 @@ class ChatFacts(Model):
     max_turns: int | None = None
     rules: list[str] = []  # allowed for this session
     fork: Source | None = None  # where its conversation begins, until that has a transcript
+    missing_from: str | None = None  # the first item that the agent lacks, until it is given them
     # What the agent reported.
     version: str = ""
     resolved_model: str = ""
@@ -55,3 +57,7 @@ class ChatFacts(Model):
 
     def but(self, **changes: Unpack[FactChanges]) -> "ChatFacts":
         return revised(self, changes)
+
+    def cleared(self) -> "ChatFacts":
+        """The facts of a chat whose agent starts afresh."""
+        return self.but(todos=[], context=None, fork=None, missing_from=None)

@@ -47,6 +47,7 @@ class PlanLimit(Model):
     used: float | None  # 0 to 1
     resets_at: float | None
     reached: bool
+    model: str = ""  # a word in the name of the only models that it applies to
 
 
 class Prices(Protocol):

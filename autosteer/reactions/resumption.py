@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import Env
+from autosteer.sessions.session import Session
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -37,16 +38,11 @@ class Resumption:
 
     def now(self, env: Env) -> None:
         self.cancel()
-        for session in self._sessions.all():
-            error = session.info.error
-            if session.info.state == "error" and error and error.code == "rate_limit":
-                try:
-                    session.send(PROMPT, session.env or env)
-                except Problem as problem:
-                    log.warning("Session %s was not resumed: %s", session.id, problem)
+        self._resume(self._stopped(), env)
 
     def at_reset(self, env: Env) -> None:
-        reset = self._context.limits.free_at()
+        """Each session is resumed once the limits that hold for its own model have reset."""
+        reset = self._next_reset(self._stopped()) or self._context.limits.free_at()
         if not reset:
             raise Problem("Claude Code has not said when the limit resets.", "Resume them now.")
         self._env = env
@@ -62,8 +58,27 @@ class Resumption:
         self._context.bus.publish(ResumeChanged(self.planned))
 
     def _check(self) -> None:
+        if self.planned.at and self.planned.at <= time.time():
+            stopped = self._stopped()
+            free = [session for session in stopped if not self._next_reset([session])]
+            reset = self._next_reset(stopped)
+            self._resume(free, self._env)
+            self._plan(reset and reset + MARGIN_SECONDS)
         if at := self.planned.at:
-            if at <= time.time():
-                self.now(self._env)
-            else:
-                self._timer.start(min(at - time.time(), LONGEST_SLEEP_SECONDS))
+            self._timer.start(min(at - time.time(), LONGEST_SLEEP_SECONDS))
+
+    def _stopped(self) -> list[Session]:
+        failed = (session for session in self._sessions.all() if session.info.state == "error")
+        return [each for each in failed if each.info.error and each.info.error.code == "rate_limit"]
+
+    def _next_reset(self, sessions: list[Session]) -> float | None:
+        infos = (session.info for session in sessions)
+        models = (f"{info.model or ''} {info.chat.resolved_model}" for info in infos)
+        return min(filter(None, map(self._context.limits.free_at, models)), default=None)
+
+    def _resume(self, sessions: list[Session], env: Env) -> None:
+        for session in sessions:
+            try:
+                session.send(PROMPT, session.env or env)
+            except Problem as problem:
+                log.warning("Session %s was not resumed: %s", session.id, problem)

@@ -108,7 +108,7 @@ class Services:
         running = self.jobs.running()
         for job in running:
             self.jobs.cancel(job.id)
-        self.sessions.stop(self.sessions.all())
+        self.sessions.shut_down()
         self.live_trust.close()
         self.counting.catch_up()
         self.status_hooks.close()

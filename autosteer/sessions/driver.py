@@ -23,8 +23,11 @@ class Driver(Protocol[ChildT]):
 
     def interrupt(self) -> None: ...
 
-    def recover(self) -> None:
-        """Take up a stored session, none of whose processes is left."""
+    def is_in_turn(self) -> bool:
+        """By its record, which may be from before a crash."""
+
+    def cut_off(self) -> None:
+        """The server's end has ended its turn."""
 
     def close(self) -> None:
         """An errand, after which the session has no more use for this driver."""

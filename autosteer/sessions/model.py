@@ -23,6 +23,7 @@ TurnOutcome = Literal["done", "stopped", "failed"]
 Env = Mapping[str, str]
 
 SHELL = "shell"
+NAME_LIMIT = 200
 
 
 def as_mode(name: object) -> Mode | None:
@@ -39,7 +40,7 @@ class SessionOptions(Model):
     model: str | None = None
     effort: Effort | None = None
     attachments: list[str] = Field(default=[], max_length=20)  # for a chat's first prompt
-    name: str | None = Field(default=None, max_length=200)
+    name: str | None = Field(default=None, max_length=NAME_LIMIT)
 
 
 class SessionRecord(Model):
@@ -60,6 +61,7 @@ class SessionRecord(Model):
     path: str  # of its worktree
     folder: str = ""  # where it starts, from there
     conversation_id: str | None = None
+    left_behind: list[str] = []  # conversations that its terminal has left, and its items lack
     agent_home: str | None = None  # where the agent keeps its conversations
     route: str = ""  # stands for the provider that its environment chose for Claude
     transcript: str | None = None  # the agent's own file of a conversation
@@ -123,6 +125,7 @@ class Changes(Notes, total=False):
     worktree_id: str
     folder: str
     conversation_id: str | None
+    left_behind: list[str]
     agent_home: str | None
     route: str
     transcript: str | None

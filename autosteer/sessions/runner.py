@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.adapters import ADAPTERS, DEFAULT
 from autosteer.events.scheduler import Work
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
@@ -44,6 +44,7 @@ class Runner:
         self._run = 0  # rises whenever a run starts or ends, so that its late messages are dropped
         self._preparation: Preparation | None = None
         self._child: Child | None = None
+        self._waits: list[threading.Event] = []  # for checkpoints, which a merge can hold up
         self.called_off = False  # by a person, before its process started
         self.env: Env = {}  # of the client that last started it
         self.trust = TrustGuard(state, mailbox, self, context)
@@ -67,9 +68,14 @@ class Runner:
         return lambda message: self._mailbox.post(lambda: message() if self._run == run else None)
 
     def checkpoint(self, prompt_id: str | None, text: str) -> threading.Event:
-        """Begin this prompt's turn. The agent must not get it until the event is set."""
+        """Begin this prompt's turn. The agent must not get it until the event is set.
+
+        The end of the run sets it too, so that no errand waits for a prompt that will not go out.
+        """
         self._state.begin_turn()
-        return self._context.workplace.before_prompt(self._state.record, prompt_id, text)
+        saved = self._context.workplace.before_prompt(self._state.record, prompt_id, text)
+        self._waits = [*(wait for wait in self._waits if not wait.is_set()), saved]
+        return saved
 
     def wake(self, env: Env) -> None:
         """Start a run, unless there is one."""
@@ -104,6 +110,8 @@ class Runner:
         if self._preparation:
             self._preparation.cancel()
         self.trust.stop_guarding()
+        for wait in self._waits:
+            wait.set()
         self._run += 1
         self._preparation = self._child = state.pid = None
         state.requests.clear()
@@ -131,6 +139,7 @@ class Runner:
                 return post(partial(self.trust.ask, findings, partial(self._start_again, env)))
             context.runs.end(state.id)
             own = context.environments.for_child(env) | context.workplace.variables(state.record)
+            own = self._at_home(own, post)
             route = DEFAULT.providers.route_of(own)
             post(lambda: state.update(route=route))
             container = start.container(state.record, own, driver.show)
@@ -145,6 +154,22 @@ class Runner:
         except Exception as error:
             return post(partial(self.fail, error))
         return self._mailbox.post(partial(self._adopt, start, child))
+
+    def _at_home(self, env: dict[str, str], post: Post) -> dict[str, str]:
+        """A conversation stays with the folder, and so the account, that the agent keeps it in."""
+        record = self._state.record
+        if not (record.agent_home and (adapter := ADAPTERS.get(record.program))):
+            return env
+        files, home, fork = adapter.transcripts, Path(record.agent_home), record.chat.fork
+        ids = [record.conversation_id, fork.conversation_id if fork else None]
+
+        def has_it(folder: Path) -> bool:
+            return any(files.find_transcript(folder, id) for id in ids)
+
+        if home == files.home_of(env) or has_it(files.home_of(env)) or not has_it(home):
+            return env
+        post(lambda: setattr(self, "env", files.with_home(self.env, home)))
+        return files.with_home(env, home)
 
     def _begin(self, start: Preparation) -> threading.Event | None:
         """A terminal's first prompt may be among its arguments."""

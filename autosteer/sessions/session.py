@@ -11,6 +11,7 @@ from typing import Any, TypeVar, Unpack, final
 
 from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.requests import Answer
+from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.driver import ChatDriver
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.creation import reopening
@@ -27,6 +28,8 @@ from autosteer.worktrees.model import Worktree
 
 Result = TypeVar("Result")
 
+_OTHER_VIEW: dict[Kind, Kind] = {"chat": "terminal", "terminal": "chat"}
+
 
 @final
 class Session:
@@ -41,7 +44,7 @@ class Session:
         )
         self._mailbox = SessionMailbox(context.scheduler, lambda error: self._runner.fail(error))
         self._runner: Runner = Runner(self._state, self._mailbox, context)
-        self._use_driver(record.kind)
+        self._runner.use(self._new_driver(record.kind))
 
     @property
     def info(self) -> SessionInfo:
@@ -184,6 +187,10 @@ class Session:
         """End its processes, and return when they are gone."""
         self._mailbox.long_command(self._stop())
 
+    def shut_down(self) -> None:
+        """Stop it because the server is stopping, and mark a turn that this cuts off."""
+        self._mailbox.long_command(self._shut_down())
+
     def close(self, *, confirmed: bool) -> None:
         """End its processes. What it holds stays in the store, so that it can be reopened."""
         self._mailbox.long_command(self._close(confirmed))
@@ -217,10 +224,10 @@ class Session:
         if not self._state.listed:
             raise Problem("The session is closed.", "Reopen it, or start a new one.", "not_found")
 
-    def _use_driver(self, kind: Kind) -> None:
+    def _new_driver(self, kind: Kind) -> Driver[Any]:
         terminal = ShellDriver if self._state.record.agent == SHELL else AgentDriver
         driver = ChatDriver if kind == "chat" else terminal
-        self._runner.use(driver(self._state, self._mailbox, self._runner, self._context))
+        return driver(self._state, self._mailbox, self._runner, self._context)
 
     def _appear(self) -> None:
         self._listed[self.id] = self
@@ -228,8 +235,19 @@ class Session:
 
     def _recover(self) -> None:
         self._appear()
+        self._end_with_the_server(self.driver.ended)
+
+    def _shut_down(self) -> Steps:
+        self._end_with_the_server(self._runner.end)
+        yield from self._stop()
+
+    def _end_with_the_server(self, end: Work) -> None:
+        in_turn = self.driver.is_in_turn()
         with suppress(Problem):  # A full disk must not keep the server from starting.
-            self.driver.recover()
+            end()
+        if in_turn:
+            self._state.mark_cut_off()
+            self.driver.cut_off()
 
     def _stop(self) -> Steps:
         self._runner.end()
@@ -241,7 +259,7 @@ class Session:
         try:
             yield self.driver.close
         finally:
-            self._use_driver(self._state.record.kind)
+            self._runner.use(self._new_driver(self._state.record.kind))
             if self._listed.pop(self.id, None):
                 self._state.disappear()
 
@@ -272,18 +290,21 @@ class Session:
         if (info.working or info.background or info.chat.tasks) and not confirmed:
             message = f"'{info.name}' is still working, and switching stops it."
             raise Problem(message, code="needs_consent")
+        old, kind = self.driver, _OTHER_VIEW[info.kind]
+        draft = old.look_for_the_last_time() if isinstance(old, AgentDriver) else ""
         self._runner.end()
-        yield self.driver.close
-        record = self._state.record
-        kind: Kind = "terminal" if record.kind == "chat" else "chat"
-        self._use_driver(kind)  # first, since clients ask for the new view once they hear of it
         try:
-            if isinstance(self.driver, ChatDriver):
-                self.driver.show_unsent(record.unsent)
+            yield old.close
+            new, record = self._new_driver(kind), self._state.record
+            if isinstance(old, ChatDriver):
+                yield from old.give_way_to_terminal()
+            if isinstance(new, ChatDriver):
+                yield from new.follow_terminal([*record.unsent, *filter(None, [draft])])
+            self._runner.use(new)  # first, since clients ask for the new view once they hear of it
             spoken = record.spoken or bool(record.last_message)
             self._state.store(kind=kind, spoken=spoken, unsent=[])
-        except Problem:
-            self._use_driver(record.kind)
+        except Exception:
+            self._runner.use(self._new_driver(info.kind))
             raise
         self._runner.wake(env)
 

@@ -150,6 +150,9 @@ class Sessions:
     def stop(self, sessions: list[Session]) -> None:
         _at_once(Session.stop, sessions)
 
+    def shut_down(self) -> None:
+        _at_once(Session.shut_down, self.all())
+
     def wait(
         self, session: Session, reached: Callable[[SessionInfo], bool], timeout: float
     ) -> SessionInfo | None:

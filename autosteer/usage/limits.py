@@ -23,9 +23,10 @@ class Limits:
     def all(self) -> list[PlanLimit]:
         return [each for each in list(self._limits.values()) if not _has_reset(each)]
 
-    def free_at(self) -> float | None:
-        """When the last of the limits that are reached resets."""
-        return max((each.resets_at or 0 for each in self.all() if each.reached), default=0) or None
+    def free_at(self, model: str | None = None) -> float | None:
+        """When the last of the reached limits resets: of those that hold for a model, or of all."""
+        holding = (each for each in self.all() if model is None or each.model in model)
+        return max((each.resets_at or 0 for each in holding if each.reached), default=0) or None
 
     def is_stale(self) -> bool:
         """True once a minute, since asking makes the agent call its server."""

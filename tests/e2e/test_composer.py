@@ -186,3 +186,37 @@ def test_vim_keys_edit_the_draft(app, open_ui):
     expect(screen.main.get_by_text("normal", exact=True)).to_be_visible()
     screen.composer.press_sequentially("0dw")
     expect(screen.composer).to_have_text("two")
+
+
+def test_attachments_keep_their_order_and_send_waits_for_them(app, page, open_ui):
+    id, held = app.chat(), []
+    screen = open_ui()
+    page.route("**/api/attachment.add", lambda route: held.append(route))
+    page.locator("input[type=file]").set_input_files(
+        [{"name": name, "mimeType": "", "buffer": PNG} for name in ("first.png", "second.png")]
+    )
+    screen.composer.fill("Compare them")
+    screen.button("Send").click()
+    until(lambda: page.evaluate("true") and len(held) == 2)
+    for route in sorted(held, key=lambda route: "first.png" in route.request.post_data):
+        route.fulfill(response=route.fetch())
+
+    expect(screen.reply("echo: Compare them")).to_be_visible()
+    [prompt] = app.items(id, "prompt")
+    assert [file["name"] for file in prompt["attachments"]] == ["first.png", "second.png"]
+
+
+def test_a_prompt_whose_reply_was_lost_is_not_sent_twice(app, page, open_ui):
+    id = app.chat()
+    screen = open_ui()
+    page.route("**/api/chat.send", lambda route: (route.fetch(), route.abort()), times=1)
+    screen.composer.fill("Once")
+    screen.composer.press("Enter")
+    expect(screen.reply("echo: Once")).to_be_visible()
+    expect(screen.composer).to_have_text("Once")
+    screen.button("Send").click()
+    expect(screen.composer).not_to_contain_text("Once")
+    assert len(app.items(id, "prompt")) == 1
+
+    screen.send("Once")
+    expect(screen.reply("echo: Once")).to_have_count(2)

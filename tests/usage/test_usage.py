@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 
@@ -117,6 +118,31 @@ def test_sessions_that_a_limit_stopped_resume_at_its_reset(app):
     assert [app.wait(id, "idle")["last_message"] for id in ids] == ["echo: Continue."] * 2
     assert all(app.items(id, "prompt")[-1]["at"] >= limit["resetsAt"] for id in ids)
     assert app.wait(broken)["state"] == "error"
+
+
+def test_another_models_weekly_limit_holds_no_session_back(app):
+    tampered.install(app)
+    app.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    sonnet, opus = (app.wait(app.chat("%%error 429", model=m))["id"] for m in (SONNET, "opus"))
+    reporter, week = app.wait(app.chat("hello"))["id"], time.time() + 120 * 3600
+    events = (
+        {
+            "type": "rate_limit_event",
+            "rate_limit_info": {"status": "rejected", "rateLimitType": kind, "resetsAt": at},
+        }
+        for kind, at in (("five_hour", time.time() + 4), ("seven_day_opus", week))
+    )
+    app.say(reporter, "hi" + tampered.saying(*events))
+
+    def planned():
+        with closing(app.client.open_socket("/ws/usage")) as socket:
+            return json.loads(socket.receive())["tables"]["resume"][0]["at"]
+
+    app.call("usage.resume", when="reset")
+    assert planned() < week or app.wait(sonnet)["state"] == "idle"
+    assert app.wait(sonnet, "idle")["last_message"] == "echo: Continue."
+    until(lambda: planned() > week)
+    assert app.wait(opus)["state"] == "error"
 
 
 def test_a_claude_terminal_is_counted_and_other_agents_are_named(app):

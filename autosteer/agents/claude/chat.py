@@ -104,10 +104,14 @@ class ClaudeChat:
         line = {"type": "user", "uuid": prompt.id, "message": message, "parent_tool_use_id": None}
         return line | ({"priority": "later"} if prompt.later else {})
 
-    def choice_in(self, prompt: str) -> chat.Choice:
+    def choice_in(self, prompt: str) -> chat.TypedChoice:
         match prompt.split():
             case ["/effort", level] if level in _EFFORTS:
                 return {"effort": level}
+            case ["/effort", "auto"]:
+                return {"effort": None}
+            case ["/rename", *words] if words:
+                return {"name": " ".join(words)}
             case ["/model", model]:
                 return {"model": model}
         return {}
@@ -187,9 +191,7 @@ def _events_of(message: wire.Wire) -> Iterator[Event]:
         case wire.RateLimit(rate_limit_info=limit) if limit.rate_limit_type:
             reached = limit.status == "rejected"
             used = 1 if reached else limit.utilization
-            yield PlanLimit(
-                id=limit.rate_limit_type, used=used, resets_at=limit.resets_at, reached=reached
-            )
+            yield _limit(limit.rate_limit_type, used, limit.resets_at, reached)
         case wire.Lifecycle(state="started"):
             yield chat.PromptTaken(message.command_uuid)
         case wire.Lifecycle(state=state) if state != "queued":
@@ -245,8 +247,13 @@ def _usage(said: Json) -> chat.UsageReport:
             match window:  # It counts in percent.
                 case {"utilization": int(used) | float(used), "resets_at": str(resets)}:
                     at, reached = datetime.fromisoformat(resets).timestamp(), used >= 100
-                    limits.append(PlanLimit(id=id, used=used / 100, resets_at=at, reached=reached))
+                    limits.append(_limit(id, used / 100, at, reached))
     return chat.UsageReport(totals, limits)
+
+
+def _limit(id: str, used: float | None, resets_at: float | None, reached: bool) -> PlanLimit:
+    model = id.partition("seven_day_")[2]  # as in `seven_day_opus`
+    return PlanLimit(id=id, used=used, resets_at=resets_at, reached=reached, model=model)
 
 
 def _catalog(offered: Json) -> chat.Catalog:

@@ -13,7 +13,7 @@ def after(facts: ChatFacts, message: wire.Wire) -> ChatFacts:
         case wire.Init():
             return facts.but(version=message.claude_code_version, resolved_model=message.model)
         case wire.Reset():
-            return facts.but(todos=[], context=None, fork=None)
+            return facts.cleared()
         case wire.TasksChanged(tasks=tasks):
             return facts.but(
                 tasks=[BackgroundTask(id=t.task_id, description=t.description) for t in tasks]

@@ -4,6 +4,7 @@ Ids come from the messages, and a finished item is never changed, so reading a l
 nothing.
 """
 
+import html
 import re
 import time
 from collections import Counter
@@ -26,12 +27,14 @@ from autosteer.agents.items import (
     Update,
 )
 from autosteer.system.model import new_id
+from autosteer.system.words import COLOURS
 
 _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*<command-args>(.*)</command-args>)?", re.S
 )
 _COMMAND_OUTPUT = re.compile(r"<local-command-std(?:out|err)>(.*)</local-command-std\w+>", re.S)
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+_SHELL_INPUT = re.compile(r"<bash-input>(.*)</bash-input>", re.S)
+_SHELL_TAGS = re.compile(r"</?bash-std(?:out|err)>")
 _NOT_FROM_A_PERSON = (
     "[Request interrupted by user",
     "[Image: source:",
@@ -147,7 +150,12 @@ class Reducer:
         text = "\n\n".join(texts)
         if text.startswith("<local-command-std"):
             yield from self._notice(line, "remark", _command_output(text))
+        elif text.startswith("<bash-std"):
+            output = COLOURS.sub("", _SHELL_TAGS.sub("\n", text)).strip()
+            yield from self._notice(line, "remark", html.unescape(output))
         elif text and not line.parent_tool_use_id:
+            if typed := _SHELL_INPUT.fullmatch(text):
+                text = f"!{typed[1]}"
             if text.startswith("<command-") and (command := _COMMAND.search(text)):
                 text = " ".join(filter(None, command.groups()))
             yield from self._prompt(line, text)
@@ -212,4 +220,4 @@ def _command_output(text: str) -> str:
     if text.startswith("<command-"):
         return ""
     output = _COMMAND_OUTPUT.search(text)
-    return _COLOURS.sub("", output[1] if output else text).strip().removesuffix(" · ctrl+o to see")
+    return COLOURS.sub("", output[1] if output else text).strip().removesuffix(" · ctrl+o to see")

@@ -6,21 +6,23 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from autosteer.agents.adapter import FindItem, Summary
-from autosteer.agents.claude.protocol import Line, Unknown, Wire
+from autosteer.agents.claude.protocol import Line, Unknown, User, Wire
 from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.spending import Responses
 from autosteer.agents.claude.validation import decode, validate
-from autosteer.agents.items import Update
+from autosteer.agents.items import NoticeItem, PromptItem, Update
 from autosteer.agents.usage import Response
 
 _ENDING_BYTES = 2 << 20
+_PARENT = re.compile(rb'\{"parentUuid":("[\w-]+"|null),"isSidechain":false,')
+_ID = re.compile(rb'"uuid":("[\w-]+")')
 _SPOKEN = ("user", "assistant", "system")
 # Every new worktree gets its own copy, so only the newest conversations go.
 COPIED_BYTES = 100_000_000
@@ -32,6 +34,12 @@ _FOLDER_NAME_CHARACTERS = 200
 
 def home_of(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"))
+
+
+def with_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
+    """The usual folder is not named, since Claude Code would then look for its login inside it."""
+    usual = {name: value for name, value in env.items() if name != "CLAUDE_CONFIG_DIR"}
+    return usual if home_of(usual) == home else usual | {"CLAUDE_CONFIG_DIR": str(home)}
 
 
 def find_transcript(home: Path | str | None, conversation_id: str | None) -> Path | None:
@@ -87,7 +95,7 @@ def summarise(file: Path) -> Summary | None:
     reducer = Reducer(lambda _: None)
     for line, _ in islice(lines_of(file), _OPENING_LINES):
         for item in reducer.feed(message_of(line) or Wire()):
-            if getattr(item, "kind", "") == "prompt" and item.text != "/clear":
+            if isinstance(item, PromptItem) and item.text != "/clear":
                 changed_at = file.stat().st_mtime
                 return Summary(id=file.stem, first_prompt=item.text[:300], changed_at=changed_at)
     return None
@@ -113,10 +121,47 @@ def ending_of(file: Path) -> bytes:
 
 
 def updates_in(file: Path, offset: int, find: FindItem) -> Iterator[tuple[Iterator[Update], int]]:
-    reducer = Reducer(find)
+    reducer, last_id = Reducer(find), b""
     for line, end in lines_of(file, offset):
         message = message_of(line)
-        yield reducer.feed(message if isinstance(message, Line) else Wire()), end
+        updates = reducer.feed(message if isinstance(message, Line) else Wire())
+        parent = _PARENT.match(line)
+        if parent and parent[1] not in last_id and (prompt := _prompt_in(message)):
+            updates = chain(_rewinds_before(prompt, file, parent[0], find), updates)
+        last_id = b"".join(_ID.findall(line)) if parent else last_id
+        yield updates, end
+
+
+def _rewinds_before(
+    prompt: PromptItem, file: Path, opening: bytes, find: FindItem
+) -> Iterator[Update]:
+    """`/rewind` leaves no mark but this: the next prompt has the parent of the one it went to."""
+    siblings = (
+        _prompt_in(message_of(line)) for line, _ in lines_of(file) if line.startswith(opening)
+    )
+    earlier = list(takewhile(lambda other: other.id != prompt.id, filter(None, siblings)))
+    if earlier and not find(id := f"{prompt.id}:rewound"):
+        text = (
+            f"Rewound to before “{earlier[-1].text[:80]}”. "
+            "Claude no longer has that message, nor what followed it up to here."
+        )
+        yield NoticeItem(id=id, code="rewound", text=text, at=prompt.at)
+
+
+def _prompt_in(message: Wire | None) -> PromptItem | None:
+    updates = Reducer(lambda _: None).feed(message) if isinstance(message, User) else ()
+    return next((update for update in updates if isinstance(update, PromptItem)), None)
+
+
+def mode_at_exit(file: Path, offset: int) -> str | None:
+    mode = None
+    for line, _ in lines_of(file, max(offset, file.stat().st_size - _ENDING_BYTES)):
+        match decode(line):
+            case {"type": "permission-mode", "permissionMode": str(named)}:
+                mode = named
+            case {"type": "user"}:  # The hook of a later prompt has told us better.
+                mode = None
+    return mode
 
 
 def usage_files(file: Path) -> list[Path]:

@@ -20,6 +20,7 @@ class ChatPrompt(SessionRef):
     text: Prompt
     attachments: list[str] = Field(default=[], max_length=20)
     later: bool = False  # wait for a turn of its own, rather than steer
+    draft_key: str = Field(default="", max_length=100)  # the same draft is sent only once
 
 
 class ItemsBefore(SessionRef):
@@ -69,7 +70,9 @@ class SignIn(Model):
 @commands.add("chat.send")
 def send(call: Call, prompt: ChatPrompt) -> SessionInfo:
     chat = call.services.sessions.chat(prompt.id)
-    chat.submit(prompt.text, call.env, prompt.attachments, later=prompt.later)
+    chat.submit(
+        prompt.text, call.env, prompt.attachments, later=prompt.later, draft_key=prompt.draft_key
+    )
     return chat.info
 
 

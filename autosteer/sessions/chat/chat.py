@@ -29,10 +29,16 @@ class Chat:
         return self._session.info
 
     def submit(
-        self, text: str, env: Env, attachments: Sequence[str], *, later: bool = False
+        self,
+        text: str,
+        env: Env,
+        attachments: Sequence[str],
+        *,
+        later: bool = False,
+        draft_key: str = "",
     ) -> None:
         self._session.check_trust(for_a_prompt=True)
-        self._command(lambda driver: driver.send(text, env, attachments, later))
+        self._command(lambda driver: driver.send(text, env, attachments, later, draft_key))
 
     def withdraw(self, prompt_id: str) -> None:
         """Take a prompt out of the conversation, unless Claude has read it."""

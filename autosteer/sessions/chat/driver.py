@@ -2,16 +2,15 @@
 
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.chat import Choice, Opening
-from autosteer.agents.facts import FactChanges
+from autosteer.agents.facts import ChatFacts, FactChanges
 from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
 from autosteer.agents.table import AGENTS
@@ -37,6 +36,7 @@ from autosteer.system.model import new_id, revised
 from autosteer.traces.writer import TraceWriter
 from autosteer.worktrees.lease import still_working
 
+TERMINAL_LACKS = "This terminal lacks part of the conversation. Back in the chat, Claude gets it."
 GO_ON = "Send a message to go on from here."
 
 
@@ -68,10 +68,23 @@ class ChatDriver:
     # Prompts.
 
     def send(
-        self, text: str, env: Env, attachments: Sequence[str] = (), later: bool = False
+        self,
+        text: str,
+        env: Env,
+        attachments: Sequence[str] = (),
+        later: bool = False,
+        draft_key: str = "",
     ) -> None:
+        """A draft that has been sent before, by its key, is not sent again."""
+        id = str(
+            uuid.uuid5(uuid.NAMESPACE_OID, self._state.id + draft_key)
+            if draft_key
+            else uuid.uuid4()
+        )
+        if draft_key and self.conversation.find(id):
+            return
         require_folder(Path(self._state.record.path))
-        prompt = self._prompts.accept(text, attachments, later)
+        prompt = self._prompts.accept(text, attachments, later, id)
         self._state.name_after(text)
         self._state.update(unseen=False)
         self._runner.wake(env)
@@ -81,12 +94,6 @@ class ChatDriver:
     def retry(self, env: Env) -> None:
         self._prompts.queue_unsent()
         self._runner.wake(env)
-
-    def show_unsent(self, texts: Sequence[str]) -> None:
-        """Prompts that its terminal never took."""
-        self.conversation.save(
-            [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in texts]
-        )
 
     def has_written(self, prompt_id: str) -> bool:
         return prompt_id in self._prompts.written
@@ -137,6 +144,32 @@ class ChatDriver:
         if not self._runner.is_active:  # A run has done it as it started.
             yield partial(self._catch_up, self._state.record.agent_home)
 
+    def follow_terminal(self, unsent: Sequence[str]) -> Steps:
+        """Take in what was said in its terminal, and what was typed there but never taken."""
+        yield from self.catch_up()
+        self.conversation.save(
+            [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in unsent]
+        )
+        if self._state.record.notice == TERMINAL_LACKS:
+            self._state.update(notice="")
+
+    def give_way_to_terminal(self) -> Steps:
+        """A terminal can neither fork nor be given our record, so it says what it lacks."""
+        if not self._context.projects.settings(
+            self._state.record.project_id
+        ).devcontainer.exec_command:
+            yield self._note_what_a_terminal_lacks
+
+    def _note_what_a_terminal_lacks(self) -> None:
+        """An errand."""
+        state, home = self._state, self._state.record.agent_home
+        self._catch_up(home)
+        unforked = revised(state.record, {"chat": state.record.chat.but(fork=None)})
+        start = plan_start(unforked, self._adapter.transcripts, home, self.conversation)
+        if start.missing:
+            self._store(notice=TERMINAL_LACKS)
+            self._store_facts(lambda facts: facts.but(fork=None, missing_from=start.missing_from))
+
     def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> Steps:
         if source:
             yield partial(self.conversation.copy_from, source, before)
@@ -165,11 +198,24 @@ class ChatDriver:
 
     def _catch_up(self, home: Path | str | None) -> None:
         """An errand, while no run is alive."""
+        for left in self._state.record.left_behind:
+            self._read_transcript(home, left)
+            text = "Claude starts afresh from here."
+            self.conversation.save([NoticeItem(id=new_id(), code="cleared", text=text)])
+            self._store(left_behind=self._state.record.left_behind[1:])
+            self._store_facts(ChatFacts.cleared)
+        self._read_transcript(home, self._state.record.conversation_id)
+
+    def _read_transcript(self, home: Path | str | None, conversation_id: str | None) -> None:
         record, transcripts = self._state.record, self._adapter.transcripts
-        if file := transcripts.find_transcript(home, record.conversation_id):
+        if file := transcripts.find_transcript(home, conversation_id):
             offset = record.transcript_read if str(file) == record.transcript else 0
             offset = catch_up(self.conversation, transcripts, file, offset)
             self._store(transcript=str(file), transcript_read=offset)
+
+    def _store_facts(self, change: Callable[[ChatFacts], ChatFacts]) -> None:
+        """For errands."""
+        self._mailbox.ask(lambda: self._state.store(chat=change(self._state.record.chat)))
 
     def _store(self, **changes: Unpack[Changes]) -> None:
         """For errands."""
@@ -220,6 +266,7 @@ class ChatDriver:
             self._start = start_in_container(state.record, self._start, self._unready)
         opening = self._start.opening
         self._store(conversation_id=opening.conversation_id, agent_home=str(home))
+        self._store_facts(lambda facts: facts.but(missing_from=self._start.missing_from))
         record = state.record
         argv = [command, *program.chat_arguments(opening, record.mode, record.model, record.chat)]
         own, carried = program.chat_environment(env), program.chat_environment({})
@@ -277,17 +324,14 @@ class ChatDriver:
         finally:
             state.update("error" if state.underlying == "error" else "idle", chat=chat)
 
-    def recover(self) -> None:
-        cut_off = self._state.info.working
-        with suppress(Problem):
-            self.ended()
-        if cut_off:
-            self._mailbox.errand(partial(self._catch_up, self._state.record.agent_home))
-            self._state.mark_cut_off()
-            notice = NoticeItem(
-                id=new_id(), level="warning", code="cut_off", text=CUT_OFF, hint=GO_ON
-            )
-            self._mailbox.errand(partial(self.conversation.save, [notice]))
+    def is_in_turn(self) -> bool:
+        info = self._state.info
+        return info.state == "busy" or (info.working and bool(self.conversation.unfinished()))
+
+    def cut_off(self) -> None:
+        self._mailbox.errand(partial(self._catch_up, self._state.record.agent_home))
+        notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=CUT_OFF, hint=GO_ON)
+        self._mailbox.errand(partial(self.conversation.save, [notice]))
 
     # A chat has no screen.
 

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 
 from autosteer.agents.adapter import Transcripts
-from autosteer.agents.items import Source
+from autosteer.agents.items import Source, cut_short
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import is_notice
 from autosteer.sessions.model import Changes, SessionRecord
@@ -15,15 +15,18 @@ from autosteer.system.errors import Problem
 def fork_point(conversation: Conversation, before: int | None) -> Source | None:
     """The last line of Claude's own before a position.
 
-    None where Claude cannot fork: the new run then starts from our record, back to any `/clear`.
+    None where Claude cannot fork, or lacked something by then: the new run then starts from our
+    record, back to any `/clear`.
     """
     for item in conversation.backwards():
         earlier = before is None or item.position < before
         if is_notice(item, "cleared" if earlier else "compacted"):
             return None
+        if not earlier and is_notice(item, "recap"):
+            return None
         if earlier and is_notice(item, "compacted") and not item.source:
             return None
-        if earlier and item.source and not item.parent_id:
+        if earlier and item.source and not item.parent_id and not cut_short(item):
             return item.source
     return None
 

@@ -2,13 +2,13 @@
 
 import itertools
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from autosteer.agents.adapter import Transcripts
 from autosteer.agents.chat import Opening
 from autosteer.agents.items import Item, NoticeItem
-from autosteer.agents.prose import recap
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.prompt_text import is_command
@@ -19,29 +19,41 @@ RECAP_ITEMS = 500
 @dataclass(frozen=True)
 class Start:
     opening: Opening
-    recap: str = ""  # goes with the first prompt, when Claude's own copy lacks something
+    missing: Sequence[Item] = ()  # what the agent's own copy lacks, for the first prompt to carry
+
+    @property
+    def missing_from(self) -> str | None:
+        return next((item.id for item in self.missing if _line_id(item)), None)
 
 
 def plan_start(
-    record: SessionRecord, transcripts: Transcripts, home: Path, conversation: Conversation
+    record: SessionRecord,
+    transcripts: Transcripts,
+    home: Path | str | None,
+    conversation: Conversation,
 ) -> Start:
     id, fork = record.conversation_id or str(uuid.uuid4()), record.chat.fork
+    opening, saved = Opening(id), b""
     if file := transcripts.find_transcript(home, id):
-        return Start(Opening(id, resumes=True), _recap(conversation, transcripts.ending_of(file)))
-    if fork and (origin := transcripts.find_transcript(home, fork.conversation_id)):
-        return Start(Opening(id, forks=(origin, fork.line_id)))
-    return Start(Opening(id), _recap(conversation, b""))
+        opening, saved = Opening(id, resumes=True), transcripts.ending_of(file)
+    elif fork and (origin := transcripts.find_transcript(home, fork.conversation_id)):
+        opening, saved = Opening(id, forks=(origin, fork.line_id)), fork.line_id.encode()
+    return Start(opening, _missing(conversation, saved, record.chat.missing_from))
 
 
-def _recap(conversation: Conversation, saved: bytes) -> str:
-    """What came after the last line that Claude has. It saves late, so a kill loses some."""
+def _missing(conversation: Conversation, saved: bytes, known_from: str | None) -> list[Item]:
+    """What came after the last line that the agent has, or from an item that it is known to lack.
+
+    It saves late, so a kill loses some lines, and it forks only from a line that it has told us.
+    """
+    known = conversation.find(known_from) if known_from else None
     missing: list[Item] = []
     for item in itertools.islice(conversation.backwards(), RECAP_ITEMS):
-        line_id = _line_id(item)
-        if is_notice(item, "cleared") or (line_id and line_id.encode() in saved):
+        line_id, is_lacked = _line_id(item), known and item.position >= known.position
+        if is_notice(item, "cleared") or (line_id and line_id.encode() in saved and not is_lacked):
             break
         missing.append(item)
-    return recap(reversed(missing)) if any(map(_line_id, missing)) else ""
+    return missing[::-1] if any(map(_line_id, missing)) else []
 
 
 def _line_id(item: Item) -> str | None:

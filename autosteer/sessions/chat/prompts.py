@@ -1,6 +1,5 @@
 """Prompts that are accepted and stored, but that Claude has not taken up yet."""
 
-import uuid
 from collections.abc import Sequence
 
 from autosteer.agents.items import Attachment, PromptItem
@@ -15,9 +14,9 @@ class Prompts:
         self.waiting: dict[str, PromptItem] = {}
         self.written: set[str] = set()  # those that Claude has been given
 
-    def accept(self, text: str, attachments: Sequence[str], later: bool) -> PromptItem:
+    def accept(self, text: str, attachments: Sequence[str], later: bool, id: str) -> PromptItem:
         files = self._attachments.claim(attachments)
-        prompt = PromptItem(id=str(uuid.uuid4()), text=text, attachments=files, later=later)
+        prompt = PromptItem(id=id, text=text, attachments=files, later=later)
         self.conversation.save([prompt], durable=True)
         self.waiting[prompt.id] = prompt
         return prompt
@@ -32,6 +31,10 @@ class Prompts:
         """It is about to be written. Returns its files."""
         self.written.add(prompt.id)
         return [(file, self._attachments.content(file.id)) for file in prompt.attachments]
+
+    def must_wait(self, prompt: PromptItem) -> bool:
+        """Claude would give all the prompts that it holds for later one turn."""
+        return prompt.later and any(self.waiting[id].later for id in self.written)
 
     def leave(self, id: str, *, taken: bool) -> None:
         self.written.discard(id)

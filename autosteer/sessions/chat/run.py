@@ -11,6 +11,7 @@ from autosteer.agents import chat
 from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.facts import ChatFacts, ContextUse
 from autosteer.agents.items import NoticeItem, PromptItem, RequestItem, cut_short
+from autosteer.agents.prose import recap
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.catch_up import end_unfinished
@@ -22,7 +23,7 @@ from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.turn import TurnProgress
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
-from autosteer.sessions.model import as_mode
+from autosteer.sessions.model import NAME_LIMIT, as_mode
 from autosteer.sessions.prompt_text import is_command
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.state import SessionState
@@ -62,7 +63,9 @@ class ChatRun:
         self._context = context
         self._on_outdated = on_outdated  # called once it is at rest
         self._post = runner.for_this_run()
-        self._recap = start.recap
+        self._missing = start.missing
+        self._recap_in: str | None = None  # the prompt that carries what the agent lacks
+        self._held: list[PromptItem] = []  # ready to be written, each for a turn of its own
         self._resumed = start.opening.has_a_past
         self._ready = False  # it has told us its totals, so prompts may go out
         self._unread: deque[object] = deque()
@@ -125,20 +128,36 @@ class ChatRun:
     def _write(self, prompt: PromptItem) -> None:
         if prompt.id not in self._prompts.waiting:
             return
-        recap = "" if is_command(prompt.text) else self._recap
-        self.process.write(self._protocol.prompt(prompt, self._prompts.hand_out(prompt), recap))
-        self._keep(self._protocol.choice_in(prompt.text))
-        if recap:
-            self._recap = ""
+        if self._prompts.must_wait(prompt):
+            self._held.append(prompt)
+            return
+        lacks = self._state.record.chat.missing_from and self._recap_in not in self._prompts.written
+        earlier = recap(self._missing) if lacks and not is_command(prompt.text) else ""
+        self._recap_in = prompt.id if earlier else self._recap_in
+        self.process.write(self._protocol.prompt(prompt, self._prompts.hand_out(prompt), earlier))
+
+    def _leave(self, prompt_id: str, *, taken: bool) -> None:
+        """What a prompt brings about counts only once it is taken, as it may be taken back."""
+        prompt = self._prompts.waiting.get(prompt_id)
+        if prompt and taken:
+            self._keep(self._protocol.choice_in(prompt.text))
+        if prompt and taken and prompt_id == self._recap_in:
+            self._state.update(chat=self._state.record.chat.but(missing_from=None))
             name = self._protocol.name
             text = f"{name} lacks part of this conversation, so it was given our record."
             self._conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
+        self._prompts.leave(prompt_id, taken=taken)
+        held, self._held = self._held, []
+        for each in held:
+            self._write(each)
 
-    def _keep(self, typed: chat.Choice) -> None:
+    def _keep(self, typed: chat.TypedChoice) -> None:
         """A typed choice must outlast this process, as one from a picker does."""
         state = self._state
-        if effort := typed.get("effort"):
-            state.update(chat=state.record.chat.but(effort=effort))
+        if "effort" in typed:
+            state.update(chat=state.record.chat.but(effort=typed["effort"]))
+        if name := typed.get("name"):
+            state.update(name=name[:NAME_LIMIT], named=True)
         if model := typed.get("model"):
             self._ask(self._protocol.choose_model(model), lambda _: state.update(model=model))
 
@@ -166,6 +185,7 @@ class ChatRun:
                     self._draft.commit()
                     state.update(chat=facts)
                     self._handle(event)
+                    facts = state.record.chat
                 else:
                     turn.note(event)
         self._draft.commit()
@@ -183,9 +203,9 @@ class ChatRun:
                 state.update(mode=mode)
             case chat.PromptTaken():
                 turn.begin()
-                self._prompts.leave(event.id, taken=True)
+                self._leave(event.id, taken=True)
             case chat.PromptOver():
-                self._prompts.leave(event.id, taken=event.taken)
+                self._leave(event.id, taken=event.taken)
                 self.rest_if_done()
             case chat.Resting():
                 turn.idle = True

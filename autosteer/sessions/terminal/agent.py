@@ -2,6 +2,7 @@
 
 import signal
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from autosteer.agents.adapters import ADAPTERS, hooks_of
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
-from autosteer.sessions.model import Changes, Env
+from autosteer.sessions.model import Changes, Env, as_mode
 from autosteer.sessions.presets import find_preset, missing_command
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.runs import Launch
@@ -34,6 +35,7 @@ class AgentDriver(TerminalDriver):
         self._run: AgentRun | None = None
         self._token = ""
         self._falling_back = False
+        self._resumed_at: tuple[Path | None, int] | None = None  # its transcript, and its size then
         self._hooks_file = context.home.run / f"hooks-{state.id}.json"
         self.terminal.on_keys = self._on_keys
         self.terminal.before_enter = self._before_enter
@@ -92,6 +94,8 @@ class AgentDriver(TerminalDriver):
         changes: Changes = {"program": plan.agent.id, "preset_name": preset.name}
         if adapter := ADAPTERS.get(plan.agent.id):
             changes["agent_home"] = str(adapter.transcripts.home_of(env))
+            file = adapter.transcripts.find_transcript(changes["agent_home"], plan.conversation_id)
+            self._resumed_at = (file, file.stat().st_size if file else 0)
         if not plan.resumes:
             changes |= {"conversation_id": plan.conversation_id, "journal": None, "spoken": False}
         self._mailbox.ask(lambda: state.store(**changes))
@@ -113,6 +117,26 @@ class AgentDriver(TerminalDriver):
         self.terminal.relay(child, lambda code: post(partial(self._exited, run, code)), run.watcher)
         self._state.update()
         run.look()
+
+    def look_for_the_last_time(self) -> str:
+        return self._run.look_for_the_last_time() if self._run else ""
+
+    def close(self) -> None:
+        super().close()
+        with suppress(OSError):
+            self._keep_last_mode()
+
+    def _keep_last_mode(self) -> None:
+        """An errand. No hook tells of a mode that was chosen after the last prompt."""
+        state, record = self._state, self._state.record
+        if not (self._resumed_at and (adapter := ADAPTERS.get(record.program))):
+            return
+        files, (resumed, size) = adapter.transcripts, self._resumed_at
+        file = files.find_transcript(record.agent_home, record.conversation_id)
+        mode = file and as_mode(files.mode_at_exit(file, size if file == resumed else 0))
+        # The agent can write to that file, so it must not get out of asking by it.
+        if mode and any(each.id == mode and not each.only_at_start for each in adapter.modes):
+            self._mailbox.ask(lambda: state.update(mode=mode))
 
     def resumed(self) -> None:
         if self._run:
@@ -162,12 +186,6 @@ class AgentDriver(TerminalDriver):
             state.stage(notice="\n\n".join([told, *record.unanswered]))
         now = was if stays else "idle" if asleep else "exited"
         state.update(now, background=0, team=0, unanswered=[])
-
-    def recover(self) -> None:
-        cut_off = self._state.record.state in ("busy", "waiting")
-        self.ended()
-        if cut_off:
-            self._state.mark_cut_off()
 
     # Its hooks.
 

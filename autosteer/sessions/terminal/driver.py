@@ -46,6 +46,11 @@ class TerminalDriver:
     def retry(self, env: Env) -> None:
         self._runner.wake(env)
 
+    def is_in_turn(self) -> bool:
+        return self._state.record.state in ("busy", "waiting")
+
+    def cut_off(self) -> None: ...
+
     def close(self) -> None:
         self.terminal.close()
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from autosteer.agents.adapter import HookCall
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.journals import Journal, Place, read_journal
 from autosteer.sessions.model import as_mode
 from autosteer.sessions.state import SessionState
@@ -45,7 +46,8 @@ class Follower:
             moved = journal.conversation_id != known
             spoken = in_turn or bool(journal.message) or (record.spoken and not moved)
             file = str(journal.file) if journal.file else None
-            state.update(conversation_id=journal.conversation_id, journal=file, spoken=spoken)
+            self._move_to(journal.conversation_id)
+            state.update(journal=file, spoken=spoken)
         return journal
 
     def read_late(self, in_turn: bool) -> None:
@@ -61,10 +63,19 @@ class Follower:
 
     def hooked(self, call: HookCall) -> None:
         state, record = self._state, self._state.record
-        conversation_id = call.conversation_id or record.conversation_id
-        state.update(conversation_id=conversation_id, mode=as_mode(call.mode) or record.mode)
+        if call.conversation_id:
+            self._move_to(call.conversation_id)
+        state.update(mode=as_mode(call.mode) or record.mode)
         if call.prompt is not None:
             self._last_reply = None
             state.name_after(call.prompt)
         elif call.last_reply is not None:
             self._last_reply = call.last_reply
+
+    def _move_to(self, conversation_id: str) -> None:
+        """The one that it leaves, as after `/clear`, is noted for the chat to read."""
+        record = self._state.record
+        left = record.conversation_id
+        if left and left != conversation_id and record.program in ADAPTERS:
+            self._state.stage(left_behind=[*record.left_behind, left])
+        self._state.stage(conversation_id=conversation_id)

@@ -106,6 +106,12 @@ class AgentRun:
         self._clock.post(self.look)
         return self._dialogs.hold(call.request, partial(hooks.reply, call.request))
 
+    def look_for_the_last_time(self) -> str:
+        """Note which conversation it has now, and return what is in its input box."""
+        self._follower.read(in_turn=self._state.info.working)
+        now = self.view.read()
+        return "" if now.phase == "waiting" or now.menu else self._typist.draft()
+
     def close(self) -> None:
         self._typist.interrupted()
         self._clock.close()

@@ -40,9 +40,6 @@ class ShellDriver(TerminalDriver):
         self._forget_keys()
         self.terminal.write(CTRL_C)
 
-    def recover(self) -> None:
-        self.ended()
-
     def starting(self) -> None:
         # Only a shell keeps them: in an agent, an early Enter would answer its first dialog.
         self.terminal.keep_early_keys()

@@ -59,6 +59,10 @@ class Typist:
         """A person has left something in the box."""
         return self._composed_at > self.pasted_at and not self._submitted and bool(self._box_text())
 
+    def draft(self) -> str:
+        """What is in the box, as the screen shows it, unless that is a prompt being typed."""
+        return "" if self.pending or not self._box() else self._box_text() or ""
+
     def step(self, prompt: str) -> Progress:
         """Called at each look at an agent that is ready, with the oldest prompt."""
         if self.pending:

@@ -20,6 +20,7 @@ export interface Saved {
   windowsSettingsOffered: boolean;
   [tabOfWorktree: `tab:${string}`]: string;
   [draft: `draft:${string}`]: string;
+  [editionOfDraft: `edition:${string}`]: string;
   [foldedProject: `folded:${string}`]: boolean;
   [scopeOfWorktree: `scope:${string}`]: string;
   [fileOfWorktree: `file:${string}`]: string;

@@ -68,8 +68,8 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
   const conversation = useConversation(id);
   const { items = [], queued = [] } = conversation ?? {};
   const list = useRef<ListHandle>(null);
-  const send = async (text: string, attachments: string[], later: boolean) => {
-    await call("chat.send", { id, text, attachments, later });
+  const send = async (text: string, attachments: string[], later: boolean, draft_key: string) => {
+    await call("chat.send", { id, text, attachments, later, draft_key });
     list.current?.showEnd();
   };
   return (

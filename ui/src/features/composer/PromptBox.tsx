@@ -3,13 +3,12 @@ import { type ClipboardEvent, type DragEvent, type ReactNode, useRef, useState }
 import { useLive } from "../../api";
 import { droppedPaths, readClipboardImage } from "../../api/bridge";
 import { settingsOf } from "../../api/live";
-import { save } from "../../api/saved";
 import { IconButton } from "../../kit/Button";
 import { Spinner } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import { Attachments, upload } from "./Attachments";
 import { complete } from "./completions";
-import { addToDraft, detach, recall, useDraft } from "./drafts";
+import { addToDraft, attachWhenUploaded, detach, recall, setText, useDraft } from "./drafts";
 import { Editor } from "./Editor";
 import "./composer.css";
 
@@ -45,8 +44,7 @@ export function PromptBox(props: PromptBoxProps) {
     for (const file of files) {
       setUploading((count) => count + 1);
       attempt(
-        upload(file)
-          .then((added) => addToDraft(draftId, { attachments: [added] }))
+        attachWhenUploaded(draftId, upload(file))
           .finally(() => setUploading((count) => count - 1)),
       );
     }
@@ -82,8 +80,8 @@ export function PromptBox(props: PromptBoxProps) {
         value={text}
         vim={vim}
         complete={(context) => complete(worktreeId, context, folder)}
-        onChange={(changed) => save(`draft:${draftId}`, changed)}
-        onSubmit={(later) => uploading || onSubmit(later)}
+        onChange={(changed) => setText(draftId, changed)}
+        onSubmit={onSubmit}
         onRecall={(step) => recall(draftId, step)}
         onVimMode={setVimMode}
       />

@@ -46,7 +46,7 @@ async function files(worktreeId: string, text: string, folder?: string): Promise
   return paths.map((path) => ({
     label: `@${path}`,
     displayLabel: path,
-    apply: /\s/.test(path) ? `@"${path}" ` : `@${path} `,
+    apply: /^[\w./-]*\w$/.test(path) ? `@${path} ` : `@"${path}" `,
   }));
 }
 
