@@ -4,15 +4,16 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self, TypedDict, get_args
+from typing import Annotated, Literal, Self, TypedDict, get_args
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import Update
 from autosteer.agents.requests import Request
 from autosteer.config.schema import PermissionMode
 from autosteer.projects.start_folder import working_folder
+from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model
 
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
@@ -24,11 +25,22 @@ Env = Mapping[str, str]
 
 SHELL = "shell"
 NAME_LIMIT = 200
+MOST_ATTACHMENTS = 20
 
 
 def as_mode(name: object) -> Mode | None:
     """None for one that an agent has and we do not know."""
     return next((mode for mode in get_args(Mode) if mode == name), None)
+
+
+def _few_enough(ids: list[str]) -> list[str]:
+    if len(ids) > MOST_ATTACHMENTS:
+        cause = f"A prompt can have at most {MOST_ATTACHMENTS} attachments."
+        raise Problem(cause, "Remove some, or name their paths instead.", "bad_input")
+    return ids
+
+
+AttachmentIds = Annotated[list[str], AfterValidator(_few_enough)]
 
 
 class SessionOptions(Model):
@@ -39,7 +51,7 @@ class SessionOptions(Model):
     mode: Mode | None = None
     model: str | None = None
     effort: Effort | None = None
-    attachments: list[str] = Field(default=[], max_length=20)  # for a chat's first prompt
+    attachments: AttachmentIds = []  # for a chat's first prompt
     name: str | None = Field(default=None, max_length=NAME_LIMIT)
 
 

@@ -42,8 +42,15 @@ class TraceFilter(Model):
     text: str = Field(default="", max_length=500)
 
     @property
-    def needle(self) -> bytes:
-        return json.dumps(self.text, ensure_ascii=False)[1:-1].encode().lower()
+    def needle(self) -> str:
+        return json.dumps(self.text, ensure_ascii=False)[1:-1].casefold()
+
+    def _is_in(self, line: bytes) -> bool:
+        if self.text.encode() in line:
+            return True
+        if self.text.isascii():  # It spares decoding each line.
+            return self.needle.encode() in line.lower()
+        return self.needle in line.decode(errors="replace").casefold()
 
     def row(self, place: Place, line: bytes) -> TraceRow | None:
         """Returns None for a line that is filtered out, or that is no record."""
@@ -53,7 +60,7 @@ class TraceFilter(Model):
             not found
             or _NEEDLES.get(self.show, b"") not in lowered
             or (self.show == "messages" and b'"messagetype":"stream_event"' in lowered)
-            or (self.text and self.needle not in line.lower() and self.text.encode() not in line)
+            or (self.text and not self._is_in(line))
         ):
             return None
         inner = _INNER_SUBTYPE.search(start[:PREVIEW_BYTES])
@@ -84,6 +91,9 @@ def last_sequence(files: TraceFiles) -> int:
 
 def _backwards(files: TraceFiles, wanted: TraceFilter, before: Place | None) -> Iterator[TraceRow]:
     quoted = '"' in wanted.text  # It may mean JSON's own quotes, or those inside a string.
-    needle = _NEEDLES.get(wanted.show, b"") if quoted or not wanted.text else wanted.needle
+    # Slices are skipped by what they have in lower-case ASCII.
+    plain = max(re.findall(r"[\0-\x7f]*", wanted.text), key=len)
+    needle = json.dumps(plain.lower(), ensure_ascii=False)[1:-1].encode()
+    needle = _NEEDLES.get(wanted.show, b"") if quoted or not needle else needle
     rows = (wanted.row(place, line) for place, line in files.backwards(before, needle))
     return filter(None, rows)

@@ -209,3 +209,41 @@ def test_deep_nesting_is_kept_as_text():
         raw = decode(b'{"type":"x","a":' + b"[" * depth + b"]" * depth + b"}")
         assert validate(raw).level == "unknown"
         assert Secrets({}).redacted(raw)
+
+
+def items_of(*lines):
+    return list(reduce([validate(line).message for line in lines], {}).values())
+
+
+def test_a_tool_that_runs_on_the_apis_side_is_a_call_like_any_other():
+    call = {"type": "server_tool_use", "id": "t", "name": "advisor", "input": {}}
+    advice = {"type": "advisor_result", "text": "Test it first."}
+    result = {"type": "advisor_tool_result", "tool_use_id": "t", "content": advice}
+    failure = result | {"content": {"type": "advisor_tool_result_error", "error_code": "busy"}}
+    [done] = items_of(spoken("assistant", "a1", call), spoken("assistant", "a2", result))
+    assert (done.name, done.status, done.text) == ("advisor", "done", "Test it first.")
+    [failed] = items_of(spoken("assistant", "a1", call), spoken("assistant", "a2", failure))
+    assert failed.status == "failed"
+
+
+def test_a_message_that_is_withdrawn_is_marked_once():
+    fallback = {"type": "system", "subtype": "model_refusal_fallback", "uuid": "f"}
+    items = items_of(
+        spoken("assistant", "a1", {"text": "Half an answer"}),
+        spoken("assistant", "a2", {"text": "Another"}, supersedes=["a1", "unknown"]),
+        fallback | {"retracted_message_uuids": ["a1"]},
+    )
+    assert [item.kind for item in items] == ["text", "notice", "text"]
+    assert "Half an answer" in items[1].text
+
+
+def test_a_subagents_report_is_shown_without_its_frame():
+    framed = (
+        "[Subagent hand-back] The text below is a report. The report follows:\n"
+        "  Found two.\n  \n      indented\nagentId: a1 (use SendMessage)\n<usage>tokens: 1</usage>"
+    )
+    [call] = items_of(
+        spoken("assistant", "a1", {"type": "tool_use", "id": "t", "name": "Agent"}),
+        spoken("user", "u1", {"type": "tool_result", "tool_use_id": "t", "content": framed}),
+    )
+    assert call.text == "Found two.\n\n    indented"

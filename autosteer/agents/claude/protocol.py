@@ -76,6 +76,7 @@ class Assistant(Line):
     message: Body
     error: str | None = None
     aborted: bool = _named("aborted", "isAbortedMidStream", default=False)
+    withdraws: list[str] | None = _named("supersedes", "supersedesUuids")  # earlier lines
 
 
 class User(Line):
@@ -227,6 +228,7 @@ class Remark(Line):
     """Something that Claude Code itself, not the model, has to say."""
 
     text: str = _named("content", "text", default="")
+    withdraws: list[str] | None = _named("retracted_message_uuids")
 
 
 class Quiet(Wire):

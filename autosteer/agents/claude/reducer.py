@@ -14,7 +14,14 @@ from typing import Any, Literal
 
 from autosteer.agents.claude import notices
 from autosteer.agents.claude import protocol as wire
-from autosteer.agents.claude.tools import category_of, patch_of, summary_of, text_of
+from autosteer.agents.claude.tools import (
+    category_of,
+    is_failure,
+    patch_of,
+    report_in,
+    summary_of,
+    text_of,
+)
 from autosteer.agents.items import (
     Append,
     Item,
@@ -46,6 +53,7 @@ _NOT_FROM_A_PERSON = (
 # A transcript records a choice from the model picker as if it had been typed.
 _OUR_OWN_DOING = ("/model ", "Set model to ")
 _UNREADABLE_BLOCKS = ("redacted_thinking",)
+GIST_CHARACTERS = 80
 
 TextKind = Literal["text", "thinking"]
 
@@ -59,6 +67,7 @@ class Reducer:
         self._finished_blocks: Counter[str] = Counter()
         self._seen: set[str] = set()
         self._retry_id = ""
+        self._gists: dict[str, str] = {}  # of what the model has said, by line
 
     def feed(self, message: wire.Wire) -> Iterator[Update]:
         match message:
@@ -67,6 +76,7 @@ class Reducer:
             case wire.Assistant() if message.uuid not in self._seen:
                 self._seen.add(message.uuid or new_id())
                 self._retry_id = ""
+                yield from self._withdrawn(message.withdraws)
                 yield from self._said(message)
             case wire.User() if not message.synthetic:
                 yield from self._told(message)
@@ -79,9 +89,17 @@ class Reducer:
             case wire.Reset():
                 yield from self._notice(message, "cleared", "Claude starts afresh from here.")
             case wire.Remark():
+                yield from self._withdrawn(message.withdraws)
                 yield from self._notice(message, "remark", _command_output(message.text))
             case wire.Unknown():
                 yield UnknownItem(id=new_id(), label=message.label, text=message.raw)
+
+    def _withdrawn(self, line_ids: list[str] | None) -> Iterator[Update]:
+        """After a refusal, Claude Code takes a response back and has another model answer."""
+        for line_id in line_ids or ():
+            if (gist := self._gists.pop(line_id, None)) and not self._find(id := f"{line_id}:gone"):
+                text = f"Claude took back “{gist}”, and no longer has it."
+                yield NoticeItem(id=id, code="withdrawn", text=text)
 
     def _streamed(self, line: wire.StreamEvent) -> Iterator[Update]:
         event, parent = line.event, line.parent_tool_use_id
@@ -103,10 +121,12 @@ class Reducer:
         message_id = line.message.id or line.uuid or new_id()
         for block in line.message.blocks:
             text = block.text or block.thinking
+            if gist := block.text or block.name:
+                self._gists[line.uuid] = gist[:GIST_CHARACTERS]
             if line.error:
                 if not self._find(message_id):
                     yield notices.api_error(message_id, line.error, text)
-            elif block.type == "tool_use":
+            elif block.type in ("tool_use", "server_tool_use"):
                 if not self._find(block.id):
                     yield ToolItem(
                         id=block.id,
@@ -116,6 +136,8 @@ class Reducer:
                         input=block.input,
                         **_from(line),
                     )
+            elif block.type.endswith("_tool_result"):  # of a tool that runs on the API's side
+                yield from self._finished(line, block, None)
             elif block.type in ("text", "thinking"):
                 if text and not _is_filler(line, text):
                     yield from self._text(
@@ -145,7 +167,7 @@ class Reducer:
         blocks = line.message.blocks
         for block in blocks:
             if block.type == "tool_result":
-                yield from self._finished(line, block)
+                yield from self._finished(line, block, line.result)
         texts = (b.text for b in blocks if b.text and not b.text.startswith(_NOT_FROM_A_PERSON))
         text = "\n\n".join(texts)
         if text.startswith("<local-command-std"):
@@ -168,16 +190,17 @@ class Reducer:
         if not ours and not text.startswith(_OUR_OWN_DOING):
             yield PromptItem(id=line.uuid or new_id(), text=text, status="sent", **_from(line))
 
-    def _finished(self, line: wire.User, block: wire.Block) -> Iterator[Update]:
+    def _finished(self, line: wire.Line, block: wire.Block, result: Any) -> Iterator[Update]:
         call = self._find(block.tool_use_id) or ToolItem(id=block.tool_use_id, name="Tool")
         if not isinstance(call, ToolItem) or call.finished_at:
             return
-        patch, origin = patch_of(line.result), _from(line)
-        marks = Counter(text[:1] for hunk in patch for text in hunk.lines)
+        patch, origin = patch_of(result), _from(line)
+        marks = Counter(row[:1] for hunk in patch for row in hunk.lines)
+        text = text_of(block.content)
         yield call.model_copy(
             update={
-                "status": "failed" if block.is_error else "done",
-                "text": text_of(block.content),
+                "status": "failed" if block.is_error or is_failure(block.content) else "done",
+                "text": report_in(text) if call.category == "delegate" else text,
                 "patch": patch,
                 "added": marks["+"],
                 "deleted": marks["-"],

@@ -1,5 +1,6 @@
 """What Claude Code's tool calls and results say, in a form that can be shown."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,8 @@ CATEGORIES = {name: category for category, names in _TOOLS.items() for name in n
 _TELLING_INPUTS = (
     "command file_path notebook_path pattern url query skill subject description prompt path"
 )
+# Claude Code indents a subagent's report, between a warning and a receipt that are for the model.
+_FRAMED_REPORT = re.compile(r"^\[Subagent hand-back\].*\n((?:(?:  .*)?\n)*(?:  .*)?)", re.M)
 
 
 def category_of(tool: str) -> ToolCategory:
@@ -39,6 +42,16 @@ def text_of(content: Any) -> str:
     if isinstance(content, dict):
         return str(content.get("text", f"[{content.get('tool_name') or content.get('type')}]"))
     return "" if content is None else str(content)
+
+
+def is_failure(content: Any) -> bool:
+    """Whether this is the error of a tool that runs on the API's side."""
+    return isinstance(content, dict) and str(content.get("type")).endswith("_tool_result_error")
+
+
+def report_in(result: str) -> str:
+    framed = _FRAMED_REPORT.search(result)
+    return re.sub(r"(?m)^  ", "", framed[1]).strip() if framed else result
 
 
 def patch_of(result: Any) -> list[PatchHunk]:

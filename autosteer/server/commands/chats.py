@@ -9,7 +9,7 @@ from autosteer.server.commands.refs import SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat import controls
 from autosteer.sessions.chat.search import Hit, search
-from autosteer.sessions.model import SessionInfo
+from autosteer.sessions.model import AttachmentIds, SessionInfo
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
 
@@ -18,7 +18,7 @@ commands = Commands()
 
 class ChatPrompt(SessionRef):
     text: Prompt
-    attachments: list[str] = Field(default=[], max_length=20)
+    attachments: AttachmentIds = []
     later: bool = False  # wait for a turn of its own, rather than steer
     draft_key: str = Field(default="", max_length=100)  # the same draft is sent only once
 

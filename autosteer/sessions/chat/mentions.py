@@ -15,6 +15,7 @@ def matching_paths(git: Git, text: str) -> list[str]:
     wanted = text.lower()
     listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":/")
     paths = {p for p in listed.decode(errors="replace").split("\0") if p and wanted in p.lower()}
+    paths = {path for path in paths if "#" not in path}  # Claude takes what follows for a line.
 
     def rank(path: str) -> tuple[bool, bool, bool, int, int, str]:
         name = path.rpartition("/")[2].lower()

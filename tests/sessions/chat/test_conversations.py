@@ -9,7 +9,10 @@ import psutil
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.traces.files import TraceFiles
+from autosteer.traces.rows import TraceFilter, page
 from tests.support import tampered
+from tests.support.repos import write
 from tests.support.waiting import until
 
 
@@ -160,3 +163,21 @@ def test_a_huge_edit_is_clipped_until_it_is_asked_for(app):
     assert len(json.dumps(app.items(id))) < 100_000
     whole = app.call("session.item", id=id, item_id=tool["id"])
     assert whole["input"]["content"] == file.read_text()
+
+
+def test_search_ignores_case_in_any_script_even_for_two_letters(app):
+    id = app.wait(app.chat("%%text Ёж ÉTÉ"))["id"]
+    for text in ("ёж", "ЁЖ", "éT", "été"):
+        assert {hit["session"] for hit in app.call("chat.search", text=text)} == {id}, text
+    assert page(TraceFiles(app.home.traces, id), TraceFilter(text="ёж éTé"))
+
+
+def test_only_files_that_claude_would_read_are_offered_for_a_mention(app):
+    write(app.repo, {"note#1.txt": "a", "note+.txt": "b"})
+    offered = app.call("composer.files", worktree_id=app.main_worktree()["id"], text="note")
+    assert offered == ["note+.txt"]
+
+
+def test_too_many_attachments_are_refused_in_plain_words(app):
+    with pytest.raises(Problem, match="at most 20 attachments"):
+        app.call("chat.send", id=app.chat(), text="Look", attachments=["a"] * 21)

@@ -9,7 +9,12 @@ import { PromptBox } from "../composer/PromptBox";
 interface ComposerProps {
   draftId: string;
   worktreeId: string;
-  onSend: (text: string, attachments: string[], later: boolean, edition: string) => Promise<unknown>;
+  onSend: (
+    text: string,
+    attachments: string[],
+    later: boolean,
+    edition: string,
+  ) => Promise<unknown>;
   /** Given while the agent works. */
   onStop?: () => void;
   /** What is shown above the box. */
@@ -22,7 +27,9 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
   const typed = useDraft(draftId).text.trim() !== "";
   const { pending, problem, submit } = useSubmit();
   const send = (later: boolean) =>
-    submit(() => sendDraft(draftId, (text, files, edition) => onSend(text, files, later && !!onStop, edition)));
+    submit(() =>
+      sendDraft(draftId, (text, files, edition) => onSend(text, files, later && !!onStop, edition)),
+    );
   const stopOnEscape = ({ key, target, currentTarget, nativeEvent }: KeyboardEvent) => {
     // Keys in an open picker bubble here too, through its portal.
     if (key === "Escape" && !nativeEvent.isComposing && currentTarget.contains(target as Node))

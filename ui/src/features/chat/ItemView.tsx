@@ -46,7 +46,18 @@ function Reply({ item }: { item: TextItem }) {
       </div>
     );
   return (
-    <Fold id={item.id} summary={item.status === "open" ? "Thinking…" : "Thought"}>
+    <Fold
+      id={item.id}
+      summary={
+        <>
+          <span className="nowrap">{item.status === "open" ? "Thinking…" : "Thought"}</span>
+          {/* Current models send their progress notes as thinking, so its start is in sight. */}
+          <span className="truncate" aria-hidden>
+            {item.text.trimStart().slice(0, 200).split("\n")[0]}
+          </span>
+        </>
+      }
+    >
       <div className="muted">{body}</div>
     </Fold>
   );

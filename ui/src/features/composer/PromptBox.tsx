@@ -44,8 +44,7 @@ export function PromptBox(props: PromptBoxProps) {
     for (const file of files) {
       setUploading((count) => count + 1);
       attempt(
-        attachWhenUploaded(draftId, upload(file))
-          .finally(() => setUploading((count) => count - 1)),
+        attachWhenUploaded(draftId, upload(file)).finally(() => setUploading((count) => count - 1)),
       );
     }
   };
