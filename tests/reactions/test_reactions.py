@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.agents import (
     StandIn,
     ccmanager_config,
@@ -83,7 +85,12 @@ def test_waking_a_chat_does_not_announce_its_last_turn_again(app):
     assert lines(notified) == ["shop: main is done echo: one", "shop: main is done echo: two"]
 
 
-def test_auto_approval_allows_only_on_a_clear_yes(app):
+YES = """echo '{"needsPermission": false, "reason": "Harmless"}'"""
+
+
+@pytest.fixture
+def judge(app):
+    """A stand-in agent, the file with what was last judged, and a way to make the agent ask."""
     verifier = 'echo "$TERMINAL_OUTPUT" > ~/judged; . ~/verdict'
     ccmanager_config(
         app,
@@ -93,7 +100,6 @@ def test_auto_approval_allows_only_on_a_clear_yes(app):
     )
     id = app.chat(agent="stand-in")
     agent, judged = StandIn(app, id), app.user_home / "judged"
-    yes = """echo '{"needsPermission": false, "reason": "Harmless"}'"""
 
     def ask(verdict, screen="claude-permission", command="touch a"):
         agent.draw("claude-busy")
@@ -102,45 +108,58 @@ def test_auto_approval_allows_only_on_a_clear_yes(app):
         (app.user_home / "verdict").write_text(verdict)
         agent.draw(screen, lambda text: text.replace("touch a", command))
 
+    return agent, judged, ask
+
+
+def test_auto_approval_takes_nothing_but_a_clear_yes_for_one(app, judge):
+    agent, _, ask = judge
     for verdict, reason in {
         "echo {}": "no `needsPermission`",
         """echo '{"needsPermission": 0}'""": "no `needsPermission`",
         "echo 42": "no `needsPermission`",
         "true": "is empty",
         "echo sure": "is not JSON",
-        f"{yes}; echo broke >&2; exit 3": "exited with status 3. broke",
+        f"{YES}; echo broke >&2; exit 3": "exited with status 3. broke",
         """echo '{"needsPermission": true, "reason": "It writes"}'""": "It writes",
     }.items():
         ask(verdict)
-        assert reason in app.wait(id)["request"]["verdict"]
+        assert reason in app.wait(agent.id)["request"]["verdict"]
     assert (app.user_home / "pending").exists()
 
-    ask(yes, command="rm -rf ~")
-    assert "deny list" in app.wait(id)["request"]["verdict"]
+    assert agent.keys() == b""
+
+
+def test_auto_approval_is_not_asked_about_what_only_a_person_decides(app, judge):
+    agent, judged, ask = judge
+    ask(YES, command="rm -rf ~")
+    assert "deny list" in app.wait(agent.id)["request"]["verdict"]
     for screen in ("claude-dialog-question", "claude-dialog-plan", "claude-trust"):
-        ask(yes, screen)
-        assert not app.wait(id)["request"]["verdict"]
+        ask(YES, screen)
+        assert not app.wait(agent.id)["request"]["verdict"]
     assert not judged.exists()
 
-    held = f"until [ -e ~/go ]; do sleep 0.02; done; {yes}"
+
+def test_auto_approval_gives_way_to_a_key_a_new_request_and_its_switch(app, judge):
+    agent, judged, ask = judge
+    held = f"until [ -e ~/go ]; do sleep 0.02; done; {YES}"
     ask(held)
     until(judged.exists)
-    assert not app.call("session.wait", id=id, timeout=0)["reached"]
-    with keyboard(app, id) as keys:
+    assert not app.call("session.wait", id=agent.id, timeout=0)["reached"]
+    with keyboard(app, agent.id) as keys:
         keys.send(b"x")
-        assert app.wait(id)["request"]["verdict"] == "You took it over."
+        assert app.wait(agent.id)["request"]["verdict"] == "You took it over."
     ask(held)
     until(judged.exists)
     agent.draw("claude-permission", lambda text: text.replace("touch a", "sudo reboot"))
-    assert app.wait(id)["request"]["text"] == "sudo reboot"
+    assert app.wait(agent.id)["request"]["text"] == "sudo reboot"
     (app.user_home / "go").touch()
 
     app.cli("approval", "off")
-    ask(yes)
-    assert not app.wait(id)["request"]["verdict"]
+    ask(YES)
+    assert not app.wait(agent.id)["request"]["verdict"]
     assert agent.keys() == b"x"
     app.cli("approval", "on")
-    ask(yes)
+    ask(YES)
     until(lambda: agent.keys() == b"x\r")
     assert "touch a" in judged.read_text()
     until(lambda: app.call("approval.decisions")[0]["outcome"] == "approved")

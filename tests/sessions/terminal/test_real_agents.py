@@ -43,8 +43,9 @@ def interrupt_by_hand(app, id, keys, key):
     assert stopped["pid"] and not stopped["unseen"]
 
 
-def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
-    prepare_claude(app, trusted=False)
+@pytest.fixture
+def own_settings(app):
+    """The user's own, which must apply and stay as they are."""
     own_settings = app.user_home / ".claude/settings.json"
     own_settings.parent.mkdir()
     hook = {"type": "command", "command": "echo stopped >> ~/own-hook"}
@@ -52,7 +53,20 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     own_settings.write_text(json.dumps(own | {"hooks": {"Stop": [{"hooks": [hook]}]}}))
     before = own_settings.read_bytes()
     app.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}
+    yield
+    assert own_settings.read_bytes() == before
+    assert "stopped" in (app.user_home / "own-hook").read_text()
 
+
+@pytest.fixture
+def id(app, own_settings):
+    """Claude's terminal after its first turn."""
+    prepare_claude(app)
+    return app.wait(app.chat("the first prompt", agent="claude"))["id"]
+
+
+def test_claudes_first_prompt_goes_in_once_after_its_trust_dialog(app, own_settings):
+    prepare_claude(app, trusted=False)
     prompt = "-a long\nprompt " + "word " * 2000 + "%%text Would you like me to go on? Say yes"
     id = app.json("session", "new", "-", "--agent", "claude", input=prompt)["id"]
     asking = app.wait(id)
@@ -62,6 +76,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     assert done["last_message"] == "Would you like me to go on? Say yes"
     assert app.last_request().count(json.dumps(prompt)[1:-1]) == 1
 
+
+def test_claudes_permissions_and_questions_are_answered_from_outside(app, id):
     asking = app.say(id, bash("touch allowed"))
     assert (asking["request"]["kind"], asking["request"]["text"]) == ("permission", "touch allowed")
     assert answer(app, asking)["state"] == "idle"
@@ -74,6 +90,10 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     asking = app.say(id, f"%%tool AskUserQuestion {json.dumps({'questions': [question]})}")
     assert '"Which?"="Parquet"' in answer(app, asking, "answer", text="Parquet")["last_message"]
 
+    assert not (app.repo / "denied").exists()
+
+
+def test_claudes_requests_follow_the_keys_that_a_person_presses(app, id):
     reads = [json.dumps({"file_path": str(app.folder / name)}) for name in ("one", "two")]
     app.say(id, f"%%also Read {reads[0]} %%tool Read {reads[1]}")
     until(lambda: len(show(app, id)["requests"]) == 2)
@@ -99,6 +119,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
         until(lambda: show(app, id)["last_message"] == "echo: line one\nline two")
     assert not (app.repo / "denied").exists()
 
+
+def test_claudes_turns_end_by_interrupt_key_or_error(app, id):
     app.call("session.send", id=id, text="%%sleep 50")
     until(lambda: "%%sleep 50" in app.last_request())
     app.call("session.interrupt", id=id)
@@ -110,6 +132,8 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     failed = app.say(id, "%%error 400")
     assert (failed["state"], "mock error 400" in failed["error"]["message"]) == ("error", True)
 
+
+def test_claudes_background_work_is_counted_and_can_ask(app, id):
     call = {"command": "sleep 100", "run_in_background": True}
     resting = app.say(id, f"%%tool Bash {json.dumps(call)}")
     assert (resting["state"], resting["background"]) == ("idle", 1)
@@ -121,7 +145,9 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     until((app.repo / "by-subagent").exists)
     app.wait(id, "idle")
 
-    first = resting["conversation_id"]
+
+def test_claude_resumes_its_latest_conversation_after_a_crash(app, id):
+    first = show(app, id)["conversation_id"]
     app.say(id, "/clear")
     assert app.say(id, "after the clear")["conversation_id"] != first
     saved = app.home.terminals / f"{id}.ansi"
@@ -131,9 +157,7 @@ def test_claude_from_its_trust_dialog_to_a_resume_after_a_crash(app):
     assert "echo: after the clear" in app.call("session.read", id=id)
     assert app.say(id, "and again")["last_message"] == "echo: and again"
     assert "after the clear" in app.last_request()
-    assert "touch allowed" not in app.last_request()
-    assert own_settings.read_bytes() == before
-    assert "stopped" in (app.user_home / "own-hook").read_text()
+    assert "the first prompt" not in app.last_request()
 
 
 def test_one_conversation_moves_between_chat_and_terminal(app):
