@@ -44,10 +44,10 @@ class Program(Protocol):
     LOGIN_HINT: str
 
     def configured_command(self, config: Config) -> str | None:
-        """The user's choice of where it is."""
+        """Return the command that the user has chosen for the agent, if any."""
 
     def find(self, command: str | None, env: Env) -> str:
-        """Raises a Problem that says how to install it."""
+        """Return the program's path, or raise a Problem that says how to install it."""
 
     def version_of(self, program: str, env: Env) -> str: ...
 
@@ -58,11 +58,11 @@ class Program(Protocol):
     def chat_environment(self, env: Env) -> dict[str, str]: ...
 
     def catalog_arguments(self, trusted: bool) -> list[str]:
-        """For a process that only says what it offers."""
+        """Return the arguments of a process that only says what it offers."""
 
 
 class Transcripts(Protocol):
-    """Its own files of its conversations."""
+    """Reads the files in which an agent keeps its conversations."""
 
     def home_of(self, env: Env) -> Path: ...
 
@@ -70,36 +70,36 @@ class Transcripts(Protocol):
         """The environment in which it keeps its conversations there."""
 
     def find_transcript(self, home: Path | str | None, conversation_id: str | None) -> Path | None:
-        """None until the conversation has one."""
+        """Return a conversation's file, or None until it has one."""
 
     def conversations_in(
         self, home: Path, folder: Path, except_for: Collection[object]
     ) -> list[Summary]: ...
 
     def copy_conversations(self, home: Path, source: Path, target: Path) -> None:
-        """So that it offers those of one folder in another too."""
+        """Make the agent offer one folder's conversations in another too."""
 
     def summarise(self, file: Path) -> Summary | None: ...
 
     def holder_of(self, home: Path, conversation_id: str | None) -> int | None:
-        """The process that has it open."""
+        """Return the id of the process that has a conversation open."""
 
     def ending_of(self, file: Path) -> bytes:
-        """Enough of it to hold the ids of its last lines."""
+        """Return enough of a transcript to hold the ids of its last lines."""
 
     def updates_in(
         self, file: Path, offset: int, find: FindItem
     ) -> Iterator[tuple[Iterator[Update], int]]:
-        """For each line from `offset` on, with the offset after it."""
+        """Yield what each line from `offset` on holds, with the offset after it."""
 
     def mode_at_exit(self, file: Path, offset: int) -> str | None:
         """The mode that its terminal was left in, if it has noted that since `offset`."""
 
     def usage_files(self, file: Path) -> list[Path]:
-        """It, and those of its subagents."""
+        """Return a transcript and those of its subagents."""
 
     def responses_in(self, file: Path, offset: int) -> Iterator[tuple[Response | None, int]]:
-        """For each line from `offset` on, with the offset after it."""
+        """Yield what each line from `offset` on holds, with the offset after it."""
 
 
 class Hooks(Protocol):
@@ -135,7 +135,7 @@ class AskRules(Protocol):
 
 
 class Providers(Protocol):
-    """What decides where its requests go."""
+    """Tells what decides where an agent's requests go."""
 
     def route_of(self, env: Env) -> str: ...
 

@@ -84,7 +84,7 @@ class Opening:
 
 @dataclass(frozen=True)
 class Awake:
-    """It has started well enough to speak."""
+    """The agent has started well enough to speak."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Activity:
 
 @dataclass(frozen=True)
 class Answered:
-    """It has done what it could about a prompt."""
+    """The agent has done what it could about a prompt."""
 
     stopped: bool
     failure: NoticeItem | None  # shown unless an earlier notice has given the cause
@@ -107,7 +107,7 @@ Progress = Update | Awake | Activity | Answered
 
 @dataclass(frozen=True)
 class TotalsReported:
-    """At the end of a turn, since the conversation began."""
+    """At the end of a turn, the agent reports its totals since the conversation began."""
 
     id: str
     totals: Totals
@@ -234,32 +234,32 @@ class ChatProtocol(Protocol):
 
     @property
     def name(self) -> str:
-        """The program's, for error messages."""
+        """Return the program's name, for error messages."""
 
     def hear(self, line: bytes) -> Heard:
-        """It never fails, whatever the line is."""
+        """Decode a line of output. This never fails, whatever the line is."""
 
     def read(self, message: Any, facts: ChatFacts) -> Iterator[Event]:
         """Each update of an item must have been taken in before the next event is asked for."""
 
     def redacted(self, raw: Any) -> bytes:
-        """As JSON, without secrets."""
+        """Return a message as JSON, without its secrets."""
 
     def hidden_in(self, text: str) -> str:
-        """Without secrets."""
+        """Return the text without the secrets that have passed through."""
 
     def prompt(
         self, prompt: PromptItem, files: Sequence[tuple[Attachment, bytes]], recap: str
     ) -> Json: ...
 
     def choice_in(self, prompt: str) -> TypedChoice:
-        """What a prompt chooses, as a picker would."""
+        """Return what a prompt chooses, as a picker would."""
 
     def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> tuple[Json, ChatFacts]:
         """The line, and the facts with what the answer grants from now on."""
 
     def greet(self) -> Call[object]:
-        """The first line to the process of a chat."""
+        """Return the first call to the process of a chat."""
 
     def catalog(self) -> Call[Catalog]:
         """The only line to a process that was started with `catalog_arguments`."""

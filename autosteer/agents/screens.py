@@ -95,7 +95,7 @@ def _last_words(rows: list[str]) -> str:
 
 
 def _input_box(rows: list[str]) -> tuple[int, int] | None:
-    """The rows of its two rules."""
+    """Return the rows of the input box's two rules."""
     rules = [y for y, row in enumerate(rows) if _RULE.fullmatch(row)]
     if len(rules) < 2 or not rows[rules[-2] + 1].startswith(("❯", ">", "!")):
         return None

@@ -56,6 +56,6 @@ class Approvals:
             db.execute("DELETE FROM decisions WHERE position <= ?", (oldest,))
 
     def decisions(self) -> list[Decision]:
-        """The newest first."""
+        """Return the decisions that are kept, the newest first."""
         rows = self._database.read("SELECT data FROM decisions ORDER BY position DESC")
         return [Decision.model_validate_json(row[0]) for row in rows]

@@ -56,7 +56,7 @@ class SessionOptions(Model):
 
 
 class SessionRecord(Model):
-    """What outlives the server."""
+    """What a session keeps when the server stops."""
 
     id: str
     name: str
@@ -173,7 +173,7 @@ class SessionInfo(SessionRecord):
 
     @property
     def judging(self) -> bool:
-        """It waits only for auto-approval."""
+        """The session waits only for auto-approval."""
         return bool(self.requests) and all(request.judging for request in self.requests)
 
 

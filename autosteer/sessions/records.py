@@ -31,11 +31,11 @@ class Records:
         return self._select("project_id = ? AND NOT closed", project_id)
 
     def of(self, place: Literal["project_id", "worktree_id"], id: str) -> list[SessionRecord]:
-        """Closed ones too."""
+        """Return the sessions of a project or worktree, the closed ones too."""
         return self._select(f"{place} = ?", id)
 
     def closed(self) -> list[SessionRecord]:
-        """The last closed first."""
+        """Return the closed sessions, the last closed first."""
         return sorted(self._select("closed"), key=lambda record: -record.closed_at)
 
     def get(self, session_id: str) -> SessionRecord | None:

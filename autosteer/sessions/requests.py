@@ -23,7 +23,7 @@ class OpenRequests:
         return len(self._open)
 
     def all(self) -> list[Request]:
-        """The oldest first."""
+        """Return the open requests, the oldest first."""
         return [request for request, _ in self._open.values()]
 
     def being_judged(self) -> list[str]:
@@ -43,7 +43,7 @@ class OpenRequests:
         self.add(request.model_copy(update={"judging": False, "verdict": verdict}), deliver)
 
     def answer(self, request_id: str | None, answer: Answer) -> None:
-        """Without an id, the oldest."""
+        """Answer the request with this id, or without one the oldest."""
         key = request_id or next(iter(self._open), "")
         if key not in self._open:
             cause = "That request was already answered or withdrawn."

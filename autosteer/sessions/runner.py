@@ -31,7 +31,7 @@ Post = Callable[[Work], None]
 
 
 class Runner:
-    """For the session's messages only."""
+    """Only the session's messages call its methods."""
 
     driver: Driver[Any]
 
@@ -58,7 +58,7 @@ class Runner:
         return self.is_starting or self._child is not None
 
     def use(self, driver: Driver[Any]) -> None:
-        """Only between runs."""
+        """Take another driver, which is possible only between runs."""
         assert not self.is_active
         self.driver, self.called_off = driver, False
 
@@ -127,7 +127,7 @@ class Runner:
         state.end_turn_if_at_rest()
 
     def _start(self, start: Preparation, env: Env, post: Post) -> None:
-        """An errand."""
+        """Prepare and start a process, as an errand."""
         context, state, driver = self._context, self._state, self.driver
         try:
             require_folder(Path(state.record.path))

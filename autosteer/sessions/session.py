@@ -52,7 +52,7 @@ class Session:
 
     @property
     def env(self) -> Env:
-        """That of the client which last started it."""
+        """The environment of the client that last started the session."""
         return self._runner.env
 
     @property
@@ -98,7 +98,7 @@ class Session:
         self.command(lambda: self._state.store(**notes))
 
     def update_later(self, **notes: Unpack[Notes]) -> None:
-        """The same without waiting, and for one that has been closed meanwhile too."""
+        """Update the record without waiting, even if the session has been closed meanwhile."""
         self._mailbox.post(lambda: self._state.update(**notes))
 
     # Prompts and requests.
@@ -133,7 +133,7 @@ class Session:
         self.command(partial(self._state.answer, request_id, answer))
 
     def take_verdict(self, request_id: str, approve: bool, reason: str) -> bool:
-        """From auto-approval. False if the request has left its hands meanwhile."""
+        """Apply auto-approval's verdict, or return False if the request has left its hands."""
         return self._mailbox.ask(partial(self._state.take_verdict, request_id, approve, reason))
 
     def stop_judging(self) -> None:
@@ -168,7 +168,7 @@ class Session:
         self._mailbox.command(load)
 
     def reopen(self, worktree: Worktree | None) -> None:
-        """In `worktree` as that is now, or else where it was."""
+        """Open the session again, in `worktree` as that is now, or else where it was."""
 
         def reopen() -> None:
             if self._state.deleted:

@@ -51,7 +51,7 @@ class Sessions:
         self._mailbox.ask(partial(self._load, project_id))
 
     def all(self) -> list[Session]:
-        """Those that are open."""
+        """Return the sessions that are open."""
         return list(self._open.values())
 
     def infos(self) -> list[SessionInfo]:
@@ -73,7 +73,7 @@ class Sessions:
         )
 
     def stored(self, session_id: str) -> SessionRecord:
-        """Open or closed, by its whole id."""
+        """Return the record of an open or closed session, by its whole id."""
         return self._mailbox.ask(partial(self._stored, session_id))
 
     def chat(self, id_or_prefix: str) -> Chat:
@@ -121,7 +121,7 @@ class Sessions:
         return self._mailbox.ask(find_or_create)
 
     def reopen(self, session_id: str, worktree: Worktree | None = None) -> Session:
-        """In `worktree` as that is now, or else where it was."""
+        """Open a session again, in `worktree` as that is now, or else where it was."""
         session = self._session_of(self.stored(session_id))
         session.reopen(worktree)
         if session.info.project_id not in self._loaded_projects:  # It was removed meanwhile.
@@ -140,7 +140,7 @@ class Sessions:
         self._mailbox.ask(unload)
 
     def delete_files(self, worktree_id: str) -> None:
-        """The traces and saved screens of a worktree that is gone for good."""
+        """Delete the traces and saved screens of a worktree that is gone for good."""
         for record in self.context.records.of("worktree_id", worktree_id):
             delete_files(self.context, record.id)
 

@@ -93,7 +93,7 @@ class TrustGuard:
             self._mailbox.ask(partial(self._go_on, question))
 
     def install_gate(self, env: Mapping[str, str]) -> dict[str, str]:
-        """The variables that a run needs for it."""
+        """Set up the command gate, and return the variables that put it in force."""
         if (hooks := hooks_of(self._state.record.program)) and not self._state.contained:
             with suppress(OSError):  # A full disk must not keep an agent from starting.
                 return self._gate.install(hooks.ENV_FILE_VARIABLE, env)

@@ -46,7 +46,7 @@ class Scope(Model):
 
 
 def sums(database: Database, scope: Scope, by: Grouping) -> list[Spent]:
-    """The most recently used first."""
+    """Return a sum for each group, the most recently used first."""
     ids = scope.model_dump(include={"project_id", "worktree_id", "session_id"}, exclude_none=True)
     first_day = date.today() - timedelta(days=scope.days - 1) if scope.days else None
     since = datetime.combine(first_day, time()).timestamp() if first_day else 0

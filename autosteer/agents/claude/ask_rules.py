@@ -17,7 +17,7 @@ _EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
 
 
 def own_settings_files(home: Path) -> Iterator[Path]:
-    """The user's and their organisation's."""
+    """Yield the settings files of the user and of their organisation."""
     yield home / "settings.json"
     for folder in MANAGED_FOLDERS:
         yield folder / "managed-settings.json"

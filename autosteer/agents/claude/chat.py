@@ -227,7 +227,7 @@ def _reply(request_id: str, **body: object) -> Json:
 
 
 def _block(attachment: Attachment, content: bytes) -> Json:
-    """As the API takes it."""
+    """Return an attachment as the API takes it."""
     media_type = attachment.media_type
     if media_type.startswith("text/"):
         source = {"type": "text", "data": content.decode("utf-8-sig", "replace")}

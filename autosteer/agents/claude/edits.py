@@ -47,7 +47,7 @@ def _file(folder: Path, name: str) -> Path:
 
 
 def _outcome(tool: str, given: dict[str, Any], file: Path) -> tuple[str | None, str] | None:
-    """Its text before, if it exists, and after."""
+    """Return the file's text before the edit, if it exists, and after."""
     try:
         exists = file.exists()
         if exists and (not file.is_file() or file.stat().st_size > MOST_BYTES):

@@ -75,5 +75,5 @@ def chat_environment(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def version_of(program: str, env: Mapping[str, str]) -> str:
-    """Empty if it does not say."""
+    """Return the program's version, or an empty string if it does not say."""
     return self_description(program, "--version", env).partition(" ")[0][:40].strip()

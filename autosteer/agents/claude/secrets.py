@@ -115,7 +115,7 @@ class Secrets:
         return str(json.loads(self.redacted(text)))
 
     def redacted(self, raw: Any) -> bytes:
-        """The value as JSON."""
+        """Return the value as JSON, with its secrets masked."""
         is_whole = True
         match raw:
             case {"type": "stream_event", "event": {"delta": dict(delta)} as event}:

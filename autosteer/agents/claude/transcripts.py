@@ -62,7 +62,7 @@ def folder_name(folder: Path) -> str:
 
 
 def conversations_in(home: Path, folder: Path, except_for: Collection[object]) -> list[Summary]:
-    """Newest first."""
+    """Return a folder's conversations, the newest first."""
     name = folder_name(folder)
     files = [f for f in home.glob(f"projects/{name}/*.jsonl") if f.stem not in except_for]
     files.sort(key=lambda file: -file.stat().st_mtime)
@@ -91,7 +91,7 @@ def _copy_if_new(source: str, target: str) -> None:
 
 
 def summarise(file: Path) -> Summary | None:
-    """None for a conversation in which nobody has spoken."""
+    """Summarise a conversation, or return None if nobody has spoken in it."""
     reducer = Reducer(lambda _: None)
     for line, _ in islice(lines_of(file), _OPENING_LINES):
         for item in reducer.feed(message_of(line) or Wire()):

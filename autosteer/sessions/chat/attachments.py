@@ -52,7 +52,7 @@ class Attachments:
         return added
 
     def claim(self, ids: Sequence[str]) -> list[Attachment]:
-        """For a prompt: from now on they are kept."""
+        """Return the attachments of a prompt, which are kept from now on."""
         if not ids:
             return []
         with self._database.write() as db:

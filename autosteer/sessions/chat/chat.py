@@ -65,15 +65,15 @@ class Chat:
         return process.answer_to(call(process.protocol))
 
     def restart_with(self, **facts: Unpack[FactChanges]) -> None:
-        """For what Claude Code takes only at its start: it applies once the chat is idle."""
+        """Change what the agent takes only at its start. It applies once the chat is idle."""
         self._command(lambda driver: driver.restart_with(**facts))
 
     def remember(self, **choice: Unpack[Choice]) -> None:
-        """For every later run."""
+        """Keep a choice for every later run."""
         self._command(lambda driver: driver.remember(**choice))
 
     def remember_before_start(self, **choice: Unpack[Choice]) -> bool:
-        """False, with nothing changed, if a process already has its arguments."""
+        """Keep a choice, or return False if a process already has its arguments."""
         return self._command(lambda driver: driver.remember_before_start(**choice))
 
     def hibernate(self) -> bool:

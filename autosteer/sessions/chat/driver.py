@@ -161,7 +161,7 @@ class ChatDriver:
             yield self._note_what_a_terminal_lacks
 
     def _note_what_a_terminal_lacks(self) -> None:
-        """An errand."""
+        """This runs as an errand."""
         state, home = self._state, self._state.record.agent_home
         self._catch_up(home)
         unforked = revised(state.record, {"chat": state.record.chat.but(fork=None)})
@@ -184,7 +184,7 @@ class ChatDriver:
         self._state.update("idle", last_message="")
 
     def _rewind(self, prompt_id: str) -> None:
-        """An errand."""
+        """This runs as an errand."""
         self._catch_up(self._state.record.agent_home)
         context, record = self._context, self._state.record
         position = self.conversation.get(prompt_id).position
@@ -197,7 +197,7 @@ class ChatDriver:
         self.conversation.remove(position)
 
     def _catch_up(self, home: Path | str | None) -> None:
-        """An errand, while no run is alive."""
+        """This runs as an errand, while no run is alive."""
         for left in self._state.record.left_behind:
             self._read_transcript(home, left)
             text = "Claude starts afresh from here."
@@ -214,11 +214,11 @@ class ChatDriver:
             self._store(transcript=str(file), transcript_read=offset)
 
     def _store_facts(self, change: Callable[[ChatFacts], ChatFacts]) -> None:
-        """For errands."""
+        """Store a change from an errand, and wait for that."""
         self._mailbox.ask(lambda: self._state.store(chat=change(self._state.record.chat)))
 
     def _store(self, **changes: Unpack[Changes]) -> None:
-        """For errands."""
+        """Store a change from an errand, and wait for that."""
         self._mailbox.ask(lambda: self._state.store(**changes))
 
     # Runs.

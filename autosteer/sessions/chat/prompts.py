@@ -28,7 +28,7 @@ class Prompts:
                 self.conversation.move_to_end(again)
 
     def hand_out(self, prompt: PromptItem) -> list[tuple[Attachment, bytes]]:
-        """It is about to be written. Returns its files."""
+        """Note that a prompt is about to be written, and return its files."""
         self.written.add(prompt.id)
         return [(file, self._attachments.content(file.id)) for file in prompt.attachments]
 

@@ -36,7 +36,7 @@ Result = TypeVar("Result")
 
 
 class ChatRun:
-    """For the session's messages, unless a method says otherwise."""
+    """Only the session's messages call its methods, unless those say otherwise."""
 
     def __init__(
         self,
@@ -164,7 +164,7 @@ class ChatRun:
     # What the agent says.
 
     def _arrived(self, message: object) -> None:
-        """On the reading thread."""
+        """This runs on the reading thread."""
         self._unread.append(message)
         if not self._read_is_due:
             self._read_is_due = True

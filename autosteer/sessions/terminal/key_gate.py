@@ -21,7 +21,7 @@ class KeyGate:
                 self._held.append(keys)
 
     def close(self, unless_typed_since: float) -> bool:
-        """Whether it is closed now."""
+        """Hold keys back unless one was just typed, and return whether they are held."""
         with self._lock:
             if self._held is None and self.passed_at < unless_typed_since:
                 self._held = []

@@ -30,7 +30,7 @@ _STUCK = {
 
 
 def queue_prompt(state: SessionState, text: str) -> None:
-    """It is typed when the agent can take one."""
+    """Store a prompt, which is typed when the agent can take one."""
     state.store(unsent=[*state.record.unsent, text])
 
 

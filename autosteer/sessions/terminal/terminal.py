@@ -61,7 +61,7 @@ class Terminal:
         self._viewers: list[Viewer] = []  # The last one with a size sets the terminal's.
         self._size = (120, 32)
         self._colors = (b"\xe6\xe7\xea", b"\x12\x13\x16")
-        self._quiet = scheduler.timer(self._settle)
+        self._quiet = scheduler.timer(self._save_when_quiet)
         self._prompt_due = scheduler.timer(self._pass_early_keys)
         self._used_at = 0.0
         self._unsaved_since: float | None = None
@@ -277,7 +277,7 @@ class Terminal:
         return screen
 
     def _keep(self, keys: bytes) -> bool:
-        """False if they have been passed on meanwhile."""
+        """Keep early keys, or return False if those have been passed on meanwhile."""
         with self._lock:
             if self._early_keys is None:
                 return False
@@ -333,7 +333,7 @@ class Terminal:
         if not self._quiet.running:
             self._quiet.start(QUIET_SECONDS)
 
-    def _settle(self) -> None:
+    def _save_when_quiet(self) -> None:
         with self._lock:
             now = self._now()
             busy_for = self._used_at + QUIET_SECONDS - now

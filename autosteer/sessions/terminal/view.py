@@ -35,11 +35,11 @@ class AgentView:
         self.look_every = 0.0
 
     def note(self, report: Report) -> bool:
-        """Whether it changes anything."""
+        """Take in a report, and return whether it changes anything."""
         return self._tracker.note(report)
 
     def read(self) -> Reading:
-        """As of now."""
+        """Read the agent's state as it is now."""
         plan, tracker, pid = self._plan, self._tracker, self._state.pid
         screen = self._terminal.visible_text()
         if screen != self.screen:
