@@ -112,7 +112,8 @@ def check_the_end(user):
     for session in app.call("session.list"):
         if session["kind"] == "chat":
             app.wait(session["id"])
-            assert app.say(session["id"], "%%text Here.")["last_message"] == "Here."
+            after = app.say(session["id"], "%%text Here.")
+            assert after["last_message"] == "Here.", (after, app.items(session["id"])[-9:])
         elif session["agent"] == "claude":
             app.say(session["id"], "%%text Here.")
             until(lambda id=session["id"]: app.wait(id)["last_message"] == "Here.")

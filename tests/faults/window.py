@@ -44,4 +44,4 @@ class Window:
         if session:
             screen.row(session["branch"]).click()
             expect(screen.tab(session["name"])).to_be_visible(timeout=30_000)
-        assert not self.errors
+        assert not self.errors, self.errors
