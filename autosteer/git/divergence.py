@@ -160,8 +160,8 @@ class Comparer:
             search = RevertSearch(scratch, Lineage(git, (), self._ancestry), self._proofs, target)
             return search.reverted(
                 search.deliveries(since, own, theirs, clues.merged)
-                + search.squashes(result for each in compared for result in each.reverted),
-                search.squashes(squash.result for each in compared for squash in each.squashes),
+                + search.read(result for each in compared for result in each.reverted),
+                search.read(squash.result for each in compared for squash in each.squashes),
             )
 
     def _delivered(self, git: Git, target: str, clues: Clues) -> set[str]:

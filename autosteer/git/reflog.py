@@ -11,6 +11,8 @@ MERGING = "land"
 """How the entry of a merge of ours begins. Git's own begin with "merge"."""
 UPDATING = "update from"
 """How the entry of an update begins."""
+TO_ITS_TIP = ", to its tip"
+"""Follows the parent's name if the update made no commit."""
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
@@ -54,6 +56,10 @@ class Logged(NamedTuple):
     def is_move_of_ours(self) -> bool:
         """A merge or an update, either of which may be a rebase."""
         return self.is_merge_of_ours or self.why.startswith(UPDATING)
+
+    @property
+    def is_made_by_update(self) -> bool:
+        return self.why.startswith(UPDATING) and TO_ITS_TIP not in self.why
 
     @property
     def only_adds(self) -> bool:

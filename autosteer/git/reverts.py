@@ -9,11 +9,11 @@ from itertools import pairwise
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.left_out import is_mostly_lost
 from autosteer.git.lineage import Lineage
-from autosteer.git.lines import few_pathspecs
+from autosteer.git.lines import few_pathspecs, net_lines
 from autosteer.git.reflog import Logged
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
-from autosteer.git.squashes import Proofs, is_lost_between, lacks
+from autosteer.git.squashes import Proofs, lacks, takes_out
 
 DELIVERIES_JUDGED = 5
 LATER_COMMITS_TRIED = 40
@@ -38,13 +38,21 @@ class RevertSearch:
             and self._contains(self._target, new.commit)
             and self._contains(new.commit, old.commit)
         ]
-        # An update may only have moved the branch to the target's own tip.
-        tips |= {each.commit for each in own if each.is_move_of_ours} - {e.commit for e in theirs}
+        tips |= {each.commit for each in own if each.is_made_by_update} - {e.commit for e in theirs}
         merges = list_commits(self._git, "--merges", self._target, f"^{since}")
-        return [*forwarded, *(each for each in merges if not tips.isdisjoint(each.parents[1:]))]
+        found = [*forwarded, *(each for each in merges if not tips.isdisjoint(each.parents[1:]))]
+        return found or self._pushed(own)
 
-    def squashes(self, results: Iterable[str]) -> list[Commit]:
-        ids = [each for each in dict.fromkeys(results) if self._contains(self._target, each)]
+    def _pushed(self, own: list[Logged]) -> list[Commit]:
+        """A push may have moved the remote's copy of the target to the branch's own commits."""
+        made = (each.commit for each in own if each.is_new_work)
+        there = [each for each in made if self._contains(self._target, each)]
+        first = self.read(there[-1:])
+        return [Commit(there[0], "", first[0].parents)] if first else []
+
+    def read(self, commits: Iterable[str]) -> list[Commit]:
+        """Read those of these commits that the target has."""
+        ids = [each for each in dict.fromkeys(commits) if self._contains(self._target, each)]
         found = list_commits(self._git, "--no-walk", *ids) if ids else []
         return [each for each in found if each.parents]
 
@@ -62,13 +70,21 @@ class RevertSearch:
         is_absent = lacks(git, self._proofs, target, work)
         if not is_absent and not is_mostly_lost(git, work, work.id, target):
             return False
+        written = [
+            line for line, n in net_lines(git, f"{work.id} {work.parents[0]}").items() if n > 0
+        ]
         span = ("--no-merges", self._target, f"^{work.id}")
         later = list_commits(self._git, *span, paths=few_pathspecs(paths))[:LATER_COMMITS_TRIED]
         for commit in (each for each in reversed(later) if each.parents):
             if any(self._brought(delivery, commit) for delivery in deliveries):
                 return False
-            if is_lost_between(self._git, self._proofs, work, commit.parents[0], commit.id):
-                return True
+            lines = net_lines(git, commit.id)
+            if written and all(lines.get(line, 0) > 0 for line in written):
+                return False  # It was brought back.
+            if takes_out(git, self._proofs, commit, work):
+                removed = [line for line, n in net_lines(git, commit.id, paths).items() if n < 0]
+                is_moved = 2 * sum(line not in lines for line in removed) > len(removed)
+                return not is_moved
         return is_absent  # Several commits may have done it, or a merge.
 
     def _brought(self, delivery: Commit, commit: Commit) -> bool:

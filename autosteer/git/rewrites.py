@@ -7,12 +7,11 @@ out does not, since that commit may have been moved to another branch.
 from collections.abc import Callable, Collection, Sequence
 from itertools import islice, pairwise
 
-from autosteer.git.history import list_commits, resolve
+from autosteer.git.history import resolve
 from autosteer.git.left_out import LeftOut
 from autosteer.git.lineage import Lineage, Squash
 from autosteer.git.reflog import Logged, branch_log, rewrites
 from autosteer.git.runner import Git
-from autosteer.git.three_way import merge_trees, tree_of
 
 MAX_REWRITES = 5
 ENTRIES_READ = 100
@@ -64,36 +63,6 @@ class Rewrites:
             return None
         last = self._successor(log[: at + 1], target)
         return Squash(log[at].commit, last) if last and self._contains(target, last) else None
-
-    def amended_away(
-        self, head: str, target: str, parent: str | None, replaced: Sequence[Squash]
-    ) -> str | None:
-        """Find a parent's commit that only the head still has, with content that a rewrite removed.
-
-        `replaced` are the rewrites of former parents.
-        """
-        git, found = self._git, rewrites(self._git, self._log(parent))
-        added = (
-            {each.id for each in list_commits(git, head, f"^{target}")} if found or replaced else ()
-        )
-        pairs = [(old, new.commit, new) for old, new in found]
-        for old, new, rewrite in [*pairs, *((old, new, None) for old, new in replaced)]:
-            unlike = (
-                "--ignore-missing",
-                "--no-merges",
-                "--cherry-pick",
-                "--left-only",
-                f"{old}...{new}",
-            )
-            gone = [
-                each for each in list_commits(git, *unlike) if each.id in added and each.parents
-            ]
-            # A commit that was left out altogether is the head's work, which its changes show.
-            shown = self._left_out_by(old, rewrite) if gone and rewrite else frozenset()
-            for commit in (each for each in gone if each.id not in shown):
-                if merge_trees(git, new, commit.id, commit.parents[0]).tree != tree_of(git, new):
-                    return commit.id
-        return None
 
     def _successor(self, log: list[Logged], target: str) -> str | None:
         """What the log's oldest commit has become, unless one of the steps left something out."""

@@ -16,6 +16,7 @@ from autosteer.git.history import Commit, list_commits
 from autosteer.git.lineage import Lineage, Squash
 from autosteer.git.lines import DIFF, changed_lines, few_pathspecs, net_lines, one_per_line
 from autosteer.git.runner import Git
+from autosteer.git.snapshots import differences
 from autosteer.git.three_way import merge_trees, tree_of
 
 Proofs = dict[tuple[object, ...], str | None]
@@ -38,6 +39,17 @@ def lacks(git: Git, proofs: Proofs, commit: str, work: Commit) -> bool:
 def is_lost_between(git: Git, proofs: Proofs, work: Commit, old: str, new: str) -> bool:
     """Whether `new` has nothing of that commit's changes, though `old` had some."""
     return lacks(git, proofs, new, work) and not lacks(git, proofs, old, work)
+
+
+def takes_out(git: Git, proofs: Proofs, commit: Commit, work: Commit) -> bool:
+    """Whether the commit leaves nothing of the work, and puts nothing in its place."""
+    if is_lost_between(git, proofs, work, commit.parents[0], commit.id):
+        return True
+    # The trial conflicts where others have written beside its lines, as in a changelog.
+    paths = differences(git, work.parents[0], work.id).keys()
+    brought = net_lines(git, f"{work.id} {work.parents[0]}")
+    opposite = {line: -count for line, count in brought.items()}
+    return bool(brought) and net_lines(git, commit.id, paths) == opposite
 
 
 class SquashSearch:
@@ -180,10 +192,8 @@ class SquashSearch:
         brought, lines = self._net_lines(result.id), self._net_lines(commit.id)
         if brought and not any(lines.get(line, 0) * count < 0 for line, count in brought.items()):
             return False
-        if not self._lineage.contains(commit.id, result.id):
-            return False
-        # The task itself may have taken it back long before.
-        return is_lost_between(self._git, self._proofs, result, commit.parents[0], commit.id)
+        is_later = self._lineage.contains(commit.id, result.id)
+        return is_later and takes_out(self._git, self._proofs, commit, result)
 
     def _withdraw(self, result: Commit) -> None:
         """Later squashes stood for all before them, so they no longer hold either."""

@@ -236,30 +236,6 @@ def test_a_child_still_follows_an_amend_once_its_parents_update_is_undone(bench)
     assert changed_paths(bench, child) == ["ours"]
 
 
-@pytest.mark.parametrize("how", ["amended", "amended, then updated", "folded", "in a parent task"])
-def test_a_secret_that_was_rewritten_away_stays_out_of_the_history(bench, how):
-    project, repo = bench.add()
-    parent, there = bench.new(project, "parent") if "parent" in how else (None, repo)
-    commit(there, {"code": "1\n", "secret.key": "dummy\n"}, "Code")
-    git(there, "rm", "-q", "secret.key")
-    if how == "folded":
-        commit(there, message="fixup! Code")
-    task, path = bench.new(project, "task", parent and "parent")
-    commit(path, {"work": "1\n"})
-    if how == "folded":
-        git(there, "-c", "sequence.editor=true", "rebase", "-qi", "--autosquash", "HEAD~2")
-    else:
-        git(there, "commit", "-q", "--amend", "--no-edit")
-    if parent:
-        merge(bench, parent, "merge")
-    elif "updated" in how:
-        bench.worktrees.merger.update(task, False, bench.env)
-    with pytest.raises(Problem, match="Squash it"):
-        merge(bench, task, "merge")
-    merge(bench, task, "squash")
-    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
-
-
 def test_a_task_is_merged_although_its_first_base_has_been_pruned(bench):
     project, repo = bench.add()
     commit(repo, {"code": "1\n"})

@@ -4,7 +4,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.merging import files_of, merge
-from tests.support.repos import commit, git
+from tests.support.repos import commit, git, write
 
 
 @pytest.fixture
@@ -126,4 +126,79 @@ def test_to_take_out_a_part_or_someone_elses_work_is_no_revert(bench, method):
     git(repo, "revert", "--no-edit", theirs)
     git(repo, "rm", "-q", "PLAN.md")
     commit(repo)
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "rebase", "squash"])
+def test_when_the_revert_had_a_conflict(bench, method):
+    project, repo = bench.add({"CHANGELOG": "- old\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"feature": "one\ntwo\n", "CHANGELOG": "- old\n- feature\n"})
+    result = merge(bench, task, method).result
+    commit(repo, {"CHANGELOG": "- old\n- feature\n- other\n"})
+    with pytest.raises(AssertionError):
+        git(repo, "revert", "--no-edit", "-m", "1", result)
+    write(repo, {"CHANGELOG": "- old\n- other\n"})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-q", "--no-edit")
+    assert files_of(repo) == ["CHANGELOG"]
+    assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("pulled", [False, True])
+def test_when_it_was_pushed_and_reverted_on_the_remote(bench, tmp_path, pulled):
+    project, repo = bench.add()
+    other = tmp_path / "colleague"
+    git(tmp_path, "clone", "-q", "--bare", repo, "origin.git")
+    git(repo, "remote", "add", "origin", tmp_path / "origin.git")
+    git(repo, "push", "-qu", "origin", "main")
+    task, path = bench.new(project, "task")
+    commit(path, {"feature": "1\n"})
+    git(path, "push", "-q", "origin", "HEAD:main")
+    assert bench.read(task).merged
+    git(tmp_path, "clone", "-q", "origin.git", other)
+    git(other, "revert", "--no-edit", "HEAD")
+    git(other, "push", "-q")
+    git(repo, "pull" if pulled else "fetch", "-q")
+    assert not bench.read(task).merged
+
+
+def test_work_that_came_back_and_was_then_changed_is_merged(bench):
+    project, repo = bench.add({"config": "timeout = 5\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"config": "timeout = 60\n"})
+    merge(bench, task, "merge")
+    git(repo, "revert", "--no-edit", "-m", "1", "HEAD")
+    git(repo, "revert", "--no-edit", "HEAD")
+    assert bench.read(task).merged
+    commit(repo, {"config": "timeout = 90\n"})
+    assert bench.read(task).merged
+
+
+def test_work_that_was_moved_to_another_file_is_merged(bench):
+    base, added = "".join(f"line {n}\n" for n in range(20)), "def limit():\n    return 5\n"
+    project, repo = bench.add({"utils.py": base})
+    task, path = bench.new(project, "task")
+    commit(path, {"limit.py": added})
+    merge(bench, task, "merge")
+    git(repo, "rm", "-q", "limit.py")
+    commit(repo, {"utils.py": base + added})
+    assert bench.read(task).merged
+
+
+def test_to_revert_what_it_got_from_the_remote_is_no_revert_of_its_own(bench, tmp_path):
+    project, repo = bench.add()
+    other = tmp_path / "colleague"
+    git(tmp_path, "clone", "-q", repo, other)
+    git(repo, "remote", "add", "origin", other)
+    git(repo, "fetch", "-q")
+    git(repo, "branch", "-qu", "origin/main")
+    task, path = bench.new(project, "task")
+    theirs = commit(other, {"theirs": "1\n"})
+    bench.worktrees.merger.update(task, False, bench.env)
+    commit(path, {"feature": "1\n"})
+    commit(repo, {"local": "1\n"})
+    merge(bench, task, "merge")
+    git(repo, "revert", "--no-edit", theirs)
+    assert "feature" in files_of(repo)
     assert bench.read(task).merged

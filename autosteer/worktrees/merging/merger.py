@@ -13,7 +13,7 @@ from autosteer.events.jobs import JobControl
 from autosteer.events.queueing import JobQueue
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve
-from autosteer.git.reflog import MERGING, UPDATING
+from autosteer.git.reflog import MERGING, TO_ITS_TIP, UPDATING
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git
@@ -190,8 +190,6 @@ class Merger:
             return merged
         start = self._with_upstream_work(entry, git, parent, tip, shown, job) if is_own else tip
         moved = compare(git, entry.position, head, start)
-        if method == "merge":
-            require_same_history(git, entry, head, start, parent)
 
         config = self._trials.config(entry)
         blocker = conflict_in(parent, head, moved, rebase=method == "rebase")
@@ -207,6 +205,7 @@ class Merger:
             else:
                 message = f"Merge branch '{entry.name}' into {parent}"
                 trial.merge(head, base, config.merge_args, message)
+                require_same_history(git, entry, start, trial.head, parent)
             result = trial.head
             if check:
                 self._trials.check(entry, git, trial, blocker, env, job)
@@ -302,8 +301,9 @@ class Merger:
                 result = trial.head
             job.check_cancelled()
             moves = [Move(branch=entry.record.branch, old=head, new=result)]
+            why = f"{UPDATING} {parent}{TO_ITS_TIP * (result == tip)}"
             with self.moves.leased(entry, [entry.record.branch], waiter):
-                warning = self.moves.make(entry, git, moves, f"{UPDATING} {parent}") or warning
+                warning = self.moves.make(entry, git, moves, why) or warning
         return MergeResult(
             worktree_id=worktree_id,
             branch=entry.name,

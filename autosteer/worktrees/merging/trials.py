@@ -13,9 +13,12 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import subjects
 from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
+from autosteer.git.reflog import branch_log
+from autosteer.git.rewrites import ENTRIES_READ
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
 from autosteer.git.three_way import merge_trees
+from autosteer.git.withdrawn import find_withdrawn
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.words import some_of
@@ -146,11 +149,16 @@ def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: 
         )
 
 
-def require_same_history(git: Git, entry: Entry, head: str, onto: str, parent: str) -> None:
+def require_same_history(git: Git, entry: Entry, onto: str, result: str, parent: str) -> None:
     """What was amended away, such as a secret, must not come back with the commit that had it."""
-    comparer, clues = entry.position.comparer, entry.position.clues
-    assert comparer
-    if old := comparer.rewrites(git).amended_away(head, onto, clues.parent, clues.replaced):
+    record, formers = entry.record, entry.record.former_parents
+    logs = (branch_log(git, name, ENTRIES_READ) for name in {parent, *(f.branch for f in formers)})
+    tips = {each.commit for log in logs for each in log}
+    if formers:  # Their branches may have been deleted, with their logs.
+        tips.update(filter(None, (record.branched_at, *(each.replaced for each in formers))))
+    own = {each.commit for each in branch_log(git, record.branch) if each.is_own_work}
+    current = [each.commits[-1] for each in formers]
+    if old := find_withdrawn(git, onto, result, sorted(tips), current, own):
         raise Problem(
             f"{entry.name} builds on {old[:7]}, which has been amended since. A merge would bring "
             f"the old version into the history of {parent}.",

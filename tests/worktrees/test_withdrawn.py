@@ -1,0 +1,103 @@
+"""What a parent has rewritten out of its history does not come back with a task's merge."""
+
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support.merging import changed_paths, merge
+from tests.support.repos import commit, git, write
+
+
+def amend_away(folder):
+    git(folder, "rm", "-q", "secret.key")
+    git(folder, "commit", "-q", "--amend", "--no-edit")
+
+
+def assert_no_leak(bench, repo, task):
+    assert changed_paths(bench, task) == ["work"]
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")
+    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
+
+
+@pytest.mark.parametrize("how", ["amended", "amended, then updated", "folded", "in a parent task"])
+def test_a_secret_that_was_rewritten_away_stays_out_of_the_history(bench, how):
+    project, repo = bench.add()
+    parent, there = bench.new(project, "parent") if "parent" in how else (None, repo)
+    commit(there, {"code": "1\n", "secret.key": "dummy\n"}, "Code")
+    git(there, "rm", "-q", "secret.key")
+    if how == "folded":
+        commit(there, message="fixup! Code")
+    task, path = bench.new(project, "task", parent and "parent")
+    commit(path, {"work": "1\n"})
+    if how == "folded":
+        git(there, "-c", "sequence.editor=true", "rebase", "-qi", "--autosquash", "HEAD~2")
+    else:
+        git(there, "commit", "-q", "--amend", "--no-edit")
+    if parent:
+        merge(bench, parent, "merge")
+    elif "updated" in how:
+        bench.worktrees.merger.update(task, False, bench.env)
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")
+    merge(bench, task, "squash")
+    assert "secret.key" not in git(repo, "rev-list", "--objects", "main")
+
+
+@pytest.mark.parametrize("first", ["reword", "add a file", "rebase"])
+def test_a_secret_stays_out_after_any_earlier_rewrite(bench, first):
+    project, repo = bench.add()
+    git(repo, "switch", "-qc", "upstream")
+    commit(repo, {"theirs": "1\n"})
+    git(repo, "switch", "-q", "main")
+    commit(repo, {"code": "1\n", "secret.key": "dummy\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    if first == "rebase":
+        git(repo, "pull", "-q", "--rebase", ".", "upstream")
+    else:
+        write(repo, {"forgotten": "1\n"} if first == "add a file" else {})
+        git(repo, "add", "-A")
+        git(repo, "commit", "-q", "--amend", "-m", "Better words")
+    amend_away(repo)
+    assert_no_leak(bench, repo, task)
+
+
+@pytest.mark.parametrize("code_lines", [2, 20])
+def test_a_secret_stays_out_after_a_soft_reset(bench, code_lines):
+    project, repo = bench.add()
+    code = "".join(f"line {n}\n" for n in range(code_lines))
+    commit(repo, {"code": code, "secret.key": "dummy 1\ndummy 2\ndummy 3\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    git(repo, "reset", "-q", "--soft", "HEAD~")
+    git(repo, "rm", "-qf", "secret.key")
+    commit(repo)
+    assert_no_leak(bench, repo, task)
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_parent_tasks_secret_stays_out_after_an_update(bench, method):
+    project, repo = bench.add()
+    parent, there = bench.new(project, "parent")
+    commit(there, {"code": "1\n", "secret.key": "dummy\n"})
+    task, path = bench.new(project, "task", "parent")
+    commit(path, {"work": "1\n"})
+    amend_away(there)
+    bench.worktrees.merger.update(task, False, bench.env)
+    merge(bench, parent, method)
+    assert bench.read(task).parent == "main"
+    assert_no_leak(bench, repo, task)
+
+
+def test_a_clean_rebase_is_no_amend(bench):
+    text = "a\nb\nc\nd\ne\nf\n"
+    project, repo = bench.add({"code": text})
+    git(repo, "switch", "-qc", "upstream")
+    commit(repo, {"code": text.replace("a", "A")})
+    git(repo, "switch", "-q", "main")
+    commit(repo, {"code": text.replace("d", "d1")})
+    commit(repo, {"code": text.replace("d", "d2")})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    git(repo, "pull", "-q", "--rebase", ".", "upstream")
+    assert merge(bench, task, "merge").commits
