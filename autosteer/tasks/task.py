@@ -1,6 +1,6 @@
 """A task as it stands now, worked out from its worktrees and their sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +18,8 @@ class Attempt(Model):
     session: str | None
     """The first agent that is open there."""
     agent: str | None
-    cost_usd: float
+    cost_usd: float | None
+    """Closed sessions count too. It is None if no price is known."""
 
 
 class Task(Model):
@@ -29,14 +30,18 @@ class Task(Model):
 
 
 def describe(
-    record: TaskRecord, worktrees: Sequence[Worktree], open: Sequence[SessionInfo]
+    record: TaskRecord,
+    worktrees: Sequence[Worktree],
+    open: Sequence[SessionInfo],
+    costs: Mapping[str, float | None],
 ) -> Task:
+    """`costs` are by worktree."""
     agents = [s for s in open if s.agent != SHELL and s.worktree_id in record.worktree_ids]
     return Task(
         id=record.id,
         title=record.title or worktrees[0].branch or Path(worktrees[0].path).name,
         stage=stage_of(worktrees, agents),
-        attempts=[_attempt(w, [s for s in agents if s.worktree_id == w.id]) for w in worktrees],
+        attempts=[_attempt(each, agents, costs.get(each.id, 0)) for each in worktrees],
     )
 
 
@@ -53,12 +58,13 @@ def stage_of(worktrees: Sequence[Worktree], agents: Sequence[SessionInfo]) -> St
     return "needs_you" if is_stuck or has_failed else "ready"
 
 
-def _attempt(worktree: Worktree, agents: Sequence[SessionInfo]) -> Attempt:
-    first = min(agents, key=lambda each: each.created_at, default=None)
+def _attempt(worktree: Worktree, agents: Sequence[SessionInfo], cost: float | None) -> Attempt:
+    here = (each for each in agents if each.worktree_id == worktree.id)
+    first = min(here, key=lambda each: each.created_at, default=None)
     return Attempt(
         branch=worktree.branch,
         path=worktree.path,
         session=first.id if first else None,
         agent=first.agent if first else None,
-        cost_usd=sum(each.cost_usd for each in agents),
+        cost_usd=cost,
     )

@@ -19,6 +19,7 @@ from autosteer.tasks.naming import better_branch_for, branch_for
 from autosteer.tasks.records import TaskRecords
 from autosteer.tasks.removal import Remover
 from autosteer.tasks.task import Task, describe
+from autosteer.usage.reports import Scope, sums
 from autosteer.worktrees.creation.set_up import SetUpChanged
 from autosteer.worktrees.model import Worktree, WorktreeDestroyed
 from autosteer.worktrees.worktrees import Worktrees
@@ -46,9 +47,10 @@ class Tasks:
         """List the tasks that have a worktree outside the trash, as git has them now."""
         listed = {each.id: each for each in self._worktrees.refresh(project_id) if not each.is_main}
         self._records.adopt(listed.values())
-        sessions = self._sessions.infos()
+        spent = sums(self._context.database, Scope(project_id=project_id), "worktree")
+        sessions, costs = self._sessions.infos(), {each.id: each.cost_usd for each in spent}
         return [
-            describe(record, attempts, sessions)
+            describe(record, attempts, sessions, costs)
             for record in self._records.of_project(project_id)
             if (attempts := [listed[each] for each in record.worktree_ids if each in listed])
         ]

@@ -109,6 +109,10 @@ def check_the_end(user):
         app.call("trash.restore", worktree_id=item["worktree_id"])
     check_files(user, app.call("worktree.list"))
     git(app.repo, "fsck", "--no-dangling")
+    for worktree in app.call("worktree.list"):
+        if worktree["set_up"] and not worktree["missing"]:  # A fault cut it short.
+            app.call("worktree.setUp", worktree_id=worktree["id"])
+    until(lambda: not any(w["set_up"] and not w["missing"] for w in app.call("worktree.list")))
     for session in app.call("session.list"):
         if session["kind"] == "chat":
             app.wait(session["id"])

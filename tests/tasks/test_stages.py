@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.repos import commit, git
+from tests.support.waiting import until
 
 ASKS = 'Fix the cart\n%%tool Bash {"command": "touch ../asked"}'
 
@@ -41,3 +44,11 @@ def test_a_task_is_working_while_it_is_set_up(app):
     app.cli("config", "set", "project.setupCommand", "sleep 600", "--project")
     app.task("Fix the cart")
     assert listed(app) == [("Fix the cart", "working")]
+
+
+def test_an_attempt_keeps_the_cost_of_a_closed_session(app):
+    session = app.task("Fix the cart")
+    cost = until(lambda: app.wait(session["id"], "idle")["cost_usd"])
+    app.call("session.close", id=session["id"])
+    [task] = app.json("task", "list")
+    assert task["attempts"][0]["cost_usd"] == pytest.approx(cost)
