@@ -41,15 +41,24 @@ def share_keys(folder: Path) -> None:
 
 def expect_keys(git: Git) -> None:
     """A new worktree may get its keys only after its sessions have started, which need a guard."""
-    mentions = ("--cached", "-l", f"filter={STATE}", "--", ":(glob)**/.gitattributes")
-    if (git_dir := git_dir_of(git.folder)) and git.run("grep", *mentions, ok=(0, 1)):
+    if (git_dir := git_dir_of(git.folder)) and _is_mentioned(git):
         (git_dir / GUARD).touch()
 
 
 def guard(folder: Path) -> Path | None:
     """With this config, nobody's git stores a worktree's files in clear after `git-crypt lock`."""
     git_dir = git_dir_of(folder)
-    return git_dir / GUARD if git_dir and _note_keys(git_dir) else None
+    has_guard = git_dir and (_note_keys(git_dir) or _owns_keys(git_dir))
+    return git_dir / GUARD if git_dir and has_guard else None
+
+
+def _owns_keys(git_dir: Path) -> bool:
+    """Whether it is a main checkout that has been unlocked. Locking leaves the keys' folder."""
+    return (git_dir / STATE).is_dir() and not (git_dir / STATE).is_symlink()
+
+
+def _requiring(name: str) -> str:
+    return f'[filter "{name}"]\n\trequired = true\n' if re.fullmatch(r"[\w-]+", name) else ""
 
 
 def _note_keys(git_dir: Path) -> bool:
@@ -57,8 +66,7 @@ def _note_keys(git_dir: Path) -> bool:
     config, is_shared = git_dir / GUARD, (git_dir / STATE).is_symlink()
     for key in (git_dir / STATE).glob("keys/*") if is_shared else ():
         name = STATE if key.name == "default" else f"{STATE}-{key.name}"
-        section = f'[filter "{name}"]\n\trequired = true\n'
-        if re.fullmatch(r"[\w-]+", name):
+        if section := _requiring(name):
             with config.open("a+") as file:
                 file.seek(0)
                 if section not in file.read():
@@ -70,11 +78,22 @@ def catch_up(git: Git) -> None:
     """Decrypt the files that were checked out while the repository was locked.
 
     `git-crypt unlock` does that in one checkout only, and git would encrypt the others' again.
+    The main checkout is guarded only while a lock in another has left it decrypted, since git could
+    not work in it if it were guarded and properly locked.
     """
     share_keys(git.folder)
-    ready, _ = _filtered_files(git)
+    git_dir = git_dir_of(git.folder)
+    if not (git_dir and (git_dir / STATE).is_dir()):
+        return
+    ready, locked = _filtered_files(git)
+    if _owns_keys(git_dir):
+        clear = (path for path in locked if _is_clear(git.folder / path))
+        names = {locked[p] for p in clear if _blob(git, f"HEAD:{p}").startswith(ENCRYPTED)}
+        config, wanted = git_dir / GUARD, "".join(map(_requiring, sorted(names)))
+        if wanted != (config.read_text() if config.is_file() else ""):
+            config.write_text(wanted)
     for path in ready:
-        if _start(git.folder / path) == ENCRYPTED and _is_as_staged(git, path):
+        if _start(git.folder / path) == ENCRYPTED and _is_as_in(git, ":0", path):
             os.utime(git.folder / path, (0, 0))  # Git skips a file that looks untouched.
             git.run("checkout-index", "--force", "--index", "--", path)
 
@@ -82,11 +101,15 @@ def catch_up(git: Git) -> None:
 def require_safe_to_store(git: Git) -> None:
     """Refuse if git would store a file in clear, or encrypted twice.
 
-    `git-crypt lock` leaves other worktrees decrypted, with no filter to encrypt them again.
+    `git-crypt lock` leaves other checkouts decrypted, with no filter to encrypt them again.
     """
     catch_up(git)
+    git_dir = git_dir_of(git.folder)
+    if not (git_dir and ((git_dir / STATE).is_dir() or _is_mentioned(git))):
+        return
     ready, locked = _filtered_files(git)
-    if clear := [printable(p) for p in locked if _start(git.folder / p) not in (ENCRYPTED, b"")]:
+    clear = [path for path in locked if _is_clear(git.folder / path)]
+    if clear := [printable(path) for path in clear if not _is_as_in(git, "HEAD", path)]:
         raise Problem(
             f"The repository is locked, so git would store {some_of(clear, 5)} unencrypted.",
             "Run `git-crypt unlock` in the main checkout first.",
@@ -98,11 +121,13 @@ def require_safe_to_store(git: Git) -> None:
         )
 
 
-def _filtered_files(git: Git) -> tuple[list[str], list[str]]:
-    """List a linked worktree's files whose filter is configured, and those whose filter is not."""
-    git_dir = git_dir_of(git.folder)
-    if not (git_dir and (git_dir / STATE).is_symlink()):
-        return [], []
+def _is_mentioned(git: Git) -> bool:
+    mentions = ("--cached", "-l", f"filter={STATE}", "--", ":(glob)**/.gitattributes")
+    return bool(git.run("grep", *mentions, ok=(0, 1)))
+
+
+def _filtered_files(git: Git) -> tuple[list[str], dict[str, str]]:
+    """List the files whose filter is configured, and the others with their filter's name."""
     files = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     answer = git.paths("check-attr", "-z", "--stdin", "filter", stdin=files)
     named = zip(answer[::3], answer[2::3], strict=True)
@@ -110,13 +135,20 @@ def _filtered_files(git: Git) -> tuple[list[str], list[str]]:
     ready = {n for n in set(filters.values()) if git.text("config", f"filter.{n}.clean", ok=(0, 1))}
     return (
         [path for path, name in filters.items() if name in ready],
-        [path for path, name in filters.items() if name not in ready],
+        {path: name for path, name in filters.items() if name not in ready},
     )
 
 
-def _is_as_staged(git: Git, path: str) -> bool:
-    staged = git.run("cat-file", "blob", f":0:{path}", ok=(0, 128))
-    return staged == (git.folder / path).read_bytes()
+def _is_as_in(git: Git, place: str, path: str) -> bool:
+    return _blob(git, f"{place}:{path}") == (git.folder / path).read_bytes()
+
+
+def _blob(git: Git, name: str) -> bytes:
+    return git.run("cat-file", "blob", name, ok=(0, 128))
+
+
+def _is_clear(file: Path) -> bool:
+    return _start(file) not in (ENCRYPTED, b"")
 
 
 def _start(file: Path) -> bytes:

@@ -177,3 +177,34 @@ def test_decrypted_work_is_not_brought_while_the_repository_is_locked(bench, unl
     with pytest.raises(Problem, match="is locked"):
         bench.worktrees.create(project, "x", Origin(base="lower", bring_changes=True), bench.env)
     assert len(bench.worktrees.refresh()) == 2 and nothing_is_in_clear(repo)
+
+
+def test_a_lock_in_a_task_guards_the_main_checkout_while_that_is_decrypted(bench, unlocked):
+    project, repo = unlocked
+    _, path = bench.new(project, "x")
+    main = next(each.id for each in bench.worktrees.refresh() if each.path == str(repo))
+    env = bench.env | worktree_variables(bench.database, main)
+    git(path, "crypt", "lock")
+    write(repo, {"a.secret": "CLEAR 3\n"})
+    with pytest.raises(Problem, match=r"would store a\.secret unencrypted"):
+        bench.worktrees.review.commit(main, "Work", True, bench.env)
+    assert subprocess.run(["git", "add", "-A"], cwd=repo, env=env).returncode
+    assert nothing_is_in_clear(repo)
+
+    git(repo, "restore", "a.secret")
+    with bench.turn(main):
+        (repo / "a.secret").unlink()
+        subprocess.run(["git", "restore", "a.secret"], cwd=repo, env=env, check=True)
+
+
+def test_a_clone_that_was_never_unlocked_commits_all_but_a_new_secret(bench):
+    source = make_repo(bench.folder / "source", {"old.secret": "public"})
+    commit(source, {".gitattributes": ATTRIBUTES})
+    git(bench.folder, "clone", "-q", source, "shop")
+    worktree, path = bench.new(bench.projects.add(bench.folder / "shop", bench.env).id, "x")
+    write(path, {"code": "1"})
+    bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+    write(path, {"new.secret": "CLEAR 1\n"})
+    with pytest.raises(Problem, match=r"would store new\.secret unencrypted"):
+        bench.worktrees.review.commit(worktree, "More", True, bench.env)
+    assert nothing_is_in_clear(path)
