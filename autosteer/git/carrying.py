@@ -31,7 +31,7 @@ def carry(
     for path in set(rules) - ignored_among(target, rules):
         (top / path).unlink(missing_ok=True)
     if exposed := set(hide).intersection(wanted) - ignored_among(target, wanted):
-        hidden_copies.hide(top, exposed)
+        hidden_copies.hide(target, exposed)
     safe = ignored_among(target, wanted)
     failed = copy_files(source, sorted(safe), top)
     hidden_copies.remember(target, safe)

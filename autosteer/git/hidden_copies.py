@@ -7,8 +7,7 @@ there, so they are also named by an excludes file, which our git and the session
 import json
 import os
 import re
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -24,36 +23,45 @@ from autosteer.system.model import new_id
 LIST = "autosteer-copies.json"
 EXCLUDES = "autosteer-excludes"
 CONFIG = "autosteer-excludes-config"
+GAVE_WAY = "autosteer-gave-way"
 
 
-def hide(top: Path, paths: Iterable[str]) -> None:
+def hide(git: Git, paths: Iterable[str]) -> None:
     """Ignore the files by name, so that new files beside them still count.
 
     A folder's own rules are not edited.
     """
+    top, given = git.folder, given_copies(git.folder)
     names: dict[PurePosixPath, set[str]] = {}
     for path in map(PurePosixPath, paths):
         if path.parent.parts and "\n" not in str(path):
-            names.setdefault(path.parent, {IGNORE_FILE}).add(path.name)
+            names.setdefault(path.parent, set()).add(path.name)
     for folder, inside in names.items():
+        rules = top / (name := str(folder / IGNORE_FILE))
         with suppress(OSError):
-            (top / folder).mkdir(parents=True, exist_ok=True)
-            with (top / folder / IGNORE_FILE).open("xb") as file:
-                file.write(os.fsencode(f"{OWN_IGNORE_HEADING}\n") + _rules(inside))
+            if not os.path.lexists(rules):
+                rules.parent.mkdir(parents=True, exist_ok=True)
+                heading = os.fsencode(f"{OWN_IGNORE_HEADING}\n")
+                rules.write_bytes(heading + _rules({IGNORE_FILE, *inside}))
+            elif is_own_ignore_file(rules) and not _tracked(git, [name]):
+                is_unedited = fingerprints(top, [name])[name] == given.get(name)
+                _write(rules, rules.read_bytes().removesuffix(b"\n") + b"\n" + _rules(inside))
+                if is_unedited:
+                    _record(top, [name])
 
 
 def remember(git: Git, copied: Iterable[str]) -> None:
-    """Write down those of the new copies that we hide, as they are now."""
-    top, git_dir = git.folder, git_dir_of(git.folder)
-    hidden = [path for path in copied if _is_named_beside(top / path)]
-    if git_dir and hidden:
-        _write(git_dir / LIST, json.dumps(_given(top) | fingerprints(top, hidden)).encode())
+    """Write down those of the new copies that we hide, and our ignore files, as they are now."""
+    top = git.folder
+    if hidden := {path for path in copied if _is_named_beside(top / path)}:
+        rules = {str(PurePosixPath(path).with_name(IGNORE_FILE)) for path in hidden}
+        _record(top, hidden | (rules - given_copies(top).keys()))
         write_excludes(git)
 
 
 def write_excludes(git: Git) -> None:
     """Git reads only one excludes file, so ours starts with the user's as that is now."""
-    git_dir, given = git_dir_of(git.folder), _given(git.folder)
+    git_dir, given = git_dir_of(git.folder), given_copies(git.folder)
     if not (git_dir and given):
         return
     chosen = git.paths("config", "-z", "--path", "--get-all", "core.excludesFile", ok=(0, 1))
@@ -62,20 +70,27 @@ def write_excludes(git: Git) -> None:
     rules = b""
     with suppress(OSError):
         rules = theirs.read_bytes()
-    _write(git_dir / EXCLUDES, rules + b"\n" + _rules(given))
-    value = re.sub(r'["\\]', r"\\\g<0>", str(git_dir / EXCLUDES)).replace("\n", "\\n")
-    _write(git_dir / CONFIG, os.fsencode(f'[core]\n\texcludesFile = "{value}"\n'))
+    copies = (path for path in given if PurePosixPath(path).name != IGNORE_FILE)
+    _write(git_dir / EXCLUDES, rules + b"\n" + _rules(copies))
+    excludes_config(git.folder)
 
 
 def excludes_config(folder: Path) -> Path | None:
-    """The config that makes git read the worktree's excludes file, if it has one."""
+    """Write the config that makes git read the worktree's excludes file, if it has one.
+
+    It names that file by its whole path, which changes when the repository moves.
+    """
     git_dir = git_dir_of(folder)
-    return git_dir / CONFIG if git_dir and (git_dir / CONFIG).is_file() else None
+    if not (git_dir and (git_dir / EXCLUDES).is_file()):
+        return None
+    value = re.sub(r'["\\]', r"\\\g<0>", str(git_dir / EXCLUDES)).replace("\n", "\\n")
+    _write(git_dir / CONFIG, os.fsencode(f'[core]\n\texcludesFile = "{value}"\n'))
+    return git_dir / CONFIG
 
 
 def hiding(git: Git) -> Git:
     """A git that ignores the copies, even if the `.gitignore` beside one is no longer ours."""
-    rules = {(git.folder / path).with_name(IGNORE_FILE) for path in _given(git.folder)}
+    rules = {(git.folder / path).with_name(IGNORE_FILE) for path in given_copies(git.folder)}
     if all(map(is_own_ignore_file, rules)):
         return git
     write_excludes(git)
@@ -92,11 +107,11 @@ def edited_copies(git: Git, main: Path) -> list[str]:
 
     Local settings do not count, since agents write to those by themselves.
     """
-    given = _given(git.folder)
+    given = given_copies(git.folder)
     now = fingerprints(git.folder, [path for path in given if not is_local_setting(path)])
     edited = [path for path in now if now[path] and now[path] != given[path]]
     edited = [path for path, there in fingerprints(main, edited).items() if there != now[path]]
-    tracked = git.paths("ls-files", "-z", "--", *literal(edited)) if edited else []
+    tracked = _tracked(git, edited)
     return sorted(printable(path) for path in edited if path not in tracked)
 
 
@@ -104,9 +119,10 @@ def edited_copies(git: Git, main: Path) -> list[str]:
 def set_aside(git: Git, old: str, new: str) -> Iterator[None]:
     """Make room for a move from `old` to `new`, where it brings a file in the place of a copy.
 
-    A copy gives way if it is unedited, or is what comes. It is put back if the move fails.
+    A copy gives way if it is unedited, or is what comes. It is put back if the move fails,
+    and is kept for `give_back`.
     """
-    top, given = git.folder, _given(git.folder)
+    top, given = git.folder, given_copies(git.folder)
     changes = differences(git, old, new) if given else {}
     added = {path: after for path, (before, after) in changes.items() if after and not before}
     spare = [
@@ -114,18 +130,39 @@ def set_aside(git: Git, old: str, new: str) -> Iterator[None]:
         for path, now in fingerprints(top, added.keys() & given).items()
         if now and (now == given[path] or _holds(git, path, added[path]))
     ]
-    spare += [path for path in added if is_own_ignore_file(top / path)]
-    if not spare:
+    spare += [path for path in added.keys() - given if is_own_ignore_file(top / path)]
+    if git_dir := git_dir_of(top):
+        remove_files(git_dir / GAVE_WAY, added.keys() & given)
+        mirror(top, spare, git_dir / GAVE_WAY)
+    try:
+        remove_files(top, spare)
         yield
-        return
-    with tempfile.TemporaryDirectory(prefix="autosteer-") as aside:
-        mirror(top, spare, Path(aside))
-        try:
-            remove_files(top, spare)
-            yield
-        except Exception:
-            mirror(Path(aside), [path for path in spare if not in_the_way(top, path, ())], top)
-            raise
+    except Exception:
+        _put_back(top, spare)
+        raise
+
+
+def give_back(git: Git, old: str, new: str) -> None:
+    """After the undoing of a move from `old` to `new`, put back the copies that gave way to it."""
+    if given_copies(git.folder):
+        changes = differences(git, old, new)
+        _put_back(git.folder, [path for path, (before, _) in changes.items() if not before])
+
+
+def _put_back(top: Path, paths: Collection[str]) -> None:
+    if git_dir := git_dir_of(top):
+        kept = fingerprints(git_dir / GAVE_WAY, paths)
+        free = [path for path in paths if kept[path] and not in_the_way(top, path, ())]
+        mirror(git_dir / GAVE_WAY, free, top)
+
+
+def _tracked(git: Git, paths: Collection[str]) -> list[str]:
+    return git.paths("ls-files", "-z", "--", *literal(paths)) if paths else []
+
+
+def _record(top: Path, paths: Collection[str]) -> None:
+    if git_dir := git_dir_of(top):
+        _write(git_dir / LIST, json.dumps(given_copies(top) | fingerprints(top, paths)).encode())
 
 
 def _holds(git: Git, path: str, blob: Blob) -> bool:
@@ -134,7 +171,7 @@ def _holds(git: Git, path: str, blob: Blob) -> bool:
     return not file.is_symlink() and file.read_bytes() == content
 
 
-def _given(top: Path) -> dict[str, str]:
+def given_copies(top: Path) -> dict[str, str]:
     """Each copy's fingerprint when it was made."""
     with suppress(OSError, ValueError):
         if git_dir := git_dir_of(top):
@@ -144,8 +181,7 @@ def _given(top: Path) -> dict[str, str]:
 
 def _is_named_beside(file: Path) -> bool:
     rules = file.with_name(IGNORE_FILE)
-    is_hidden = file != rules and is_own_ignore_file(rules)
-    return is_hidden and b"\n" + _rules([file.name]) in rules.read_bytes()
+    return is_own_ignore_file(rules) and b"\n" + _rules([file.name]) in rules.read_bytes()
 
 
 def _rules(paths: Iterable[str]) -> bytes:

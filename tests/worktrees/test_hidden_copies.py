@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.catalog.relocation import adopt_if_moved
 from autosteer.worktrees.ports import worktree_variables
 from tests.e2e.screen import tool
 from tests.support.merging import files_of, merge
@@ -92,3 +93,65 @@ def test_an_agent_that_merges_the_parents_own_rules_commits_no_copy(app):
     app.wait(session["id"], "idle")
     assert {RULES, "code", LOCAL}.intersection(files_of(app.repo, "one")) == {RULES, "code"}
     assert Path(session["path"], LOCAL).exists()
+
+
+def test_a_shell_keeps_the_users_ignore_rules_after_the_repository_moves(bench):
+    project, repo = bench.add()
+    write(bench.folder, {".config/git/ignore": ".env\n"})
+    write(repo, {SHIP: "Ship\n"})
+    worktree, path = bench.new(project, "x")
+    write(path, {".env": "SECRET"})
+    adopt_if_moved(bench.worktrees.context, repo.rename(repo.with_name("store")), bench.env)
+    env = bench.env | worktree_variables(bench.database, worktree)
+    assert not subprocess.check_output(["git", "status", "-s"], cwd=path, env=env)
+
+
+def test_a_rule_that_is_added_to_our_ignore_file_is_named_and_kept(bench, task):
+    repo, worktree, path = task
+    write(path, {RULES: (path / RULES).read_text() + "cache/\n"})
+    assert RULES in merge(bench, worktree).warning and not bench.read(worktree).merged
+    commit_only(repo, {RULES: "worktrees/\n"})
+    with pytest.raises(Problem, match="in the way"):
+        bench.worktrees.merger.update(worktree, False, bench.env)
+    assert bench.worktrees.trash.put(worktree, [], None).unmerged == [
+        f"1 edited file that git ignores ({RULES})"
+    ]
+
+
+def test_an_edited_copy_counts_as_work_that_a_removal_would_lose(bench, task):
+    _, worktree, path = task
+    merge(bench, worktree)
+    assert not bench.worktrees.trash.inspect(worktree)
+    write(path, {SHIP: "Better\n"})
+    assert bench.worktrees.trash.inspect(worktree) == [f"1 edited file that git ignores ({SHIP})"]
+
+
+def test_only_an_untouched_original_gives_way_to_its_committed_copy(bench, task):
+    repo, worktree, path = task
+    write(path, {SHIP: "Better\n"})
+    git(path, "add", "-f", SHIP)
+    commit(path)
+    merge(bench, worktree)
+    assert (repo / SHIP).read_text() == "Better\n"
+    bench.worktrees.merger.undo(worktree, bench.env)
+    assert (repo / SHIP).read_text() == "Ship\n"
+    write(repo, {SHIP: "Mine\n"})
+    with pytest.raises(Problem, match="in the way"):
+        merge(bench, worktree)
+
+
+def test_a_stacked_task_gets_a_command_that_is_newer_than_its_base(bench, task):
+    repo, lower, _ = task
+    write(repo, {".claude/commands/new.md": "New\n"})
+    upper, path = bench.new(bench.read(lower).project_id, "upper", "x")
+    assert (path / ".claude/commands/new.md").exists() and not git(path, "status", "-s")
+    assert not bench.worktrees.trash.inspect(upper)
+
+
+def test_undoing_an_update_gives_back_the_copies_that_gave_way(bench, task):
+    repo, worktree, path = task
+    before = contents(path)
+    commit_only(repo, {SHIP: "Theirs\n", RULES: "worktrees/\n"})
+    bench.worktrees.merger.update(worktree, False, bench.env)
+    bench.worktrees.merger.undo(worktree, bench.env)
+    assert contents(path) == before

@@ -16,10 +16,10 @@ from pydantic import Field
 
 from autosteer.git import submodules
 from autosteer.git.checkouts import Checkout, list_checkouts
-from autosteer.git.hidden_copies import set_aside
+from autosteer.git.hidden_copies import give_back, given_copies, set_aside
 from autosteer.git.history import contains, resolve
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
-from autosteer.git.originals import KeptOriginals, giving_way, read_originals
+from autosteer.git.originals import KeptOriginals, Original, giving_way, read_originals
 from autosteer.git.programs import FAST_FORWARD_HOOKS
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
@@ -161,6 +161,9 @@ class Moves:
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
         self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
+        for move, holder in self._with_holders(entry, last):
+            if holder:
+                give_back(git.at(holder.path), move.old, move.new)
         stuck, left = self._move_submodules(entry, git, back), self._left_aside(back)
         if stuck or left:
             cause = " ".join(filter(None, ("The merge is undone.", stuck, left)))
@@ -188,7 +191,7 @@ class Moves:
                     self._context.trust.require_hooks_at(
                         project_id, git.at(holder.path), move.new, FAST_FORWARD_HOOKS, in_place=True
                     )
-            if entry.record.brought and not change.is_undo:
+            if not change.is_undo:
                 change = self._keep_originals(entry, git, change)
             with self._database.write(durable=True) as connection:
                 stored = (entry.record.id, change.model_dump_json())
@@ -217,7 +220,12 @@ class Moves:
 
     def _keep_originals(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
         """What the task was given from another checkout is not in the way there, if unchanged."""
-        given, moves = read_originals(entry.record.brought), []
+        copies = given_copies(Path(entry.record.path))
+        given = {path: Original(fingerprint, None) for path, fingerprint in copies.items()}
+        given |= read_originals(entry.record.brought)
+        if not given:
+            return change
+        moves = []
         for move, holder in self._with_holders(entry, change):
             name = None
             if holder and not holder.operation and str(holder.path) != entry.record.path:

@@ -9,6 +9,7 @@ from pathlib import Path
 from autosteer.git.changes import SUBMODULE_MODE, list_changes
 from autosteer.git.checkouts import Checkout, git_dir_of
 from autosteer.git.hidden import hidden_edits
+from autosteer.git.hidden_copies import edited_copies
 from autosteer.git.history import empty_tree
 from autosteer.git.ignored import can_be_made_again, ignored_entries, is_own_ignore_file
 from autosteer.git.programs import configured_programs, disarm
@@ -81,15 +82,21 @@ def uncommitted_work(git: Git, head: str | None) -> list[str]:
     return found
 
 
+def work_in_copies(edited: list[str]) -> list[str]:
+    phrase = f"{plural(len(edited), 'edited file')} that git ignores ({some_of(edited, 5)})"
+    return [phrase] * bool(edited)
+
+
 def sort_ignored(git: Git, main: Path | None) -> tuple[list[str], list[str]]:
     """Sort the ignored entries into the only copies, and those that can be had again."""
     unique, spare = list[str](), list[str]()
+    edited = edited_copies(git, main) if main else []
     for each in (git, *_submodules(git)):
         inside = each.folder.relative_to(git.folder)
         for entry in ignored_entries(each):
             path = f"{inside}/{entry}" if inside.parts else entry
             is_spare = _is_made(each.folder, entry) or (
-                main and _is_copy(git.folder / path, main / path)
+                main and printable(path) not in edited and _is_copy(git.folder / path, main / path)
             )
             (spare if is_spare else unique).append(path)
     return unique, spare

@@ -92,6 +92,7 @@ class Trash:
         if position.missing:
             saved = Steps(self._context.database).last_checkpoint(worktree_id)
             return found + (losses.unvouched_files(checkout) or [ONLY_CHECKPOINT] * bool(saved))
+        found += losses.work_in_copies(self._catalog.edited_copies(entry))
         with self._catalog.quick_reader(entry) as git:
             return found + losses.uncommitted_work(git, position.head)
 
