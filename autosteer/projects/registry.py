@@ -89,10 +89,6 @@ class Registry:
             self._records = self._load()
             return self._marked(next(r for r in self.all() if r.repository == repository))
 
-    def has_known(self, root: Path) -> bool:
-        """Whether a project is there, or was before it was removed."""
-        return bool(self._database.read("SELECT 1 FROM projects WHERE path = ?", (str(root),)))
-
     def kinship(self, repository: Repository, project_id: str) -> Kinship | None:
         """What its mark says. A move keeps a file's inode, unless it goes to another disk."""
         mark = repository.git_dir / MARKS / project_id

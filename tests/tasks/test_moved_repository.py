@@ -134,3 +134,18 @@ def test_a_copy_has_none_of_the_originals_tasks_until_one_is_restored_there(app)
     app.cli("worktree", "restore", "one")
     app.cli("worktree", "merge", "one", "--yes")
     assert (app.repo / "a").exists() and (app.repo / "loose").exists()
+
+
+def test_a_repository_that_returns_to_where_a_clone_was_opened_is_the_same_project(app):
+    project = app.project()["id"]
+    path = Path(app.json("worktree", "new", "one")["path"])
+    away = app.repo.rename(app.folder / "away")
+    app.cli("worktree", "list", cwd=away)
+    git(app.folder, "clone", "-q", away, app.repo)
+    clone = app.project()["id"]
+    other = app.repo.rename(app.folder / "other")
+    away.rename(app.repo)
+    assert "one" in app.cli("worktree", "list").stdout and not git(path, "status", "-s")
+    app.cli("worktree", "list", cwd=other)
+    places = {each["id"]: each["path"] for each in app.json("project", "list")}
+    assert places == {project: str(app.repo), clone: str(other)}

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, is_attached, linked_git_dirs
+from autosteer.git.hidden_copies import excludes_config
 from autosteer.git.history import resolve
 from autosteer.git.relinking import link, relink_submodules
 from autosteer.git.repository import Repository, discover
 from autosteer.git.trash import Trashing, relink
-from autosteer.projects.registry import ProjectRecord
+from autosteer.projects.registry import ProjectRecord, Registry
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.checkpoints.steps import Steps
 from autosteer.worktrees.context import Context, Env
@@ -20,31 +21,49 @@ from autosteer.worktrees.trash.item import TrashItem
 def adopt_if_moved(context: Context, path: Path, env: Env) -> None:
     """The project's own row changes last, so that a repair which is cut short is made again."""
     registry = context.registry
-    if _is_in_its_place(path, registry.all()):
+    if _is_in_its_place(path, registry):
         return
     found = discover(path, env)
-    if registry.has_known(found.root):
-        return
-    known = (*registry.all(), *registry.removed())
+    known = [*registry.all(), *registry.removed()]
+    if occupant := next((each for each in known if each.repository.root == found.root), None):
+        if registry.kinship(found, occupant.id):
+            return
+        known = [each for each in known if registry.kinship(found, each.id) == "same"]
     if project := next((each for each in known if _has_moved(context, each, found)), None):
+        if occupant:
+            _displace(context, occupant)
         with registry.write_locks[project.id]:
             move = _Move(project.repository, found)
             _repair_worktrees(context, move)
             _repair_trash(context, project.id, move)
-            for record in context.records.of_project(project.id):
-                context.records.save([replace(record, path=move.applied_to(record.path))])
+            _repair_records(context, project.id, move)
             if project.repository.git_dir.resolve() != found.git_dir:
                 registry.unmark(project)
             registry.hide(project.id, False)
             context.projects.relocate(project.id, found)
 
 
-def _is_in_its_place(path: Path, projects: list[ProjectRecord]) -> bool:
+def _displace(context: Context, project: ProjectRecord) -> None:
+    """Another has taken its folder. It is missing until it is opened where it is now."""
+    registry, old = context.registry, project.repository
+    root = old.root.with_name(f"{old.root.name} (replaced {project.id})")
+    nowhere = replace(old, root=root, git_dir=root if old.bare else root / ".git")
+    is_removed = project in registry.removed()
+    with registry.write_locks[project.id]:
+        _repair_records(context, project.id, _Move(old, nowhere))
+        registry.hide(project.id, False)
+        context.projects.relocate(project.id, nowhere)
+    if is_removed:
+        context.projects.remove(project.id)
+
+
+def _is_in_its_place(path: Path, registry: Registry) -> bool:
     """Every command asks, so the usual answer takes no git."""
     own = next(filter(None, map(git_dir_of, (path, *path.parents))), None)
     place = own and own.is_dir() and own.resolve()
     shared = place and (place.parents[1] if (place / "commondir").is_file() else place)
-    return any(each.repository.git_dir == shared for each in projects)
+    there = (each for each in registry.all() if each.repository.git_dir == shared)
+    return any(registry.kinship(each.repository, each.id) for each in there)
 
 
 def _has_moved(context: Context, project: ProjectRecord, found: Repository) -> bool:
@@ -104,6 +123,11 @@ def _has(context: Context, project: ProjectRecord, found: Repository, record: Re
     return not head or bool(resolve(found.git(context.registry.env), head))
 
 
+def _repair_records(context: Context, project_id: str, move: _Move) -> None:
+    for record in context.records.of_project(project_id):
+        context.records.save([replace(record, path=move.applied_to(record.path))])
+
+
 def _repair_worktrees(context: Context, move: _Move) -> None:
     git = move.new.git(context.registry.env)
     for pointer in move.new.git_dir.glob("worktrees/*/gitdir"):
@@ -116,6 +140,7 @@ def _repair_worktrees(context: Context, move: _Move) -> None:
         ):
             link(folder, git_dir)
             pointer.write_bytes(bytes(folder / ".git") + b"\n")
+            excludes_config(folder)
             relink_submodules(git.at(folder), git_dir)
 
 
