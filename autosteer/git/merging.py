@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
 from autosteer.git.crypt import share_keys, with_keys
 from autosteer.git.history import resolve
@@ -13,6 +14,7 @@ from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.lending import lent
 from autosteer.git.repository import Repository
 from autosteer.git.runner import Cancellable, Git, GitError, printable
+from autosteer.git.snapshots import differences
 from autosteer.git.staging import staged_paths, unmerged_paths
 from autosteer.git.submodule_merges import fast_forwards, stage_submodules
 from autosteer.git.three_way import joined, merge_trees, stand_ins
@@ -33,6 +35,7 @@ FIRED_BY = {
     "commit": ("pre-commit", "prepare-commit-msg", "commit-msg"),
     "rebase": JUDGING_HOOKS,  # Its arguments may make it commit.
 }
+BEFORE_HOOKS = "before-each"
 NOT_WITH_SQUASH = ("--no-ff", "--ff-only", "--commit", "--no-squash")
 
 
@@ -133,6 +136,16 @@ class Trial:
         self._check_out_submodules(self.git)
         if tree:
             self.git.run(*switch, "HEAD")
+            self._refill_before_hooks(tree)
+
+    def _refill_before_hooks(self, tree: str) -> None:
+        """Where a folder becomes a submodule, the merge deletes the files that both have."""
+        script = "unset $(git rev-parse --local-env-vars)\n"
+        for path, (before, after) in differences(self.git, self.head, tree).items():
+            if not before and after and after.mode == SUBMODULE_MODE:
+                folder = shlex.quote(str(self.git.folder / path))
+                script += f"git -C {folder} --git-dir=.git checkout-index --all --quiet\n"
+        (self.git.folder.with_name(".hooks") / BEFORE_HOOKS).write_bytes(os.fsencode(script))
 
     def _attempt(self, command: Sequence[str]) -> bool:
         """False if git stopped only at submodules whose history it lacks, which are now staged."""
@@ -197,8 +210,10 @@ def _forward_hooks(source: Path, folder: Path) -> list[str]:
     """
     folder.mkdir()
     names = _judging_hooks(source)
+    (folder / BEFORE_HOOKS).touch()
+    before = f"/bin/sh {shlex.quote(str(folder / BEFORE_HOOKS))} 2>/dev/null"
     for name in names:
-        script = f'#!/bin/sh\nexec {shlex.quote(str(source / name))} "$@"\n'
+        script = f'#!/bin/sh\n{before}\nexec {shlex.quote(str(source / name))} "$@"\n'
         (folder / name).write_bytes(os.fsencode(script))
         (folder / name).chmod(0o700)
     return names

@@ -244,3 +244,19 @@ def test_a_merges_hook_has_the_submodule_that_the_task_adds(bench, method):
     (repo / ".git/hooks/commit-msg").chmod(0o755)
     bench.trust_all(project)
     assert str(repo / "lib") in merge(bench, worktree, method).warning
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_hook_has_a_folder_that_the_task_makes_a_submodule(bench, method):
+    project, repo = bench.add({"lib/code": "1"})
+    worktree, path = bench.new(project, "task")
+    library = make_repo(bench.folder / "library", {"code": "1"})
+    git(path, "rm", "-rq", "lib")
+    git(path, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(path)
+    commit(repo, {"theirs": "1"})
+    write(repo, {".git/hooks/commit-msg": "#!/bin/sh -e\ncat lib/code\n"})
+    (repo / ".git/hooks/commit-msg").chmod(0o755)
+    bench.trust_all(project)
+    merge(bench, worktree, method)
+    assert git(repo, "ls-tree", "main", "lib").startswith("160000")
