@@ -10,11 +10,12 @@ from autosteer.git.history import Commit, ahead_behind, list_commits, resolve
 from autosteer.git.left_out import LeftOut
 from autosteer.git.lineage import Ancestry, Lineage, Squash
 from autosteer.git.predicting import scratch_objects
+from autosteer.git.presence import Proofs, lacks
 from autosteer.git.reflog import branch_log
 from autosteer.git.reverts import RevertSearch
 from autosteer.git.rewrites import ENTRIES_READ, Rewrites
 from autosteer.git.runner import Git
-from autosteer.git.squashes import Proofs, SquashSearch, lacks
+from autosteer.git.squashes import SquashSearch
 from autosteer.git.three_way import tree_of
 
 MERGES_COMPARED = 3

@@ -6,9 +6,9 @@ from typing import Literal
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.lines import net_lines
 from autosteer.git.predicting import scratch_objects
+from autosteer.git.presence import Proofs, is_lost_between
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
-from autosteer.git.squashes import Proofs, is_lost_between
 
 How = Literal["amend", "reset", "rebase"]
 """An amend may change its commit in any way, and what follows a reset may rewrite every line."""

@@ -4,16 +4,16 @@ Only files count, never messages. Each delivery is judged whole, as one commit o
 """
 
 from collections.abc import Collection, Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.left_out import is_mostly_lost
 from autosteer.git.lineage import Lineage
 from autosteer.git.lines import few_pathspecs, net_lines
+from autosteer.git.presence import Proofs, lacks, lives_on, takes_out
 from autosteer.git.reflog import Logged
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
-from autosteer.git.squashes import Proofs, lacks, takes_out
 
 DELIVERIES_JUDGED = 5
 LATER_COMMITS_TRIED = 40
@@ -33,6 +33,8 @@ class RevertSearch:
         tips = {*merged, *(each.commit for each in own if each.is_own_work)}
         forwarded = [
             Commit(new.commit, "", (old.commit,))
+            if new.is_merge_of_ours
+            else self._own_part(own, new.commit, old.commit)
             for old, new in pairwise(reversed(theirs))
             if new.commit in tips
             and self._contains(self._target, new.commit)
@@ -41,14 +43,18 @@ class RevertSearch:
         tips |= {each.commit for each in own if each.is_made_by_update} - {e.commit for e in theirs}
         merges = list_commits(self._git, "--merges", self._target, f"^{since}")
         found = [*forwarded, *(each for each in merges if not tips.isdisjoint(each.parents[1:]))]
-        return found or self._pushed(own)
+        # A push may have moved the remote's copy of the target to the branch's own commits.
+        pushed = (e.commit for e in own if e.is_new_work and self._contains(self._target, e.commit))
+        return found or [self._own_part(own, tip, since) for tip in islice(pushed, 1)]
 
-    def _pushed(self, own: list[Logged]) -> list[Commit]:
-        """A push may have moved the remote's copy of the target to the branch's own commits."""
-        made = (each.commit for each in own if each.is_new_work)
-        there = [each for each in made if self._contains(self._target, each)]
-        first = self.read(there[-1:])
-        return [Commit(there[0], "", first[0].parents)] if first else []
+    def _own_part(self, own: list[Logged], tip: str, old: str) -> Commit:
+        """A fast-forward may also bring other people's commits, on which the branch builds."""
+        made = (each.commit for each in reversed(own) if each.is_new_work)
+        inside = (
+            each for each in made if self._contains(tip, each) and not self._contains(old, each)
+        )
+        first = self.read(islice(inside, 1))
+        return Commit(tip, "", first[0].parents[:1] if first else (old,))
 
     def read(self, commits: Iterable[str]) -> list[Commit]:
         """Read those of these commits that the target has."""
@@ -70,6 +76,8 @@ class RevertSearch:
         is_absent = lacks(git, self._proofs, target, work)
         if not is_absent and not is_mostly_lost(git, work, work.id, target):
             return False
+        if lives_on(git, work, target):
+            return False
         written = [
             line for line, n in net_lines(git, f"{work.id} {work.parents[0]}").items() if n > 0
         ]
@@ -82,9 +90,7 @@ class RevertSearch:
             if written and all(lines.get(line, 0) > 0 for line in written):
                 return False  # It was brought back.
             if takes_out(git, self._proofs, commit, work):
-                removed = [line for line, n in net_lines(git, commit.id, paths).items() if n < 0]
-                is_moved = 2 * sum(line not in lines for line in removed) > len(removed)
-                return not is_moved
+                return True
         return is_absent  # Several commits may have done it, or a merge.
 
     def _brought(self, delivery: Commit, commit: Commit) -> bool:

@@ -15,41 +15,14 @@ from typing import NamedTuple
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.lineage import Lineage, Squash
 from autosteer.git.lines import DIFF, changed_lines, few_pathspecs, net_lines, one_per_line
+from autosteer.git.presence import Proofs, takes_out
 from autosteer.git.runner import Git
-from autosteer.git.snapshots import differences
-from autosteer.git.three_way import merge_trees, tree_of
-
-Proofs = dict[tuple[object, ...], str | None]
-"""The tree that each trial merge came to. Commits never change, so neither do these."""
+from autosteer.git.three_way import merge_trees
 
 
 class Edit(NamedTuple):
     status: str
     blob: str
-
-
-def lacks(git: Git, proofs: Proofs, commit: str, work: Commit) -> bool:
-    """Whether the commit has nothing of that one's changes."""
-    key = ("revert", commit, work.id, work.parents[0])
-    if key not in proofs:
-        proofs[key] = merge_trees(git, commit, work.parents[0], work.id).tree
-    return proofs[key] == tree_of(git, commit)
-
-
-def is_lost_between(git: Git, proofs: Proofs, work: Commit, old: str, new: str) -> bool:
-    """Whether `new` has nothing of that commit's changes, though `old` had some."""
-    return lacks(git, proofs, new, work) and not lacks(git, proofs, old, work)
-
-
-def takes_out(git: Git, proofs: Proofs, commit: Commit, work: Commit) -> bool:
-    """Whether the commit leaves nothing of the work, and puts nothing in its place."""
-    if is_lost_between(git, proofs, work, commit.parents[0], commit.id):
-        return True
-    # The trial conflicts where others have written beside its lines, as in a changelog.
-    paths = differences(git, work.parents[0], work.id).keys()
-    brought = net_lines(git, f"{work.id} {work.parents[0]}")
-    opposite = {line: -count for line, count in brought.items()}
-    return bool(brought) and net_lines(git, commit.id, paths) == opposite
 
 
 class SquashSearch:

@@ -6,6 +6,8 @@ from autosteer.system.errors import Problem
 from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, write
 
+BODY = "".join(f"def f{n}():\n    return {n}\n" for n in range(10))
+
 
 @pytest.fixture
 def started(bench):
@@ -74,7 +76,7 @@ def test_what_a_task_takes_out_itself_is_no_revert(bench, started, who):
     other, there = bench.new(project, "child", "task") if who == "child" else (task, path)
     merge(bench, task, "merge")
     (there / "feature").unlink()
-    commit(there, {"better": "1\n"})
+    commit(there, {"better": "another way\n"})
     merge(bench, other, "merge")
     assert (bench.read(other).parent, bench.read(other).merged) == ("main", True)
     assert files_of(repo) == ["README.md", "better", "theirs"]
@@ -202,3 +204,76 @@ def test_to_revert_what_it_got_from_the_remote_is_no_revert_of_its_own(bench, tm
     git(repo, "revert", "--no-edit", theirs)
     assert "feature" in files_of(repo)
     assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_file_that_was_renamed_and_edited_is_merged(bench, method):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"limit.py": "import util\n" + BODY})
+    commit(repo, {"theirs": "1\n"})  # Or the squash could be the very same commit.
+    merge(bench, task, method)
+    git(repo, "rm", "-q", "limit.py")
+    commit(repo, {"pkg/limit.py": "from pkg import util\n" + BODY})
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("how", ["indented", "two commits"])
+def test_code_that_was_indented_or_copied_first_is_merged(bench, how):
+    project, repo = bench.add({"utils.py": "class A:\n    pass\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"limit.py": BODY})
+    merge(bench, task, "merge")
+    if how == "two commits":
+        commit(repo, {"pkg/limit.py": BODY})
+    else:
+        write(repo, {"utils.py": "class A:\n" + "".join(f"    {s}\n" for s in BODY.splitlines())})
+    git(repo, "rm", "-q", "limit.py")
+    commit(repo)
+    merge(bench, task, "merge")
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_when_it_was_mended_and_then_reverted(bench, method):
+    project, repo = bench.add({"CHANGELOG": "- old\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"feature": BODY, "CHANGELOG": "- old\n- feature\n"})
+    commit(repo, {"theirs": "1\n"})  # Or the squash could be the very same commit.
+    merge(bench, task, method)
+    commit(repo, {"CHANGELOG": "- old\n- feature\n- other\n"})
+    commit(repo, {"feature": BODY.replace("return 3", "return 33")})
+    git(repo, "rm", "-q", "feature")
+    commit(repo, {"CHANGELOG": "- old\n- other\n"}, "Revert the feature")
+    assert not bench.read(task).merged
+
+
+def test_when_it_was_renamed_and_then_taken_out(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"limit.py": BODY})
+    merge(bench, task, "merge")
+    git(repo, "mv", "limit.py", "limits.py")
+    commit(repo)
+    git(repo, "rm", "-q", "limits.py")
+    commit(repo)
+    assert not bench.read(task).merged
+
+
+def test_when_it_was_pushed_on_top_of_other_work(bench, tmp_path):
+    project, repo = bench.add()
+    git(tmp_path, "clone", "-q", "--bare", repo, "origin.git")
+    git(repo, "remote", "add", "origin", tmp_path / "origin.git")
+    git(repo, "push", "-qu", "origin", "main")
+    other = tmp_path / "colleague"
+    git(tmp_path, "clone", "-q", "origin.git", other)
+    task, path = bench.new(project, "task")
+    commit(other, {"theirs": BODY})
+    git(other, "push", "-q")
+    bench.worktrees.merger.update(task, False, bench.env)
+    commit(path, {"feature": "1\n"})
+    git(path, "push", "-q", "origin", "HEAD:main")
+    git(repo, "pull", "-q")
+    git(repo, "revert", "--no-edit", "HEAD")
+    git(repo, "push", "-q")
+    assert not bench.read(task).merged

@@ -101,3 +101,57 @@ def test_a_clean_rebase_is_no_amend(bench):
     commit(path, {"work": "1\n"})
     git(repo, "pull", "-q", "--rebase", ".", "upstream")
     assert merge(bench, task, "merge").commits
+
+
+def test_commits_that_were_moved_from_main_are_no_amend(bench):
+    project, repo = bench.add()
+    commit(repo, {"code": "a\ndraft\n"})
+    commit(repo, {"code": "a\nfinal\n"})
+    task, path = bench.new(project, "task")
+    git(repo, "reset", "-q", "--hard", "HEAD~2")
+    commit(path, {"work": "1\n"})
+    assert changed_paths(bench, task) == ["code", "work"]
+    assert merge(bench, task, "merge").commits
+
+
+def test_a_rebased_task_can_be_merged_again_after_an_undo(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    for attempt in range(3):
+        commit(path, {"code": f"try {attempt}\n"})
+    commit(repo, {"theirs": "1\n"})
+    git(path, "rebase", "-q", "main")
+    merge(bench, task, "merge")
+    bench.worktrees.merger.undo(task, bench.env)
+    assert merge(bench, task, "merge").commits
+
+
+def test_a_secret_in_the_first_commit_stays_out(bench):
+    project, repo = bench.add({"code": "1\n", "secret.key": "dummy\n"})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    amend_away(repo)
+    assert_no_leak(bench, repo, task)
+
+
+def test_mains_secret_stays_out_from_under_a_stack(bench):
+    project, repo = bench.add()
+    commit(repo, {"code": "1\n", "secret.key": "dummy\n"})
+    lower, there = bench.new(project, "lower")
+    commit(there, {"lower": "1\n"})
+    upper, path = bench.new(project, "upper", "lower")
+    commit(path, {"work": "1\n"})
+    amend_away(repo)
+    merge(bench, lower, "squash")
+    assert_no_leak(bench, repo, upper)
+
+
+def test_a_binary_file_that_was_replaced_stays_out(bench):
+    project, repo = bench.add()
+    commit(repo, {"seed.db": b"\0real"})
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    write(repo, {"seed.db": b"\0made up"})
+    git(repo, "commit", "-qa", "--amend", "--no-edit")
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")

@@ -152,13 +152,18 @@ def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: 
 def require_same_history(git: Git, entry: Entry, onto: str, result: str, parent: str) -> None:
     """What was amended away, such as a secret, must not come back with the commit that had it."""
     record, formers = entry.record, entry.record.former_parents
-    logs = (branch_log(git, name, ENTRIES_READ) for name in {parent, *(f.branch for f in formers)})
-    tips = {each.commit for log in logs for each in log}
-    if formers:  # Their branches may have been deleted, with their logs.
-        tips.update(filter(None, (record.branched_at, *(each.replaced for each in formers))))
     own = {each.commit for each in branch_log(git, record.branch) if each.is_own_work}
-    current = [each.commits[-1] for each in formers]
-    if old := find_withdrawn(git, onto, result, sorted(tips), current, own):
+
+    def tips_of(*branches: str) -> list[str]:
+        return [each.commit for name in branches for each in branch_log(git, name, ENTRIES_READ)]
+
+    old = find_withdrawn(git, onto, result, tips_of(parent), [], own)
+    if formers and not old:
+        # Their branches may have been deleted, with their logs.
+        stored = filter(None, (record.branched_at, *(each.replaced for each in formers)))
+        tips = [*tips_of(*(each.branch for each in formers)), *stored]
+        old = find_withdrawn(git, onto, result, tips, [each.commits[-1] for each in formers], own)
+    if old:
         raise Problem(
             f"{entry.name} builds on {old[:7]}, which has been amended since. A merge would bring "
             f"the old version into the history of {parent}.",
