@@ -9,6 +9,7 @@ from autosteer.agents.dialogs import unframed
 _MOST_IN_PIECES = 100_000  # characters, which take Claude a few seconds
 # No piece but the first begins with a `!`, at which older Claudes switch to shell mode.
 _PIECE = re.compile(r"(?:\r?\n|.)[^\r\n]{0,600}!*")
+_INDENT = "  "  # of the rows of a ruled box that have no mark
 _RULE = re.compile(r"\s*─{3,}")
 _END = re.compile(r"\s*(?:$|[╰└]?[─▀▄]{3,})")
 
@@ -39,20 +40,29 @@ def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
         match = first.fullmatch(rows[y])
         if not match or (rules.ruled and not (y and _RULE.match(rows[y - 1]))):
             continue
-        more = takewhile(lambda row: not _END.match(row), rows[y + 1 :])
+        more = _later_rows(rules, rows[y + 1 :])
         text = "\n".join([" ".join(filter(None, match.groups())), *more]).strip()
         is_hint = re.fullmatch(rules.hints, " ".join(text.split()))  # A narrow terminal wraps it.
         return InputBox(y, "" if is_hint else text, bool(match[1]))
     return _scrolled_box(rows) if rules.ruled else None
 
 
+def _later_rows(rules: BoxRules, below: list[str]) -> list[str]:
+    """Only a closing rule tells an empty row of a draft from the end of its box."""
+    ends = (y for y, row in enumerate(below) if _RULE.match(row) and not row.startswith(_INDENT))
+    if rules.ruled and (end := next(ends, None)) is not None:
+        return [row.removeprefix(_INDENT) for row in below[:end]]
+    return list(takewhile(lambda row: not _END.match(row), below))
+
+
 def _scrolled_box(rows: list[str]) -> InputBox | None:
     """A long text has pushed its first row, with the mark, out of the box or off the screen."""
     top, bottom = ([-1, -1] + [y for y, row in enumerate(rows) if _RULE.match(row)])[-2:]
-    inside = [row for row in rows[top + 1 : max(bottom, 0)] if row]
-    if not (inside and all(row.startswith("  ") for row in inside)):
+    inside = rows[top + 1 : max(bottom, 0)]
+    if not (any(inside) and all(row.startswith(_INDENT) for row in inside if row)):
         return None
-    return InputBox(top + 1, "\n".join(inside).strip(), scrolled=True)
+    text = "\n".join(row.removeprefix(_INDENT) for row in inside)
+    return InputBox(top + 1, text.strip(), scrolled=True)
 
 
 def pastes_for(rules: BoxRules, prompt: str) -> list[str]:

@@ -287,11 +287,15 @@ class Session:
         info = self.info
         if info.program not in ADAPTERS or (info.kind == "terminal" and not info.conversation_id):
             raise Problem("Only Claude Code's own conversations have both views.", code="bad_input")
-        if (info.working or info.background or info.chat.tasks) and not confirmed:
-            message = f"'{info.name}' is still working, and switching stops it."
-            raise Problem(message, code="needs_consent")
         old, kind = self.driver, _OTHER_VIEW[info.kind]
         draft = old.look_for_the_last_time() if isinstance(old, AgentDriver) else ""
+        losses = []
+        if info.working or info.background or info.chat.tasks:
+            losses.append(f"'{info.name}' is still working, and switching stops it.")
+        if draft and isinstance(old, AgentDriver) and old.hides_draft():
+            losses.append("The input box holds more than it shows, and switching loses the rest.")
+        if losses and not confirmed:
+            raise Problem(" ".join(losses), code="needs_consent")
         self._runner.end()
         try:
             yield old.close

@@ -189,3 +189,9 @@ def test_arguments():
     ]
     resumed = with_wishes(AGENTS["codex"], ["resume", "--last"], Wishes(None, None, "ID", True))
     assert resumed == ["resume", "ID"]
+
+
+def test_a_ruled_box_is_read_to_its_closing_rule():
+    rule = "─" * 40
+    shown = f"{rule}\n❯ one\n\n  ───\n    two\n{rule}\n  ? for shortcuts"
+    assert find_input_box(AGENTS["claude"].box, shown).text == "one\n\n───\n  two"

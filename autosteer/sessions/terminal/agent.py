@@ -47,6 +47,7 @@ class AgentDriver(TerminalDriver):
         require_folder(Path(state.record.path))
         if run:
             run.prompter.require_clear_way()
+            run.turns.prompt_coming()
         if run or state.record.unsent != [text]:
             queue_prompt(state, text)
         state.name_after(text)
@@ -121,10 +122,8 @@ class AgentDriver(TerminalDriver):
     def look_for_the_last_time(self) -> str:
         return self._run.look_for_the_last_time() if self._run else ""
 
-    def close(self) -> None:
-        super().close()
-        with suppress(OSError):
-            self._keep_last_mode()
+    def hides_draft(self) -> bool:
+        return bool(self._run and self._run.hides_draft())
 
     def _keep_last_mode(self) -> None:
         """An errand. No hook tells of a mode that was chosen after the last prompt."""
@@ -132,8 +131,10 @@ class AgentDriver(TerminalDriver):
         if not (self._resumed_at and (adapter := ADAPTERS.get(record.program))):
             return
         files, (resumed, size) = adapter.transcripts, self._resumed_at
-        file = files.find_transcript(record.agent_home, record.conversation_id)
-        mode = file and as_mode(files.mode_at_exit(file, size if file == resumed else 0))
+        mode = None
+        with suppress(OSError):
+            if file := files.find_transcript(record.agent_home, record.conversation_id):
+                mode = as_mode(files.mode_at_exit(file, size if file == resumed else 0))
         # The agent can write to that file, so it must not get out of asking by it.
         if mode and any(each.id == mode and not each.only_at_start for each in adapter.modes):
             self._mailbox.ask(lambda: state.update(mode=mode))
@@ -173,6 +174,7 @@ class AgentDriver(TerminalDriver):
         state, record = self._state, self._state.record
         if self._run:
             self._run.close()
+            self._mailbox.errand(self._keep_last_mode)  # once its process has gone
         self._run = None
         self._context.callbacks.close(self._token)
         self._hooks_file.unlink(missing_ok=True)
@@ -205,4 +207,7 @@ class AgentDriver(TerminalDriver):
         return held.result() if held else {}
 
     def _checkpoint(self, prompt: str) -> threading.Event | None:
-        return self._runner.checkpoint(None, prompt) if self._run else None
+        if not self._run:
+            return None
+        self._run.turns.prompt_coming()
+        return self._runner.checkpoint(None, prompt)

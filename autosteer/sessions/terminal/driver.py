@@ -47,7 +47,9 @@ class TerminalDriver:
         self._runner.wake(env)
 
     def is_in_turn(self) -> bool:
-        return self._state.record.state in ("busy", "waiting")
+        # Only a record from before a crash does not tell what was behind its dialog.
+        was = self._state.underlying
+        return was == "busy" or (was == "waiting" and self._state.record.spoken)
 
     def cut_off(self) -> None: ...
 

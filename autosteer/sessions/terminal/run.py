@@ -99,6 +99,8 @@ class AgentRun:
     def hooked(self, call: HookCall, hooks: Hooks) -> Future[Json] | None:
         """The reply, if the agent has to wait for it."""
         self.view.hooked = True
+        if call.prompt is not None:
+            self.turns.prompt_released()
         if not call.from_subagent:
             self._follower.hooked(call)
         if not call.request:
@@ -111,6 +113,9 @@ class AgentRun:
         self._follower.read(in_turn=self._state.info.working)
         now = self.view.read()
         return "" if now.phase == "waiting" or now.menu else self._typist.draft()
+
+    def hides_draft(self) -> bool:
+        return self._typist.hides_draft()
 
     def close(self) -> None:
         self._typist.interrupted()

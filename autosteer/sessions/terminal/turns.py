@@ -39,6 +39,7 @@ class TurnTracker:
         self._counts_as_turn = False  # that prompt does, even if no sign of work follows
         self._stopped_at = 0.0  # by a person, so that the turn's end is no news
         self._journal_timer = clock.timer(lambda: follower.read_late(self._in_turn))
+        self._no_turn_timer = clock.timer(state.end_turn_if_at_rest)
         self.had_turn = False
         self.interrupted_at = 0.0
 
@@ -62,9 +63,20 @@ class TurnTracker:
         self._took_prompt()
 
     def entered(self) -> None:
+        if self._no_turn_timer.running:  # The agent may report work before its hook comes.
+            self.prompt_coming()
         self._stopped_at = 0
         self._follower.entered()
         self._journal_timer.start(JOURNAL_SECONDS)  # It may have been `/clear`.
+
+    def prompt_coming(self) -> None:
+        """It needs a checkpoint of its own, so it must not join the turn of a dropped prompt."""
+        self._no_turn_timer.cancel()
+        self._state.end_turn_if_at_rest()
+
+    def prompt_released(self) -> None:
+        """Its turn has begun, but after Esc or another hook's refusal no work will follow."""
+        self._no_turn_timer.start(NO_TURN_SECONDS)
 
     def stop_key_pressed(self, at: float) -> None:
         self._stopped_at = at

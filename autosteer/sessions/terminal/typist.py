@@ -63,6 +63,11 @@ class Typist:
         """What is in the box, as the screen shows it, unless that is a prompt being typed."""
         return "" if self.pending or not self._box() else self._box_text() or ""
 
+    def hides_draft(self) -> bool:
+        """The screen shows a mark in place of a paste, or only a part of a long text."""
+        box = self._box()
+        return bool(box and self.draft() and (box.scrolled or _LONG_PASTE.search(box.text)))
+
     def step(self, prompt: str) -> Progress:
         """Called at each look at an agent that is ready, with the oldest prompt."""
         if self.pending:

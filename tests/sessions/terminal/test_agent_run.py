@@ -264,3 +264,36 @@ def test_an_agent_that_is_paused_for_trust_gets_no_key(start):
     agent.send("merge it")
     agent.after(LONG)
     assert agent.keys == b""
+
+
+def submit(agent):
+    """Does what the driver does for the hook of a prompt."""
+    agent.mailbox.ask(lambda: (agent.run.turns.prompt_coming(), agent.state.begin_turn()))
+    agent.hook({"hook_event_name": "UserPromptSubmit", "session_id": "c", "prompt": "oops"})
+
+
+def test_a_hooked_prompt_that_no_work_follows_leaves_no_turn_open(start):
+    agent = start("claude")
+    submit(agent)
+    agent.after(turns.NO_TURN_SECONDS + MOMENT)
+    assert agent.lone.turns == ["started", "stopped"]
+
+
+def test_the_prompt_after_a_dropped_one_has_one_turn_of_its_own(start):
+    agent = start("claude")
+    submit(agent)
+    agent.after(turns.NO_TURN_SECONDS - MOMENT)
+    submit(agent)
+    agent.after(turns.NO_TURN_SECONDS / 2)
+    agent.draw("claude-busy", "working")
+    agent.after(LONG)
+    assert agent.lone.turns == ["started", "stopped", "started"]
+
+
+def test_work_that_is_reported_before_its_hook_does_not_join_a_dropped_turn(start):
+    agent = start("claude")
+    submit(agent)
+    agent.type(b"\r")
+    agent.draw("claude-busy", "working")
+    agent.after(LONG)
+    assert agent.lone.turns == ["started", "stopped", "started"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.support.agents import (
     answer,
     codex_and_gemini,
@@ -14,6 +15,7 @@ from tests.support.agents import (
     until_shown,
 )
 from tests.support.app import ROOT
+from tests.support.repos import write
 from tests.support.waiting import until
 
 OLDEST_CLAUDE = ROOT / "tests/agents/older/node_modules/claude-oldest/bin/claude.exe"
@@ -262,3 +264,47 @@ def test_a_long_prompt_reaches_the_model_as_the_users_own_words(app, program):
 def test_a_first_prompt_of_one_word_is_no_subcommand(app):
     prepare_claude(app)
     assert app.wait(app.chat("mcp", agent="claude"))["last_message"] == "echo: mcp"
+
+
+def test_a_stricter_mode_chosen_in_the_terminal_outlasts_a_restart(app):
+    prepare_claude(app)
+    id = app.wait(app.chat("Hello", agent="claude", mode="acceptEdits"), "idle")["id"]
+    with keyboard(app, id) as typed:
+        typed.send(b"\x1b[Z")
+        until_shown(app, id, "plan mode on")
+    app.stop()
+    after = app.say(id, '%%tool Write {"file_path": "a.txt", "content": "hi"}')
+    assert (after["mode"], (app.repo / "a.txt").exists()) == ("plan", False)
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_no_turn_is_cut_off_in_a_terminal_that_only_asked_for_trust(app, ending):
+    prepare_claude(app, trusted=False)
+    id = app.wait(app.chat(agent="claude"), "waiting")["id"]
+    getattr(app, ending)()
+    after = show(app, id)
+    assert (after["cut_off"], after["last_message"]) == (False, "")
+
+
+def test_a_prompt_that_the_users_hook_blocks_leaves_no_turn_open(app):
+    prepare_claude(app)
+    (app.bin / "claude").unlink()
+    (app.bin / "claude").symlink_to(OLDEST_CLAUDE.resolve())  # It reports no work meanwhile.
+    hook = {"type": "command", "command": "if grep -q secret; then echo Blocked >&2; exit 2; fi"}
+    settings = {"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}}
+    write(app.user_home, {".claude/settings.json": json.dumps(settings)})
+    prompt = '%%tool Write {"file_path": "a.txt", "content": "hi"}'
+    session = app.wait(app.chat(prompt, agent="claude", mode="acceptEdits"), "idle")
+    with keyboard(app, session["id"]) as typed:
+        typed.send(b"my secret")
+        until_shown(app, session["id"], "my secret")
+        typed.send(b"\r")
+        until_shown(app, session["id"], "Blocked")
+
+    def why_undo_is_refused():
+        step = app.call("step.list", worktree_id=session["worktree_id"])[-1]
+        with pytest.raises(Problem) as refused:
+            app.call("step.undo", step_id=step["id"], digest="stale")
+        return str(refused.value)
+
+    until(lambda: "still working" not in why_undo_is_refused())
