@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from autosteer.agents.adapter import Transcripts
-from autosteer.agents.items import cut_short
+from autosteer.agents.items import NoticeItem, PromptItem, cut_short
 from autosteer.sessions.chat.conversation import Conversation, Draft
+from autosteer.system.model import new_id
 
 UPDATES_PER_COMMIT = 100
 
@@ -21,6 +22,23 @@ def catch_up(conversation: Conversation, transcripts: Transcripts, file: Path, o
     draft.commit()
     end_unfinished(conversation, keep_prompts=True)
     return offset
+
+
+def notice_of_move(
+    conversation: Conversation, transcripts: Transcripts, entered: Path | None
+) -> NoticeItem:
+    """Say what it means that a terminal left its conversation for the one in `entered`.
+
+    `/clear` is the first prompt of the one that it begins, which may be resumed much later.
+    """
+    lines = transcripts.updates_in(entered, 0, lambda _: None) if entered else ()
+    first = next((u for updates, _ in lines for u in updates if isinstance(u, PromptItem)), None)
+    prompts = (item for item in conversation.backwards() if isinstance(item, PromptItem))
+    left_at = next((prompt.at for prompt in prompts if prompt.status == "sent"), 0)
+    if not first or (first.text.startswith("/clear") and first.at > left_at):
+        return NoticeItem(id=new_id(), code="cleared", text="Claude starts afresh from here.")
+    text = "The terminal went on in another conversation. Claude has what that one holds."
+    return NoticeItem(id=new_id(), code="moved", text=text)
 
 
 def end_unfinished(conversation: Conversation, *, keep_prompts: bool) -> None:

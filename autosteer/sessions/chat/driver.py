@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Unpack
 
@@ -16,7 +17,7 @@ from autosteer.agents.prose import as_markdown
 from autosteer.agents.table import AGENTS
 from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.attachments import Attachments
-from autosteer.sessions.chat.catch_up import catch_up, end_unfinished
+from autosteer.sessions.chat.catch_up import catch_up, end_unfinished, notice_of_move
 from autosteer.sessions.chat.contained import start_in_container
 from autosteer.sessions.chat.conversation import Conversation, Draft
 from autosteer.sessions.chat.forks import branched, fork_point, open_elsewhere
@@ -198,10 +199,11 @@ class ChatDriver:
 
     def _catch_up(self, home: Path | str | None) -> None:
         """This runs as an errand, while no run is alive."""
-        for left in self._state.record.left_behind:
+        record, transcripts = self._state.record, self._adapter.transcripts
+        for left, entered in pairwise([*record.left_behind, record.conversation_id]):
             self._read_transcript(home, left)
-            text = "Claude starts afresh from here."
-            self.conversation.save([NoticeItem(id=new_id(), code="cleared", text=text)])
+            file = transcripts.find_transcript(home, entered)
+            self.conversation.save([notice_of_move(self.conversation, transcripts, file)])
             self._store(left_behind=self._state.record.left_behind[1:])
             self._store_facts(ChatFacts.cleared)
         self._read_transcript(home, self._state.record.conversation_id)

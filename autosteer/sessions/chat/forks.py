@@ -6,7 +6,7 @@ from pathlib import Path
 from autosteer.agents.adapter import Transcripts
 from autosteer.agents.items import Source, cut_short
 from autosteer.sessions.chat.conversation import Conversation
-from autosteer.sessions.chat.launching import is_notice
+from autosteer.sessions.chat.launching import is_border, is_notice
 from autosteer.sessions.model import Changes, SessionRecord
 from autosteer.sessions.prompt_text import name_for
 from autosteer.system.errors import Problem
@@ -20,7 +20,7 @@ def fork_point(conversation: Conversation, before: int | None) -> Source | None:
     """
     for item in conversation.backwards():
         earlier = before is None or item.position < before
-        if is_notice(item, "cleared" if earlier else "compacted"):
+        if is_border(item) if earlier else is_notice(item, "compacted"):
             return None
         if not earlier and is_notice(item, "recap"):
             return None

@@ -50,7 +50,7 @@ def _missing(conversation: Conversation, saved: bytes, known_from: str | None) -
     missing: list[Item] = []
     for item in itertools.islice(conversation.backwards(), RECAP_ITEMS):
         line_id, is_lacked = _line_id(item), known and item.position >= known.position
-        if is_notice(item, "cleared") or (line_id and line_id.encode() in saved and not is_lacked):
+        if is_border(item) or (line_id and line_id.encode() in saved and not is_lacked):
             break
         missing.append(item)
     return missing[::-1] if any(map(_line_id, missing)) else []
@@ -64,3 +64,8 @@ def _line_id(item: Item) -> str | None:
 
 def is_notice(item: Item, code: str) -> bool:
     return isinstance(item, NoticeItem) and item.code == code
+
+
+def is_border(item: Item) -> bool:
+    """What is above it belongs to another of the agent's conversations."""
+    return is_notice(item, "cleared") or is_notice(item, "moved")

@@ -41,7 +41,16 @@ class Prompts:
         if prompt := self.waiting.pop(id, None):
             # It belongs where Claude read it, not where it was typed.
             status = "sent" if taken else "unsent"
-            self.conversation.move_to_end(prompt.model_copy(update={"status": status}))
+            behind = [] if taken else self._unsent_after(prompt)
+            for item in (prompt.model_copy(update={"status": status}), *behind):
+                self.conversation.move_to_end(item)
+
+    def _unsent_after(self, prompt: PromptItem) -> list[PromptItem]:
+        """Those that were typed later come back sooner, if Claude had not been given them."""
+        stored = self.conversation.find(prompt.id)
+        below = self.conversation.all(stored.position) if stored else ()
+        prompts = (item for item in below if isinstance(item, PromptItem))
+        return [each for each in prompts if each.status == "unsent" and each.at > prompt.at]
 
     def withdraw_unwritten(self) -> None:
         for id in [id for id in self.waiting if id not in self.written]:

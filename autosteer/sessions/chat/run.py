@@ -147,9 +147,20 @@ class ChatRun:
             text = f"{name} lacks part of this conversation, so it was given our record."
             self._conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
         self._prompts.leave(prompt_id, taken=taken)
+        if prompt and taken and self._goes_without_recap(prompt):
+            text = f"{self._protocol.name} lacks part of this conversation for this command."
+            hint = "Your next message that is not a command gives it our record."
+            notice = NoticeItem(id=new_id(), level="warning", code="no_recap", text=text, hint=hint)
+            self._conversation.save([notice])
         held, self._held = self._held, []
         for each in held:
             self._write(each)
+
+    def _goes_without_recap(self, prompt: PromptItem) -> bool:
+        """A command cannot carry one, which does not matter to those that need no conversation."""
+        if not (self._state.record.chat.missing_from and is_command(prompt.text)):
+            return False
+        return prompt.text.split()[0] != "/clear" and not self._protocol.choice_in(prompt.text)
 
     def _keep(self, typed: chat.TypedChoice) -> None:
         """A typed choice must outlast this process, as one from a picker does."""

@@ -155,3 +155,14 @@ def test_commands_and_a_commit_show_once_and_typed_choices_outlast_the_process(a
     assert app.items(id, "unknown") == []
     sent = json.loads(app.last_request())
     assert (sent["model"], sent["output_config"]["effort"]) == ("claude-sonnet-4-6", "low")
+
+
+def test_stop_keeps_queued_prompts_in_their_order(app):
+    id = app.chat("%%slow 10000 0.01")
+    streaming(app, id)
+    for word in ("one", "two", "three"):
+        app.call("chat.send", id=id, text=word, later=True)
+    app.call("session.interrupt", id=id)
+    app.wait(id, "idle")
+    unsent = [item["text"] for item in app.items(id, "prompt") if item["status"] == "unsent"]
+    assert unsent == ["one", "two", "three"]

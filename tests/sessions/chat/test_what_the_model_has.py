@@ -6,8 +6,10 @@ import random
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.support.agents import keyboard, prepare_claude, show, until_shown
 from tests.support.model_view import assert_model_has_what_is_shown, words_sent
+from tests.support.repos import write
 from tests.support.waiting import until
 
 SEEDS = range(int(os.environ.get("AUTOSTEER_TEST_HISTORIES", 2)))
@@ -251,3 +253,49 @@ def test_after_any_history_the_next_request_has_what_the_chat_shows(app, chat, s
     for step in [*chance.choices(History.STEPS, k=STEPS), "say"]:
         print(step)
         getattr(history, step)()
+
+
+def notices(app, id):
+    return [item["code"] for item in app.items(id, "notice") if item["code"] != "remark"]
+
+
+def test_a_draft_comes_to_the_chat_with_all_its_paragraphs(app, chat):
+    switch(app, chat)
+    press(app, chat, b"\x1b[200~First.\r\rSecond.\x1b[201~", "Second.")
+    app.call("session.switch", id=chat)
+    assert app.items(chat, "prompt")[-1]["text"] == "First.\n\nSecond."
+
+
+def test_a_draft_that_the_screen_hides_is_not_lost_unasked(app, chat):
+    switch(app, chat)
+    press(app, chat, b"\x1b[200~" + b"line\r" * 30 + b"\x1b[201~", "Pasted")
+    with pytest.raises(Problem, match="more than it shows") as refused:
+        app.call("session.switch", id=chat)
+    assert refused.value.code == "needs_consent"
+    assert switch(app, chat)["kind"] == "chat"
+
+
+@pytest.mark.parametrize(
+    ("prompts", "last_notice", "words"),
+    [
+        (["/clear"], "cleared", {"W3W"}),
+        (["/branch"], "moved", {"W1W", "W3W"}),
+        (["/clear", "W2W", "/resume {conversation_id}"], "moved", {"W1W", "W3W"}),
+    ],
+)
+def test_afresh_is_said_only_when_claude_starts_afresh(app, chat, prompts, last_notice, words):
+    first = switch(app, chat)
+    for prompt in prompts:
+        app.say(chat, prompt.format(**first))
+    switch(app, chat)
+    app.say(chat, "W3W")
+    assert (notices(app, chat)[-1], words_sent(app)) == (last_notice, words)
+
+
+def test_a_command_that_runs_without_the_conversation_is_marked(app, chat):
+    write(app.user_home, {".claude/commands/go.md": "Carry on with $ARGUMENTS"})
+    app.say(chat, "W2W %%error 400")
+    fork = app.call("chat.fork", id=chat)["id"]
+    app.say(fork, "/go W3W")
+    assert notices(app, fork)[-1] == "no_recap"
+    assert assert_model_has_what_is_shown(app, fork, "W4W") == ["W1W", "W2W", "W3W", "W4W"]
