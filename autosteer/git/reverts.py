@@ -10,7 +10,7 @@ from autosteer.git.history import Commit, list_commits
 from autosteer.git.left_out import is_mostly_lost
 from autosteer.git.lineage import Lineage
 from autosteer.git.lines import few_pathspecs, net_lines
-from autosteer.git.presence import Proofs, lacks, lives_on, takes_out
+from autosteer.git.presence import Proofs, has_copy, has_most, lacks, moved_by, takes_out
 from autosteer.git.reflog import Logged
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
@@ -76,7 +76,7 @@ class RevertSearch:
         is_absent = lacks(git, self._proofs, target, work)
         if not is_absent and not is_mostly_lost(git, work, work.id, target):
             return False
-        if lives_on(git, work, target):
+        if has_copy(git, work, target):
             return False
         written = [
             line for line, n in net_lines(git, f"{work.id} {work.parents[0]}").items() if n > 0
@@ -89,6 +89,8 @@ class RevertSearch:
             lines = net_lines(git, commit.id)
             if written and all(lines.get(line, 0) > 0 for line in written):
                 return False  # It was brought back.
+            if (moved := moved_by(git, commit, work)) is not None:
+                return not has_most(git, target, moved)
             if takes_out(git, self._proofs, commit, work):
                 return True
         return is_absent  # Several commits may have done it, or a merge.

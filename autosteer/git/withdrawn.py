@@ -36,10 +36,11 @@ def find_withdrawn(
         return None
     # What the task itself has changed since, or still has, is its work and shows as such.
     shown = [*(each.id for each in added if each.id not in ids), f"{new} {old}"]
-    if start := next(iter(theirs[0].parents), None):
+    if start := git.text("merge-base", old, theirs[-1].id, ok=(0, 1)):
         paths = differences(git, start, theirs[-1].id)
         net = _content(git, [f"{theirs[-1].id} {start}"], paths)
-        if net and net <= _content(git, shown, paths, or_removed=True):
+        kept = _content(git, [each.id for each in commits(old, *current, f"^{start}")], paths)
+        if net - kept and net <= _content(git, shown, paths, or_removed=True):
             return None  # The parent has dropped them, and so handed them to the task.
     for commit in theirs:
         paths = differences(

@@ -277,3 +277,67 @@ def test_when_it_was_pushed_on_top_of_other_work(bench, tmp_path):
     git(repo, "revert", "--no-edit", "HEAD")
     git(repo, "push", "-q")
     assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_revert_counts_though_the_same_line_is_written_elsewhere(bench, method):
+    orders, users = "def orders():\n    pass\n", "def users():\n    pass\n"
+    project, repo = bench.add({"orders.py": orders, "users.py": users})
+    task, path = bench.new(project, "task")
+    commit(path, {"orders.py": "@login_required\n" + orders})
+    commit(repo, {"theirs": "1\n"})
+    merge(bench, task, method)
+    git(repo, "revert", "--no-edit", "-m", "1", "HEAD")
+    assert not bench.read(task).merged
+    commit(repo, {"users.py": "@login_required\n" + users})
+    assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_revert_counts_though_a_sibling_has_the_same_boilerplate(bench, method):
+    flow = (
+        "name: {0}\non: [push, pull_request]\njobs:\n  build:\n    runs-on: ubuntu-latest\n"
+        "    steps:\n      - uses: actions/checkout@v4\n      - uses: actions/setup-node@v4\n"
+        "      - run: npm ci\n      - run: npm run {0}\n"
+    )
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"lint.yml": flow.format("lint")})
+    commit(repo, {"theirs": "1\n"})
+    merge(bench, task, method)
+    merged = git(repo, "rev-parse", "HEAD")
+    commit(repo, {"test.yml": flow.format("test")})
+    git(repo, "revert", "--no-edit", "-m", "1", merged)
+    assert "lint.yml" not in files_of(repo)
+    assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_formatted_and_later_renamed_is_merged(bench, method):
+    call = "    return compute(first_argument, second_argument, third_argument, option={})\n"
+    rest = "".join(
+        f"def f{n}():\n    value = load({n})\n    return value + {n}\n" for n in range(30)
+    )
+    long = "".join(f"def g{n}():\n" + call.format(n) for n in range(12))
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"limit.py": rest + long})
+    commit(repo, {"theirs": "1\n"})
+    merge(bench, task, method)
+    commit(repo, {"limit.py": rest + long.replace("compute(", "compute(\n        ")}, "Format")
+    assert bench.read(task).merged
+    git(repo, "mv", "limit.py", "limits.py")
+    commit(repo)
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_new_version_that_takes_the_old_ones_place_is_merged(bench, method):
+    project, repo = bench.add({"parser.py": BODY})
+    task, path = bench.new(project, "task")
+    commit(path, {"parser_v2.py": BODY + "def faster():\n    return cached()\n"})
+    commit(repo, {"theirs": "1\n"})
+    merge(bench, task, method)
+    git(repo, "mv", "-f", "parser_v2.py", "parser.py")
+    commit(repo)
+    assert bench.read(task).merged

@@ -155,3 +155,35 @@ def test_a_binary_file_that_was_replaced_stays_out(bench):
     git(repo, "commit", "-qa", "--amend", "--no-edit")
     with pytest.raises(Problem, match="Squash it"):
         merge(bench, task, "merge")
+
+
+@pytest.mark.parametrize("work", ["renames the file", "edits the line"])
+def test_a_folded_secret_stays_out_whatever_the_task_edits(bench, work):
+    project, repo = bench.add({"config.py": "A = 1\n"})
+    commit(repo, {"config.py": "A = 1\nKEY = 'dummy-secret'\n"}, "Key")
+    commit(repo, {"config.py": "A = 1\nKEY = env['KEY']\n"}, "fixup! Key")
+    task, path = bench.new(project, "task")
+    if work == "renames the file":
+        git(path, "mv", "config.py", "settings.py")
+    else:
+        write(path, {"config.py": "A = 1\nKEY = env.get('KEY')\n"})
+    commit(path, {"work": "1\n"})
+    git(repo, "-c", "sequence.editor=true", "rebase", "-qi", "--autosquash", "HEAD~2")
+    assert "dummy-secret" not in git(repo, "log", "-p", "main")
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")
+
+
+def test_a_merge_that_was_undone_is_no_amend(bench):
+    project, repo = bench.add()
+    first, there = bench.new(project, "first")
+    commit(there, {"code": "draft\n"})
+    commit(repo, {"theirs": "their line\n"})
+    bench.worktrees.merger.update(first, False, bench.env)
+    commit(there, {"code": "final\n"})
+    merge(bench, first, "merge")
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert changed_paths(bench, task) == ["code", "work"]
+    assert merge(bench, task, "merge").commits
