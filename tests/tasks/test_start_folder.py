@@ -68,7 +68,7 @@ def test_the_folder_lasts_through_forks_reopening_the_trash_and_a_restart(app, a
     shell = app.json("session", "new", "--shell", "--worktree", "x")["id"]
     app.wait(shell)
     assert runs_in(app, shell) == API
-    assert app.task("On top", base="x")["folder"] == API
+    assert app.wait(app.task("On top", base="x")["id"])["folder"] == API
     moved = app.call("chat.fork", id=fork, worktree_id=app.main_worktree()["id"])["id"]
     app.say(moved, "here")
     assert runs_in(app, moved) == "." and "the walrus" in app.last_request()

@@ -158,7 +158,7 @@ def test_comments_that_the_page_kept_as_one_list_come_through(reviewer):
     with closing(sqlite3.connect(bench.home.database, isolation_level=None)) as old:
         migrate(old, bench.home.database, up_to=6)
         old.execute("ATTACH ? AS newer", (str(newer),))
-        columns = "id, project_id, state, path, branch, parent, identity, branched_at"
+        columns = "id, project_id, state, path, branch, parent, branched_at"
         old.execute("INSERT INTO projects SELECT * FROM newer.projects")
         old.execute(f"INSERT INTO worktrees ({columns}) SELECT {columns} FROM newer.worktrees")
         state = {f"comments:{reviewer.id}": listed, "comments:gone": listed, "panel": "changes"}
