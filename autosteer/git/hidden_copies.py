@@ -12,7 +12,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.ignored import IGNORE_FILE, OWN_IGNORE_HEADING, is_own_ignore_file
+from autosteer.git.ignored import (
+    IGNORE_FILE,
+    OWN_IGNORE_HEADING,
+    ignored_entries,
+    is_own_ignore_file,
+)
 from autosteer.git.loose import fingerprints, mirror, remove_files
 from autosteer.git.own_config import include_key
 from autosteer.git.runner import Git, literal, printable
@@ -56,6 +61,18 @@ def remember(git: Git, copied: Iterable[str]) -> None:
     if hidden := {path for path in copied if _is_named_beside(top / path)}:
         rules = {str(PurePosixPath(path).with_name(IGNORE_FILE)) for path in hidden}
         _record(top, hidden | (rules - given_copies(top).keys()))
+        write_excludes(git)
+
+
+def recall(git: Git, main: Path) -> None:
+    """Write down the copies that a checkpoint has brought back to a worktree with a new git dir.
+
+    What they were at first is lost, so each counts as edited unless `main` has the same.
+    """
+    top, given = git.folder, given_copies(git.folder)
+    if lost := [p for p in ignored_entries(git) if p not in given and _is_named_beside(top / p)]:
+        _record(top, [path for path in lost if is_own_ignore_file(top / path)])
+        _record(top, [path for path in lost if not is_own_ignore_file(top / path)], main)
         write_excludes(git)
 
 
@@ -160,9 +177,10 @@ def _tracked(git: Git, paths: Collection[str]) -> list[str]:
     return git.paths("ls-files", "-z", "--", *literal(paths)) if paths else []
 
 
-def _record(top: Path, paths: Collection[str]) -> None:
+def _record(top: Path, paths: Collection[str], as_in: Path | None = None) -> None:
     if git_dir := git_dir_of(top):
-        _write(git_dir / LIST, json.dumps(given_copies(top) | fingerprints(top, paths)).encode())
+        given = given_copies(top) | fingerprints(as_in or top, paths)
+        _write(git_dir / LIST, json.dumps(given).encode())
 
 
 def _holds(git: Git, path: str, blob: Blob) -> bool:

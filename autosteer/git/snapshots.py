@@ -79,17 +79,24 @@ class Store:
         allowed = stat.S_IMODE(attributes.parent.stat().st_mode) & 0o777
         self._usual = (allowed & 0o666, allowed)
 
-    def snapshot(self, repository: Git, index_name: str, include: Sequence[str]) -> Snapshot:
-        """Save all that git does not ignore, nested repositories too, `.env*` and `include`."""
+    def snapshot(
+        self, repository: Git, index_name: str, include: Sequence[str], also: Sequence[str] = ()
+    ) -> Snapshot:
+        """Save all that git does not ignore, nested repositories too, and `.env*`.
+
+        Other ignored files are saved if they match a pattern in `include`, or are a path in `also`.
+        """
         index = self.folder / "indexes" / index_name
         index.with_suffix(".lock").unlink(missing_ok=True)
         try:
-            return self._snapshot(repository, index, include)
+            return self._snapshot(repository, index, include, also)
         except GitError:  # The index is only a cache, which a prune or a power cut may have spoilt.
             index.unlink(missing_ok=True)
-            return self._snapshot(repository, index, include)
+            return self._snapshot(repository, index, include, also)
 
-    def _snapshot(self, repository: Git, index: Path, include: Sequence[str]) -> Snapshot:
+    def _snapshot(
+        self, repository: Git, index: Path, include: Sequence[str], also: Sequence[str]
+    ) -> Snapshot:
         root = str(repository.folder)
         git = self._git_for(repository.folder).with_variables(GIT_INDEX_FILE=str(index))
         memo = index.with_suffix(".json")
@@ -101,7 +108,7 @@ class Store:
             doubtful = known
 
         scan = _Scan(root, known - doubtful)
-        scan.repository(repository, "", include)
+        scan.repository(repository, "", include, also)
         if sum(status.st_size for status in scan.files.values()) > MAX_NEW_BYTES:
             raise Problem(
                 f"{root} has over {MAX_NEW_BYTES // 10**9} GB of files that git does not ignore.",
@@ -260,9 +267,11 @@ class _Scan:
         self._trusted = trusted
         self._real_folders = {"": True}
 
-    def repository(self, git: Git, prefix: str, include: Sequence[str]) -> None:
+    def repository(
+        self, git: Git, prefix: str, include: Sequence[str], also: Sequence[str] = ()
+    ) -> None:
         ignored = ignored_entries(git)
-        included = [*filter(is_env_file, ignored), *included_files(git, include, ignored)]
+        included = [*filter(is_env_file, ignored), *included_files(git, include, ignored), *also]
         covered = set(included)
         self.ignored += [prefix + entry for entry in ignored if entry not in covered]
         listed = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")

@@ -7,6 +7,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.relocation import adopt_if_moved
+from autosteer.worktrees.checkpoints.reviving import revive
 from autosteer.worktrees.ports import worktree_variables
 from tests.e2e.screen import tool
 from tests.support.merging import files_of, merge
@@ -155,3 +156,37 @@ def test_undoing_an_update_gives_back_the_copies_that_gave_way(bench, task):
     bench.worktrees.merger.update(worktree, False, bench.env)
     bench.worktrees.merger.undo(worktree, bench.env)
     assert contents(path) == before
+
+
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_undo_brings_back_an_edited_copy_that_the_agents_git_overwrote(bench, task, verb):
+    repo, worktree, path = task
+    write(path, {SHIP: "Better\n"})
+    commit_only(repo, {SHIP: "Ship\n"})
+    with bench.turn(worktree) as turn:
+        git(path, "-c", "core.editor=true", verb, "main")
+    assert (path / SHIP).read_text() == "Ship\n"
+    bench.worktrees.checkpoints.revert(turn, "step")
+    assert (path / SHIP).read_text() == "Better\n" and not git(path, "status", "-s")
+
+
+def test_an_edited_copy_comes_back_with_a_worktree_that_git_removed(bench, task):
+    repo, worktree, path = task
+    with bench.turn(worktree):
+        write(path, {SHIP: "Better\n"})
+    git(repo, "worktree", "remove", path)
+    bench.worktrees.refresh()
+    revive(bench.worktrees.context, bench.worktrees.checkpoints, worktree, bench.env)
+    assert (path / SHIP).read_text() == "Better\n" and not git(path, "status", "-s")
+    assert merge(bench, worktree).warning.startswith(f"The edits to {SHIP} were not merged")
+
+
+def test_undoing_the_turn_that_added_a_copy_leaves_the_copy(bench, task):
+    _, worktree, path = task
+    with bench.turn(worktree):
+        write(path, {SHIP: "Better\n"})
+    with bench.turn(worktree) as turn:
+        git(path, "add", "-f", SHIP)
+        commit(path)
+    bench.worktrees.checkpoints.revert(turn, "step")
+    assert (path / SHIP).read_text() == "Better\n"

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autosteer.events.scheduler import Timer
+from autosteer.git.hidden_copies import given_copies, is_local_setting
 from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
 from autosteer.git.lines import net_lines
@@ -319,9 +320,10 @@ class Checkpoints:
         include = list(self._projects.settings(project_id).project.copy_files)
         with suppress(Problem):  # The other files are saved all the same.
             include[:0] = include_patterns(root) or include_patterns(git.folder)
+        copies = [path for path in given_copies(git.folder) if not is_local_setting(path)]
         self._prune_later(project_id)
         with self._locks[entry.record.id]:
-            return self.store(project_id).snapshot(git, entry.record.id, include)
+            return self.store(project_id).snapshot(git, entry.record.id, include, copies)
 
     def _prune_later(self, project_id: str) -> None:
         now = time.monotonic()
