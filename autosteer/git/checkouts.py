@@ -67,9 +67,21 @@ def list_checkouts(repository: Repository, env: Mapping[str, str]) -> list[Check
 
 
 def is_attached(folder: Path) -> bool:
-    """Whether its `.git` leads anywhere, which it does not once the repository has moved."""
+    """Whether its `.git` leads to its own git dir, which it does not once the repository has moved.
+
+    Another repository in the old place may have a worktree of the same name.
+    """
     git_dir = git_dir_of(folder)
-    return bool(git_dir and git_dir.is_dir())
+    if not (git_dir and (git_dir / "commondir").is_file()):
+        return bool(git_dir and git_dir.is_dir())
+    try:
+        return _folder_named_in(git_dir / "gitdir").samefile(folder)
+    except OSError:
+        return False
+
+
+def _folder_named_in(pointer: Path) -> Path:
+    return (pointer.parent / os.fsdecode(pointer.read_bytes()).rstrip("\r\n")).parent
 
 
 def _is_anothers(folder: Path, git_dir: Path) -> bool:
@@ -106,8 +118,7 @@ def linked_git_dirs(repository: Repository) -> dict[Path, Path]:
     found = {}
     for pointer in repository.git_dir.glob("worktrees/*/gitdir"):
         with suppress(OSError):
-            target = os.fsdecode(pointer.read_bytes()).rstrip("\r\n")
-            found[(pointer.parent / target).parent.resolve()] = pointer.parent
+            found[_folder_named_in(pointer).resolve()] = pointer.parent
     return found
 
 

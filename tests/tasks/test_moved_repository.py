@@ -149,3 +149,44 @@ def test_a_repository_that_returns_to_where_a_clone_was_opened_is_the_same_proje
     app.cli("worktree", "list", cwd=other)
     places = {each["id"]: each["path"] for each in app.json("project", "list")}
     assert places == {project: str(app.repo), clone: str(other)}
+
+
+def swap(app, other):
+    old = app.repo.rename(app.folder / "shop-old")
+    other.rename(app.repo)
+    app.cli("worktree", "list")
+    app.cli("worktree", "list", cwd=old)
+    return old
+
+
+def second_clone(app):
+    git(app.folder, "clone", "-q", app.repo, "shop-new")
+    app.cli("worktree", "list", cwd=app.folder / "shop-new")
+    return app.folder / "shop-new"
+
+
+def test_the_trash_of_a_displaced_repository_comes_back(app):
+    path = Path(app.json("worktree", "new", "one")["path"])
+    commit(path, {"work": "1"})
+    write(path, {"loose": "1"})
+    app.cli("worktree", "remove", "one", "--yes")
+    old = swap(app, second_clone(app))
+    app.cli("worktree", "restore", "one", cwd=old)
+    assert git(path, "status", "-s") == "?? loose"
+    assert git(path, "rev-parse", "--git-common-dir") == str(old / ".git")
+
+
+def test_a_worktree_inside_a_displaced_repository_is_repaired(app):
+    git(app.repo, "worktree", "add", "-q", "-b", "one", ".claude/worktrees/one")
+    assert "one" in app.cli("worktree", "list").stdout
+    old = swap(app, second_clone(app))
+    assert not git(old / ".claude/worktrees/one", "status", "-s")
+
+
+def test_swapped_repositories_keep_their_tasks_of_the_same_name(app):
+    ours, new = app.json("worktree", "new", "one"), second_clone(app)
+    theirs = app.json("worktree", "new", "one", cwd=new)
+    old = swap(app, new)
+    assert git(ours["path"], "rev-parse", "--git-common-dir") == str(old / ".git")
+    assert git(theirs["path"], "rev-parse", "--git-common-dir") == str(app.repo / ".git")
+    assert ours["id"] in app.cli("worktree", "list", "--json", cwd=old).stdout

@@ -33,7 +33,7 @@ def adopt_if_moved(context: Context, path: Path, env: Env) -> None:
         if occupant:
             _displace(context, occupant)
         with registry.write_locks[project.id]:
-            move = _Move(project.repository, found)
+            move = _Move(project, found)
             _repair_worktrees(context, move)
             _repair_trash(context, project.id, move)
             _repair_records(context, project.id, move)
@@ -46,15 +46,25 @@ def adopt_if_moved(context: Context, path: Path, env: Env) -> None:
 def _displace(context: Context, project: ProjectRecord) -> None:
     """Another has taken its folder. It is missing until it is opened where it is now."""
     registry, old = context.registry, project.repository
-    root = old.root.with_name(f"{old.root.name} (replaced {project.id})")
+    root = old.root.with_name(old.root.name + _replaced(project))
     nowhere = replace(old, root=root, git_dir=root if old.bare else root / ".git")
     is_removed = project in registry.removed()
     with registry.write_locks[project.id]:
-        _repair_records(context, project.id, _Move(old, nowhere))
+        move = _Move(project, nowhere)
+        _repair_records(context, project.id, move)
+        for folder in (Path(record.path) for record in context.records.of_project(project.id)):
+            own = git_dir_of(folder)
+            if own and own.is_relative_to(old.git_dir) and own.is_dir() and not is_attached(folder):
+                link(folder, Path(move.applied_to(own)))  # Else git there commits to the other.
         registry.hide(project.id, False)
         context.projects.relocate(project.id, nowhere)
     if is_removed:
         context.projects.remove(project.id)
+
+
+def _replaced(project: ProjectRecord) -> str:
+    """What a displaced project's path has after the name of the folder that it was in."""
+    return f" (replaced {project.id})"
 
 
 def _is_in_its_place(path: Path, registry: Registry) -> bool:
@@ -81,9 +91,12 @@ def _has_moved(context: Context, project: ProjectRecord, found: Repository) -> b
 
 
 class _Move:
-    def __init__(self, old: Repository, new: Repository) -> None:
+    def __init__(self, project: ProjectRecord, new: Repository) -> None:
+        old = project.repository
         self.old, self.new = old, new
-        self._inside = [(old.git_dir, new.git_dir), (old.root, new.root)]
+        # A displaced project's trash, and git's own records, still name where it really was.
+        former = Path(str(old.root).removesuffix(_replaced(project)))
+        self._inside = [(old.git_dir, new.git_dir), (old.root, new.root), (former, new.root)]
         self._around = list(zip(old.root.parents, new.root.parents, strict=False))
 
     def applied_to(self, path: str | Path) -> str:
@@ -114,7 +127,7 @@ def _is_the_same(context: Context, project: ProjectRecord, found: Repository) ->
 
 def _has(context: Context, project: ProjectRecord, found: Repository, record: Record) -> bool:
     """An older copy lacks a worktree that was made since, or the commit of its last turn."""
-    move, git_dir = _Move(project.repository, found), git_dir_of(Path(record.path))
+    move, git_dir = _Move(project, found), git_dir_of(Path(record.path))
     is_linked = git_dir and git_dir.is_relative_to(project.repository.git_dir)
     if git_dir and is_linked and not Path(move.applied_to(git_dir)).is_dir():
         return False
