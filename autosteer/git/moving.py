@@ -1,12 +1,14 @@
 """Moving a branch together with its checkout's files, and tidying up if git stopped halfway."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from autosteer.git.checkouts import Checkout
+from autosteer.git.changes import SUBMODULE_MODE
+from autosteer.git.checkouts import Checkout, git_dir_of
 from autosteer.git.history import contains
 from autosteer.git.loose import refresh_index
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED
@@ -46,6 +48,13 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
         if error.code == "git_stopped":
             raise
         files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
+        if submodule := _submodule_in_the_way(git, old, new, files):
+            raise Problem(
+                f"The submodule {submodule} in {holder.path} is in the way of plain files.",
+                f"Nothing was changed. Run `git submodule deinit {shlex.quote(submodule)}` there, "
+                "then try again.",
+                "dirty",
+            ) from None
         raise Problem(
             f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."
             if files
@@ -53,6 +62,16 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
             "Nothing was changed. Commit or discard the changes there, then try again.",
             "dirty",
         ) from None
+
+
+def _submodule_in_the_way(git: Git, old: str, new: str, files: Sequence[str]) -> str | None:
+    """Git takes a submodule's files for untracked ones, though its status shows none."""
+    for path, (before, _) in differences(git, old, new).items():
+        if before and before.mode == SUBMODULE_MODE and git_dir_of(git.folder / path):
+            name = printable(path)
+            if any(f"{file}/".startswith(f"{name}/") for file in files):
+                return name
+    return None
 
 
 def is_moving_to(commit: str) -> bool:

@@ -260,3 +260,34 @@ def test_a_hook_has_a_folder_that_the_task_makes_a_submodule(bench, method):
     bench.trust_all(project)
     merge(bench, worktree, method)
     assert git(repo, "ls-tree", "main", "lib").startswith("160000")
+
+
+def test_an_updates_hook_has_the_submodule_that_the_parent_adds(bench):
+    project, repo = bench.add()
+    library = make_repo(bench.folder / "library", {"code": "1"})
+    worktree, path = bench.new(project, "task")
+    commit(path, {"work": "1"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(repo)
+    write(repo, {".git/hooks/commit-msg": "#!/bin/sh -e\ncat lib/code\n"})
+    (repo / ".git/hooks/commit-msg").chmod(0o755)
+    bench.trust_all(project)
+    bench.trust_all(project, path)
+    bench.worktrees.merger.update(worktree, False, bench.env)
+    assert git(path, "ls-tree", "HEAD", "lib").startswith("160000")
+
+
+def test_a_submodule_in_the_way_of_a_plain_folder_is_named(bench):
+    project, repo = bench.add()
+    library = make_repo(bench.folder / "library", {"code": "1"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(repo)
+    worktree, path = bench.new(project, "task")
+    git(path, "rm", "-rq", "lib")
+    commit(path, {"lib/code": "2"})
+    with pytest.raises(Problem, match="The submodule lib") as refusal:
+        merge(bench, worktree)
+    assert "`git submodule deinit lib`" in refusal.value.hint
+    git(repo, "submodule", "deinit", "lib")
+    merge(bench, worktree)
+    assert (repo / "lib/code").read_text() == "2"

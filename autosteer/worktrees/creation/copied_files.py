@@ -87,9 +87,9 @@ def _check_out(git: Git, job: JobControl, sources: list[Path], nested: bool) -> 
         if not url or ".." in name.split("/") or not (git.folder / path).is_dir():
             continue
         copies = [source / "modules" / name for source in sources]
-        local, inner = copies[0], git.at(git.folder / path)
+        local, inner = next(filter(Path.is_dir, copies), None), git.at(git.folder / path)
         update = ("submodule", "update", "--checkout", "--", *literal([path]))
-        if local.is_dir() and not git_dir_of(inner.folder):
+        if local and not git_dir_of(inner.folder):
             nearby = {f"submodule.{name}.url": str(local), "protocol.file.allow": "always"}
             git.with_config(nearby).run(*update, ok=(0, 1, 128))
             if git_dir_of(inner.folder):
