@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autosteer.git import staging
 from autosteer.git.changes import Change
+from autosteer.git.crypt import require_encrypted_index
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Cancellable, Git, literal, printable, terminated
 from autosteer.git.scratch_index import scratch_index
@@ -83,6 +84,7 @@ def index_of_only(git: Git, paths: Collection[str], operation: str | None) -> It
 
 
 def commit(git: Git, message: str, job: Cancellable, report: Callable[[str], object]) -> None:
+    require_encrypted_index(git)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="autosteer-") as file:
         file.write(message)
         file.flush()

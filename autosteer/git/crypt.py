@@ -3,11 +3,15 @@
 import os
 import re
 import shlex
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of
-from autosteer.git.runner import Git, printable
+from autosteer.git.history import empty_tree, resolve
+from autosteer.git.runner import Git, printable, terminated
+from autosteer.git.scratch_index import scratch_index
+from autosteer.git.snapshots import Blob, differences
 from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 
@@ -85,7 +89,7 @@ def catch_up(git: Git) -> None:
     git_dir = git_dir_of(git.folder)
     if not (git_dir and (git_dir / STATE).is_dir()):
         return
-    ready, locked = _filtered_files(git)
+    ready, locked = _filtered_files(git, _all_files(git))
     if _owns_keys(git_dir):
         clear = (path for path in locked if _is_clear(git.folder / path))
         names = {locked[p] for p in clear if _blob(git, f"HEAD:{p}").startswith(ENCRYPTED)}
@@ -98,22 +102,81 @@ def catch_up(git: Git) -> None:
             git.run("checkout-index", "--force", "--index", "--", path)
 
 
-def require_safe_to_store(git: Git) -> None:
-    """Refuse if git would store a file in clear, or encrypted twice.
+def require_safe_to_store(git: Git, paths: Collection[str]) -> None:
+    """Refuse if git would store one of these files in clear, or encrypted twice.
 
     `git-crypt lock` leaves other checkouts decrypted, with no filter to encrypt them again.
     """
-    catch_up(git)
-    git_dir = git_dir_of(git.folder)
-    if not (git_dir and ((git_dir / STATE).is_dir() or _is_mentioned(git))):
+    if not (paths and _is_used(git)):
         return
-    ready, locked = _filtered_files(git)
+    ready, locked = _filtered_files(git, paths)
     clear = [path for path in locked if _is_clear(git.folder / path)]
     if clear := [printable(path) for path in clear if not _is_as_in(git, "HEAD", path)]:
         raise Problem(
             f"The repository is locked, so git would store {some_of(clear, 5)} unencrypted.",
             "Run `git-crypt unlock` in the main checkout first.",
         )
+    _require_decrypted(git, ready)
+
+
+def require_encrypted_index(git: Git) -> None:
+    """Refuse to commit a secret that someone else's git has staged in clear.
+
+    A hook may stash what is not staged, so then a checkout that a lock left decrypted is refused.
+    """
+    if not _is_used(git):
+        return
+    config = guard(git.folder)
+    was_decrypted = config and config.is_file() and config.stat().st_size
+    if was_decrypted and os.access(git.hooks_folder() / "pre-commit", os.X_OK):
+        require_safe_to_store(git, _all_files(git))
+    known = [commit for name in ("HEAD", "MERGE_HEAD") if (commit := resolve(git, name))]
+    changes = differences(git, known[0] if known else empty_tree(git), git.text("write-tree"))
+    staged = [(path, blob) for path, (_, blob) in changes.items() if blob]
+    if clear := _in_clear(git, staged, known):
+        raise Problem(
+            f"Git has staged {some_of(clear, 5)} unencrypted.",
+            "Unstage that, or stage it again while git-crypt is unlocked.",
+        )
+
+
+def require_encrypted_commits(git: Git, head: str, known: Sequence[str]) -> None:
+    """Refuse if a commit up to `head` has a secret in clear that the `known` commits lack."""
+    if not _is_used(git, head):
+        return
+    commits = git.run("rev-list", head, "--not", *known, "--")
+    options = ("--stdin", "--no-commit-id", "--no-renames", "--root", "--raw", "-r", "-c", "-z")
+    fields, added = git.paths("diff-tree", *options, stdin=commits), []
+    for details, path in zip(fields[::2], fields[1::2], strict=True):
+        words = details.split()  # A colon for each parent, the modes, the ids and a status.
+        added.append((path, Blob(words[details.count(":")], words[-2])))
+    with scratch_index(git) as result:
+        result.run("read-tree", head)
+        clear = _in_clear(result, added, known)
+    if clear:
+        raise Problem(
+            f"These commits hold {some_of(clear, 5)} unencrypted, though git-crypt should hide it.",
+            "Nothing was changed. Take that out of the commits, and commit it again while "
+            "git-crypt is unlocked.",
+        )
+    _require_decrypted(git, _filtered_files(git, {path for path, _ in added})[0])
+
+
+def _in_clear(git: Git, files: Sequence[tuple[str, Blob]], known: Sequence[str]) -> list[str]:
+    """List the new versions that are in clear, though the attributes in the index forbid it."""
+    secret = _filters(git, {path for path, _ in files}, "--cached")
+    clear = {
+        printable(path)
+        for path, blob in set(files)
+        if path in secret
+        and blob.mode.startswith("100")
+        and _blob(git, blob.id)[: len(ENCRYPTED)] not in (ENCRYPTED, b"")
+        and not any(_id_of(git, f"{commit}:{path}") == blob.id for commit in known)
+    }
+    return sorted(clear)
+
+
+def _require_decrypted(git: Git, ready: Iterable[str]) -> None:
     if twice := [printable(path) for path in ready if _start(git.folder / path) == ENCRYPTED]:
         raise Problem(
             f"Git would encrypt {some_of(twice, 5)} twice: it is still encrypted in {git.folder}.",
@@ -121,22 +184,38 @@ def require_safe_to_store(git: Git) -> None:
         )
 
 
-def _is_mentioned(git: Git) -> bool:
-    mentions = ("--cached", "-l", f"filter={STATE}", "--", ":(glob)**/.gitattributes")
+def _is_used(git: Git, place: str = "--cached") -> bool:
+    git_dir = git_dir_of(git.folder)
+    return bool(git_dir and ((git_dir / STATE).is_dir() or _is_mentioned(git, place)))
+
+
+def _is_mentioned(git: Git, place: str = "--cached") -> bool:
+    mentions = ("-l", "-e", f"filter={STATE}", place, "--", ":(glob)**/.gitattributes")
     return bool(git.run("grep", *mentions, ok=(0, 1)))
 
 
-def _filtered_files(git: Git) -> tuple[list[str], dict[str, str]]:
-    """List the files whose filter is configured, and the others with their filter's name."""
-    files = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    answer = git.paths("check-attr", "-z", "--stdin", "filter", stdin=files)
+def _filters(git: Git, paths: Iterable[str], *options: str) -> dict[str, str]:
+    answer = git.paths("check-attr", *options, "-z", "--stdin", "filter", stdin=terminated(paths))
     named = zip(answer[::3], answer[2::3], strict=True)
-    filters = {path: name for path, name in named if name.startswith(STATE)}
+    return {path: name for path, name in named if name.startswith(STATE)}
+
+
+def _filtered_files(git: Git, paths: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+    """List the files whose filter is configured, and the others with their filter's name."""
+    filters = _filters(git, sorted(paths))
     ready = {n for n in set(filters.values()) if git.text("config", f"filter.{n}.clean", ok=(0, 1))}
     return (
         [path for path, name in filters.items() if name in ready],
         {path: name for path, name in filters.items() if name not in ready},
     )
+
+
+def _all_files(git: Git) -> list[str]:
+    return git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+
+def _id_of(git: Git, name: str) -> str:
+    return git.text("rev-parse", "--verify", "--quiet", name, ok=(0, 1, 128))
 
 
 def _is_as_in(git: Git, place: str, path: str) -> bool:

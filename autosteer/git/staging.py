@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 
 from autosteer.git.changes import OPTIONS, Change, parse_changes
+from autosteer.git.crypt import require_safe_to_store
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Git, literal, terminated
 
@@ -38,10 +39,11 @@ def unmerged_paths(git: Git) -> list[str]:
 
 def stage(git: Git, changes: Sequence[Change]) -> None:
     """Stage them as they are listed: a deleted file goes even if an ignored copy is there."""
+    present = [change.path for change in changes if change.status != "deleted"]
+    require_safe_to_store(git, present)
     gone = [c.old_path or c.path for c in changes if c.status in ("deleted", "renamed")]
     if gone:
         git.run("update-index", "--force-remove", "-z", "--stdin", stdin=terminated(gone))
-    present = [change.path for change in changes if change.status != "deleted"]
     # Else git would remove those that a sparse checkout leaves out of the folder.
     stage_paths(git, present, "--ignore-skip-worktree-entries")
 

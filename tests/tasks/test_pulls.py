@@ -293,3 +293,11 @@ def test_a_stack_that_is_merged_from_the_top_on_github_reads_merged(app, stacked
     app.cli(*stacked)
     app.cli(*MERGE, "--yes")
     assert [each["merged"] for each in app.json("worktree", "list")] == [False, True, True]
+
+
+def test_a_git_crypt_secret_that_was_committed_in_clear_is_not_pushed(app, github, path):
+    pushed = commit(path, {".gitattributes": "*.secret filter=git-crypt\n"})
+    app.cli("worktree", "pr", "feat/x", "--yes")
+    commit(path, {"a.secret": "CLEAR\n"})
+    assert "a.secret unencrypted" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    assert git(github.origin, "rev-parse", "feat/x") == pushed

@@ -7,6 +7,7 @@ from autosteer.worktrees.checkpoints.reviving import revive
 from autosteer.worktrees.creation.creator import Origin
 from autosteer.worktrees.ports import worktree_variables
 from tests.e2e.screen import tool
+from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import contents, git_state
 
@@ -208,3 +209,83 @@ def test_a_clone_that_was_never_unlocked_commits_all_but_a_new_secret(bench):
     with pytest.raises(Problem, match=r"would store new\.secret unencrypted"):
         bench.worktrees.review.commit(worktree, "More", True, bench.env)
     assert nothing_is_in_clear(path)
+
+
+def test_a_secret_that_was_committed_in_clear_is_not_merged_even_as_history(bench, unlocked):
+    project, repo = unlocked
+    worktree, path = bench.new(project, "x")
+    git(repo, "crypt", "lock")
+    commit(path, {"a.secret": "CLEAR 3\n"})
+    with pytest.raises(Problem, match=r"hold a\.secret.* unencrypted"):
+        merge(bench, worktree, "squash")
+    git(path, "checkout", "main", "--", ".")
+    commit(path, {"code": "1"})
+    with pytest.raises(Problem, match=r"hold a\.secret.* unencrypted"):
+        merge(bench, worktree, "merge")
+    merge(bench, worktree, "squash")
+    assert "code" in files_of(repo) and "CLEAR" not in git(repo, "log", "-p", "--text", "main")
+
+
+def test_what_goes_on_after_a_lock_stores_no_secret_in_clear(bench, unlocked):
+    project, repo = unlocked
+    (worktree, path), parts = bench.new(project, "x"), bench.worktrees
+    commit(path, {"work": "1"})
+    git(repo, "crypt", "lock")
+    git(repo, "config", "merge.autoStash", "true")
+    commit(repo, {"theirs": "1"})
+    with bench.turn(worktree):
+        write(path, {"a.secret": "CLEAR 3\n"})
+    with pytest.raises(Problem, match="is locked"):
+        parts.review.stage(worktree, ["a.secret"], True, bench.env)
+    parts.merger.update(worktree, False, bench.env)
+    merge(bench, worktree)
+    parts.trash.put(worktree, [], None)
+    assert nothing_is_in_clear(repo)
+
+
+@pytest.fixture
+def keyless(bench):
+    source = make_repo(bench.folder / "source", {"code": "0"})
+    git(source, "crypt", "init")
+    commit(source, {".gitattributes": ATTRIBUTES, "env.secret": "CLEAR 1\n"})
+    git(bench.folder, "clone", "-q", source, "shop")
+    repo = bench.folder / "shop"
+    worktree, path = bench.new(bench.projects.add(repo, bench.env).id, "x")
+    return repo, worktree, path
+
+
+def test_without_the_key_local_values_stop_nothing_that_leaves_them_out(bench, keyless):
+    (repo, worktree, path), parts = keyless, bench.worktrees
+    commit(repo, {"theirs": "1"})
+    write(path, {"env.secret": "CLEAR 2\n", "work": "1"})
+    parts.review.stage(worktree, ["work"], True, bench.env)
+    parts.review.commit(worktree, "Work", False, bench.env)
+    parts.merger.update(worktree, False, bench.env)
+    merge(bench, worktree)
+    assert "work" in files_of(repo)
+    parts.merger.undo(worktree, bench.env)
+    assert "work" not in files_of(repo) and nothing_is_in_clear(repo)
+
+
+def test_a_secret_that_was_staged_in_clear_can_be_unstaged_but_not_committed(bench, keyless):
+    _, worktree, path = keyless
+    write(path, {"new.secret": "CLEAR 2\n"})
+    git(path, "add", "new.secret")
+    with pytest.raises(Problem, match=r"staged new\.secret unencrypted"):
+        bench.worktrees.review.commit(worktree, "Work", False, bench.env)
+    bench.worktrees.review.stage(worktree, ["new.secret"], False, bench.env)
+    assert git(path, "status", "-s") == "?? new.secret"
+
+
+def test_no_hook_stashes_a_secret_that_a_lock_left_decrypted(bench, unlocked):
+    project, repo = unlocked
+    worktree, path = bench.new(project, "x")
+    git(repo, "crypt", "lock")
+    write(repo, {".git/hooks/pre-commit": "#!/bin/sh\ngit stash create\n"})
+    (repo / ".git/hooks/pre-commit").chmod(0o755)
+    bench.trust_all(project)
+    write(path, {"a.secret": "CLEAR 3\n", "code": "1"})
+    git(path, "add", "code")
+    with pytest.raises(Problem, match="is locked"):
+        bench.worktrees.review.commit(worktree, "Work", False, bench.env)
+    assert nothing_is_in_clear(repo)

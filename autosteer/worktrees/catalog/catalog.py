@@ -16,7 +16,7 @@ from typing import Any
 from autosteer.events.bus import Bus
 from autosteer.git.changes import Change, LineCounts
 from autosteer.git.checkouts import Checkout, list_checkouts
-from autosteer.git.crypt import catch_up, require_safe_to_store, share_keys
+from autosteer.git.crypt import catch_up, share_keys
 from autosteer.git.divergence import Comparer
 from autosteer.git.hidden_copies import edited_copies, hiding, write_excludes
 from autosteer.git.hook_managers import carry_hooks
@@ -141,7 +141,7 @@ class Catalog:
             # It may have been made elsewhere, or before the hooks were installed.
             carry_hooks(repository.git(env), git)
         self._trust.require_programs(entry.record.project_id, git)
-        require_safe_to_store(git)
+        catch_up(git)
         return git
 
     def reader(self, entry: Entry) -> Git:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from autosteer.git import staging
 from autosteer.git.changes import SUBMODULE_MODE, Change
+from autosteer.git.crypt import require_safe_to_store
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import Blob, Store, merge_blobs
 from autosteer.git.staging import Entries
@@ -46,6 +47,7 @@ class DiscardFromIndex(Restaging):
         staged = staging.staged_paths(git).intersection(change.paths)
         if only_lines and staged:  # The file may still have conflict markers.
             staged.difference_update(staging.unmerged_paths(git))
+            require_safe_to_store(git, staged)
         self._paths = sorted(staged)
         self._in_part = (
             only_lines

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from autosteer.git.checkouts import Checkout
-from autosteer.git.crypt import require_safe_to_store
+from autosteer.git.crypt import catch_up, require_safe_to_store
 from autosteer.git.history import resolve
 from autosteer.git.loose import Loose, fingerprints, loose_files, mirror, stage
 from autosteer.git.originals import Original
@@ -64,7 +64,7 @@ def describe_work(git: Git, base: str) -> BaseWork:
 
 def bring(source: Git, target: Git, checkouts: Sequence[Checkout]) -> tuple[str | None, list[str]]:
     """It changes no work in the source. Returns the originals as JSON, and what stayed behind."""
-    require_safe_to_store(source)
+    catch_up(source)
     loose = loose_files(source)
     if conflicted := [printable(path) for path, file in loose.items() if file.conflicted]:
         raise Problem(
@@ -73,6 +73,7 @@ def bring(source: Git, target: Git, checkouts: Sequence[Checkout]) -> tuple[str 
             "busy",
         )
     work = _work(loose)
+    require_safe_to_store(source, work)
     mirror(source.folder, work, target.folder)
     if resolve(source, "HEAD") != resolve(target, "HEAD"):
         raise Problem(f"{source.folder} has just got a commit.", "Try again.", "stale")

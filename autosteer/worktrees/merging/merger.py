@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 
 from autosteer.events.jobs import JobControl
 from autosteer.events.queueing import JobQueue
+from autosteer.git.crypt import require_encrypted_commits
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve
 from autosteer.git.reflog import MERGING, TO_ITS_TIP, UPDATING
@@ -207,6 +208,7 @@ class Merger:
                 trial.merge(head, base, config.merge_args, message)
                 require_same_history(git, entry, start, trial.head, parent)
             result = trial.head
+            require_encrypted_commits(git, result, [start])
             if check:
                 self._trials.check(entry, git, trial, blocker, env, job)
         job.check_cancelled()

@@ -10,6 +10,7 @@ from typing import Any
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import remotes
+from autosteer.git.crypt import require_encrypted_commits
 from autosteer.git.divergence import Divergence
 from autosteer.git.github import LINK, GitHub, missing_gh
 from autosteer.git.history import contains, resolve, subjects
@@ -96,6 +97,8 @@ class Pulls:
 
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
+            parents = filter(None, (entry.position.parent_tip, entry.position.upstream_tip))
+            require_encrypted_commits(git, f"refs/heads/{entry.name}", list(parents))
             remotes.push(git, draft.remote, entry.name, job, job.write_line)
             self._pushed_at[worktree_id] = time.monotonic()
             known = self._refresh_if_possible(entry, env)
