@@ -159,11 +159,13 @@ class Comparer:
         since = (clues.start and resolve(git, clues.start)) or head
         with scratch_objects(git, self._common_dir) as scratch:
             search = RevertSearch(scratch, Lineage(git, (), self._ancestry), self._proofs, target)
-            return search.reverted(
-                search.deliveries(since, own, theirs, clues.merged)
-                + search.read(result for each in compared for result in each.reverted),
-                search.read(squash.result for each in compared for squash in each.squashes),
-            )
+            found = search.deliveries(since, own, theirs, clues.merged)
+            squashes = [squash for each in compared for squash in each.squashes]
+            made = {each.commit for each in own if each.is_new_work}
+            results = [squash.result for squash in squashes if squash.source in made]
+            results += [result for each in compared for result in each.reverted]
+            others = search.read(squash.result for squash in squashes)
+            return search.reverted([*found, *search.read(results)], others)
 
     def _delivered(self, git: Git, target: str, clues: Clues) -> set[str]:
         """The branch's own commits, of those merges that the target still has whole."""

@@ -1,9 +1,5 @@
 """Whether a commit's work is still there in a later one."""
 
-import os
-from collections import Counter
-from collections.abc import Iterable
-
 from autosteer.git.history import Commit
 from autosteer.git.lines import changed_lines, net_lines
 from autosteer.git.runner import Git
@@ -11,7 +7,6 @@ from autosteer.git.snapshots import differences
 from autosteer.git.three_way import merge_trees, tree_of
 
 LINES_SOUGHT = 20
-LINES_OF_A_COPY = 5
 TELLING_LENGTHS = range(8, 300)
 
 Proofs = dict[tuple[object, ...], str | None]
@@ -31,12 +26,10 @@ def is_lost_between(git: Git, proofs: Proofs, work: Commit, old: str, new: str) 
     return lacks(git, proofs, new, work) and not lacks(git, proofs, old, work)
 
 
-def takes_out(git: Git, proofs: Proofs, commit: Commit, work: Commit) -> bool:
-    """Whether the commit leaves nothing of the work, and puts nothing in its place."""
+def removes(git: Git, proofs: Proofs, commit: Commit, work: Commit) -> bool:
+    """Whether the commit leaves nothing of the work in its files, and puts nothing in its place."""
     is_lost = is_lost_between(git, proofs, work, commit.parents[0], commit.id)
-    if not is_lost and not _cancels_lines(git, commit, work):
-        return False
-    return moved_by(git, commit, work) is None and not has_copy(git, work, commit.id)
+    return is_lost or _cancels_lines(git, commit, work)
 
 
 def _cancels_lines(git: Git, commit: Commit, work: Commit) -> bool:
@@ -53,48 +46,29 @@ def _cancels_lines(git: Git, commit: Commit, work: Commit) -> bool:
     return not any(left.get(line, 0) * count > 0 for line, count in brought.items())
 
 
-def moved_by(git: Git, commit: Commit, work: Commit) -> set[bytes] | None:
-    """The lines that the commit takes from the work's files, if most of them go elsewhere."""
-    paths, edits = (
-        differences(git, work.parents[0], work.id),
-        differences(git, commit.parents[0], commit.id),
-    )
+def moves(git: Git, commit: Commit, work: Commit) -> bool:
+    """Whether a commit that removes the work writes most of it to other files."""
+    paths = differences(git, work.parents[0], work.id)
+    edits = differences(git, commit.parents[0], commit.id)
     if not (elsewhere := edits.keys() - paths.keys()):
-        return None
-    removed = {line.strip() for line, n in net_lines(git, commit.id, paths).items() if n < 0} - {
-        b""
-    }
-    written = {
-        line[1:].strip() for line in changed_lines(git, [commit.id], elsewhere) if line[:1] == b">"
-    }
-    deleted = {old for path, (old, new) in edits.items() if path in paths and not new}
-    is_renamed = any(edits[path][1] in deleted for path in elsewhere)
-    return removed if is_renamed or 2 * len(removed & written) > len(removed) else None
-
-
-def has_most(git: Git, tip: str, lines: Iterable[bytes]) -> bool:
-    """Whether the tip has these lines, in whatever file."""
-    found = _count(git, tip, sample := _sample(lines))
-    return 2 * sum(line in found for line in sample) >= len(sample)
-
-
-def has_copy(git: Git, work: Commit, tip: str) -> bool:
-    """Whether the tip has gained the work's lines, in whatever file. A few could be chance."""
-    lines = net_lines(git, f"{work.id} {work.parents[0]}")
-    sample = _sample(line.strip() for line, count in lines.items() if count > 0)
-    if len(sample) < LINES_OF_A_COPY:
         return False
-    gained = _count(git, tip, sample) - _count(git, work.parents[0], sample)
-    return all(line in gained for line in sample)
+    deleted = {old for path, (old, new) in edits.items() if path in paths and not new}
+    lines = changed_lines(git, [commit.id], elsewhere)
+    own, added = _written(git, work), {line[1:].strip() for line in lines if line[:1] == b">"}
+    return any(edits[path][1] in deleted for path in elsewhere) or 2 * len(own & added) > len(own)
 
 
-def _sample(lines: Iterable[bytes]) -> list[bytes]:
-    telling = sorted({each for each in lines if len(each) in TELLING_LENGTHS and b"\0" not in each})
-    return telling[:: len(telling) // LINES_SOUGHT + 1]
-
-
-def _count(git: Git, commit: str, lines: list[bytes]) -> Counter[bytes]:
-    patterns = [word for line in lines for word in ("-e", os.fsdecode(line))]
+def has_most(git: Git, tip: str, work: Commit) -> bool:
+    """Whether the tip has most of the lines that the work wrote, in whatever file."""
+    telling = sorted(each for each in _written(git, work) if each.isascii() and b"\0" not in each)
+    sample = [each for each in telling if len(each) in TELLING_LENGTHS]
+    sample = sample[:: len(sample) // LINES_SOUGHT + 1]
+    patterns = [word for line in sample for word in ("-e", line.decode())]
     options = ("-h", "-I", "-F", "--no-color", "--no-line-number", "--no-column")
-    found = git.run("grep", *options, *patterns, commit, "--", ok=(0, 1)) if lines else b""
-    return Counter(line.strip() for line in found.split(b"\n"))
+    found = git.run("grep", *options, *patterns, tip, "--", ok=(0, 1)) if sample else b""
+    return 2 * len({line.strip() for line in found.split(b"\n")} & {*sample}) >= len(sample)
+
+
+def _written(git: Git, work: Commit) -> set[bytes]:
+    lines = net_lines(git, f"{work.id} {work.parents[0]}")
+    return {line.strip() for line, count in lines.items() if count > 0} - {b""}

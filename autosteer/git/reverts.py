@@ -1,6 +1,7 @@
 """Whether a target has taken out again what a branch had brought, though it keeps the commits.
 
 Only files count, never messages. Each delivery is judged whole, as one commit on what it found.
+Work that has left its files counts as taken out, unless one commit plainly moved it.
 """
 
 from collections.abc import Collection, Iterable
@@ -10,7 +11,7 @@ from autosteer.git.history import Commit, list_commits
 from autosteer.git.left_out import is_mostly_lost
 from autosteer.git.lineage import Lineage
 from autosteer.git.lines import few_pathspecs, net_lines
-from autosteer.git.presence import Proofs, has_copy, has_most, lacks, moved_by, takes_out
+from autosteer.git.presence import Proofs, has_most, lacks, moves, removes
 from autosteer.git.reflog import Logged
 from autosteer.git.runner import Git
 from autosteer.git.snapshots import differences
@@ -76,8 +77,6 @@ class RevertSearch:
         is_absent = lacks(git, self._proofs, target, work)
         if not is_absent and not is_mostly_lost(git, work, work.id, target):
             return False
-        if has_copy(git, work, target):
-            return False
         written = [
             line for line, n in net_lines(git, f"{work.id} {work.parents[0]}").items() if n > 0
         ]
@@ -89,10 +88,8 @@ class RevertSearch:
             lines = net_lines(git, commit.id)
             if written and all(lines.get(line, 0) > 0 for line in written):
                 return False  # It was brought back.
-            if (moved := moved_by(git, commit, work)) is not None:
-                return not has_most(git, target, moved)
-            if takes_out(git, self._proofs, commit, work):
-                return True
+            if removes(git, self._proofs, commit, work):
+                return not (moves(git, commit, work) and has_most(git, target, work))
         return is_absent  # Several commits may have done it, or a merge.
 
     def _brought(self, delivery: Commit, commit: Commit) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from autosteer.git.history import Commit, list_commits
 from autosteer.git.lineage import Lineage, Squash
 from autosteer.git.lines import DIFF, changed_lines, few_pathspecs, net_lines, one_per_line
-from autosteer.git.presence import Proofs, takes_out
+from autosteer.git.presence import Proofs, moves, removes
 from autosteer.git.runner import Git
 from autosteer.git.three_way import merge_trees
 
@@ -165,8 +165,10 @@ class SquashSearch:
         brought, lines = self._net_lines(result.id), self._net_lines(commit.id)
         if brought and not any(lines.get(line, 0) * count < 0 for line, count in brought.items()):
             return False
-        is_later = self._lineage.contains(commit.id, result.id)
-        return is_later and takes_out(self._git, self._proofs, commit, result)
+        if not self._lineage.contains(commit.id, result.id):
+            return False
+        git = self._git
+        return removes(git, self._proofs, commit, result) and not moves(git, commit, result)
 
     def _withdraw(self, result: Commit) -> None:
         """Later squashes stood for all before them, so they no longer hold either."""

@@ -40,7 +40,7 @@ def find_withdrawn(
         paths = differences(git, start, theirs[-1].id)
         net = _content(git, [f"{theirs[-1].id} {start}"], paths)
         kept = _content(git, [each.id for each in commits(old, *current, f"^{start}")], paths)
-        if net - kept and net <= _content(git, shown, paths, or_removed=True):
+        if net - kept and net <= _content(git, [f"{new} {old}"], paths):
             return None  # The parent has dropped them, and so handed them to the task.
     for commit in theirs:
         paths = differences(

@@ -82,7 +82,16 @@ def _merge(
         require_head(entry, head)
         if not wanted.leave_uncommitted:
             shown = seen.uncommitted if seen else None
+            base = worktrees.merger.compared_with(worktree_id)
             committed = commit_first(worktrees, sessions, worktree_id, wanted.message, env, shown)
+            # A commit after a reset rewrites the commits that were reset, and so may undo them.
+            if committed and worktrees.merger.compared_with(worktree_id) != base:
+                raise Problem(
+                    f"{entry.name} had been reset, so committing gave it other changes "
+                    "than were shown.",
+                    "Look at its changes again first.",
+                    "stale",
+                )
         merged = worktrees.merger.merge(
             worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head, agent
         )

@@ -43,7 +43,7 @@ def test_however_it_caught_up(bench, started, method, how):
     assert bench.read(task).merged
     revert(repo, "reworded")
     assert not bench.read(task).merged
-    with pytest.raises(Problem, match="main has reverted"):
+    with pytest.raises(Problem, match="taken out"):
         merge(bench, task, "merge")
 
 
@@ -218,19 +218,13 @@ def test_a_file_that_was_renamed_and_edited_is_merged(bench, method):
     assert bench.read(task).merged
 
 
-@pytest.mark.parametrize("how", ["indented", "two commits"])
-def test_code_that_was_indented_or_copied_first_is_merged(bench, how):
+def test_code_that_was_moved_into_a_class_is_merged(bench):
     project, repo = bench.add({"utils.py": "class A:\n    pass\n"})
     task, path = bench.new(project, "task")
     commit(path, {"limit.py": BODY})
     merge(bench, task, "merge")
-    if how == "two commits":
-        commit(repo, {"pkg/limit.py": BODY})
-    else:
-        write(repo, {"utils.py": "class A:\n" + "".join(f"    {s}\n" for s in BODY.splitlines())})
     git(repo, "rm", "-q", "limit.py")
-    commit(repo)
-    merge(bench, task, "merge")
+    commit(repo, {"utils.py": "class A:\n" + "".join(f"    {s}\n" for s in BODY.splitlines())})
     assert bench.read(task).merged
 
 
@@ -341,3 +335,54 @@ def test_a_new_version_that_takes_the_old_ones_place_is_merged(bench, method):
     git(repo, "mv", "-f", "parser_v2.py", "parser.py")
     commit(repo)
     assert bench.read(task).merged
+
+
+def code(name, count):
+    return "".join(f"def {name}{n}():\n    return load('{name}', {n})\n" for n in range(count))
+
+
+def merged_task(bench, base, work, method="merge"):
+    project, repo = bench.add(base)
+    task, path = bench.new(project, "task")
+    commit(path, work)
+    commit(repo, {"theirs": "1\n"})
+    result = merge(bench, task, method).result
+    assert bench.read(task).merged
+    return repo, task, result
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_renamed_then_git_revert_is_not_merged(bench, method):
+    old = code("old", 10)
+    repo, task, result = merged_task(bench, {"a.py": old}, {"a.py": old + code("new", 3)}, method)
+    git(repo, "mv", "a.py", "b.py")
+    commit(repo)
+    git(repo, "revert", "--no-edit", "-m", "1", result)
+    assert (repo / "b.py").read_text() == old
+    assert not bench.read(task).merged
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_renamed_then_other_code_deleted_is_merged(bench, method):
+    old, new = code("old", 10), code("new", 2)
+    repo, task, _ = merged_task(bench, {"a.py": old}, {"a.py": old + new}, method)
+    git(repo, "mv", "a.py", "b.py")
+    commit(repo)
+    commit(repo, {"b.py": code("old", 2) + new})
+    assert bench.read(task).merged
+
+
+@pytest.mark.parametrize("later", ["helper moved", "file renamed"])
+def test_git_revert_then_unrelated_move_is_not_merged(bench, later):
+    helper, old = code("helper", 1), code("old", 10)
+    work = {"a.py": helper + old + code("call", 1), "feature.py": code("new", 10)}
+    repo, task, result = merged_task(bench, {"a.py": helper + old}, work)
+    git(repo, "revert", "--no-edit", "-m", "1", result)
+    assert not bench.read(task).merged
+    if later == "helper moved":
+        commit(repo, {"a.py": old, "helpers.py": helper})
+    else:
+        git(repo, "mv", "a.py", "b.py")
+        commit(repo)
+    assert "feature.py" not in files_of(repo)
+    assert not bench.read(task).merged

@@ -187,3 +187,16 @@ def test_a_merge_that_was_undone_is_no_amend(bench):
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert changed_paths(bench, task) == ["code", "work"]
     assert merge(bench, task, "merge").commits
+
+
+def test_a_folded_secret_stays_out_when_its_replacement_is_amended_too(bench):
+    project, repo = bench.add({"config.py": "A = 1\n"})
+    commit(repo, {"config.py": "A = 1\nKEY = 'dummy-secret'\n"}, "Key")
+    commit(repo, {"config.py": "A = 1\nKEY = env['KEY']\n"}, "fixup! Key")
+    task, path = bench.new(project, "task")
+    commit(path, {"work": "1\n"})
+    git(repo, "-c", "sequence.editor=true", "rebase", "-qi", "--autosquash", "HEAD~2")
+    write(repo, {"config.py": "A = 1\nKEY = env.get('KEY')\n"})
+    git(repo, "commit", "-qa", "--amend", "--no-edit")
+    with pytest.raises(Problem, match="Squash it"):
+        merge(bench, task, "merge")

@@ -81,6 +81,12 @@ class Merger:
             "no_parent",
         )
 
+    def compared_with(self, worktree_id: str) -> str | None:
+        """The tree that its changes are shown against."""
+        entry = self._catalog.entry(worktree_id)
+        base = divergence(git := self._catalog.reader(entry), entry.position).base
+        return base and tree_of(git, base)
+
     def merge(
         self,
         worktree_id: str,
@@ -183,9 +189,9 @@ class Merger:
         )
         if is_empty and is_own and is_reverted(git, entry.position, record.branch):
             raise Problem(
-                f"{parent} has reverted the work of {entry.name}, and git has none of it left to "
-                "merge.",
-                f"Revert that revert in {parent} to get it back.",
+                f"{parent} has the commits of {entry.name}, so git has nothing left to merge, but "
+                "their changes have since been taken out of those files.",
+                f"If they were reverted, revert that revert in {parent} to get them back.",
             )
         if not shown.ahead:
             return merged

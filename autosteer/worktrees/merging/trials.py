@@ -13,7 +13,7 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import subjects
 from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
-from autosteer.git.reflog import branch_log
+from autosteer.git.reflog import MERGING, branch_log
 from autosteer.git.rewrites import ENTRIES_READ
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
@@ -155,7 +155,9 @@ def require_same_history(git: Git, entry: Entry, onto: str, result: str, parent:
     own = {each.commit for each in branch_log(git, record.branch) if each.is_own_work}
 
     def tips_of(*branches: str) -> list[str]:
-        return [each.commit for name in branches for each in branch_log(git, name, ENTRIES_READ)]
+        """A merge of this task that was undone had the task's own commits, not the parent's."""
+        log = (each for name in branches for each in branch_log(git, name, ENTRIES_READ))
+        return [e.commit for e in log if e.why.partition(":")[0] != f"{MERGING} {entry.name}"]
 
     old = find_withdrawn(git, onto, result, tips_of(parent), [], own)
     if formers and not old:
@@ -165,8 +167,8 @@ def require_same_history(git: Git, entry: Entry, onto: str, result: str, parent:
         old = find_withdrawn(git, onto, result, tips, [each.commits[-1] for each in formers], own)
     if old:
         raise Problem(
-            f"{entry.name} builds on {old[:7]}, which has been amended since. A merge would bring "
-            f"the old version into the history of {parent}.",
+            f"{entry.name} builds on {old[:7]}, which its parent has rewritten or dropped. A merge "
+            f"would bring content into the history of {parent} that its files would not have.",
             "Nothing was changed. Squash it instead.",
         )
 

@@ -1,0 +1,17 @@
+"""The commit that a merge makes first never changes what the merge brings."""
+
+from tests.support.merging import files_of, task_with_a_commit
+from tests.support.repos import commit, git
+
+
+def test_a_commit_that_rewrites_a_squashed_one_is_shown_before_it_is_merged(app):
+    path = task_with_a_commit(app, "task")
+    commit(path, {"work": "one\ntwo\n", "debug": "on\n"})
+    app.cli("worktree", "merge", "task", "--squash")
+    git(path, "reset", "-q", "--soft", "HEAD~")
+    git(path, "rm", "-qf", "debug")
+    assert "debug" not in app.cli("worktree", "diff", "task").stdout
+    assert "other changes" in app.cli("worktree", "merge", "task", "--yes", code=1).stderr
+    assert "debug" in files_of(app.repo) and "debug" in app.cli("worktree", "diff", "task").stdout
+    app.cli("worktree", "merge", "task", "--squash")
+    assert "debug" not in files_of(app.repo)
