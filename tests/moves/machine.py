@@ -180,11 +180,13 @@ class Moves(RuleBasedStateMachine):
     @rule(pick=dice)
     def update(self, pick):
         task, rebase = pick.choice(self.tasks), pick.random() < 0.5
-        before, had = self._everything(), files.on_disk(task.path)
+        before, had, head = self._everything(), files.on_disk(task.path), self._head(task)
         if self._attempt("worktree.update", worktree_id=task.id, rebase=rebase):
             self._require_kept(before)
-            if files.has_twins(task.path):  # Both sides renamed a file, and ours is uncommitted.
+            if files.has_twins(task.path):  # Git sees no link between the two names of a file.
                 git(task.path, "stash", "--include-untracked")
+                git(task.path, "reset", "-q", "--hard", head)
+                task.rewritten = True
             else:
                 changes = files.differences(had, files.on_disk(task.path))
                 assert not self.ledger.unmeant(changes), "The update took back someone's work"
