@@ -301,3 +301,12 @@ def test_a_git_crypt_secret_that_was_committed_in_clear_is_not_pushed(app, githu
     commit(path, {"a.secret": "CLEAR\n"})
     assert "a.secret unencrypted" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
     assert git(github.origin, "rev-parse", "feat/x") == pushed
+
+
+def test_a_clear_secret_in_an_unpushed_commit_of_the_parent_is_not_pushed(app, github):
+    commit(app.repo, {".gitattributes": "*.secret filter=git-crypt\n"})
+    git(app.repo, "push", "-q", "origin", "main")
+    commit(app.repo, {"a.secret": "CLEAR\n"})
+    commit(Path(app.json("worktree", "new", "feat/x")["path"]), {"work": "1"})
+    assert "a.secret unencrypted" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    assert "CLEAR" not in git(github.origin, "log", "--all", "-p")

@@ -97,8 +97,9 @@ class Pulls:
 
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
-            parents = filter(None, (entry.position.parent_tip, entry.position.upstream_tip))
-            require_encrypted_commits(git, f"refs/heads/{entry.name}", list(parents))
+            # The parent's unpushed commits go along with the branch's own.
+            published = sorted(set(read_refs(git).remote.values()))
+            require_encrypted_commits(git, f"refs/heads/{entry.name}", published)
             remotes.push(git, draft.remote, entry.name, job, job.write_line)
             self._pushed_at[worktree_id] = time.monotonic()
             known = self._refresh_if_possible(entry, env)
