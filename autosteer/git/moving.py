@@ -1,6 +1,5 @@
 """Moving a branch together with its checkout's files, and tidying up if git stopped halfway."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -51,8 +50,8 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
         if submodule := _submodule_in_the_way(git, old, new, files):
             raise Problem(
                 f"The submodule {submodule} in {holder.path} is in the way of plain files.",
-                f"Nothing was changed. Run `git submodule deinit {shlex.quote(submodule)}` there, "
-                "then try again.",
+                f"Nothing was changed. Move the folder {submodule} out of that checkout, which "
+                "keeps its ignored files too, then try again.",
                 "dirty",
             ) from None
         raise Problem(
@@ -66,10 +65,11 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
 
 def _submodule_in_the_way(git: Git, old: str, new: str, files: Sequence[str]) -> str | None:
     """Git takes a submodule's files for untracked ones, though its status shows none."""
-    for path, (before, _) in differences(git, old, new).items():
-        if before and before.mode == SUBMODULE_MODE and git_dir_of(git.folder / path):
+    for path, sides in differences(git, old, new).items():
+        was_one, stays_one = (blob and blob.mode == SUBMODULE_MODE for blob in sides)
+        if was_one and not stays_one and git_dir_of(git.folder / path):
             name = printable(path)
-            if any(f"{file}/".startswith(f"{name}/") for file in files):
+            if any(file.startswith(f"{name}/") for file in files):
                 return name
     return None
 

@@ -287,7 +287,22 @@ def test_a_submodule_in_the_way_of_a_plain_folder_is_named(bench):
     commit(path, {"lib/code": "2"})
     with pytest.raises(Problem, match="The submodule lib") as refusal:
         merge(bench, worktree)
-    assert "`git submodule deinit lib`" in refusal.value.hint
-    git(repo, "submodule", "deinit", "lib")
+    assert "Move the folder lib out" in refusal.value.hint
+    (repo / "lib").rename(bench.folder / "kept")
     merge(bench, worktree)
     assert (repo / "lib/code").read_text() == "2"
+
+
+def test_a_staged_submodule_bump_is_called_an_uncommitted_change(bench):
+    project, repo = bench.add()
+    library = make_repo(bench.folder / "library", {"code": "1"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(repo)
+    worktree, path = bench.new(project, "task")
+    git(path, "update-index", "--cacheinfo", f"160000,{commit(library, {'code': '2'})},lib")
+    git(path, "commit", "-qm", "Bump")
+    commit(library, {"code": "3"})
+    git(repo / "lib", "pull", "-q")
+    git(repo, "add", "lib")
+    with pytest.raises(Problem, match=r"Uncommitted files .* in the way: lib"):
+        merge(bench, worktree)
