@@ -64,8 +64,22 @@ def remember(git: Git, copied: Iterable[str]) -> None:
         write_excludes(git)
 
 
+def save_list(top: Path, file: Path) -> None:
+    """Keep the list of copies in a file that outlives the worktree's git dir."""
+    if given := given_copies(top):
+        _write(file, json.dumps(given).encode())
+
+
+def restore_list(git: Git, file: Path) -> None:
+    """Give a new git dir the list that `save_list` kept. One that has a list keeps its own."""
+    git_dir = git_dir_of(git.folder)
+    if git_dir and file.is_file() and not given_copies(git.folder):
+        _write(git_dir / LIST, file.read_bytes())
+        write_excludes(git)
+
+
 def recall(git: Git, main: Path) -> None:
-    """Write down the copies that a checkpoint has brought back to a worktree with a new git dir.
+    """Write down the copies that a checkpoint has brought back, and that no saved list names.
 
     What they were at first is lost, so each counts as edited unless `main` has the same.
     """

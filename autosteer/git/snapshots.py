@@ -124,6 +124,10 @@ class Store:
         memo.write_text(json.dumps([*fresh, *snapshot.permissions]))
         return snapshot
 
+    def copies_list(self, index_name: str) -> Path:
+        """Where a worktree's list of hidden copies is kept, for as long as its index is."""
+        return self.folder / "indexes" / f"{index_name}.copies"
+
     def capture(self, folder: Path, paths: Iterable[str]) -> Snapshot:
         """Save just these files, whatever their size and whether or not they are ignored."""
         scan = _Scan(str(folder), set())

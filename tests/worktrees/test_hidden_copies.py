@@ -170,13 +170,40 @@ def test_undo_brings_back_an_edited_copy_that_the_agents_git_overwrote(bench, ta
     assert (path / SHIP).read_text() == "Better\n" and not git(path, "status", "-s")
 
 
+def remove_and_revive(bench, repo, worktree, path):
+    git(repo, "worktree", "remove", "--force", path)
+    bench.worktrees.refresh()
+    bench.worktrees.checkpoints.prune(
+        bench.worktrees.context.catalog.entry(worktree).record.project_id
+    )
+    revive(bench.worktrees.context, bench.worktrees.checkpoints, worktree, bench.env)
+
+
+def test_a_revived_copy_stays_out_of_commits_under_the_parents_gitignore(bench, task):
+    repo, worktree, path = task
+    commit_only(repo, {RULES: "*.log\n", ".claude/commands/.gitignore": "*.log\n"})
+    bench.worktrees.merger.update(worktree, False, bench.env)
+    with bench.turn(worktree):
+        write(path, {"more": "1"})
+    remove_and_revive(bench, repo, worktree, path)
+    bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+    assert (path / SHIP).exists() and SHIP not in files_of(repo, "x")
+
+
+def test_a_revived_copy_that_nobody_edited_is_not_called_edited(bench, task):
+    repo, worktree, path = task
+    with bench.turn(worktree):
+        pass
+    write(repo, {SHIP: "Newer, by the user\n"})
+    remove_and_revive(bench, repo, worktree, path)
+    assert merge(bench, worktree).warning is None
+
+
 def test_an_edited_copy_comes_back_with_a_worktree_that_git_removed(bench, task):
     repo, worktree, path = task
     with bench.turn(worktree):
         write(path, {SHIP: "Better\n"})
-    git(repo, "worktree", "remove", path)
-    bench.worktrees.refresh()
-    revive(bench.worktrees.context, bench.worktrees.checkpoints, worktree, bench.env)
+    remove_and_revive(bench, repo, worktree, path)
     assert (path / SHIP).read_text() == "Better\n" and not git(path, "status", "-s")
     assert merge(bench, worktree).warning.startswith(f"The edits to {SHIP} were not merged")
 

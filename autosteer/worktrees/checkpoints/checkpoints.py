@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autosteer.events.scheduler import Timer
-from autosteer.git.hidden_copies import given_copies, is_local_setting
+from autosteer.git.hidden_copies import given_copies, is_local_setting, save_list
 from autosteer.git.history import resolve
 from autosteer.git.ignored import include_patterns
 from autosteer.git.lines import net_lines
@@ -323,7 +323,9 @@ class Checkpoints:
         copies = [path for path in given_copies(git.folder) if not is_local_setting(path)]
         self._prune_later(project_id)
         with self._locks[entry.record.id]:
-            return self.store(project_id).snapshot(git, entry.record.id, include, copies)
+            store = self.store(project_id)
+            save_list(git.folder, store.copies_list(entry.record.id))
+            return store.snapshot(git, entry.record.id, include, copies)
 
     def _prune_later(self, project_id: str) -> None:
         now = time.monotonic()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, identity_of, is_attached
 from autosteer.git.crypt import share_keys
-from autosteer.git.hidden_copies import recall
+from autosteer.git.hidden_copies import recall, restore_list
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS
 from autosteer.git.refs import clash, read_refs
@@ -68,6 +68,7 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
         if git_dir_of(folder) != git_dir:
             link(folder, git_dir)
         share_keys(folder)
+        restore_list(git.at(folder), checkpoints.store(record.project_id).copies_list(record.id))
         if is_empty:
             git.at(folder).within(CHECKOUT_SECONDS).run("checkout-index", "--all", "--index")
         catalog.amend(record, state="live", identity=identity_of(git_dir))
