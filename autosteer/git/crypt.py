@@ -110,8 +110,7 @@ def require_safe_to_store(git: Git, paths: Collection[str]) -> None:
     if not (paths and _is_used(git)):
         return
     ready, locked = _filtered_files(git, paths)
-    clear = [path for path in locked if _is_clear(git.folder / path)]
-    if clear := [printable(path) for path in clear if not _is_as_in(git, "HEAD", path)]:
+    if clear := _changed_in_clear(git, locked):
         raise Problem(
             f"The repository is locked, so git would store {some_of(clear, 5)} unencrypted.",
             "Run `git-crypt unlock` in the main checkout first.",
@@ -122,21 +121,28 @@ def require_safe_to_store(git: Git, paths: Collection[str]) -> None:
 def require_encrypted_index(git: Git) -> None:
     """Refuse to commit a secret that someone else's git has staged in clear.
 
-    A hook may stash what is not staged, so then a checkout that a lock left decrypted is refused.
+    A hook may stage or stash any file, so with one, every secret that git cannot encrypt counts.
     """
     if not _is_used(git):
         return
-    config = guard(git.folder)
-    was_decrypted = config and config.is_file() and config.stat().st_size
-    if was_decrypted and os.access(git.hooks_folder() / "pre-commit", os.X_OK):
-        require_safe_to_store(git, _all_files(git))
+    if os.access(hook := git.hooks_folder() / "pre-commit", os.X_OK):
+        ready, locked = _filtered_files(git, _all_files(git))
+        if clear := _changed_in_clear(git, locked):
+            raise Problem(
+                f"The repository is locked, so the hook {hook} could store "
+                f"{some_of(clear, 5)} unencrypted.",
+                "Run `git-crypt unlock` in the main checkout first. Without the key, keep a copy "
+                "of that outside the worktree, and discard the change.",
+            )
+        if (config := guard(git.folder)) and config.is_file() and config.stat().st_size:
+            _require_decrypted(git, ready)
     known = [commit for name in ("HEAD", "MERGE_HEAD") if (commit := resolve(git, name))]
     changes = differences(git, known[0] if known else empty_tree(git), git.text("write-tree"))
     staged = [(path, blob) for path, (_, blob) in changes.items() if blob]
     if clear := _in_clear(git, staged, known):
         raise Problem(
             f"Git has staged {some_of(clear, 5)} unencrypted.",
-            "Unstage that, or stage it again while git-crypt is unlocked.",
+            "Unstage that first. To commit it, stage it again while git-crypt is unlocked.",
         )
 
 
@@ -174,6 +180,11 @@ def _in_clear(git: Git, files: Sequence[tuple[str, Blob]], known: Sequence[str])
         and not any(_id_of(git, f"{commit}:{path}") == blob.id for commit in known)
     }
     return sorted(clear)
+
+
+def _changed_in_clear(git: Git, paths: Iterable[str]) -> list[str]:
+    clear = (path for path in paths if _is_clear(git.folder / path))
+    return [printable(path) for path in clear if not _is_as_in(git, "HEAD", path)]
 
 
 def _require_decrypted(git: Git, ready: Iterable[str]) -> None:

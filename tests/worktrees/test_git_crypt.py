@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -289,3 +290,31 @@ def test_no_hook_stashes_a_secret_that_a_lock_left_decrypted(bench, unlocked):
     with pytest.raises(Problem, match="is locked"):
         bench.worktrees.review.commit(worktree, "Work", False, bench.env)
     assert nothing_is_in_clear(repo)
+
+
+def test_without_the_key_no_hook_stages_an_edited_secret(bench, keyless):
+    repo, worktree, path = keyless
+    write(repo, {".git/hooks/pre-commit": "#!/bin/sh\ngit add -u\n"})
+    (repo / ".git/hooks/pre-commit").chmod(0o755)
+    bench.trust_all(bench.read(worktree).project_id)
+    write(path, {"env.secret": "CLEAR 2\n", "work": "1"})
+    git(path, "add", "work")
+    with pytest.raises(Problem, match=r"pre-commit could store env\.secret"):
+        bench.worktrees.review.commit(worktree, "Work", False, bench.env)
+    git(path, "restore", "env.secret")
+    bench.worktrees.review.commit(worktree, "Work", False, bench.env)
+    assert "work" in files_of(repo, "x") and nothing_is_in_clear(repo)
+
+
+def test_a_secret_staged_in_clear_is_encrypted_once_unstaged_as_advised(bench, unlocked):
+    worktree, path = bench.new(unlocked[0], "x")
+    write(path, {"prod.env": "CLEAR 3\n"})
+    os.utime(path / "prod.env", (1e9, 1e9))  # Git reads a fresh file again anyway.
+    git(path, "add", "prod.env")
+    write(path, {".gitattributes": f"{ATTRIBUTES}prod.env filter=git-crypt\n"})
+    with pytest.raises(Problem, match=r"staged prod\.env unencrypted") as refusal:
+        bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+    assert refusal.value.hint.startswith("Unstage that first.")
+    bench.worktrees.review.stage(worktree, ["prod.env"], False, bench.env)
+    bench.worktrees.review.commit(worktree, "Work", True, bench.env)
+    assert "CLEAR" not in git(path, "cat-file", "blob", "HEAD:prod.env")
