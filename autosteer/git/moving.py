@@ -1,6 +1,7 @@
 """Moving a branch together with its checkout's files, and tidying up if git stopped halfway."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,11 +20,24 @@ from autosteer.system.errors import Problem
 from autosteer.system.processes import UNREADABLE
 from autosteer.system.words import some_of
 
+Edits = Mapping[str, tuple[Blob | None, Blob | None]]
+
 FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
 
 
-def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
-    """Move a branch, with the files of the worktree that has it. No edit there is lost."""
+def move_branch(
+    git: Git,
+    ref: str,
+    old: str,
+    new: str,
+    holder: Checkout | None,
+    why: str,
+    given: Collection[str] = (),
+) -> None:
+    """Move a branch, with the files of the worktree that has it. No edit there is lost.
+
+    The deletion of a `given` path has gone into the work that comes, so it may give way.
+    """
     if old == new:
         return
     git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
@@ -37,6 +51,13 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
             "Nothing was changed. Finish it or abort it first.",
             "busy",
         )
+    edits = differences(git, old, new)
+    if deleted := _deleted_and_edited(git, {p: e for p, e in edits.items() if p not in given}):
+        raise _in_the_way(holder, deleted)
+    # Where a file or link takes a submodule's own path, git deletes the folder with all in it.
+    _require_no_submodule(
+        git, edits, [f"{printable(p)}/" for p, sides in edits.items() if all(sides)]
+    )
     try:
         if contains(git, new, old):
             # A cancel in the middle of writing files would leave half of them.
@@ -47,31 +68,39 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
         if error.code == "git_stopped":
             raise
         files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
-        if submodule := _submodule_in_the_way(git, old, new, files):
-            raise Problem(
-                f"The submodule {submodule} in {holder.path} is in the way of plain files.",
-                f"Nothing was changed. Move the folder {submodule} out of that checkout, which "
-                "keeps its ignored files too, then try again.",
-                "dirty",
-            ) from None
-        raise Problem(
-            f"Uncommitted files in {holder.path} are in the way: {some_of(files)}."
-            if files
-            else error.message,
-            "Nothing was changed. Commit or discard the changes there, then try again.",
-            "dirty",
-        ) from None
+        _require_no_submodule(git, edits, files)
+        raise _in_the_way(holder, files, error.message) from None
 
 
-def _submodule_in_the_way(git: Git, old: str, new: str, files: Sequence[str]) -> str | None:
-    """Git takes a submodule's files for untracked ones, though its status shows none."""
-    for path, sides in differences(git, old, new).items():
+def _in_the_way(holder: Checkout, files: Sequence[str], otherwise: str = "") -> Problem:
+    named = f"Uncommitted files in {holder.path} are in the way: {some_of(files)}." if files else ""
+    hint = "Nothing was changed. Commit or discard the changes there, then try again."
+    return Problem(named or otherwise, hint, "dirty")
+
+
+def _deleted_and_edited(git: Git, edits: Edits) -> list[str]:
+    """Git would write these again, and so undo a deletion or rename that is not staged."""
+    both = (
+        path for path, (was, now) in edits.items() if was and now and now.mode != SUBMODULE_MODE
+    )
+    absent = {path for path in both if not os.path.lexists(git.folder / path)}
+    deleted = git.paths("ls-files", "-z", "--deleted") if absent else []
+    return [printable(path) for path in deleted if path in absent]
+
+
+def _require_no_submodule(git: Git, edits: Edits, files: Sequence[str]) -> None:
+    """Refuse if any of the files is inside a submodule that is checked out and is to go."""
+    for path, sides in edits.items():
         was_one, stays_one = (blob and blob.mode == SUBMODULE_MODE for blob in sides)
         if was_one and not stays_one and git_dir_of(git.folder / path):
             name = printable(path)
             if any(file.startswith(f"{name}/") for file in files):
-                return name
-    return None
+                raise Problem(
+                    f"The submodule {name} in {git.folder} is in the way of plain files.",
+                    f"Nothing was changed. Move the folder {name} out of that checkout, which "
+                    "keeps its ignored files too, then try again.",
+                    "dirty",
+                )
 
 
 def is_moving_to(commit: str) -> bool:

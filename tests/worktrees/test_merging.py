@@ -222,3 +222,13 @@ def test_a_git_that_cannot_prove_a_squash_merges_nothing(app):
     )
     assert "too old" in app.cli("worktree", "merge", "task", code=1).stderr
     assert not (app.repo / "task").exists()
+
+
+def test_a_rename_that_is_not_staged_is_in_the_way_of_an_edit_to_that_file(bench):
+    project, repo = bench.add({"old": "1\n"})
+    worktree, path = bench.new(project, "task")
+    commit(path, {"old": "2\n"})
+    (repo / "old").rename(repo / "renamed")
+    with pytest.raises(Problem, match="in the way: old"):
+        merge(bench, worktree)
+    assert not (repo / "old").exists()

@@ -203,7 +203,8 @@ class Moves:
                         raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
                     if holder and (kept := self._kept(move)):
                         (kept.before_undo if change.is_undo else kept.clear)(git.at(holder.path))
-                    move_branch(git, move.ref, move.old, move.new, holder, change.why)
+                    given = read_originals(entry.record.brought)
+                    move_branch(git, move.ref, move.old, move.new, holder, change.why, given)
                 self._finish(entry, git, change)
             except (Problem, OSError) as error:
                 self.recover(project_id)
