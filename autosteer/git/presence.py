@@ -1,5 +1,8 @@
 """Whether a commit's work is still there in a later one."""
 
+import os
+from collections import Counter
+
 from autosteer.git.history import Commit
 from autosteer.git.lines import changed_lines, net_lines
 from autosteer.git.runner import Git
@@ -59,14 +62,21 @@ def moves(git: Git, commit: Commit, work: Commit) -> bool:
 
 
 def has_most(git: Git, tip: str, work: Commit) -> bool:
-    """Whether the tip has most of the lines that the work wrote, in whatever file."""
-    telling = sorted(each for each in _written(git, work) if each.isascii() and b"\0" not in each)
-    sample = [each for each in telling if len(each) in TELLING_LENGTHS]
-    sample = sample[:: len(sample) // LINES_SOUGHT + 1]
-    patterns = [word for line in sample for word in ("-e", line.decode())]
-    options = ("-h", "-I", "-F", "--no-color", "--no-line-number", "--no-column")
-    found = git.run("grep", *options, *patterns, tip, "--", ok=(0, 1)) if sample else b""
-    return 2 * len({line.strip() for line in found.split(b"\n")} & {*sample}) >= len(sample)
+    """Whether the tip has gained most of the lines that the work wrote, in whatever file."""
+    written = sorted(each for each in _written(git, work) if b"\0" not in each)
+    lines = [each for each in written if len(each) in TELLING_LENGTHS]
+    if not (sample := lines[:: len(lines) // LINES_SOUGHT + 1]):
+        return True
+
+    def counts(commit: str) -> Counter[bytes]:
+        patterns = (word for line in sample for word in ("-e", os.fsdecode(line)))
+        options = ("-h", "-I", "-F", "--no-color", "--no-line-number", "--no-column")
+        found = git.run("grep", *options, *patterns, commit, "--", ok=(0, 1))
+        return Counter(line.strip() for line in found.split(b"\n"))
+
+    before = counts(work.parents[0])
+    gained, new = counts(tip) - before, [line for line in sample if line not in before] or sample
+    return 2 * sum(line in gained for line in new) >= len(new)
 
 
 def _written(git: Git, work: Commit) -> set[bytes]:

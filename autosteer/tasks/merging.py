@@ -87,8 +87,7 @@ def _merge(
             # A commit after a reset rewrites the commits that were reset, and so may undo them.
             if committed and worktrees.merger.compared_with(worktree_id) != base:
                 raise Problem(
-                    f"{entry.name} had been reset, so committing gave it other changes "
-                    "than were shown.",
+                    f"Committing gave {entry.name} other changes than were shown.",
                     "Look at its changes again first.",
                     "stale",
                 )

@@ -187,7 +187,8 @@ def test_a_revived_copy_stays_out_of_commits_under_the_parents_gitignore(bench, 
         write(path, {"more": "1"})
     remove_and_revive(bench, repo, worktree, path)
     bench.worktrees.review.commit(worktree, "Work", True, bench.env)
-    assert (path / SHIP).exists() and SHIP not in files_of(repo, "x")
+    for copy in (SHIP, LOCAL):
+        assert (path / copy).exists() and copy not in files_of(repo, "x")
 
 
 def test_a_revived_copy_that_nobody_edited_is_not_called_edited(bench, task):

@@ -386,3 +386,12 @@ def test_git_revert_then_unrelated_move_is_not_merged(bench, later):
         commit(repo)
     assert "feature.py" not in files_of(repo)
     assert not bench.read(task).merged
+
+
+def test_renamed_then_reverted_is_not_merged_though_another_file_had_the_line(bench):
+    guard, old = "@требует_входа\n", code("old", 10)
+    repo, task, result = merged_task(bench, {"a.py": old, "users.py": guard}, {"a.py": guard + old})
+    git(repo, "mv", "a.py", "b.py")
+    commit(repo)
+    git(repo, "revert", "--no-edit", "-m", "1", result)
+    assert not bench.read(task).merged

@@ -200,3 +200,15 @@ def test_a_folded_secret_stays_out_when_its_replacement_is_amended_too(bench):
     git(repo, "commit", "-qa", "--amend", "--no-edit")
     with pytest.raises(Problem, match="Squash it"):
         merge(bench, task, "merge")
+
+
+def test_a_secret_that_was_amended_out_of_the_tasks_own_squash_stays_out(bench):
+    project, repo = bench.add()
+    task, path = bench.new(project, "task")
+    commit(path, {"code": "1\n", "secret.key": "dummy\n"})
+    commit(repo, {"theirs": "1\n"})
+    merge(bench, task, "squash")
+    bench.worktrees.merger.update(task, True, bench.env)
+    amend_away(repo)
+    commit(path, {"work": "1\n"})
+    assert_no_leak(bench, repo, task)

@@ -10,7 +10,7 @@ from autosteer.events.jobs import JobControl
 from autosteer.git import merging
 from autosteer.git.carrying import copy_files
 from autosteer.git.divergence import Divergence
-from autosteer.git.history import subjects
+from autosteer.git.history import contains, subjects
 from autosteer.git.merging import Conflicted, Trial
 from autosteer.git.programs import repository_hooks
 from autosteer.git.reflog import MERGING, branch_log
@@ -152,12 +152,18 @@ def replay(entry: Entry, trial: Trial, onto: str, moved: Divergence, arguments: 
 def require_same_history(git: Git, entry: Entry, onto: str, result: str, parent: str) -> None:
     """What was amended away, such as a secret, must not come back with the commit that had it."""
     record, formers = entry.record, entry.record.former_parents
+    head = entry.position.head or result
     own = {each.commit for each in branch_log(git, record.branch) if each.is_own_work}
 
     def tips_of(*branches: str) -> list[str]:
         """A merge of this task that was undone had the task's own commits, not the parent's."""
         log = (each for name in branches for each in branch_log(git, name, ENTRIES_READ))
-        return [e.commit for e in log if e.why.partition(":")[0] != f"{MERGING} {entry.name}"]
+        return [
+            each.commit
+            for each in log
+            if each.why.partition(":")[0] != f"{MERGING} {entry.name}"
+            or (each.commit not in own and contains(git, head, each.commit))
+        ]
 
     old = find_withdrawn(git, onto, result, tips_of(parent), [], own)
     if formers and not old:
