@@ -318,3 +318,16 @@ def test_a_merge_that_cannot_touch_the_originals_does_not_say_that_they_are_else
         merge(bench, worktree)
     lock.unlink()
     assert "put back" not in caught.value.message and state(repo) == before and not kept(bench)
+
+
+def test_a_later_rename_of_a_file_that_was_brought_is_in_the_way(bench):
+    project, repo = bench.add({"old": "1\n"})
+    write(repo, {"old": "2\n"})
+    task, path = bring(bench, project)
+    commit(path)
+    merge(bench, task)
+    commit(path, {"old": "3\n"})
+    (repo / "old").rename(repo / "renamed")
+    with pytest.raises(Problem, match="in the way: old"):
+        merge(bench, task)
+    assert not (repo / "old").exists()

@@ -18,6 +18,7 @@ from autosteer.git import submodules
 from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.hidden_copies import give_back, given_copies, set_aside
 from autosteer.git.history import contains, resolve
+from autosteer.git.loose import ABSENT
 from autosteer.git.moving import is_moving_to, move_branch, take_back_files
 from autosteer.git.originals import KeptOriginals, Original, giving_way, read_originals
 from autosteer.git.programs import FAST_FORWARD_HOOKS
@@ -203,7 +204,8 @@ class Moves:
                         raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
                     if holder and (kept := self._kept(move)):
                         (kept.before_undo if change.is_undo else kept.clear)(git.at(holder.path))
-                    given = read_originals(entry.record.brought)
+                    originals = read_originals(entry.record.brought) if move.originals else {}
+                    given = {path for path, each in originals.items() if each.fingerprint == ABSENT}
                     move_branch(git, move.ref, move.old, move.new, holder, change.why, given)
                 self._finish(entry, git, change)
             except (Problem, OSError) as error:
