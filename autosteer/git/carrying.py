@@ -32,7 +32,7 @@ def carry(
         (top / path).unlink(missing_ok=True)
     if exposed := set(hide).intersection(wanted) - ignored_among(target, wanted):
         hidden_copies.hide(target, exposed)
-    safe = ignored_among(target, wanted)
+    safe = ignored_among(hidden_copies.hiding(target), wanted)
     failed = copy_files(source, sorted(safe), top)
     hidden_copies.remember(target, safe)
     return LeftBehind(failed, [printable(path) for path in wanted if path not in safe])

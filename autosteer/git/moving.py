@@ -25,19 +25,24 @@ Edits = Mapping[str, tuple[Blob | None, Blob | None]]
 FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
 
 
-def move_branch(
-    git: Git,
-    ref: str,
-    old: str,
-    new: str,
-    holder: Checkout | None,
-    why: str,
-    given: Collection[str] = (),
-) -> None:
-    """Move a branch, with the files of the worktree that has it. No edit there is lost.
+def require_room(git: Git, old: str, new: str, holder: Checkout, given: Collection[str]) -> None:
+    """Refuse what git would do to the checkout without a word.
 
     The deletion of a `given` path has gone into the work that comes, so it may give way.
     """
+    git = git.at(holder.path)
+    edits = differences(git, old, new)
+    if deleted := _deleted_and_edited(git, {p: e for p, e in edits.items() if p not in given}):
+        raise _in_the_way(holder, deleted)
+    # Where a file or link takes the place of a submodule or a folder above it, git deletes it all.
+    files = {path for path, (_, now) in edits.items() if now and now.mode != SUBMODULE_MODE}
+    submodules = (path for path, (was, _) in edits.items() if was and was.mode == SUBMODULE_MODE)
+    covered = (p for p in submodules if not files.isdisjoint(map(str, (p, *Path(p).parents))))
+    _require_no_submodule(git, edits, [f"{printable(path)}/" for path in covered])
+
+
+def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None, why: str) -> None:
+    """Move a branch, with the files of the worktree that has it. No edit there is lost."""
     if old == new:
         return
     git = git.with_variables(GIT_REFLOG_ACTION=why).with_config(CONTAINED)
@@ -51,13 +56,6 @@ def move_branch(
             "Nothing was changed. Finish it or abort it first.",
             "busy",
         )
-    edits = differences(git, old, new)
-    if deleted := _deleted_and_edited(git, {p: e for p, e in edits.items() if p not in given}):
-        raise _in_the_way(holder, deleted)
-    # Where a file or link takes a submodule's own path, git deletes the folder with all in it.
-    _require_no_submodule(
-        git, edits, [f"{printable(p)}/" for p, sides in edits.items() if all(sides)]
-    )
     try:
         if contains(git, new, old):
             # A cancel in the middle of writing files would leave half of them.
@@ -68,7 +66,7 @@ def move_branch(
         if error.code == "git_stopped":
             raise
         files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
-        _require_no_submodule(git, edits, files)
+        _require_no_submodule(git, differences(git, old, new), files)
         raise _in_the_way(holder, files, error.message) from None
 
 

@@ -331,3 +331,14 @@ def test_a_later_rename_of_a_file_that_was_brought_is_in_the_way(bench):
     with pytest.raises(Problem, match="in the way: old"):
         merge(bench, task)
     assert not (repo / "old").exists()
+
+
+def test_a_refusal_leaves_a_deletion_beside_a_brought_file_as_it_was(bench):
+    project, repo = bench.add({"old": "1\n"})
+    write(repo, {"PLAN.md": "plan\n"})
+    task, path = bring(bench, project)
+    commit(path, {"old": "2\n"})
+    (repo / "old").unlink()
+    with pytest.raises(Problem, match="in the way: old"):
+        merge(bench, task)
+    assert not (repo / "old").exists() and (repo / "PLAN.md").exists()

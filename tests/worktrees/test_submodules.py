@@ -293,19 +293,22 @@ def test_a_submodule_in_the_way_of_a_plain_folder_is_named(bench):
     assert (repo / "lib/code").read_text() == "2"
 
 
-def test_a_link_in_a_submodules_place_deletes_none_of_its_files(bench):
+@pytest.mark.parametrize("link", ["vendor/lib", "vendor"])
+def test_a_link_in_a_submodules_place_deletes_none_of_its_files(bench, link):
     project, repo = bench.add()
     library = make_repo(bench.folder / "library", {"code": "1"})
-    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "vendor/lib")
     commit(repo)
     worktree, path = bench.new(project, "task")
-    (repo / "lib/notes").write_text("the only copy")
-    git(path, "rm", "-rq", "lib")
-    (path / "lib").symlink_to("packages/lib")
+    (repo / "vendor/lib/notes").write_text("the only copy")
+    git(path, "rm", "-rq", "vendor/lib")
+    shutil.rmtree(path / "vendor", ignore_errors=True)
+    (path / link).parent.mkdir(exist_ok=True)
+    (path / link).symlink_to("packages/lib")
     commit(path, {"packages/lib/code": "2"})
-    with pytest.raises(Problem, match="The submodule lib"):
+    with pytest.raises(Problem, match="The submodule vendor/lib"):
         merge(bench, worktree)
-    assert (repo / "lib/notes").exists()
+    assert (repo / "vendor/lib/notes").exists()
 
 
 def test_a_staged_submodule_bump_is_called_an_uncommitted_change(bench):

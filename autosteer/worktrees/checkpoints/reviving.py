@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of, identity_of, is_attached
 from autosteer.git.crypt import share_keys
-from autosteer.git.hidden_copies import hiding, recall, restore_list
+from autosteer.git.hidden_copies import recall, restore_list
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS
 from autosteer.git.refs import clash, read_refs
@@ -78,7 +78,7 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
             recall(git.at(folder), repository.root)
             patterns = context.projects.settings(record.project_id).project.copy_files
             main = git.at(repository.root)
-            copy_into(hiding(git.at(folder)), main, patterns, [main])
+            copy_into(git.at(folder), main, patterns, [main])
     catalog.recount(catalog.entry(worktree_id))
 
 

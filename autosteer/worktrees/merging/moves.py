@@ -19,7 +19,7 @@ from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.hidden_copies import give_back, given_copies, set_aside
 from autosteer.git.history import contains, resolve
 from autosteer.git.loose import ABSENT
-from autosteer.git.moving import is_moving_to, move_branch, take_back_files
+from autosteer.git.moving import is_moving_to, move_branch, require_room, take_back_files
 from autosteer.git.originals import KeptOriginals, Original, giving_way, read_originals
 from autosteer.git.programs import FAST_FORWARD_HOOKS
 from autosteer.git.refs import read_refs
@@ -187,7 +187,12 @@ class Moves:
     def _make(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
         project_id = entry.record.project_id
         with self._locks[project_id]:
+            brought = read_originals(entry.record.brought)
+            deleted = {path for path, each in brought.items() if each.fingerprint == ABSENT}
             for move, holder in self._with_holders(entry, change):
+                if holder and not holder.operation:
+                    given = () if str(holder.path) == entry.record.path else deleted
+                    require_room(git, move.old, move.new, holder, given)
                 if holder and move.old != move.new and contains(git, move.new, move.old):
                     self._context.trust.require_hooks_at(
                         project_id, git.at(holder.path), move.new, FAST_FORWARD_HOOKS, in_place=True
@@ -204,9 +209,7 @@ class Moves:
                         raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
                     if holder and (kept := self._kept(move)):
                         (kept.before_undo if change.is_undo else kept.clear)(git.at(holder.path))
-                    originals = read_originals(entry.record.brought) if move.originals else {}
-                    given = {path for path, each in originals.items() if each.fingerprint == ABSENT}
-                    move_branch(git, move.ref, move.old, move.new, holder, change.why, given)
+                    move_branch(git, move.ref, move.old, move.new, holder, change.why)
                 self._finish(entry, git, change)
             except (Problem, OSError) as error:
                 self.recover(project_id)
