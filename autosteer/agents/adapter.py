@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from autosteer.agents.chat import ChatProtocol, Json, ModeChoice, Opening
-from autosteer.agents.facts import ChatFacts
+from autosteer.agents.abilities import Ability
+from autosteer.agents.chat import ChatProtocol, ChatSetup, Json, ModeChoice
 from autosteer.agents.items import Item, Update
 from autosteer.agents.patches import ProposedChange
+from autosteer.agents.program import Env, Program
 from autosteer.agents.requests import Answer, Request
 from autosteer.agents.usage import Prices, Response
-from autosteer.config.schema import Config, PermissionMode
+from autosteer.config.schema import Config
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.model import Model
 
-Env = Mapping[str, str]
 FindItem = Callable[[str], Item | None]
 """It must also know the updates that have been given so far."""
 
@@ -37,28 +37,6 @@ class HookCall:
     prompt: str | None = None  # that it is about to take
     last_reply: str | None = None  # of a turn that has ended
     request: Request | None = None  # for whose answer it waits
-
-
-class Program(Protocol):
-    INSTALL_HINT: str
-    LOGIN_HINT: str
-
-    def configured_command(self, config: Config) -> str | None:
-        """Return the command that the user has chosen for the agent, if any."""
-
-    def find(self, command: str | None, env: Env) -> str:
-        """Return the program's path, or raise a Problem that says how to install it."""
-
-    def version_of(self, program: str, env: Env) -> str: ...
-
-    def chat_arguments(
-        self, opening: Opening, mode: PermissionMode, model: str | None, facts: ChatFacts
-    ) -> list[str]: ...
-
-    def chat_environment(self, env: Env) -> dict[str, str]: ...
-
-    def catalog_arguments(self, trusted: bool) -> list[str]:
-        """Return the arguments of a process that only says what it offers."""
 
 
 class Transcripts(Protocol):
@@ -155,12 +133,28 @@ class OneShot(Protocol):
         """One question to its small model, which gets no tools."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Adapter:
+    """An agent that can be a chat."""
+
     id: str  # of its entry in the table
-    modes: Sequence[ModeChoice]
-    protocol: Callable[[Env, FindItem], ChatProtocol]
+    chat_id: str  # what `--chat` calls it
     program: Program
+    protocol: Callable[[ChatSetup, Env, FindItem], ChatProtocol]
+    abilities: frozenset[Ability]
+    modes: Sequence[ModeChoice]
+    efforts: Sequence[str] = ()  # empty where only its models say which there are
+    chosen_at_start: frozenset[str] = frozenset()
+    """Which of `mode`, `model` and `effort` only a new process can be given."""
+
+    def find_program(self, config: Config, env: Env) -> str:
+        return self.program.find(self.program.configured_command(config), env)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranscribedAdapter(Adapter):
+    """One whose conversations we read from its files. Any other tells its own when it is ready."""
+
     transcripts: Transcripts
     prices: Prices
     edits: Edits
@@ -168,6 +162,3 @@ class Adapter:
     oneshot: OneShot
     hooks: Hooks | None = None
     ask_rules: AskRules | None = None
-
-    def find_program(self, config: Config, env: Env) -> str:
-        return self.program.find(self.program.configured_command(config), env)

@@ -1,36 +1,17 @@
 """The agents that have an adapter. Other layers reach an agent's own package only through here."""
 
-from autosteer.agents.adapter import Adapter, Hooks
-from autosteer.agents.claude import (
-    ask_rules,
-    edits,
-    hooks,
-    oneshot,
-    prices,
-    program,
-    providers,
-    transcripts,
-)
-from autosteer.agents.claude.chat import MODES, ClaudeChat
-from autosteer.agents.table import CLAUDE
+from autosteer.agents.adapter import Adapter, Hooks, TranscribedAdapter
+from autosteer.agents.claude import adapter as claude
 
-DEFAULT = Adapter(
-    id=CLAUDE.id,
-    modes=MODES,
-    protocol=ClaudeChat,
-    program=program,
-    transcripts=transcripts,
-    prices=prices,
-    edits=edits,
-    providers=providers,
-    oneshot=oneshot,
-    hooks=hooks,
-    ask_rules=ask_rules,
-)
-"""The agent of a new chat, and the one that side requests go to."""
+DEFAULT = claude.ADAPTER
+"""The agent of a chat for which none is named, and the one that side requests go to."""
 
-ADAPTERS = {adapter.id: adapter for adapter in [DEFAULT]}
+BUILT_IN: list[Adapter] = [DEFAULT]
+ADAPTERS = {adapter.id: adapter for adapter in BUILT_IN}
+TRANSCRIBED = {id: each for id, each in ADAPTERS.items() if isinstance(each, TranscribedAdapter)}
+OF_PRESETS = "acp"
+"""The id of the adapter that runs a preset's command, which speaks the Agent Client Protocol."""
 
 
 def hooks_of(agent_id: str) -> Hooks | None:
-    return ADAPTERS[agent_id].hooks if agent_id in ADAPTERS else None
+    return TRANSCRIBED[agent_id].hooks if agent_id in TRANSCRIBED else None

@@ -3,16 +3,19 @@
 A `ChatProtocol` does no I/O. The session writes the lines that it gives, and feeds it what comes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 from autosteer.agents.facts import ChatFacts, ContextUse
-from autosteer.agents.items import Attachment, NoticeItem, PromptItem, Update
+from autosteer.agents.items import Attachment, Item, NoticeItem, PromptItem, Source, Update
 from autosteer.agents.requests import Answer, Request
+from autosteer.agents.secrets import Secrets
 from autosteer.agents.usage import PlanLimit, Response, Totals
 from autosteer.config.schema import PermissionMode
+from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 Json = dict[str, Any]
@@ -45,6 +48,7 @@ class SlashCommand(Model):
 class Catalog(Model):
     models: list[ModelChoice]
     commands: list[SlashCommand]
+    modes: list[ModeChoice] = []  # where they are known only from the running agent
 
 
 class McpServer(Model):
@@ -70,13 +74,29 @@ class TypedChoice(Choice, total=False):
 class Opening:
     """How a process takes up its conversation. With neither of the two, that is a new one."""
 
-    conversation_id: str
+    conversation_id: str = ""  # empty for a new one whose id the agent chooses
     resumes: bool = False
-    forks: tuple[Path, str] | None = None  # a transcript, and the last line to take from it
+    forks: Source | None = None  # the last line to take from another conversation
+    origin: Path | None = None  # that conversation's transcript, for an agent that has one
 
     @property
     def has_a_past(self) -> bool:
         return self.resumes or self.forks is not None
+
+
+@dataclass(frozen=True)
+class ChatSetup:
+    """What one process is started for."""
+
+    opening: Opening = Opening()
+    folder: str = "."  # where it works, as it sees that
+    worktree: str = "."  # the top of the worktree that this is in
+    mode: PermissionMode = "default"
+    model: str | None = None
+    facts: ChatFacts = field(default_factory=ChatFacts)
+    trusted: bool = True  # False only in a survey, which then must load nothing from the folder
+    survey: bool = False  # it only says what it offers, and gets no prompt
+    contained: bool = False  # it runs in a devcontainer
 
 
 # Events about the turn that is under way. Updates of items, and `ChatFacts`, are events too.
@@ -122,6 +142,27 @@ class TotalsReset:
 Spending = Response | PlanLimit | TotalsReported | TotalsReset
 
 # Events that change the session.
+
+
+@dataclass(frozen=True)
+class Ready:
+    """It has taken up its conversation, so prompts and choices may go to it."""
+
+    past: Sequence[Item] | None = None
+    """What its own copy holds, oldest first: nothing if that is new. None if it does not say."""
+
+
+@dataclass(frozen=True)
+class CannotGoOn:
+    """Its process is ended with this error, and the prompts that it has not taken are kept."""
+
+    problem: Problem
+
+
+@dataclass(frozen=True)
+class Offered:
+    catalog: Catalog
+    whole: bool = True  # False while its commands may still come
 
 
 @dataclass(frozen=True)
@@ -180,7 +221,10 @@ class MustSend:
 
 
 Signal = (
-    Identified
+    Ready
+    | CannotGoOn
+    | Offered
+    | Identified
     | ModeChanged
     | Working
     | Resting
@@ -229,60 +273,91 @@ class UsageReport:
     limits: list[PlanLimit] = field(default_factory=list)
 
 
-class ChatProtocol(Protocol):
-    """There is one for each process. Only the session's messages call `read`."""
+class ChatProtocol(ABC):
+    """There is one for each process. Only the session's messages call what gives events.
 
-    @property
-    def name(self) -> str:
-        """Return the program's name, for error messages."""
+    Each update of an item is taken in before the next event is asked for.
+    """
 
+    def __init__(self, name: str, secrets: Secrets) -> None:
+        self.name = name  # of the program, for messages
+        self.secrets = secrets
+
+    # What it says.
+
+    @abstractmethod
     def hear(self, line: bytes) -> Heard:
-        """Decode a line of output. This never fails, whatever the line is."""
+        """Decode a line of output, on the reading thread. This never fails."""
 
-    def read(self, message: Any, facts: ChatFacts) -> Iterator[Event]:
-        """Each update of an item must have been taken in before the next event is asked for."""
+    @abstractmethod
+    def read(self, message: Any, facts: ChatFacts) -> Iterator[Event]: ...
 
     def redacted(self, raw: Any) -> bytes:
         """Return a message as JSON, without its secrets."""
+        return self.secrets.redacted(raw)
 
-    def hidden_in(self, text: str) -> str:
-        """Return the text without the secrets that have passed through."""
+    # What it is told.
 
+    @abstractmethod
+    def greet(self) -> Iterable[Event]:
+        """Begin what ends in `Ready` or `CannotGoOn`, or for a survey in `Offered`."""
+
+    @abstractmethod
+    def takes(self, prompt: PromptItem, written: Sequence[PromptItem]) -> bool:
+        """Whether a prompt can go out now, after those that it has been given and not yet taken.
+
+        One that cannot is offered again whenever a prompt is taken or the agent comes to rest.
+        """
+
+    @abstractmethod
     def prompt(
         self, prompt: PromptItem, files: Sequence[tuple[Attachment, bytes]], recap: str
-    ) -> Json: ...
+    ) -> Iterable[Event]: ...
+
+    @abstractmethod
+    def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> Iterable[Event]:
+        """It may raise a Problem before its first event, which keeps the request open."""
+
+    @abstractmethod
+    def interrupt(self) -> Iterable[Event]: ...
 
     def choice_in(self, prompt: str) -> TypedChoice:
         """Return what a prompt chooses, as a picker would."""
+        return {}
 
-    def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> tuple[Json, ChatFacts]:
-        """The line, and the facts with what the answer grants from now on."""
+    # Calls, which any thread may ask for. None means that nothing has to be sent.
 
-    def greet(self) -> Call[object]:
-        """Return the first call to the process of a chat."""
+    @abstractmethod
+    def choose_mode(self, mode: PermissionMode) -> Call[object] | None: ...
 
-    def catalog(self) -> Call[Catalog]:
-        """The only line to a process that was started with `catalog_arguments`."""
+    @abstractmethod
+    def choose_model(self, model: str) -> Call[object] | None: ...
 
-    def interrupt(self) -> Call[object]: ...
+    @abstractmethod
+    def choose_effort(self, effort: str | None) -> Call[object] | None: ...
 
-    def withdraw(self, prompt_id: str) -> Call[object]: ...
+    def withdraw(self, prompt_id: str) -> Call[object] | None:
+        return None
 
-    def stop_task(self, task_id: str) -> Call[object]: ...
+    def stop_task(self, task_id: str) -> Call[object] | None:
+        return None
 
-    def reload_commands(self) -> Call[object]: ...
+    def reload_commands(self) -> Call[object] | None:
+        return None
 
-    def choose_mode(self, mode: PermissionMode) -> Call[object]: ...
+    def usage(self) -> Call[UsageReport] | None:
+        return None
 
-    def choose_model(self, model: str) -> Call[object]: ...
+    def context_use(self) -> Call[ContextUse] | None:
+        return None
 
-    def choose_effort(self, effort: str | None) -> Call[object]: ...
-
-    def usage(self) -> Call[UsageReport]: ...
-
-    def context_use(self) -> Call[ContextUse]: ...
-
-    def mcp_servers(self) -> Call[list[McpServer]]: ...
+    def mcp_servers(self) -> Call[list[McpServer]]:
+        raise self._has_no_mcp()
 
     def act_on_mcp(self, name: str, action: McpAction) -> Call[str | None]:
         """Its result is the address to sign in at, if there is one."""
+        raise self._has_no_mcp()
+
+    def _has_no_mcp(self) -> Problem:
+        cause = f"The MCP servers of {self.name} cannot be managed from a chat."
+        return Problem(cause, "Use its own settings.", "bad_input")

@@ -29,6 +29,7 @@ class FactChanges(TypedDict, total=False):
     rules: list[str]
     fork: Source | None
     missing_from: str | None
+    behind: bool
     version: str
     resolved_model: str
     context: ContextUse | None
@@ -46,6 +47,7 @@ class ChatFacts(Model):
     rules: list[str] = []  # allowed for this session
     fork: Source | None = None  # where its conversation begins, until that has a transcript
     missing_from: str | None = None  # the first item that the agent lacks, until it is given them
+    behind: bool = False  # its terminal may have added to the conversation since we last read it
     # What the agent reported.
     version: str = ""
     resolved_model: str = ""

@@ -115,6 +115,10 @@ class Append:
 Update = Item | Append
 
 
+def is_notice(item: Item, code: str) -> bool:
+    return isinstance(item, NoticeItem) and item.code == code
+
+
 def cut_short(item: Item) -> Item | None:
     """What an open item becomes when its run ends. None if it is not open."""
     endings = {

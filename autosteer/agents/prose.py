@@ -2,32 +2,42 @@
 
 from collections.abc import Iterable
 
-from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, ToolItem
+from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, ToolItem, is_notice
 from autosteer.system.words import fenced
 
 RESULT_CHARACTERS = 4_000
 RECAP_CHARACTERS = 200_000
+_RECAP_START, _RECAP_END = "<earlier-conversation>", "</earlier-conversation>"
 
 
-def as_markdown(items: Iterable[Item]) -> str:
+def as_markdown(items: Iterable[Item], agent: str) -> str:
+    """What another agent said, before this one took over, is not put in its name."""
+    said = [(item, text) for item in items if (text := _describe(item))]
+    taken_over = (at for at, (item, _) in enumerate(said) if is_notice(item, "continued"))
+    own_from = max(taken_over, default=0)
     parts, speaker = [], ""
-    for item in items:
-        if text := _describe(item):
-            now = "You" if item.kind == "prompt" else "Claude"
-            parts += [text] if now == speaker != "You" else [f"## {now}", text]
-            speaker = now
+    for at, (item, text) in enumerate(said):
+        now = "You" if item.kind == "prompt" else agent if at >= own_from else "Earlier agent"
+        parts += [text] if now == speaker != "You" else [f"## {now}", text]
+        speaker = now
     return "\n\n".join(parts)
 
 
 def recap(items: Iterable[Item]) -> str:
-    """What a model must know to go on, when the agent has lost its own copy."""
-    text = as_markdown(i for i in items if i.kind != "prompt" or i.status == "sent")
+    """What a model must know to go on, when the agent lacks it in its own copy."""
+    text = as_markdown((i for i in items if i.kind != "prompt" or i.status == "sent"), "Assistant")
     if not text:
         return ""
     return (
-        "<earlier-conversation>\nThis part of our conversation is missing from your context.\n\n"
-        f"{text[-RECAP_CHARACTERS:]}\n</earlier-conversation>"
+        f"{_RECAP_START}\nThis part of our conversation is missing from your context.\n\n"
+        f"{text[-RECAP_CHARACTERS:]}\n{_RECAP_END}"
     )
+
+
+def without_recap(prompt: str) -> str:
+    """Return a prompt as the person wrote it, from the text that the agent was given."""
+    has_one = prompt.lstrip().startswith(_RECAP_START)
+    return prompt.rpartition(_RECAP_END)[2].lstrip() if has_one else prompt
 
 
 def _describe(item: Item) -> str:

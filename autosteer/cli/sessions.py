@@ -26,6 +26,7 @@ MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
 OUTCOMES = ("waiting", "idle", "exited")  # which a turn that has failed will not reach
 LONGEST_CALL_SECONDS = 30
+CHAT_HELP = "A chat with claude, codex, gemini, opencode, qwen, copilot or an ACP preset."
 
 session_id = click.argument("id")
 request_option = click.option("--request", metavar="RID", help="Answer only this request.")
@@ -34,10 +35,12 @@ request_option = click.option("--request", metavar="RID", help="Answer only this
 def session_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--name", help="The session's name."),
+        click.option("--effort", help="How hard a chat's model thinks, such as low or high."),
         click.option("--model", help="A model's name or alias."),
         click.option("--mode", type=click.Choice(MODES), help="The permission mode."),
         click.option("--shell", is_flag=True, help="A shell, not a chat."),
         click.option("--agent", metavar="PRESET", help="A terminal that runs this preset."),
+        click.option("--chat", metavar="AGENT", help=CHAT_HELP),
     ):
         function = option(function)
     return function
@@ -164,7 +167,7 @@ def attach(cli: Cli, id: str) -> None:
 @session_id
 @yes_option
 def switch(cli: Cli, id: str, yes: bool) -> None:
-    """Turn a Claude chat into a terminal, or back, with the same conversation."""
+    """Turn a chat into a terminal, or back, with the same conversation."""
     _show(cli, cli.call_with_consent("session.switch", yes, id=id))
 
 
@@ -191,8 +194,8 @@ def reopen(cli: Cli, id: str) -> None:
 
 
 def _check_kind(options: dict[str, object]) -> None:
-    if options["agent"] and options["shell"]:
-        raise click.UsageError("Give either --agent or --shell.")
+    if sum(bool(options[name]) for name in ("chat", "agent", "shell")) > 1:
+        raise click.UsageError("Give only one of --chat, --agent and --shell.")
 
 
 def _wait(cli: Cli, id: str, state: str | None = None, timeout: float = math.inf) -> None:

@@ -208,6 +208,7 @@ class Preset(Section):
     args: list[str] = []
     fallback_args: list[str] | None = None
     detection_strategy: str | None = None
+    protocol: Literal["acp"] | None = None  # With one, it is a chat and no terminal.
 
 
 DEFAULT_PRESET = Preset(id="1", name="Main", command="claude")

@@ -6,7 +6,7 @@ import time
 import uuid
 from pathlib import Path
 
-from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import Item, NoticeItem, PromptItem, TextItem
 from autosteer.agents.table import CLAUDE
@@ -102,7 +102,7 @@ class Importer:
     ) -> None:
         context, mode = self._context, files.mode(tab)
         settings = context.projects.settings(worktree.project_id).settings
-        transcripts = ADAPTERS[CLAUDE.id].transcripts
+        transcripts = TRANSCRIBED[CLAUDE.id].transcripts
         record = SessionRecord(
             id=id,
             name=(tab.title or "New chat")[:200],

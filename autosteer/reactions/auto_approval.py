@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from autosteer.agents.adapters import ADAPTERS, DEFAULT
+from autosteer.agents.adapters import DEFAULT, TRANSCRIBED
 from autosteer.agents.requests import Request
 from autosteer.config.files import read_object
 from autosteer.reactions.deny_list import objection
@@ -107,7 +107,7 @@ class AutoApproval:
     def _marked_for_a_person(
         self, info: SessionInfo, request: Request, env: Mapping[str, str]
     ) -> str | None:
-        adapter = ADAPTERS.get(info.program)
+        adapter = TRANSCRIBED.get(info.program)
         if not adapter or not (rules := adapter.ask_rules):
             return None
         files = [

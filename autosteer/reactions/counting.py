@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged, SessionInfo
@@ -37,7 +37,7 @@ class Counting:
             self._note(now)
 
     def _note(self, info: SessionInfo) -> None:
-        if info.program in ADAPTERS and info.conversation_id:
+        if info.program in TRANSCRIBED and info.conversation_id:
             self._due[info.id, info.conversation_id] = info
             if not self._timer.running:
                 self._timer.start(SAVED_WITHIN_SECONDS)
@@ -45,10 +45,12 @@ class Counting:
     def _count_due(self, live_too: bool) -> None:
         ledger = self._context.ledger
         due = [self._due.pop(key) for key in list(self._due)]
-        due += [i for i in self._sessions.infos() if live_too and i.pid and i.program in ADAPTERS]
+        due += [
+            i for i in self._sessions.infos() if live_too and i.pid and i.program in TRANSCRIBED
+        ]
         for info in due:
             with suppress(OSError, Problem):  # What is missed now is counted next time.
-                agent = ADAPTERS[info.program]
+                agent = TRANSCRIBED[info.program]
                 if file := agent.transcripts.find_transcript(info.agent_home, info.conversation_id):
                     ledger.count_transcript(info, file, agent)
                 self._sessions.get(info.id).update_later(cost_usd=ledger.cost_of(info.id))

@@ -95,7 +95,7 @@ def _claude(program: str, env: Mapping[str, str]) -> str:
 
 
 def _login(program: str, env: Mapping[str, str]) -> str:
-    hint = DEFAULT.program.LOGIN_HINT
+    hint = DEFAULT.program.login_hint
     try:
         status = json.loads(_output([program, "auth", "status"], env, hint))
         if status["loggedIn"]:

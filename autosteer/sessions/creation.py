@@ -1,10 +1,12 @@
 """Whether a session can start, and the record that it starts or reopens with."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.facts import ChatFacts
 from autosteer.config.schema import Config
+from autosteer.sessions.chat.agents import default_chat_agent, find_chat_agent
 from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import (
@@ -15,6 +17,7 @@ from autosteer.sessions.model import (
     SessionRecord,
 )
 from autosteer.sessions.presets import (
+    agent_of,
     check_wishes,
     find_preset,
     is_installed,
@@ -26,6 +29,19 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.open_files import require_spare_files
 from autosteer.worktrees.model import Worktree
+
+Options = TypeVar("Options", bound=SessionOptions)
+
+
+def with_an_agent(context: SessionContext, project_id: str, options: Options, env: Env) -> Options:
+    """Return the options with the chat's agent named, if they leave that open."""
+    if sum(map(bool, (options.chat, options.agent, options.shell))) > 1:
+        raise Problem("A session is a chat, a terminal or a shell.", "Give only one.", "bad_input")
+    if options.chat or options.agent or options.shell:
+        return options
+    config, last = context.projects.settings(project_id), context.records.last_chat_agent()
+    agent = default_chat_agent(config, context.environments.for_child(env), last)
+    return options.model_copy(update={"chat": agent.id})
 
 
 def check_start(
@@ -51,21 +67,29 @@ def check_start(
         check_wishes(preset, config, options)
         if on_host and not is_installed(preset, env, folder):
             raise missing_command(preset)
-    elif on_host:
-        DEFAULT.find_program(config, env)
+        return
+    agent = find_chat_agent(config, options.chat or DEFAULT.chat_id)
+    agent.check_choices(options.mode, options.effort)
+    if on_host:
+        agent.find_program(config, env, folder)
 
 
 def new_record(
     config: Config, worktree: Worktree, options: SessionOptions, fixed: bool
 ) -> SessionRecord:
-    settings = config.settings
+    agent = find_chat_agent(config, options.chat or DEFAULT.chat_id)
+    preset = find_preset(config, options.agent) if options.agent and not options.shell else None
+    program = agent_of(preset).id if preset else agent.adapter.id
+    # The defaults in the settings are Claude's.
+    settings = (config if program == DEFAULT.id else Config()).settings
     record = SessionRecord(
         id=new_id(),
         name=options.name or ("Shell" if options.shell else "New chat"),
         named=bool(options.name),
         kind="terminal" if options.shell else "chat",
-        agent=SHELL if options.shell else DEFAULT.id,
-        program=SHELL if options.shell else DEFAULT.id,
+        agent=SHELL if options.shell else agent.id,
+        program=SHELL if options.shell else program,
+        preset_name="" if options.shell else agent.name,
         fixed=fixed,
         project_id=worktree.project_id,
         worktree_id=worktree.id,
@@ -76,9 +100,7 @@ def new_record(
         model=options.model or settings.default_model,
         chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
     )
-    if options.agent and not options.shell:
-        record = running_preset(record, find_preset(config, options.agent), options)
-    return record
+    return running_preset(record, preset, options) if preset else record
 
 
 def reopening(record: SessionRecord, worktree: Worktree | None) -> Changes:

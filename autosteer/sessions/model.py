@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import Update
 from autosteer.agents.requests import Request
+from autosteer.agents.table import AGENTS
 from autosteer.config.schema import PermissionMode
 from autosteer.projects.start_folder import working_folder
 from autosteer.system.errors import Problem
@@ -18,7 +19,7 @@ from autosteer.system.model import Failure, Model
 
 State = Literal["starting", "busy", "waiting", "idle", "error", "exited", "unknown"]
 Mode = PermissionMode
-Effort = Literal["low", "medium", "high", "xhigh", "max"]
+Effort = Annotated[str, Field(pattern=r"^\w[\w-]{0,39}$")]
 Kind = Literal["chat", "terminal"]
 TurnOutcome = Literal["done", "stopped", "failed"]
 Env = Mapping[str, str]
@@ -44,9 +45,10 @@ AttachmentIds = Annotated[list[str], AfterValidator(_few_enough)]
 
 
 class SessionOptions(Model):
-    """With neither `agent` nor `shell`, the session is a Claude chat."""
+    """With neither `agent` nor `shell`, the session is a chat."""
 
-    agent: str | None = None
+    chat: str | None = None  # the chat's agent, if not the default one
+    agent: str | None = None  # a terminal's preset
     shell: bool = False
     mode: Mode | None = None
     model: str | None = None
@@ -62,9 +64,9 @@ class SessionRecord(Model):
     name: str
     named: bool = False  # by the user or after a prompt, so the name stays
     kind: Kind
-    agent: str  # "claude" for a chat; for a terminal, a preset's id or "shell"
+    agent: str  # a chat agent's id; for a terminal, a preset's id or "shell"
     program: str = "claude"  # the id of the agent that a preset runs, or "shell"
-    preset_name: str = ""
+    preset_name: str = ""  # or the name of a chat's agent
     fixed: bool = False  # the shell of its worktree's Terminal tab
     awaits_set_up: bool = False  # a task's own, until its worktree is ready
     project_id: str
@@ -102,6 +104,10 @@ class SessionRecord(Model):
     @property
     def cwd(self) -> Path:
         return working_folder(self.path, self.folder)
+
+    @property
+    def agent_name(self) -> str:
+        return AGENTS[self.program].name if self.program in AGENTS else self.preset_name
 
     def copied_to(self, worktree_id: str) -> Self:
         """With the leeway that a copy has. Never asking is for one chat, the rest for one place."""

@@ -107,19 +107,15 @@ def check_wishes(preset: Preset, config: Config, options: SessionOptions) -> Non
 
 
 def running_preset(record: SessionRecord, preset: Preset, options: SessionOptions) -> SessionRecord:
-    """A new chat's record, made into that of a terminal."""
+    """Return a new record, made into that of a terminal."""
     program = agent_of(preset).id
     fields = {"kind": "terminal", "agent": preset.id, "program": program}
     fields |= {"preset_name": preset.name, "name": options.name or preset.name}
-    # The default mode and model in the settings are Claude's.
-    own = (
-        {} if program == CLAUDE.id else {"mode": options.mode or "default", "model": options.model}
-    )
-    return record.model_copy(update=fields | own)
+    return record.model_copy(update=fields)
 
 
 def _own(config: Config) -> list[Preset]:
-    presets = config.command_presets.presets
+    presets = [preset for preset in config.command_presets.presets if not preset.protocol]
     return [] if presets == [DEFAULT_PRESET] else presets  # That is the built-in Claude.
 
 

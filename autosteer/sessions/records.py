@@ -38,6 +38,10 @@ class Records:
         """Return the closed sessions, the last closed first."""
         return sorted(self._select("closed"), key=lambda record: -record.closed_at)
 
+    def last_chat_agent(self) -> str | None:
+        newest = "rowid = (SELECT max(rowid) FROM sessions WHERE json_extract(data, '$.kind') = ?)"
+        return next((record.agent for record in self._select(newest, "chat")), None)
+
     def get(self, session_id: str) -> SessionRecord | None:
         return next(iter(self._select("id = ?", session_id)), None)
 

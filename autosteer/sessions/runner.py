@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.adapters import ADAPTERS, DEFAULT
+from autosteer.agents.adapters import DEFAULT, TRANSCRIBED
 from autosteer.events.scheduler import Work
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
@@ -158,7 +158,7 @@ class Runner:
     def _at_home(self, env: dict[str, str], post: Post) -> dict[str, str]:
         """A conversation stays with the folder, and so the account, that the agent keeps it in."""
         record = self._state.record
-        if not (record.agent_home and (adapter := ADAPTERS.get(record.program))):
+        if not (record.agent_home and (adapter := TRANSCRIBED.get(record.program))):
             return env
         files, home, fork = adapter.transcripts, Path(record.agent_home), record.chat.fork
         ids = [record.conversation_id, fork.conversation_id if fork else None]

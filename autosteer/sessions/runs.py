@@ -83,17 +83,18 @@ class Runs:
         rows = self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,))
         return any(has_strays(RunHandle(r["marker"], r["pid"], r["created"])) for r in rows)
 
-    def end(self, session_id: str) -> None:
+    def end(self, session_id: str, grace: float = GRACE_SECONDS) -> None:
         """Returns when no process of the session is left, but for those that outlive a hang-up."""
-        self._end(self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,)))
+        rows = self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,))
+        self._end(rows, grace)
 
     def end_all(self) -> None:
-        self._end(self._database.read("SELECT * FROM runs"))
+        self._end(self._database.read("SELECT * FROM runs"), GRACE_SECONDS)
 
-    def _end(self, rows: list[sqlite3.Row]) -> None:
+    def _end(self, rows: list[sqlite3.Row], grace: float) -> None:
         if not rows:
             return
-        end_runs([RunHandle(r["marker"], r["pid"], r["created"]) for r in rows], GRACE_SECONDS)
+        end_runs([RunHandle(r["marker"], r["pid"], r["created"]) for r in rows], grace)
         # A row that a full disk leaves behind matches no process.
         with suppress(Problem), self._database.write() as db:
             db.executemany("DELETE FROM runs WHERE marker = ?", [(r["marker"],) for r in rows])

@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, Unpack, final
 
-from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.requests import Answer
 from autosteer.events.scheduler import Work
+from autosteer.sessions.chat.agents import require_other_view
 from autosteer.sessions.chat.driver import ChatDriver
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.creation import reopening
@@ -180,7 +180,7 @@ class Session:
         self._mailbox.command(reopen)
 
     def switch(self, env: Env, confirmed: bool) -> None:
-        """Show a Claude conversation as a terminal if it is a chat, and as a chat if not."""
+        """Show its conversation as a terminal if it is a chat, and as a chat if not."""
         self.long_command(partial(self._switch, env, confirmed))
 
     def stop(self) -> None:
@@ -285,8 +285,7 @@ class Session:
 
     def _switch(self, env: Env, confirmed: bool) -> Steps:
         info = self.info
-        if info.program not in ADAPTERS or (info.kind == "terminal" and not info.conversation_id):
-            raise Problem("Only Claude Code's own conversations have both views.", code="bad_input")
+        require_other_view(info, self._context.projects.settings(info.project_id))
         old, kind = self.driver, _OTHER_VIEW[info.kind]
         draft = old.look_for_the_last_time() if isinstance(old, AgentDriver) else ""
         losses = []

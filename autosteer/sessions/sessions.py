@@ -10,7 +10,7 @@ from autosteer.events.mailbox import Mailbox
 from autosteer.projects.model import ProjectChanged
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.creation import check_start, new_record
+from autosteer.sessions.creation import Options, check_start, new_record, with_an_agent
 from autosteer.sessions.model import (
     SHELL,
     Env,
@@ -95,10 +95,12 @@ class Sessions:
         return session.id if session and session.info.agent != SHELL else None
 
     def check(
-        self, project_id: str, folder: Path, start: str, options: SessionOptions, env: Env
-    ) -> None:
-        """Raise what would keep such a session from starting, before anything is made."""
+        self, project_id: str, folder: Path, start: str, options: Options, env: Env
+    ) -> Options:
+        """Raise what would keep such a session from starting, or return it with its agent named."""
+        options = with_an_agent(self.context, project_id, options, env)
         check_start(self.context, project_id, folder, start, options, env)
+        return options
 
     def create(
         self, worktree: Worktree, options: SessionOptions, *, fixed: bool = False

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Unpack
 
-from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.bus import Bus
 from autosteer.sessions.model import (
@@ -104,7 +104,7 @@ class SessionState:
         self.update(**changes)
 
     def name_after(self, prompt: str) -> None:
-        if not self.record.named and not is_command(prompt):
+        if prompt and not self.record.named and not is_command(prompt):
             self.update(name=name_for(prompt), named=True)
 
     def mark_cut_off(self) -> None:
@@ -156,7 +156,7 @@ class SessionState:
 
     def open_request(self, request: Request, deliver: Deliver, *, attended: bool = False) -> None:
         """`attended` means that a person is at it already, so auto-approval keeps out."""
-        adapter = ADAPTERS.get(self.record.program)
+        adapter = TRANSCRIBED.get(self.record.program)
         if adapter and not self.contained:  # Its paths mean other files there.
             change = adapter.edits.proposed_change(request.tool, request.input, self.record.cwd)
             request = request.model_copy(update={"change": change})

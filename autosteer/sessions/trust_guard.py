@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
-from autosteer.agents.adapters import ADAPTERS, hooks_of
+from autosteer.agents.adapters import TRANSCRIBED, hooks_of
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
@@ -136,7 +136,7 @@ class TrustGuard:
         # These start together with our own hook, which is too late to hold them back.
         if hasty := list(filter(runs_after_a_tool, found)):
             files.add(str(self._gate.bell))
-            if write := ADAPTERS[record.program].edits.planned_write(hook_call, record.cwd):
+            if write := TRANSCRIBED[record.program].edits.planned_write(hook_call, record.cwd):
                 self._planned += trust.of_a_write(project_id, path, hasty, *write)
         # One that is gone for now stays among them, since it may come back changed.
         if new := files - self.files:

@@ -23,6 +23,14 @@ def parse_json(data: bytes) -> Any:
         raise ValueError(error) from None
 
 
+def json_or_text(line: bytes) -> Any:
+    """Return a line's JSON value, or its text if it has none."""
+    try:
+        return parse_json(line)
+    except ValueError:
+        return line.decode("utf-8-sig", "replace").strip()
+
+
 def well_formed(value: Value) -> Value:
     """Put U+FFFD for each half of a character, as in a browser. Raises ValueError if too deep."""
     with suppress(PydanticSerializationError):

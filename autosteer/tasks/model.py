@@ -11,13 +11,13 @@ from autosteer.worktrees.creation.creator import Origin
 MAX_PROMPT_CHARACTERS = 1_000_000
 
 
-def _not_blank(text: str) -> str:
+def not_blank(text: str) -> str:
     if not text.strip():
         raise Problem("The prompt is empty.", "Say what the agent should do.", "bad_input")
     return text
 
 
-Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARACTERS), AfterValidator(_not_blank)]
+Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARACTERS), AfterValidator(not_blank)]
 
 
 class NewSession(SessionOptions):

@@ -59,7 +59,7 @@ class Tasks:
         """A new worktree, with a session that works on the prompt once that is set up."""
         project = self._projects.get(task.project_id)
         start = self._worktrees.wanted_folder(project.id, task)
-        self._sessions.check(project.id, Path(project.path), start, task, env)
+        task = self._sessions.check(project.id, Path(project.path), start, task, env)
         named, is_hint = self._named(task, env)
         worktree = self.new_worktree(named, env, is_hint)
         try:
@@ -133,7 +133,8 @@ class Tasks:
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         worktree = self._worktrees.get(wanted.worktree_id)
-        self._sessions.check(worktree.project_id, Path(worktree.path), worktree.folder, wanted, env)
+        top = Path(worktree.path)
+        wanted = self._sessions.check(worktree.project_id, top, worktree.folder, wanted, env)
         return self._begin(worktree, wanted, wanted.prompt, env)
 
     def remove_project(self, project_id: str, confirmed: bool) -> None:

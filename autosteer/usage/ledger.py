@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from autosteer.agents.adapter import Adapter
+from autosteer.agents.adapter import TranscribedAdapter
 from autosteer.agents.usage import Prices, Response, Total, Totals, cost_in, tokens_in
 from autosteer.events.bus import Bus
 from autosteer.store.database import Database
@@ -81,7 +81,9 @@ class Ledger:
                     rows,
                 )
 
-    def count_transcript(self, spender: Spender, transcript: Path, agent: Adapter) -> None:
+    def count_transcript(
+        self, spender: Spender, transcript: Path, agent: TranscribedAdapter
+    ) -> None:
         """What it and its subagents' files have gained since they were last counted."""
         grown = False
         for file in agent.transcripts.usage_files(transcript):

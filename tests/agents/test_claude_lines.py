@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from autosteer.agents.adapters import DEFAULT
-from autosteer.agents.chat import Spending
-from autosteer.agents.claude.secrets import Secrets
+from autosteer.agents.chat import ChatSetup, Spending
+from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.agents.claude.transcripts import message_of
-from autosteer.agents.claude.validation import decode, validate
+from autosteer.agents.claude.validation import validate
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import BaseItem, Item
 from autosteer.agents.prose import as_markdown
@@ -20,6 +20,7 @@ from autosteer.events.bus import Bus
 from autosteer.sessions.chat.clipping import clip
 from autosteer.sessions.chat.meter import Meter
 from autosteer.store.database import Database
+from autosteer.system.json_text import json_or_text
 from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits
 from tests.support.lone_state import LoneState
@@ -160,7 +161,7 @@ def events_of(protocol, messages, items):
 
 
 def reduce(messages, items):
-    list(events_of(DEFAULT.protocol({}, items.get), messages, items))
+    list(events_of(DEFAULT.protocol(ChatSetup(), {}, items.get), messages, items))
     return items
 
 
@@ -170,7 +171,7 @@ def test_any_one_field_may_change_or_go(tmp_path):
     for path in list(places(LINES))[1:]:
         for new in [GONE, *ODD]:
             found, turns = {}, []
-            protocol = DEFAULT.protocol({}, found.get)
+            protocol = DEFAULT.protocol(ChatSetup(), {}, found.get)
             meter = Meter(spender, ledger, Limits(Bus()), DEFAULT.prices, resumed=False)
             heard = list(map(protocol.hear, changed(LINES, path, new)))
             json.loads(protocol.redacted([each.raw for each in heard]))
@@ -182,7 +183,7 @@ def test_any_one_field_may_change_or_go(tmp_path):
             items = [*found.values(), *filter(None, turns)]
             for item in items:
                 assert adapter.validate_json(clip(item).model_dump_json()).id == item.id
-            assert "Hi" in as_markdown(items) or path[0] == 2, (path, new)
+            assert "Hi" in as_markdown(items, "Claude Code") or path[0] == 2, (path, new)
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -200,15 +201,15 @@ def test_reading_a_transcript_again_changes_nothing(read_before):
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.binary() | st.integers(0, 200).map(lambda cut: json.dumps(TRANSCRIPT[1]).encode()[:cut]))
 def test_bytes_that_are_no_message_are_kept_as_text(line):
-    assert validate(decode(line)).level == "unknown"
+    assert validate(json_or_text(line)).level == "unknown"
     assert message_of(line) is None
 
 
 def test_deep_nesting_is_kept_as_text():
     for depth in (150, 900, 100_000):
-        raw = decode(b'{"type":"x","a":' + b"[" * depth + b"]" * depth + b"}")
+        raw = json_or_text(b'{"type":"x","a":' + b"[" * depth + b"]" * depth + b"}")
         assert validate(raw).level == "unknown"
-        assert Secrets({}).redacted(raw)
+        assert ClaudeSecrets({}).redacted(raw)
 
 
 def items_of(*lines):

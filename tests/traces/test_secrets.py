@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autosteer.agents.claude.secrets import Secrets
+from autosteer.agents.claude.secrets import ClaudeSecrets
 from tests.support.repos import write
 
 
@@ -54,7 +54,7 @@ def test_a_password_in_a_file_that_claude_reads_or_writes_is_masked(app):
     ],
 )
 def test_an_assignment_is_masked_and_the_next_line_is_not(line):
-    hidden = Secrets({}).hidden_in(f"{line}\nnext")
+    hidden = ClaudeSecrets({}).hidden_in(f"{line}\nnext")
     assert "hunter" not in hidden and hidden.endswith("\nnext")
 
 
@@ -77,22 +77,22 @@ def test_an_assignment_is_masked_and_the_next_line_is_not(line):
     ],
 )
 def test_prose_and_comparisons_stay(text):
-    assert Secrets({}).hidden_in(text) == text
+    assert ClaudeSecrets({}).hidden_in(text) == text
 
 
 def test_a_secret_that_was_read_is_masked_when_it_is_quoted():
-    secrets = Secrets({})
+    secrets = ClaudeSecrets({})
     secrets.hidden_in("DB_PASSWORD=hunter2hunter2")
     assert "hunter" not in secrets.hidden_in("It is hunter2hunter2.")
 
 
 def test_a_qualified_variable_of_the_environment_is_masked_wherever_it_shows():
-    secrets = Secrets({"DB_PASSWORD_PROD": "correct horse", "TOKEN_FILE": "/run/mounted"})
+    secrets = ClaudeSecrets({"DB_PASSWORD_PROD": "correct horse", "TOKEN_FILE": "/run/mounted"})
     assert secrets.hidden_in("correct horse /run/mounted") == "[redacted] /run/mounted"
 
 
 def test_a_secret_that_starts_with_an_escape_leaves_later_escapes_whole():
-    hidden = Secrets({}).hidden_in("token=\x01password\nthe \x01password")
+    hidden = ClaudeSecrets({}).hidden_in("token=\x01password\nthe \x01password")
     assert hidden.startswith("token=[redacted]\nthe ")
 
 
@@ -103,7 +103,7 @@ STARTS = ["--token ", "password ", "<token>", "<token ", "define('token',", "://
 def test_a_long_line_that_never_closes_is_read_to_its_end(start):
     """A search that went back over such a line would not finish."""
     for piece in (start, '\\"a', " ", "eyJ"):
-        hidden = Secrets({}).hidden_in(f"{start}{piece * 50_000}\nDB_PASSWORD=hunter")
+        hidden = ClaudeSecrets({}).hidden_in(f"{start}{piece * 50_000}\nDB_PASSWORD=hunter")
         assert hidden.endswith("\nDB_PASSWORD=[redacted]")
 
 
@@ -133,10 +133,10 @@ TEXT = st.lists(PIECES, max_size=14).map("".join)
 @settings(derandomize=True, max_examples=500, deadline=None)
 @given(st.lists(st.dictionaries(TEXT, TEXT | st.integers(), max_size=1), max_size=3))
 def test_whatever_is_masked_is_still_json_of_the_same_shape(value):
-    masked = json.loads(Secrets({}).redacted(value))
+    masked = json.loads(ClaudeSecrets({}).redacted(value))
     assert list(map(len, masked)) == list(map(len, value))
 
 
 @pytest.mark.parametrize("text", ["REDIS_URL=redis://:hunter2@cache/0", "DB_PASSWORD\t= hunter2"])
 def test_a_password_is_masked_without_a_user_and_after_a_tab(text):
-    assert "hunter2" not in Secrets({}).hidden_in(text)
+    assert "hunter2" not in ClaudeSecrets({}).hidden_in(text)

@@ -4,7 +4,7 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autosteer.agents.claude.secrets import Secrets
+from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.events.bus import Bus
 from autosteer.traces import files, writer
 from autosteer.traces.files import Place, TraceFiles
@@ -60,7 +60,7 @@ def test_pages_cover_every_line_once_across_rotations(tmp_path_factory, texts):
             trace = TraceWriter(folder, "s", Bus(), "1", 0)
             for text in texts[start : start + 40]:
                 raw = {"type": "user", "text": text}
-                trace.write("to-claude", raw, Secrets({}).redacted(raw))
+                trace.write("to-claude", raw, ClaudeSecrets({}).redacted(raw))
             trace.close()
             with (folder / "s.trace.jsonl").open("ab") as file:
                 file.write(b'{"timestamp":"20')
@@ -99,5 +99,5 @@ json_values = st.recursive(
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(json_values)
 def test_redaction_leaves_json_without_the_secrets(value):
-    text = json.dumps(json.loads(Secrets({"MY_TOKEN": 'x"y\\zzzzzz'}).redacted(value)))
+    text = json.dumps(json.loads(ClaudeSecrets({"MY_TOKEN": 'x"y\\zzzzzz'}).redacted(value)))
     assert not any(secret in text for secret in ("sk-aaaa", "u:p@", "zzzzzz"))

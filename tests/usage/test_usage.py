@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from autosteer.agents.adapters import DEFAULT
-from autosteer.agents.chat import TotalsReported
+from autosteer.agents.chat import ChatSetup, TotalsReported
 from autosteer.agents.claude.prices import PRICES, cost_of
 from autosteer.agents.usage import Tokens, Total
 from autosteer.events.bus import Bus
@@ -168,6 +168,6 @@ def test_a_claude_terminal_is_counted_and_other_agents_are_named(app):
 )
 def test_usage_in_another_shape_ends_no_chat_and_is_not_taken_for_zero(answer):
     meter = Meter(None, None, Limits(Bus()), DEFAULT.prices, resumed=True)
-    meter.take_baseline(DEFAULT.protocol({}, lambda _: None).usage().parse(answer))
+    meter.take_baseline(DEFAULT.protocol(ChatSetup(), {}, lambda _: None).usage().parse(answer))
     earlier_turns_too = TotalsReported("turn", {SONNET: Total(input_tokens=1000)}, 1)
     assert meter.note(earlier_turns_too) is None

@@ -1,10 +1,10 @@
 """Claude Code's JSON lines as a `ChatProtocol`."""
 
 import base64
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from autosteer.agents import chat
 from autosteer.agents.adapter import FindItem
@@ -15,14 +15,15 @@ from autosteer.agents.claude import protocol as wire
 from autosteer.agents.claude.changes import change_callbacks
 from autosteer.agents.claude.permissions import decision_for, request_for
 from autosteer.agents.claude.reducer import Reducer
-from autosteer.agents.claude.secrets import Secrets
+from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.agents.claude.spending import Responses, totals_of
-from autosteer.agents.claude.validation import decode, validate
+from autosteer.agents.claude.validation import validate
 from autosteer.agents.facts import ChatFacts, ContextUse
 from autosteer.agents.items import Attachment, PromptItem, ToolItem
 from autosteer.agents.requests import Answer, Request
 from autosteer.agents.usage import PlanLimit
 from autosteer.config.schema import PermissionMode
+from autosteer.system.json_text import json_or_text
 from autosteer.system.model import new_id
 
 Result = TypeVar("Result")
@@ -43,7 +44,7 @@ MODES = (
         only_at_start=True,
     ),
 )
-_EFFORTS = ("low", "medium", "high", "xhigh", "max")
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _MCP_REQUESTS: dict[chat.McpAction, tuple[str, dict[str, object]]] = {
     "reconnect": ("mcp_reconnect", {}),
     "enable": ("mcp_toggle", {"enabled": True}),
@@ -55,18 +56,19 @@ _MCP_REQUESTS: dict[chat.McpAction, tuple[str, dict[str, object]]] = {
 _ANOTHER_SHAPE = (AttributeError, KeyError, TypeError, ValueError)
 
 
-class ClaudeChat:
-    name = "Claude Code"
+class ClaudeChat(chat.ChatProtocol):
+    secrets: ClaudeSecrets
 
-    def __init__(self, env: Mapping[str, str], find: FindItem) -> None:
-        self._secrets = Secrets(env)
+    def __init__(self, setup: chat.ChatSetup, env: Mapping[str, str], find: FindItem) -> None:
+        super().__init__("Claude Code", ClaudeSecrets(env))
+        self._survey = setup.survey
         self._reducer = Reducer(find)
         self._responses = Responses()
 
     # What it says.
 
     def hear(self, line: bytes) -> chat.Heard:
-        raw = self._secrets.without_mcp_config(decode(line))
+        raw = self.secrets.without_mcp_config(json_or_text(line))
         reading, reply = validate(raw), None
         if isinstance(reading.message, wire.ControlResponse):
             said = reading.message.response
@@ -75,6 +77,8 @@ class ClaudeChat:
         return chat.Heard(raw, reading.message, reply, reading.level, reading.faults, str(kind))
 
     def read(self, message: wire.Wire, facts: ChatFacts) -> Iterator[Event]:
+        if self._survey and isinstance(message, wire.ControlResponse):
+            yield chat.Offered(_catalog(message.response.response or {}))
         after = facts
         for update in self._reducer.feed(message):
             yield update
@@ -86,27 +90,29 @@ class ClaudeChat:
             yield response
         yield from _events_of(message)
 
-    def redacted(self, raw: Any) -> bytes:
-        return self._secrets.redacted(raw)
-
-    def hidden_in(self, text: str) -> str:
-        return self._secrets.hidden_in(text)
-
     # What it is told.
+
+    def greet(self) -> Iterable[Event]:
+        hooks = {} if self._survey else {"hooks": change_callbacks()}
+        return [chat.MustSend(_call("initialize", dict, **hooks).line), chat.Ready()]
+
+    def takes(self, prompt: PromptItem, written: Sequence[PromptItem]) -> bool:
+        """It would give all the prompts that it holds for later one turn."""
+        return not (prompt.later and any(each.later for each in written))
 
     def prompt(
         self, prompt: PromptItem, files: Sequence[tuple[Attachment, bytes]], recap: str
-    ) -> Json:
+    ) -> Iterable[Event]:
         blocks = [{"type": "text", "text": recap}] if recap else []
         blocks += (_block(*file) for file in files)
-        content = [*blocks, {"type": "text", "text": prompt.text}] if blocks else prompt.text
-        message = {"role": "user", "content": content}
+        words = [{"type": "text", "text": prompt.text}] if prompt.text else []
+        message = {"role": "user", "content": [*blocks, *words] if blocks else prompt.text}
         line = {"type": "user", "uuid": prompt.id, "message": message, "parent_tool_use_id": None}
-        return line | ({"priority": "later"} if prompt.later else {})
+        return [chat.MustSend(line | ({"priority": "later"} if prompt.later else {}))]
 
     def choice_in(self, prompt: str) -> chat.TypedChoice:
         match prompt.split():
-            case ["/effort", level] if level in _EFFORTS:
+            case ["/effort", level] if level in EFFORTS:
                 return {"effort": level}
             case ["/effort", "auto"]:
                 return {"effort": None}
@@ -116,20 +122,14 @@ class ClaudeChat:
                 return {"model": model}
         return {}
 
-    def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> tuple[Json, ChatFacts]:
+    def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> Iterable[Event]:
         decision = decision_for(request, answer)
         for update in decision.get("updatedPermissions", []):
             facts = known.after_grant(facts, update)
-        return _reply(request.id, subtype="success", response=decision), facts
+        return [facts, chat.MustSend(_reply(request.id, subtype="success", response=decision))]
 
-    def greet(self) -> Call[object]:
-        return _call("initialize", dict, hooks=change_callbacks())
-
-    def catalog(self) -> Call[chat.Catalog]:
-        return _call("initialize", _catalog)
-
-    def interrupt(self) -> Call[object]:
-        return _call("interrupt", dict, cancel_queued=True)
+    def interrupt(self) -> Iterable[Event]:
+        return [chat.MustSend(_call("interrupt", dict, cancel_queued=True).line)]
 
     def withdraw(self, prompt_id: str) -> Call[object]:
         return _call("cancel_async_message", dict, message_uuid=prompt_id)

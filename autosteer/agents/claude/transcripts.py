@@ -16,9 +16,10 @@ from autosteer.agents.adapter import FindItem, Summary
 from autosteer.agents.claude.protocol import Line, Unknown, User, Wire
 from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.spending import Responses
-from autosteer.agents.claude.validation import decode, validate
+from autosteer.agents.claude.validation import validate
 from autosteer.agents.items import NoticeItem, PromptItem, Update
 from autosteer.agents.usage import Response
+from autosteer.system.json_text import json_or_text
 
 _ENDING_BYTES = 2 << 20
 _PARENT = re.compile(rb'\{"parentUuid":("[\w-]+"|null),"isSidechain":false,')
@@ -156,7 +157,7 @@ def _prompt_in(message: Wire | None) -> PromptItem | None:
 def mode_at_exit(file: Path, offset: int) -> str | None:
     mode = None
     for line, _ in lines_of(file, max(offset, file.stat().st_size - _ENDING_BYTES)):
-        match decode(line):
+        match json_or_text(line):
             case {"type": "permission-mode", "permissionMode": str(named)}:
                 mode = named
             case {"type": "user"}:  # The hook of a later prompt has told us better.
@@ -185,7 +186,7 @@ def lines_of(file: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:
 
 def message_of(line: bytes) -> Wire | None:
     """None for the bookkeeping that makes up most of a transcript."""
-    raw: Any = decode(line)
+    raw: Any = json_or_text(line)
     if not isinstance(raw, dict):
         return None
     match raw:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from autosteer.agents.claude.protocol import MESSAGES, Unknown, Wire
-from autosteer.system.json_text import parse_json
 
 Level = Literal["strict", "relaxed", "partial", "unknown"]
 
@@ -22,14 +21,6 @@ class Reading:
     message: Wire
     level: Level = "strict"
     faults: tuple[str, ...] = ()
-
-
-def decode(line: bytes) -> Any:
-    """The line's JSON value, or its text if it has none."""
-    try:
-        return parse_json(line)
-    except ValueError:
-        return line.decode("utf-8-sig", "replace").strip()
 
 
 def validate(raw: Any) -> Reading:

@@ -1,13 +1,17 @@
-"""Commands for agents in terminals: presets, the two views of a conversation, status hooks."""
+"""Commands for agents: which there are, the two views of a conversation, status hooks."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from autosteer.agents.table import AGENTS
+from autosteer.config.schema import Config
 from autosteer.reactions.status_hooks import HookRun
 from autosteer.server.commands.refs import ProjectScope, SessionRef
 from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.sessions.chat.agents import chat_agents, default_chat_agent
 from autosteer.sessions.model import SessionInfo
 from autosteer.sessions.presets import PresetChoice, offered
+from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 commands = Commands()
@@ -19,21 +23,40 @@ class PresetList(Model):
     agents: dict[str, str]  # the names of those whose state can be read, by id
 
 
+class ChatChoice(Model):
+    id: str  # for the `chat` of a new session
+    name: str
+    program: str  # the id of its traits
+    default: bool
+
+
 class SwitchView(SessionRef):
     confirmed: bool = False
 
 
 @commands.add("preset.list")
 def list_presets(call: Call, scope: ProjectScope) -> PresetList:
-    services, project_id = call.services, scope.project_id
-    config = services.projects.settings(project_id) if project_id else services.settings.current()
-    folder = Path(services.projects.get(project_id).path) if project_id else Path.home()
+    config, folder = _settings_and_folder(call, scope)
     presets = offered(config, call.child_env(), folder)
     return PresetList(
         presets=presets,
         ask=config.command_presets.select_preset_on_start,
         agents={agent.id: agent.name for agent in AGENTS.values()},
     )
+
+
+@commands.add("chat.agents")
+def list_chat_agents(call: Call, scope: ProjectScope) -> list[ChatChoice]:
+    """List the agents that are installed, which may be none."""
+    config, folder = _settings_and_folder(call, scope)
+    env, last, default = call.child_env(), call.services.context.records.last_chat_agent(), None
+    with suppress(Problem):  # There are several, and none has been used.
+        default = default_chat_agent(config, env, last).id
+    return [
+        ChatChoice(id=each.id, name=each.name, program=each.adapter.id, default=each.id == default)
+        for each in chat_agents(config)
+        if each.is_installed(config, env, folder)
+    ]
 
 
 @commands.add("session.switch")
@@ -51,3 +74,10 @@ def dismiss(call: Call, ref: SessionRef) -> None:
 @commands.add("hook.runs")
 def hook_runs(call: Call, _: Nothing) -> list[HookRun]:
     return list(call.services.status_hooks.runs)
+
+
+def _settings_and_folder(call: Call, scope: ProjectScope) -> tuple[Config, Path]:
+    projects, id = call.services.projects, scope.project_id
+    if not id:
+        return call.services.settings.current(), Path.home()
+    return projects.settings(id), Path(projects.get(id).path)

@@ -11,13 +11,13 @@ from autosteer.sessions.chat import controls
 from autosteer.sessions.chat.search import Hit, search
 from autosteer.sessions.model import AttachmentIds, SessionInfo
 from autosteer.system.model import Model
-from autosteer.tasks.model import Prompt
+from autosteer.tasks.model import MAX_PROMPT_CHARACTERS, not_blank
 
 commands = Commands()
 
 
 class ChatPrompt(SessionRef):
-    text: Prompt
+    text: str = Field(max_length=MAX_PROMPT_CHARACTERS)  # blank only beside an attachment
     attachments: AttachmentIds = []
     later: bool = False  # wait for a turn of its own, rather than steer
     draft_key: str = Field(default="", max_length=100)  # the same draft is sent only once
@@ -70,9 +70,9 @@ class SignIn(Model):
 @commands.add("chat.send")
 def send(call: Call, prompt: ChatPrompt) -> SessionInfo:
     chat = call.services.sessions.chat(prompt.id)
-    chat.submit(
-        prompt.text, call.env, prompt.attachments, later=prompt.later, draft_key=prompt.draft_key
-    )
+    is_bare = prompt.attachments and not prompt.text.strip()
+    text = "" if is_bare else not_blank(prompt.text)
+    chat.submit(text, call.env, prompt.attachments, later=prompt.later, draft_key=prompt.draft_key)
     return chat.info
 
 

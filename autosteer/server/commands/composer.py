@@ -40,6 +40,11 @@ class Place(WorktreeId):
     folder: str | None = Field(default=None, max_length=4096)  # by default where its sessions start
 
 
+class CatalogQuery(Place):
+    chat: str = DEFAULT.chat_id
+    session_id: str | None = None  # of a chat, whose agent is then the one that is asked
+
+
 class FileQuery(Place):
     text: str = Field(max_length=500)
 
@@ -54,10 +59,16 @@ class AttachmentRef(Model):
 
 
 @commands.add("composer.catalog")
-def catalog(call: Call, place: Place) -> Catalog:
-    worktree = call.services.worktrees.get(place.worktree_id)
+def catalog(call: Call, place: CatalogQuery) -> Catalog:
+    services, agent = call.services, place.chat
+    if place.session_id:
+        chat = services.sessions.chat(place.session_id)
+        if offered := chat.offered():
+            return offered
+        agent = chat.agent.id
+    worktree = services.worktrees.get(place.worktree_id)
     top, start = Path(worktree.path), _start(worktree, place)
-    return read_catalog(call.services.context, worktree.project_id, top, start, call.env)
+    return read_catalog(services.context, worktree.project_id, top, start, agent, call.env)
 
 
 @commands.add("composer.new_command")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.adapters import ADAPTERS, DEFAULT
 from autosteer.agents.chat import ModeChoice
 from autosteer.agents.items import Append, Item
 from autosteer.config.schema import Config
@@ -14,6 +14,7 @@ from autosteer.server.logs import Logged, LogLine
 from autosteer.server.services import Services
 from autosteer.server.streams import records
 from autosteer.server.streams.stream import Change, Stream, append, put, remove
+from autosteer.sessions.chat.agents import AgentTraits
 from autosteer.sessions.chat.clipping import clip
 from autosteer.sessions.model import (
     ItemsChanged,
@@ -38,6 +39,7 @@ class AppTables(Model):
     jobs: list[Job]
     settings: list[SettingsRow]
     modes: list[ModeChoice]  # of a chat
+    agents: list[AgentTraits]
 
 
 class WorktreeTables(Model):
@@ -73,6 +75,7 @@ def app(services: Services) -> Stream:
             jobs=services.jobs.all(),
             settings=[row(services.settings.current(), services.settings.problems())],
             modes=list(DEFAULT.modes),
+            agents=list(map(AgentTraits.of, ADAPTERS.values())),
         )
 
     return Stream(

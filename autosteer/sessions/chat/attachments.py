@@ -1,4 +1,4 @@
-"""Files that go with a prompt. Their content is sent, so Claude needs no path to them."""
+"""Files that go with a prompt. Their content is sent, so the agent needs no path to them."""
 
 import time
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _SIGNATURES = {
     b"GIF89a": "image/gif",
     b"%PDF-": PDF,
 }
-_BY_PATH = "Put it in the worktree and mention it with @, or give Claude its path."
+BY_PATH = "Put it in the worktree and mention it with @, or give the agent its path."
 
 
 class Attachments:
@@ -35,9 +35,9 @@ class Attachments:
         if not content:
             raise Problem(f"{name} is empty.", "Attach another file.", "bad_input")
         if media_type == TEXT and b"\0" in content:
-            raise Problem(f"{name} is not text, an image or a PDF.", _BY_PATH, "bad_input")
+            raise Problem(f"{name} is not text, an image or a PDF.", BY_PATH, "bad_input")
         if len(content) > (limit := MAX_BYTES.get(media_type, MAX_IMAGE_BYTES)):
-            raise Problem(f"{name} is larger than {limit / 1e6:g} MB.", _BY_PATH, "bad_input")
+            raise Problem(f"{name} is larger than {limit / 1e6:g} MB.", BY_PATH, "bad_input")
         added = Attachment(id=new_id(), name=name, media_type=media_type, size=len(content))
         now = time.time()
         with self._database.write() as db:
@@ -65,7 +65,7 @@ class Attachments:
                 raise Problem("An attachment is no longer there.", "Attach it again.", "not_found")
             if sum(each.size for each in found) > MAX_BYTES_IN_ALL:
                 limit = f"{MAX_BYTES_IN_ALL / 1e6:g} MB"
-                raise Problem(f"The attachments come to more than {limit}.", _BY_PATH, "bad_input")
+                raise Problem(f"The attachments come to more than {limit}.", BY_PATH, "bad_input")
         return found
 
     def content(self, id: str) -> bytes:

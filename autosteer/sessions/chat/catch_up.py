@@ -5,6 +5,7 @@ from pathlib import Path
 from autosteer.agents.adapter import Transcripts
 from autosteer.agents.items import NoticeItem, PromptItem, cut_short
 from autosteer.sessions.chat.conversation import Conversation, Draft
+from autosteer.sessions.chat.past import moved_notice
 from autosteer.system.model import new_id
 
 UPDATES_PER_COMMIT = 100
@@ -37,8 +38,7 @@ def notice_of_move(
     left_at = next((prompt.at for prompt in prompts if prompt.status == "sent"), 0)
     if not first or (first.text.startswith("/clear") and first.at > left_at):
         return NoticeItem(id=new_id(), code="cleared", text="Claude starts afresh from here.")
-    text = "The terminal went on in another conversation. Claude has what that one holds."
-    return NoticeItem(id=new_id(), code="moved", text=text)
+    return moved_notice(new_id(), "Claude")
 
 
 def end_unfinished(conversation: Conversation, *, keep_prompts: bool) -> None:

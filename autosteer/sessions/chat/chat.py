@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar, Unpack
 
-from autosteer.agents.chat import Call, ChatProtocol, Choice
+from autosteer.agents.chat import Call, Catalog, ChatProtocol, Choice
 from autosteer.agents.facts import FactChanges
 from autosteer.events.scheduler import Work
+from autosteer.sessions.chat.agents import ChatAgent
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.driver import ChatDriver
-from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS
+from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS, ChatProcess
 from autosteer.sessions.model import Changes, Env, SessionInfo
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
@@ -28,6 +29,10 @@ class Chat:
     def info(self) -> SessionInfo:
         return self._session.info
 
+    @property
+    def agent(self) -> ChatAgent:
+        return self._driver.agent
+
     def submit(
         self,
         text: str,
@@ -41,28 +46,25 @@ class Chat:
         self._command(lambda driver: driver.send(text, env, attachments, later, draft_key))
 
     def withdraw(self, prompt_id: str) -> None:
-        """Take a prompt out of the conversation, unless Claude has read it."""
+        """Take a prompt out of the conversation, unless the agent has read it."""
         if self._command(lambda driver: driver.has_written(prompt_id)):
             self.tell(lambda agent: agent.withdraw(prompt_id))
         self._command(lambda driver: driver.withdraw(prompt_id))
 
-    def tell(self, call: Callable[[ChatProtocol], Call[object]]) -> None:
+    def tell(self, call: Callable[[ChatProtocol], Call[object] | None]) -> None:
         """Make the call, if there is a process or one is starting."""
         held_up, process = self._command(lambda driver: (driver.is_held_up, driver.process))
-        if held_up:
-            self.ask(self._session.env, call)
-        elif process:
-            process.answer_to(call(process.protocol))
+        if process := self._woken(self._session.env) if held_up else process:
+            process.tell(call(process.protocol))
 
     def ask(self, env: Env, call: Callable[[ChatProtocol], Call[Result]]) -> Result:
         """Wake the chat for the answer to a call."""
-        self._session.check_trust()
-        started = self._command(lambda driver: driver.woken(env))
-        try:
-            process = started.result(ANSWER_WAIT_SECONDS)
-        except TimeoutError:
-            raise Problem("Claude Code has not started yet.", "Try again.") from None
+        process = self._woken(env)
         return process.answer_to(call(process.protocol))
+
+    def offered(self) -> Catalog | None:
+        """Return its models and commands, if a process of it has told them."""
+        return self._command(lambda driver: driver.offered)
 
     def restart_with(self, **facts: Unpack[FactChanges]) -> None:
         """Change what the agent takes only at its start. It applies once the chat is idle."""
@@ -81,7 +83,7 @@ class Chat:
         return self._command(ChatDriver.hibernate)
 
     def catch_up(self) -> None:
-        """Read what Claude's transcript has gained while this chat had no process."""
+        """Read what the agent's transcript has gained while this chat had no process."""
         self._session.long_command(lambda: self._driver.catch_up())
 
     def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> None:
@@ -94,6 +96,14 @@ class Chat:
         No prompt comes between this and `first`, and nothing is done if that raises.
         """
         self._session.long_command(lambda: self._driver.rewind(prompt_id, first))
+
+    def _woken(self, env: Env) -> ChatProcess:
+        self._session.check_trust()
+        started = self._command(lambda driver: driver.woken(env))
+        try:
+            return started.result(ANSWER_WAIT_SECONDS)
+        except TimeoutError:
+            raise Problem(f"{self.info.agent_name} has not started yet.", "Try again.") from None
 
     @property
     def _driver(self) -> ChatDriver:

@@ -5,6 +5,7 @@ from pathlib import Path
 from autosteer.agents.adapter import Summary
 from autosteer.agents.adapters import DEFAULT
 from autosteer.projects.start_folder import working_folder
+from autosteer.sessions.chat.agents import options_of
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point, picked_up
@@ -32,7 +33,8 @@ class Chats:
         moved = worktree.id != chat.info.worktree_id
         name = chat.info.name if moved else f"{chat.info.name[:190]} (fork)"
         fields |= {"name": name, "named": True}
-        return self._begin(worktree, fields, chat.conversation, before)
+        options = options_of(chat.info, self._context.projects.settings(worktree.project_id))
+        return self._begin(worktree, options, fields, chat.conversation, before)
 
     def not_picked_up(self, worktree: Worktree, env: Env) -> list[Summary]:
         """Conversations that plain `claude` had in this worktree, newest first."""
@@ -54,18 +56,20 @@ class Chats:
             if record.conversation_id == conversation_id and record.kind == "chat":
                 return Chat(self._sessions.reopen(record.id, worktree))
         home = self._transcripts.home_of(self._context.environments.for_child(env))
-        chat = self._begin(worktree, picked_up(self._transcripts, home, conversation_id))
+        fields = picked_up(self._transcripts, home, conversation_id)
+        chat = self._begin(worktree, SessionOptions(chat=DEFAULT.chat_id), fields)
         chat.catch_up()
         return chat
 
     def _begin(
         self,
         worktree: Worktree,
+        options: SessionOptions,
         changes: Changes,
         source: Conversation | None = None,
         before: int | None = None,
     ) -> Chat:
-        session = self._sessions.create(worktree, SessionOptions())
+        session = self._sessions.create(worktree, options)
         try:
             chat = Chat(session)
             chat.take_over(changes, source, before)

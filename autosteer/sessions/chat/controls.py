@@ -1,9 +1,10 @@
 """What a user can change or ask in a chat besides its prompts."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
-from autosteer.agents.adapters import ADAPTERS
-from autosteer.agents.chat import McpAction, McpServer
+from autosteer.agents.chat import Call, ChatProtocol, Choice, McpAction, McpServer
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.model import Effort, Env, Mode
 from autosteer.system.errors import Problem
@@ -22,29 +23,52 @@ class Choices(Model):
 
 
 def configure(chat: Chat, wanted: Choices) -> None:
-    given, info = wanted.model_fields_set, chat.info
+    given, info, agent = wanted.model_fields_set, chat.info, chat.agent
+    effort, model, mode = wanted.effort, wanted.model, wanted.mode
+    agent.check_choices(mode, effort)
     if wanted.directories is not None:
+        agent.require("directories", "cannot be given more folders")
         folders = [str(user_folder(name, info.cwd)) for name in wanted.directories]
         chat.restart_with(directories=list(dict.fromkeys(folders)))
     if "max_turns" in given:
+        agent.require("max_turns", "cannot be given a limit of turns")
         chat.restart_with(max_turns=wanted.max_turns)
-    effort, model, mode = wanted.effort, wanted.model, wanted.mode
-    if "effort" in given and not chat.remember_before_start(effort=effort):
-        chat.tell(lambda agent: agent.choose_effort(effort))
-        chat.remember(effort=effort)
-    if model and not chat.remember_before_start(model=model):
-        chat.tell(lambda agent: agent.choose_model(model))
-        chat.remember(model=model)
-    if mode and mode != info.mode and not chat.remember_before_start(mode=mode):
-        if not any(each.id == mode and each.only_at_start for each in ADAPTERS[info.program].modes):
-            chat.tell(lambda agent: agent.choose_mode(mode))
-        elif not chat.hibernate():
-            hint = "Stop it or let it finish, then choose the mode."
-            raise Problem("Claude cannot stop asking while it is at work.", hint)
+    if "effort" in given:
+        _choose(chat, {"effort": effort}, lambda protocol: protocol.choose_effort(effort))
+    if model:
+        _choose(chat, {"model": model}, lambda protocol: protocol.choose_model(model))
+    if mode and mode != info.mode:
+        _choose_mode(chat, mode)
+
+
+def _choose(
+    chat: Chat, choice: Choice, call: Callable[[ChatProtocol], Call[object] | None]
+) -> None:
+    if chat.remember_before_start(**choice):
+        return
+    if choice.keys() & chat.agent.adapter.chosen_at_start:
+        chat.remember(**choice)
+        chat.restart_with()
+    else:
+        chat.tell(call)
+        chat.remember(**choice)
+
+
+def _choose_mode(chat: Chat, mode: Mode) -> None:
+    """A mode is shown only once it holds, so one that needs a new process waits for no turn."""
+    adapter = chat.agent.adapter
+    at_start = any(each.id == mode and each.only_at_start for each in adapter.modes)
+    if not at_start and "mode" not in adapter.chosen_at_start:
+        _choose(chat, {"mode": mode}, lambda protocol: protocol.choose_mode(mode))
+    elif not chat.remember_before_start(mode=mode):
+        if not chat.hibernate():
+            cause = f"{chat.agent.name} cannot be put into that mode while it is at work."
+            raise Problem(cause, "Stop it or let it finish, then choose the mode.")
         chat.remember(mode=mode)
 
 
 def mcp_servers(chat: Chat, env: Env) -> list[McpServer]:
+    chat.agent.require("mcp", "has no MCP servers that a chat can manage", "Use its own settings.")
     return chat.ask(env, lambda agent: agent.mcp_servers())
 
 

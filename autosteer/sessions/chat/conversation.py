@@ -67,6 +67,10 @@ class Conversation:
             yield from items
             before = items[-1].position
 
+    def landmarks(self) -> list[Item]:
+        """Return its prompts and notices, the newest first."""
+        return self._select("kind IN ('prompt', 'notice') ORDER BY position DESC")
+
     def unfinished(self) -> list[Item]:
         return self._select("open")
 

@@ -9,22 +9,24 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Unpack
 
-from autosteer.agents.adapters import ADAPTERS
-from autosteer.agents.chat import Choice, Opening
+from autosteer.agents.adapter import Transcripts
+from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.chat import Catalog, ChatSetup, Choice, Opening
 from autosteer.agents.facts import ChatFacts, FactChanges
 from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
-from autosteer.agents.table import AGENTS
 from autosteer.events.scheduler import Work
+from autosteer.sessions.chat.agents import ChatAgent, agent_of_chat
 from autosteer.sessions.chat.attachments import Attachments
 from autosteer.sessions.chat.catch_up import catch_up, end_unfinished, notice_of_move
 from autosteer.sessions.chat.contained import start_in_container
 from autosteer.sessions.chat.conversation import Conversation, Draft
 from autosteer.sessions.chat.forks import branched, fork_point, open_elsewhere
-from autosteer.sessions.chat.launching import Start, plan_start
+from autosteer.sessions.chat.launching import Start, opening_by_id, plan_start
+from autosteer.sessions.chat.past import moved_notice
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
-from autosteer.sessions.chat.run import ChatRun
+from autosteer.sessions.chat.run import NEVER_OPENED, ChatRun
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox, Steps
 from autosteer.sessions.model import Changes, Env
@@ -37,7 +39,7 @@ from autosteer.system.model import new_id, revised
 from autosteer.traces.writer import TraceWriter
 from autosteer.worktrees.lease import still_working
 
-TERMINAL_LACKS = "This terminal lacks part of the conversation. Back in the chat, Claude gets it."
+TERMINAL_LACKS = "This terminal lacks part of the conversation. The chat will give it the rest."
 GO_ON = "Send a message to go on from here."
 
 
@@ -54,17 +56,28 @@ class ChatDriver:
         self._mailbox = mailbox
         self._runner = runner
         self._context = context
-        self._adapter = ADAPTERS[state.record.program]
+        transcribed = TRANSCRIBED.get(state.record.program)
+        self._transcripts = transcribed.transcripts if transcribed else None
         self._draft = Draft(self.conversation)
         self._prompts = Prompts(self.conversation, Attachments(context.database))
         self._run: ChatRun | None = None
-        self._start = Start(Opening(""))
+        self._start, self._setup = Start(Opening()), ChatSetup()
         self._version = ""
         self._unready = False  # the last run left before it was ready
         self._awaiting: list[Future[ChatProcess]] = []  # callers that need a process
 
+    @property
+    def agent(self) -> ChatAgent:
+        record = self._state.record
+        return agent_of_chat(self._context.projects.settings(record.project_id), record)
+
+    @property
+    def offered(self) -> Catalog | None:
+        return self._run.offered if self._run else None
+
     def read(self) -> str:
-        return as_markdown(self.conversation.all())
+        speaker = self._state.record.agent_name.removesuffix(" Code")
+        return as_markdown(self.conversation.all(), speaker)
 
     # Prompts.
 
@@ -85,7 +98,7 @@ class ChatDriver:
         if draft_key and self.conversation.find(id):
             return
         require_folder(Path(self._state.record.path))
-        prompt = self._prompts.accept(text, attachments, later, id)
+        prompt = self._prompts.accept(text, attachments, later, id, self.agent.check_attachment)
         self._state.name_after(text)
         self._state.update(unseen=False)
         self._runner.wake(env)
@@ -106,7 +119,8 @@ class ChatDriver:
             self._prompts.leave(prompt_id, taken=False)
         prompt = self.conversation.get(prompt_id)
         if prompt.kind != "prompt" or prompt.status != "unsent":
-            raise Problem("Claude has already read that message.", "Stop the turn, or correct it.")
+            cause = f"{self._state.record.agent_name} has already read that message."
+            raise Problem(cause, "Stop the turn, or correct it.")
         self.conversation.remove(prompt.position, prompt.position)
         if self._run:
             self._run.rest_if_done()
@@ -147,6 +161,12 @@ class ChatDriver:
 
     def follow_terminal(self, unsent: Sequence[str]) -> Steps:
         """Take in what was said in its terminal, and what was typed there but never taken."""
+        if not self._transcripts:  # Its next process tells what was said.
+            record = self._state.record
+            if record.left_behind:
+                self.conversation.save([moved_notice(new_id(), record.agent_name)])
+            facts = record.chat.cleared() if record.left_behind else record.chat
+            self._state.update(left_behind=[], chat=facts.but(behind=True))
         yield from self.catch_up()
         self.conversation.save(
             [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in unsent]
@@ -156,17 +176,22 @@ class ChatDriver:
 
     def give_way_to_terminal(self) -> Steps:
         """A terminal can neither fork nor be given our record, so it says what it lacks."""
-        if not self._context.projects.settings(
-            self._state.record.project_id
-        ).devcontainer.exec_command:
-            yield self._note_what_a_terminal_lacks
+        record = self._state.record
+        if not self._transcripts:
+            first = next((i.id for i in self.conversation.all() if i.kind == "prompt"), None)
+            has_all = record.conversation_id and not record.chat.missing_from
+            if first and not has_all:
+                facts = record.chat.but(fork=None, missing_from=record.chat.missing_from or first)
+                self._state.update(notice=TERMINAL_LACKS, chat=facts)
+        elif not self._context.projects.settings(record.project_id).devcontainer.exec_command:
+            yield partial(self._note_what_a_terminal_lacks, self._transcripts)
 
-    def _note_what_a_terminal_lacks(self) -> None:
+    def _note_what_a_terminal_lacks(self, transcripts: Transcripts) -> None:
         """This runs as an errand."""
         state, home = self._state, self._state.record.agent_home
         self._catch_up(home)
         unforked = revised(state.record, {"chat": state.record.chat.but(fork=None)})
-        start = plan_start(unforked, self._adapter.transcripts, home, self.conversation)
+        start = plan_start(unforked, transcripts, home, self.conversation)
         if start.missing:
             self._store(notice=TERMINAL_LACKS)
             self._store_facts(lambda facts: facts.but(fork=None, missing_from=start.missing_from))
@@ -199,17 +224,21 @@ class ChatDriver:
 
     def _catch_up(self, home: Path | str | None) -> None:
         """This runs as an errand, while no run is alive."""
-        record, transcripts = self._state.record, self._adapter.transcripts
+        record, transcripts = self._state.record, self._transcripts
+        if not transcripts:
+            return
         for left, entered in pairwise([*record.left_behind, record.conversation_id]):
-            self._read_transcript(home, left)
+            self._read_transcript(transcripts, home, left)
             file = transcripts.find_transcript(home, entered)
             self.conversation.save([notice_of_move(self.conversation, transcripts, file)])
             self._store(left_behind=self._state.record.left_behind[1:])
             self._store_facts(ChatFacts.cleared)
-        self._read_transcript(home, self._state.record.conversation_id)
+        self._read_transcript(transcripts, home, self._state.record.conversation_id)
 
-    def _read_transcript(self, home: Path | str | None, conversation_id: str | None) -> None:
-        record, transcripts = self._state.record, self._adapter.transcripts
+    def _read_transcript(
+        self, transcripts: Transcripts, home: Path | str | None, conversation_id: str | None
+    ) -> None:
+        record = self._state.record
         if file := transcripts.find_transcript(home, conversation_id):
             offset = record.transcript_read if str(file) == record.transcript else 0
             offset = catch_up(self.conversation, transcripts, file, offset)
@@ -231,14 +260,15 @@ class ChatDriver:
 
     @property
     def is_held_up(self) -> bool:
-        return self._runner.is_starting or self._state.paused
+        opening = self._run is not None and not self._run.is_open
+        return self._runner.is_starting or opening or self._state.paused
 
     def woken(self, env: Env) -> Future[ChatProcess]:
         self._runner.wake(env)
         if self._state.paused or (self._state.requests and not self._run):
             raise Problem("This chat is waiting for trust.", "Answer its question first.")
         started: Future[ChatProcess] = Future()
-        if self._run:
+        if self._run and self._run.is_open:
             started.set_result(self._run.process)
         else:
             self._awaiting.append(started)
@@ -254,32 +284,46 @@ class ChatDriver:
         return not self._runner.is_active
 
     def launch(self, env: dict[str, str]) -> Launch:
-        state, adapter, contained = self._state, self._adapter, self._state.contained
-        program, files = adapter.program, adapter.transcripts
-        config = self._context.projects.settings(state.record.project_id)
-        command = AGENTS[adapter.id].command if contained else adapter.find_program(config, env)
-        home = files.home_of(env)
-        if not contained and (pid := files.holder_of(home, state.record.conversation_id)):
-            raise open_elsewhere(pid)
-        self._version = state.record.chat.version if contained else program.version_of(command, env)
-        self._catch_up(home)
-        self._start = plan_start(state.record, files, home, self.conversation)
-        if contained and not self._start.opening.resumes:
-            self._start = start_in_container(state.record, self._start, self._unready)
-        opening = self._start.opening
-        self._store(conversation_id=opening.conversation_id, agent_home=str(home))
-        self._store_facts(lambda facts: facts.but(missing_from=self._start.missing_from))
+        state, agent, contained = self._state, self.agent, self._state.contained
+        config, top = self._context.projects.settings(state.record.project_id), state.record.path
+        command = agent.command if contained else agent.find_program(config, env, Path(top))
+        version = "" if contained else agent.adapter.program.version_of(command, env)
+        self._version = version or state.record.chat.version
+        if self._transcripts:
+            self._start = self._plan_from_files(self._transcripts, env)
+        else:
+            self._start = Start(opening_by_id(state.record))
         record = state.record
-        argv = [command, *program.chat_arguments(opening, record.mode, record.model, record.chat)]
-        own, carried = program.chat_environment(env), program.chat_environment({})
-        return Launch(argv, record.cwd, own, program.INSTALL_HINT, carried)
+        self._setup = ChatSetup(
+            self._start.opening,
+            str(record.cwd),
+            top,
+            record.mode,
+            record.model,
+            record.chat,
+            contained=contained,
+        )
+        return agent.launch(command, self._setup, env, record.cwd)
+
+    def _plan_from_files(self, files: Transcripts, env: Env) -> Start:
+        """This runs as an errand."""
+        state, home = self._state, files.home_of(env)
+        if not state.contained and (pid := files.holder_of(home, state.record.conversation_id)):
+            raise open_elsewhere(pid)
+        self._catch_up(home)
+        start = plan_start(state.record, files, home, self.conversation)
+        if state.contained and not start.opening.resumes:
+            start = start_in_container(state.record, start, self._unready)
+        self._store(conversation_id=start.opening.conversation_id, agent_home=str(home))
+        self._store_facts(lambda facts: facts.but(missing_from=start.missing_from))
+        return start
 
     def spawn(self, launch: Launch) -> ChatProcess:
         context, record = self._context, self._state.record
         trace = TraceWriter(
             context.home.traces, record.id, context.bus, self._version, record.chat.traced
         )
-        protocol = self._adapter.protocol(launch.env, self._draft.find)
+        protocol = self.agent.protocol(self._setup, launch.env, self._draft.find)
         return ChatProcess(launch, protocol, context.scheduler, trace)
 
     def started(self, child: ChatProcess) -> None:
@@ -292,9 +336,12 @@ class ChatDriver:
             self._mailbox,
             self._runner,
             self._context,
+            on_ready=partial(self._hand_out, child),
             on_outdated=self.hibernate,
         )
         run.begin(partial(self._exited, run))
+
+    def _hand_out(self, child: ChatProcess) -> None:
         while self._awaiting:
             self._awaiting.pop().set_result(child)
 
@@ -302,7 +349,8 @@ class ChatDriver:
         run.read()
         self._unready = not run.turn.heard
         lost = self._prompts.waiting or run.turn.in_turn
-        self._runner.end(Problem(cause, GO_ON, "exited") if lost else None)
+        hint = GO_ON if run.is_open else NEVER_OPENED
+        self._runner.end(run.refusal or (Problem(cause, hint, "exited") if lost else None))
 
     def ended(self) -> None:
         state, run, self._run = self._state, self._run, None

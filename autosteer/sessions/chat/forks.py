@@ -4,18 +4,19 @@ import uuid
 from pathlib import Path
 
 from autosteer.agents.adapter import Transcripts
-from autosteer.agents.items import Source, cut_short
+from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.items import Source, cut_short, is_notice
 from autosteer.sessions.chat.conversation import Conversation
-from autosteer.sessions.chat.launching import is_border, is_notice
+from autosteer.sessions.chat.launching import is_border
 from autosteer.sessions.model import Changes, SessionRecord
 from autosteer.sessions.prompt_text import name_for
 from autosteer.system.errors import Problem
 
 
 def fork_point(conversation: Conversation, before: int | None) -> Source | None:
-    """The last line of Claude's own before a position.
+    """The last line of the agent's own before a position.
 
-    None where Claude cannot fork, or lacked something by then: the new run then starts from our
+    None where it cannot fork, or lacked something by then: the new run then starts from our
     record, back to any `/clear`.
     """
     for item in conversation.backwards():
@@ -23,6 +24,8 @@ def fork_point(conversation: Conversation, before: int | None) -> Source | None:
         if is_border(item) if earlier else is_notice(item, "compacted"):
             return None
         if not earlier and is_notice(item, "recap"):
+            return None
+        if is_notice(item, "continued"):  # The lines above it are another agent's.
             return None
         if earlier and is_notice(item, "compacted") and not item.source:
             return None
@@ -33,13 +36,16 @@ def fork_point(conversation: Conversation, before: int | None) -> Source | None:
 
 def branched(record: SessionRecord, point: Source | None) -> Changes:
     """The fields of a chat whose conversation goes on from that point under a new id."""
-    facts = record.chat.but(fork=point, tasks=[], todos=[], context=None, scheduled=False)
+    facts = record.chat.but(
+        fork=point, tasks=[], todos=[], context=None, scheduled=False, behind=False
+    )
     return {
-        "conversation_id": str(uuid.uuid4()),
+        "conversation_id": str(uuid.uuid4()) if record.program in TRANSCRIBED else None,
         "agent_home": record.agent_home,
         "transcript": None,
         "transcript_read": 0,
         "spoken": False,
+        "journal": None,
         "mode": record.mode,
         "model": record.model,
         "chat": facts,

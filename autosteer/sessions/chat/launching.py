@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autosteer.agents.adapter import Transcripts
 from autosteer.agents.chat import Opening
-from autosteer.agents.items import Item, NoticeItem
+from autosteer.agents.items import Item, is_notice
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.prompt_text import is_command
@@ -37,8 +37,15 @@ def plan_start(
     if file := transcripts.find_transcript(home, id):
         opening, saved = Opening(id, resumes=True), transcripts.ending_of(file)
     elif fork and (origin := transcripts.find_transcript(home, fork.conversation_id)):
-        opening, saved = Opening(id, forks=(origin, fork.line_id)), fork.line_id.encode()
+        opening, saved = Opening(id, forks=fork, origin=origin), fork.line_id.encode()
     return Start(opening, _missing(conversation, saved, record.chat.missing_from))
+
+
+def opening_by_id(record: SessionRecord) -> Opening:
+    """For an agent that chooses its conversation's id, and says what that holds once ready."""
+    if record.conversation_id:
+        return Opening(record.conversation_id, resumes=True)
+    return Opening(forks=record.chat.fork)
 
 
 def _missing(conversation: Conversation, saved: bytes, known_from: str | None) -> list[Item]:
@@ -60,10 +67,6 @@ def _line_id(item: Item) -> str | None:
     if item.kind == "prompt":
         return item.id if item.status == "sent" and not is_command(item.text) else None
     return item.source.line_id if item.source and not item.parent_id else None
-
-
-def is_notice(item: Item, code: str) -> bool:
-    return isinstance(item, NoticeItem) and item.code == code
 
 
 def is_border(item: Item) -> bool:

@@ -12,7 +12,7 @@ from autosteer.usage.limits import Limits
 
 class Meter:
     def __init__(
-        self, spender: Spender, ledger: Ledger, limits: Limits, prices: Prices, resumed: bool
+        self, spender: Spender, ledger: Ledger, limits: Limits, prices: Prices | None, resumed: bool
     ) -> None:
         self._spender, self._ledger, self._limits, self._prices = spender, ledger, limits, prices
         self._base: Totals | None = None if resumed else {}
@@ -37,24 +37,24 @@ class Meter:
                 self._limits.note(event)
             case TotalsReset():
                 self._count_from({})
-            case TotalsReported():
-                return self._end_turn(event)
+            case TotalsReported() if self._prices:
+                return self._end_turn(event, self._prices)
         return None
 
     def _count_from(self, base: Totals | None) -> None:
         self._base = self._totals = base
         self._since = time.time()
 
-    def _end_turn(self, report: TotalsReported) -> TurnItem | None:
+    def _end_turn(self, report: TotalsReported, prices: Prices) -> TurnItem | None:
         if self._base is None or self._totals is None:  # The responses themselves still count.
             self._count_from(report.totals)
             return None
         used, self._totals = since(report.totals, self._totals), report.totals
         span = Span(since=self._since, until=time.time(), used=since(report.totals, self._base))
-        self._ledger.reconcile(self._spender, span, self._prices)
+        self._ledger.reconcile(self._spender, span, prices)
         if not used:
             return None
-        tokens, cost = tokens_in(used), cost_in(used, self._prices)
+        tokens, cost = tokens_in(used), cost_in(used, prices)
         return TurnItem(
             id=report.id,
             input_tokens=tokens.input,

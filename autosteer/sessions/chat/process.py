@@ -77,6 +77,10 @@ class ChatProcess:
             self._give_up()
         return answer
 
+    def tell(self, call: Call[object] | None) -> None:
+        if call:
+            self.answer_to(call)
+
     def answer_to(self, call: Call[Result]) -> Result:
         try:
             return self.ask(call).result(ANSWER_WAIT_SECONDS)
@@ -152,5 +156,5 @@ class ChatProcess:
         except subprocess.TimeoutExpired:
             how = "closed its output"
         self._stderr.seek(max(0, self._stderr.seek(0, 2) - _STDERR_KEPT))
-        said = self.protocol.hidden_in(self._stderr.read().decode(errors="replace"))
+        said = self.protocol.secrets.hidden_in(self._stderr.read().decode(errors="replace"))
         return f"{self.protocol.name} {how}. {said}".strip()

@@ -1,6 +1,6 @@
-"""Prompts that are accepted and stored, but that Claude has not taken up yet."""
+"""Prompts that are accepted and stored, but that the agent has not taken up yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from autosteer.agents.items import Attachment, PromptItem
 from autosteer.sessions.chat.attachments import Attachments
@@ -12,10 +12,19 @@ class Prompts:
         self.conversation = conversation
         self._attachments = attachments
         self.waiting: dict[str, PromptItem] = {}
-        self.written: set[str] = set()  # those that Claude has been given
+        self.written: set[str] = set()  # those that the agent has been given
 
-    def accept(self, text: str, attachments: Sequence[str], later: bool, id: str) -> PromptItem:
+    def accept(
+        self,
+        text: str,
+        attachments: Sequence[str],
+        later: bool,
+        id: str,
+        check: Callable[[Attachment], None],
+    ) -> PromptItem:
         files = self._attachments.claim(attachments)
+        for file in files:
+            check(file)
         prompt = PromptItem(id=id, text=text, attachments=files, later=later)
         self.conversation.save([prompt], durable=True)
         self.waiting[prompt.id] = prompt
@@ -32,21 +41,21 @@ class Prompts:
         self.written.add(prompt.id)
         return [(file, self._attachments.content(file.id)) for file in prompt.attachments]
 
-    def must_wait(self, prompt: PromptItem) -> bool:
-        """Claude would give all the prompts that it holds for later one turn."""
-        return prompt.later and any(self.waiting[id].later for id in self.written)
+    def with_the_agent(self) -> list[PromptItem]:
+        """Return those that it has been given, and has not taken yet."""
+        return [self.waiting[id] for id in self.written]
 
     def leave(self, id: str, *, taken: bool) -> None:
         self.written.discard(id)
         if prompt := self.waiting.pop(id, None):
-            # It belongs where Claude read it, not where it was typed.
+            # It belongs where the agent read it, not where it was typed.
             status = "sent" if taken else "unsent"
             behind = [] if taken else self._unsent_after(prompt)
             for item in (prompt.model_copy(update={"status": status}), *behind):
                 self.conversation.move_to_end(item)
 
     def _unsent_after(self, prompt: PromptItem) -> list[PromptItem]:
-        """Those that were typed later come back sooner, if Claude had not been given them."""
+        """Those that were typed later come back sooner, if the agent had not been given them."""
         stored = self.conversation.find(prompt.id)
         below = self.conversation.all(stored.position) if stored else ()
         prompts = (item for item in below if isinstance(item, PromptItem))

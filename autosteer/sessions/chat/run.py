@@ -1,16 +1,16 @@
 """One process of a chat: the prompts that go to it, its requests and the end of its turns."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from autosteer.agents import chat
-from autosteer.agents.adapters import ADAPTERS
+from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.facts import ChatFacts, ContextUse
-from autosteer.agents.items import NoticeItem, PromptItem, RequestItem, cut_short
+from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, cut_short
 from autosteer.agents.prose import recap
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
@@ -18,6 +18,7 @@ from autosteer.sessions.chat.catch_up import end_unfinished
 from autosteer.sessions.chat.conversation import Draft
 from autosteer.sessions.chat.launching import Start
 from autosteer.sessions.chat.meter import Meter
+from autosteer.sessions.chat.past import Comparison
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.turn import TurnProgress
@@ -31,6 +32,8 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 
 BASELINE_WAIT_SECONDS = 2
+READY_WAIT_SECONDS = 120
+NEVER_OPENED = "Check that it runs in a terminal and is up to date, then try again."
 
 Result = TypeVar("Result")
 
@@ -48,11 +51,15 @@ class ChatRun:
         mailbox: SessionMailbox,
         runner: Runner,
         context: SessionContext,
+        on_ready: Work,
         on_outdated: Work,
     ) -> None:
         self.process = process
         self.turn = TurnProgress(draft)
         self.outdated = False  # it was started with choices that have changed since
+        self.is_open = False  # it has taken up its conversation
+        self.refusal: Problem | None = None  # why it cannot go on
+        self.offered: chat.Catalog | None = None
         self._protocol = process.protocol
         self._prompts = prompts
         self._conversation = prompts.conversation
@@ -61,29 +68,53 @@ class ChatRun:
         self._mailbox = mailbox
         self._runner = runner
         self._context = context
+        self._on_ready = on_ready
         self._on_outdated = on_outdated  # called once it is at rest
         self._post = runner.for_this_run()
         self._missing = start.missing
         self._recap_in: str | None = None  # the prompt that carries what the agent lacks
-        self._held: list[PromptItem] = []  # ready to be written, each for a turn of its own
+        self._held: list[PromptItem] = []  # ready to be written, once the agent can take them
         self._resumed = start.opening.has_a_past
         self._ready = False  # it has told us its totals, so prompts may go out
         self._unread: deque[object] = deque()
         self._read_is_due = False
-        prices = ADAPTERS[state.record.program].prices
+        self._patience = context.scheduler.timer(partial(self._post, self._give_up))
+        transcribed = TRANSCRIBED.get(state.record.program)
+        prices = transcribed.prices if transcribed else None
         self._meter = Meter(state.record, context.ledger, context.limits, prices, self._resumed)
 
     def begin(self, on_exit: Callable[[str], None]) -> None:
         self.process.listen(self._arrived, lambda cause: self._post(partial(on_exit, cause)))
-        self.process.ask(self._protocol.greet())
         self._state.update("busy" if self._prompts.waiting else "idle")
-        if self._resumed:  # On a plan the answer waits for the network, and a prompt must not.
+        self._patience.start(READY_WAIT_SECONDS)
+        self._take(self._protocol.greet())
+
+    def _give_up(self) -> None:
+        if not self.is_open:
+            cause = f"{self._protocol.name} has not answered for {READY_WAIT_SECONDS} seconds."
+            self._runner.end(Problem(cause, NEVER_OPENED, "exited"))
+
+    def _opened(self, past: Sequence[Item] | None) -> None:
+        self.is_open = True
+        self._patience.cancel()
+        if past is not None:
+            self._compare_with(past)
+        self._on_ready()
+        # On a plan the answer waits for the network, and a prompt must not.
+        if self._resumed and (call := self._protocol.usage()):
             go_on = partial(self._post, self._become_ready)
-            usage = self._ask(self._protocol.usage(), self._meter.take_baseline)
-            usage.add_done_callback(lambda _: go_on())
+            self._ask(call, self._meter.take_baseline).add_done_callback(lambda _: go_on())
             self._context.scheduler.timer(go_on).start(BASELINE_WAIT_SECONDS)
         else:
             self._become_ready()
+
+    def _compare_with(self, past: Sequence[Item]) -> None:
+        facts, comparison = self._state.record.chat, Comparison(self._conversation, past)
+        self._missing = comparison.lacked(facts.missing_from)
+        if facts.behind:
+            self._conversation.save([*comparison.new_to_us()])
+        first = next((item.id for item in self._missing), None)
+        self._state.update(chat=facts.but(missing_from=first, behind=False))
 
     def _become_ready(self) -> None:
         if not self._ready:
@@ -110,7 +141,8 @@ class ChatRun:
             self._dispatch(prompt)
 
     def interrupt(self) -> None:
-        self.process.ask(self._protocol.interrupt())
+        if self.is_open:
+            self._take(self._protocol.interrupt())
         self.rest_if_done()
 
     def _dispatch(self, prompt: PromptItem) -> None:
@@ -119,7 +151,7 @@ class ChatRun:
         def prepare() -> None:
             if is_command(prompt.text):  # Its file may be newer than the process.
                 with suppress(Problem):
-                    self.process.answer_to(self._protocol.reload_commands())
+                    self.process.tell(self._protocol.reload_commands())
             saved.wait()
             self._post(partial(self._write, prompt))
 
@@ -128,13 +160,19 @@ class ChatRun:
     def _write(self, prompt: PromptItem) -> None:
         if prompt.id not in self._prompts.waiting:
             return
-        if self._prompts.must_wait(prompt):
+        if not self._protocol.takes(prompt, self._prompts.with_the_agent()):
             self._held.append(prompt)
             return
         lacks = self._state.record.chat.missing_from and self._recap_in not in self._prompts.written
         earlier = recap(self._missing) if lacks and not is_command(prompt.text) else ""
         self._recap_in = prompt.id if earlier else self._recap_in
-        self.process.write(self._protocol.prompt(prompt, self._prompts.hand_out(prompt), earlier))
+        self._take(self._protocol.prompt(prompt, self._prompts.hand_out(prompt), earlier))
+
+    def _write_held(self) -> None:
+        """This is a message of its own, so that the protocol is not in the middle of a line."""
+        held, self._held = self._held, []
+        for each in held:
+            self._write(each)
 
     def _leave(self, prompt_id: str, *, taken: bool) -> None:
         """What a prompt brings about counts only once it is taken, as it may be taken back."""
@@ -152,9 +190,6 @@ class ChatRun:
             hint = "Your next message that is not a command gives it our record."
             notice = NoticeItem(id=new_id(), level="warning", code="no_recap", text=text, hint=hint)
             self._conversation.save([notice])
-        held, self._held = self._held, []
-        for each in held:
-            self._write(each)
 
     def _goes_without_recap(self, prompt: PromptItem) -> bool:
         """A command cannot carry one, which does not matter to those that need no conversation."""
@@ -169,8 +204,8 @@ class ChatRun:
             state.update(chat=state.record.chat.but(effort=typed["effort"]))
         if name := typed.get("name"):
             state.update(name=name[:NAME_LIMIT], named=True)
-        if model := typed.get("model"):
-            self._ask(self._protocol.choose_model(model), lambda _: state.update(model=model))
+        if (model := typed.get("model")) and (call := self._protocol.choose_model(model)):
+            self._ask(call, lambda _: state.update(model=model))
 
     # What the agent says.
 
@@ -183,10 +218,17 @@ class ChatRun:
 
     def read(self) -> None:
         """All that has arrived: the busier the session, the more goes into one commit."""
-        state, turn, facts = self._state, self.turn, self._state.record.chat
         self._read_is_due = False
-        for _ in range(len(self._unread)):
-            for event in self._protocol.read(self._unread.popleft(), facts):
+        messages = [self._unread.popleft() for _ in range(len(self._unread))]
+        self._take_all(partial(self._protocol.read, message) for message in messages)
+
+    def _take(self, events: Iterable[chat.Event]) -> None:
+        self._take_all([lambda _: events])
+
+    def _take_all(self, sources: Iterable[Callable[[ChatFacts], Iterable[chat.Event]]]) -> None:
+        state, turn, facts = self._state, self.turn, self._state.record.chat
+        for source in sources:
+            for event in source(facts):
                 if isinstance(event, ChatFacts):
                     facts = event
                 elif isinstance(event, chat.Spending):
@@ -206,6 +248,13 @@ class ChatRun:
     def _handle(self, event: chat.Signal) -> None:
         state, turn = self._state, self.turn
         match event:
+            case chat.Ready():
+                self._opened(event.past)
+            case chat.CannotGoOn():
+                self.refusal = event.problem
+                self._post(partial(self._runner.end, event.problem))
+            case chat.Offered():
+                self.offered = event.catalog
             case chat.Identified():
                 state.update(conversation_id=event.conversation_id)
                 if self.process.trace:
@@ -235,6 +284,8 @@ class ChatRun:
                 self._context.scheduler.submit(partial(self._let_on, event))
             case chat.MustSend():
                 self.process.write(event.line)
+        if self._held and isinstance(event, chat.PromptTaken | chat.PromptOver | chat.Resting):
+            self._post(self._write_held)
 
     def rest_if_done(self) -> None:
         """The turn is over once the agent is idle and no prompt is on its way to it."""
@@ -251,9 +302,10 @@ class ChatRun:
             cost_usd=self._context.ledger.cost_of(state.id),
         )
         if turn.in_turn:
-            self._ask(self._protocol.context_use(), self._measured)
-            if self._context.limits.is_stale():
-                self._ask(self._protocol.usage(), self._meter.note_limits)
+            if context_use := self._protocol.context_use():
+                self._ask(context_use, self._measured)
+            if (usage := self._protocol.usage()) and self._context.limits.is_stale():
+                self._ask(usage, self._meter.note_limits)
         turn.in_turn, turn.activity = False, ""
         if self.outdated:
             self._post(self._on_outdated)
@@ -271,12 +323,12 @@ class ChatRun:
         self._conversation.save([item])
 
         def deliver(answer: Answer) -> None:
-            line, facts = self._protocol.answer(request, answer, state.record.chat)
+            events = list(self._protocol.answer(request, answer, state.record.chat))
             text = "; ".join(answer.answers.values()) or answer.text
             self._conversation.save(
                 [item.model_copy(update={"status": answer.outcome, "text": text})]
             )
-            state.update(chat=facts)
-            self.process.write(line)
+            state.requests.discard(request.id)
+            self._take(events)
 
         state.open_request(request, deliver)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from autosteer.agents.adapters import ADAPTERS, hooks_of
+from autosteer.agents.adapters import TRANSCRIBED, hooks_of
 from autosteer.sessions.callbacks import Json
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
@@ -93,7 +93,7 @@ class AgentDriver(TerminalDriver):
             record, preset, config, env, None if state.contained else hooks, self._falling_back
         )
         changes: Changes = {"program": plan.agent.id, "preset_name": preset.name}
-        if adapter := ADAPTERS.get(plan.agent.id):
+        if adapter := TRANSCRIBED.get(plan.agent.id):
             changes["agent_home"] = str(adapter.transcripts.home_of(env))
             file = adapter.transcripts.find_transcript(changes["agent_home"], plan.conversation_id)
             self._resumed_at = (file, file.stat().st_size if file else 0)
@@ -128,7 +128,7 @@ class AgentDriver(TerminalDriver):
     def _keep_last_mode(self) -> None:
         """An errand. No hook tells of a mode that was chosen after the last prompt."""
         state, record = self._state, self._state.record
-        if not (self._resumed_at and (adapter := ADAPTERS.get(record.program))):
+        if not (self._resumed_at and (adapter := TRANSCRIBED.get(record.program))):
             return
         files, (resumed, size) = adapter.transcripts, self._resumed_at
         mode = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
 
-from autosteer.agents.adapters import ADAPTERS, hooks_of
+from autosteer.agents.adapters import TRANSCRIBED, hooks_of
 from autosteer.agents.arguments import (
     Wishes,
     after_its_name,
@@ -117,8 +117,8 @@ def _through_wrapper(agent: Agent, args: list[str]) -> tuple[list[str], bool]:
 
 
 def _can_resume(record: SessionRecord, agent: Agent, env: Env, local: bool) -> bool:
-    if local and agent.id in ADAPTERS:
-        files = ADAPTERS[agent.id].transcripts
+    if local and agent.id in TRANSCRIBED:
+        files = TRANSCRIBED[agent.id].transcripts
         return files.find_transcript(files.home_of(env), record.conversation_id) is not None
     kept = not record.journal or Path(record.journal).exists()
     return bool(record.conversation_id) and record.spoken and kept

@@ -1,0 +1,74 @@
+"""Compares our record of a conversation with what an agent says that its own copy holds."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import islice, takewhile
+
+from autosteer.agents.items import Item, NoticeItem, PromptItem, cut_short
+from autosteer.agents.prose import without_recap
+from autosteer.sessions.chat.conversation import Conversation
+from autosteer.sessions.chat.launching import RECAP_ITEMS, is_border
+from autosteer.sessions.prompt_text import is_command
+
+
+class Comparison:
+    """Prompts are the landmarks, since few agents keep the ids of anything else."""
+
+    def __init__(self, conversation: Conversation, past: Sequence[Item]) -> None:
+        self._conversation = conversation
+        self._past = [_as_written(item) for item in past]
+        marks = takewhile(lambda item: not is_border(item), conversation.landmarks())
+        ours = [item for item in marks if _is_sent(item)][::-1]
+        theirs = [at for at, item in enumerate(self._past) if _is_sent(item)]
+        keys = [_key(prompt.text) for prompt in ours]
+        by_id = {prompt.id: key for prompt, key in zip(ours, keys, strict=True)}
+        # An agent may put what a prompt's files or mentions hold after its text.
+        grown = [key for prompt, key in zip(ours, keys, strict=True) if _may_grow(prompt)]
+
+        def key_of(prompt: Item) -> str:
+            key = by_id.get(prompt.id, _key(prompt.text))
+            starts = (start for start in grown if key.startswith(start))
+            return key if key in keys else max(starts, key=len, default=key)
+
+        their_keys = [key_of(self._past[at]) for at in theirs]
+        *blocks, _ = SequenceMatcher(None, keys, their_keys, autojunk=False).get_matching_blocks()
+        shared = [(last.a + last.size, last.b + last.size) for last in blocks[-1:]]
+        ours_end, theirs_end = shared[0] if shared else (0, 0)
+        self._first_lacked = next(iter(ours[ours_end:]), None)
+        self._first_new = next(iter(theirs[theirs_end:]), len(self._past))
+
+    def new_to_us(self) -> list[Item]:
+        """Return its turns after the last prompt that we both have."""
+        items = self._past[self._first_new :]
+        return [cut_short(item) or item for item in items if not self._conversation.find(item.id)]
+
+    def lacked(self, known_from: str | None) -> list[Item]:
+        """Return our items from the first prompt that it lacks, or an item that it is known to."""
+        firsts = [self._first_lacked, self._conversation.find(known_from or "")]
+        if not (positions := [item.position for item in firsts if item]):
+            return []
+        start, newest = min(positions), islice(self._conversation.backwards(), RECAP_ITEMS)
+        return list(takewhile(lambda i: i.position >= start and not is_border(i), newest))[::-1]
+
+
+def _as_written(item: Item) -> Item:
+    if not isinstance(item, PromptItem):
+        return item
+    return item.model_copy(update={"text": without_recap(item.text), "status": "sent"})
+
+
+def _is_sent(item: Item) -> bool:
+    return isinstance(item, PromptItem) and item.status == "sent" and not is_command(item.text)
+
+
+def _may_grow(prompt: Item) -> bool:
+    return isinstance(prompt, PromptItem) and bool(prompt.attachments or "@" in prompt.text)
+
+
+def _key(text: str) -> str:
+    return "".join(text.split())
+
+
+def moved_notice(id: str, agent: str) -> NoticeItem:
+    text = f"The terminal went on in another conversation. {agent} has what that one holds."
+    return NoticeItem(id=id, code="moved", text=text)
