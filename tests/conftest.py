@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.app import App
 from tests.support.caseless import caseless_folder
+from tests.support.chat_agents import installed
 from tests.support.github import MockGitHub
 
 if os.environ.get("AUTOSTEER_TEST_CASELESS"):
@@ -29,6 +30,13 @@ def app(tmp_path):
     yield running
     running.close()
     assert "Traceback" not in running.log(), running.log()
+
+
+@pytest.fixture
+def agent(app, request):
+    """One real agent, whose id the test gives with `indirect=True`."""
+    with installed(app, request.param) as running:
+        yield running
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
-"""A scripted loopback stand-in for the APIs that the real `codex` and `gemini` programs call.
+"""Scripted loopback stand-ins for the APIs that the real agents other than Claude Code call:
+OpenAI's Responses and Chat Completions, and Gemini's.
 
-The newest prompt scripts the reply:
+The newest prompt scripts the reply, with the directives of `scripted_api.py`. A prompt that must
+be easy to type into Codex's or Gemini's terminal may instead begin with one of these words:
 
     RUN COMMAND     call the shell tool in a way that needs permission, then say "ran it"
     WRITE PATH TEXT the same with a new file
@@ -8,98 +10,106 @@ The newest prompt scripts the reply:
     HOLD            keep the reply back until the program hangs up
     FAIL            answer with status 400
 
-Any other prompt gets "echo: <prompt>". Every request body is kept in `requests`.
+Any other prompt gets "echo: <prompt>". Every request body is kept in `requests`. `%%usage` takes
+the keys input (without the cache), read and output.
 """
 
 import json
+import re
 import threading
-import uuid
+import time
+from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-CALLS = ("RUN", "WRITE", "EDIT")
+from tests.support.dialects import DIALECTS
+from tests.support.peer_formats import format_of
+from tests.support.scripted_api import plan
+
+# What we or the agents put beside the words of a prompt.
+ADDED = re.compile(
+    r"(?s)<earlier-conversation>.*</earlier-conversation>"
+    r"|<(system[-_]reminder|session_context|environment_context|turn_aborted|current_datetime"
+    r"|reminder)>.*?</\1>"
+)
+LIMITS = {"used-percent": 42, "window-minutes": 300, "reset-at": 1_900_000_000}
 
 
-def _codex_turn(body):
-    """The newest prompt, or None when the newest input is a tool's result."""
-    last = body["input"][-1]
-    return last["content"][-1]["text"] if last.get("role") == "user" else None
+def _from_words(prompt, dialect):
+    word, _, rest = prompt.partition(" ")
+    path, _, text = rest.partition(" ")
+    calls = {
+        "RUN": lambda: dialect.run(rest),
+        "WRITE": lambda: dialect.write(path, text),
+        "EDIT": lambda: dialect.edit(path, *text.split("/")),
+    }
+    if word in calls:
+        return f"{calls[word]()} %%text ran it"
+    return "%%error 400" if word == "FAIL" else prompt
 
 
-def _codex_events(text, word, rest):
-    item = {"type": "message", "role": "assistant", "id": uuid.uuid4().hex}
-    item["content"] = [{"type": "output_text", "text": text}]
-    if word in CALLS:
-        call = {"cmd": rest, "sandbox_permissions": "require_escalated"}
-        call["justification"] = "The task needs it."
-        if word != "RUN":
-            call = {"cmd": f"apply_patch <<'END'\n{_patch(word, *rest.split(' ', 1))}\nEND"}
-        item = {"type": "function_call", "call_id": uuid.uuid4().hex, "name": "exec_command"}
-        item["arguments"] = json.dumps(call)
-    return [
-        {"type": "response.created", "response": {"id": "r"}},
-        {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "r"}},
-    ]
-
-
-def _patch(word, path, text):
-    if word == "WRITE":
-        change = [f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines())]
-    else:
-        old, new = text.split("/")
-        change = [f"*** Update File: {path}", "@@", f"-{old}", f"+{new}"]
-    return "\n".join(["*** Begin Patch", *change, "*** End Patch"])
-
-
-def _gemini_turn(body):
-    return body["contents"][-1]["parts"][-1].get("text")
-
-
-def _gemini_events(text, word, rest):
-    part = {"functionCall": _gemini_call(word, rest)} if word in CALLS else {"text": text}
-    content = {"role": "model", "parts": [part]}
-    return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
-
-
-def _gemini_call(word, rest):
-    if word == "RUN":
-        return {"name": "run_shell_command", "args": {"command": rest}}
-    path, text = rest.split(" ", 1)
-    if word == "WRITE":
-        return {"name": "write_file", "args": {"file_path": path, "content": text}}
-    old, new = text.split("/")
-    change = {"instruction": "Edit it", "old_string": old, "new_string": new}
-    return {"name": "replace", "args": {"file_path": path, **change}}
+def _progress(turns):
+    """Return the newest prompt, and a block for each tool result since."""
+    prompt, results = "", []
+    for role, texts in turns:
+        if role == "tool":
+            results.append(" ".join(texts))
+        elif role == "user" and (
+            said := [*filter(None, (ADDED.sub("", t).strip() for t in texts))]
+        ):
+            prompt, results = next((t for t in reversed(said) if "%%" in t), said[-1]), []
+    return prompt, results
 
 
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
+    def do_GET(self):
+        self.fail(404)
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(body)
-        is_codex = "input" in body
-        prompt = _codex_turn(body) if is_codex else _gemini_turn(body)
-        word, _, rest = (prompt or "").partition(" ")
         with suppress(ConnectionError):
-            if word == "HOLD":
-                self.rfile.read(1)
-            elif word == "FAIL":
-                error = {"error": {"code": 400, "message": "scripted failure"}}
-                self.reply(400, "application/json", json.dumps(error))
-            else:
-                text = "ran it" if prompt is None else f"echo: {prompt[:300]}"
-                events = (_codex_events if is_codex else _gemini_events)(text, word, rest)
-                stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
-                self.reply(200, "text/event-stream", stream)
+            self.answer(body, format_of(body))
 
-    def reply(self, status, kind, text):
+    def answer(self, body, api):
+        prompt, results = _progress(api.turns(body))
+        if prompt.partition(" ")[0] == "HOLD":
+            return self.rfile.read(1)
+        script = self.server.scripts.get(prompt) or _from_words(prompt, DIALECTS[api.usual_agent])
+        messages = [{"role": "user", "content": script}]
+        for result in results:
+            messages.append({"role": "assistant", "content": ""})
+            messages.append(
+                {"role": "user", "content": [{"type": "tool_result", "content": result}]}
+            )
+        reply = plan({"messages": messages, "tools": api.has_tools(body)}, {})
+        time.sleep(reply.sleep)
+        self.server.tries[prompt, len(results)] += bool(reply.error)
+        if reply.error and self.server.tries[prompt, len(results)] <= reply.error_times:
+            return self.fail(reply.error)
+        self.begin(200, "text/event-stream")
+        for event in api.events(reply, body):
+            data = event if isinstance(event, str) else json.dumps(event)
+            self.wfile.write(f"data: {data}\n\n".encode())
+        return None
+
+    def fail(self, status):
+        error = {"code": status, "message": "scripted failure"}
+        if status == 429:  # as a plan's limit, which Codex does not retry
+            error = {"type": "usage_limit_reached", "resets_at": LIMITS["reset-at"]} | error
+            del error["code"]
+        self.begin(status, "application/json")
+        self.wfile.write(json.dumps({"error": error}).encode())
+
+    def begin(self, status, kind):
         self.send_response(status)
         self.send_header("content-type", kind)
+        for name, value in (LIMITS | ({"used-percent": 100} if status == 429 else {})).items():
+            self.send_header(f"x-codex-primary-{name}", value)
         self.end_headers()
-        self.wfile.write(text.encode())
 
 
 class ScriptedPeers(ThreadingHTTPServer):
@@ -107,40 +117,21 @@ class ScriptedPeers(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.scripts = {}  # directives for prompts that must not show any
+        self.tries = Counter()
 
     def configure(self, home, repo):
         """Point both programs here, in a scratch HOME. Returns the variables that they need."""
-        (home / ".codex").mkdir(exist_ok=True)
-        (home / ".codex/config.toml").write_text(f"""
-model = "mock"
-model_provider = "mock"
-approval_policy = "on-request"
-sandbox_mode = "read-only"
-check_for_update_on_startup = false
-analytics.enabled = false
-features.plugins = false
-projects."{repo}".trust_level = "trusted"
-
-[model_providers.mock]
-name = "mock"
-base_url = "{self.url}/v1"
-wire_api = "responses"
-env_key = "MOCK_KEY"
-""")
-        (home / ".gemini").mkdir(exist_ok=True)
-        settings = {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-            "privacy": {"usageStatisticsEnabled": False},
-            "model": {"name": "gemini-2.5-flash"},
-        }
-        (home / ".gemini/settings.json").write_text(json.dumps(settings))
-        (home / ".gemini/trustedFolders.json").write_text(json.dumps({str(repo): "TRUST_FOLDER"}))
         return {
-            "MOCK_KEY": "dummy",
-            "GEMINI_API_KEY": "dummy",
-            "GOOGLE_GEMINI_BASE_URL": self.url,
+            name: value
+            for agent in ("codex", "gemini")
+            for name, value in DIALECTS[agent].configure(home, repo, self.url).items()
         }
+
+    def last_request(self):
+        """What the model was last sent in a turn, as JSON text."""
+        turns = [body for body in self.requests if format_of(body).has_tools(body)]
+        return json.dumps(turns[-1], ensure_ascii=False)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

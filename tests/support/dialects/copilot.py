@@ -1,0 +1,21 @@
+from tests.support.dialects.directives import tool
+
+
+def configure(home, repo, url):
+    return {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "mock",
+    }
+
+
+def run(command):
+    return tool("bash", command=command, description="The task needs it")
+
+
+def write(path, text):
+    return tool("create", path=str(path), file_text=text)
+
+
+def edit(path, old, new):
+    return tool("edit", path=str(path), old_str=old, new_str=new)

@@ -1,0 +1,28 @@
+import json
+
+from tests.support.dialects.directives import tool
+from tests.support.repos import write as write_files
+
+
+def configure(home, repo, url):
+    """Its own default mode is left as it is, which is one that does not ask."""
+    settings = {
+        "security": {"auth": {"selectedType": "openai"}},
+        "general": {"enableAutoUpdate": False},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    write_files(home, {".qwen/settings.json": json.dumps(settings)})
+    return {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "mock"}
+
+
+def run(command):
+    return tool("run_shell_command", command=command, is_background=False)
+
+
+def write(path, text):
+    return tool("write_file", file_path=str(path), content=text)
+
+
+def edit(path, old, new):
+    change = tool("edit", file_path=str(path), old_string=old, new_string=new)
+    return f"{tool('read_file', file_path=str(path))} {change}"
