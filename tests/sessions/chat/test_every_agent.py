@@ -62,7 +62,7 @@ def test_a_turn_shows_what_the_model_said_and_the_model_gets_what_was_sent(app, 
     assert "a walrus" in agent.last_request()
     assert ("image/" in agent.last_request()) == ("images" in can)
     assert not app.items(id, "unknown")
-    assert [hit["session"]["id"] for hit in app.call("chat.search", text="Here it is")][:1] == [id]
+    assert [hit["session"] for hit in app.call("chat.search", text="Here it is")][:1] == [id]
     records = app.json("trace", id)
     assert "Here it is." in json.dumps(records)
     assert [r["rawMessage"] for r in records if r["messageType"] == "validation"] == []
