@@ -28,9 +28,12 @@ def recap(items: Iterable[Item]) -> str:
     text = as_markdown((i for i in items if i.kind != "prompt" or i.status == "sent"), "Assistant")
     if not text:
         return ""
+    if len(text) > RECAP_CHARACTERS:  # Its start says what the work is for.
+        start, end = text[: RECAP_CHARACTERS // 10], text[-RECAP_CHARACTERS * 9 // 10 :]
+        text = f"{start}\n\n[The middle is left out.]\n\n{end}"
     return (
         f"{_RECAP_START}\nThis part of our conversation is missing from your context.\n\n"
-        f"{text[-RECAP_CHARACTERS:]}\n{_RECAP_END}"
+        f"{text}\n{_RECAP_END}"
     )
 
 

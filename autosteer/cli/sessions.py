@@ -171,6 +171,16 @@ def switch(cli: Cli, id: str, yes: bool) -> None:
     _show(cli, cli.call_with_consent("session.switch", yes, id=id))
 
 
+@command(session, "continue")
+@session_id
+@click.option("--chat", metavar="AGENT", required=True, help=CHAT_HELP)
+@click.option("--mode", type=click.Choice(MODES), help="The permission mode.")
+@click.option("--model", help="A model's name or alias.")
+def continue_with(cli: Cli, id: str, **options: object) -> None:
+    """Let another agent take over, in a new chat that gets the conversation."""
+    _show(cli, cli.call("session.continue", id=id, **options))
+
+
 @command(session)
 @session_id
 def interrupt(cli: Cli, id: str) -> None:

@@ -35,6 +35,7 @@ from autosteer.store.ui_state import UiState
 from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
+from autosteer.tasks.continuing import Continuations
 from autosteer.tasks.tasks import Tasks
 from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits
@@ -89,6 +90,7 @@ class Services:
         self.sessions = Sessions(context)
         self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
         self.chats = Chats(self.sessions, context)
+        self.continuations = Continuations(self.worktrees, self.sessions, self.chats)
         self.sessions.load()
         self.tasks.remover.close_trashed_sessions()
         self.retention = Retention(self.sessions, self.worktrees.trash, context)

@@ -132,6 +132,15 @@ class Session:
         """Answer one request, or the oldest. The first answer wins."""
         self.command(partial(self._state.answer, request_id, answer))
 
+    def hand_on(self) -> None:
+        """Another session has taken over, so this one neither needs a person nor is resumed."""
+
+        def hand_on() -> None:
+            has_failed = self._state.underlying == "error"
+            self._state.update("idle" if has_failed else None, unseen=False, unsent=[])
+
+        self.command(hand_on)
+
     def take_verdict(self, request_id: str, approve: bool, reason: str) -> bool:
         """Apply auto-approval's verdict, or return False if the request has left its hands."""
         return self._mailbox.ask(partial(self._state.take_verdict, request_id, approve, reason))

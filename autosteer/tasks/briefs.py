@@ -10,9 +10,11 @@ from pydantic import Field
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import fenced
-from autosteer.worktrees.model import Blocker, Conflict, PullCheck
+from autosteer.worktrees.model import Blocker, Conflict, FileChange, PullCheck
 
 LOG_CHARACTERS = 8000
+SCREEN_CHARACTERS = 100_000
+LISTED_FILES = 200
 STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -38,6 +40,40 @@ def review(comments: Sequence[Comment]) -> str:
         place += " (changed since I commented; quoted as it was)" if comment.changed else ""
         parts.append("\n".join(filter(None, (place, quoted(comment.quote), comment.text.strip()))))
     return "\n\n".join(parts)
+
+
+def take_over(
+    agent: str,
+    *,
+    cause: str,
+    screen: str,
+    first_prompt: str,
+    unread: Sequence[str],
+    changes: Sequence[FileChange] | None,
+    parent: str | None,
+) -> str:
+    """A chat's conversation goes with this as our record; a terminal's is its `screen`."""
+    parts = [f"You are taking over this work from {agent}, in the same folder."]
+    parts += [f"It stopped with this error:\n{quoted(cause[:LOG_CHARACTERS])}"] * bool(cause)
+    parts += [f"Its terminal shows:\n{quoted(screen[-SCREEN_CHARACTERS:])}"] * bool(screen)
+    parts += [f"The work began with this request:\n{quoted(first_prompt)}"] * bool(first_prompt)
+    parts.append(_state_of_files(changes, parent))
+    if unread:
+        return "\n\n".join([*parts, "It never got what I ask now:", *unread])
+    goal = "Finish what I last asked for. If that is done already, say so and change nothing."
+    return "\n\n".join([*parts, goal])
+
+
+def _state_of_files(changes: Sequence[FileChange] | None, parent: str | None) -> str:
+    if changes is None:
+        return "See what it has changed with `git status` and `git diff`."
+    base = parent or "the last commit"
+    if not changes:
+        return f"No file differs from {base}."
+    rows = [f"{c.status} {c.path} (+{c.added} -{c.deleted})" for c in changes[:LISTED_FILES]]
+    more = len(changes) - len(rows)
+    listing = "\n".join([*rows, f"and {more} more"] if more else rows)
+    return f"These files differ from {base} now. Read them before you edit:\n{quoted(listing)}"
 
 
 def blocked(blocker: Blocker) -> str:

@@ -1,8 +1,10 @@
 """Commands that start work, and list it."""
 
-from autosteer.server.commands.refs import ProjectId, WorktreeId
+from pydantic import Field
+
+from autosteer.server.commands.refs import ProjectId, SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.sessions.model import SessionInfo
+from autosteer.sessions.model import Effort, Mode, SessionInfo, SessionOptions
 from autosteer.tasks.handover import Handover
 from autosteer.tasks.model import NewSession, NewTask
 from autosteer.tasks.task import Task
@@ -12,6 +14,13 @@ commands = Commands()
 
 class RunCommandName(WorktreeId):
     name: str | None = None  # by default the first
+
+
+class Continuation(SessionRef):
+    chat: str = Field(min_length=1)
+    mode: Mode | None = None
+    model: str | None = None
+    effort: Effort | None = None
 
 
 @commands.add("task.start")
@@ -29,6 +38,14 @@ def list_tasks(call: Call, which: ProjectId) -> list[Task]:
 def new_session(call: Call, wanted: NewSession) -> SessionInfo:
     _check_mode(call, wanted)
     return call.services.tasks.add_session(wanted, call.env)
+
+
+@commands.add("session.continue")
+def continue_session(call: Call, wanted: Continuation) -> SessionInfo:
+    """Start a chat with another agent, which takes over a session's work."""
+    call.require_person()  # Only a person chooses the provider that a conversation goes to.
+    options = SessionOptions(**wanted.model_dump(exclude={"id"}))
+    return call.services.continuations.continue_with(wanted.id, options, call.env)
 
 
 @commands.add("worktree.handOver")

@@ -1,18 +1,20 @@
-"""Chats that begin with a conversation: forked, moved, picked up or rewound."""
+"""Chats that begin with a conversation: forked, moved, taken over or picked up."""
 
 from pathlib import Path
 
 from autosteer.agents.adapter import Summary
 from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.items import NoticeItem
 from autosteer.projects.start_folder import working_folder
 from autosteer.sessions.chat.agents import options_of
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.forks import branched, fork_point, picked_up
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import Changes, Env, SessionOptions
+from autosteer.sessions.model import Changes, Env, SessionInfo, SessionOptions
 from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.workplace import require_folder
+from autosteer.system.model import new_id
 from autosteer.worktrees.model import Worktree
 
 
@@ -35,6 +37,16 @@ class Chats:
         fields |= {"name": name, "named": True}
         options = options_of(chat.info, self._context.projects.settings(worktree.project_id))
         return self._begin(worktree, options, fields, chat.conversation, before)
+
+    def succeed(
+        self, info: SessionInfo, earlier: Chat | None, worktree: Worktree, options: SessionOptions
+    ) -> Chat:
+        """Return a new chat that shows another's conversation, which its own agent still lacks."""
+        fields: Changes = {"name": options.name or info.name, "named": True}
+        chat = self._begin(worktree, options, fields, earlier.conversation if earlier else None)
+        text = f"{chat.info.agent_name} takes over from {info.agent_name}."
+        chat.conversation.save([NoticeItem(id=new_id(), code="continued", text=text)])
+        return chat
 
     def not_picked_up(self, worktree: Worktree, env: Env) -> list[Summary]:
         """Conversations that plain `claude` had in this worktree, newest first."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 from autosteer.agents import chat
 from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.facts import ChatFacts, ContextUse
-from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, cut_short
+from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, cut_short, is_notice
 from autosteer.agents.prose import recap
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
@@ -183,6 +183,8 @@ class ChatRun:
             self._state.update(chat=self._state.record.chat.but(missing_from=None))
             name = self._protocol.name
             text = f"{name} lacks part of this conversation, so it was given our record."
+            if any(is_notice(item, "continued") for item in self._missing):
+                text = f"{name} was given our record of the conversation so far."
             self._conversation.save([NoticeItem(id=new_id(), code="recap", text=text)])
         self._prompts.leave(prompt_id, taken=taken)
         if prompt and taken and self._goes_without_recap(prompt):
