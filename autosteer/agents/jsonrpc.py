@@ -23,7 +23,7 @@ UNKNOWN_METHOD = -32601
 INVALID_PARAMS = -32602
 RAW_CHARACTERS = 20_000
 # What reading a message raises when another version has given it another shape.
-_ANOTHER_SHAPE = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
+ANOTHER_SHAPE = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class JsonRpcChat(ChatProtocol):
                 yield from self.asked(message["id"], method, params)
             else:
                 yield from self.notified(method, params, facts)
-        except _ANOTHER_SHAPE as error:
+        except ANOTHER_SHAPE as error:
             log.warning("Could not read %.80s: %s", method, type(error).__name__)
             if "id" in message:
                 yield refusal(message["id"], INVALID_PARAMS)
@@ -139,7 +139,7 @@ def _read_reply(message: Json, then: OnResult, otherwise: OnError) -> Iterator[E
         return
     try:
         yield from then(message.get("result") or {})
-    except _ANOTHER_SHAPE:
+    except ANOTHER_SHAPE:
         yield from otherwise(RpcError(INVALID_PARAMS, "Its answer has a form that we cannot read."))
 
 
