@@ -81,7 +81,8 @@ def _codex(place: Place) -> Journal | None:
             files |= {Path(opened.path) for opened in process.open_files()}
     for file in _by_age([file for file in files if file.match("rollout-*.jsonl")]):
         about = _first(file)["payload"]
-        if about.get("source", "cli") != "cli":  # A subagent's.
+        # One that began as a chat says `vscode` ever after. Any other is a subagent's.
+        if about.get("source", "cli") not in ("cli", "vscode"):
             continue
         for entry in _newest_first(file):
             event = entry.get("payload", {})
