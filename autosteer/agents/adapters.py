@@ -2,11 +2,12 @@
 
 from autosteer.agents.adapter import Adapter, Hooks, TranscribedAdapter
 from autosteer.agents.claude import adapter as claude
+from autosteer.agents.codex import adapter as codex
 
 DEFAULT = claude.ADAPTER
 """The agent of a chat for which none is named, and the one that side requests go to."""
 
-BUILT_IN: list[Adapter] = [DEFAULT]
+BUILT_IN: list[Adapter] = [DEFAULT, codex.ADAPTER]
 ADAPTERS = {adapter.id: adapter for adapter in BUILT_IN}
 TRANSCRIBED = {id: each for id, each in ADAPTERS.items() if isinstance(each, TranscribedAdapter)}
 OF_PRESETS = "acp"

@@ -1,0 +1,1 @@
+"""Codex: the protocol of `codex app-server`."""
