@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autosteer.agents.abilities import Ability
-from autosteer.agents.chat import ChatProtocol, ChatSetup, Json, ModeChoice
+from autosteer.agents.chat import ChatProtocol, ChatSetup, Json, ModeChoice, ModelChoice
 from autosteer.agents.items import Item, Update
 from autosteer.agents.patches import ProposedChange
 from autosteer.agents.program import Env, Program
@@ -144,6 +144,7 @@ class Adapter:
     abilities: frozenset[Ability]
     modes: Sequence[ModeChoice]
     efforts: Sequence[str] = ()  # empty where only its models say which there are
+    aliases: Sequence[ModelChoice] = ()  # models to offer when it cannot be asked for its own
     chosen_at_start: frozenset[str] = frozenset()
     """Which of `mode`, `model` and `effort` only a new process can be given."""
 

@@ -20,6 +20,7 @@ from autosteer.system.model import Model
 from autosteer.system.paths import own_command
 
 TIMEOUT_SECONDS = 15
+_PROGRAMS = {"claude": CLAUDE.id, "login": CLAUDE.id}
 
 
 class Check(Model):
@@ -29,6 +30,7 @@ class Check(Model):
     needed: bool  # False when AutoSteer can do its job without it
     detail: str
     fix: str = ""
+    program: str | None = None  # the agent that it is about
 
 
 def examine(
@@ -49,7 +51,8 @@ def examine(
         ("store", "Database", False, lambda: _store(database)),
     ]
     with ThreadPoolExecutor(len(checks)) as pool:
-        return list(pool.map(lambda check: _run(*check), checks))
+        results = pool.map(lambda check: _run(*check), checks)
+        return [each.model_copy(update={"program": _PROGRAMS.get(each.id)}) for each in results]
 
 
 def _run(id: str, title: str, needed: bool, look: Callable[[], str]) -> Check:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.arguments import after_its_name
+from autosteer.agents.chat import ModeChoice
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
 from autosteer.sessions.model import SessionOptions, SessionRecord
@@ -14,6 +15,9 @@ from autosteer.system.model import Model
 from autosteer.system.programs import find_program
 
 DEFAULT = "default"
+_ITS_OWN_MODE = ModeChoice(
+    id="default", label="Its own mode", description="Whichever its own settings choose"
+)
 
 
 class PresetChoice(Model):
@@ -23,6 +27,8 @@ class PresetChoice(Model):
     program: str  # the id of the agent whose rules read its state
     installed: bool
     default: bool
+    modes: list[ModeChoice]  # that it can be started in
+    takes_model: bool
 
 
 def built_in(config: Config) -> list[Preset]:
@@ -63,6 +69,8 @@ def offered(config: Config, env: Mapping[str, str], folder: Path) -> list[Preset
             program=agent_of(preset).id,
             installed=contained or is_installed(preset, env, folder),
             default=preset == default,
+            modes=_modes(agent_of(preset)) if _is_bare(preset, config) else [],
+            takes_model=_is_bare(preset, config) and bool(agent_of(preset).model_flag),
         )
         for preset in [*own, *(each for each in built_in(config) if each.id not in taken)]
     ]
@@ -112,6 +120,20 @@ def running_preset(record: SessionRecord, preset: Preset, options: SessionOption
     fields = {"kind": "terminal", "agent": preset.id, "program": program}
     fields |= {"preset_name": preset.name, "name": options.name or preset.name}
     return record.model_copy(update=fields)
+
+
+def _is_bare(preset: Preset, config: Config) -> bool:
+    """A preset's own arguments would win over a choice of mode or model."""
+    return is_native(preset, config) and not preset.args
+
+
+def _modes(agent: Agent) -> list[ModeChoice]:
+    known = ADAPTERS[agent.id].modes if agent.id in ADAPTERS else []
+    return [
+        _ITS_OWN_MODE if mode.id == "default" and not agent.needs_mode else mode
+        for mode in known
+        if mode.id in agent.modes
+    ]
 
 
 def _own(config: Config) -> list[Preset]:

@@ -2,6 +2,7 @@
 
 from autosteer.agents.abilities import MEANINGS
 from autosteer.agents.adapter import TranscribedAdapter
+from autosteer.agents.chat import ModelChoice
 from autosteer.agents.claude import ask_rules, edits, hooks, oneshot, prices, providers, transcripts
 from autosteer.agents.claude.chat import EFFORTS, MODES, ClaudeChat
 from autosteer.agents.claude.program import PROGRAM
@@ -15,6 +16,10 @@ ADAPTER = TranscribedAdapter(
     abilities=frozenset(MEANINGS) - {"live_output"},
     modes=MODES,
     efforts=EFFORTS,
+    aliases=[
+        ModelChoice(value=name.lower(), name=name, description="", efforts=[])
+        for name in ("Default", "Opus", "Sonnet", "Haiku")
+    ],
     transcripts=transcripts,
     prices=prices,
     edits=edits,

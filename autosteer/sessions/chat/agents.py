@@ -6,7 +6,7 @@ from pathlib import Path
 from autosteer.agents.abilities import Ability
 from autosteer.agents.adapter import Adapter, FindItem
 from autosteer.agents.adapters import ADAPTERS, BUILT_IN, DEFAULT, OF_PRESETS
-from autosteer.agents.chat import ChatProtocol, ChatSetup, ModeChoice
+from autosteer.agents.chat import ChatProtocol, ChatSetup, ModeChoice, ModelChoice
 from autosteer.agents.items import Attachment
 from autosteer.config.schema import Config, Preset
 from autosteer.sessions.chat.attachments import BY_PATH, PDF, TEXT
@@ -22,19 +22,27 @@ class AgentTraits(Model):
     """What the page needs to know of an adapter."""
 
     id: str  # a session's `program`
+    chat: str | None  # its id as a chat's agent, which for a preset is the preset's own
     name: str
+    install_hint: str
     modes: list[ModeChoice]
     efforts: list[str]
+    aliases: list[ModelChoice]
     abilities: list[Ability]
+    has_settings: bool  # the default mode and model in the settings are its own
 
     @classmethod
     def of(cls, adapter: Adapter) -> "AgentTraits":
         return cls(
             id=adapter.id,
+            chat=None if adapter.id == OF_PRESETS else adapter.chat_id,
             name=adapter.program.name,
+            install_hint=adapter.program.install_hint,
             modes=list(adapter.modes),
             efforts=list(adapter.efforts),
+            aliases=list(adapter.aliases),
             abilities=sorted(adapter.abilities),
+            has_settings=adapter is DEFAULT,
         )
 
 
