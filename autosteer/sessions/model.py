@@ -69,6 +69,7 @@ class SessionRecord(Model):
     preset_name: str = ""  # or the name of a chat's agent
     fixed: bool = False  # the shell of its worktree's Terminal tab
     awaits_set_up: bool = False  # a task's own, until its worktree is ready
+    draft_key: str = ""  # of its first prompt, which is sent only once
     project_id: str
     worktree_id: str
     branch: str | None
@@ -126,6 +127,7 @@ class Notes(TypedDict, total=False):
     name: str
     named: bool
     awaits_set_up: bool
+    draft_key: str
     branch: str | None
     path: str
     notice: str

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from autosteer.sessions.model import SessionOptions
 from autosteer.system.errors import Problem
+from autosteer.system.model import Model
 from autosteer.worktrees.creation.creator import Origin
 
 MAX_PROMPT_CHARACTERS = 1_000_000
@@ -20,7 +21,11 @@ def not_blank(text: str) -> str:
 Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARACTERS), AfterValidator(not_blank)]
 
 
-class NewSession(SessionOptions):
+class FromDraft(Model):
+    draft_key: str = Field(default="", max_length=100)  # the same draft starts only one session
+
+
+class NewSession(SessionOptions, FromDraft):
     worktree_id: str
     prompt: Prompt | None = None
 
@@ -31,7 +36,7 @@ class NewWorktree(Origin):
     copy_conversations: bool = False
 
 
-class NewTask(SessionOptions, NewWorktree):
+class NewTask(SessionOptions, NewWorktree, FromDraft):
     """Without a branch, it is named after the prompt."""
 
     prompt: Prompt

@@ -22,7 +22,7 @@ class TaskRecords:
 
     def add(self, worktree_id: str, wanted: NewTask) -> None:
         title = wanted.name or name_for(wanted.prompt)
-        options = wanted.model_dump_json(exclude={"prompt"}, exclude_defaults=True)
+        options = wanted.model_dump_json(exclude={"prompt", "draft_key"}, exclude_defaults=True)
         row = (worktree_id, wanted.project_id, title, wanted.prompt, options)
         with self._database.write() as connection:
             connection.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?, ?)", row)

@@ -13,6 +13,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 from autosteer.tasks import links
 from autosteer.tasks.conversations import copy_conversations
+from autosteer.tasks.drafts import Drafts
 from autosteer.tasks.handover import Handover, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
 from autosteer.tasks.naming import better_branch_for, branch_for
@@ -39,6 +40,7 @@ class Tasks:
         self._sessions = sessions
         self._context = worktrees.context
         self._records = TaskRecords(self._context.database)
+        self._drafts = Drafts(sessions)
         self.remover = Remover(worktrees, sessions)
         self._context.bus.subscribe(SetUpChanged, self._on_set_up)
         self._context.bus.subscribe(WorktreeDestroyed, self._on_destroyed)
@@ -57,6 +59,9 @@ class Tasks:
 
     def start(self, task: NewTask, env: Env) -> SessionInfo:
         """A new worktree, with a session that works on the prompt once that is set up."""
+        return self._drafts.once(task.draft_key, partial(self._start, task, env))
+
+    def _start(self, task: NewTask, env: Env) -> SessionInfo:
         project = self._projects.get(task.project_id)
         start = self._worktrees.wanted_folder(project.id, task)
         task = self._sessions.check(project.id, Path(project.path), start, task, env)
@@ -132,6 +137,9 @@ class Tasks:
         return self._begin(at_the_top, options, found.command, env)
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
+        return self._drafts.once(wanted.draft_key, partial(self._add_session, wanted, env))
+
+    def _add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         worktree = self._worktrees.get(wanted.worktree_id)
         top = Path(worktree.path)
         wanted = self._sessions.check(worktree.project_id, top, worktree.folder, wanted, env)
@@ -165,8 +173,8 @@ class Tasks:
         try:
             if awaits_set_up:
                 session.update(awaits_set_up=True)
-            if prompt and session.info.kind == "chat":
-                self._sessions.chat(session.id).submit(prompt, env, options.attachments)
+            if (prompt or options.attachments) and session.info.kind == "chat":
+                self._sessions.chat(session.id).submit(prompt or "", env, options.attachments)
             elif prompt:
                 session.send(prompt, env)
             elif session.info.kind == "terminal":
