@@ -41,14 +41,14 @@ class Span:
 
 @dataclass(frozen=True)
 class UsageChanged:
-    pass
+    worktree_ids: list[str]
 
 
 class Ledger:
     def __init__(self, database: Database, bus: Bus) -> None:
         self._database = database
         self._bus = bus
-        self._changed = False
+        self._changed: set[str] = set()  # worktrees
 
     def add(self, spender: Spender, responses: Iterable[Response]) -> None:
         """A response stays with the session that first had it, at its largest usage."""
@@ -68,7 +68,6 @@ class Ledger:
             for t in [r.tokens]
         ]
         if rows:
-            self._changed = True
             with self._database.write() as db:
                 db.executemany(
                     "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
@@ -80,6 +79,7 @@ class Ledger:
                     "input + output + cache_read + cache_write",
                     rows,
                 )
+            self._changed.add(spender.worktree_id)
 
     def count_transcript(
         self, spender: Spender, transcript: Path, agent: TranscribedAdapter
@@ -116,7 +116,7 @@ class Ledger:
         values = (spender.id, span.since, span.until, used)
         self._database.execute("REPLACE INTO usage_spans VALUES (?, ?, ?, ?)", values)
         self._balance(spender, span.since, prices)
-        self._changed = True
+        self._changed.add(spender.worktree_id)
 
     def _balance(self, spender: Spender, since: float, prices: Prices) -> None:
         with self._database.write() as db:
@@ -158,9 +158,9 @@ class Ledger:
         return round(float(self._database.read(sql, (session_id,))[0][0]), 9)
 
     def announce(self) -> None:
-        if self._changed:
-            self._changed = False
-            self._bus.publish(UsageChanged())
+        if changed := list(self._changed):
+            self._changed.difference_update(changed)
+            self._bus.publish(UsageChanged(changed))
 
 
 def _owner(spender: Spender) -> tuple[str, str, str, str | None]:

@@ -24,6 +24,8 @@ from autosteer.sessions.model import (
     SessionRemoved,
 )
 from autosteer.system.model import Model
+from autosteer.usage.ledger import UsageChanged
+from autosteer.usage.reports import Scope, Spent, sums
 from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.review.comments import CommentsChanged, ReviewComment
 
@@ -55,6 +57,10 @@ class ChatTables(Model):
     items: list[Item]
     queued: list[Item]
     """Prompts that wait, however old. Their changes come as changes to `items`."""
+
+
+class CostTables(Model):
+    costs: list[Spent]  # of each worktree, its closed sessions included
 
 
 class LogTables(Model):
@@ -143,6 +149,16 @@ def chat(services: Services, id: str) -> Stream:
     return Stream(snapshot, {ItemsChanged: changed, ItemsRemoved: removed})
 
 
+def costs(services: Services) -> Stream:
+    def spent(worktree_id: str | None) -> list[Spent]:
+        return sums(services.database, Scope(worktree_id=worktree_id), "worktree")
+
+    def changed(event: UsageChanged) -> list[Change]:
+        return [put("costs", row) for id in event.worktree_ids for row in spent(id)]
+
+    return Stream(lambda: CostTables(costs=spent(None)), {UsageChanged: changed})
+
+
 def logs(services: Services) -> Stream:
     return Stream(
         lambda: LogTables(logs=list(services.logs.recent)),
@@ -164,6 +180,7 @@ STREAMS: dict[str, Callable[..., Stream]] = {
     "/ws/sessions/<id>": chat,
     "/ws/traces/<id>": records.trace,
     "/ws/usage": records.usage,
+    "/ws/costs": costs,
     "/ws/logs": logs,
     "/ws/notifications": notifications,
 }
