@@ -16,10 +16,13 @@ PAGE_ROWS = 100
 PREVIEW_BYTES = 200
 _HEADER_BYTES = 2_000
 _INNER_SUBTYPE = re.compile(rb'"subtype":"(\w+)"|"event":\{"type":"(\w+)"')
+_CONTROL = re.compile(rb'"messagetype":"control_|"messagesubtype":"(request|(error_)?response)"')
+_CHUNK = re.compile(rb'"messagetype":"(stream_event|[^"]*delta)"|"messagesubtype":"\w*_chunk"')
+# What a JSON-RPC line begins with says no more than its row does.
+_ENVELOPE = re.compile(rb'\{(?:"(?:jsonrpc|id|method)":[^,]*,)+"(?:params|result|error)":')
 
 Show = Literal["all", "messages", "control", "to-claude", "from-claude", "problems"]
 _NEEDLES: dict[Show, bytes] = {
-    "control": b'"messagetype":"control_',
     "to-claude": b'"direction":"to-claude"',
     "from-claude": b'"direction":"from-claude"',
     "problems": b'"messagetype":"validation"',
@@ -59,11 +62,14 @@ class TraceFilter(Model):
         if (
             not found
             or _NEEDLES.get(self.show, b"") not in lowered
-            or (self.show == "messages" and b'"messagetype":"stream_event"' in lowered)
+            or (self.show == "messages" and _CHUNK.search(lowered))
+            or (self.show == "control" and not _CONTROL.search(lowered))
             or (self.text and not self._is_in(line))
         ):
             return None
-        inner = _INNER_SUBTYPE.search(start[:PREVIEW_BYTES])
+        envelope = _ENVELOPE.match(start)
+        preview = start[envelope.end() if envelope else 0 :][:PREVIEW_BYTES]
+        inner = None if envelope else _INNER_SUBTYPE.search(preview)
         try:
             fields = json.loads(header + b"}")
             return TraceRow(
@@ -74,7 +80,7 @@ class TraceFilter(Model):
                 type=fields["messageType"] or "",
                 subtype=fields["messageSubtype"] or (inner[1] or inner[2] if inner else ""),
                 correlation_id=fields["correlationId"],
-                preview=start[:PREVIEW_BYTES].decode(errors="ignore"),
+                preview=preview.decode(errors="ignore"),
             )
         except (ValueError, KeyError):
             return None

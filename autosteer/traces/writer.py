@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, Literal
 from pydantic_core import to_json
 
 from autosteer.events.bus import Bus
+from autosteer.system.model import new_id
 from autosteer.traces.files import Place, TraceFiles
 from autosteer.traces.rows import MESSAGE_FIELD, last_sequence
 
@@ -38,6 +39,7 @@ class TraceWriter:
         self._closed = False
         self._failing = False
         self._prompt_id = session_id
+        self._calls: dict[tuple[bool, str], tuple[str, str]] = {}  # unanswered JSON-RPC requests
         self.sequence = max(after, last_sequence(self._files))
         self.version = version
 
@@ -48,15 +50,16 @@ class TraceWriter:
             if self._closed:
                 return
             self.sequence += 1
+            kind, subtype, correlation = self._labels(direction, fields)
             header = {
                 "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
                 "sessionId": self._session_id,
                 "direction": direction,
                 "sdkVersion": self.version,
-                "correlationId": self._correlation(direction, fields),
+                "correlationId": correlation,
                 "sequenceNumber": self.sequence,
-                "messageType": _text(fields.get("type")),
-                "messageSubtype": _text(fields.get("subtype")),
+                "messageType": _text(kind),
+                "messageSubtype": _text(subtype),
             }
             # The message comes last, so that a list can show a line without parsing megabytes.
             line = to_json(header)[:-1] + MESSAGE_FIELD + message + b"}"
@@ -74,6 +77,25 @@ class TraceWriter:
         with self._lock:
             self._closed = True
             self._let_go()
+
+    def _labels(self, direction: Direction, fields: dict[str, Any]) -> tuple[object, object, str]:
+        """Return a line's type, subtype and correlation. A JSON-RPC line's type is its method."""
+        is_ours = direction == "to-claude"  # Each side numbers its own requests.
+        match fields:
+            case {"method": str(method), "id": id}:
+                correlation = new_id()
+                self._calls[is_ours, str(id)] = (method, correlation)
+                return method, "request", correlation
+            case {"method": str(method), "params": {"update": {"sessionUpdate": kind}}}:
+                return method, kind, self._prompt_id
+            case {"method": str(method), "params": {"item": {"type": kind}}}:
+                return method, kind, self._prompt_id
+            case {"method": str(method)}:
+                return method, None, self._prompt_id
+            case {"id": id} if "type" not in fields:
+                method, correlation = self._calls.pop((not is_ours, str(id)), ("", self._prompt_id))
+                return method, "error_response" if fields.get("error") else "response", correlation
+        return fields.get("type"), fields.get("subtype"), self._correlation(direction, fields)
 
     def _correlation(self, direction: Direction, fields: dict[str, Any]) -> str:
         """A control request's id, or else that of the prompt being worked on."""

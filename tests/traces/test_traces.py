@@ -101,3 +101,34 @@ json_values = st.recursive(
 def test_redaction_leaves_json_without_the_secrets(value):
     text = json.dumps(json.loads(ClaudeSecrets({"MY_TOKEN": 'x"y\\zzzzzz'}).redacted(value)))
     assert not any(secret in text for secret in ("sk-aaaa", "u:p@", "zzzzzz"))
+
+
+def test_json_rpc_lines_are_named_by_method_and_paired_with_their_own_request(tmp_path):
+    chunk = {"update": {"sessionUpdate": "agent_message_chunk"}}
+    trace = TraceWriter(tmp_path, "s", Bus(), "", 0)
+    for direction, raw in [
+        ("to-claude", {"jsonrpc": "2.0", "id": 0, "method": "prompt", "params": {"text": "Hi"}}),
+        ("from-claude", {"id": 0, "method": "permission", "params": {}}),
+        ("from-claude", {"method": "session/update", "params": chunk}),
+        ("from-claude", {"method": "item/outputDelta", "params": {}}),
+        ("from-claude", {"method": "item/started", "params": {"item": {"type": "reasoning"}}}),
+        ("from-claude", {"id": 0, "error": {"message": "No"}}),
+        ("to-claude", {"id": 0, "result": {}}),
+    ]:
+        trace.write(direction, raw, json.dumps(raw, separators=(",", ":")).encode())
+    trace.close()
+
+    def shown(show):
+        return page(TraceFiles(tmp_path, "s"), TraceFilter(show=show))
+
+    assert [(row.type, row.subtype) for row in shown("messages")] == [
+        ("prompt", "request"),
+        ("permission", "request"),
+        ("item/started", "reasoning"),
+        ("prompt", "error_response"),
+        ("permission", "response"),
+    ]
+    ours, theirs, failure, answer = shown("control")
+    assert ours.preview.startswith('{"text":"Hi"}')
+    assert failure.correlation_id == ours.correlation_id != theirs.correlation_id
+    assert answer.correlation_id == theirs.correlation_id
