@@ -17,6 +17,7 @@ from autosteer.agents.claude import protocol as wire
 from autosteer.agents.claude.tools import (
     category_of,
     is_failure,
+    patch_asked_for,
     patch_of,
     report_in,
     summary_of,
@@ -195,11 +196,14 @@ class Reducer:
         if not isinstance(call, ToolItem) or call.finished_at:
             return
         patch, origin = patch_of(result), _from(line)
+        failed = block.is_error or is_failure(block.content)
+        if call.category == "edit" and result is None and not failed:
+            patch = patch_asked_for(call.input)
         marks = Counter(row[:1] for hunk in patch for row in hunk.lines)
         text = text_of(block.content)
         yield call.model_copy(
             update={
-                "status": "failed" if block.is_error or is_failure(block.content) else "done",
+                "status": "failed" if failed else "done",
                 "text": report_in(text) if call.category == "delegate" else text,
                 "patch": patch,
                 "added": marks["+"],

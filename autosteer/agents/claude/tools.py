@@ -65,3 +65,15 @@ def patch_of(result: Any) -> list[PatchHunk]:
         ]
     except (AttributeError, KeyError, TypeError, ValueError):  # Most results are no patch.
         return []
+
+
+def patch_asked_for(tool_input: Mapping[str, Any]) -> list[PatchHunk]:
+    """For an edit whose result has no patch, as a subagent's may not."""
+    new = tool_input.get("new_string", tool_input.get("content"))
+    lines = [
+        marker + line
+        for marker, text in (("-", tool_input.get("old_string")), ("+", new))
+        if isinstance(text, str) and text
+        for line in text.removesuffix("\n").split("\n")
+    ]
+    return [PatchHunk(old_start=1, new_start=1, lines=lines)] if lines else []

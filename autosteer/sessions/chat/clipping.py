@@ -17,6 +17,8 @@ def clip(item: Item) -> Item:
     if isinstance(item, ToolItem):
         fields = {name: _short(getattr(item, name)) for name in ("text", "summary", "input")}
         fields["patch"] = _first_lines(item.patch)
+        if item.status == "running":  # What is appended must follow on from it.
+            fields["text"] = item.text[-TOOL_CHARACTERS:]
     elif isinstance(item, RequestItem):
         fields["request"] = item.request.model_copy(update={"input": _short(item.request.input)})
     if all(value == getattr(item, name) for name, value in fields.items()):
