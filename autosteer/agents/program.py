@@ -20,6 +20,8 @@ class Program:
     arguments: Callable[[ChatSetup], list[str]]
     variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}
     """Those that it gets besides, or in place of, the user's. They go into a container too."""
+    launcher: Callable[[ChatSetup], list[str]] = lambda setup: []
+    """What goes before its command."""
     configured_command: Callable[[Config], str | None] = lambda config: None
     version_of: Callable[[str, Env], str] = lambda program, env: ""
     """For one that tells its version only late."""

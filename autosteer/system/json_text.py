@@ -11,6 +11,9 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 Value = TypeVar("Value")
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_STRING = rb'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(_STRING + rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = re.compile(_STRING + rb"|,(?=\s*+[]}])")
 
 
 def parse_json(data: bytes) -> Any:
@@ -21,6 +24,11 @@ def parse_json(data: bytes) -> Any:
         return well_formed(json.loads(data.decode("utf-8-sig", "replace")))
     except RecursionError as error:
         raise ValueError(error) from None
+
+
+def parse_jsonc(data: bytes) -> Any:
+    """As `parse_json`, but there may be comments, and a comma after the last element."""
+    return parse_json(_LAST_COMMA.sub(rb"\1", _COMMENT.sub(rb"\1", data)))
 
 
 def json_or_text(line: bytes) -> Any:

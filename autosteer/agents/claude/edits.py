@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pygit2
-
-from autosteer.agents.patches import PatchHunk, ProposedChange
+from autosteer.agents.patches import ProposedChange, hunks_between
 
 MOST_BYTES = 2_000_000
 
@@ -20,7 +18,7 @@ def proposed_change(tool: str | None, given: dict[str, Any], folder: Path) -> Pr
     if not (outcome := _outcome(tool, given, _file(folder, name))):
         return None
     before, after = outcome
-    return ProposedChange(creates=before is None, patch=_hunks(before or "", after))
+    return ProposedChange(creates=before is None, patch=hunks_between(before or "", after))
 
 
 def planned_write(hook_call: Mapping[str, Any], folder: Path) -> tuple[Path, str] | None:
@@ -71,19 +69,3 @@ def _after(before: str, given: dict[str, Any]) -> str | None:
         case {"content": str(content)} if "old_string" not in given:
             return content
     return None
-
-
-def _hunks(before: str, after: str) -> list[PatchHunk]:
-    old, new = before.encode(), after.encode()
-    return [
-        PatchHunk(
-            old_start=hunk.old_start,
-            new_start=hunk.new_start,
-            lines=[
-                line.origin + line.content.removesuffix("\n")
-                for line in hunk.lines
-                if line.origin in "+- "
-            ],
-        )
-        for hunk in pygit2.Patch.create_from(old, new).hunks
-    ]

@@ -79,7 +79,8 @@ class ChatAgent:
 
     def launch(self, command: str, setup: ChatSetup, env: Env, folder: Path) -> Launch:
         program = self.adapter.program
-        argv = [command, *(self.preset.args if self.preset else []), *program.arguments(setup)]
+        arguments = [*(self.preset.args if self.preset else []), *program.arguments(setup)]
+        argv = [*program.launcher(setup), command, *arguments]
         own, carried = program.variables(setup, env), program.variables(setup, {})
         return Launch(argv, folder, {**env, **own}, program.install_hint, carried)
 
