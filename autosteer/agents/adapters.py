@@ -1,5 +1,6 @@
 """The agents that have an adapter. Other layers reach an agent's own package only through here."""
 
+from autosteer.agents.acp import copilot, gemini, opencode, preset, qwen
 from autosteer.agents.adapter import Adapter, Hooks, TranscribedAdapter
 from autosteer.agents.claude import adapter as claude
 from autosteer.agents.codex import adapter as codex
@@ -7,10 +8,17 @@ from autosteer.agents.codex import adapter as codex
 DEFAULT = claude.ADAPTER
 """The agent of a chat for which none is named, and the one that side requests go to."""
 
-BUILT_IN: list[Adapter] = [DEFAULT, codex.ADAPTER]
-ADAPTERS = {adapter.id: adapter for adapter in BUILT_IN}
+BUILT_IN: list[Adapter] = [
+    DEFAULT,
+    codex.ADAPTER,
+    gemini.ADAPTER,
+    opencode.ADAPTER,
+    qwen.ADAPTER,
+    copilot.ADAPTER,
+]
+ADAPTERS = {adapter.id: adapter for adapter in (*BUILT_IN, preset.ADAPTER)}
 TRANSCRIBED = {id: each for id, each in ADAPTERS.items() if isinstance(each, TranscribedAdapter)}
-OF_PRESETS = "acp"
+OF_PRESETS = preset.ADAPTER.id
 """The id of the adapter that runs a preset's command, which speaks the Agent Client Protocol."""
 
 

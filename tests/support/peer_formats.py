@@ -84,7 +84,8 @@ class Generate:
             results = [p["functionResponse"] for p in entry["parts"] if "functionResponse" in p]
             if results:
                 yield "tool", [json.dumps(each.get("response")) for each in results]
-            yield entry.get("role"), _texts(entry["parts"])
+            # It joins a prompt that got no answer to the next.
+            yield from ((entry.get("role"), [text]) for text in _texts(entry["parts"]))
 
     @staticmethod
     def events(reply, body):

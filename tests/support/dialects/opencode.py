@@ -18,6 +18,7 @@ def configure(home, repo, url):
         "models": {"mock": model, "other": model},
     }
     settings = {"model": "mock/mock", "autoupdate": False, "enabled_providers": ["mock"]}
+    settings["$schema"] = "https://opencode.ai/config.json"  # It would add this by itself.
     settings["provider"] = {"mock": provider}
     write_files(home, {".config/opencode/opencode.json": json.dumps(settings)})
     return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}

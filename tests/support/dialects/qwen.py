@@ -7,7 +7,9 @@ from tests.support.repos import write as write_files
 def configure(home, repo, url):
     """Its own default mode is left as it is, which is one that does not ask."""
     settings = {
-        "security": {"auth": {"selectedType": "openai"}},
+        "$version": 4,  # It would add this by itself.
+        "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}},
+        "model": {"generationConfig": {"modalities": {"image": True}}},
         "general": {"enableAutoUpdate": False},
         "privacy": {"usageStatisticsEnabled": False},
     }

@@ -1,0 +1,1 @@
+"""Chats with the agents that speak the Agent Client Protocol (ACP)."""

@@ -1,0 +1,72 @@
+"""OpenCode."""
+
+from dataclasses import replace
+
+from autosteer.agents.acp import opencode_settings, quirks
+from autosteer.agents.acp.adapter import adapter_for
+from autosteer.agents.chat import ChatSetup, Json
+from autosteer.agents.program import Env, Program
+from autosteer.agents.requests import Grant, Request
+from autosteer.system.errors import Problem
+
+_ALWAYS = {
+    "execute": "Allow the programs in this command (of some, such as git, only this subcommand), "
+    "with any arguments,",
+    "edit": "Allow all edits",
+    "fetch": "Allow every address",
+}
+
+
+def _grant(request: Request, option: Json) -> Grant | None:
+    covered = _ALWAYS.get(request.category)
+    return Grant(label=f"{covered} until OpenCode restarts") if covered else None
+
+
+def _at_start(known: quirks.Quirks, setup: ChatSetup, env: Env) -> quirks.Quirks:
+    """Unless its settings name a model that it has, it picks one of its own service's.
+
+    It does so even for someone who has signed in to another provider.
+    """
+    named = opencode_settings.settings_of(setup, env).get("model")
+    has_account = not setup.contained and opencode_settings.has_own_account(env)
+
+    def refusal_of(model: str) -> Problem | None:
+        is_its_own = model.startswith("opencode/") and not has_account
+        if model == named or not (is_its_own or named):
+            return None
+        cause = f"OpenCode would send your prompts to {model}, which you have not chosen."
+        hint = "Pick a model for this chat, or run `opencode auth login`. Then try again."
+        return Problem(cause, hint, "no_model")
+
+    return replace(known, refusal_of=refusal_of)
+
+
+ADAPTER = adapter_for(
+    "opencode",
+    "opencode",
+    Program(
+        name="OpenCode",
+        command="opencode",
+        install_hint="Install it with `npm install -g opencode-ai`.",
+        login_hint="Run `opencode auth login` in a terminal, then try again.",
+        arguments=lambda setup: ["acp"],
+        variables=opencode_settings.variables,
+    ),
+    quirks.Quirks(
+        modes=(
+            quirks.asking("build"),
+            quirks.accepting_edits("build"),
+            quirks.mode("plan", "plan", "Plan", "Edits nothing, and asks before commands"),
+            quirks.mode(
+                "bypassPermissions",
+                "build",
+                "Never ask",
+                "Runs all that its own settings allow, which by default is nearly anything",
+            ),
+        ),
+        grant=_grant,
+    ),
+    {"reasoning", "live_output", "todos", "images", "models", "efforts", "context", "usage"},
+    at_start=_at_start,
+    chosen_at_start=frozenset({"mode"}),
+)
