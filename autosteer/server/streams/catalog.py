@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from autosteer.agents.adapters import ADAPTERS, DEFAULT
-from autosteer.agents.chat import ModeChoice
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.items import Append, Item
 from autosteer.config.schema import Config
 from autosteer.config.settings import SettingsChanged
@@ -40,7 +39,6 @@ class AppTables(Model):
     projects: list[Project]
     jobs: list[Job]
     settings: list[SettingsRow]
-    modes: list[ModeChoice]  # of a chat
     agents: list[AgentTraits]
 
 
@@ -80,7 +78,6 @@ def app(services: Services) -> Stream:
             projects=services.projects.at_hand(),
             jobs=services.jobs.all(),
             settings=[row(services.settings.current(), services.settings.problems())],
-            modes=list(DEFAULT.modes),
             agents=list(map(AgentTraits.of, ADAPTERS.values())),
         )
 

@@ -7,8 +7,8 @@ import { Failure } from "./failure";
 import { followStream } from "./stream";
 import { applyMessage, type Table, type Tables } from "./tables";
 import type {
+  AgentTraits,
   Job,
-  ModeChoice,
   Project,
   ReviewComment,
   SessionInfo,
@@ -20,7 +20,7 @@ export type Live = {
   projects: Table<Project>;
   jobs: Table<Job>;
   settings: Table<SettingsRow>;
-  modes: Table<ModeChoice>;
+  agents: Table<AgentTraits>;
   worktrees: Table<Worktree>;
   comments: Table<ReviewComment>;
   sessions: Table<SessionInfo>;
@@ -30,7 +30,7 @@ export const useLive = create<Live>(() => ({
   projects: {},
   jobs: {},
   settings: {},
-  modes: {},
+  agents: {},
   worktrees: {},
   comments: {},
   sessions: {},

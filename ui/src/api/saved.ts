@@ -3,7 +3,16 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { useConnection } from "./connection";
-import type { Attachment, Imported } from "./types";
+import type { Attachment, Imported, SessionInfo } from "./types";
+
+/** What was last chosen for an agent in a project. */
+export interface Remembered {
+  mode?: SessionInfo["mode"];
+  model?: string | null;
+  /** The model in the settings at that time. A later one there wins. */
+  instead?: string | null;
+  effort?: string | null;
+}
 
 export interface Saved {
   worktree: string;
@@ -28,6 +37,8 @@ export interface Saved {
   [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
   [ofProject: `method:${string}`]: string;
   [ofProject: `agent:${string}`]: string;
+  [ofProject: `chat:${string}`]: string;
+  [ofProjectAndAgent: `choices:${string}`]: Remembered;
   [ofProject: `folder:${string}`]: string;
   [ofProject: `copying:${string}`]: { copy_claude?: boolean; copy_conversations?: boolean };
   [setUpOfProject: `proposed:${string}`]: boolean;

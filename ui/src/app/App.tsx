@@ -61,7 +61,7 @@ function Welcome({ project }: Selection) {
         </Empty>
       )}
       {!project && <RecentProjects />}
-      <SetupProblems anyAgent />
+      <SetupProblems />
     </main>
   );
 }

@@ -5,20 +5,21 @@ import { HelpMenu } from "../features/help/HelpMenu";
 import { followUsage, useUsage } from "../features/usage/live";
 import { PlanLimits, Stopped } from "../features/usage/PlanLimits";
 import { costText } from "../features/usage/SpentTable";
-import { formatCost } from "../kit/format";
 import { Meter } from "../kit/Meter";
+import { followCosts, useCostOf } from "../model/costs";
 import { showPage } from "../model/pages";
 import type { Selection } from "../model/selection";
-import { costOf, countSessions, useSessionsIn } from "../model/sessions";
+import { countSessions } from "../model/sessions";
 
 export function StatusBar({ worktree, session }: Selection) {
   const { all, ...counts } = useLive(
     useShallow((live) => countSessions(Object.values(live.sessions))),
   );
-  const inWorktree = costOf(useSessionsIn("worktree_id", worktree?.id));
+  const inWorktree = useCostOf(worktree?.id);
   const today = useUsage((usage) => usage.today.all);
   const context = session?.kind === "chat" && session.chat.context;
   useEffect(followUsage, []);
+  useEffect(followCosts, []);
   const activity = Object.entries(counts).flatMap(([state, count]) =>
     count ? [`${count} ${state}`] : [],
   );
@@ -35,9 +36,9 @@ export function StatusBar({ worktree, session }: Selection) {
           Context <Meter label="Context" share={context.used / context.limit} />
         </span>
       )}
-      {inWorktree > 0 && (
-        <span className="truncate" title="Of the sessions that are open">
-          Worktree {formatCost(inWorktree)}
+      {inWorktree && (
+        <span className="truncate" title="Of all its sessions, open or closed">
+          Worktree {costText(inWorktree)}
         </span>
       )}
       {!!today?.last_at && (

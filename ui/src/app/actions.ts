@@ -9,6 +9,7 @@ import { projectActions } from "../features/projects/actions";
 import { allowRequest, denyRequest, nextRequest } from "../features/requests/actions";
 import { searchChats } from "../features/search/Search";
 import { sessionActions } from "../features/sessions/actions";
+import { continueWithAnother } from "../features/sessions/continuing";
 import { themeActions } from "../features/settings/theme";
 import { checkSetup } from "../features/setup/actions";
 import { newTask } from "../features/tasks/actions";
@@ -48,6 +49,7 @@ export const ACTIONS: Record<string, Action[]> = {
     allowRequest,
     denyRequest,
     ...sessionActions,
+    continueWithAnother,
     ...conversationActions,
     openEarlier,
     searchChats,

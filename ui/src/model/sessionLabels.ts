@@ -1,8 +1,11 @@
 import type { SessionInfo } from "../api/types";
 import { plural } from "../kit/format";
+import { agentName } from "./agents";
 
-export const agentLabel = ({ kind, agent, preset_name }: SessionInfo) =>
-  kind === "chat" ? "Claude chat" : agent === "shell" ? "Shell" : preset_name;
+export function agentLabel(session: SessionInfo): string {
+  if (session.kind === "chat") return `${agentName(session)} chat`;
+  return session.agent === "shell" ? "Shell" : agentName(session);
+}
 
 export const isJudging = ({ requests }: SessionInfo) =>
   requests.length > 0 && requests.every((request) => request.judging);

@@ -53,7 +53,5 @@ export function countSessions(sessions: SessionInfo[]) {
   };
 }
 
-export const costOf = (sessions: SessionInfo[]) => sessions.reduce((sum, s) => sum + s.cost_usd, 0);
-
 export const useSessionsIn = (place: "project_id" | "worktree_id", id: string | undefined) =>
   useLive(useShallow((live) => [...rowsWith(live.sessions, place, id)]));

@@ -6,7 +6,7 @@ import { run } from "../../model/action";
 import { switchView, toggleApproval } from "./actions";
 import { useApprovalIn } from "./approval";
 
-/** Beside the tabs: the other view of a Claude session, and the worktree's auto-approval. */
+/** Beside the tabs: the other view of a session, and the worktree's auto-approval. */
 export function TabTools({ worktree, tab }: { worktree: Worktree; tab: string }) {
   const session = useLive((live) => live.sessions[tab]);
   const approval = useApprovalIn(worktree);

@@ -4,6 +4,7 @@ import { failedWith } from "../../api/failure";
 import type { SessionInfo } from "../../api/types";
 import { confirm } from "../../kit/Dialog";
 import type { Action } from "../../model/action";
+import { programCan } from "../../model/agents";
 import { approvalIn, switchApproval } from "./approval";
 import { newAgent, pickAgent } from "./presets";
 
@@ -23,7 +24,8 @@ export const switchView: Action = {
   title: "Switch between chat and terminal",
   icon: ArrowLeftRight,
   on: ({ session }) =>
-    session?.program === "claude" &&
+    session &&
+    programCan(session, "terminal") &&
     (session.kind === "chat" || !!session.conversation_id) &&
     (() => switchKind(session)),
 };

@@ -2,30 +2,14 @@ import { Bot, BotMessageSquare } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { call } from "../../api";
 import type { PresetChoice, Worktree } from "../../api/types";
-import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
 import { type Close, showDialog } from "../../kit/dialogs";
 import { moveFocus } from "../../kit/keys";
-import { MenuItem } from "../../kit/Menu";
-import { attempt } from "../../kit/toasts";
 import type { Action } from "../../model/action";
+import { loadOffer } from "../../model/offer";
 import { showSettings } from "../../model/settingsPlace";
-import { addSession } from "../sessions/actions";
-
-export const usePresets = (projectId: string | undefined) =>
-  useQuery("preset.list", { project_id: projectId }).data?.presets ?? [];
-
-/** A menu's entries: a terminal for each preset. */
-export function PresetItems({ worktree }: { worktree: Worktree }) {
-  return usePresets(worktree.project_id).map(({ id, name }) => (
-    <MenuItem key={id} onSelect={() => attempt(addSession(worktree, { agent: id }))}>
-      <Bot />
-      <span className="truncate">{name}</span>
-      <span className="push muted small">terminal</span>
-    </MenuItem>
-  ));
-}
+import { addAgent, addSession } from "../sessions/actions";
 
 function PresetPicker({ presets, close }: { presets: PresetChoice[]; close: Close<string> }) {
   const onKeyDown = (event: KeyboardEvent) => {
@@ -74,7 +58,11 @@ async function startAgent(worktree: Worktree, alwaysAsk: boolean) {
     : await showDialog<string>("preset", (close) => (
         <PresetPicker presets={presets} close={close} />
       ));
-  if (agent) await addSession(worktree, { agent });
+  if (!agent) return;
+  const offer = await loadOffer(worktree.project_id);
+  const offered = offer.terminals.find(({ id }) => id === agent);
+  // The server says what has become of one that is no longer on offer.
+  await (offered ? addAgent(worktree, offered, offer) : addSession(worktree, { agent }));
 }
 
 export const newAgent: Action = {

@@ -1,4 +1,4 @@
-import { MessageSquare } from "lucide-react";
+import { MessageSquare, SquareChevronRight } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { call } from "../../api";
 import { save, useSavedFact } from "../../api/saved";
@@ -8,9 +8,12 @@ import { Loading } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import type { ListHandle } from "../../kit/VirtualList";
 import { ActionButton } from "../../model/action";
+import { type Agent, useAgentOfChat } from "../../model/agents";
+import { type Options, remember } from "../../model/offer";
 import { hasFirstDraft, START_TAB, worktreeName } from "../../model/selection";
 import { isWorking } from "../../model/sessions";
-import { ChatOptions, type Options, useNewChatOptions } from "../composer/ChatOptions";
+import { NewAgentPickers, useNewAgent } from "../composer/NewAgent";
+import { OptionPickers } from "../composer/OptionPickers";
 import { addSession } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { newTask } from "../tasks/actions";
@@ -21,43 +24,45 @@ import { Queue } from "./Queue";
 import { Transcript } from "./Transcript";
 import "./chat.css";
 
-function Blank({ worktree }: { worktree: Worktree }) {
+function Blank({ worktree, agent }: { worktree: Worktree; agent: Agent | undefined }) {
+  const isTerminal = agent?.kind === "terminal";
+  const what = !agent ? "Start an agent" : `${isTerminal ? "Run" : "Chat with"} ${agent.name}`;
   return (
     <div className="blank-chat fill">
       <Empty
-        icon={MessageSquare}
-        title={`Chat with Claude in ${worktreeName(worktree)}`}
+        icon={isTerminal ? SquareChevronRight : MessageSquare}
+        title={`${what} in ${worktreeName(worktree)}`}
         actions={worktree.is_main && <ActionButton action={newTask} large />}
       >
         {worktree.is_main
-          ? "A chat here works in your main checkout. A task gets a worktree and a branch of its own."
+          ? "An agent here works in your main checkout. A task gets a worktree and a branch of its own."
           : "It works in this worktree, and goes on when you close the window."}
       </Empty>
-      <SetupProblems />
+      <SetupProblems projectId={worktree.project_id} agent={agent} />
     </div>
   );
 }
 
-/** A worktree's first chat, which becomes a session with its first prompt. */
+/** A worktree's first chat or terminal, which becomes a session with its first prompt. */
 function FirstChat({ worktree }: { worktree: Worktree }) {
   const { id } = worktree;
-  const { options, change, forget } = useNewChatOptions(id);
+  const next = useNewAgent(worktree.project_id);
+  const place = { agent: next.agent, worktreeId: id };
   const isWriting = useSavedFact(() => hasFirstDraft(id));
   // Or a session that starts meanwhile would take its place as soon as the text is erased.
   useEffect(() => {
     if (isWriting) save(`tab:${id}`, START_TAB);
   }, [id, isWriting]);
+  const start = async (text: string, attachments: string[], _: boolean, draft_key: string) => {
+    const { fields } = await next.wanted();
+    const prompt = text.trim() ? text : null;
+    await addSession(worktree, { ...fields, prompt, attachments, draft_key });
+  };
   return (
     <>
-      <Blank worktree={worktree} />
-      <Composer
-        draftId={worktree.id}
-        worktreeId={worktree.id}
-        onSend={(prompt, attachments) =>
-          addSession(worktree, { prompt, attachments, ...options }).then(forget)
-        }
-      >
-        <ChatOptions worktreeId={worktree.id} options={options} onChange={change} />
+      <Blank worktree={worktree} agent={next.agent} />
+      <Composer draftId={id} place={place} onSend={start}>
+        <NewAgentPickers state={next} place={place} />
       </Composer>
     </>
   );
@@ -68,6 +73,12 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
   const conversation = useConversation(id);
   const { items = [], queued = [] } = conversation ?? {};
   const list = useRef<ListHandle>(null);
+  const agent = useAgentOfChat(session);
+  const place = { agent, worktreeId: worktree.id, sessionId: id };
+  const configure = async (changed: Options) => {
+    await call("session.configure", { id, ...changed });
+    await remember(worktree.project_id, agent, changed);
+  };
   const send = async (text: string, attachments: string[], later: boolean, draft_key: string) => {
     await call("chat.send", { id, text, attachments, later, draft_key });
     list.current?.showEnd();
@@ -86,12 +97,12 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
           prepended={conversation.prepended}
         />
       ) : (
-        <Blank worktree={worktree} />
+        <Blank worktree={worktree} agent={agent} />
       )}
       {!worktree.missing && (
         <Composer
           draftId={id}
-          worktreeId={worktree.id}
+          place={place}
           above={
             <>
               <Progress session={session} />
@@ -101,10 +112,10 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
           onSend={send}
           onStop={isWorking(session) ? () => attempt(call("session.interrupt", { id })) : undefined}
         >
-          <ChatOptions
-            worktreeId={worktree.id}
-            options={{ ...session, effort: session.chat.effort as Options["effort"] }}
-            onChange={(changed) => attempt(call("session.configure", { id, ...changed }))}
+          <OptionPickers
+            place={place}
+            options={{ mode: session.mode, model: session.model, effort: session.chat.effort }}
+            onChange={(changed) => attempt(configure(changed))}
           />
         </Composer>
       )}

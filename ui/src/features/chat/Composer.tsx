@@ -3,12 +3,14 @@ import type { KeyboardEvent, ReactNode } from "react";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { useSubmit } from "../../kit/hooks";
-import { sendDraft, useDraft } from "../composer/drafts";
+import { can, refusalOf } from "../../model/agents";
+import type { Place } from "../composer/catalog";
+import { isBlank, sendDraft, useDraft } from "../composer/drafts";
 import { PromptBox } from "../composer/PromptBox";
 
 interface ComposerProps {
   draftId: string;
-  worktreeId: string;
+  place: Place;
   onSend: (
     text: string,
     attachments: string[],
@@ -23,13 +25,22 @@ interface ComposerProps {
   children: ReactNode;
 }
 
-export function Composer({ draftId, worktreeId, onSend, onStop, above, children }: ComposerProps) {
-  const typed = useDraft(draftId).text.trim() !== "";
+export function Composer({ draftId, place, onSend, onStop, above, children }: ComposerProps) {
+  const draft = useDraft(draftId);
+  const typed = !isBlank(draft);
+  const { agent } = place;
+  const isRefused = !!refusalOf(agent, draft.attachments);
+  const onlyQueues = !!onStop && !can(agent, "steering");
   const { pending, problem, submit } = useSubmit();
   const send = (later: boolean) =>
+    isRefused ||
     submit(() =>
-      sendDraft(draftId, (text, files, edition) => onSend(text, files, later && !!onStop, edition)),
+      sendDraft(draftId, (text, files, edition) =>
+        onSend(text, files, onlyQueues || (later && !!onStop), edition),
+      ),
     );
+  const whileWorking = onlyQueues ? "Queue a message for after this turn" : "Steer the agent";
+  const invitation = onStop ? whileWorking : `Ask ${agent?.name ?? "an agent"}`;
   const stopOnEscape = ({ key, target, currentTarget, nativeEvent }: KeyboardEvent) => {
     // Keys in an open picker bubble here too, through its portal.
     if (key === "Escape" && !nativeEvent.isComposing && currentTarget.contains(target as Node))
@@ -43,9 +54,9 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
       <Callout problem={problem} />
       <PromptBox
         draftId={draftId}
-        worktreeId={worktreeId}
+        place={place}
         label="Message"
-        placeholder={`${onStop ? "Steer the agent" : "Ask Claude"}. / for commands, @ for files`}
+        placeholder={`${invitation}. / for commands, @ for files`}
         onSubmit={send}
       >
         {children}
@@ -57,11 +68,11 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
               </span>
             </Button>
           )}
-          {onStop && typed && (
+          {onStop && typed && !onlyQueues && (
             <Button
               icon={ListEnd}
               title="Send it when this turn is over (Alt+Enter)"
-              disabled={pending}
+              disabled={pending || isRefused}
               onClick={() => send(true)}
             >
               <span className="when-wide">Queue</span>
@@ -70,11 +81,11 @@ export function Composer({ draftId, worktreeId, onSend, onStop, above, children 
           {(!onStop || typed) && (
             <Button
               tone="primary"
-              icon={ArrowUp}
-              disabled={pending || !typed}
+              icon={onlyQueues ? ListEnd : ArrowUp}
+              disabled={pending || isRefused || !typed}
               onClick={() => send(false)}
             >
-              {onStop ? "Steer" : "Send"}
+              {onlyQueues ? "Queue" : onStop ? "Steer" : "Send"}
             </Button>
           )}
         </span>

@@ -5,7 +5,7 @@ import type { Item, NoticeItem, RequestItem, TextItem, TurnItem } from "../../ap
 import { CopyButton, IconButton } from "../../kit/Button";
 import { Callout, WithCode } from "../../kit/Callout";
 import { Fold } from "../../kit/Fold";
-import { formatCost, formatTokens } from "../../kit/format";
+import { formatCost, formatDuration, formatTokens } from "../../kit/format";
 import { scrollsByKey } from "../../kit/scrolling";
 import { attempt } from "../../kit/toasts";
 import { Markdown } from "../code/Markdown";
@@ -120,7 +120,10 @@ function Notice({ item }: { item: NoticeItem }) {
 function Turn({ item }: { item: TurnItem }) {
   const { input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, cost_usd } = item;
   const read = input_tokens + cache_read_tokens + cache_write_tokens;
-  if (!read && !output_tokens && !cost_usd) return null;
+  if (!read && !output_tokens && !cost_usd) {
+    const seconds = item.duration_ms / 1000;
+    return seconds >= 1 && <p className="muted small">Took {formatDuration(seconds)}</p>;
+  }
   const cached = cache_read_tokens ? ` (${formatTokens(cache_read_tokens)} cached)` : "";
   return (
     <p className="muted small">

@@ -34,9 +34,11 @@ export function Prompt({ item }: { item: PromptItem }) {
   };
   return (
     <div className="prompt message stack">
-      <p ref={scrollsByKey} className="verbatim">
-        {text}
-      </p>
+      {text && (
+        <p ref={scrollsByKey} className="verbatim">
+          {text}
+        </p>
+      )}
       {clipped && (
         <button type="button" className="link-button" onClick={loadWhole}>
           Show all

@@ -5,6 +5,7 @@ import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { useSubmit } from "../../kit/hooks";
 import { ActionButton } from "../../model/action";
+import { ContinueButton } from "../sessions/continuing";
 import { checkSetup } from "../setup/actions";
 
 /** The next step after a turn that failed. */
@@ -25,7 +26,7 @@ export function Recovery({ session, items }: { session: SessionInfo; items: Item
   return (
     <div className="stack">
       <Callout problem={problem ?? (reported ? null : error)} />
-      <div className="row">
+      <div className="row wrap">
         {!unsent && (
           <Button
             icon={Play}
@@ -36,6 +37,7 @@ export function Recovery({ session, items }: { session: SessionInfo; items: Item
             Continue
           </Button>
         )}
+        <ContinueButton session={session} />
         <ActionButton action={checkSetup} />
       </div>
     </div>

@@ -39,7 +39,7 @@ function Earlier({ worktree, close }: { worktree: Worktree; close: Close }) {
       empty={(closed.problem ?? plain.problem)?.message ?? none}
       groups={[
         ["Closed", ours ?? []],
-        ["Started in plain claude", theirs ?? []],
+        ["Started outside AutoSteer", theirs ?? []],
       ]}
       query={query}
       onQuery={setQuery}

@@ -4,23 +4,6 @@ import { DiffRow } from "./DiffRow";
 import { hunkTokens, parseHunk } from "./diff";
 import { languageOf, useTokenize } from "./highlight";
 
-const marked = (marker: string, text: unknown) =>
-  typeof text === "string" && text
-    ? text
-        .replace(/\n$/, "")
-        .split("\n")
-        .map((line) => marker + line)
-    : [];
-
-/** What an Edit or Write asks to do, from its input. Null for any other tool. */
-export function proposedPatch(input: Record<string, unknown>): PatchHunk[] | null {
-  const lines = [
-    ...marked("-", input.old_string),
-    ...marked("+", input.new_string ?? input.content),
-  ];
-  return input.file_path && lines.length ? [{ old_start: 1, new_start: 1, lines }] : null;
-}
-
 interface PatchLinesProps {
   path: string;
   patch: PatchHunk[];

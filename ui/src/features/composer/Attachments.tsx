@@ -9,12 +9,14 @@ import { base64Of } from "../../kit/files";
 /** The server has lower limits for most kinds; this one only saves a pointless upload. */
 const MAX_BYTES = 10_000_000;
 
+export const BY_PATH = "Put it in the worktree and mention it with @, or give the agent its path.";
+
 export async function upload(file: File): Promise<Attachment> {
   const refuse = (cause: string) =>
     new Failure({
       code: "bad_input",
       message: `${file.name} ${cause}.`,
-      hint: "Put it in the worktree and mention it with @, or give Claude its path.",
+      hint: BY_PATH,
     });
   if (file.size > MAX_BYTES) throw refuse("is larger than 10 MB");
   return call("attachment.add", { name: file.name, content: await base64Of(file) });

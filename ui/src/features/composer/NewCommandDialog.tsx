@@ -6,7 +6,7 @@ import type { Close } from "../../kit/dialogs";
 import { SelectField, TextField } from "../../kit/Field";
 import { SubmitButtons, TextArea } from "../../kit/Form";
 import { useSubmit } from "../../kit/hooks";
-import { forgetCatalog } from "./catalog";
+import { forgetCommands } from "./catalog";
 
 interface Props {
   worktreeId: string;
@@ -29,7 +29,7 @@ export function NewCommandDialog({ worktreeId, initial, close }: Props) {
   };
   const create = async () => {
     await call("composer.new_command", { worktree_id: worktreeId, ...fields });
-    forgetCatalog();
+    forgetCommands();
     finish(fields.name.trim().replace(/^\//, ""));
   };
   return (

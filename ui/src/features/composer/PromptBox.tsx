@@ -4,10 +4,14 @@ import { useLive } from "../../api";
 import { droppedPaths, readClipboardImage } from "../../api/bridge";
 import { settingsOf } from "../../api/live";
 import { IconButton } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
 import { Spinner } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
-import { Attachments, upload } from "./Attachments";
-import { complete } from "./completions";
+import { refusalOf } from "../../model/agents";
+import { Attachments, BY_PATH, upload } from "./Attachments";
+import { CatalogNote } from "./CatalogNote";
+import type { Place } from "./catalog";
+import { complete, isCommandName } from "./completions";
 import { addToDraft, attachWhenUploaded, detach, recall, setText, useDraft } from "./drafts";
 import { Editor } from "./Editor";
 import "./composer.css";
@@ -16,9 +20,7 @@ interface PromptBoxProps {
   /** `sendDraft` with the same id sends what is in the box. */
   draftId: string;
   /** Whose files and commands the pickers offer. */
-  worktreeId: string | undefined;
-  /** Where in it they are seen from, if not where its sessions start. */
-  folder?: string;
+  place: Place;
   label: string;
   placeholder: string;
   onSubmit: (later: boolean) => void;
@@ -28,11 +30,12 @@ interface PromptBoxProps {
 
 /** Where a prompt is written: in a chat, and for a new task. */
 export function PromptBox(props: PromptBoxProps) {
-  const { draftId, worktreeId, folder, label, placeholder, onSubmit, children } = props;
+  const { draftId, place, label, placeholder, onSubmit, children } = props;
   const { text, attachments } = useDraft(draftId);
   const vim = useLive((live) => settingsOf(live)?.config.settings.vimMode ?? false);
   const [vimMode, setVimMode] = useState("");
   const [uploading, setUploading] = useState(0);
+  const refusal = refusalOf(place.agent, attachments);
   const picker = useRef<HTMLInputElement>(null);
 
   const attach = (
@@ -73,19 +76,27 @@ export function PromptBox(props: PromptBoxProps) {
       onDrop={(event) => attempt(drop(event))}
     >
       <Attachments files={attachments} onRemove={(file) => detach(draftId, [file])} />
+      {refusal && <Callout warning problem={{ message: refusal, hint: BY_PATH }} />}
       <Editor
         label={label}
         placeholder={placeholder}
         value={text}
         vim={vim}
-        complete={(context) => complete(worktreeId, context, folder)}
+        complete={(context) => complete(place, context)}
         onChange={(changed) => setText(draftId, changed)}
         onSubmit={onSubmit}
         onRecall={(step) => recall(draftId, step)}
         onVimMode={setVimMode}
       />
+      {isCommandName(text) && <CatalogNote place={place} what="commands" />}
       <div className="row wrap">
-        <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+        {place.agent?.kind !== "terminal" && (
+          <IconButton
+            icon={Paperclip}
+            label="Attach files"
+            onClick={() => picker.current?.click()}
+          />
+        )}
         <input
           ref={picker}
           type="file"

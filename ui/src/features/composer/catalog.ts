@@ -1,39 +1,72 @@
-/** The models and commands of the user's Claude Code. Asking starts it, so answers are kept. */
+/** An agent's models and commands in a place. Asking starts it, so answers are kept. */
 
 import { create } from "zustand";
 import { call } from "../../api";
-import type { Catalog, ModelChoice } from "../../api/types";
+import { type Problem, toProblem } from "../../api/failure";
+import type { Catalog } from "../../api/types";
+import { type Agent, can } from "../../model/agents";
 
-const FRESH_MS = 3000;
+/** Where a prompt will go. */
+export interface Place {
+  agent: Agent | undefined;
+  worktreeId: string | undefined;
+  /** Where in the worktree, if not where its sessions start. */
+  folder?: string;
+  /** A chat whose process may already know. */
+  sessionId?: string;
+}
 
-/** Claude Code's aliases, for when it cannot be asked. */
-const ALIASES: ModelChoice[] = ["Default", "Opus", "Sonnet", "Haiku"].map((name) => ({
-  value: name.toLowerCase(),
-  name,
-  description: "",
-  efforts: [],
-}));
+export interface Answer {
+  catalog?: Catalog;
+  problem?: Problem;
+  asking?: boolean;
+}
 
-export const useModels = create<{ models: ModelChoice[] }>(() => ({ models: ALIASES }));
+/** How long an answer lasts after its last use. */
+const BRIEFLY_MS = 3000;
+const A_WHILE_MS = 600_000;
+const NO_ANSWER: Answer = {};
 
-let last: { place: string; at: number; catalog: Promise<Catalog> } | undefined;
+const useAnswers = create<Record<string, Answer>>(() => ({}));
+const questions = new Map<string, { usedAt: number; catalog: Promise<Catalog> }>();
 
-export function catalogOf(worktreeId: string, folder?: string): Promise<Catalog> {
-  const place = `${worktreeId}/${folder ?? ""}`;
-  if (last?.place !== place || Date.now() - last.at > FRESH_MS) {
-    const catalog = call("composer.catalog", { worktree_id: worktreeId, folder });
-    // Sending a prompt says what is wrong with Claude Code; a picker need not.
-    catalog.then(({ models }) => models.length && useModels.setState({ models }), forgetCatalog);
-    last = { place, at: 0, catalog };
-  }
-  last.at = Date.now(); // It stays fresh for as long as the user types on.
+const keyOf = ({ agent, worktreeId, folder = "" }: Place) =>
+  JSON.stringify([agent?.asks, worktreeId, folder]);
+
+const answerIn = (place: Place) => useAnswers.getState()[keyOf(place)] ?? NO_ANSWER;
+
+/** What is known so far. It asks nothing. */
+export const useCatalog = (place: Place) =>
+  useAnswers((answers) => answers[keyOf(place)] ?? NO_ANSWER);
+
+function ask(place: Place): Promise<Catalog> {
+  const { agent, worktreeId: worktree_id = "", folder, sessionId: session_id } = place;
+  const key = keyOf(place);
+  const hold = (answer: Answer) => useAnswers.setState({ [key]: answer });
+  const known = answerIn(place).catalog;
+  hold({ catalog: known, asking: true });
+  const catalog = call("composer.catalog", { worktree_id, folder, chat: agent?.asks, session_id });
+  questions.set(key, { usedAt: Date.now(), catalog });
+  catalog.then(
+    (told) => hold({ catalog: told }),
+    (error) => hold({ catalog: known, problem: toProblem(error) }),
+  );
+  return catalog;
+}
+
+/** For a picker that is opened. Only a failure is asked again. */
+export function loadCatalog(place: Place) {
+  const { catalog, asking } = answerIn(place);
+  if (place.worktreeId && !catalog && !asking) ask(place);
+}
+
+/** For each key that is typed after `/`. Commands that are files come and go, so they are brief. */
+export function currentCatalog(place: Place): Promise<Catalog> {
+  const [last, { asking, problem }] = [questions.get(keyOf(place)), answerIn(place)];
+  const lasts = problem || can(place.agent, "custom_commands") ? BRIEFLY_MS : A_WHILE_MS;
+  if (!last || (!asking && Date.now() - last.usedAt > lasts)) return ask(place);
+  last.usedAt = Date.now();
   return last.catalog;
 }
 
-export function loadModels(worktreeId: string) {
-  if (useModels.getState().models === ALIASES) catalogOf(worktreeId);
-}
-
-export function forgetCatalog() {
-  last = undefined;
-}
+export const forgetCommands = () => questions.clear();

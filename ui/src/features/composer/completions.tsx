@@ -4,10 +4,13 @@ import type { Completion, CompletionContext, CompletionResult } from "@codemirro
 import type { EditorState } from "@codemirror/state";
 import { call } from "../../api";
 import { showDialog } from "../../kit/dialogs";
-import { catalogOf } from "./catalog";
+import { can } from "../../model/agents";
+import { currentCatalog, type Place } from "./catalog";
 import { NewCommandDialog } from "./NewCommandDialog";
 
-async function commands(worktreeId: string, typed: string, folder?: string): Promise<Completion[]> {
+async function commands(place: Place, typed: string): Promise<Completion[]> {
+  const { agent, worktreeId = "" } = place;
+  if (!agent?.asks) return [];
   const wanted = typed.toLowerCase();
   const rank = ({ name, description }: { name: string; description: string }) =>
     [
@@ -16,7 +19,7 @@ async function commands(worktreeId: string, typed: string, folder?: string): Pro
       name.includes(wanted),
       description.toLowerCase().includes(wanted),
     ].indexOf(true);
-  const found = (await catalogOf(worktreeId, folder)).commands
+  const found = (await currentCatalog(place)).commands
     .filter((command) => rank(command) >= 0)
     .sort((a, b) => rank(a) - rank(b))
     .map(({ name, description, argument_hint }) => ({
@@ -38,10 +41,10 @@ async function commands(worktreeId: string, typed: string, folder?: string): Pro
         view.dispatch({ changes, selection: { anchor: insert.length } });
       }),
   };
-  return [...found, create];
+  return can(agent, "custom_commands") ? [...found, create] : found;
 }
 
-async function files(worktreeId: string, text: string, folder?: string): Promise<Completion[]> {
+async function files({ worktreeId = "", folder }: Place, text: string): Promise<Completion[]> {
   const paths = await call("composer.files", { worktree_id: worktreeId, folder, text });
   return paths.map((path) => ({
     label: `@${path}`,
@@ -50,23 +53,24 @@ async function files(worktreeId: string, text: string, folder?: string): Promise
   }));
 }
 
+export const isCommandName = (text: string) => /^\/[^/\s]*$/.test(text);
+
 /** The word before the cursor, if it calls for a picker. */
 export function pickerWord(state: EditorState) {
   const { head } = state.selection.main;
   const [text = ""] = /\S*$/.exec(state.sliceDoc(Math.max(0, head - 200), head)) ?? [];
   const from = head - text.length;
-  const isCommand = from === 0 && /^\/[^/]*$/.test(text);
+  const isCommand = from === 0 && isCommandName(text);
   const source = isCommand ? commands : text.startsWith("@") ? files : null;
   return source && { from, typed: text.slice(1), source };
 }
 
 export async function complete(
-  worktreeId: string | undefined,
+  place: Place,
   context: CompletionContext,
-  folder?: string,
 ): Promise<CompletionResult | null> {
   const word = pickerWord(context.state);
-  if (!word || !worktreeId) return null;
-  const options = await word.source(worktreeId, word.typed, folder).catch(() => null);
+  if (!word || !place.worktreeId) return null;
+  const options = await word.source(place, word.typed).catch(() => null);
   return options ? { from: word.from, options, filter: false } : null;
 }

@@ -12,6 +12,8 @@ export interface Draft {
   attachments: Attachment[];
 }
 
+export const isBlank = ({ text, attachments }: Draft) => !text.trim() && attachments.length === 0;
+
 const getDraft = (id: string): Draft => ({
   text: getSaved(`draft:${id}`) ?? "",
   attachments: getSaved(`attached:${id}`) ?? NONE,
@@ -82,14 +84,15 @@ export async function sendDraft(
   for (let pending = uploads.get(id); pending; pending = uploads.get(id))
     if (!(await pending)) return;
   const { text, attachments } = getDraft(id);
-  if (!text.trim()) return;
+  if (isBlank({ text, attachments })) return;
   const files = attachments.map((file) => file.id);
   await send(text, files, getSaved(`edition:${id}`) || newEdition(id));
   const now = getDraft(id).text;
   if (now.startsWith(text)) setText(id, now.slice(text.length));
   detach(id, attachments);
   const others = (getSaved("history") ?? []).filter((other) => other !== text);
-  if (text.length <= LONGEST_REMEMBERED) save("history", [...others, text].slice(-HISTORY_KEPT));
+  if (text.trim() && text.length <= LONGEST_REMEMBERED)
+    save("history", [...others, text].slice(-HISTORY_KEPT));
 }
 
 /** Steps through earlier prompts, but never over something that the user has typed. */

@@ -15,14 +15,9 @@ import { attempt } from "../../kit/toasts";
 import { ActionKey, run } from "../../model/action";
 import { StateIcon } from "../../model/StateIcon";
 import { projectName, selectSession, useSelection } from "../../model/selection";
+import { ContinueButton } from "../sessions/continuing";
 import { ApprovalNote } from "./ApprovalNote";
-import {
-  changesFile,
-  finishedSessions,
-  judgedSessions,
-  nextRequest,
-  waitingSessions,
-} from "./actions";
+import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
 import { Answers, asksInForm, needsMoreRoom } from "./NeedsYouAnswers";
 import "./requests.css";
 
@@ -67,14 +62,12 @@ function Card({ session, since, children }: CardProps) {
 }
 
 function Asking({ session, request }: { session: SessionInfo; request: Request }) {
-  const { kind, tool, text, detail } = request;
+  const { kind, tool, text, detail, change } = request;
   const showsDetail = ["trust", "plan"].includes(kind) && !needsMoreRoom(session, request);
   return (
     <Card session={session} since={request.opened_at}>
-      {changesFile(request) && (
-        <ProposedChange request={request} path={relativePath(text, session.path)} />
-      )}
-      {!asksInForm(request) && !changesFile(request) && (
+      {change && <ProposedChange change={change} path={relativePath(text, session.path)} />}
+      {!asksInForm(request) && !change && (
         <p
           ref={scrollsByKey}
           className={kind === "permission" ? "verbatim mono" : "verbatim"}
@@ -133,6 +126,11 @@ function Finished({ session }: { session: SessionInfo }) {
           onClick={() => attempt(call("session.seen", { id }))}
         />
       </Form>
+      {session.state === "error" && (
+        <div className="row">
+          <ContinueButton session={session} />
+        </div>
+      )}
     </Card>
   );
 }

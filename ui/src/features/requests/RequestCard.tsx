@@ -5,11 +5,12 @@ import { Form } from "../../kit/Form";
 import { relativePath } from "../../kit/format";
 import { scrollsByKey } from "../../kit/scrolling";
 import { ActionKey, titleWithKey } from "../../model/action";
+import { agentName } from "../../model/agents";
 import { StatusIcon } from "../../model/StateIcon";
 import { useSelection } from "../../model/selection";
 import { Markdown } from "../code/Markdown";
 import { ApprovalNote } from "./ApprovalNote";
-import { allowRequest, changesFile, denyRequest } from "./actions";
+import { allowRequest, denyRequest } from "./actions";
 import { requestInFocus, useFocus } from "./focus";
 import { ProposedChange } from "./ProposedChange";
 import { Questions } from "./Questions";
@@ -30,21 +31,22 @@ const WORDING = {
   trust: { allow: "Trust and continue", deny: "Cancel", reason: null },
 };
 
-function titleOf({ kind, tool, category, text }: Request): string {
+function titleOf(session: SessionInfo, { kind, tool, category, text }: Request): string {
   if (kind === "permission")
-    return category === "execute" ? "Run this command?" : `Allow ${tool ?? "this"}?`;
+    return category === "execute" ? "Run this command?" : `Allow ${tool || "this"}?`;
   if (kind === "plan") return "Go ahead with this plan?";
-  return kind === "question" ? "Claude has a question" : text;
+  return kind === "question" ? `${agentName(session)} has a question` : text;
 }
 
 function Permission({ session, request }: CardProps) {
   const text = relativePath(request.text, session.path);
-  const edits = changesFile(request);
-  const showsAll = edits || request.category === "execute" || Object.keys(request.input).length < 2;
+  const { change } = request;
+  const showsAll =
+    change || request.category === "execute" || Object.keys(request.input).length < 2;
   return (
     <>
-      {edits ? (
-        <ProposedChange request={request} path={text} />
+      {change ? (
+        <ProposedChange change={change} path={text} />
       ) : (
         <pre ref={scrollsByKey} className="output">
           {text}
@@ -123,7 +125,7 @@ function Decision({
 /** An open request in full, as a chat shows it. */
 export function RequestCard({ session, request, isInDialog }: CardProps) {
   const { kind, detail } = request;
-  const title = titleOf(request);
+  const title = titleOf(session, request);
   return (
     <section className="request-card stack" aria-label={title} data-request={request.id}>
       <h3 className="row">

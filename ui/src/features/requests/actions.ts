@@ -1,7 +1,7 @@
 import { Ban, Check, CircleAlert } from "lucide-react";
 import { useLive } from "../../api";
 import type { Live } from "../../api/live";
-import type { Request, SessionInfo } from "../../api/types";
+import type { SessionInfo } from "../../api/types";
 import type { Action } from "../../model/action";
 import { neighbour, selectSession } from "../../model/selection";
 import { isJudging } from "../../model/sessionLabels";
@@ -13,8 +13,6 @@ export const waitingSessions = (live: Live) =>
   Object.values(live.sessions)
     .filter((session) => session.request && !isJudging(session))
     .sort((a, b) => (a.request?.opened_at ?? 0) - (b.request?.opened_at ?? 0));
-
-export const changesFile = ({ category }: Request) => category === "edit";
 
 export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
 

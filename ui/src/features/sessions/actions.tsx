@@ -3,6 +3,7 @@ import {
   ArrowRight,
   Columns2,
   MessageSquare,
+  MessageSquarePlus,
   Pencil,
   RotateCw,
   Square,
@@ -15,12 +16,15 @@ import { call, useLive } from "../../api";
 import type { Input } from "../../api/commands";
 import { failedWith } from "../../api/failure";
 import { settingsOf, whenLive } from "../../api/live";
+import { getSaved, save } from "../../api/saved";
 import { rowsWith } from "../../api/tables";
 import type { SessionInfo, Worktree } from "../../api/types";
 import { confirm } from "../../kit/Dialog";
 import { showDialog } from "../../kit/dialogs";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
+import { type Agent, keyOf } from "../../model/agents";
+import { agentIn, loadOffer, naming, type Offer, usualOptions } from "../../model/offer";
 import {
   movableTabs,
   neighbour,
@@ -32,6 +36,7 @@ import {
 import { hasEnded, isWorking } from "../../model/sessions";
 import { closePanelTab, leaving, moveTab, showBeside } from "../../model/tabs";
 import { withTrust } from "../projects/TrustDialog";
+import { AgentChooser } from "./AgentChooser";
 import { RenameDialog } from "./RenameDialog";
 
 const useClosed = create<{ ids: string[] }>(() => ({ ids: [] }));
@@ -47,6 +52,30 @@ export async function addSession(
 ) {
   const add = () => call("session.new", { worktree_id: worktree.id, ...options });
   await showWhenListed(await withTrust(worktree.project_id, worktree.path, add));
+}
+
+/** With the options that it last had in this project. */
+export async function addAgent(worktree: Worktree, agent: Agent, offer: Offer) {
+  const { project_id } = worktree;
+  await addSession(worktree, { ...naming(agent), ...usualOptions(project_id, agent, offer) });
+  if (agent.kind === "chat") save(`chat:${project_id}`, keyOf(agent));
+}
+
+const chooseChat = (worktree: Worktree) =>
+  showDialog("chat", (close) => (
+    <AgentChooser
+      title="New chat with"
+      projectId={worktree.project_id}
+      among={({ chats }) => chats}
+      onChoose={(agent, offer) => addAgent(worktree, agent, offer)}
+      close={close}
+    />
+  ));
+
+async function addUsualChat(worktree: Worktree) {
+  const offer = await loadOffer(worktree.project_id);
+  const agent = agentIn(offer, getSaved(`chat:${worktree.project_id}`));
+  await (agent?.kind === "chat" ? addAgent(worktree, agent, offer) : chooseChat(worktree));
 }
 
 async function reopen(id: string) {
@@ -85,7 +114,14 @@ export const newChat: Action = {
   title: "New chat",
   icon: MessageSquare,
   shortcut: { code: "KeyT" },
-  on: ({ worktree }) => worktree && !worktree.missing && (() => addSession(worktree, {})),
+  on: ({ worktree }) => worktree && !worktree.missing && (() => addUsualChat(worktree)),
+};
+
+const newChatWith: Action = {
+  id: "new-chat-with",
+  title: "New chat with…",
+  icon: MessageSquarePlus,
+  on: ({ worktree }) => worktree && !worktree.missing && (() => chooseChat(worktree)),
 };
 
 export const newShell: Action = {
@@ -154,6 +190,7 @@ export const sideBySide: Action = {
 
 export const sessionActions: Action[] = [
   newChat,
+  newChatWith,
   newShell,
   stopAgent,
   restartSession,

@@ -7,9 +7,9 @@ import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import { type Close, showDialog } from "../../kit/dialogs";
 import { SelectField, TextField } from "../../kit/Field";
-import { SubmitButtons } from "../../kit/Form";
+import { Choices, SubmitButtons } from "../../kit/Form";
 import { useSubmit } from "../../kit/hooks";
-import { Picker } from "../../kit/Menu";
+import { type Choice, Picker } from "../../kit/Menu";
 import { joinWords, splitWords } from "../../kit/shellWords";
 import { showToast } from "../../kit/toasts";
 import { store, useSettingsRevision } from "../../model/settings";
@@ -17,6 +17,13 @@ import type { EditorProps } from "./editors";
 
 const useOffer = (projectId: string | undefined) =>
   useQuery("preset.list", { project_id: projectId }, useSettingsRevision()).data;
+
+type Kind = NonNullable<Preset["protocol"]> | "terminal";
+
+const KINDS: Choice<Kind>[] = [
+  { value: "terminal", label: "Terminal", description: "It shows its own screen." },
+  { value: "acp", label: "Chat", description: "It speaks the Agent Client Protocol (ACP)." },
+];
 
 interface PresetDialogProps {
   preset?: Preset;
@@ -30,6 +37,7 @@ function PresetDialog({ preset, projectId = "", agents, onSave, close }: PresetD
   const {
     fields: form,
     bind,
+    change,
     forget,
   } = useKeptForm(`preset:${projectId}:${preset?.id ?? ""}`, {
     name: preset?.name ?? "",
@@ -37,12 +45,14 @@ function PresetDialog({ preset, projectId = "", agents, onSave, close }: PresetD
     args: joinWords(preset?.args ?? []),
     fallback: joinWords(preset?.fallbackArgs ?? []),
     strategy: preset?.detectionStrategy ?? "",
+    kind: (preset?.protocol ?? "terminal") as Kind,
   });
   const { problem, submit } = useSubmit();
   const finish = () => {
     forget();
     close();
   };
+  const isTerminal = form.kind === "terminal";
   const noFallback = preset?.fallbackArgs?.length === 0 ? [] : null;
   const save = () =>
     onSave({
@@ -52,6 +62,7 @@ function PresetDialog({ preset, projectId = "", agents, onSave, close }: PresetD
       args: splitWords(form.args),
       fallbackArgs: form.fallback.trim() ? splitWords(form.fallback) : noFallback,
       detectionStrategy: form.strategy || null,
+      protocol: form.kind === "terminal" ? null : form.kind,
     });
   return (
     <Dialog
@@ -65,17 +76,31 @@ function PresetDialog({ preset, projectId = "", agents, onSave, close }: PresetD
       }
     >
       <TextField label="Name" data-autofocus {...bind("name")} />
-      <TextField label="Command" placeholder="claude" {...bind("command")} />
-      <TextField label="Arguments" placeholder="--model opus" {...bind("args")} />
-      <TextField label="Fallback arguments, if it fails as it starts" {...bind("fallback")} />
-      <SelectField label="Read its state as" {...bind("strategy")}>
-        <option value="">The agent that its command names</option>
-        {Object.entries(agents).map(([id, name]) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </SelectField>
+      <Choices
+        label="Runs as"
+        value={form.kind}
+        choices={KINDS}
+        onChange={(kind) => change({ kind })}
+      />
+      <TextField label="Command" placeholder="Its name or path" {...bind("command")} />
+      <TextField
+        label="Arguments"
+        placeholder={isTerminal ? "--model NAME" : "--acp"}
+        {...bind("args")}
+      />
+      {isTerminal && (
+        <>
+          <TextField label="Fallback arguments, if it fails as it starts" {...bind("fallback")} />
+          <SelectField label="Read its state as" {...bind("strategy")}>
+            <option value="">The agent that its command names</option>
+            {Object.entries(agents).map(([id, name]) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </SelectField>
+        </>
+      )}
       <Callout problem={problem} />
     </Dialog>
   );
@@ -114,16 +139,28 @@ export function Presets({
       showToast({ message: `Removed ${preset.name}`, undo: () => keep(own) });
     }
   };
+  const chats = useQuery("chat.agents", { project_id: projectId }, useSettingsRevision()).data;
+  const ownChats = own
+    .filter(({ protocol }) => protocol)
+    .map(({ id, name, command, args }) => ({
+      id,
+      name,
+      command: joinWords([command, ...args]),
+      installed: !chats || chats.some((chat) => chat.id === id),
+    }));
+  const rows = offer ? [...ownChats, ...offer.presets] : [];
   return (
     <div className="presets">
-      {offer?.presets.map(({ id, name, command, installed }) => {
+      {rows.map(({ id, name, command, installed }) => {
         const preset = own.find((each) => each.id === id);
         return (
           <div key={id} className="row">
             <span className="nowrap">{name}</span>
             <code className="muted truncate">{command}</code>
             {!installed && <span className="red small nowrap">not found</span>}
-            <span className="push muted small nowrap">{!preset && "built in"}</span>
+            <span className="push muted small nowrap">
+              {preset ? preset.protocol && "chat" : "built in"}
+            </span>
             {preset && (
               <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => edit(preset)} />
             )}

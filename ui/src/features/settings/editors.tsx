@@ -1,10 +1,10 @@
 import { type ComponentProps, useEffect, useEffectEvent, useState } from "react";
+import { useLive } from "../../api";
 import { getKept, useKept } from "../../api/kept";
 import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Picker } from "../../kit/Menu";
 import { joinWords, splitWords } from "../../kit/shellWords";
-import { useModes } from "../../model/modes";
 import { completed, RunCommands } from "../projects/RunCommands";
 import { Presets } from "./Presets";
 
@@ -146,8 +146,8 @@ export function Editor(props: EditorProps) {
   );
   // An empty field clears what a lower layer set; with none, it is simply not set.
   const unset = props.setting.own || props.setting.origin === "Default" ? null : "";
-  const chatModes = useModes();
-  const modes = props.setting.key === "settings.defaultPermissionMode" ? chatModes : undefined;
+  const owner = useLive((live) => Object.values(live.agents).find((each) => each.has_settings));
+  const modes = props.setting.key === "settings.defaultPermissionMode" ? owner?.modes : undefined;
   switch (editor) {
     case "switch":
       return <Switch label={title} on={!!value} onChange={(on) => save(() => on)} />;
@@ -156,13 +156,11 @@ export function Editor(props: EditorProps) {
         <Picker
           label={title}
           value={String(value ?? "Not set")}
-          choices={choices.map(
-            (choice) =>
-              modes?.find(({ value }) => value === choice) ?? {
-                value: choice,
-                label: spelledOut(choice),
-              },
-          )}
+          choices={choices.map((choice) => ({
+            value: choice,
+            label: spelledOut(choice),
+            ...modes?.find(({ id }) => id === choice),
+          }))}
           onChange={(choice) => save(() => choice)}
         />
       );

@@ -4,16 +4,19 @@ import { Dialog } from "../../kit/Dialog";
 import { type Close, showDialog } from "../../kit/dialogs";
 import { Loading } from "../../kit/indicators";
 import type { Action } from "../../model/action";
-import { runChecks, useChecks } from "./checks";
+import { useOffer } from "../../model/offer";
+import { concerns, runChecks, useChecks } from "./checks";
 import { CheckAgain } from "./SetupProblems";
 import "./setup.css";
 
 function SetupDialog({ close }: { close: Close }) {
   const { checks, running } = useChecks();
+  const { offer } = useOffer();
+  const shown = checks?.filter((check) => concerns(check, offer));
   return (
     <Dialog title="Setup" onClose={close} footer={<CheckAgain />}>
       {!checks && running && <Loading />}
-      {checks?.map(({ title: name, ok, detail, fix }) => (
+      {shown?.map(({ title: name, ok, detail, fix }) => (
         <div key={`${name} ${detail}`} className="check">
           {ok ? (
             <CircleCheck className="green" role="img" aria-label="Fine" />

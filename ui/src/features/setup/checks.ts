@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { call } from "../../api";
 import type { Check } from "../../api/types";
+import { type Offer, reloadOffers } from "../../model/offer";
 
 export const useChecks = create<{ checks?: Check[]; running: boolean }>(() => ({ running: false }));
 
@@ -13,3 +14,13 @@ export async function runChecks() {
     useChecks.setState({ running: false });
   }
 }
+
+/** For a person who may have installed something. */
+export function checkAgain() {
+  reloadOffers();
+  return runChecks();
+}
+
+/** Nobody is warned about an agent that they neither have nor need. */
+export const concerns = ({ program, needed }: Check, offer: Offer | undefined) =>
+  !program || needed || !!offer?.chats.some((agent) => agent.program === program);

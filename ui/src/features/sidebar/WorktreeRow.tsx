@@ -1,14 +1,16 @@
 import { FolderX, GitMerge, ShieldOff } from "lucide-react";
 import { memo } from "react";
 import type { SessionInfo, Worktree } from "../../api/types";
-import { formatCost, listed } from "../../kit/format";
+import { listed } from "../../kit/format";
 import { DiffStat } from "../../kit/indicators";
+import { useCostOf } from "../../model/costs";
 import { StateIcon, statusLabel } from "../../model/StateIcon";
 import { select, worktreeName } from "../../model/selection";
 import { isJudging, sideWork } from "../../model/sessionLabels";
-import { costOf, mostUrgent, statusOf, useSessionsIn } from "../../model/sessions";
+import { mostUrgent, statusOf, useSessionsIn } from "../../model/sessions";
 import { useApprovalIn } from "../agents/approval";
 import { PullBadge } from "../merging/pulls";
+import { costText } from "../usage/SpentTable";
 import { Divergence } from "../worktree/Divergence";
 
 function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
@@ -34,7 +36,7 @@ export const WorktreeRow = memo(
     const name = worktreeName(worktree);
     const note = noteOn(worktree, session);
     const approval = useApprovalIn(worktree);
-    const cost = costOf(sessions);
+    const cost = useCostOf(worktree.id);
     const parent = !worktree.missing && worktree.parent;
     const rivals = worktree.conflicts
       .filter(({ alarming }) => alarming)
@@ -66,7 +68,7 @@ export const WorktreeRow = memo(
             </span>
           )}
         </span>
-        {(parent || note || cost > 0) && (
+        {(parent || note || cost) && (
           <span className="row muted small">
             <span className="truncate">
               {parent && <Divergence worktree={worktree} />}
@@ -74,7 +76,7 @@ export const WorktreeRow = memo(
               {note}
             </span>
             {worktree.pull && <PullBadge pull={worktree.pull} />}
-            {cost > 0 && <span className="push nowrap">{formatCost(cost)}</span>}
+            {cost && <span className="push nowrap">{costText(cost)}</span>}
           </span>
         )}
       </button>

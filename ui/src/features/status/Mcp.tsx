@@ -13,6 +13,7 @@ import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Loading, Spinner } from "../../kit/indicators";
 import { scrollsByKey } from "../../kit/scrolling";
+import { agentName } from "../../model/agents";
 import "./status.css";
 
 type McpAction = Input<"mcp.act">["action"];
@@ -44,7 +45,7 @@ function Server({ id, server, reload }: { id: string; server: McpServer; reload:
   const { pending, problem, submit } = useSubmit();
   const [signingIn, setSigningIn] = useState(false);
   const waiting = status === "pending" || (signingIn && status !== "connected");
-  // Claude Code sends no event when a server connects.
+  // No event comes when a server connects.
   useEffect(() => {
     if (!waiting) return setSigningIn(false);
     const poll = setInterval(reload, POLL_MS);
@@ -86,12 +87,12 @@ function Server({ id, server, reload }: { id: string; server: McpServer; reload:
   );
 }
 
-function Servers({ id }: { id: string }) {
+function Servers({ id, name }: { id: string; name: string }) {
   const { data, problem, reload } = useQuery("mcp.list", { id });
   if (data?.length === 0)
     return (
       <Empty icon={Plug} title="No MCP servers">
-        Add one with <code>claude mcp add</code>. A new chat then has it.
+        Add one with the <code>mcp add</code> command of {name}. A new chat then has it.
       </Empty>
     );
   return (
@@ -108,20 +109,20 @@ function Servers({ id }: { id: string }) {
 }
 
 export function Mcp({ session }: { session: SessionInfo }) {
-  // Only a running Claude Code knows its servers, and looking at a tab must not start one.
+  // Only a running agent knows its servers, and looking at a tab must not start one.
   const [asked, setAsked] = useState(false);
   if (session.pid && !asked) setAsked(true);
   if (session.kind !== "chat")
     return (
       <Empty icon={Plug} title="This is a terminal">
-        An agent in a terminal shows its own servers, as Claude Code does with <code>/mcp</code>.
+        An agent in a terminal shows its own servers, usually with <code>/mcp</code>.
       </Empty>
     );
-  if (asked) return <Servers id={session.id} />;
+  if (asked) return <Servers id={session.id} name={agentName(session)} />;
   return (
     <Empty
       icon={Plug}
-      title="Claude is not running"
+      title={`${agentName(session)} is not running`}
       actions={
         <Button large onClick={() => setAsked(true)}>
           Connect its servers

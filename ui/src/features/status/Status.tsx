@@ -13,6 +13,7 @@ import { Form } from "../../kit/Form";
 import { formatTokens } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Meter } from "../../kit/Meter";
+import { agentName, programCan } from "../../model/agents";
 import { Todos } from "../chat/Progress";
 import { costText, SpentTable, tokensText } from "../usage/SpentTable";
 import "./status.css";
@@ -37,7 +38,7 @@ function Facts({ session }: { session: SessionInfo }) {
   const { chat } = session;
   const facts: [name: string, value: string | null, copyable?: boolean][] = [
     ["Model", chat.resolved_model || session.model],
-    ["Claude Code", chat.version],
+    [agentName(session), chat.version],
     ["Process", processOf(session)],
     ["Started", new Date(session.created_at * 1000).toLocaleString()],
     ["Folder", session.folder ? `${session.path}/${session.folder}` : session.path, true],
@@ -89,17 +90,16 @@ function Spending({ session }: { session: SessionInfo }) {
   );
 }
 
-function Limits({ session: { id, chat } }: { session: SessionInfo }) {
+function Folders({ session: { id, chat } }: { session: SessionInfo }) {
   const [folder, setFolder] = useKept(`directory:${id}`, "");
   const { problem, submit } = useSubmit();
-  const configure = (changed: Omit<Input<"session.configure">, "id">) =>
-    call("session.configure", { id, ...changed });
+  const configure = (directories: string[]) => call("session.configure", { id, directories });
   const add = async () => {
-    await configure({ directories: [...chat.directories, folder.trim()] });
+    await configure([...chat.directories, folder.trim()]);
     setFolder(undefined);
   };
   const remove = (gone: string) =>
-    submit(() => configure({ directories: chat.directories.filter((other) => other !== gone) }));
+    submit(() => configure(chat.directories.filter((other) => other !== gone)));
   return (
     <>
       {chat.directories.map((path) => (
@@ -126,11 +126,20 @@ function Limits({ session: { id, chat } }: { session: SessionInfo }) {
           Add
         </Button>
       </Form>
+      <Callout problem={problem} />
+    </>
+  );
+}
+
+function TurnLimit({ session: { id, chat } }: { session: SessionInfo }) {
+  const { problem, submit } = useSubmit();
+  return (
+    <>
       <SelectField
         label="Most turns for one prompt"
         value={chat.max_turns ?? ""}
         onChange={({ target }) =>
-          submit(() => configure({ max_turns: Number(target.value) || null }))
+          submit(() => call("session.configure", { id, max_turns: Number(target.value) || null }))
         }
       >
         <option value="">No limit</option>
@@ -146,6 +155,8 @@ function Limits({ session: { id, chat } }: { session: SessionInfo }) {
 export function Status({ session }: { session: SessionInfo }) {
   const { context, todos } = session.chat;
   const isChat = session.kind === "chat";
+  const hasFolders = isChat && programCan(session, "directories");
+  const hasLimit = isChat && programCan(session, "max_turns");
   return (
     <div className="status-panel stack padded">
       <Facts session={session} />
@@ -169,9 +180,10 @@ export function Status({ session }: { session: SessionInfo }) {
           <Todos todos={todos} />
         </Section>
       )}
-      {isChat && (
+      {(hasFolders || hasLimit) && (
         <Section title="Reach">
-          <Limits session={session} />
+          {hasFolders && <Folders session={session} />}
+          {hasLimit && <TurnLimit session={session} />}
         </Section>
       )}
     </div>

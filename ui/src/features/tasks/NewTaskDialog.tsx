@@ -15,12 +15,11 @@ import { Tick } from "../../kit/Form";
 import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Spinner } from "../../kit/indicators";
-import { Picker } from "../../kit/Menu";
+import { type Agent, can, refusalOf } from "../../model/agents";
 import { useWorktreeOptions } from "../../model/projectOptions";
 import { select, useProjectChoices, worktreesOf } from "../../model/selection";
-import { usePresets } from "../agents/presets";
-import { ChatOptions, useNewChatOptions } from "../composer/ChatOptions";
 import { sendDraft, useDraft } from "../composer/drafts";
+import { NewAgentPickers, useNewAgent } from "../composer/NewAgent";
 import { PromptBox } from "../composer/PromptBox";
 import { JobProgress } from "../projects/JobProgress";
 import { SetUpOffer } from "../projects/SetUpOffer";
@@ -29,8 +28,6 @@ import { showWhenListed } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { BranchFields, basesFor } from "./BranchFields";
 import { FolderField } from "./FolderField";
-
-const CHAT = "chat";
 
 export function NewTaskDialog({ initial, close }: { initial: Project; close: Close }) {
   const projects = useProjectChoices();
@@ -43,16 +40,14 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     folder: undefined as string | undefined,
   });
   const chosen = form.fields;
-  const chat = useNewChatOptions("task");
+  const next = useNewAgent(project_id);
+  const { agent } = next;
   const [bringFrom, setBringFrom] = useState("");
 
   const [another, setAnother] = useState(false);
   const [started, setStarted] = useState("");
   const settings = useWorktreeOptions(project_id);
   const { data: branches, reload } = useQuery("project.branches", { project_id });
-  const presets = usePresets(project_id);
-  const usual = useSaved(`agent:${project_id}`);
-  const agent = presets.find(({ id }) => id === usual)?.id;
   const offered = useSaved(`proposed:${project_id}`);
   const copying = useSaved(`copying:${project_id}`);
   const copies = { copy_claude: true, copy_conversations: !!settings?.copySessionData, ...copying };
@@ -86,29 +81,37 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     base,
     folder: folder.trim(),
     bring_changes,
-    ...copies,
+    copy_claude: copies.copy_claude,
   };
+  const withConversations = (reader: Agent | undefined) => ({
+    ...origin,
+    copy_conversations: copies.copy_conversations && can(reader, "pick_up"),
+  });
+  const promptPlace = { agent, worktreeId: mainId, folder: origin.folder };
   const finish = async (name: string | null, show: () => Promise<unknown>) => {
     if (another) form.change({ branch: "" });
-    else for (const each of [form, chat]) each.forget();
+    else form.forget();
     save(`folder:${project_id}`, origin.folder);
     save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
     setStarted(`Started ${name}.`);
     reload();
   };
-  const startTask = async (prompt: string, attachments: string[]) => {
-    const kind = agent ? { agent } : { ...chat.options, attachments };
-    const task = { ...origin, ...kind, prompt, rename: true };
+  const startTask = async (prompt: string, attachments: string[], draft_key: string) => {
+    const wanted = await next.wanted();
+    const first = { prompt, attachments, draft_key, rename: true };
+    const task = { ...withConversations(wanted.agent), ...wanted.fields, ...first };
     const session = await withTrust(project_id, null, () => call("task.start", task));
     await finish(session.branch, () => showWhenListed(session));
   };
   const makeWorktree = async () => {
-    const { id } = await withTrust(project_id, null, () => call("worktree.new", origin));
+    const { id } = await withTrust(project_id, null, () =>
+      call("worktree.new", withConversations(agent)),
+    );
     await finish(branch, () => whenLive((live) => live.worktrees[id]).then(() => select(id)));
   };
   const onlyWorktree = !text.trim() && !!branch;
-  const unsendable = !!agent && attachments.length > 0;
+  const unsendable = !!refusalOf(agent, attachments);
   const start = () =>
     unsendable || submit(onlyWorktree ? makeWorktree : () => sendDraft("task", startTask));
 
@@ -138,25 +141,12 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     >
       <PromptBox
         draftId="task"
-        worktreeId={mainId}
-        folder={origin.folder}
+        place={promptPlace}
         label="Prompt"
         placeholder="What should the agent do? Or paste the link of an issue or pull request."
         onSubmit={start}
       >
-        <Picker
-          quiet
-          label="Agent"
-          value={agent ?? CHAT}
-          choices={[
-            { value: CHAT, label: "Claude chat" },
-            ...presets.map(({ id, name }) => ({ value: id, label: name, description: "Terminal" })),
-          ]}
-          onChange={(next) => save(`agent:${project_id}`, next)}
-        />
-        {!agent && (
-          <ChatOptions worktreeId={mainId} options={chat.options} onChange={chat.change} />
-        )}
+        <NewAgentPickers state={next} place={promptPlace} />
       </PromptBox>
       <div className="row">
         <SelectField
@@ -207,19 +197,22 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
         >
           Agents' instructions and settings that are not in git
         </Tick>
-        <Tick
-          checked={copies.copy_conversations}
-          onChange={(on) => save(`copying:${project_id}`, { ...copying, copy_conversations: on })}
-        >
-          The main checkout's Claude conversations
-        </Tick>
+        {can(agent, "pick_up") && (
+          <Tick
+            checked={copies.copy_conversations}
+            onChange={(on) => save(`copying:${project_id}`, { ...copying, copy_conversations: on })}
+          >
+            The main checkout's conversations with {agent?.name}
+          </Tick>
+        )}
       </Fold>
       {!offered && <SetUpOffer projectId={project_id} />}
-      {unsendable && (
-        <Callout warning problem={{ message: "Only a chat takes attachments with its prompt." }} />
-      )}
       {pending && job && <JobProgress job={job} output />}
-      {problem ? <Callout problem={problem} /> : !agent && <SetupProblems />}
+      {problem ? (
+        <Callout problem={problem} />
+      ) : (
+        <SetupProblems projectId={project_id} agent={agent} />
+      )}
     </Dialog>
   );
 }

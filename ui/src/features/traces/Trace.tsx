@@ -8,17 +8,20 @@ import { Empty } from "../../kit/Empty";
 import { type Choice, Picker } from "../../kit/Menu";
 import { attempt } from "../../kit/toasts";
 import { VirtualList } from "../../kit/VirtualList";
+import { agentName } from "../../model/agents";
 import { JsonTree } from "./JsonTree";
 import { delays, type Filter, useTrace } from "./rows";
 import "./traces.css";
 
 const LOAD_OLDER_WITHIN = 300;
-const SHOWS: Choice<Filter["show"]>[] = [
+
+/** The directions are stored under these names, whichever agent it is. */
+const showsFor = (agent: string): Choice<Filter["show"]>[] => [
   { value: "messages", label: "Messages", description: "All but the streamed chunks" },
   { value: "all", label: "Every line" },
-  { value: "to-claude", label: "To Claude" },
-  { value: "from-claude", label: "From Claude" },
-  { value: "control", label: "Control requests" },
+  { value: "to-claude", label: `To ${agent}` },
+  { value: "from-claude", label: `From ${agent}` },
+  { value: "control", label: "Requests and responses" },
   { value: "problems", label: "Flagged", description: "Where a line was not as expected" },
 ];
 
@@ -58,7 +61,7 @@ function Detail({ id, row, onPair, onClose }: DetailProps) {
   );
 }
 
-function ChatTrace({ id }: { id: string }) {
+function ChatTrace({ id, agent }: { id: string; agent: string }) {
   const [filter, setFilter] = useState<Filter>({ show: "messages", text: "" });
   const [chosen, setChosen] = useState<TraceRow>();
   const { rows, prepended, loadOlder } = useTrace(id, useDeferredValue(filter));
@@ -69,7 +72,7 @@ function ChatTrace({ id }: { id: string }) {
         <Picker
           label="Show"
           value={filter.show}
-          choices={SHOWS}
+          choices={showsFor(agent)}
           onChange={(show) => setFilter({ ...filter, show })}
         />
         <input
@@ -84,7 +87,7 @@ function ChatTrace({ id }: { id: string }) {
       </div>
       {rows?.length === 0 && (
         <Empty icon={Activity} title="No lines to show">
-          Each line between AutoSteer and Claude Code appears here, if it fits the filter.
+          Each line between AutoSteer and {agent} appears here, if it fits the filter.
         </Empty>
       )}
       {!!rows?.length && (
@@ -108,9 +111,9 @@ function ChatTrace({ id }: { id: string }) {
                 {new Date(row.timestamp).toLocaleTimeString([], { hour12: false })}
               </span>
               {row.direction === "to-claude" ? (
-                <ArrowRight className="accent" role="img" aria-label="To Claude" />
+                <ArrowRight className="accent" role="img" aria-label={`To ${agent}`} />
               ) : (
-                <ArrowLeft className="muted" role="img" aria-label="From Claude" />
+                <ArrowLeft className="muted" role="img" aria-label={`From ${agent}`} />
               )}
               <span className={row.type === "validation" ? "kind truncate amber" : "kind truncate"}>
                 {row.type} <span className="muted">{row.subtype}</span>
@@ -136,7 +139,7 @@ function ChatTrace({ id }: { id: string }) {
 }
 
 export function Trace({ session }: { session: SessionInfo }) {
-  if (session.kind === "chat") return <ChatTrace id={session.id} />;
+  if (session.kind === "chat") return <ChatTrace id={session.id} agent={agentName(session)} />;
   return (
     <Empty icon={Activity} title="This is a terminal">
       Only a chat speaks a protocol that can be traced.

@@ -56,9 +56,12 @@ export function useTrace(id: string, { show, text }: Filter) {
 export function delays(rows: TraceRow[]): Map<string, number> {
   const asked = new Map<string, number>();
   const found = new Map<string, number>();
-  for (const { id, type, direction, timestamp, correlation_id } of rows) {
+  for (const { id, type, subtype, direction, timestamp, correlation_id } of rows) {
     const at = Date.parse(timestamp);
-    const asks = type === "control_request" || (type === "user" && direction === "to-claude");
+    const asks =
+      subtype === "request" ||
+      type === "control_request" ||
+      (type === "user" && direction === "to-claude");
     const since = asked.get(correlation_id);
     if (asks) asked.set(correlation_id, at);
     else if (since !== undefined) found.set(id, at - since);

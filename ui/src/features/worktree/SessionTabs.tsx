@@ -8,7 +8,9 @@ import { IconButton } from "../../kit/Button";
 import { Menu } from "../../kit/Menu";
 import { Tab, Tabs } from "../../kit/Tabs";
 import { attempt } from "../../kit/toasts";
+import { AgentMark } from "../../model/AgentMark";
 import { type Action, ActionItems, run, titleWithKey } from "../../model/action";
+import { agentName } from "../../model/agents";
 import { StateIcon, StatusIcon } from "../../model/StateIcon";
 import {
   CHANGES_TAB,
@@ -19,8 +21,9 @@ import {
   select,
   TERMINAL_TAB,
 } from "../../model/selection";
+import { isAgent } from "../../model/sessions";
 import { closePanelTab, moveTab } from "../../model/tabs";
-import { PresetItems } from "../agents/presets";
+import { AgentItems } from "../agents/AgentItems";
 import { TabTools } from "../agents/TabTools";
 import { openEarlier } from "../chat/actions";
 import { closeSession, newChat, newShell, renameSession } from "../sessions/actions";
@@ -58,6 +61,7 @@ function MovableTab({ id, selected }: { id: string; selected: boolean }) {
       after={<IconButton icon={X} label={`Close ${title}`} onClick={close} />}
     >
       {panel ? <panel.icon /> : <StateIcon session={session} />}
+      {!panel && isAgent(session) && <AgentMark id={session.agent} name={agentName(session)} />}
       <span className="truncate">{title}</span>
     </Tab>
   );
@@ -86,7 +90,7 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
       {!worktree.missing && (
         <Menu trigger={<IconButton icon={Plus} label="New session" />}>
           <ActionItems actions={[newChat, newShell]} />
-          <PresetItems worktree={worktree} />
+          <AgentItems worktree={worktree} />
           <ActionItems actions={[openEarlier]} />
         </Menu>
       )}

@@ -8,6 +8,8 @@ import { useMediaQuery } from "../../kit/hooks";
 import { Splitter } from "../../kit/Splitter";
 import { Tab, Tabs } from "../../kit/Tabs";
 import { run } from "../../model/action";
+import { type Ability, can, programCan } from "../../model/agents";
+import { useOffer } from "../../model/offer";
 import { CHANGES_TAB, partsOfTab } from "../../model/selection";
 import { maximize } from "../../model/tabs";
 import { showChanges } from "./actions";
@@ -22,12 +24,17 @@ interface Props {
 export function SidePanel({ worktree, tab, session }: Props) {
   const usualWidth = useMediaQuery("(min-width: 1800px)") ? 620 : 418;
   const width = useSaved("panelWidth") ?? usualWidth;
-  const shown = useSaved("panel") ?? CHANGES_TAB;
+  const { offer } = useOffer(worktree.project_id);
+  const isThere = (ability: Ability) =>
+    session ? programCan(session, ability) : offer?.chats.some((agent) => can(agent, ability));
+  const panels = Object.entries(PANELS).filter(([, { needs }]) => !needs || isThere(needs));
+  const wanted = useSaved("panel");
+  const shown = panels.find(([id]) => id === wanted)?.[0] ?? CHANGES_TAB;
   const panel = PANELS[shown];
   if (tab === CHANGES_TAB || partsOfTab(tab).panel) return null;
   const titles = [
     [CHANGES_TAB, worktree.files ? `Changes ${worktree.files}` : "Changes"],
-    ...Object.entries(PANELS).map(([id, { title }]) => [id, title]),
+    ...panels.map(([id, { title }]) => [id, title]),
   ] as [string, string][];
   return (
     <>

@@ -24,6 +24,7 @@ import { MergeButtons, RunButtons } from "../merging/WorktreeButtons";
 import { WorktreeNotices } from "../merging/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
+import { continueWithAnother } from "../sessions/continuing";
 import { removeWorktree, reviveWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
@@ -66,7 +67,14 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
       <MergeButtons worktree={worktree} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems
-          actions={[newChat, newShell, renameSession, sideBySide, ...conversationActions]}
+          actions={[
+            newChat,
+            newShell,
+            renameSession,
+            sideBySide,
+            continueWithAnother,
+            ...conversationActions,
+          ]}
         />
         <ActionItems actions={roomy ? [] : panelActions} />
         <ActionItems actions={[commitChanges, updateByMerge, updateByRebase, changeParent]} />

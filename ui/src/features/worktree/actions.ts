@@ -3,6 +3,7 @@ import { useLive } from "../../api";
 import { writeClipboard } from "../../api/bridge";
 import { getSaved, save } from "../../api/saved";
 import type { Action } from "../../model/action";
+import { programCan } from "../../model/agents";
 import {
   allWorktrees,
   CHANGES_TAB,
@@ -62,7 +63,7 @@ const stepWorktree =
 
 /** In the side panel where there is room for it, and else as a tab. */
 export const panelActions = Object.entries(PANELS).map(
-  ([name, { title, icon }]): Action => ({
+  ([name, { title, icon, needs }]): Action => ({
     id: `show-${name === "mcp" ? "mcp-servers" : name}`,
     title: `Show ${title === "MCP" ? "MCP servers" : title.toLowerCase()}`,
     icon,
@@ -71,6 +72,7 @@ export const panelActions = Object.entries(PANELS).map(
       const session = useLive.getState().sessions[sessionId];
       return (
         session &&
+        (!needs || programCan(session, needs)) &&
         (() => {
           if (panel || !matchMedia(ROOM_FOR_PANEL).matches) return maximize(name, session);
           save("panel", name);

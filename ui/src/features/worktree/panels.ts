@@ -2,11 +2,14 @@ import { Activity, Info, type LucideIcon, Plug } from "lucide-react";
 import type { ComponentType } from "react";
 import type { SessionInfo, Worktree } from "../../api/types";
 import { onDemand } from "../../kit/onDemand";
+import type { Ability } from "../../model/agents";
 
 /** A panel about one session. */
 export interface SessionPanel {
   title: string;
   icon: LucideIcon;
+  /** What the session's agent must be able to do. */
+  needs?: Ability;
   View: ComponentType<{ session: SessionInfo }>;
 }
 
@@ -24,6 +27,7 @@ export const PANELS: Record<string, SessionPanel> = {
   mcp: {
     title: "MCP",
     icon: Plug,
+    needs: "mcp",
     View: onDemand(async () => (await import("../status/Mcp")).Mcp),
   },
   trace: {

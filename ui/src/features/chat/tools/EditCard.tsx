@@ -2,7 +2,7 @@ import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { plural } from "../../../kit/format";
 import { DiffStat } from "../../../kit/indicators";
-import { PatchLines, proposedPatch } from "../../code/Patch";
+import { PatchLines } from "../../code/Patch";
 import { useShortPath, useWhole } from "../context";
 import { ToolCall, type ToolProps } from "./ToolCall";
 
@@ -13,8 +13,8 @@ export function EditCard({ tool }: ToolProps) {
   const [whole, loadWhole] = useWhole(tool);
   const [limit, setLimit] = useState(FIRST_LINES);
   const path = useShortPath()(tool.summary);
-  const patch = whole.patch.length ? whole.patch : proposedPatch(whole.input);
-  if (tool.status !== "done" || !patch) return <ToolCall tool={tool} />;
+  const { patch } = whole;
+  if (tool.status !== "done" || patch.length === 0) return <ToolCall tool={tool} />;
 
   const hidden = patch.reduce((sum, hunk) => sum + hunk.lines.length, 0) - limit;
   const showMore = () => {

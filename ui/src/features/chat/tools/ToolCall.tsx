@@ -43,11 +43,22 @@ export function Output({ text, muted }: { text: string; muted?: boolean }) {
 function Plain({ tool, children }: ToolProps) {
   return (
     <>
-      <Output muted text={JSON.stringify(tool.input, null, 2)} />
+      {Object.keys(tool.input).length > 0 && (
+        <Output muted text={JSON.stringify(tool.input, null, 2)} />
+      )}
       {children}
       <Output text={tool.text} />
     </>
   );
+}
+
+const LIVE_LINES = 6;
+const LIVE_CHARACTERS = 2000;
+
+/** The last lines of a running tool, until its call is unfolded. */
+function LiveOutput({ text }: { text: string }) {
+  const tail = text.slice(-LIVE_CHARACTERS).trimEnd().split("\n").slice(-LIVE_LINES).join("\n");
+  return tail && <pre className="output live-output muted">{tail}</pre>;
 }
 
 type FoldedProps = ToolProps & { Body?: ComponentType<ToolProps> };
@@ -76,7 +87,7 @@ export function ToolCall({ tool, children, Body }: FoldedProps) {
   const running = tool.status === "running" && !isHeld;
   const summary = (
     <>
-      {tool.category !== "execute" && (
+      {(tool.category !== "execute" || !tool.summary) && (
         <span className="nowrap">{tool.name.replace(/^mcp__/, "").replace("__", ": ")}</span>
       )}
       <code className={running ? "truncate active" : "truncate"}>{shorten(tool.summary)}</code>
@@ -84,10 +95,13 @@ export function ToolCall({ tool, children, Body }: FoldedProps) {
     </>
   );
   return (
-    <Fold id={tool.id} icon={isHeld ? HELD : ICONS[tool.status]} summary={summary}>
-      <Details tool={tool} Body={Body}>
-        {children}
-      </Details>
-    </Fold>
+    <>
+      <Fold id={tool.id} icon={isHeld ? HELD : ICONS[tool.status]} summary={summary}>
+        <Details tool={tool} Body={Body}>
+          {children}
+        </Details>
+      </Fold>
+      {running && <LiveOutput text={tool.text} />}
+    </>
   );
 }

@@ -21,7 +21,8 @@ const HIGHLIGHTED_LINES = 500;
 
 function FileRead({ tool }: ToolProps) {
   const lines = tool.text.split("\n").filter((line) => NUMBERED_LINE.test(line));
-  if (!lines[0] || lines.length > HIGHLIGHTED_LINES) return <Output text={tool.text} />;
+  if (!lines[0] || !tool.text.startsWith(lines[0]) || lines.length > HIGHLIGHTED_LINES)
+    return <Output text={tool.text} />;
   const start = Number(NUMBERED_LINE.exec(lines[0])?.[1]);
   const hunk = { old_start: start, new_start: start };
   return (
@@ -34,12 +35,23 @@ function FileRead({ tool }: ToolProps) {
   );
 }
 
+/** The words that it was given besides those in its summary, whatever the agent calls them. */
+function OtherInputs({ tool }: ToolProps) {
+  const others = Object.entries(tool.input).filter(
+    ([, value]) => typeof value === "string" && value && value !== tool.summary,
+  );
+  return others.map(([name, value]) => (
+    <p key={name} className="verbatim muted small">
+      {name}: {String(value)}
+    </p>
+  ));
+}
+
 function Matches({ tool }: ToolProps) {
-  const place = [tool.input.path, tool.input.glob].filter(Boolean).join(" ");
   return (
     <>
-      {place && <p className="muted small">In {place}</p>}
-      <Output text={tool.text || "Nothing found"} />
+      <OtherInputs tool={tool} />
+      <Output text={tool.text} />
     </>
   );
 }
@@ -53,7 +65,7 @@ function Subagent({ tool, children }: ToolProps) {
   const reported = !tool.text.startsWith("Async agent launched");
   return (
     <>
-      <p className="verbatim muted">{String(tool.input.prompt ?? "")}</p>
+      <OtherInputs tool={tool} />
       {children}
       {reported && <Markdown text={tool.text} />}
     </>
