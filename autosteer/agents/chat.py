@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar, get_args
 
 from autosteer.agents.facts import ChatFacts, ContextUse
 from autosteer.agents.items import Attachment, Item, NoticeItem, PromptItem, Source, Update
@@ -58,6 +58,7 @@ class McpServer(Model):
     remote: bool  # only these have a sign-in
     error: str
     tools: list[str]
+    actions: list[McpAction] = list(get_args(McpAction))  # that the agent can carry out
 
 
 class Choice(TypedDict, total=False):
