@@ -38,7 +38,7 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     screen = open_ui()
     expect(screen.composer).to_be_focused()
     screen.button("New session").click()
-    page.get_by_role("menuitem", name="Claude Code").click()
+    page.get_by_role("menuitem", name="Claude Code terminal").click()
     expect(screen.terminal).to_contain_text("? for shortcuts")
     screen.type_in_terminal("one")
     page.keyboard.press("Shift+Enter")

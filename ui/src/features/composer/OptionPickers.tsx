@@ -61,7 +61,7 @@ function EffortPicker({ place, options: { model, effort }, onChange }: PickerPro
   // It must not vanish from under whoever has opened it to find out.
   const [askedFor, setAskedFor] = useState<string>();
   const isLacking = efforts?.length === 0;
-  if (isLacking && askedFor !== (model ?? DEFAULT_MODEL)) return null;
+  if (isLacking && !effort && askedFor !== (model ?? DEFAULT_MODEL)) return null;
   const load = () => {
     if (efforts) return;
     setAskedFor(model ?? DEFAULT_MODEL);

@@ -63,7 +63,8 @@ function Card({ session, since, children }: CardProps) {
 
 function Asking({ session, request }: { session: SessionInfo; request: Request }) {
   const { kind, tool, text, detail, change } = request;
-  const showsDetail = ["trust", "plan"].includes(kind) && !needsMoreRoom(session, request);
+  const showsDetail =
+    ["trust", "plan", "question"].includes(kind) && !needsMoreRoom(session, request);
   return (
     <Card session={session} since={request.opened_at}>
       {change && <ProposedChange change={change} path={relativePath(text, session.path)} />}

@@ -82,8 +82,10 @@ const CARD_LINES = 6;
 /** What cannot be read whole on a card is not allowed from it. */
 export function needsMoreRoom(session: SessionInfo, request: Request) {
   const { kind, detail, category, change, input } = request;
-  // With no patch to show, what it would write is only in its input or its detail.
-  if (category === "edit" && !change) return !!detail || Object.keys(input).length > 1;
+  // With no patch to show, what it would do may be only in its detail or its input.
+  const isDetailed = session.kind === "chat" && detail.includes("\n");
+  if (kind === "permission" && !change)
+    return isDetailed || (category === "edit" && Object.keys(input).length > 1);
   if (kind === "plan") return session.kind === "chat";
   return (
     kind === "trust" && (detail.length > CARD_CHARACTERS || detail.split("\n").length > CARD_LINES)

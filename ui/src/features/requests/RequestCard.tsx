@@ -139,6 +139,7 @@ export function RequestCard({ session, request, isInDialog }: CardProps) {
           {detail}
         </pre>
       )}
+      {kind === "question" && detail && <p className="muted verbatim">{detail}</p>}
       {kind === "question" && <Questions sessionId={session.id} request={request} />}
       <ApprovalNote sessionId={session.id} request={request} />
       {kind !== "question" && kind !== "dialog" && (

@@ -40,7 +40,7 @@ const LABELS: Record<McpAction, string> = {
 };
 
 function Server({ id, server, reload }: { id: string; server: McpServer; reload: () => void }) {
-  const { name, status, scope, error, tools, remote } = server;
+  const { name, status, scope, error, tools, remote, actions } = server;
   const [icon, words, offers] = STATES[status] ?? [null, status, ["reconnect"]];
   const { pending, problem, submit } = useSubmit();
   const [signingIn, setSigningIn] = useState(false);
@@ -75,7 +75,7 @@ function Server({ id, server, reload }: { id: string; server: McpServer; reload:
       )}
       <div className="row wrap">
         {offers
-          .filter((action) => remote || !action.startsWith("sign"))
+          .filter((action) => actions.includes(action) && (remote || !action.startsWith("sign")))
           .map((action) => (
             <Button key={action} disabled={pending} onClick={() => submit(() => act(action))}>
               {LABELS[action]}
