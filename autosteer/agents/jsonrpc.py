@@ -108,7 +108,7 @@ class JsonRpcChat(ChatProtocol):
         return UnknownItem(id=new_id(), label=label[:200], text=text[:RAW_CHARACTERS])
 
 
-def call(method: str, params: Json, parse: Callable[[Json], Result]) -> Call[Result]:
+def call(method: str, params: Json | None, parse: Callable[[Json], Result]) -> Call[Result]:
     id = new_id()
     return Call(id, method, _line(id=id, method=method, params=params), parse)
 
