@@ -63,7 +63,6 @@ class CodexChat(JsonRpcChat):
         """A new thread cannot be resumed until it has a turn, so until then it has no id for us."""
         past, version = [*past_of(turns or [], thread_id)], self._opener.version
         self._turns.thread_id, self._is_identified = thread_id, turns is not None
-        self._threads[thread_id] = LiveItems(self._find, self.unknown)
         yield self._facts.but(version=version, resolved_model=self._settings.resolved_model)
         yield chat.Identified(thread_id if self._is_identified else "", version)
         yield chat.Ready(past)
@@ -78,14 +77,23 @@ class CodexChat(JsonRpcChat):
             yield from self._turn_ended(thread_id, params)
         elif method == "serverRequest/resolved":
             yield from self._turns.resolved(params["requestId"])
-        elif thread_id == self._turns.thread_id:
+        elif self._is_own(thread_id):
             yield from self._about_the_chat(method, params, facts)
 
     def _thread_of(self, params: Json) -> str:
         match params:
-            case {"threadId": str(id)} if id and self._turns.thread_id:
+            case {"threadId": str(id)} if id:
                 return id
         return self._turns.thread_id
+
+    def _is_own(self, thread_id: str) -> bool:
+        """A thread that has a goal goes on with it at once, before we have read its past."""
+        return self._turns.thread_id in ("", thread_id)
+
+    def _items_of(self, thread_id: str, parent_id: str | None = None) -> LiveItems:
+        if thread_id not in self._threads:
+            self._threads[thread_id] = LiveItems(self._find, self.unknown, parent_id)
+        return self._threads[thread_id]
 
     def _turn_started(self, thread_id: str, turn_id: str) -> Iterator[Event]:
         if thread_id == self._turns.thread_id:
@@ -108,10 +116,10 @@ class CodexChat(JsonRpcChat):
         yield from self._turns.ended(thread_id, turn)
 
     def _about_an_item(self, method: str, thread_id: str, params: Json) -> Iterator[Event]:
-        if thread_id not in self._threads:  # Its call has not said that it is its own.
-            self._threads[thread_id] = LiveItems(self._find, self.unknown, thread_id)
+        is_own = self._is_own(thread_id)
+        if not is_own and thread_id not in self._threads:  # No call has named this subagent.
             yield ToolItem(id=thread_id, name="Subagent", category="delegate", status="done")
-        items, is_own = self._threads[thread_id], thread_id == self._turns.thread_id
+        items = self._items_of(thread_id, None if is_own else thread_id)
         if method in _TEXT:
             yield from items.text(params)
             return
@@ -130,7 +138,7 @@ class CodexChat(JsonRpcChat):
                 yield from self._background.forget(lambda id: id == item["id"])
                 yield from items.completed(item)
                 for id in item["receiverThreadIds"] if item.get("tool") == "spawnAgent" else []:
-                    self._threads.setdefault(id, LiveItems(self._find, self.unknown, item["id"]))
+                    self._items_of(id, item["id"])
 
     def _about_the_chat(self, method: str, params: Json, facts: ChatFacts) -> Iterator[Event]:
         match method:
@@ -252,6 +260,8 @@ class CodexChat(JsonRpcChat):
         if action == "sign_in":
             params = {"name": name, "threadId": self._turns.thread_id}
             return call("mcpServer/oauth/login", params, lambda said: said["authorizationUrl"])
+        if action == "reconnect":
+            return call("config/mcpServer/reload", None, lambda _: None)
         hint = "Use `codex mcp` in a terminal, or Codex's config.toml."
         raise Problem("A chat cannot do that to an MCP server of Codex.", hint, "bad_input")
 

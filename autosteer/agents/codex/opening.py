@@ -95,7 +95,7 @@ class Opener:
             yield self._take_up("thread/resume", {"threadId": opening.conversation_id})
         elif opening.forks:
             point = {"threadId": opening.forks.conversation_id, "lastTurnId": opening.forks.line_id}
-            yield self._take_up("thread/fork", point)
+            yield self._take_up("thread/fork", point | {"deferGoalContinuation": True})
         else:
             yield self._start()
 

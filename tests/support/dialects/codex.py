@@ -39,3 +39,17 @@ def edit(path, old, new):
 def _patch(*lines):
     patch = "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
     return tool("exec_command", cmd=f"apply_patch <<'END'\n{patch}\nEND")
+
+
+def plan(text):
+    return f"%%text <proposed_plan>\n{text}\n</proposed_plan>"
+
+
+def question(text, *labels):
+    options = [{"label": label, "description": label.lower()} for label in labels]
+    asked = {"id": "only", "header": "Choice", "question": text, "options": options}
+    return tool("request_user_input", questions=[asked])
+
+
+def todos(**states):
+    return tool("update_plan", plan=[{"step": step, "status": s} for step, s in states.items()])
