@@ -87,7 +87,7 @@ class CodexChat(JsonRpcChat):
         return self._turns.thread_id
 
     def _is_own(self, thread_id: str) -> bool:
-        """A thread that has a goal goes on with it at once, before we have read its past."""
+        """A thread can speak while it is being opened, before it has any subagent."""
         return self._turns.thread_id in ("", thread_id)
 
     def _items_of(self, thread_id: str, parent_id: str | None = None) -> LiveItems:

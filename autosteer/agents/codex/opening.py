@@ -95,7 +95,7 @@ class Opener:
             yield self._take_up("thread/resume", {"threadId": opening.conversation_id})
         elif opening.forks:
             point = {"threadId": opening.forks.conversation_id, "lastTurnId": opening.forks.line_id}
-            yield self._take_up("thread/fork", point | {"deferGoalContinuation": True})
+            yield self._take_up("thread/fork", point)
         else:
             yield self._start()
 
@@ -111,7 +111,8 @@ class Opener:
         up = os.path.relpath(self._setup.worktree, self._setup.folder)
         folders = (self.folder, os.path.normpath(os.path.join(self.folder, up)))  # noqa: PTH118
         trusted = {folder: {"trust_level": "trusted"} for folder in folders}
-        config = {"projects": trusted, "tools.update_plan.enabled": True}
+        # A goal starts turn after turn with no prompt, in spite of a stop, and again at each start.
+        config = {"projects": trusted, "tools.update_plan.enabled": True, "features.goals": False}
         return {"cwd": self.folder, "config": config, **self._settings.for_thread()}
 
     def _not_taken_up(self, error: RpcError) -> Iterator[Event]:

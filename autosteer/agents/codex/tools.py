@@ -8,12 +8,11 @@ from typing import Any
 
 from autosteer.agents.chat import Json
 from autosteer.agents.items import ToolItem
-from autosteer.agents.patches import PatchHunk
+from autosteer.agents.patches import PatchHunk, count_lines, hunks_in
 from autosteer.agents.requests import ToolCategory
 
 # The model can name a shell. One from any other place is part of what a person must see.
 _SHELL = re.compile(r"(/usr|/usr/local|/opt/homebrew)?/bin/(ba|z|da)?sh")
-_HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 _STATES = {"inProgress": "running", "completed": "done", "interrupted": "interrupted"}
 _CHANGES = {"add": "Write", "delete": "Delete"}
 
@@ -30,18 +29,12 @@ def command_in(line: str) -> str:
 def patch_of(change: Json) -> list[PatchHunk]:
     """The `diff` of a file that is added or deleted is its text."""
     text, kind = change["diff"], change["kind"]["type"]
+    if kind == "update":
+        return hunks_in(text)
     lines = text.removesuffix("\n").split("\n") if text else []
-    if kind == "add":
-        return [PatchHunk(old_start=0, new_start=1, lines=[f"+{line}" for line in lines])]
     if kind == "delete":
         return [PatchHunk(old_start=1, new_start=0, lines=[f"-{line}" for line in lines])]
-    hunks: list[tuple[re.Match[str], list[str]]] = []
-    for line in lines:
-        if start := _HUNK.match(line):
-            hunks.append((start, []))
-        elif hunks and line.startswith(("+", "-", " ", "\\")):
-            hunks[-1][1].append(line)
-    return [PatchHunk(old_start=int(at[1]), new_start=int(at[2]), lines=body) for at, body in hunks]
+    return [PatchHunk(old_start=0, new_start=1, lines=[f"+{line}" for line in lines])]
 
 
 def verb_of(change: Json) -> str:
@@ -103,14 +96,13 @@ def _ending(item: Json) -> str:
 
 def _edit(item: Json, at: int, change: Json) -> Json:
     patch = patch_of(change)
-    signs = [line[0] for hunk in patch for line in hunk.lines]
     return {
         "id": f"{item['id']}-{at}",
         "input": {"path": change["path"]},
         "text": _ending(item),
         "patch": patch,
-        "added": signs.count("+"),
-        "deleted": signs.count("-"),
+        "added": count_lines(patch, "+"),
+        "deleted": count_lines(patch, "-"),
     }
 
 
