@@ -12,7 +12,7 @@ from autosteer.agents.patches import ProposedChange
 from autosteer.agents.program import Env, Program
 from autosteer.agents.requests import Answer, Request
 from autosteer.agents.usage import Prices, Response
-from autosteer.config.schema import Config
+from autosteer.config.schema import Config, PermissionMode
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.model import Model
 
@@ -147,6 +147,8 @@ class Adapter:
     aliases: Sequence[ModelChoice] = ()  # models to offer when it cannot be asked for its own
     chosen_at_start: frozenset[str] = frozenset()
     """Which of `mode`, `model` and `effort` only a new process can be given."""
+    terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
+    """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
 
     def find_program(self, config: Config, env: Env) -> str:
         return self.program.find(self.program.configured_command(config), env)

@@ -4,7 +4,7 @@ from autosteer.agents.abilities import Ability
 from autosteer.agents.adapter import Adapter
 from autosteer.agents.codex.chat import CodexChat
 from autosteer.agents.codex.program import PROGRAM
-from autosteer.agents.codex.settings import MODES
+from autosteer.agents.codex.settings import MODES, terminal_arguments
 
 _ABILITIES: frozenset[Ability] = frozenset(
     {
@@ -35,4 +35,5 @@ ADAPTER = Adapter(
     modes=MODES,
     # A turn keeps the sandbox that it began with, and so do the commands that outlive it.
     chosen_at_start=frozenset({"mode"}),
+    terminal_arguments=terminal_arguments,
 )

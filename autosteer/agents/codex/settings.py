@@ -49,6 +49,16 @@ _POLICIES: dict[PermissionMode, _Policy] = {
 }
 
 
+def terminal_arguments(mode: PermissionMode) -> list[str]:
+    """Without these its terminal would take the mode of the chat's last turn, even Never ask."""
+    policy = _POLICIES[mode]
+    return [
+        f"--sandbox={policy.sandbox}",
+        f"--ask-for-approval={policy.approval}",
+        f"--config=approvals_reviewer={policy.reviewer}",
+    ]
+
+
 class Settings:
     """What the thread and its next turn are given. Any thread may set the model and effort."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
 
-from autosteer.agents.adapters import TRANSCRIBED, hooks_of
+from autosteer.agents.adapters import ADAPTERS, TRANSCRIBED, hooks_of
 from autosteer.agents.arguments import (
     Wishes,
     after_its_name,
@@ -68,6 +68,8 @@ def plan_run(
             conversation_id = record.conversation_id
         elif not picks_conversation(agent, args):
             conversation_id = str(uuid.uuid4())
+    if resumes and record.chat.version and not args and agent.id in ADAPTERS:  # It was a chat.
+        args = ADAPTERS[agent.id].terminal_arguments(record.mode)
     if native:
         mode = record.mode if agent.needs_mode or record.mode != "default" else None
         args = with_wishes(agent, args, Wishes(mode, record.model, conversation_id, resumes))

@@ -9,7 +9,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support import mcp_servers
-from tests.support.agents import answer, show
+from tests.support.agents import answer, show, until_shown
 from tests.support.chat_agents import installed
 from tests.support.codex_wire import check_sent
 from tests.support.dialects.directives import tool
@@ -112,6 +112,7 @@ def test_commands_skills_and_choices_reach_the_model(app, codex):
     write(app.repo, {".agents/skills/greet/SKILL.md": skill})
     assert app.say(id, "/greet me")["state"] == "idle"
     assert "Say walrus." in codex.last_request()
+    assert "create_goal" not in codex.last_request()
     catalog = app.call("composer.catalog", worktree_id=app.main_worktree()["id"], chat="codex")
     assert {"compact", "review", "greet"} <= {each["name"] for each in catalog["commands"]}
 
@@ -216,3 +217,14 @@ def test_a_fork_in_the_middle_of_a_turn_is_told_of_that_part(app, codex):
     own, _, told = codex.last_request().partition("<earlier-conversation>")
     assert ("walrus" in own, "narwhal" in own) == (True, False)
     assert ("walrus" in told, "narwhal" in told, "zebra" in own + told) == (False, True, False)
+
+
+def test_its_terminal_has_the_mode_that_the_chat_shows(app, codex):
+    app.env |= codex.says.configure(app.user_home, app.repo, codex.api.url)
+    id = codex.chat("The walrus", mode="bypassPermissions")
+    app.wait(id)
+    app.call("session.configure", id=id, mode="default")
+    app.call("session.switch", id=id)
+    app.call("session.send", id=id, text=tool("exec_command", cmd="touch unasked"))
+    until_shown(app, id, "done:")
+    assert not (app.repo / "unasked").exists()
