@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from autosteer.agents.patches import ProposedChange
+from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 RequestKind = Literal["permission", "question", "plan", "trust", "dialog"]
@@ -59,6 +60,13 @@ class Answer(Model):
     text: str = ""  # the reason for a denial, or the reply to a single question
     answers: dict[str, str] = {}  # by question; several choices are joined with ", "
     grant: int | None = Field(default=None, ge=0)  # which of the request's grants to add
+
+    def to(self, questions: list[Question]) -> list[str]:
+        """Return the reply to each, none of which may be empty."""
+        texts = [self.answers.get(each.question, self.text) for each in questions]
+        if not all(text.strip() for text in texts):
+            raise Problem("The answer is empty.", "Pick an option or type one.", "bad_input")
+        return texts
 
     @property
     def outcome(self) -> Outcome:

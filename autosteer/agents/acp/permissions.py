@@ -33,9 +33,7 @@ class Asked:
             raise Problem("The agent offers no way to allow this only once.", hint, "bad_input")
         if answer.decision != "answer":
             return _selected(option)
-        texts = [answer.answers.get(q.question, answer.text) for q in self.request.questions]
-        if not all(text.strip() for text in texts):
-            raise Problem("The answer is empty.", "Pick an option or type one.", "bad_input")
+        texts = answer.to(self.request.questions)
         return _selected(option) | {"answers": {str(at): text for at, text in enumerate(texts)}}
 
 

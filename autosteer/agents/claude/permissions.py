@@ -6,7 +6,6 @@ from typing import Any
 
 from autosteer.agents.claude.tools import category_of, summary_of
 from autosteer.agents.requests import Answer, Grant, Question, Request
-from autosteer.system.errors import Problem
 
 _ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
 _PLACES = {
@@ -56,11 +55,8 @@ def decision_for(request: Request, answer: Answer) -> dict[str, Any]:
         return {"behavior": "deny", "message": answer.text or "The user denied this."}
     decision: dict[str, Any] = {"behavior": "allow", "updatedInput": request.input}
     if answer.decision == "answer":
-        answers = {
-            q.question: answer.answers.get(q.question, answer.text) for q in request.questions
-        }
-        if not all(text.strip() for text in answers.values()):
-            raise Problem("The answer is empty.", "Pick an option or type one.", "bad_input")
+        asked = (each.question for each in request.questions)
+        answers = dict(zip(asked, answer.to(request.questions), strict=True))
         decision["updatedInput"] = request.input | {"answers": answers}
     if answer.grant is not None:
         decision["updatedPermissions"] = [request.grants[answer.grant].update]

@@ -186,10 +186,7 @@ def _field_value(field: Json, text: str) -> object:
 
 
 def _answers(asked: Mapping[str, Question], answer: Answer) -> dict[str, str]:
-    said = {id: answer.answers.get(each.question, answer.text) for id, each in asked.items()}
-    if not all(text.strip() for text in said.values()):
-        raise Problem("The answer is empty.", "Pick an option or type one.", "bad_input")
-    return said
+    return dict(zip(asked, answer.to([*asked.values()]), strict=True))
 
 
 def _question(asked: Mapping[str, Question], detail: str) -> Request:
