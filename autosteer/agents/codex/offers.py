@@ -79,4 +79,5 @@ def mcp_server(server: Json, start_error: str) -> McpServer:
         remote=bool(server.get("httpOrigin")),
         error=error,
         tools=sorted(server["tools"]),
+        actions=["reconnect", "sign_in"],
     )

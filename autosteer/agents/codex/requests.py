@@ -136,7 +136,9 @@ def _mcp_call(server: str, message: str, about: Json) -> Request:
         if how in offered
     ]
     text = f"{tool} {_as_text(given)[:2000]}"
-    return _permission([message], tool=tool, text=text, input=given, grants=grants)
+    # An older Codex names the tool only in its message, which auto-approval does not read.
+    fields = {"input": given, "grants": grants, "needs_person": tool == server}
+    return _permission([message], tool=tool, text=text, **fields)
 
 
 def _form(params: Json, fields: Json) -> Asked:

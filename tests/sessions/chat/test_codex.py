@@ -179,6 +179,8 @@ broken.command = "false"
             True,
         )
 
+        assert servers()["remote"]["actions"] == ["reconnect", "sign_in"]
+
         asking = app.say(id, tool("mcp__local.greet"))
         assert asking["request"]["text"] == "local.greet {}"
         answer(app, asking, grant=0)
