@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,9 +18,10 @@ from tests.support.waiting import until
 
 def start(app, *arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.DEVNULL}
-    return subprocess.Popen(
-        [*app.command, *arguments], cwd=app.repo, env=app.env, text=True, **pipes
-    )
+    # A background job ignores SIGINT, and would hand that down.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    place = {"cwd": app.repo, "env": app.env, "preexec_fn": as_in_a_terminal}
+    return subprocess.Popen([*app.command, *arguments], text=True, **place, **pipes)
 
 
 def jobs(app):
