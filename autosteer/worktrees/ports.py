@@ -1,7 +1,8 @@
 """Each worktree's own block of ports, and which ports its programs listen on."""
 
+import os
 import socket
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,18 +36,20 @@ def worktree_variables(database: Database, worktree_id: str) -> dict[str, str]:
     return {"AUTOSTEER_WORKTREE_ID": worktree_id, **port_variable, **including(files)}
 
 
-def listening_ports(pids: Iterable[int]) -> list[int]:
-    """List the ports of what these processes have started.
+def listening_ports(leaders: Mapping[int, bool]) -> list[int]:
+    """List the ports of what these processes have started. Each id says if it is a known agent's.
 
-    An agent's own port is nothing to browse.
+    An agent's own port is nothing to browse. Its program may be a launcher's child, and its MCP
+    servers are children too, but they stay in its process group, which its commands leave.
     """
     found: set[int] = set()
-    for pid in pids:
+    for pid, is_agent in leaders.items():
         with suppress(psutil.Error):
             for process in psutil.Process(pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    connections = process.net_connections("tcp")
-                    found |= {c.laddr[1] for c in connections if c.laddr and c.status == "LISTEN"}
+                with suppress(psutil.Error, OSError):
+                    if not is_agent or os.getpgid(process.pid) != pid:
+                        sockets = process.net_connections("tcp")
+                        found |= {s.laddr[1] for s in sockets if s.laddr and s.status == "LISTEN"}
     return sorted(found)
 
 

@@ -2,8 +2,10 @@
 
 from pydantic import Field
 
+from autosteer.agents.adapters import DEFAULT
 from autosteer.server.commands.refs import ProjectId, ProjectScope, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
+from autosteer.sessions.model import SHELL
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_path
 from autosteer.tasks.model import NewWorktree
@@ -88,4 +90,6 @@ def dismiss_notes(call: Call, which: WorktreeId) -> None:
 def list_listening(call: Call, which: WorktreeId) -> list[int]:
     """The ports that its sessions' programs listen on."""
     here = (s for s in call.services.sessions.infos() if s.worktree_id == which.worktree_id)
-    return listening_ports(info.pid for info in here if info.pid)
+    # Any command that we do not know has the default program too.
+    leaders = {s.pid: s.program not in (SHELL, DEFAULT.id) for s in here if s.pid}
+    return listening_ports(leaders)
