@@ -87,10 +87,14 @@ def new(cli: Cli, prompt: str | None, worktree: str | None, **options: object) -
 
 
 @command(session, "list")
-def list_sessions(cli: Cli) -> None:
+@click.option("--closed", is_flag=True, help="Also those that are closed.")
+def list_sessions(cli: Cli, closed: bool) -> None:
     """List the sessions of all projects."""
-    sessions = cli.call("session.list")
-    rows = ((s["id"], s["state"], s["branch"] or "(detached)", s["name"]) for s in sessions)
+    sessions = cli.call("session.list", closed=closed)
+    rows = (
+        (s["id"], "closed" if s["closed"] else s["state"], s["branch"] or "(detached)", s["name"])
+        for s in sessions
+    )
     cli.show(sessions, table(rows, "No sessions. Start one with `autosteer run PROMPT`."))
 
 
@@ -199,7 +203,7 @@ def close(cli: Cli, id: str, yes: bool) -> None:
 @command(session)
 @session_id
 def reopen(cli: Cli, id: str) -> None:
-    """Bring back a closed session, by its whole id."""
+    """Bring back a closed session."""
     _show(cli, cli.call("session.reopen", id=id))
 
 

@@ -11,6 +11,7 @@ from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.table import CLAUDE
 from autosteer.config.settings import Settings
 from autosteer.git.version import INSTALL_HINT, require_recent
+from autosteer.sessions.chat.agents import ChatAgent, chat_agents
 from autosteer.sessions.presets import find_preset, is_native, missing_command, offered
 from autosteer.store.database import Database
 from autosteer.system.desktop import IS_MAC, WEB_VIEW_HINT
@@ -21,6 +22,9 @@ from autosteer.system.paths import own_command
 
 TIMEOUT_SECONDS = 15
 _PROGRAMS = {"claude": CLAUDE.id, "login": CLAUDE.id}
+
+Look = tuple[str, str, bool, Callable[[], str]]
+"""A check's id and title, whether it is needed, and what finds its detail."""
 
 
 class Check(Model):
@@ -40,11 +44,16 @@ def examine(
         return DEFAULT.find_program(settings.current(), env)
 
     claude_needed = not _has_another_agent(settings, env)
-    checks: list[tuple[str, str, bool, Callable[[], str]]] = [
-        ("shell", "Login shell", False, lambda: _shell(shell_problem, env)),
-        ("git", "git", True, lambda: _git(env)),
+    config = settings.current()
+    uses_claude = ChatAgent(DEFAULT).is_wanted(config, env)
+    claude_checks: list[Look] = [
         ("claude", "Claude Code", claude_needed, lambda: _claude(claude(), env)),
         ("login", "Claude login", claude_needed, lambda: _login(claude(), env)),
+    ]
+    checks: list[Look] = [
+        ("shell", "Login shell", False, lambda: _shell(shell_problem, env)),
+        ("git", "git", True, lambda: _git(env)),
+        *(claude_checks if uses_claude or claude_needed else []),
         ("agents", "Agents", False, lambda: _agents(settings, env)),
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
@@ -114,12 +123,15 @@ def _agents(settings: Settings, env: Mapping[str, str]) -> str:
     for preset in presets:
         if not preset.installed and not preset.command.startswith("."):  # That is in a project.
             raise missing_command(find_preset(config, preset.id))
-    return ", ".join(preset.name for preset in presets) or "None"
+    chats = (agent for agent in chat_agents(config) if agent.is_installed(config, env, Path.home()))
+    names = [*(preset.name for preset in presets), *(agent.name for agent in chats)]
+    return ", ".join(dict.fromkeys(names)) or "None"
 
 
 def _has_another_agent(settings: Settings, env: Mapping[str, str]) -> bool:
     config = settings.current()
-    return any(
+    others = (agent for agent in chat_agents(config) if agent.adapter is not DEFAULT)
+    return any(agent.is_installed(config, env, Path.home()) for agent in others) or any(
         choice.program != CLAUDE.id or not is_native(find_preset(config, choice.id), config)
         for choice in offered(config, env, Path.home())
         if choice.installed

@@ -23,6 +23,7 @@ from autosteer.sessions.session import Session, delete_files, no_closed_session
 from autosteer.sessions.terminal.driver import TerminalDriver
 from autosteer.sessions.terminal.terminal import Terminal
 from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
 STOPPED_AT_ONCE = 32
@@ -64,13 +65,26 @@ class Sessions:
         if len(matches) == 1:
             return matches[0]
         if matches:
-            ids = ", ".join(session.id for session in matches)
-            raise Problem(f"'{id_or_prefix}' fits several sessions: {ids}.", "Give more of the id.")
+            raise _fits_several(id_or_prefix, [session.id for session in matches])
         raise Problem(
             f"There is no session '{id_or_prefix}'.",
             "`autosteer session list` shows them all.",
             "not_found",
         )
+
+    def closed(self) -> list[SessionRecord]:
+        """Return the closed sessions of the listed projects, the last closed first."""
+        return [r for r in self.context.records.closed() if r.project_id in self._loaded_projects]
+
+    def whole_id(self, id_or_prefix: str) -> str:
+        """Return the id of the one session, open or closed, that it fits, or else itself."""
+        if not id_or_prefix or self.context.records.get(id_or_prefix):
+            return id_or_prefix
+        ids = [each.id for each in (*self.infos(), *self.closed())]
+        matches = [id for id in ids if id.startswith(id_or_prefix)]
+        if len(matches) > 1:
+            raise _fits_several(id_or_prefix, matches)
+        return matches[0] if matches else id_or_prefix
 
     def stored(self, session_id: str) -> SessionRecord:
         """Return the record of an open or closed session, by its whole id."""
@@ -202,6 +216,10 @@ class Sessions:
             moved = (info.branch, info.path) != (worktree.branch, worktree.path)
             if info.worktree_id == worktree.id and moved:
                 session.update_later(branch=worktree.branch, path=worktree.path)
+
+
+def _fits_several(prefix: str, ids: list[str]) -> Problem:
+    return Problem(f"'{prefix}' fits several sessions: {some_of(ids, 10)}.", "Give more of the id.")
 
 
 def _at_once(command: Callable[[Session], None], sessions: Iterable[Session]) -> None:

@@ -188,7 +188,7 @@ def test_doctor_names_what_is_missing_and_its_fix(app):
     assert "Needs fixing: Claude Code" in app.cli("doctor", code=1).stderr
     script(app.bin / "codex", "exit 0")
     report = app.cli("doctor").stdout
-    assert "note    Claude Code" in report and "ok      Agents: Codex" in report
+    assert "Claude" not in report and "ok      Agents: Codex" in report
     write(
         app.home.root, {"settings.json": '{"settings": {"claudePath": "/no/claude", "theme": 1}}'}
     )
@@ -231,3 +231,25 @@ def test_a_command_loads_none_of_the_heavy_libraries(app):
     imports = app.cli("session", "list", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "autosteer.client.client" in imports
     assert not [name for name in ("pydantic", "flask", "psutil", "pygit2") if name in imports]
+
+
+def test_a_closed_session_is_listed_on_request_and_reopened_by_a_prefix(app):
+    kept, closed = app.chat(), app.chat()
+    app.call("session.close", id=closed)
+    assert [session["id"] for session in app.json("session", "list")] == [kept]
+    assert f"{closed}  closed" in app.cli("session", "list", "--closed").stdout
+    assert app.json("session", "reopen", closed[:8])["id"] == closed
+    assert "no closed session" in app.cli("session", "reopen", "zz", code=1).stderr
+
+
+def test_a_chat_goes_to_no_other_provider_merely_because_claude_is_missing(app):
+    program = (app.bin / "claude").resolve()
+    (app.bin / "claude").unlink()
+    script(app.bin / "codex", "exit 0")
+    assert app.json("session", "new")["agent"] == "codex"
+    script(app.bin / "gemini", "exit 0")
+    assert app.json("session", "new")["agent"] == "codex"
+    (app.bin / "claude").symlink_to(program)
+    assert app.json("session", "new")["agent"] == "claude"
+    (app.bin / "claude").unlink()
+    assert "`claude`) was not found" in app.cli("session", "new", code=1).stderr

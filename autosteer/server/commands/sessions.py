@@ -4,13 +4,17 @@ from pydantic import Field
 
 from autosteer.agents.requests import Answer
 from autosteer.server.commands.refs import SessionRef, WorktreeId
-from autosteer.server.commands.registry import Call, Commands, Nothing
+from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.model import SHELL, SessionInfo, SessionRecord, State
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.tasks.model import Prompt
 
 commands = Commands()
+
+
+class Listing(Model):
+    closed: bool = False  # those too
 
 
 class SendPrompt(SessionRef):
@@ -41,8 +45,10 @@ class CloseSession(SessionRef):
 
 
 @commands.add("session.list")
-def list_sessions(call: Call, _: Nothing) -> list[SessionInfo]:
-    return call.services.sessions.infos()
+def list_sessions(call: Call, wanted: Listing) -> list[SessionInfo]:
+    sessions = call.services.sessions
+    closed = [SessionInfo(**dict(record)) for record in sessions.closed()] if wanted.closed else []
+    return [*sessions.infos(), *closed]
 
 
 @commands.add("session.show")
@@ -137,4 +143,5 @@ def closed(call: Call, ref: WorktreeId) -> list[SessionRecord]:
 
 @commands.add("session.reopen")
 def reopen(call: Call, ref: SessionRef) -> SessionInfo:
-    return call.services.tasks.remover.reopen_session(ref.id).info
+    services = call.services
+    return services.tasks.remover.reopen_session(services.sessions.whole_id(ref.id)).info

@@ -77,6 +77,11 @@ class ChatAgent:
         configured = self.adapter.program.configured_command(config)
         return find_program(configured or self.command, env, folder) is not None
 
+    def is_wanted(self, config: Config, env: Env) -> bool:
+        """Whether it is installed, or the settings say where it should be."""
+        configured = self.adapter.program.configured_command(config)
+        return bool(configured) or self.is_installed(config, env, Path.home())
+
     def launch(self, command: str, setup: ChatSetup, env: Env, folder: Path) -> Launch:
         program = self.adapter.program
         arguments = [*(self.preset.args if self.preset else []), *program.arguments(setup)]
@@ -138,7 +143,7 @@ def agent_of_chat(config: Config, record: SessionRecord) -> ChatAgent:
 def default_chat_agent(config: Config, env: Env, last_used: str | None) -> ChatAgent:
     """No prompt goes to another provider merely because a program is missing from the PATH."""
     usual, home = ChatAgent(DEFAULT), Path.home()
-    if usual.is_installed(config, env, home) or DEFAULT.program.configured_command(config):
+    if usual.is_wanted(config, env):
         return usual
     agents = chat_agents(config)
     if known := next((agent for agent in agents if agent.id == last_used), None):
