@@ -30,7 +30,7 @@ class Finding(Model):
     texts: list[str] = Field(default=[], exclude=True)
     """The text in its value, which may name scripts."""
     path: str | None = Field(default=None, exclude=True)
-    """Its file, if that is a script or one of Claude's."""
+    """Its file, if that is a script or one of an agent's."""
     start: str = Field(default="", exclude=True)
     """The folder that it runs in, from the top of the checkout."""
     other_digests: list[str] = Field(default=[], exclude=True)

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autosteer.agents.project_files import PROJECT_FILES, files_read_by
 from autosteer.config.layers import Layer, known_settings
 from autosteer.config.settings import Settings
 from autosteer.events.bus import Bus
 from autosteer.git.programs import CHECKOUT_HOOKS, disarm
 from autosteer.git.runner import Git
+from autosteer.projects.agent_findings import agent_findings, main_checkout_findings
 from autosteer.projects.claude_files import claude_findings, local_settings_findings
 from autosteer.projects.findings import (
     hook_findings,
@@ -52,20 +54,32 @@ class Trust:
         self._last_refused: dict[str, list[Finding]] = {}
 
     def review(
-        self, project_id: str, folder: Path | str | None = None, start: str = ""
+        self,
+        project_id: str,
+        folder: Path | str | None = None,
+        start: str = "",
+        agent: str | None = None,
     ) -> TrustReview:
         """What a session in this worktree, by default the main one, would run untrusted.
 
-        `start` is the folder that it starts in, from the worktree's top.
+        `start` is the folder that it starts in, from the worktree's top. Without the id of its
+        `agent`, it could be any.
         """
-        return self._review(project_id, folder, start, ())
+        return self._review(project_id, folder, start, agent, ())
 
-    def for_a_turn(self, project_id: str, folder: Path | str, start: str) -> list[Finding]:
+    def for_a_turn(
+        self, project_id: str, folder: Path | str, start: str, agent: str | None
+    ) -> list[Finding]:
         """What a turn of a session that is running here could start untrusted."""
-        return self._review(project_id, folder, start, OUTSIDE_TURNS).findings
+        return self._review(project_id, folder, start, agent, OUTSIDE_TURNS).findings
 
     def _review(
-        self, project_id: str, folder: Path | str | None, start: str, left_out: tuple[str, ...]
+        self,
+        project_id: str,
+        folder: Path | str | None,
+        start: str,
+        agent: str | None,
+        left_out: tuple[str, ...],
     ) -> TrustReview:
         repository = self._registry.present(project_id).repository
         place = Path(folder) if folder else repository.root
@@ -82,15 +96,17 @@ class Trust:
         )
         found += [finding for _, finding in program_findings(git)] + hook_findings(git)
         if not (is_main and repository.bare):
-            found += self._claude_files(project_id, git, start)
+            found += self._agent_files(project_id, git, start, agent)
             found += self._scripts(project_id, git, found + own)
         findings = self.untrusted(project_id, found)
         return TrustReview(project_id=project_id, folder=str(place), findings=findings)
 
-    def of_a_live_claude(self, project_id: str, folder: Path | str, start: str) -> list[Finding]:
-        """All that Claude takes up without being started again, whether it is trusted or not."""
+    def of_a_live_agent(
+        self, project_id: str, folder: Path | str, start: str, agent: str | None
+    ) -> list[Finding]:
+        """All that it may take up without being started again, whether that is trusted or not."""
         git = Git(Path(folder), self._registry.env)
-        found = self._claude_files(project_id, git, start)
+        found = self._agent_files(project_id, git, start, agent)
         return found + self._scripts(project_id, git, found)
 
     def awaited(self, folder: Path | str, commands: list[Finding]) -> set[str]:
@@ -114,8 +130,14 @@ class Trust:
         found = [*review.findings, *self._last_refused.get(project_id, [])]
         return review.model_copy(update={"findings": self.untrusted(project_id, found)})
 
-    def require(self, project_id: str, folder: Path | str | None = None, start: str = "") -> None:
-        self._refuse(project_id, self.review(project_id, folder, start).findings)
+    def require(
+        self,
+        project_id: str,
+        folder: Path | str | None = None,
+        start: str = "",
+        agent: str | None = None,
+    ) -> None:
+        self._refuse(project_id, self.review(project_id, folder, start, agent).findings)
 
     def require_checkout(self, project_id: str) -> None:
         """Creating a worktree runs the repository's filters and some of its git hooks."""
@@ -196,12 +218,19 @@ class Trust:
         new = (f for f in found if trusted.isdisjoint([f.digest, *f.other_digests]))
         return list({finding.digest: finding for finding in new}.values())
 
-    def _claude_files(self, project_id: str, git: Git, start: str) -> list[Finding]:
-        repository = self._registry.get(project_id).repository
-        found = [(git.folder, finding) for finding in claude_findings(git, start)]
+    def _agent_files(
+        self, project_id: str, git: Git, start: str, agent: str | None
+    ) -> list[Finding]:
+        repository, others = self._registry.get(project_id).repository, files_read_by(agent)
+        claudes = agent not in PROJECT_FILES or PROJECT_FILES[agent].reads_claudes
+        here = [*claude_findings(git, start)] if claudes else []
+        here += [finding for files in others for finding in agent_findings(git, files, start)]
+        found = [(git.folder, finding) for finding in here]
         if git.folder != repository.root and not repository.bare:
             main = repository.git(self._registry.env)
-            found += [(main.folder, finding) for finding in local_settings_findings(main)]
+            there = [*local_settings_findings(main)] if claudes else []
+            there += [f for files in others for f in main_checkout_findings(main.folder, files)]
+            found += [(main.folder, finding) for finding in there]
         return [_run_in(start, f, path=str(folder / f.file)) for folder, f in found]
 
     def _own_hooks(self, project_id: str) -> dict[str, Finding]:

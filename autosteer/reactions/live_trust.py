@@ -1,11 +1,10 @@
-"""Checks a running Claude's trust again when one of its files changes, or trust is granted."""
+"""Checks a running agent's trust again when one of its files changes, or trust is granted."""
 
 import threading
 
-from autosteer.agents.adapters import hooks_of
 from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged
+from autosteer.sessions.model import SHELL, SessionChanged
 from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.trust_guard import TrustedFilesAdded
 from autosteer.worktrees.watcher.process import WatcherProcess
@@ -29,7 +28,7 @@ class LiveTrust:
 
     def _on_session_changed(self, event: SessionChanged) -> None:
         info = event.session
-        if hooks_of(info.program) and event.previous and info.pid != event.previous.pid:
+        if info.agent != SHELL and event.previous and info.pid != event.previous.pid:
             self._submit(self._retarget)
             for session in self._sessions.all():
                 if session.id == info.id:

@@ -1,5 +1,6 @@
 """Whether a session can start, and the record that it starts or reopens with."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from autosteer.sessions.presets import (
     find_preset,
     is_installed,
     missing_command,
+    preset_agent,
     running_preset,
 )
 from autosteer.sessions.workplace import require_folder
@@ -59,8 +61,9 @@ def check_start(
         raise Problem("A terminal's first prompt cannot have attachments.", hint, "bad_input")
     if options.shell:
         return
-    context.trust.require(project_id, folder, start)  # first, as a preset may be the repository's
     config, env = context.projects.settings(project_id), context.environments.for_child(env)
+    # First, as a preset may be the repository's.
+    context.trust.require(project_id, folder, start, _agent_to_trust(config, options))
     on_host = Container.of(config.devcontainer) is None
     if options.agent:
         preset = find_preset(config, options.agent)
@@ -72,6 +75,14 @@ def check_start(
     agent.check_choices(options.mode, options.effort)
     if on_host:
         agent.find_program(config, env, folder)
+
+
+def _agent_to_trust(config: Config, options: SessionOptions) -> str | None:
+    if options.agent:
+        return preset_agent(config, options.agent)
+    with suppress(Problem):
+        return find_chat_agent(config, options.chat or DEFAULT.chat_id).known_id
+    return None
 
 
 def new_record(

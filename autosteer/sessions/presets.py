@@ -1,6 +1,7 @@
 """The presets on offer: the user's own, then each known agent that is installed."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -90,6 +91,14 @@ def is_native(preset: Preset, config: Config) -> bool:
     """The command is the agent's own program, and so takes that program's flags."""
     named = Path(preset.command).name == agent_of(preset).command
     return named or preset.command == config.settings.claude_path
+
+
+def preset_agent(config: Config, wanted: str) -> str | None:
+    """Return the id of the agent that a preset surely runs. A wrapper could start any."""
+    with suppress(Problem):  # Its preset is gone, or is the repository's and not yet trusted.
+        preset = find_preset(config, wanted)
+        return agent_of(preset).id if is_native(preset, config) else None
+    return None
 
 
 def is_installed(preset: Preset, env: Mapping[str, str], folder: Path) -> bool:

@@ -150,7 +150,7 @@ class Session:
         self._mailbox.ask(self._state.stop_judging)
 
     def check_trust(self, *, for_a_prompt: bool = False) -> None:
-        """Pause or resume its Claude, as the files are now."""
+        """Pause or resume its agent, as the files are now."""
         self._runner.trust.check(for_a_prompt=for_a_prompt)
 
     def notice_trust(self) -> None:

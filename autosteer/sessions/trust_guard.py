@@ -1,7 +1,7 @@
-"""How a session asks for trust: before its process starts, and while a Claude Code runs.
+"""How a session asks for trust: before its process starts, and while its agent runs.
 
-Claude takes up changed settings by itself, and starts its hooks' scripts afresh each time. So it
-is paused, by a signal, for as long as its worktree has any that the user has not trusted.
+An agent may take up changed settings by itself, and starts its hooks' scripts afresh each time. So
+it is paused, by a signal, for as long as its worktree has any that the user has not trusted.
 """
 
 import time
@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
-from autosteer.agents.adapters import TRANSCRIBED, hooks_of
+from autosteer.agents.adapters import OF_PRESETS, TRANSCRIBED, hooks_of
+from autosteer.agents.project_files import files_read_by
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.scheduler import Work
@@ -21,6 +22,8 @@ from autosteer.sessions.command_gate import CommandGate
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
 from autosteer.sessions.mailbox import SessionMailbox
+from autosteer.sessions.model import SHELL
+from autosteer.sessions.presets import preset_agent
 from autosteer.sessions.state import SessionState
 from autosteer.system.errors import Problem
 from autosteer.system.freezing import Freeze
@@ -34,7 +37,7 @@ Agreed = Callable[[Work], None]
 
 @dataclass(frozen=True)
 class TrustedFilesAdded:
-    """A running Claude relies on more files, which must be watched."""
+    """A running agent relies on more files, which must be watched."""
 
     session_id: str
 
@@ -60,13 +63,14 @@ class TrustGuard:
     def __init__(
         self, state: SessionState, mailbox: SessionMailbox, runner: Guarded, context: SessionContext
     ) -> None:
-        self.files: frozenset[str] = frozenset()  # on which its running Claude relies
+        self.files: frozenset[str] = frozenset()  # on which its running agent relies
         self._state = state
         self._mailbox = mailbox
         self._runner = runner
         self._context = context
         self._gate = CommandGate(context.home.run, state.id)
         self._checks = Mailbox(context.scheduler)  # They read files, one check at a time.
+        self._agent: str | None = None  # whose files count; None for any agent's
         self._freeze: Freeze | None = None
         self._planned: list[Finding] = []  # scripts as its edits would leave them
         self._question: _Question | None = None
@@ -75,13 +79,17 @@ class TrustGuard:
 
     def before_a_start(self) -> list[Finding]:
         record = self._state.record
-        return self._context.trust.review(record.project_id, record.path, record.folder).findings
+        config = self._context.projects.settings(record.project_id)
+        of_a_chat = record.program if record.program != OF_PRESETS else None
+        self._agent = of_a_chat if record.kind == "chat" else preset_agent(config, record.agent)
+        place = (record.project_id, record.path, record.folder)
+        return self._context.trust.review(*place, self._agent).findings
 
     def check(
         self, *, for_a_prompt: bool = False, hook_call: Mapping[str, Any] | None = None
     ) -> None:
-        """Pause or resume its Claude, as the files are now."""
-        if self._state.pid and hooks_of(self._state.record.program):
+        """Pause or resume its agent, as the files are now."""
+        if self._state.pid and self._state.record.agent != SHELL:
             self._checks.ask(partial(self._check, for_a_prompt, hook_call or {}))
 
     def notice_grant(self) -> None:
@@ -128,13 +136,16 @@ class TrustGuard:
         project_id, path, start = record.project_id, record.path, record.folder
         for _ in range(READ_ATTEMPTS - 1):
             with suppress(FileNotFoundError):  # Git deletes a file before it writes it anew.
-                found = trust.of_a_live_claude(project_id, path, start)
+                found = trust.of_a_live_agent(project_id, path, start, self._agent)
                 break
         else:
-            found = trust.of_a_live_claude(project_id, path, start)
+            found = trust.of_a_live_agent(project_id, path, start, self._agent)
         files = {finding.path for finding in found if finding.path} | trust.awaited(path, found)
+        if self._agent:  # Claude tells us of new settings; the others' are watched for.
+            names = (name for each in files_read_by(self._agent) for name in each.settings.split())
+            files |= {str(record.cwd / name) for name in names}
         # These start together with our own hook, which is too late to hold them back.
-        if hasty := list(filter(runs_after_a_tool, found)):
+        if hooks_of(record.program) and (hasty := list(filter(runs_after_a_tool, found))):
             files.add(str(self._gate.bell))
             if write := TRANSCRIBED[record.program].edits.planned_write(hook_call, record.cwd):
                 self._planned += trust.of_a_write(project_id, path, hasty, *write)
@@ -146,7 +157,7 @@ class TrustGuard:
         untrusted = trust.untrusted(project_id, found)
         if everything or untrusted:
             with suppress(Problem, OSError):  # Git may no longer know the folder.
-                untrusted = trust.for_a_turn(project_id, path, start)
+                untrusted = trust.for_a_turn(project_id, path, start, self._agent)
         return untrusted + self._planned
 
     # For the session's messages.
@@ -202,7 +213,7 @@ class TrustGuard:
         if driver.can_sleep() and not strays:
             self._runner.end()
         elif self._state.contained:  # No signal of ours reaches into the container.
-            cause = "Claude was stopped, because its worktree has something new to run."
+            cause = "The agent was stopped, because its worktree has something new to run."
             self._runner.end(Problem(cause, "Start it again to see what.", "untrusted"))
         else:
             self.ask(findings, self._grant_and_go_on)

@@ -60,6 +60,11 @@ class ChatAgent:
         return self.preset.name if self.preset else self.adapter.program.name
 
     @property
+    def known_id(self) -> str | None:
+        """The id of its entry in the table. A preset could start any agent."""
+        return None if self.preset else self.adapter.id
+
+    @property
     def command(self) -> str:
         """What runs it in a container."""
         return self.preset.command if self.preset else self.adapter.program.command

@@ -29,7 +29,7 @@ def read_catalog(
     agent = find_chat_agent(config, wanted)
     if agent.preset:  # It may be the repository's own.
         context.trust.require(project_id, top, start)
-    trusted = not context.trust.review(project_id, top, start).findings
+    trusted = not context.trust.review(project_id, top, start, agent.known_id).findings
     command = agent.find_program(config, env, top)
     with TemporaryDirectory() as empty:
         # Few agents can be told to load nothing from their folder.
