@@ -23,7 +23,7 @@ STAMP = re.compile(r"at(\d+\.\d+) ")
 
 
 @contextmanager
-def _apart(work):
+def apart(work):
     """Runs it in a process of its own, since the scripted API keeps this interpreter busy."""
     forks = multiprocessing.get_context("fork")
     results, values = forks.SimpleQueue(), []
@@ -42,7 +42,7 @@ def _echoes(manager):
 
 
 def _echoes_during(manager, work):
-    with _apart(lambda: _echoes(manager)) as echoes:
+    with apart(lambda: _echoes(manager)) as echoes:
         end = time.monotonic() + SECONDS
         while time.monotonic() < end:
             work()
@@ -59,8 +59,8 @@ def _echoes_in_flood(manager):
     return echoes
 
 
-def _chunk_delays(app, ids):
-    """From `claude` printing a piece to its arrival on the page's socket."""
+def chunk_delays(app, ids):
+    """From the agent printing a piece to its arrival on the page's socket."""
 
     def follow(id):
         delays, end = [], time.time() + SECONDS
@@ -75,17 +75,17 @@ def _chunk_delays(app, ids):
         return [delay for delays in pool.map(follow, ids) for delay in delays]
 
 
-def _stamp_claude(app):
-    claude = app.bin / "claude"
-    real = shlex.quote(str(claude.resolve()))
+def stamp_output(app, agent):
+    link = app.bin / agent
+    real = shlex.quote(str(link.resolve()))
     stamp = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("stamp.py"))])
-    claude.unlink()
-    claude.write_text(f'#!/bin/sh\n{real} "$@" | {stamp}\n')
-    claude.chmod(0o755)
+    link.unlink()
+    link.write_text(f'#!/bin/sh\n{real} "$@" | {stamp}\n')
+    link.chmod(0o755)
 
 
 def measure(app):
-    _stamp_claude(app)
+    stamp_output(app, "claude")
     repo = repository(app.folder / "repo", files=2000, worktrees=2)
     with closing(CCManager(app.folder / "ccmanager", repo)) as cc:
         peer = percentile(_echoes_in_flood(cc), 50)
@@ -121,13 +121,13 @@ def measure(app):
         until(lambda: all(STAMP.search(app.call("session.read", id=id)) for id in streaming))
         with (
             closing(app.client.open_socket("/ws/sessions")),
-            _apart(lambda: _chunk_delays(app, streaming)) as delays,
+            apart(lambda: chunk_delays(app, streaming)) as delays,
         ):
             echoes = _echoes_during(ours, lambda: time.sleep(0.1))
         yield row(f"{CHATS} chats stream", echoes)
         name = f"Added delay per chunk with {CHATS} chats streaming, p99"
         yield Row(name, percentile(delays, 99), "ms", FRAME_MS)
-        with _apart(lambda: _echoes(ours)) as echoes:
+        with apart(lambda: _echoes(ours)) as echoes:
             app.say(large, "%%huge 5000000")
         assert len(app.call("session.read", id=large)) > 4_900_000
         name = "Key echo p99 while they stream and another gets a 5 MB line"

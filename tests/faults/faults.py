@@ -1,11 +1,15 @@
 """What goes wrong. Each strikes while `step` runs, and says whether it found its target."""
 
 import os
+import random
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+
+from tests.faults.user import AGENTS
 
 
 class Faults:
@@ -32,7 +36,7 @@ class Faults:
 
     def kill_agent(self, step):
         self._let_it_begin(step)
-        return self._kill_child(step, lambda command: "claude" in command[0])
+        return self._kill_child(step, self._is_agent)
 
     def kill_watcher(self, step):
         return self._kill_child(step, lambda command: command[-1] == "watch")
@@ -64,7 +68,8 @@ class Faults:
 
     def delete_folder(self, step):
         home = self.app.home
-        transcripts = self.app.user_home / ".claude/projects"
+        own_copies = (".claude/projects", ".codex/sessions", ".gemini/tmp")
+        transcripts = self.app.user_home / self.pick.choice(own_copies)
         folder = self.pick.choice([None, None, home.traces, home.terminals, transcripts])
         if folder:
             found = folder.exists()
@@ -83,11 +88,14 @@ class Faults:
     def _let_it_begin(self, step):
         step.join(self.pick.random() * step.usual_seconds)
 
+    def _is_agent(self, command):
+        return any(Path(word).name in AGENTS for word in command[:2])
+
     def _kill_child(self, step, wanted):
         server = psutil.Process(self.app.client.address.pid)
         while True:
             last_look = not step.is_alive()
-            for child in server.children():
+            for child in random.sample(children := server.children(), len(children)):
                 with suppress(psutil.Error):
                     if (command := child.cmdline()) and wanted(command):
                         child.kill()

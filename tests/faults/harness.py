@@ -21,10 +21,11 @@ from tests.faults.faults import Faults
 from tests.faults.user import User
 from tests.faults.window import Window
 from tests.support.app import App
+from tests.support.chat_agents import installed
 from tests.support.namespace import isolated
 from tests.support.ui import build_ui, launch_chromium
 
-DISK = "96m"
+DISK = "192m"
 STEP_SECONDS = 90
 
 
@@ -91,7 +92,7 @@ def main():
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK}", "x", options.disk], check=True)
     app = App(options.disk)
     try:
-        with sync_playwright() as playwright:
+        with installed(app, "codex"), installed(app, "gemini"), sync_playwright() as playwright:
             run(app, launch_chromium(playwright), options.seed, options.faults)
     except BaseException:
         print(app.log()[-3000:], file=sys.stderr)

@@ -10,8 +10,10 @@ from pathlib import Path
 from simple_websocket import ConnectionClosed
 
 from tests.support.agents import prepare_claude
+from tests.support.dialects import DIALECTS
 from tests.support.repos import commit
 
+AGENTS = ("claude", "codex", "gemini")
 MOST_WORKTREES = 5
 SLOW_SET_UP = "case $PWD in */workspaces/*/slow-*) sleep 600;; esac"
 
@@ -22,6 +24,7 @@ class User:
     def __init__(self, app, pick):
         self.app, self.pick = app, pick
         self.numbers = itertools.count()
+        self.agents = itertools.cycle(AGENTS)
         self.project_id = app.project()["id"]
         self.main = app.main_worktree()["id"]
         self.files = defaultdict(dict)  # by worktree, then by name
@@ -68,8 +71,10 @@ class User:
         return name
 
     def task(self):
-        text, branch = self._prompt(), f"task-{next(self.numbers)}"
-        start = self.call("task.start", project_id=self.project_id, prompt=text, branch=branch)
+        agent = next(self.agents)
+        text, branch = self._prompt(agent), f"task-{next(self.numbers)}"
+        options = {"branch": branch, "chat": agent, "mode": "acceptEdits"}
+        start = self.call("task.start", project_id=self.project_id, prompt=text, **options)
 
         def step():
             session = start()
@@ -83,9 +88,10 @@ class User:
         return self.call("worktree.new", project_id=self.project_id, branch=branch)
 
     def prompt(self):
-        if not (chats := [s["id"] for s in self.sessions if s["kind"] == "chat"]):
+        if not (chats := [s for s in self.sessions if s["kind"] == "chat"]):
             return None
-        id, text = self.pick.choice(chats), self._prompt()
+        chat = self.pick.choice(chats)
+        id, text = chat["id"], self._prompt(chat["agent"])
         send = self.call("session.send", id=id, text=text)
 
         def step():
@@ -182,10 +188,10 @@ class User:
         self.undoing_in = worktree["id"]
         self.known_steps = {s["id"] for s in self.app.call("step.list", worktree_id=worktree["id"])}
 
-    def _prompt(self):
+    def _prompt(self, agent):
         number = next(self.numbers)
-        written = json.dumps({"file_path": f"agent-{number}.txt", "content": "work\n"})
-        return f"Prompt {number} %%slow 20 0.03 %%tool Write {written} %%slow 40 0.03 %%end"
+        writing = DIALECTS[agent].write(f"agent-{number}.txt", "work\n")
+        return f"Prompt {number} %%slow 20 0.03 {writing} %%slow 40 0.03 %%end"
 
     def _follow_chats(self):
         for id in (s["id"] for s in self.sessions if s["kind"] == "chat"):
