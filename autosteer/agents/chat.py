@@ -199,6 +199,13 @@ class PromptOver:
 
 
 @dataclass(frozen=True)
+class TurnForgotten:
+    """It has dropped this prompt, and all that followed, from its own copy."""
+
+    prompt_id: str
+
+
+@dataclass(frozen=True)
 class RequestOpened:
     request: Request
 
@@ -231,6 +238,7 @@ Signal = (
     | Resting
     | PromptTaken
     | PromptOver
+    | TurnForgotten
     | RequestOpened
     | RequestWithdrawn
     | FilesMayChange

@@ -44,11 +44,17 @@ class Comparison:
 
     def lacked(self, known_from: str | None) -> list[Item]:
         """Return our items from the first prompt that it lacks, or an item that it is known to."""
-        firsts = [self._first_lacked, self._conversation.find(known_from or "")]
-        if not (positions := [item.position for item in firsts if item]):
-            return []
-        start, newest = min(positions), islice(self._conversation.backwards(), RECAP_ITEMS)
-        return list(takewhile(lambda i: i.position >= start and not is_border(i), newest))[::-1]
+        first = self._first_lacked.id if self._first_lacked else None
+        return items_from(self._conversation, first, known_from)
+
+
+def items_from(conversation: Conversation, *ids: str | None) -> list[Item]:
+    """Return what a recap holds if it begins with the earliest of these items."""
+    firsts = (conversation.find(id) for id in ids if id)
+    if not (positions := [item.position for item in firsts if item]):
+        return []
+    start, newest = min(positions), islice(conversation.backwards(), RECAP_ITEMS)
+    return list(takewhile(lambda i: i.position >= start and not is_border(i), newest))[::-1]
 
 
 def _as_written(item: Item) -> Item:

@@ -18,7 +18,7 @@ from autosteer.sessions.chat.catch_up import end_unfinished
 from autosteer.sessions.chat.conversation import Draft
 from autosteer.sessions.chat.launching import Start
 from autosteer.sessions.chat.meter import Meter
-from autosteer.sessions.chat.past import Comparison
+from autosteer.sessions.chat.past import Comparison, items_from
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.turn import TurnProgress
@@ -115,6 +115,13 @@ class ChatRun:
             self._conversation.save([*comparison.new_to_us()])
         first = next((item.id for item in self._missing), None)
         self._state.update(chat=facts.but(missing_from=first, behind=False))
+
+    def _note_forgotten(self, prompt_id: str) -> None:
+        """The recap that the prompt carried is gone with it."""
+        facts = self._state.record.chat
+        carried = self._missing[0].id if prompt_id == self._recap_in else None
+        self._missing = items_from(self._conversation, prompt_id, carried, facts.missing_from)
+        self._state.update(chat=facts.but(missing_from=next((i.id for i in self._missing), None)))
 
     def _become_ready(self) -> None:
         if not self._ready:
@@ -269,6 +276,8 @@ class ChatRun:
             case chat.PromptOver():
                 self._leave(event.id, taken=event.taken)
                 self.rest_if_done()
+            case chat.TurnForgotten():
+                self._note_forgotten(event.prompt_id)
             case chat.Resting():
                 turn.idle = True
                 self.rest_if_done()
