@@ -15,6 +15,11 @@ def _texts(content):
     return [part["text"] for part in content or [] if "text" in part]
 
 
+def _apart(role, texts):
+    """Gemini and Qwen join a prompt that got no answer to the next."""
+    return [(role, [text]) for text in texts] if role == "user" else [(role, texts)]
+
+
 def _paced(chunks, pause):
     for chunk in chunks:
         yield chunk
@@ -84,8 +89,7 @@ class Generate:
             results = [p["functionResponse"] for p in entry["parts"] if "functionResponse" in p]
             if results:
                 yield "tool", [json.dumps(each.get("response")) for each in results]
-            # It joins a prompt that got no answer to the next.
-            yield from ((entry.get("role"), [text]) for text in _texts(entry["parts"]))
+            yield from _apart(entry.get("role"), _texts(entry["parts"]))
 
     @staticmethod
     def events(reply, body):
@@ -113,7 +117,8 @@ class Completions:
 
     @staticmethod
     def turns(body):
-        return ((message["role"], _texts(message.get("content"))) for message in body["messages"])
+        for message in body["messages"]:
+            yield from _apart(message["role"], _texts(message.get("content")))
 
     @staticmethod
     def events(reply, body):

@@ -27,7 +27,10 @@ FOLDER_MARK = "autosteer-folder:"
 
 @dataclass
 class _Turn:
+    prompt_id: str
     began: float
+    used_a_tool: bool = False
+    was_in_tool: bool = False  # when it was told to stop
     stopped: bool = False  # by the user
     redirected: bool = False  # by us, so that it hears at once why something was denied
     last_words: tuple[str, Json] | None = None  # held back, as they may be why it has failed
@@ -85,7 +88,7 @@ class AcpChat(JsonRpcChat):
             elif turn := self._turn:
                 yield from self._in_turn(turn, update, facts)
             elif session.is_ready and update["sessionUpdate"] in TEXT_KINDS:
-                yield from self._spoke(_Turn(0), update)
+                yield from self._spoke(_Turn("", 0), update)
                 yield from self._timeline.end_speech()
             yield from self._about_session(update, facts)
 
@@ -115,9 +118,16 @@ class AcpChat(JsonRpcChat):
         if update["sessionUpdate"] in TEXT_KINDS:
             yield from self._spoke(turn, update)
         elif update["sessionUpdate"] in ("tool_call", "tool_call_update"):
+            turn.used_a_tool = True
             yield from self._release_words(turn)
             yield from self._timeline.use_tool(update)
             match self._timeline.call_of(update["toolCallId"]):
+                case {"status": "pending", "rawInput": {"subagent_type": _}} if (
+                    self._quirks.mute_subagents
+                ):
+                    text = f"A subagent of {self.name} cannot ask you, and waits if it needs to."
+                    hint = "If nothing happens, stop the turn and ask for the same in a message."
+                    yield errors.warning("mute_subagent", text, hint)
                 case {"status": "completed", "rawInput": {"todos": list(todos)}}:
                     yield facts.but(todos=tools.todos_in(todos))
                 case {"status": "completed"} as call:
@@ -134,6 +144,9 @@ class AcpChat(JsonRpcChat):
             yield from self._timeline.end_speech()
             cause, hint = self.secrets.hidden_in(said[1]), f"{self.name} retries by itself."
             yield errors.warning("retry", cause, hint)
+        elif quirks.aside_text and (said := quirks.aside_text.fullmatch(text)):
+            yield from self._timeline.end_speech()
+            yield NoticeItem(id=new_id(), code="aside", text=self.secrets.hidden_in(said[1]))
         elif self._turn and quirks.error_text and (said := quirks.error_text.fullmatch(text)):
             turn.last_words = (said[1], update)
         else:
@@ -189,7 +202,7 @@ class AcpChat(JsonRpcChat):
         blocks += (prompts.attached(*file) for file in kept)
         if not (self._quirks.links_drop_images and any(prompts.is_image(f) for f, _ in kept)):
             blocks += prompts.links(prompt.text, self._setup, session.folder)
-        self._turn, self._written = _Turn(time.monotonic()), {}
+        self._turn, self._written = _Turn(prompt.id, time.monotonic()), {}
         yield chat.Identified(session.id, session.version)
         yield chat.PromptTaken(prompt.id)
         if len(kept) < len(files):
@@ -218,34 +231,40 @@ class AcpChat(JsonRpcChat):
         yield from self._cancel_requests()
         if self._denials and not turn.stopped and (turn.redirected or not failure):
             denials, self._denials = self._denials, []
-            self._turn = _Turn(turn.began)
+            self._turn = _Turn(turn.prompt_id, turn.began)
             yield self._send(self._turn, prompts.with_denials(denials))
             return
         self._turn = None
         yield chat.Answered(turn.stopped or cancelled, failure)
         yield TurnItem(id=new_id(), duration_ms=round((time.monotonic() - turn.began) * 1000))
+        failed_at_once = failure and not errors.is_early_end(failure) and not turn.used_a_tool
+        is_cut = failed_at_once or (cancelled and not turn.was_in_tool)
+        if is_cut and self._quirks.forgets_cut_turns:
+            yield chat.TurnForgotten(turn.prompt_id)
         yield chat.Resting()
 
     def answer(self, request: Request, answer: Answer, facts: ChatFacts) -> Iterator[Event]:
         asked = self._asked[request.id]
         reply = asked.reply(answer)
         del self._asked[request.id]
-        yield result(asked.rpc_id, reply)
         if answer.decision == "deny" and answer.text.strip():
             self._denials.append(prompts.denial(request, answer.text))
             if self._turn and self._quirks.goes_on_when_denied:
                 self._turn.redirected = True
-                yield from self._cancel()
+                yield from self._cancel(self._turn)
         elif answer.decision == "allow" and answer.grant is not None:
             self._session.granted = request.grants[answer.grant].update.get("mode")
+        # After the cancellation, or it would be asking the model again by then.
+        yield result(asked.rpc_id, reply)
 
     def interrupt(self) -> Iterator[Event]:
         if self._turn:
             self._turn.stopped = True
-            yield from self._cancel()
+            yield from self._cancel(self._turn)
         yield from self._cancel_requests()
 
-    def _cancel(self) -> Iterator[Event]:
+    def _cancel(self, turn: _Turn) -> Iterator[Event]:
+        turn.was_in_tool = self._timeline.is_using_a_tool
         yield notification("session/cancel", {"sessionId": self._session.id})
         yield from self._cancel_requests()
 

@@ -10,6 +10,7 @@ from autosteer.agents.requests import Grant, Request
 
 _MODES = "https://agentclientprotocol.com/protocol/session-modes#"
 _RECEIPT = re.compile(r"<shellId: \S+ completed with exit code 0>\Z")
+_NEEDLESS = re.compile(r"Info: (?:/.*|Operation cancelled by user)")  # The tool's item says it.
 
 
 def _arguments(setup: ChatSetup) -> list[str]:
@@ -20,6 +21,10 @@ def _amend(update: Json) -> Json:
     match update:
         case {"status": "completed", "content": [{"content": {"text": str(output)}}]}:
             return update | {"content": tools.as_content(_RECEIPT.sub("", output))}
+        case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}} if (
+            _NEEDLESS.fullmatch(text)
+        ):
+            return update | {"content": {"type": "text", "text": ""}}
     return update
 
 
@@ -47,16 +52,16 @@ ADAPTER = adapter_for(
         modes=(
             quirks.asking(f"{_MODES}agent"),
             quirks.accepting_edits(f"{_MODES}agent"),
-            quirks.mode(
-                "plan", f"{_MODES}plan", "Plan", "Works out a plan, and asks before acting"
-            ),
+            quirks.mode("plan", f"{_MODES}plan", "Plan", "Edits nothing, and works out a plan"),
             quirks.never_asking(f"{_MODES}agent"),
         ),
         allow_all="allow_all",
         grant=_grant,
         amend=_amend,
+        retry_text=re.compile(r"Info: (.*Retrying\.\.\.)"),
+        aside_text=re.compile(r"(?s)(?:Info|Warning): (.+)"),
         error_text=re.compile(r"(?s)Error: (.+)"),
     ),
-    {"reasoning", "live_output", "todos", "images", "context", "usage"},
+    {"reasoning", "live_output", "images", "context", "usage"},
     chosen_at_start=frozenset({"mode"}),
 )

@@ -60,5 +60,9 @@ def early_end(name: str, stop_reason: str) -> NoticeItem | None:
     )
 
 
+def is_early_end(notice: NoticeItem) -> bool:
+    return notice.code in _EARLY_ENDS
+
+
 def warning(code: str, text: str, hint: str, id: str = "") -> NoticeItem:
     return NoticeItem(id=id or new_id(), level="warning", code=code, text=text, hint=hint)

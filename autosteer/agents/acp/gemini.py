@@ -85,6 +85,7 @@ ADAPTER = adapter_for(
         ),
         links_drop_images=True,
         goes_on_when_denied=True,
+        forgets_cut_turns=True,
     ),
     {"reasoning", "plans", "images", "models", "context", "terminal", "usage"},
 )

@@ -38,7 +38,16 @@ def _at_start(known: quirks.Quirks, setup: ChatSetup, env: Env) -> quirks.Quirks
         hint = "Pick a model for this chat, or run `opencode auth login`. Then try again."
         return Problem(cause, hint, "no_model")
 
+    if setup.mode != "bypassPermissions":
+        known = replace(known, mute_subagents=True, amend=_without_review)
     return replace(known, refusal_of=refusal_of)
+
+
+def _without_review(update: Json) -> Json:
+    """It is the work of a subagent, which would wait for ever at its first command."""
+    if isinstance(commands := update.get("availableCommands"), list):
+        return update | {"availableCommands": [c for c in commands if c["name"] != "review"]}
+    return update
 
 
 ADAPTER = adapter_for(

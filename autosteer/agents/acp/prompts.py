@@ -45,8 +45,9 @@ def links(text: str, setup: ChatSetup, own_folder: str) -> Iterator[Json]:
         here = os.path.normpath(Path(setup.folder, name))
         if Path(here).is_relative_to(setup.worktree) and os.path.isfile(here):  # noqa: PTH113
             there = os.path.normpath(Path(own_folder, os.path.relpath(here, setup.folder)))
-            # Gemini and Qwen do not decode an address, and the others take it as it is too.
-            yield {"type": "resource_link", "uri": f"file://{there}", "name": name}
+            # Some agents decode an address and some do not, so it must need no escapes.
+            if not re.search(r"[%#?\\]", there):
+                yield {"type": "resource_link", "uri": f"file://{there}", "name": name}
 
 
 def denial(request: Request, reason: str) -> str:

@@ -48,8 +48,13 @@ class Quirks:
     mode_text: re.Pattern[str] | None = None  # its first group is the mode that it is now in
     retry_text: re.Pattern[str] | None = None  # its first group says why and when it tries again
     error_text: re.Pattern[str] | None = None  # its first group is why the turn ends
+    aside_text: re.Pattern[str] | None = None  # its first group is a remark of the program's
     invented: re.Pattern[str] | None = None  # what it adds to the messages that it replays
     links_drop_images: bool = False  # a prompt that links a file loses its images
     goes_on_when_denied: bool = False  # a denial does not end its turn
+    forgets_cut_turns: bool = (
+        False  # as when it is stopped in mid-reply, or its first request fails
+    )
+    mute_subagents: bool = False  # what they ask never reaches us
     refusal_of: Callable[[str], Problem | None] = lambda model: None
     """Why no prompt may go to the model that it picked by itself."""

@@ -53,6 +53,10 @@ class Timeline:
         known = self._tools.get(str(call_id))
         return known[0] if known else {}
 
+    @property
+    def is_using_a_tool(self) -> bool:
+        return any(item.status == "running" for _, item in self._tools.values())
+
     def use_tool(self, update: Json) -> Iterator[Update]:
         call_id = str(update["toolCallId"])
         call, before = self._tools.get(call_id, ({}, None))

@@ -65,7 +65,7 @@ def summary_of(call: Json) -> str:
 
 
 def paths_of(call: Json) -> list[str]:
-    places = call.get("locations") or diffs_of(call)
+    places = [*diffs_of(call), *(call.get("locations") or [])]
     return list(dict.fromkeys(str(place["path"]) for place in places))
 
 

@@ -10,6 +10,9 @@ def configure(home, repo, url):
         "$version": 4,  # It would add this by itself.
         "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}},
         "model": {"generationConfig": {"modalities": {"image": True}}},
+        # Each would send requests of its own after a turn.
+        "ui": {"enableFollowupSuggestions": False},
+        "memory": {"enableManagedAutoMemory": False},
         "general": {"enableAutoUpdate": False},
         "privacy": {"usageStatisticsEnabled": False},
     }
