@@ -29,3 +29,7 @@ export const listed = (names: string[], limit = 5) =>
 
 export const relativePath = (path: string, folder: string) =>
   path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
+
+/** `acceptEdits` reads as "Accept edits". */
+export const spelledOut = (choice: string) =>
+  choice.charAt(0).toUpperCase() + choice.slice(1).replace(/[A-Z]/g, (c) => ` ${c.toLowerCase()}`);

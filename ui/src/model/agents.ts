@@ -44,6 +44,9 @@ const IN_A_TERMINAL: Ability[] = ["pick_up", "custom_commands"];
 /** A chat and a preset may have the same id. */
 export const keyOf = ({ kind, id }: Agent) => (kind === "chat" ? CHAT_PREFIX + id : id);
 
+/** Earlier versions saved "chat" for the one chat that they had. */
+export const isTerminalKey = (key = "chat") => key !== "chat" && !key.startsWith(CHAT_PREFIX);
+
 export function chatAgent(all: Traits, { id, name, program }: Named): Agent {
   const traits = all[program];
   return {

@@ -8,10 +8,11 @@ import { Loading } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import type { ListHandle } from "../../kit/VirtualList";
 import { ActionButton } from "../../model/action";
-import { type Agent, useAgentOfChat } from "../../model/agents";
+import { type Agent, can, useAgentOfChat } from "../../model/agents";
 import { type Options, remember } from "../../model/offer";
 import { hasFirstDraft, START_TAB, worktreeName } from "../../model/selection";
 import { isWorking } from "../../model/sessions";
+import { renewCatalog } from "../composer/catalog";
 import { NewAgentPickers, useNewAgent } from "../composer/NewAgent";
 import { OptionPickers } from "../composer/OptionPickers";
 import { addSession } from "../sessions/actions";
@@ -75,6 +76,11 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
   const list = useRef<ListHandle>(null);
   const agent = useAgentOfChat(session);
   const place = { agent, worktreeId: worktree.id, sessionId: id };
+  // Some agents tell only the efforts of the model that is in use.
+  const isReady = !!session.pid && session.state === "idle";
+  useEffect(() => {
+    if (isReady && can(agent, "efforts") && agent.efforts.length === 0) renewCatalog(place);
+  }, [isReady, session.model]);
   const configure = async (changed: Options) => {
     await call("session.configure", { id, ...changed });
     await remember(worktree.project_id, agent, changed);

@@ -28,7 +28,7 @@ interface TranscriptProps {
 
 /** Shows that the agent works when nothing else does, and the way on after a failure. */
 function Footer({ session, items }: { session: SessionInfo; items: Item[] }) {
-  const last = items.at(-1);
+  const last = items.findLast(({ kind }) => kind !== "request");
   if (session.state !== "busy" && session.state !== "starting")
     return <Recovery session={session} items={items} />;
   if (last?.kind === "tool" && last.status === "running") return null;

@@ -14,7 +14,7 @@ export function CatalogNote({ place, what }: { place: Place; what: string }) {
           <span className="amber">
             {name} did not list its {what}.
           </span>{" "}
-          <WithCode text={`${problem.message} ${problem.hint ?? ""}`} />
+          <WithCode text={`${problem.message}\n${problem.hint ?? ""}`} />
         </span>
       ) : (
         <>

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { spelledOut } from "../../kit/format";
 import { Picker } from "../../kit/Menu";
 import { type Agent, can } from "../../model/agents";
 import type { Options } from "../../model/offer";
@@ -29,6 +30,7 @@ function ModePicker({ place, options: { mode = "default" }, onChange }: PickerPr
       quiet
       label="Permission mode"
       value={mode}
+      shown={modes.some(({ id }) => id === mode) ? undefined : `${spelledOut(mode)} mode`}
       choices={modes.map(({ id, label, description }) => ({ value: id, label, description }))}
       note={agent.tellsModes && <CatalogNote place={place} what="modes" />}
       onOpen={() => agent.tellsModes && loadCatalog(place)}

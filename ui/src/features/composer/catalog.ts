@@ -60,6 +60,11 @@ export function loadCatalog(place: Place) {
   if (place.worktreeId && !catalog && !asking) ask(place);
 }
 
+/** For a chat whose process can answer, and may know more than it did. */
+export function renewCatalog(place: Place) {
+  if (answerIn(place).catalog) ask(place);
+}
+
 /** For each key that is typed after `/`. Commands that are files come and go, so they are brief. */
 export function currentCatalog(place: Place): Promise<Catalog> {
   const [last, { asking, problem }] = [questions.get(keyOf(place)), answerIn(place)];

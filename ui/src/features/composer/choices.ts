@@ -1,6 +1,7 @@
 /** What the pickers of a model and an effort offer, from as much as is known of the agent. */
 
 import type { Catalog, ModelChoice } from "../../api/types";
+import { spelledOut } from "../../kit/format";
 import type { Choice } from "../../kit/Menu";
 import { type Agent, can } from "../../model/agents";
 import type { Options } from "../../model/offer";
@@ -36,12 +37,13 @@ export function effortsOf(agent: Agent, catalog: Catalog | undefined, model: str
   if (!catalog) return agent.efforts.length ? agent.efforts : undefined;
   const { models } = catalog;
   if (models.every(({ efforts }) => efforts.length === 0)) return agent.efforts;
-  return (models.find(({ value }) => value === model) ?? models[0])?.efforts;
+  const usual = models.find(({ efforts }) => efforts.length > 0);
+  return (models.find(({ value }) => value === model) ?? usual)?.efforts;
 }
 
 export const effortChoice = (value: string): Choice<string> => ({
   value,
-  label: `${EFFORT_NAMES[value] ?? value.replace(/^./, (first) => first.toUpperCase())} effort`,
+  label: `${EFFORT_NAMES[value] ?? spelledOut(value)} effort`,
 });
 
 /** An effort that the new model lacks goes with the old one. */

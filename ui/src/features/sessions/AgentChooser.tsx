@@ -32,9 +32,9 @@ export function AgentChooser({ title, projectId, among, onChoose, close }: Agent
       title={title}
       placeholder={`${title}…`}
       empty={
-        <span className="verbatim">
+        <p className="verbatim" style={{ textAlign: "start" }}>
           <WithCode text={offer ? none : (problem?.message ?? "Looking…")} />
-        </span>
+        </p>
       }
       groups={[["Agents", entries ?? []]]}
       query={query}

@@ -3,6 +3,7 @@ import { useLive } from "../../api";
 import { getKept, useKept } from "../../api/kept";
 import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../../api/types";
 import { Button } from "../../kit/Button";
+import { spelledOut } from "../../kit/format";
 import { Picker } from "../../kit/Menu";
 import { joinWords, splitWords } from "../../kit/shellWords";
 import { completed, RunCommands } from "../projects/RunCommands";
@@ -127,10 +128,6 @@ function KeyEditor({ setting, save }: EditorProps) {
     />
   );
 }
-
-/** `acceptEdits` reads as "Accept edits". */
-const spelledOut = (choice: string) =>
-  choice.charAt(0).toUpperCase() + choice.slice(1).replace(/[A-Z]/g, (c) => ` ${c.toLowerCase()}`);
 
 export function Editor(props: EditorProps) {
   const { title, value, editor, choices } = props.setting;

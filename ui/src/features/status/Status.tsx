@@ -37,8 +37,8 @@ function processOf({ pid, kind, conversation_id }: SessionInfo) {
 function Facts({ session }: { session: SessionInfo }) {
   const { chat } = session;
   const facts: [name: string, value: string | null, copyable?: boolean][] = [
+    ["Agent", `${agentName(session)} ${chat.version}`.trim()],
     ["Model", chat.resolved_model || session.model],
-    [agentName(session), chat.version],
     ["Process", processOf(session)],
     ["Started", new Date(session.created_at * 1000).toLocaleString()],
     ["Folder", session.folder ? `${session.path}/${session.folder}` : session.path, true],

@@ -208,11 +208,8 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
       </Fold>
       {!offered && <SetUpOffer projectId={project_id} />}
       {pending && job && <JobProgress job={job} output />}
-      {problem ? (
-        <Callout problem={problem} />
-      ) : (
-        <SetupProblems projectId={project_id} agent={agent} />
-      )}
+      <Callout problem={problem} />
+      {!(problem && agent) && <SetupProblems projectId={project_id} agent={agent} />}
     </Dialog>
   );
 }

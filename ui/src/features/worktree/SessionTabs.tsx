@@ -10,7 +10,7 @@ import { Tab, Tabs } from "../../kit/Tabs";
 import { attempt } from "../../kit/toasts";
 import { AgentMark } from "../../model/AgentMark";
 import { type Action, ActionItems, run, titleWithKey } from "../../model/action";
-import { agentName } from "../../model/agents";
+import { agentName, isTerminalKey } from "../../model/agents";
 import { StateIcon, StatusIcon } from "../../model/StateIcon";
 import {
   CHANGES_TAB,
@@ -69,6 +69,9 @@ function MovableTab({ id, selected }: { id: string; selected: boolean }) {
 
 export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string }) {
   useSaved(`order:${worktree.id}`);
+  const first = isTerminalKey(useSaved(`agent:${worktree.project_id}`))
+    ? "New terminal"
+    : "New chat";
   const hasDraft = useSavedFact(() => hasFirstDraft(worktree.id));
   const tabs = useLive(useShallow((live) => movableTabs(live, worktree.id)));
   return (
@@ -80,7 +83,7 @@ export function SessionTabs({ worktree, tab }: { worktree: Worktree; tab: string
         {(tabs.length === 0 || hasDraft || tab === START_TAB) && (
           <Tab selected={tab === START_TAB} onSelect={() => select(worktree.id, START_TAB)}>
             <StatusIcon status="idle" />
-            {tabs.length ? "Draft" : "New chat"}
+            {tabs.length ? "Draft" : first}
           </Tab>
         )}
         {tabs.map((id) => (
