@@ -139,6 +139,14 @@ def test_a_mode_that_it_goes_into_is_reported_or_else_undone():
     assert [notice.code for notice in wire.shown("notice")] == ["unknown_mode"]
 
 
+def test_leaving_a_plan_shows_the_mode_that_the_process_was_started_in():
+    wire = ready("github-copilot", mode="acceptEdits")
+    for own_id in ("plan", "agent"):
+        address = f"https://agentclientprotocol.com/protocol/session-modes#{own_id}"
+        wire.updates("current_mode_update", currentModeId=address)
+    assert changes(wire) == ["plan", "acceptEdits"]
+
+
 def test_a_model_cannot_talk_its_way_into_a_mode():
     wire = ready("gemini")
     wire.prompt("Hello")

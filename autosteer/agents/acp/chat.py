@@ -33,7 +33,6 @@ class _Turn:
     was_in_tool: bool = False  # when it was told to stop
     stopped: bool = False  # by the user
     redirected: bool = False  # by us, so that it hears at once why something was denied
-    last_words: tuple[str, Json] | None = None  # held back, as they may be why it has failed
 
 
 class AcpChat(JsonRpcChat):
@@ -55,6 +54,7 @@ class AcpChat(JsonRpcChat):
         self._asked: dict[str, Asked] = {}
         self._denials: list[str] = []  # those whose reasons the model has not been told
         self._written: dict[str, str] = {}  # the files that this turn wrote, by path
+        self._last_words: tuple[str, Json] | None = None  # held back, as they may be an error
         self._awaits_folder = setup.contained
 
     # What it says.
@@ -68,8 +68,12 @@ class AcpChat(JsonRpcChat):
     def read(self, message: Any, facts: ChatFacts) -> Iterator[Event]:
         if isinstance(message, str) and self._awaits_folder:
             self._session.folder, self._awaits_folder = message, False
-            return self._session.open()
-        return super().read(message, facts)
+            yield from self._session.open()
+        for event in super().read(message, facts):
+            if isinstance(event, chat.Offered):  # as it is whenever its model may have changed
+                model, version = self._session.choices.model_name, self._session.version
+                yield facts.but(resolved_model=model, version=version)
+            yield event
 
     def streamed_in(self, method: str, params: Json) -> tuple[str, ...]:
         match params:
@@ -88,7 +92,7 @@ class AcpChat(JsonRpcChat):
             elif turn := self._turn:
                 yield from self._in_turn(turn, update, facts)
             elif session.is_ready and update["sessionUpdate"] in TEXT_KINDS:
-                yield from self._spoke(_Turn("", 0), update)
+                yield from self._spoke(update)
                 yield from self._timeline.end_speech()
             yield from self._about_session(update, facts)
 
@@ -116,10 +120,10 @@ class AcpChat(JsonRpcChat):
 
     def _in_turn(self, turn: _Turn, update: Json, facts: ChatFacts) -> Iterator[Event]:
         if update["sessionUpdate"] in TEXT_KINDS:
-            yield from self._spoke(turn, update)
+            yield from self._spoke(update)
         elif update["sessionUpdate"] in ("tool_call", "tool_call_update"):
             turn.used_a_tool = True
-            yield from self._release_words(turn)
+            yield from self._release_words()
             yield from self._timeline.use_tool(update)
             match self._timeline.call_of(update["toolCallId"]):
                 case {"status": "pending", "rawInput": {"subagent_type": _}} if (
@@ -133,11 +137,11 @@ class AcpChat(JsonRpcChat):
                 case {"status": "completed"} as call:
                     self._written |= {d["path"]: d["newText"] for d in tools.diffs_of(call)}
 
-    def _spoke(self, turn: _Turn, update: Json) -> Iterator[Event]:
+    def _spoke(self, update: Json) -> Iterator[Event]:
         quirks, text = self._quirks, tools.text_of(update["content"])
         if not text:
             return
-        yield from self._release_words(turn)
+        yield from self._release_words()
         if quirks.mode_text and (said := quirks.mode_text.fullmatch(text)):
             yield from self._session.claims_mode(said[1])
         elif quirks.retry_text and (said := quirks.retry_text.fullmatch(text)):
@@ -148,13 +152,13 @@ class AcpChat(JsonRpcChat):
             yield from self._timeline.end_speech()
             yield NoticeItem(id=new_id(), code="aside", text=self.secrets.hidden_in(said[1]))
         elif self._turn and quirks.error_text and (said := quirks.error_text.fullmatch(text)):
-            turn.last_words = (said[1], update)
+            self._last_words = (said[1], update)
         else:
             yield from self._timeline.say(TEXT_KINDS[update["sessionUpdate"]], text, update)
 
-    def _release_words(self, turn: _Turn) -> Iterator[Event]:
-        if turn.last_words:
-            (_, update), turn.last_words = turn.last_words, None
+    def _release_words(self) -> Iterator[Event]:
+        if self._last_words:
+            (_, update), self._last_words = self._last_words, None
             kind, text = TEXT_KINDS[update["sessionUpdate"]], tools.text_of(update["content"])
             yield from self._timeline.say(kind, text, update)
 
@@ -173,7 +177,7 @@ class AcpChat(JsonRpcChat):
         known = self._timeline.call_of(call.get("toolCallId"))
         asked = read_request(id, call, known, params["options"], self._quirks)
         if turn:
-            yield from self._release_words(turn)
+            yield from self._release_words()
             # Some agents tell a tool's input only here.
             if tools.category_of(known or call) == tools.category_of(call):
                 whole = {"rawInput": tools.input_of(call) | tools.input_of(known)}
@@ -213,8 +217,9 @@ class AcpChat(JsonRpcChat):
     def _send(self, turn: _Turn, blocks: list[Json]) -> Event:
         def answered(said: Json) -> Iterator[Event]:
             reason = str(said.get("stopReason"))
-            if turn.last_words:
-                return failed(RpcError(None, turn.last_words[0]))
+            if words := self._last_words:
+                self._last_words = None
+                return failed(RpcError(None, words[0]))
             return self._end(turn, errors.early_end(self.name, reason), reason == "cancelled")
 
         def failed(error: RpcError) -> Iterator[Event]:
@@ -227,6 +232,7 @@ class AcpChat(JsonRpcChat):
         return self.ask("session/prompt", params, answered, failed)
 
     def _end(self, turn: _Turn, failure: NoticeItem | None, cancelled: bool) -> Iterator[Event]:
+        yield from self._release_words()
         yield from self._timeline.end(cut=turn.stopped or cancelled)
         yield from self._cancel_requests()
         if self._denials and not turn.stopped and (turn.redirected or not failure):

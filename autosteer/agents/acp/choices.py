@@ -48,7 +48,8 @@ class Setting:
 
 
 class Choices:
-    def __init__(self, quirks: Quirks) -> None:
+    def __init__(self, quirks: Quirks, started_in: PermissionMode) -> None:
+        self._started_in = started_in
         self._quirks = quirks
         self.modes = list(quirks.modes)
         self.settings = {
@@ -95,13 +96,20 @@ class Choices:
         return next((each for each in self.modes if each.choice.id == id), None)
 
     def mode_in_force(self, known: PermissionMode) -> PermissionMode | None:
-        """Several of ours may be one mode of the agent's. None if none of ours is."""
+        """None if none of ours is. Several may differ only in how the process was started."""
         if self.current("allow_all") == "on":
             return "bypassPermissions"
         own_id = self.current("mode")
         same = [each.choice.id for each in self.modes if each.own_id == own_id]
-        is_off = self.current("allow_all") == "off" and known == "bypassPermissions"
-        return known if known in same and not is_off else next(iter(same), None)
+        if self.current("allow_all") == "off":
+            same = [id for id in same if id != "bypassPermissions"]
+        return next((id for id in (known, self._started_in, *same) if id in same), None)
+
+    @property
+    def model_name(self) -> str:
+        model = self.settings["model"]
+        names = (each.name for each in model.options if each.value == model.current)
+        return next(names, model.current or "")
 
     @property
     def context_limit(self) -> int | None:

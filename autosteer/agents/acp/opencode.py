@@ -32,7 +32,9 @@ def _at_start(known: quirks.Quirks, setup: ChatSetup, env: Env) -> quirks.Quirks
 
     def refusal_of(model: str) -> Problem | None:
         is_its_own = model.startswith("opencode/") and not has_account
-        if model == named or not (is_its_own or named):
+        # A conversation goes on with its own model, and a name may hold a variable.
+        is_a_stand_in = named and not setup.opening.resumes and "{" not in str(named)
+        if model == named or not (is_its_own or is_a_stand_in):
             return None
         cause = f"OpenCode would send your prompts to {model}, which you have not chosen."
         hint = "Pick a model for this chat, or run `opencode auth login`. Then try again."

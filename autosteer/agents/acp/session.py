@@ -31,7 +31,7 @@ class AgentSession:
         self.takes_images = False
         self.is_ready = False
         self.replay: Replay | None = None  # while it loads
-        self.choices = Choices(quirks)
+        self.choices = Choices(quirks, setup.mode)
         self.mode = setup.mode
         self.granted: PermissionMode | None = None  # the mode that an answer has just allowed
         self._effort = setup.facts.effort

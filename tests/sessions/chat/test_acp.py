@@ -13,6 +13,10 @@ from tests.support.repos import write
 from tests.support.stand_ins import script
 from tests.support.waiting import until
 
+PNG = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ"
+    "AAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+)
 FOUR = ("gemini", "opencode", "qwen", "copilot")
 
 
@@ -39,6 +43,10 @@ def test_the_model_keeps_a_turn_that_was_denied_stopped_or_failed(app, agent):
     id = agent.chat('See @"my notes.txt" and @nothing')
     app.wait(id)
     assert ("shop/my notes.txt" if agent.id == "copilot" else "a pelican") in agent.last_request()
+    image = app.call("attachment.add", name="dot.png", content=PNG)["id"]
+    app.call("chat.send", id=id, text="And @README.md", attachments=[image])
+    app.wait(id)
+    assert "image/" in agent.last_request()
 
     asking = answer(app, app.say(id, f"The walrus {run('touch a')} {run('touch b')}"))
     assert answer(app, asking, "deny", text="Use the zebra")["state"] == "idle"
@@ -52,7 +60,7 @@ def test_the_model_keeps_a_turn_that_was_denied_stopped_or_failed(app, agent):
     assert app.say(id, "The heron %%error 400")["state"] == "error"
     assert app.say(id, "Go on")["last_message"] == "echo: Go on"
     assert all(word in agent.last_request() for word in ("narwhal", "heron"))
-    assert len(app.items(id, "turn")) == 5
+    assert len(app.items(id, "turn")) == 6
     check_trace(app.json("trace", id))
 
 
@@ -91,6 +99,7 @@ def test_geminis_plan_is_shown_and_its_choices_outlive_its_process(app, agent):
     assert "about" in [command["name"] for command in offered["commands"]]
     assert "gemini-2.5-pro" in [model["value"] for model in offered["models"]]
     app.call("session.configure", id=id, model="gemini-2.5-pro")
+    until(lambda: show(app, id)["chat"]["resolved_model"] == "gemini-2.5-pro")
 
     app.kill()
     plan = agent.says.write("p.md", "# Feed the walrus\n")
