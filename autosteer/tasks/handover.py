@@ -15,7 +15,7 @@ class Handover(Model):
     topic: Literal["comments", "blocker", "checks", "threads"]
     comments: list[Comment] = []
     session_id: str | None = None
-    """By default the worktree's agent that worked last, or else a new chat."""
+    """By default the agent that worked there last, in a new session if its own is closed."""
 
 
 def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.projects.projects import Projects
+from autosteer.sessions.chat.agents import agent_of_chat
 from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions
 from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.side_requests import Claude, claude_of
@@ -113,7 +114,21 @@ class Tasks:
             return session.info
         if wanted.session_id:
             raise Problem("That session is not an agent in this worktree.", code="not_found")
-        return self.add_session(NewSession(worktree_id=wanted.worktree_id, prompt=text), env)
+        new = NewSession(worktree_id=wanted.worktree_id, prompt=text)
+        return self.add_session(new.model_copy(update=self._last_agent_of(wanted.worktree_id)), env)
+
+    def _last_agent_of(self, worktree_id: str) -> dict[str, str]:
+        """Return the options for the agent that had this work, so that no other gets it."""
+        records = self._sessions.context.records.of("worktree_id", worktree_id)
+        used = [record for record in records if record.agent != SHELL]
+        if not (last := max(used, key=lambda record: record.changed_at, default=None)):
+            return {}
+        config = self._projects.settings(last.project_id)
+        return (
+            {"chat": agent_of_chat(config, last).id}
+            if last.kind == "chat"
+            else {"agent": last.agent}
+        )
 
     def run_command(self, worktree_id: str, name: str | None, env: Env) -> SessionInfo:
         """Run the command in a shell of its own, which replaces the one that ran it last."""

@@ -61,3 +61,15 @@ def test_only_one_agent_takes_over_and_only_from_one_that_is_at_rest(app):
 class Always:
     def __init__(self, script):
         self.get = lambda *_: script
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_review_goes_to_the_agent_that_did_the_work_although_its_tab_is_closed(app, agent):
+    task = app.task("Hi", chat="codex")
+    app.wait(task["id"])
+    app.call("session.close", id=task["id"])
+    comments = [{"path": "README.md", "line": 1, "text": "The walrus"}]
+    place = {"worktree_id": task["worktree_id"]}
+    app.wait(app.call("worktree.handOver", **place, topic="comments", comments=comments)["id"])
+    assert "The walrus" in agent.last_request()
+    assert app.api.requests == []
