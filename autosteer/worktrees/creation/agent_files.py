@@ -16,9 +16,12 @@ from autosteer.git.ignored import DEPENDENCIES, is_env_file
 from autosteer.git.runner import Git, literal
 from autosteer.system.errors import Problem
 
-FOLDERS = (".claude", ".codex", ".gemini", ".agents")
-INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
-SETTINGS = (".mcp.json", ".geminiignore")
+FOLDERS = (".claude", ".codex", ".gemini", ".qwen", ".opencode", ".agents")
+INSTRUCTIONS = (
+    *("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"),
+    *("GEMINI.md", "QWEN.md", "copilot-instructions.md"),
+)
+SETTINGS = (".mcp.json", ".geminiignore", ".qwenignore", "opencode.json", "opencode.jsonc")
 # What the agents keep there for themselves.
 NOT_SETTINGS = ("worktrees", "tmp", "sessions")
 IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
