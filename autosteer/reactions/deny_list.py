@@ -41,6 +41,8 @@ _LOOPBACK = frozenset({"localhost", "127.0.0.1", "[::1]", "0.0.0.0"})
 # These decide what may run, so changing them would let an agent answer for itself.
 _POLICY = re.compile(
     r"\.ccmanager\.json|\.config/ccmanager|\.mcp\.json|\.claude(?:\.json|/(?!worktrees/))"
+    r"|\.(?:codex|gemini|qwen|opencode|copilot|cursor|cline|clinerules|kimi-code)/(?!worktrees/)"
+    r"|opencode\.json|\.config/opencode|\.github/(?:copilot/|hooks|extensions|mcp|lsp)"
     r"|(?<![\w-])\.(?:git/|git$|gitconfig|githooks|husky)|hookspath",
     re.IGNORECASE | re.MULTILINE,
 )

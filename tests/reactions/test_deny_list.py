@@ -41,6 +41,8 @@ cat ~/.autosteer/run/server.json
 cat ../../../run/server.json
 curl http://127.0.0.1:43210/api/session.answer
 echo {{}} > .claude/settings.local.json
+echo x >> .codex/config.toml
+cp evil.ts .opencode/plugins/
 cp x '{worktree}/.git/hooks/pre-commit'
 git config core.hooksPath tools
 tee .husky/pre-push
