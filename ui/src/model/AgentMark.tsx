@@ -2,7 +2,7 @@ import type { Agent } from "./agents";
 
 /** For those whose first letters are alike. Any other has the first two of its name. */
 const MONOGRAMS: Record<string, string> = {
-  claude: "Cl",
+  claude: "Cc",
   cline: "Cn",
   codex: "Cx",
   copilot: "Cp",
