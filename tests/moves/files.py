@@ -44,10 +44,18 @@ def has_twins(folder):
     return len(numbers) != len(set(numbers))
 
 
+def drop_new_twins(folder, had):
+    """Undoing a rename, after another, rightly gives the file both names. A person keeps one."""
+    for file in Path(folder).glob("*.txt"):
+        kept = had.get((int(file.name.partition("-")[0]), "path"), file.name)
+        if kept != file.name and file.with_name(kept).exists():
+            file.unlink()
+
+
 @cache
 def in_commit(repo, commit):
-    facts = {}
-    for line in git(repo, "grep", "-e", "^file ", commit).splitlines():
+    facts, is_empty = {}, git(repo, "ls-tree", "--name-only", commit) == ".gitignore"
+    for line in [] if is_empty else git(repo, "grep", "-e", "^file ", commit).splitlines():
         _, path, text = line.split(":")
         facts |= facts_of(path, text)
     return facts

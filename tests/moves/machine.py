@@ -221,9 +221,10 @@ class Moves(RuleBasedStateMachine):
         is_untouched, had = self._state(task) == after, files.on_disk(task.path)
         is_done = self._attempt("step.undo", step_id=step_id)
         self._log(f"redo in {task.branch}")
-        self.ledger.write(files.differences(had, files.on_disk(task.path)))
         if is_untouched:
             assert is_done and self._state(task) == before, "Redo did not bring everything back"
+        files.drop_new_twins(task.path, had)
+        self.ledger.write(files.differences(had, files.on_disk(task.path)))
 
     @precondition(lambda self: self.tasks)
     @rule(pick=dice)
@@ -385,6 +386,7 @@ class Moves(RuleBasedStateMachine):
         self._log(f"undo in {task.branch}, reach={reach}: {bool(step)}")
         if step:
             task.undone = (step["id"], before, self._state(task))
+            files.drop_new_twins(task.path, had)
             task.rewritten |= before["head"] != self._head(task)
             self.tally["undos of commits"] += before["head"] != self._head(task)
             # Taking back the task's own work is meant. Taking back what it got elsewhere is not.
