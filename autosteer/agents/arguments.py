@@ -73,8 +73,10 @@ def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
         args += ["--auto-approve", "false"]  # By itself it asks for nothing.
     if wishes.mode and wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
         args += [agent.mode_flag, agent.modes[wishes.mode]]
-    if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
-        args += [f"{agent.model_flag}={wishes.model}"]  # Joined, so that it is never a flag itself.
+    # We list `default` among Codex's models, but it has no such alias.
+    model = None if (agent.id, wishes.model) == ("codex", "default") else wishes.model
+    if model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
+        args += [f"{agent.model_flag}={model}"]  # Joined, so that it is never a flag itself.
     if not wishes.conversation_id:
         return args
     if agent.id == "codex":
