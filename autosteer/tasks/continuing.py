@@ -5,10 +5,10 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from autosteer.agents.items import Item, PromptItem
+from autosteer.agents.items import Item, PromptItem, is_notice
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.chat.chats import Chats
-from autosteer.sessions.chat.launching import RECAP_ITEMS
+from autosteer.sessions.chat.launching import RECAP_ITEMS, is_border
 from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
@@ -48,7 +48,7 @@ class Continuations:
             info.agent_name,
             cause=info.error.message if info.error else "",
             screen="" if earlier else source.read(),
-            first_prompt=prompts[0].text if prompts and len(items) > RECAP_ITEMS else "",
+            first_prompt=_first_request(items),
             unread=[prompt.text for prompt in unsent] or info.unsent,
             changes=self._changes(worktree.id),
             parent=worktree.parent,
@@ -81,7 +81,20 @@ class Continuations:
         return None
 
 
+def _first_request(items: list[Item]) -> str:
+    """Return the first prompt since any `/clear`, if our record may not reach back to it."""
+    since = [*takewhile(lambda item: not is_border(item), reversed(items))][::-1]
+    if len(since) < RECAP_ITEMS * 9 // 10:  # The new chat adds some items of its own.
+        return ""
+    sent = (item.text for item in since if isinstance(item, PromptItem) and item.status == "sent")
+    return next((text for text in sent if text.split()[:1] != ["/clear"]), "")
+
+
 def _left_unsent(items: list[Item]) -> list[PromptItem]:
-    """Return the prompts that a failure kept from the agent, since the last that it read."""
-    prompts = (item for item in reversed(items) if isinstance(item, PromptItem))
+    """Return the prompts that a failure kept from the agent, since the last that it read.
+
+    Those of an agent that it took over from are in its first prompt already.
+    """
+    own = takewhile(lambda item: not is_notice(item, "continued"), reversed(items))
+    prompts = (item for item in own if isinstance(item, PromptItem))
     return list(takewhile(lambda prompt: prompt.status == "unsent", prompts))[::-1]

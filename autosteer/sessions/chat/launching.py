@@ -23,7 +23,7 @@ class Start:
 
     @property
     def missing_from(self) -> str | None:
-        return next((item.id for item in self.missing if _line_id(item)), None)
+        return _first_that_counts(self.missing)
 
 
 def plan_start(
@@ -60,7 +60,13 @@ def _missing(conversation: Conversation, saved: bytes, known_from: str | None) -
         if is_border(item) or (line_id and line_id.encode() in saved and not is_lacked):
             break
         missing.append(item)
-    return missing[::-1] if any(map(_line_id, missing)) else []
+    return missing[::-1] if _first_that_counts(missing) else []
+
+
+def _first_that_counts(items: Sequence[Item]) -> str | None:
+    """The replies of an agent that this one took over from may have no lines."""
+    taken_over = any(is_notice(item, "continued") for item in items)
+    return next((i.id for i in items if _line_id(i) or (taken_over and i.kind == "text")), None)
 
 
 def _line_id(item: Item) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import islice, takewhile
 
-from autosteer.agents.items import Item, NoticeItem, PromptItem, cut_short
+from autosteer.agents.items import Item, NoticeItem, PromptItem, TurnItem, cut_short
 from autosteer.agents.prose import without_recap
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import RECAP_ITEMS, is_border
@@ -45,7 +45,19 @@ class Comparison:
     def lacked(self, known_from: str | None) -> list[Item]:
         """Return our items from the first prompt that it lacks, or an item that it is known to."""
         first = self._first_lacked.id if self._first_lacked else None
-        return items_from(self._conversation, first, known_from)
+        return items_from(self._conversation, first, known_from, self._first_past_its_end())
+
+    def _first_past_its_end(self) -> str | None:
+        """A turn that a command or an answer to a plan began has no landmark.
+
+        It is still known to be lacked if the agent has nothing, or ends with an earlier turn.
+        """
+        last = self._past[-1] if self._past else None
+        end = self._conversation.find(last.id) if isinstance(last, TurnItem) else None
+        if last and not end:
+            return None
+        later = _since(self._conversation, end.position if end else 0)
+        return next((item.id for item in later if _is_said(item)), None)
 
 
 def items_from(conversation: Conversation, *ids: str | None) -> list[Item]:
@@ -53,7 +65,11 @@ def items_from(conversation: Conversation, *ids: str | None) -> list[Item]:
     firsts = (conversation.find(id) for id in ids if id)
     if not (positions := [item.position for item in firsts if item]):
         return []
-    start, newest = min(positions), islice(conversation.backwards(), RECAP_ITEMS)
+    return _since(conversation, min(positions))
+
+
+def _since(conversation: Conversation, start: int) -> list[Item]:
+    newest = islice(conversation.backwards(), RECAP_ITEMS)
     return list(takewhile(lambda i: i.position >= start and not is_border(i), newest))[::-1]
 
 
@@ -65,6 +81,12 @@ def _as_written(item: Item) -> Item:
 
 def _is_sent(item: Item) -> bool:
     return isinstance(item, PromptItem) and item.status == "sent" and not is_command(item.text)
+
+
+def _is_said(item: Item) -> bool:
+    if isinstance(item, PromptItem):
+        return item.status == "sent"
+    return item.kind in ("text", "tool") and not item.parent_id
 
 
 def _may_grow(prompt: Item) -> bool:
