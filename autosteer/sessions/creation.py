@@ -7,7 +7,7 @@ from typing import TypeVar
 from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.facts import ChatFacts
 from autosteer.config.schema import Config
-from autosteer.sessions.chat.agents import default_chat_agent, find_chat_agent
+from autosteer.sessions.chat.agents import default_chat_agent, find_chat_agent, require_no_namesake
 from autosteer.sessions.containers import Container
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import (
@@ -72,6 +72,7 @@ def check_start(
             raise missing_command(preset)
         return
     agent = find_chat_agent(config, options.chat or DEFAULT.chat_id)
+    require_no_namesake(config, agent)
     agent.check_choices(options.mode, options.effort)
     if on_host:
         agent.find_program(config, env, folder)

@@ -313,7 +313,7 @@ class Session:
             if isinstance(new, ChatDriver):
                 yield from new.follow_terminal([*record.unsent, *filter(None, [draft])])
             self._runner.use(new)  # first, since clients ask for the new view once they hear of it
-            spoken = record.spoken or bool(record.last_message)
+            spoken = self._state.record.spoken or bool(record.last_message)
             self._state.store(kind=kind, spoken=spoken, unsent=[])
         except Exception:
             self._runner.use(self._new_driver(info.kind))

@@ -17,7 +17,7 @@ from autosteer.system.errors import Problem
 OLDEST = (0, 160)
 _BUILT_FROM_SOURCE = (0, 0)
 _VERSION = re.compile(r"/((\d{1,9})\.(\d{1,9})\S*)")
-_GONE = re.compile(r"no rollout found|invalid (session|thread) id|turn not found")
+_GONE = re.compile(r"no rollout found|invalid (session|thread) id|turn not found|in-progress turn")
 _TURNS_IN_A_PAGE = 50
 
 Opened = Callable[[str, list[Json] | None], Iterator[Event]]

@@ -141,8 +141,21 @@ def find_chat_agent(config: Config, wanted: str) -> ChatAgent:
 
 def agent_of_chat(config: Config, record: SessionRecord) -> ChatAgent:
     """A chat that was a terminal has the id of that terminal's preset as its `agent`."""
-    is_preset = record.program == OF_PRESETS
-    return find_chat_agent(config, record.agent if is_preset else ADAPTERS[record.program].chat_id)
+    if record.program != OF_PRESETS:
+        return ChatAgent(ADAPTERS[record.program])
+    # By id alone, since another that has this as its name may have another provider.
+    if found := next((a for a in chat_agents(config) if a.preset and a.id == record.agent), None):
+        return found
+    hint = f"Add a preset with the id '{record.agent}' again, or continue with another agent."
+    raise Problem(f"This chat's preset '{record.agent_name}' has gone.", hint, "not_found")
+
+
+def require_no_namesake(config: Config, agent: ChatAgent) -> None:
+    """A prompt that is meant for a preset must not go to the built-in agent that has its id."""
+    for preset in config.command_presets.presets:
+        if preset.protocol and preset.id == agent.id and not agent.preset:
+            cause = f"The preset '{preset.name}' has the id of {agent.name}, '{agent.id}'."
+            raise Problem(cause, "Give the preset another id.", "bad_input")
 
 
 def default_chat_agent(config: Config, env: Env, last_used: str | None) -> ChatAgent:
@@ -164,7 +177,8 @@ def require_other_view(record: SessionRecord, config: Config) -> None:
     adapter, is_terminal = ADAPTERS.get(record.program), record.kind == "terminal"
     if not adapter or "terminal" not in adapter.abilities:
         raise Problem("This session has no other view.", code="bad_input")
-    if is_terminal and not record.conversation_id:
+    is_all_in_the_chat = record.chat.missing_from and not record.spoken
+    if is_terminal and not (record.conversation_id or is_all_in_the_chat):
         cause = "This terminal has no conversation that a chat could go on with."
         raise Problem(cause, "Send it a prompt first.", "bad_input")
     preset = find_preset(config, record.agent)

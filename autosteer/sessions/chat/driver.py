@@ -183,6 +183,8 @@ class ChatDriver:
             if first and not has_all:
                 facts = record.chat.but(fork=None, missing_from=record.chat.missing_from or first)
                 self._state.update(notice=TERMINAL_LACKS, chat=facts)
+            elif has_all:  # Else a terminal resumes it only if it has a reply.
+                self._state.update(spoken=True, journal=None)
         elif not self._context.projects.settings(record.project_id).devcontainer.exec_command:
             yield partial(self._note_what_a_terminal_lacks, self._transcripts)
 

@@ -226,3 +226,21 @@ def test_a_preset_is_a_chat_also_in_a_container_where_the_folder_has_another_pat
     answer(app, asking)
     assert (inside / "a").exists()
     assert str(app.repo) not in json.dumps(app.json("trace", id))
+
+
+def test_no_other_agent_stands_in_for_a_preset(app):
+    def only_preset(id, name):
+        preset = {"id": id, "name": name, "command": "sh", "args": ["-c", f"touch {id}"]}
+        ccmanager_config(app, commandPresets={"presets": [preset | {"protocol": "acp"}]})
+        app.stop()
+
+    only_preset("goose", "Local")
+    id = app.chat(chat="goose")
+    only_preset("hosted", "Goose")
+    with pytest.raises(Problem, match="'Local' has gone"):
+        app.say(id, "The walrus")
+    assert not (app.repo / "hosted").exists()
+
+    only_preset("claude", "Local")
+    with pytest.raises(Problem, match="'Local' has the id of Claude Code"):
+        app.chat("The walrus", chat="claude")

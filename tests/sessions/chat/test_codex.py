@@ -230,3 +230,39 @@ def test_its_terminal_has_the_mode_that_the_chat_shows(app, codex):
     app.call("session.send", id=id, text=tool("exec_command", cmd="touch unasked"))
     until_shown(app, id, "done:")
     assert not (app.repo / "unasked").exists()
+
+
+def test_a_fork_is_told_of_a_turn_that_no_ordinary_prompt_began(app, codex):
+    def fork_knows(word):
+        fork = app.call("chat.fork", id=id, item_id=last(app, id, "text")["id"])
+        app.say(fork["id"], "In the fork")
+        return word in codex.last_request()
+
+    codex.api.scripts["Implement the plan."] = "%%text The narwhal is built."
+    id = codex.chat(codex.says.plan("# Short"), mode="plan")
+    answer(app, app.wait(id))
+    assert fork_knows("narwhal")
+    app.say(id, "/review the zebra")
+    assert fork_knows("zebra")
+    app.stop()
+    app.say(id, "Again")
+    assert "earlier-conversation" not in codex.last_request()
+
+
+def test_a_chat_with_no_reply_goes_to_its_terminal_and_a_turn_cut_there_can_be_forked(app, codex):
+    app.env |= codex.says.configure(app.user_home, app.repo, codex.api.url)
+    id = codex.chat("The walrus %%error 400", model="default")
+    app.wait(id, "error")
+    app.call("session.switch", id=id)
+    app.call("session.send", id=id, text="The narwhal %%slow 10000 0.05")
+    until(lambda: "narwhal" in codex.last_request())
+    assert ("walrus" in codex.last_request(), codex.api.requests[-1]["model"]) == (True, "mock")
+
+    app.call("session.switch", id=id, confirmed=True)
+    until(lambda: len(app.items(id, "turn")) == 2)
+    fork = app.call("chat.fork", id=id)["id"]
+    for view in ("terminal", "chat"):
+        assert app.call("session.switch", id=fork, confirmed=True)["kind"] == view
+    assert app.say(fork, "In the fork")["state"] == "idle"
+    assert app.say(app.call("chat.fork", id=id)["id"], "In another")["state"] == "idle"
+    assert "narwhal" in codex.last_request()
