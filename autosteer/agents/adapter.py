@@ -11,7 +11,7 @@ from autosteer.agents.items import Item, Update
 from autosteer.agents.patches import ProposedChange
 from autosteer.agents.program import Env, Program
 from autosteer.agents.requests import Answer, Request
-from autosteer.agents.usage import Prices, Response
+from autosteer.agents.usage import Prices
 from autosteer.config.schema import Config, PermissionMode
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.model import Model
@@ -72,12 +72,6 @@ class Transcripts(Protocol):
 
     def mode_at_exit(self, file: Path, offset: int) -> str | None:
         """The mode that its terminal was left in, if it has noted that since `offset`."""
-
-    def usage_files(self, file: Path) -> list[Path]:
-        """Return a transcript and those of its subagents."""
-
-    def responses_in(self, file: Path, offset: int) -> Iterator[tuple[Response | None, int]]:
-        """Yield what each line from `offset` on holds, with the offset after it."""
 
 
 class Hooks(Protocol):

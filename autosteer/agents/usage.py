@@ -1,6 +1,8 @@
 """What an agent has used, in terms that are the same for all."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from autosteer.system.model import Model
@@ -43,11 +45,33 @@ _AMOUNTS = [name for name in Total.model_fields if name != "cost_basis"]
 
 
 class PlanLimit(Model):
-    id: str  # `five_hour`, `seven_day`, ...
+    id: str  # `five_hour`, `codex_seven_day`, ...
     used: float | None  # 0 to 1
     resets_at: float | None
     reached: bool
     model: str = ""  # a word in the name of the only models that it applies to
+    agent: str = ""  # whose plan it is, which `Limits` fills in
+
+
+Recorded = Response | PlanLimit
+
+
+@dataclass(frozen=True)
+class UsageSource:
+    """A file, or a part of one, that only grows."""
+
+    key: str  # under which the ledger keeps how far it has read
+    read: Callable[[int], Iterator[tuple[list[Recorded], int]]]
+    """It yields what follows a place, each piece with the place after it."""
+
+
+class UsageRecords(Protocol):
+    """An agent's own records of what it has used. Chats and terminals share them."""
+
+    def home_of(self, env: Mapping[str, str]) -> Path: ...
+
+    def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
+        """Yield those of a conversation and of its subagents."""
 
 
 class Prices(Protocol):

@@ -17,16 +17,20 @@ FOLLOW_WAIT_SECONDS = 30
 def usage(cli: Cli, days: int | None, everywhere: bool) -> None:
     """Show the tokens and cost of this project."""
     project_id = None if everywhere else cli.project["id"]
-    report = cli.call("usage.report", project_id=project_id, days=days, by=["worktree", "model"])
-    worktrees, models = report["groups"]
+    by = ["worktree", "model", "agent"]
+    report = cli.call("usage.report", project_id=project_id, days=days, by=by)
+    worktrees, models, agents = report["groups"]
     rows: list[tuple[str, ...]] = [("", "cost", "input", "output", "cache read", "cache write")]
     rows += [_usage_row(each["name"] or "(detached)", each) for each in worktrees]
-    text = table([*rows, _usage_row("Total", report["total"])], "")
+    rows.append(_usage_row("Total", report["total"]))
+    rows += [_usage_row(f"  {each['name']}", each) for each in agents if len(agents) > 1]
+    text = table(rows, "")
     if report["uncounted"]:
         text += f"\nNot counted: {', '.join(report['uncounted'])}."
     extras = {
         "worktrees": [each | {"branch": each["name"]} for each in worktrees],
         "models": [each | {"model": each["name"]} for each in models],
+        "agents": [each | {"agent": each["id"]} for each in agents],
         "uncounted": report["uncounted"],
     }
     cli.show(report["total"] | extras, text)

@@ -1,16 +1,17 @@
-"""Counts agents' transcripts into the ledger: a terminal's usage, and a chat's subagents."""
+"""Counts agents' own records into the ledger, whenever a session's state has changed."""
 
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
-from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.adapters import TRANSCRIBED, USAGE_RECORDS
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.model import SessionChanged, SessionInfo
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 
-SAVED_WITHIN_SECONDS = 1.0  # Claude Code writes its transcript a moment after the turn
+SAVED_WITHIN_SECONDS = 1.0  # An agent may write its records a moment after the turn
 
 
 class Counting:
@@ -37,21 +38,31 @@ class Counting:
             self._note(now)
 
     def _note(self, info: SessionInfo) -> None:
-        if info.program in TRANSCRIBED and info.conversation_id:
+        if info.program in USAGE_RECORDS and info.conversation_id:
             self._due[info.id, info.conversation_id] = info
             if not self._timer.running:
                 self._timer.start(SAVED_WITHIN_SECONDS)
 
     def _count_due(self, live_too: bool) -> None:
-        ledger = self._context.ledger
         due = [self._due.pop(key) for key in list(self._due)]
-        due += [
-            i for i in self._sessions.infos() if live_too and i.pid and i.program in TRANSCRIBED
-        ]
+        due += [info for info in self._sessions.infos() if live_too and info.pid]
         for info in due:
             with suppress(OSError, Problem):  # What is missed now is counted next time.
-                agent = TRANSCRIBED[info.program]
-                if file := agent.transcripts.find_transcript(info.agent_home, info.conversation_id):
-                    ledger.count_transcript(info, file, agent)
-                self._sessions.get(info.id).update_later(cost_usd=ledger.cost_of(info.id))
-        ledger.announce()
+                self._count(info)
+        self._context.ledger.announce()
+
+    def _count(self, info: SessionInfo) -> None:
+        ledger, records = self._context.ledger, USAGE_RECORDS.get(info.program)
+        if not (records and info.agent_home and info.conversation_id):
+            return
+        has_grown = False
+        for source in records.sources_of(Path(info.agent_home), info.conversation_id):
+            grown, limits = ledger.count(info, source)
+            has_grown |= grown
+            for limit in limits if info.kind == "terminal" else []:  # A chat is told of its own.
+                self._context.limits.note(info.program, limit)
+        if (transcribed := TRANSCRIBED.get(info.program)) and has_grown:
+            ledger.balance_again(info, transcribed.prices)
+        self._sessions.get(info.id).update_later(cost_usd=ledger.cost_of(info.id))
+        if not transcribed and info.kind == "chat":
+            self._sessions.chat(info.id).show_usage(ledger)

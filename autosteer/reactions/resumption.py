@@ -41,10 +41,12 @@ class Resumption:
         self._resume(self._stopped(), env)
 
     def at_reset(self, env: Env) -> None:
-        """Each session is resumed once the limits that hold for its own model have reset."""
-        reset = self._next_reset(self._stopped()) or self._context.limits.free_at()
+        """Each session is resumed once the limits that hold for its agent and model have reset."""
+        stopped = self._stopped()
+        of_any_model = (self._context.limits.free_at(each.info.program) for each in stopped)
+        reset = self._next_reset(stopped) or min(filter(None, of_any_model), default=None)
         if not reset:
-            raise Problem("Claude Code has not said when the limit resets.", "Resume them now.")
+            raise Problem("No stopped agent has said when the limit resets.", "Resume them now.")
         self._env = env
         self._plan(reset + MARGIN_SECONDS)
         self._check()
@@ -72,9 +74,11 @@ class Resumption:
         return [each for each in failed if each.info.error and each.info.error.code == "rate_limit"]
 
     def _next_reset(self, sessions: list[Session]) -> float | None:
-        infos = (session.info for session in sessions)
-        models = (f"{info.model or ''} {info.chat.resolved_model}" for info in infos)
-        return min(filter(None, map(self._context.limits.free_at, models)), default=None)
+        resets = (
+            self._context.limits.free_at(i.program, f"{i.model or ''} {i.chat.resolved_model}")
+            for i in (session.info for session in sessions)
+        )
+        return min(filter(None, resets), default=None)
 
     def _resume(self, sessions: list[Session], env: Env) -> None:
         for session in sessions:

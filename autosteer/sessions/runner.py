@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.adapters import DEFAULT, TRANSCRIBED
+from autosteer.agents.adapters import DEFAULT, TRANSCRIBED, USAGE_RECORDS
 from autosteer.events.scheduler import Work
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
@@ -142,6 +142,7 @@ class Runner:
             own = self._at_home(own, post)
             route = DEFAULT.providers.route_of(own)
             post(lambda: state.update(route=route))
+            self._note_home(own, post)
             container = start.container(state.record, own, driver.show)
             state.contained = container is not None
             launch = driver.launch(own | self.trust.install_gate(own))
@@ -170,6 +171,13 @@ class Runner:
             return env
         post(lambda: setattr(self, "env", files.with_home(self.env, home)))
         return files.with_home(env, home)
+
+    def _note_home(self, env: Env, post: Post) -> None:
+        """The drivers store it themselves for an agent whose transcripts they read."""
+        program = self._state.record.program
+        if program in USAGE_RECORDS and program not in TRANSCRIBED:
+            home = str(USAGE_RECORDS[program].home_of(env))
+            post(lambda: self._state.update(agent_home=home))
 
     def _begin(self, start: Preparation) -> threading.Event | None:
         """A terminal's first prompt may be among its arguments."""

@@ -3,7 +3,9 @@ one such string in a record would make it impossible to store or send."""
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic_core import PydanticSerializationError, from_json, to_json
@@ -29,6 +31,16 @@ def parse_json(data: bytes) -> Any:
 def parse_jsonc(data: bytes) -> Any:
     """As `parse_json`, but there may be comments, and a comma after the last element."""
     return parse_json(_LAST_COMMA.sub(rb"\1", _COMMENT.sub(rb"\1", data)))
+
+
+def lines_of(file: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:
+    """Each line from `offset` on, with the offset after it. A file that shrank is read anew."""
+    with file.open("rb") as lines:
+        offset = lines.seek(offset if offset <= file.stat().st_size else 0)
+        for line in lines:
+            # A last line without its end may be half written: it is read again next time.
+            offset += len(line) if line.endswith(b"\n") else 0
+            yield line, offset
 
 
 def json_or_text(line: bytes) -> Any:

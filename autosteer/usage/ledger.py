@@ -3,11 +3,19 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
-from autosteer.agents.adapter import TranscribedAdapter
-from autosteer.agents.usage import Prices, Response, Total, Totals, cost_in, tokens_in
+from autosteer.agents.usage import (
+    PlanLimit,
+    Prices,
+    Response,
+    Tokens,
+    Total,
+    Totals,
+    UsageSource,
+    cost_in,
+    tokens_in,
+)
 from autosteer.events.bus import Bus
 from autosteer.store.database import Database
 
@@ -17,6 +25,10 @@ ROWS_PER_COMMIT = 200
 # Nearly every model prices its kinds of token in these proportions.
 _WEIGHT = "(input + 5 * output + 0.1 * cache_read + 1.25 * cache_write)"
 _IN_SPAN = "session_id = :session AND at BETWEEN :since AND :until AND model != :other"
+_SPAN_TOTALS = (
+    "SELECT total(input), total(output), total(cache_read), total(cache_write), "
+    f"total(cost), total(cost IS NULL) FROM usage WHERE {_IN_SPAN}"
+)
 
 
 class Spender(Protocol):
@@ -26,6 +38,8 @@ class Spender(Protocol):
     def project_id(self) -> str: ...
     @property
     def worktree_id(self) -> str: ...
+    @property
+    def program(self) -> str: ...
     @property
     def branch(self) -> str | None: ...
 
@@ -63,6 +77,7 @@ class Ledger:
                 t.cache_read,
                 t.cache_write,
                 r.cost,
+                spender.program,
             )
             for r in responses
             for t in [r.tokens]
@@ -70,7 +85,7 @@ class Ledger:
         if rows:
             with self._database.write() as db:
                 db.executemany(
-                    "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                    "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
                     "ON CONFLICT (id) DO UPDATE SET input = excluded.input, "
                     "output = excluded.output, cache_read = excluded.cache_read, "
                     "cache_write = excluded.cache_write, cost = excluded.cost "
@@ -81,34 +96,37 @@ class Ledger:
                 )
             self._changed.add(spender.worktree_id)
 
-    def count_transcript(
-        self, spender: Spender, transcript: Path, agent: TranscribedAdapter
-    ) -> None:
-        """What it and its subagents' files have gained since they were last counted."""
-        grown = False
-        for file in agent.transcripts.usage_files(transcript):
-            known = self._database.read(
-                "SELECT offset FROM usage_files WHERE path = ?", (str(file),)
-            )
-            offset = start = known[0][0] if known else 0
-            found: list[Response] = []
-            for response, end in agent.transcripts.responses_in(file, start):
-                offset = end
-                if response:
-                    found.append(response)
-                if len(found) >= ROWS_PER_COMMIT:
-                    self.add(spender, found)
-                    found = []
-            self.add(spender, found)
-            if offset != start:
-                self._database.execute(
-                    "REPLACE INTO usage_files VALUES (?, ?)", (str(file), offset)
-                )
-                grown = True
-        if grown:  # What it found may have been part of a recent span's other requests.
-            recent = "SELECT * FROM usage_spans WHERE session_id = ? ORDER BY since DESC LIMIT 2"
-            for row in self._database.read(recent, (spender.id,)):
-                self._balance(spender, row["since"], agent.prices)
+    def count(self, spender: Spender, source: UsageSource) -> tuple[bool, list[PlanLimit]]:
+        """Add what a source has gained. Return whether it has, and the limits that it reports."""
+        known = self._database.read("SELECT offset FROM usage_files WHERE path = ?", (source.key,))
+        offset = start = known[0][0] if known else 0
+        found: list[Response] = []
+        limits: dict[str, PlanLimit] = {}
+        for recorded, end in source.read(start):
+            offset = end
+            found += (each for each in recorded if isinstance(each, Response))
+            limits |= {each.id: each for each in recorded if isinstance(each, PlanLimit)}
+            if len(found) >= ROWS_PER_COMMIT:
+                self.add(spender, found)
+                found = []
+        self.add(spender, found)
+        if offset != start:
+            self._database.execute("REPLACE INTO usage_files VALUES (?, ?)", (source.key, offset))
+        return offset != start, [*limits.values()]
+
+    def balance_again(self, spender: Spender, prices: Prices) -> None:
+        """What has been counted since may have been part of a recent span's other requests."""
+        recent = "SELECT * FROM usage_spans WHERE session_id = ? ORDER BY since DESC LIMIT 2"
+        for row in self._database.read(recent, (spender.id,)):
+            self._balance(spender, row["since"], prices)
+
+    def used_between(
+        self, session_id: str, since: float, until: float
+    ) -> tuple[Tokens, float | None]:
+        """The cost is None if the price of any response is not known."""
+        where = {"session": session_id, "since": since, "until": until, "other": OTHER}
+        *counts, cost, unpriced = self._database.read(_SPAN_TOTALS, where)[0]
+        return Tokens(*map(int, counts)), None if unpriced else round(cost, 9)
 
     def reconcile(self, spender: Spender, span: Span, prices: Prices) -> None:
         """Make a span add up to the agent's own totals. It replaces one with the same start."""
@@ -137,11 +155,7 @@ class Ledger:
                         f"WHERE {_IN_SPAN} AND model = :model AND cost IS NULL",
                         where | {"rate": usage.cost_usd / weight, "model": prices.family(model)},
                     )
-            *counted, cost, unpriced = db.execute(
-                "SELECT total(input), total(output), total(cache_read), total(cache_write), "
-                f"total(cost), total(cost IS NULL) FROM usage WHERE {_IN_SPAN}",
-                where,
-            ).fetchone()
+            *counted, cost, unpriced = db.execute(_SPAN_TOTALS, where).fetchone()
             tokens, charged = tokens_in(models), cost_in(models, prices)
             reported = (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)
             rest = [max(0, all - int(seen)) for all, seen in zip(reported, counted, strict=True)]
@@ -149,8 +163,8 @@ class Ledger:
             db.execute("DELETE FROM usage WHERE id = ?", (id,))
             if any(rest) or owed:
                 db.execute(
-                    "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (id, *_owner(spender), OTHER, span.until, *rest, owed),
+                    "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (id, *_owner(spender), OTHER, span.until, *rest, owed, spender.program),
                 )
 
     def cost_of(self, session_id: str) -> float:

@@ -23,9 +23,10 @@ class Limits:
     def all(self) -> list[PlanLimit]:
         return [each for each in list(self._limits.values()) if not _has_reset(each)]
 
-    def free_at(self, model: str | None = None) -> float | None:
-        """When the last of the reached limits resets: of those that hold for a model, or of all."""
-        holding = (each for each in self.all() if model is None or each.model in model)
+    def free_at(self, agent: str, model: str | None = None) -> float | None:
+        """When the last of an agent's reached limits resets: of those for a model, or of all."""
+        own = (each for each in self.all() if each.agent == agent)
+        holding = (each for each in own if model is None or each.model in model)
         return max((each.resets_at or 0 for each in holding if each.reached), default=0) or None
 
     def is_stale(self) -> bool:
@@ -34,9 +35,9 @@ class Limits:
         self._asked_at = time.time() if stale else self._asked_at
         return stale
 
-    def note(self, limit: PlanLimit) -> None:
+    def note(self, agent: str, limit: PlanLimit) -> None:
         """A report that does not say how much is used leaves that as it was."""
-        known = self._limits.get(limit.id)
+        limit, known = limit.model_copy(update={"agent": agent}), self._limits.get(limit.id)
         if limit.used is None and known and not _has_reset(known) and not known.reached:
             limit = limit.model_copy(update={"used": known.used})
         if self._limits.get(limit.id) != limit:

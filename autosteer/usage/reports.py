@@ -5,16 +5,18 @@ from typing import Literal
 
 from pydantic import Field
 
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.store.database import Database
-from autosteer.system.model import Model
+from autosteer.system.model import Model, revised
 
-Grouping = Literal["all", "day", "model", "project", "worktree", "session", "message"]
+Grouping = Literal["all", "day", "agent", "model", "project", "worktree", "session", "message"]
 
 MOST_ROWS = 2_000
 # What each grouping goes by, and what it calls a group.
 _GROUPS: dict[Grouping, tuple[str, str]] = {
     "all": ("'all'", "''"),
     "day": ("date(at, 'unixepoch', 'localtime')", "date(at, 'unixepoch', 'localtime')"),
+    "agent": ("agent", "agent"),
     "model": ("model", "model"),
     "project": ("project_id", "(SELECT name FROM projects WHERE id = project_id)"),
     "worktree": ("worktree_id", "branch"),
@@ -62,7 +64,13 @@ def sums(database: Database, scope: Scope, by: Grouping) -> list[Spent]:
         f"GROUP BY 1 ORDER BY last_at DESC LIMIT {MOST_ROWS}",
         ids | {"since": since},
     )
-    return [Spent(**row) for row in rows]
+    spent = [Spent(**row) for row in rows]
+    return list(map(_with_its_name, spent)) if by == "agent" else spent
+
+
+def _with_its_name(spent: Spent) -> Spent:
+    adapter = ADAPTERS[spent.id]
+    return revised(spent, {"id": adapter.chat_id, "name": adapter.program.name})
 
 
 def total(database: Database, scope: Scope) -> Spent:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -167,7 +168,9 @@ def test_a_claude_terminal_is_counted_and_other_agents_are_named(app):
     ],
 )
 def test_usage_in_another_shape_ends_no_chat_and_is_not_taken_for_zero(answer):
-    meter = Meter(None, None, Limits(Bus()), DEFAULT.prices, resumed=True)
+    meter = Meter(
+        SimpleNamespace(program="claude"), None, Limits(Bus()), DEFAULT.prices, resumed=True
+    )
     meter.take_baseline(DEFAULT.protocol(ChatSetup(), {}, lambda _: None).usage().parse(answer))
     earlier_turns_too = TotalsReported("turn", {SONNET: Total(input_tokens=1000)}, 1)
     assert meter.note(earlier_turns_too) is None

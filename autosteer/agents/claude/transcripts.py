@@ -15,11 +15,9 @@ import psutil
 from autosteer.agents.adapter import FindItem, Summary
 from autosteer.agents.claude.protocol import Line, Unknown, User, Wire
 from autosteer.agents.claude.reducer import Reducer
-from autosteer.agents.claude.spending import Responses
 from autosteer.agents.claude.validation import validate
 from autosteer.agents.items import NoticeItem, PromptItem, Update
-from autosteer.agents.usage import Response
-from autosteer.system.json_text import json_or_text
+from autosteer.system.json_text import json_or_text, lines_of
 
 _ENDING_BYTES = 2 << 20
 _PARENT = re.compile(rb'\{"parentUuid":("[\w-]+"|null),"isSidechain":false,')
@@ -163,25 +161,6 @@ def mode_at_exit(file: Path, offset: int) -> str | None:
             case {"type": "user"}:  # The hook of a later prompt has told us better.
                 mode = None
     return mode
-
-
-def usage_files(file: Path) -> list[Path]:
-    return [file, *file.with_suffix("").glob("subagents/**/*.jsonl")]
-
-
-def responses_in(file: Path, offset: int) -> Iterator[tuple[Response | None, int]]:
-    for line, end in lines_of(file, offset):
-        yield Responses().of(message_of(line)) if b'"usage"' in line else None, end
-
-
-def lines_of(file: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:
-    """Each line from `offset` on, with the offset after it. A file that shrank is read anew."""
-    with file.open("rb") as lines:
-        offset = lines.seek(offset if offset <= file.stat().st_size else 0)
-        for line in lines:
-            # A last line without its end may be half written: it is read again next time.
-            offset += len(line) if line.endswith(b"\n") else 0
-            yield line, offset
 
 
 def message_of(line: bytes) -> Wire | None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.adapters import DEFAULT, USAGE_RECORDS
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.model import SHELL, SessionInfo
 from autosteer.system.model import Model
@@ -56,5 +56,6 @@ def resume(call: Call, wanted: ResumeWhen) -> None:
 
 def _is_uncounted(info: SessionInfo) -> bool:
     """A command that we do not know is read like Claude, but has no conversation of Claude's."""
-    counted = info.program in TRANSCRIBED and (info.kind == "chat" or info.conversation_id)
-    return info.agent != SHELL and not counted
+    is_unknown = info.program == DEFAULT.id and info.kind != "chat" and not info.conversation_id
+    is_lost = info.kind != "chat" and info.last_message and not info.conversation_id
+    return info.agent != SHELL and bool(info.program not in USAGE_RECORDS or is_unknown or is_lost)

@@ -9,10 +9,12 @@ from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.agents import ChatAgent
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.driver import ChatDriver
+from autosteer.sessions.chat.meter import fill_in_turns
 from autosteer.sessions.chat.process import ANSWER_WAIT_SECONDS, ChatProcess
 from autosteer.sessions.model import Changes, Env, SessionInfo
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
+from autosteer.usage.ledger import Ledger
 
 Result = TypeVar("Result")
 
@@ -77,6 +79,9 @@ class Chat:
     def remember_before_start(self, **choice: Unpack[Choice]) -> bool:
         """Keep a choice, or return False if a process already has its arguments."""
         return self._command(lambda driver: driver.remember_before_start(**choice))
+
+    def show_usage(self, ledger: Ledger) -> None:
+        self._command(lambda driver: fill_in_turns(driver.conversation, ledger))
 
     def hibernate(self) -> bool:
         """Give up the process if nothing would be lost. True if there is none now."""

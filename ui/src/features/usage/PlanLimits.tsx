@@ -20,13 +20,15 @@ function useLimits() {
 
 /** The limit that is nearest to being reached, or all of them. */
 export function PlanLimits({ all }: { all?: boolean }) {
+  const agents = useLive((live) => live.agents);
   return useLimits()
     .slice(0, all ? undefined : 1)
-    .map(({ id, used, resets_at }) => {
-      const name = NAMES[id] ?? id.replace("seven_day", "Weekly").replaceAll("_", " ");
+    .map(({ id, agent, used, resets_at }) => {
+      const own = id.replace(`${agent}_`, "");
+      const name = NAMES[own] ?? own.replace("seven_day", "Weekly").replaceAll("_", " ");
       return (
         <span key={id} className="row nowrap">
-          {name} {used !== null && <Meter label={name} share={used} />}
+          {agents[agent]?.name}: {name} {used !== null && <Meter label={name} share={used} />}
           {resets_at && <span>· resets {when(resets_at)}</span>}
         </span>
       );
@@ -35,14 +37,18 @@ export function PlanLimits({ all }: { all?: boolean }) {
 
 /** The way on for sessions that a limit stopped. */
 export function Stopped() {
-  const count = useLive(
-    ({ sessions }) =>
-      Object.values(sessions).filter(
-        ({ state, error }) => state === "error" && error?.code === "rate_limit",
-      ).length,
+  const programs = useLive(({ sessions }) =>
+    Object.values(sessions)
+      .filter(({ state, error }) => state === "error" && error?.code === "rate_limit")
+      .map(({ program }) => program)
+      .join(" "),
   );
+  const stopped = programs.split(" ").filter(Boolean);
+  const count = stopped.length;
   const planned = useUsage((usage) => usage.resume.resume?.at);
-  const knowsReset = useLimits().some(({ reached, resets_at }) => reached && resets_at);
+  const knowsReset = useLimits().some(
+    ({ agent, reached, resets_at }) => reached && resets_at && stopped.includes(agent),
+  );
   if (count === 0) return null;
   const offer = (label: string, time: "now" | "reset" | "never") => (
     <button

@@ -14,7 +14,7 @@ import { PlanLimits } from "./PlanLimits";
 import { costText, SpentTable, tokensText } from "./SpentTable";
 
 const PERIODS = { "1": "Today", "7": "7 days", "30": "30 days", "90": "90 days", all: "All time" };
-const GROUPS = ["day", "project", "worktree", "session", "model"] as const;
+const GROUPS = ["day", "agent", "project", "worktree", "session", "model"] as const;
 const CHART_DAYS = 90;
 
 export function UsagePage() {
@@ -56,7 +56,7 @@ export function UsagePage() {
         <PlanLimits all />
         {data && byDay.length === 0 && (
           <Empty icon={ChartColumn} title="Nothing used in this period">
-            Claude's chats and terminals are counted here as they work.
+            Chats and terminals are counted here as they work.
           </Empty>
         )}
         {data && byDay.length > 0 && (

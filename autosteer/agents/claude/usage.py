@@ -1,0 +1,23 @@
+"""What Claude Code has used, from the transcripts of a conversation and of its subagents."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from autosteer.agents.claude.spending import Responses
+from autosteer.agents.claude.transcripts import find_transcript, message_of
+from autosteer.agents.claude.transcripts import home_of as home_of
+from autosteer.agents.usage import Recorded, UsageSource
+from autosteer.system.json_text import lines_of
+
+
+def sources_of(home: Path, conversation_id: str) -> Iterator[UsageSource]:
+    if own := find_transcript(home, conversation_id):
+        for file in [own, *own.with_suffix("").glob("subagents/**/*.jsonl")]:
+            yield UsageSource(str(file), partial(_read, file))
+
+
+def _read(file: Path, offset: int) -> Iterator[tuple[list[Recorded], int]]:
+    for line, end in lines_of(file, offset):
+        found = Responses().of(message_of(line)) if b'"usage"' in line else None
+        yield [found] if found else [], end
