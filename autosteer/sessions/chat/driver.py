@@ -2,28 +2,25 @@
 
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Unpack
 
-from autosteer.agents.adapter import Transcripts
 from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.chat import Catalog, ChatSetup, Choice, Opening
-from autosteer.agents.facts import ChatFacts, FactChanges
+from autosteer.agents.facts import FactChanges
 from autosteer.agents.items import NoticeItem, PromptItem
 from autosteer.agents.prose import as_markdown
 from autosteer.events.scheduler import Work
 from autosteer.sessions.chat.agents import ChatAgent, agent_of_chat
 from autosteer.sessions.chat.attachments import Attachments
-from autosteer.sessions.chat.catch_up import catch_up, end_unfinished, notice_of_move
-from autosteer.sessions.chat.contained import start_in_container
+from autosteer.sessions.chat.catch_up import end_unfinished
 from autosteer.sessions.chat.conversation import Conversation, Draft
-from autosteer.sessions.chat.forks import branched, fork_point, open_elsewhere
-from autosteer.sessions.chat.launching import Start, opening_by_id, plan_start
-from autosteer.sessions.chat.past import moved_notice
+from autosteer.sessions.chat.forks import branched, fork_point
+from autosteer.sessions.chat.launching import Start
+from autosteer.sessions.chat.own_copy import TERMINAL_LACKS, InTranscripts, OwnCopy, ToldByAgent
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.run import NEVER_OPENED, ChatRun
@@ -39,7 +36,6 @@ from autosteer.system.model import new_id, revised
 from autosteer.traces.writer import TraceWriter
 from autosteer.worktrees.lease import still_working
 
-TERMINAL_LACKS = "This terminal lacks part of the conversation. The chat will give it the rest."
 GO_ON = "Send a message to go on from here."
 
 
@@ -57,7 +53,11 @@ class ChatDriver:
         self._runner = runner
         self._context = context
         transcribed = TRANSCRIBED.get(state.record.program)
-        self._transcripts = transcribed.transcripts if transcribed else None
+        self._own_copy: OwnCopy = (
+            InTranscripts(state, self.conversation, mailbox, transcribed.transcripts)
+            if transcribed
+            else ToldByAgent(state, self.conversation)
+        )
         self._draft = Draft(self.conversation)
         self._prompts = Prompts(self.conversation, Attachments(context.database))
         self._run: ChatRun | None = None
@@ -157,16 +157,11 @@ class ChatDriver:
 
     def catch_up(self) -> Steps:
         if not self._runner.is_active:  # A run has done it as it started.
-            yield partial(self._catch_up, self._state.record.agent_home)
+            yield self._own_copy.catch_up
 
     def follow_terminal(self, unsent: Sequence[str]) -> Steps:
         """Take in what was said in its terminal, and what was typed there but never taken."""
-        if not self._transcripts:  # Its next process tells what was said.
-            record = self._state.record
-            if record.left_behind:
-                self.conversation.save([moved_notice(new_id(), record.agent_name)])
-            facts = record.chat.cleared() if record.left_behind else record.chat
-            self._state.update(left_behind=[], chat=facts.but(behind=True))
+        self._own_copy.leave_terminal()
         yield from self.catch_up()
         self.conversation.save(
             [PromptItem(id=str(uuid.uuid4()), text=text, status="unsent") for text in unsent]
@@ -175,28 +170,8 @@ class ChatDriver:
             self._state.update(notice="")
 
     def give_way_to_terminal(self) -> Steps:
-        """A terminal can neither fork nor be given our record, so it says what it lacks."""
-        record = self._state.record
-        if not self._transcripts:
-            first = next((i.id for i in self.conversation.all() if i.kind == "prompt"), None)
-            has_all = record.conversation_id and not record.chat.missing_from
-            if first and not has_all:
-                facts = record.chat.but(fork=None, missing_from=record.chat.missing_from or first)
-                self._state.update(notice=TERMINAL_LACKS, chat=facts)
-            elif has_all:  # Else a terminal resumes it only if it has a reply.
-                self._state.update(spoken=True, journal=None)
-        elif not self._context.projects.settings(record.project_id).devcontainer.exec_command:
-            yield partial(self._note_what_a_terminal_lacks, self._transcripts)
-
-    def _note_what_a_terminal_lacks(self, transcripts: Transcripts) -> None:
-        """This runs as an errand."""
-        state, home = self._state, self._state.record.agent_home
-        self._catch_up(home)
-        unforked = revised(state.record, {"chat": state.record.chat.but(fork=None)})
-        start = plan_start(unforked, transcripts, home, self.conversation)
-        if start.missing:
-            self._store(notice=TERMINAL_LACKS)
-            self._store_facts(lambda facts: facts.but(fork=None, missing_from=start.missing_from))
+        config = self._context.projects.settings(self._state.record.project_id)
+        return self._own_copy.enter_terminal(bool(config.devcontainer.exec_command))
 
     def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> Steps:
         if source:
@@ -213,7 +188,7 @@ class ChatDriver:
 
     def _rewind(self, prompt_id: str) -> None:
         """This runs as an errand."""
-        self._catch_up(self._state.record.agent_home)
+        self._own_copy.catch_up()
         context, record = self._context, self._state.record
         position = self.conversation.get(prompt_id).position
         name = f"{record.name[:180]} (before rewind)"
@@ -221,38 +196,9 @@ class ChatDriver:
         kept = revised(record.copied_to(record.worktree_id), closed)
         context.records.save(kept)
         Conversation(kept.id, context.database, context.bus).copy_from(self.conversation, None)
-        self._store(**branched(record, fork_point(self.conversation, position)))
-        self.conversation.remove(position)
-
-    def _catch_up(self, home: Path | str | None) -> None:
-        """This runs as an errand, while no run is alive."""
-        record, transcripts = self._state.record, self._transcripts
-        if not transcripts:
-            return
-        for left, entered in pairwise([*record.left_behind, record.conversation_id]):
-            self._read_transcript(transcripts, home, left)
-            file = transcripts.find_transcript(home, entered)
-            self.conversation.save([notice_of_move(self.conversation, transcripts, file)])
-            self._store(left_behind=self._state.record.left_behind[1:])
-            self._store_facts(ChatFacts.cleared)
-        self._read_transcript(transcripts, home, self._state.record.conversation_id)
-
-    def _read_transcript(
-        self, transcripts: Transcripts, home: Path | str | None, conversation_id: str | None
-    ) -> None:
-        record = self._state.record
-        if file := transcripts.find_transcript(home, conversation_id):
-            offset = record.transcript_read if str(file) == record.transcript else 0
-            offset = catch_up(self.conversation, transcripts, file, offset)
-            self._store(transcript=str(file), transcript_read=offset)
-
-    def _store_facts(self, change: Callable[[ChatFacts], ChatFacts]) -> None:
-        """Store a change from an errand, and wait for that."""
-        self._mailbox.ask(lambda: self._state.store(chat=change(self._state.record.chat)))
-
-    def _store(self, **changes: Unpack[Changes]) -> None:
-        """Store a change from an errand, and wait for that."""
+        changes = branched(record, fork_point(self.conversation, position))
         self._mailbox.ask(lambda: self._state.store(**changes))
+        self.conversation.remove(position)
 
     # Runs.
 
@@ -291,10 +237,7 @@ class ChatDriver:
         command = agent.command if contained else agent.find_program(config, env, Path(top))
         version = "" if contained else agent.adapter.program.version_of(command, env)
         self._version = version or state.record.chat.version
-        if self._transcripts:
-            self._start = self._plan_from_files(self._transcripts, env)
-        else:
-            self._start = Start(opening_by_id(state.record))
+        self._start = self._own_copy.plan_start(env, self._unready)
         record = state.record
         self._setup = ChatSetup(
             self._start.opening,
@@ -306,19 +249,6 @@ class ChatDriver:
             contained=contained,
         )
         return agent.launch(command, self._setup, env, record.cwd)
-
-    def _plan_from_files(self, files: Transcripts, env: Env) -> Start:
-        """This runs as an errand."""
-        state, home = self._state, files.home_of(env)
-        if not state.contained and (pid := files.holder_of(home, state.record.conversation_id)):
-            raise open_elsewhere(pid)
-        self._catch_up(home)
-        start = plan_start(state.record, files, home, self.conversation)
-        if state.contained and not start.opening.resumes:
-            start = start_in_container(state.record, start, self._unready)
-        self._store(conversation_id=start.opening.conversation_id, agent_home=str(home))
-        self._store_facts(lambda facts: facts.but(missing_from=start.missing_from))
-        return start
 
     def spawn(self, launch: Launch) -> ChatProcess:
         context, record = self._context, self._state.record
@@ -381,7 +311,7 @@ class ChatDriver:
         return info.state == "busy" or (info.working and bool(self.conversation.unfinished()))
 
     def cut_off(self) -> None:
-        self._mailbox.errand(partial(self._catch_up, self._state.record.agent_home))
+        self._mailbox.errand(self._own_copy.catch_up)
         notice = NoticeItem(id=new_id(), level="warning", code="cut_off", text=CUT_OFF, hint=GO_ON)
         self._mailbox.errand(partial(self.conversation.save, [notice]))
 

@@ -41,13 +41,6 @@ def plan_start(
     return Start(opening, _missing(conversation, saved, record.chat.missing_from))
 
 
-def opening_by_id(record: SessionRecord) -> Opening:
-    """For an agent that chooses its conversation's id, and says what that holds once ready."""
-    if record.conversation_id:
-        return Opening(record.conversation_id, resumes=True)
-    return Opening(forks=record.chat.fork)
-
-
 def _missing(conversation: Conversation, saved: bytes, known_from: str | None) -> list[Item]:
     """What came after the last line that the agent has, or from an item that it is known to lack.
 

@@ -9,6 +9,7 @@ from autosteer.agents.prose import without_recap
 from autosteer.sessions.chat.conversation import Conversation
 from autosteer.sessions.chat.launching import RECAP_ITEMS, is_border
 from autosteer.sessions.prompt_text import is_command
+from autosteer.system.model import new_id
 
 
 class Comparison:
@@ -100,3 +101,9 @@ def _key(text: str) -> str:
 def moved_notice(id: str, agent: str) -> NoticeItem:
     text = f"The terminal went on in another conversation. {agent} has what that one holds."
     return NoticeItem(id=id, code="moved", text=text)
+
+
+def unread_notice(agent: str, conversation_id: str) -> NoticeItem:
+    text = f"{agent} could not open this conversation, so what its terminal added is not shown."
+    hint = f"If it still has it, that is its conversation {conversation_id}."
+    return NoticeItem(id=new_id(), level="warning", code="unread", text=text, hint=hint)

@@ -18,7 +18,7 @@ from autosteer.sessions.chat.catch_up import end_unfinished
 from autosteer.sessions.chat.conversation import Draft
 from autosteer.sessions.chat.launching import Start
 from autosteer.sessions.chat.meter import Meter
-from autosteer.sessions.chat.past import Comparison, items_from
+from autosteer.sessions.chat.past import Comparison, items_from, unread_notice
 from autosteer.sessions.chat.process import ChatProcess
 from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.turn import TurnProgress
@@ -74,6 +74,7 @@ class ChatRun:
         self._missing = start.missing
         self._recap_in: str | None = None  # the prompt that carries what the agent lacks
         self._held: list[PromptItem] = []  # ready to be written, once the agent can take them
+        self._opened_with = start.opening.conversation_id
         self._resumed = start.opening.has_a_past
         self._ready = False  # it has told us its totals, so prompts may go out
         self._unread: deque[object] = deque()
@@ -90,7 +91,9 @@ class ChatRun:
         self._take(self._protocol.greet())
 
     def _give_up(self) -> None:
-        if not self.is_open:
+        if self._state.paused:  # It waits for trust, and so for a person.
+            self._patience.start(READY_WAIT_SECONDS)
+        elif not self.is_open:
             cause = f"{self._protocol.name} has not answered for {READY_WAIT_SECONDS} seconds."
             self._runner.end(Problem(cause, NEVER_OPENED, "exited"))
 
@@ -113,6 +116,8 @@ class ChatRun:
         self._missing = comparison.lacked(facts.missing_from)
         if facts.behind:
             self._conversation.save([*comparison.new_to_us()])
+        if facts.behind and self._resumed and not past and self._missing:
+            self._conversation.save([unread_notice(self._protocol.name, self._opened_with)])
         first = next((item.id for item in self._missing), None)
         self._state.update(chat=facts.but(missing_from=first, behind=False))
 

@@ -1,6 +1,7 @@
 """What only a chat with the real Codex has. Each test also checks our lines against its schema."""
 
 import json
+import shutil
 import sys
 from urllib.request import urlopen
 
@@ -266,3 +267,19 @@ def test_a_chat_with_no_reply_goes_to_its_terminal_and_a_turn_cut_there_can_be_f
     assert app.say(fork, "In the fork")["state"] == "idle"
     assert app.say(app.call("chat.fork", id=id)["id"], "In another")["state"] == "idle"
     assert "narwhal" in codex.last_request()
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_conversation_that_cannot_be_read_after_its_terminal_is_named(app, agent):
+    app.env |= agent.says.configure(app.user_home, app.repo, agent.api.url)
+    id = agent.chat("The walrus")
+    lost = app.wait(id)["conversation_id"]
+    app.call("session.switch", id=id)
+    app.say(id, "The narwhal")
+    app.stop()
+    shutil.rmtree(app.user_home / ".codex")
+    agent.says.configure(app.user_home, app.repo, agent.api.url)
+    app.call("session.switch", id=id)
+    assert app.say(id, "Back")["state"] == "idle"
+    assert "walrus" in agent.last_request()
+    assert [lost in n["hint"] for n in app.items(id, "notice") if n["code"] == "unread"] == [True]
