@@ -19,6 +19,7 @@ import { ContinueButton } from "../sessions/continuing";
 import { ApprovalNote } from "./ApprovalNote";
 import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
 import { Answers, asksInForm, needsMoreRoom } from "./NeedsYouAnswers";
+import { detailBeyond } from "./subject";
 import "./requests.css";
 
 const ProposedChange = onDemand(async () => (await import("./ProposedChange")).ProposedChange);
@@ -61,13 +62,19 @@ function Card({ session, since, children }: CardProps) {
   );
 }
 
-function Asking({ session, request }: { session: SessionInfo; request: Request }) {
+export function Asking({ session, request }: { session: SessionInfo; request: Request }) {
   const { kind, tool, text, detail, change } = request;
-  const showsDetail =
-    ["trust", "plan", "question"].includes(kind) && !needsMoreRoom(session, request);
+  // A terminal's permission has its whole dialog as its detail.
+  const isTelling =
+    kind === "permission"
+      ? session.kind === "chat" && !!detailBeyond(request, text)
+      : kind !== "dialog";
+  const showsDetail = isTelling && !needsMoreRoom(session, request);
   return (
     <Card session={session} since={request.opened_at}>
-      {change && <ProposedChange change={change} path={relativePath(text, session.path)} />}
+      {change && (
+        <ProposedChange change={change} path={relativePath(text, session.path)} tool={tool} />
+      )}
       {!asksInForm(request) && !change && (
         <p
           ref={scrollsByKey}

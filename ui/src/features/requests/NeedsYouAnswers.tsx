@@ -11,6 +11,7 @@ import { selectSession } from "../../model/selection";
 import { agentLabel } from "../../model/sessionLabels";
 import { Questions } from "./Questions";
 import { type Answer, useReplies } from "./replies";
+import { leavesOutInput } from "./subject";
 import { useAnswer } from "./useAnswer";
 
 interface LineProps {
@@ -81,11 +82,10 @@ const CARD_LINES = 6;
 
 /** What cannot be read whole on a card is not allowed from it. */
 export function needsMoreRoom(session: SessionInfo, request: Request) {
-  const { kind, detail, category, change, input } = request;
+  const { kind, detail, change } = request;
   // With no patch to show, what it would do may be only in its detail or its input.
   const isDetailed = session.kind === "chat" && detail.includes("\n");
-  if (kind === "permission" && !change)
-    return isDetailed || (category === "edit" && Object.keys(input).length > 1);
+  if (kind === "permission" && !change) return isDetailed || leavesOutInput(request);
   if (kind === "plan") return session.kind === "chat";
   return (
     kind === "trust" && (detail.length > CARD_CHARACTERS || detail.split("\n").length > CARD_LINES)

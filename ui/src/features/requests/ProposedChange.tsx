@@ -10,11 +10,13 @@ const LINES_AT_A_TIME = 500;
 interface Props {
   change: NonNullable<Request["change"]>;
   path: string;
+  /** Only its name tells a deletion from an edit that removes every line. */
+  tool?: Request["tool"];
 }
 
 /** What an edit would do to its file. */
-export function ProposedChange({ change: { creates, patch }, path }: Props) {
-  const note = creates ? "New file" : patch.length ? "" : "No change";
+export function ProposedChange({ change: { creates, patch }, path, tool }: Props) {
+  const note = creates ? "New file" : patch.length ? tool : "No change";
   const [limit, setLimit] = useState(LINES_AT_A_TIME);
   const lines = patch.flatMap((hunk) => hunk.lines);
   const count = (marker: string) => lines.filter((line) => line.startsWith(marker)).length;

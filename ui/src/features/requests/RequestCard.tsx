@@ -15,6 +15,7 @@ import { requestInFocus, useFocus } from "./focus";
 import { ProposedChange } from "./ProposedChange";
 import { Questions } from "./Questions";
 import { useReplies } from "./replies";
+import { detailBeyond, isCutShort } from "./subject";
 import { useAnswer } from "./useAnswer";
 import "./requests.css";
 
@@ -41,8 +42,9 @@ function titleOf(session: SessionInfo, { kind, tool, category, text }: Request):
 function Permission({ session, request }: CardProps) {
   const text = relativePath(request.text, session.path);
   const { change } = request;
-  const showsAll =
-    change || request.category === "execute" || Object.keys(request.input).length < 2;
+  const isWhole = Object.keys(request.input).length < 2 && !isCutShort(request);
+  const showsAll = change || request.category === "execute" || isWhole;
+  const detail = detailBeyond(request, text);
   return (
     <>
       {change ? (
@@ -57,9 +59,7 @@ function Permission({ session, request }: CardProps) {
           {JSON.stringify(request.input, null, 2)}
         </pre>
       )}
-      {!text.startsWith(request.detail.replace(/\s*(…|\.{3})$/, "")) && (
-        <p className="muted verbatim">{request.detail}</p>
-      )}
+      {detail && <p className="muted verbatim">{detail}</p>}
     </>
   );
 }
