@@ -34,3 +34,19 @@ def test_a_task_starts_in_the_chosen_folder_with_the_uncommitted_work(app, page,
     expect(tick).not_to_be_checked()
     dialog.get_by_label("Prompt").press_sequentially("@main")
     expect(page.get_by_role("option", name="../web/main.js")).to_be_visible()
+
+
+def test_a_task_starts_in_no_other_mode_than_the_one_on_show(app, open_ui):
+    project_id = app.project()["id"]
+    screen = open_ui()
+    screen.run("New task")
+    expect(screen.button("Permission mode: Ask first", screen.dialog)).to_be_visible()
+    key = "settings.defaultPermissionMode"  # as a choice in another window sets it
+    app.call("config.set", key=key, value="acceptEdits", project_id=project_id)
+    screen.dialog.get_by_label("Prompt").fill("Hello")
+    screen.button("Start task").click()
+    expect(screen.dialog).to_contain_text("default mode or model has changed")
+    expect(screen.button("Permission mode: Accept edits", screen.dialog)).to_be_visible()
+    assert app.call("session.list") == []
+    screen.button("Start task").click()
+    expect(screen.reply("Hello")).to_be_visible()

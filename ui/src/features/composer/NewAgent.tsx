@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { Failure } from "../../api/failure";
-import { getSaved, save, useSaved } from "../../api/saved";
+import { save, useSaved } from "../../api/saved";
 import { Picker } from "../../kit/Menu";
 import { attempt } from "../../kit/toasts";
 import { AgentMark } from "../../model/AgentMark";
@@ -46,16 +46,28 @@ export function useNewAgent(projectId: string) {
     if (changed.mode) setHeld({ name, mode: changed.mode });
     if (agent) attempt(remember(projectId, agent, changed));
   };
-  /** The agent, and the fields that start it. A quick Enter may come before the offer. */
+  /**
+   * The agent on show, and the fields that start it. A quick Enter may come before the offer.
+   * That is read again, since nothing tells this window when another changes a project's settings.
+   */
   const wanted = async () => {
-    const known = offer ?? (await loadOffer(projectId));
-    const chosen = agentIn(known, getSaved(`agent:${projectId}`));
+    const known = await loadOffer(projectId);
+    const chosen = agent ?? agentIn(known, key);
     if (!chosen) throw noAgent(known.chats.length + known.terminals.length > 0);
-    const fields = { ...naming(chosen), ...usualOptions(projectId, chosen, known), ...own };
-    return { agent: chosen, fields };
+    const usual = agent
+      ? stillValid(agent, known, remembered)
+      : usualOptions(projectId, chosen, known);
+    const { mode, model } = { ...defaultsOf(chosen, known), ...usual, ...own };
+    if (options && (mode !== options.mode || model !== options.model)) throw new Failure(CHANGED);
+    return { agent: chosen, fields: { ...naming(chosen), ...usual, ...own } };
   };
   return { offer, problem, agent, options, choose, change, wanted };
 }
+
+const CHANGED = {
+  message: "This project's default mode or model has changed, so nothing was started.",
+  hint: "Check the choices under your prompt, then send it again.",
+};
 
 const noAgent = (hasSome: boolean) =>
   new Failure(
