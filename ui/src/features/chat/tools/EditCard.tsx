@@ -1,5 +1,6 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
+import type { PatchHunk, ToolItem } from "../../../api/types";
 import { plural } from "../../../kit/format";
 import { DiffStat } from "../../../kit/indicators";
 import { PatchLines } from "../../code/Patch";
@@ -9,11 +10,27 @@ import { ToolCall, type ToolProps } from "./ToolCall";
 const FIRST_LINES = 14;
 const MORE_LINES = 500;
 
+const marked = (marker: string, text: unknown) =>
+  typeof text === "string" && text
+    ? text
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => marker + line)
+    : [];
+
+/** Earlier versions stored no patch for a subagent's edit, only its input. */
+function patchOf({ patch, input }: ToolItem): PatchHunk[] {
+  if (patch.length || !input.file_path) return patch;
+  const added = marked("+", input.new_string ?? input.content);
+  const lines = [...marked("-", input.old_string), ...added];
+  return lines.length ? [{ old_start: 1, new_start: 1, lines }] : [];
+}
+
 export function EditCard({ tool }: ToolProps) {
   const [whole, loadWhole] = useWhole(tool);
   const [limit, setLimit] = useState(FIRST_LINES);
   const path = useShortPath()(tool.summary);
-  const { patch } = whole;
+  const patch = patchOf(whole);
   if (tool.status !== "done" || patch.length === 0) return <ToolCall tool={tool} />;
 
   const hidden = patch.reduce((sum, hunk) => sum + hunk.lines.length, 0) - limit;

@@ -21,3 +21,9 @@ test("a command shows its last lines only while it runs", () => {
   expect(render({ ...command, status: "running" })).not.toContain("line1.");
   expect(render({ ...command, status: "done" })).not.toContain("line19.");
 });
+
+test("a subagent's edit that an earlier version stored with no patch still shows its lines", () => {
+  const input = { file_path: "pets.txt", old_string: "cat", new_string: "dog" };
+  const html = render({ category: "edit", status: "done", summary: "pets.txt", input });
+  for (const part of ["cat", "dog"]) expect(html).toContain(part);
+});
