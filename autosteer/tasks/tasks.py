@@ -60,7 +60,7 @@ class Tasks:
 
     def start(self, task: NewTask, env: Env) -> SessionInfo:
         """A new worktree, with a session that works on the prompt once that is set up."""
-        return self._drafts.once(task.draft_key, partial(self._start, task, env))
+        return self._drafts.once(task, partial(self._start, task, env))
 
     def _start(self, task: NewTask, env: Env) -> SessionInfo:
         project = self._projects.get(task.project_id)
@@ -152,7 +152,7 @@ class Tasks:
         return self._begin(at_the_top, options, found.command, env)
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
-        return self._drafts.once(wanted.draft_key, partial(self._add_session, wanted, env))
+        return self._drafts.once(wanted, partial(self._add_session, wanted, env))
 
     def _add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         worktree = self._worktrees.get(wanted.worktree_id)

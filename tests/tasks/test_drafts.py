@@ -3,7 +3,7 @@
 import base64
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.repos import git
+from tests.support.repos import git, make_repo
 
 
 def test_a_draft_starts_one_task_even_at_once_or_after_a_restart(app):
@@ -28,3 +28,14 @@ def test_a_first_chat_starts_once_and_needs_no_words_beside_an_attachment(app):
     assert first == again
     app.wait(first)
     assert "walrus" in app.last_request()
+
+
+def test_a_draft_that_is_sent_to_another_project_or_agent_starts_there(app):
+    shop, blog = app.project()["id"], app.project(make_repo(app.folder / "blog", {"a": "1"}))["id"]
+    places = [{"project_id": shop}, {"project_id": blog}, {"project_id": shop, "agent": "claude"}]
+    started = [app.call("task.start", prompt="Hi", draft_key="a", **place) for place in places]
+    assert [(each["project_id"], each["kind"]) for each in started] == [
+        (shop, "chat"),
+        (blog, "chat"),
+        (shop, "terminal"),
+    ]
