@@ -34,8 +34,9 @@ class Continuations:
         info = source.info
         self._require_at_rest(info)
         worktree = self._worktrees.get(info.worktree_id)
-        if info.mode == "plan" and not options.mode:  # It was told to change nothing.
-            options = options.model_copy(update={"mode": "plan"})
+        if not options.mode:  # It asks whatever the settings say, or goes on changing nothing.
+            mode = "plan" if info.mode == "plan" else "default"
+            options = options.model_copy(update={"mode": mode})
         top = Path(worktree.path)
         options = self._sessions.check(info.project_id, top, worktree.folder, options, env)
         earlier = self._sessions.chat(info.id) if info.kind == "chat" else None

@@ -112,3 +112,10 @@ def test_claude_is_given_a_record_that_has_only_a_command_and_another_agents_rep
     conversation = SimpleNamespace(backwards=lambda: reversed(items))
     start = plan_start(record, DEFAULT.transcripts, tmp_path, conversation)
     assert (start.missing, start.missing_from) == (items, "replied")
+
+
+@pytest.mark.parametrize(("was", "then"), [("acceptEdits", "default"), ("plan", "plan")])
+def test_the_next_agent_asks_whatever_the_settings_say(app, was, then):
+    app.call("config.set", key="settings.defaultPermissionMode", value="acceptEdits")
+    app.wait(first := app.chat("Hello", mode=was))
+    assert app.call("session.continue", id=first, chat="claude")["mode"] == then
