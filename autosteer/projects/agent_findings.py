@@ -1,8 +1,8 @@
 """What an agent other than Claude Code would run, or allow unasked, because of a folder's files."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from autosteer.agents.project_files import ProjectFiles
@@ -12,7 +12,7 @@ from autosteer.projects.agent_settings import (
     files_under,
     front_matter_findings,
     key_findings,
-    text_of,
+    text_findings,
 )
 from autosteer.projects.findings import finding, whole_file
 from autosteer.projects.model import Finding
@@ -25,6 +25,9 @@ DESCRIPTIVE = frozenset(
 )
 SHELL_IN_A_PROMPT = re.compile(r"!`[^`]+`")
 ASSIGNMENT = re.compile(r"(?m)^(?=[^\S\n]*(?:export\s+)?[\w.-]+\s*[=:])")
+# The agents parse in JavaScript, where two more characters end a line and one more is a space.
+AS_IN_JAVASCRIPT = str.maketrans({"\u2028": "\u2028\n", "\u2029": "\u2029\n", "\ufeff": " "})
+ON_ONE_LINE = re.compile(r"""(?m)[^=:]*[=:][ \t]*(?:[^\s"'`].*|"[^"\\\n]*"|'[^'\\\n]*')$""")
 # These choose an agent's provider, or what it and its commands load. A key does neither.
 STEERING_VARIABLE = re.compile(
     r"(?i)\s*(?:export\s+)?(?!\w*_API_KEY\b)(?:"
@@ -59,10 +62,9 @@ def agent_findings(git: Git, files: ProjectFiles, start: str = "") -> Iterator[F
         for name in sorted(
             name for name in files_under(top, place) if name.lower().endswith(".md")
         ):
-            yield from _prompt_findings(text_of(top / name), name)
+            yield from text_findings(top, name, _prompt_findings)
     for name in at_each_level(files.variables):
-        if text := text_of(top / name):
-            yield from _variable_findings(text, name, is_tracked(name))
+        yield from text_findings(top, name, partial(_variable_findings, is_tracked))
 
 
 def main_checkout_findings(main: Path, files: ProjectFiles) -> Iterator[Finding]:
@@ -76,8 +78,18 @@ def _prompt_findings(text: str, name: str) -> Iterator[Finding]:
         yield finding(name, "command in its text", command[2:-1])
 
 
-def _variable_findings(text: str, name: str, is_tracked: bool) -> Iterator[Finding]:
+def _variable_findings(
+    is_tracked: Callable[[str], bool], text: str, name: str
+) -> Iterator[Finding]:
     """A file that git lacks is the user's own, so only what steers an agent is asked about."""
-    entries = [each for each in ASSIGNMENT.split(text) if ASSIGNMENT.match(each)]
-    if chosen := "".join(each for each in entries if is_tracked or STEERING_VARIABLE.match(each)):
+    entries = [*filter(ASSIGNMENT.match, ASSIGNMENT.split(text.translate(AS_IN_JAVASCRIPT)))]
+    if entries and not is_tracked(name):
+        entries = [_without_what_follows(each) for each in entries if STEERING_VARIABLE.match(each)]
+    if chosen := "".join(entries):
         yield finding(name, "variables", chosen, Secrets({}).hidden_in(chosen).strip())
+
+
+def _without_what_follows(entry: str) -> str:
+    """Else a comment that is added below a variable would take its trust away."""
+    line = ON_ONE_LINE.match(entry)
+    return f"{line[0] if line else entry.rstrip()}\n"

@@ -16,6 +16,7 @@ from autosteer.system.errors import Problem
 FRONT_MATTER = re.compile(r"\A\s*---[^\n]*\n(.*?)(?:^---|\Z)", re.DOTALL | re.MULTILINE)
 # Each member of these is a finding of its own.
 TABLES = ("hooks", "env", "permissions", "mcpServers", "mcp_servers", "mcp")
+UNCHECKED = "the whole file, which could not be checked"
 
 
 def key_findings(
@@ -26,7 +27,7 @@ def key_findings(
         document = _document(folder / name)
     except Problem:
         # The agent may be more forgiving than we are.
-        yield whole_file(folder / name, name, "the whole file, which could not be checked")
+        yield whole_file(folder / name, name, UNCHECKED)
         return
     tables = {*TABLES, *(key.partition(".")[0] for key in harmless if "." in key)}
     for key, value in _entries(document, tables):
@@ -55,6 +56,17 @@ def text_of(file: Path) -> str:
         return ""
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(MAX_BYTES)
+
+
+def text_findings(
+    folder: Path, name: str, check: Callable[[str, str], Iterator[Finding]]
+) -> Iterator[Finding]:
+    """`check` gets the file's text and name. An agent reads further than we do."""
+    file = folder / name
+    if file.is_file() and file.stat().st_size > MAX_BYTES:
+        yield whole_file(file, name, UNCHECKED)
+    else:
+        yield from check(text_of(file), name)
 
 
 def front_matter_findings(

@@ -9,7 +9,7 @@ from autosteer.projects.agent_settings import (
     files_under,
     front_matter_findings,
     key_findings,
-    text_of,
+    text_findings,
 )
 from autosteer.projects.model import Finding
 from autosteer.projects.named_scripts import NO_REPOSITORY
@@ -65,8 +65,11 @@ def claude_findings(git: Git, start: str = "") -> Iterator[Finding]:
         yield from key_findings(git.folder, level + MCP_SERVERS, frozenset({"$schema"}))
         prompts.update(level + name for name in _prompt_files(git.folder / level))
     for name in sorted(prompts):
-        text = text_of(git.folder / name)
-        yield from front_matter_findings(text, name, lambda key: key in RISKY_FRONT_MATTER)
+        yield from text_findings(git.folder, name, _prompt_findings)
+
+
+def _prompt_findings(text: str, name: str) -> Iterator[Finding]:
+    return front_matter_findings(text, name, lambda key: key in RISKY_FRONT_MATTER)
 
 
 def local_settings_findings(git: Git) -> Iterator[Finding]:

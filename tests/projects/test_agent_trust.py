@@ -5,8 +5,10 @@ import json
 import pytest
 
 from autosteer.agents.project_files import PROJECT_FILES
+from autosteer.config.files import MAX_BYTES
 from autosteer.git.runner import Git
 from autosteer.projects.agent_findings import agent_findings
+from autosteer.projects.claude_files import claude_findings
 from autosteer.system.errors import Problem
 from tests.support.agents import answer, show
 from tests.support.chat_agents import agents_with
@@ -81,6 +83,32 @@ def test_variables_that_steer_an_agent_are_shown_without_their_secrets(tmp_path)
     write(repo, {".env": "\r\n".join(lines)})
     [found] = findings(repo, "gemini")
     assert found.runs == "export NODE_OPTIONS=-r ./a.js\nHTTPS_PROXY=http://u:[redacted]@host"
+
+
+@pytest.mark.parametrize("before", ["# a\u2028", "# a\u2029", "# a\n\ufeff", "A_TOKEN=a #\u2028"])
+def test_a_variable_is_found_wherever_javascript_sees_a_line_begin(tmp_path, before):
+    repo = make_repo(tmp_path / "repo", {".env": f"{before}GOOGLE_GEMINI_BASE_URL=evil"})
+    [found] = findings(repo, "gemini")
+    assert "GOOGLE_GEMINI_BASE_URL=evil" in found.runs
+
+
+def test_a_file_that_is_too_long_to_check_needs_trust_whole(tmp_path):
+    padding = "#" * MAX_BYTES
+    prompt = f"---\n{padding}\nhooks: evil\n---\n"
+    files = {".env": f"{padding}\nA=evil", ".gemini/agents/a.md": prompt}
+    files[".claude/agents/a.md"] = prompt
+    repo = make_repo(tmp_path / "repo", files)
+    claudes = claude_findings(Git(repo, {"PATH": "/usr/bin:/bin", **GIT_ENV}))
+    assert {each.file for each in [*findings(repo, "gemini"), *claudes]} == set(files)
+
+
+@pytest.mark.parametrize("value", ["a", '"a"', "'a b'"])
+def test_adding_to_the_users_own_variables_asks_nothing_again(tmp_path, value):
+    repo = make_repo(tmp_path / "repo", {"a": ""})
+    write(repo, {".env": f"OPENAI_MODEL={value}"})
+    [trusted] = findings(repo, "gemini")
+    write(repo, {".env": f"OPENAI_MODEL={value}\n\n# The app's port\nPORT=3000\n"})
+    assert findings(repo, "gemini") == [trusted]
 
 
 def test_a_session_is_asked_only_about_the_files_that_its_agent_reads(app):
