@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 LINES = 300
 BYTES = 60_000  # It must fit in an environment variable.
+WANTS_A_PERSON = "{} wants a person to decide on this."
 
 
 class AutoApproval:
@@ -109,7 +110,7 @@ class AutoApproval:
     ) -> str | None:
         adapter = TRANSCRIBED.get(info.program)
         if not adapter or not (rules := adapter.ask_rules):
-            return None
+            return WANTS_A_PERSON.format(info.agent_name) if request.needs_person else None
         files = [
             *rules.own_settings_files(adapter.transcripts.home_of(env)),
             *project_settings_files(self._context, info),
@@ -120,7 +121,7 @@ class AutoApproval:
         # A terminal's hook is not told why. Claude offers no rule where it must ask each time.
         unskippable = info.kind == "terminal" and request.tool and not request.grants
         if request.needs_person or unskippable:
-            return "Claude Code wants a person to decide on this."
+            return WANTS_A_PERSON.format(adapter.program.name)
         return None
 
 

@@ -91,7 +91,17 @@ class ProtectedServer(ThreadingHTTPServer):
         self.server_close()
 
 
+def confirm(message):
+    """Ask the user through the client, and wait for the answer."""
+    params = {"message": message, "requestedSchema": {"type": "object", "properties": {}}}
+    asked = {"jsonrpc": "2.0", "id": "confirm", "method": "elicitation/create", "params": params}
+    print(json.dumps(asked), flush=True)
+    next(sys.stdin)
+
+
 if __name__ == "__main__":
     for line in sys.stdin:
-        if "id" in (message := json.loads(line)):
-            print(json.dumps(answer(message)), flush=True)
+        if "id" in (request := json.loads(line)):
+            if message := (request.get("params") or {}).get("arguments", {}).get("confirm"):
+                confirm(message)
+            print(json.dumps(answer(request)), flush=True)
