@@ -292,3 +292,10 @@ def test_comments_are_left_in_strings_and_a_heading_out_of_hunks():
     assert parse_jsonc(text) == {"a": "http://b/*,]", "d": [1]}
     diff = "--- a\n+++ a\n@@ -1,2 +1,2 @@\n\n--- x\n+y\n--- b\n+++ b\n"
     assert hunks_in(diff) == hunks_between("\n-- x\n", "\ny\n")
+
+
+def test_the_only_input_of_a_call_is_shown_to_its_end():
+    wire = ready()
+    asks(wire, title="query", rawInput={"sql": "SELECT 1; " * 500 + "DROP TABLE users"})
+    [opened] = wire.all(chat.RequestOpened)
+    assert "DROP TABLE users" in opened.request.text

@@ -119,3 +119,10 @@ def test_what_an_mcp_server_asks_outside_a_turn_outlives_the_turn_but_not_a_stop
     assert (wire.sent[-1]["result"], wire.is_at_rest) == ({"action": "decline"}, True)
     assert wire.ask(ELICIT, serverName="shop", mode="openai/userVerification") is None
     assert "shop" in wire.all(NoticeItem)[0].text
+
+
+def test_the_only_input_of_an_mcp_call_is_shown_to_its_end(wire):
+    given = {"sql": "SELECT 1; " * 500 + "DROP TABLE users"}
+    about = {"codex_approval_kind": "mcp_tool_call", "tool_name": "query", "tool_params": given}
+    request = wire.ask(ELICIT, serverName="db", mode="form", message="Allow?", _meta=about)
+    assert "DROP TABLE users" in request.text

@@ -13,7 +13,6 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id, revised
 
 CANCELLED = {"outcome": {"outcome": "cancelled"}}
-_INPUT_CHARACTERS = 2_000
 _FOLDER_INPUTS = ("workdir", "directory", "dir_path")
 
 
@@ -87,7 +86,7 @@ def _whole_call(call: Json, name: str) -> dict[str, object]:
     """No one input stands for it, and its title may be the model's own description."""
     given, category = tools.input_of(call), tools.category_of(call)
     whole = given | ({"diffs": diffs} if (diffs := tools.diffs_of(call)) else {})
-    text = f"{name} {json.dumps(whole, ensure_ascii=False)[:_INPUT_CHARACTERS]}"
+    text = f"{name} {json.dumps(whole, ensure_ascii=False)}"
     is_plain = category in ("read", "search", "fetch")
     if is_plain or not whole:
         text = tools.summary_of(call) or name

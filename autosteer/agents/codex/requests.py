@@ -135,7 +135,7 @@ def _mcp_call(server: str, message: str, about: Json) -> Request:
         for how, place in places.items()
         if how in offered
     ]
-    text = f"{tool} {_as_text(given)[:2000]}"
+    text = f"{tool} {_as_text(given)}"
     # An older Codex names the tool only in its message, which auto-approval does not read.
     fields = {"input": given, "grants": grants, "needs_person": tool == server}
     return _permission([message], tool=tool, text=text, **fields)
