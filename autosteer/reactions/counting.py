@@ -14,6 +14,18 @@ from autosteer.system.errors import Problem
 SAVED_WITHIN_SECONDS = 1.0  # An agent may write its records a moment after the turn
 
 
+def is_out_of_sight(info: SessionInfo) -> bool:
+    """Whether an agent has replied, but keeps its records elsewhere, as in a devcontainer."""
+    records = USAGE_RECORDS.get(info.program)
+    if not records or info.program in TRANSCRIBED or info.cost_usd or not info.last_message:
+        return False
+    if not (info.agent_home and info.conversation_id):
+        return False
+    with suppress(OSError):
+        return not any(records.sources_of(Path(info.agent_home), info.conversation_id))
+    return True
+
+
 class Counting:
     def __init__(self, sessions: Sessions, context: SessionContext) -> None:
         self._sessions = sessions

@@ -17,6 +17,7 @@ from tests.support.agents import until_shown
 from tests.support.app import AGENTS
 from tests.support.chat_agents import agents_with
 from tests.support.repos import write
+from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 CACHED = '%%usage {"input": 400, "read": 600, "output": 50} %%text Done.'
@@ -69,6 +70,16 @@ def test_a_fork_repeats_nothing_and_a_review_counts_for_its_chat(app, agent):
     spent = {each: app.call("usage.report", session_id=each)["total"] for each in (id, fork)}
     assert (tokens(spent[id]), tokens(spent[fork])) == ([400, 50, 600], [200, 20, 0])
     assert spent[id]["cost_usd"] is None
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_chat_whose_records_are_out_of_sight_is_named_as_not_counted(app, agent):
+    """They are so in a devcontainer, and behind a wrapper that gives the agent another home."""
+    home = shutil.copytree(app.user_home / ".codex", app.folder / "elsewhere")
+    (app.bin / "codex").unlink()
+    script(app.bin / "codex", f'CODEX_HOME={home} exec {AGENTS / "codex"} "$@"')
+    assert app.wait(agent.chat("Hi"))["last_message"] == "echo: Hi"
+    assert app.json("usage")["uncounted"] == ["Codex"]
 
 
 def test_every_agent_that_declares_usage_has_a_reader():

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from autosteer.agents.adapters import DEFAULT, USAGE_RECORDS
+from autosteer.reactions.counting import is_out_of_sight
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.model import SHELL, SessionInfo
 from autosteer.system.model import Model
@@ -30,12 +31,12 @@ def report(call: Call, query: UsageQuery) -> UsageReport:
     services = call.services
     services.counting.catch_up(live_too=True)
     uncounted = {
-        info.preset_name or info.agent
+        info.preset_name or info.agent_name
         for info in services.sessions.infos()
-        if _is_uncounted(info)
-        and query.project_id in (None, info.project_id)
+        if query.project_id in (None, info.project_id)
         and query.worktree_id in (None, info.worktree_id)
         and query.session_id in (None, info.id)
+        and (_is_uncounted(info) or is_out_of_sight(info))
     }
     return UsageReport(
         total=total(services.database, query),
