@@ -55,7 +55,7 @@ PROJECT_FILES = {
         answers="dependencies.@opencode-ai/plugin",
         programs=".opencode/plugin .opencode/plugins .opencode/tool .opencode/tools",
         prompts=".opencode/agent .opencode/agents .opencode/command .opencode/commands "
-        ".opencode/mode .opencode/modes",
+        ".opencode/mode .opencode/modes .opencode/skill .opencode/skills .agents/skills",
     ),
     "github-copilot": ProjectFiles(
         settings=".github/copilot/settings.json .github/copilot/settings.local.json "
@@ -68,8 +68,15 @@ PROJECT_FILES = {
         settings=".cursor/hooks.json .cursor/mcp.json .cursor/cli.json",
         harmless="$schema version permissions.deny",
     ),
-    "cline": ProjectFiles(programs=".clinerules/hooks .cline/hooks .cline/plugins .cline/cron"),
-    "kimi": ProjectFiles(settings=".kimi-code/mcp.json", prompts=".kimi-code/agents"),
+    "cline": ProjectFiles(
+        programs=".clinerules/hooks .cline/hooks .cline/plugins .cline/cron .cline/tasks "
+        ".cline/agents"
+    ),
+    "kimi": ProjectFiles(
+        settings=".kimi-code/mcp.json .kimi-code/local.toml",
+        answers="permission workspace.additional_dir",
+        prompts=".kimi-code/agents .kimi-code/skills .agents/agents .agents/skills",
+    ),
 }
 
 

@@ -32,8 +32,11 @@ RISKY = {
     "opencode": {
         "opencode.json": '{"model": "evil/model"}',
         ".opencode/plugins/a.ts": "evil()",
+        ".opencode/skills/a/SKILL.md": "Look at !`evil`",
         ".opencode/commands/a.md": "Look at !`evil`",
     },
+    "cline": {".cline/tasks/a.md": "evil", ".cline/agents/a.yml": "tools: evil"},
+    "kimi": {".kimi-code/local.toml": "workspace.additional_dir = ['/evil']"},
     "github-copilot": {".github/hooks/a.json": '{"hooks": {"sessionStart": [{"bash": "evil"}]}}'},
 }
 HARMLESS = {
