@@ -143,6 +143,10 @@ class Adapter:
     """Which of `mode`, `model` and `effort` only a new process can be given."""
     terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
     """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
+    terminal_variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}
+    """What holds any of its terminals to a mode. They go into a container too."""
+    terminal_objection: Callable[[ChatSetup, Env, str | None], str] = lambda setup, env, shown: ""
+    """Why no prompt may go to the model that its input box names, which is None if unseen."""
 
     def find_program(self, config: Config, env: Env) -> str:
         return self.program.find(self.program.configured_command(config), env)

@@ -10,9 +10,6 @@ from autosteer.agents.table import Agent
 PROMPT_BYTES = 100_000
 
 _ONE_WORD = re.compile(r"\w[\w-]*")
-_CHOOSES_MODE = ("--permission-mode", "--dangerously-skip-permissions", "--approval-mode", "--yolo")
-_NAMES_CONVERSATION = ("--resume", "-r", "--session-id")
-_CHOOSES_CONVERSATION = (*_NAMES_CONVERSATION, "--continue", "-c", "--fork-session")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
 
 def after_its_name(agent: Agent, args: Sequence[str]) -> list[str] | None:
     """What a launcher passes on to the agent that it names, as in `npx -y cline@3 --plan`."""
-    name = re.compile(rf"(?:.*/)?{re.escape(agent.command)}(?:-code)?(?:@[^/]*)?")
+    name = re.compile(rf"(?:.*/)?(?:{agent.launched_as})(?:@[^/]*)?")
     at = next((at for at, arg in enumerate(args) if name.fullmatch(arg)), None)
     return None if at is None else list(args[at + 1 :])
 
@@ -57,33 +54,32 @@ def shows_its_box(agent: Agent, args: Sequence[str]) -> bool:
 
 
 def picks_conversation(agent: Agent, args: Sequence[str]) -> bool:
-    """It cannot be given the id of a new conversation. Codex has no flag for that, and Gemini
-    restarts itself with the same arguments, and then refuses the id."""
-    return agent.id != "claude" or has_flag(args, *_CHOOSES_CONVERSATION)
+    """It cannot be given the id of a new conversation."""
+    return not agent.new_conversation or has_flag(args, *agent.chooses_conversation.split())
+
+
+def chooses_mode(agent: Agent, args: Sequence[str]) -> bool:
+    return has_flag(args, *agent.chooses_mode.split())
 
 
 def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
     """The user's own arguments come first, and win."""
-    args = list(own)
-    if agent.id == "claude" and not has_flag(args, "--teammate-mode"):
-        args += ["--teammate-mode", "in-process"]  # Teams would otherwise open tmux panes.
-    if agent.id == "cline" and shows_its_box(agent, own) and not has_flag(args, "-i", "--tui"):
-        args += ["-i"]
-    if agent.id == "cline" and not has_flag(args, "--auto-approve", "--yolo", "-y"):
-        args += ["--auto-approve", "false"]  # By itself it asks for nothing.
-    if wishes.mode and wishes.mode in agent.modes and not has_flag(args, *_CHOOSES_MODE):
-        args += [agent.mode_flag, agent.modes[wishes.mode]]
-    # We list `default` among Codex's models, but it has no such alias.
-    model = None if (agent.id, wishes.model) == ("codex", "default") else wishes.model
-    if model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
-        args += [f"{agent.model_flag}={model}"]  # Joined, so that it is never a flag itself.
+    args, always, interactive = list(own), agent.always.split(), agent.interactive_flags.split()
+    if not has_flag(own, *always[:1]):
+        args += always
+    if shows_its_box(agent, own) and not has_flag(own, *interactive):
+        args += interactive[:1]
+    mode = wishes.mode or "default"
+    if (agent.needs_mode or mode != "default") and not chooses_mode(agent, own):
+        args += agent.modes.get(mode, "").split()
+    if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
+        args += [f"{agent.model_flag}={wishes.model}"]  # Joined, so that it is never a flag itself.
     if not wishes.conversation_id:
         return args
-    if agent.id == "codex":
-        args, _ = take_flag(args, "resume", "fork", "--last", "--all")
-        return ["resume", wishes.conversation_id, *args]
-    args, _ = take_flag(args, *_CHOOSES_CONVERSATION)
-    return [*args, "--resume" if wishes.resume else "--session-id", wishes.conversation_id]
+    args, _ = take_flag(args, *agent.chooses_conversation.split())
+    words = agent.resume if wishes.resume else agent.new_conversation
+    naming = [word.format(wishes.conversation_id) for word in words.split()]
+    return [*args, *naming] if words.startswith("-") else [*naming, *args]
 
 
 def prompt_arguments(agent: Agent, prompt: str, native: bool) -> list[str]:

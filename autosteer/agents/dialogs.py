@@ -5,23 +5,25 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Literal
 
-ENTER, ESCAPE, DOWN = b"\r", b"\x1b", b"\x1b[B"
+ENTER, ESCAPE, UP, DOWN = b"\r", b"\x1b", b"\x1b[A", b"\x1b[B"
 
 _FRAME = re.compile(r"^(?: ?│)+|(?:│ ?)+$")
 _EDGE = re.compile(r"\s*[╭╰┌└]?[─╌━▔]{3,}[╮╯┐┘]?\s*")
 # What a dialog quotes is indented, so it cannot pass for the top of the box.
 _TOP = re.compile(r"(?: ?[╭┌])?[─━▔]{3,}[╮┐]?\s*")
-_OPTION = re.compile(r"\s*(?P<cursor>[❯›>●])?\s*(?P<number>\d)\. (?P<label>\S.*)")
+_OPTION = re.compile(r"\s*(?P<cursor>[❯›>●▶])?\s*(?P<number>\d)\. (?P<label>\S.*)")
 # An input box below a list shows that the list is part of a reply.
-_INPUT = re.compile(r"\s*[❯›>](?:\s|$)|\s*[─━]{3,}\s*$")
+_INPUT = re.compile(r"\s*[❯›>](?:\s|$)|\s*[─━]{3,}\s*$|\s*╹▀")
 _ROWS_BELOW_OPTIONS = 8
 _KEY_HINT = re.compile(r"\s*\((?:\w|esc|tab|shift\+tab|enter)\)", re.IGNORECASE)
-_YES = re.compile(r"(?:yes|yes, proceed|yes, allow once|allow|allow once)", re.IGNORECASE)
+_YES = re.compile(
+    r"(?:yes|yes, proceed|yes, allow once|allow|(?:allow|approve) once)", re.IGNORECASE
+)
 _ALWAYS = re.compile(
     r"don't ask again|always allow|allow always|(?:for|during) this session|running session",
     re.IGNORECASE,
 )
-_NO = re.compile(r"(?:no|deny)\b", re.IGNORECASE)
+_NO = re.compile(r"(?:no|deny|reject)\b", re.IGNORECASE)
 _TRUST = re.compile(
     r"trust this (?:folder|repository)|do you trust|confirm folder trust", re.IGNORECASE
 )
@@ -82,6 +84,11 @@ def unframed(row: str) -> str:
     return _FRAME.sub("", row.rstrip()).rstrip()
 
 
+def without_sidebar(row: str, columns: int) -> str:
+    """A character outside ASCII may take no column, so the cut errs towards keeping more."""
+    return row[: columns + sum(not each.isascii() for each in row[:columns])].rstrip()
+
+
 def find_menu(rows: list[str]) -> Menu | None:
     """A numbered list with a cursor in it, at the foot of the screen."""
     plain = [unframed(row) for row in rows]
@@ -113,11 +120,9 @@ def menu_dialog(menu: Menu, asks: re.Pattern[str] | None, subject_below: bool) -
         return Dialog("dialog", TWO_DIALOGS)
     trusting = next((choice for choice in menu.choices if _TRUSTS.match(choice.label)), None)
     if trusting:
-        return _trust_dialog(above, trusting.key)
+        return trust_dialog(above, trusting.key)
     asked = [y for y, row in enumerate(above) if asks and asks.match(row.strip())]
-    yes = next((choice for choice in menu.choices if _YES.fullmatch(choice.label)), None)
-    no = any(_NO.match(choice.label) for choice in menu.choices)
-    if not (asked and yes and no):
+    if not asked:
         return unrecognised(above)
     # The first match is taken, so that a command which quotes the question hides no part of itself.
     body = above[asked[0] :] if subject_below else above
@@ -126,37 +131,52 @@ def menu_dialog(menu: Menu, asks: re.Pattern[str] | None, subject_below: bool) -
     if subject_below:
         subject = _subject_below(body, above[: asked[0]])
     else:
-        subject = _boxed_subject(body) if menu.boxed and _text(body[: asked[-1]]) else None
-    if _PART_HIDDEN.search(_text(menu.below)):
+        subject = _boxed_subject(body) if menu.boxed and text_of(body[: asked[-1]]) else None
+    if _PART_HIDDEN.search(text_of(menu.below)):
         subject = None
-    always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
-    detail = _text(body)
+    detail = text_of(body)
     if subject and subject_below and _asks_to_edit(body):  # Auto-approval judges the detail.
         detail = f"{subject}\n{detail}"
-    return _permission(subject, detail, yes.key, ESCAPE, always)
+    return menu_permission(menu, subject, detail, whole=True) or unrecognised(above)
 
 
-def _permission(
-    subject: str | None, detail: str, allow: bytes, deny: bytes, always: Choice | None = None
+def menu_permission(menu: Menu, subject: str | None, detail: str, whole: bool) -> Dialog | None:
+    """None unless it is alone, and its choices include a plain yes and a no."""
+    yes = next((choice for choice in menu.choices if _YES.fullmatch(choice.label)), None)
+    if not (menu.alone and yes and any(_NO.match(choice.label) for choice in menu.choices)):
+        return None
+    always = next((choice for choice in menu.choices if _ALWAYS.search(choice.label)), None)
+    return permission(subject, detail, yes.key, ESCAPE, always, whole=whole)
+
+
+def permission(
+    subject: str | None,
+    detail: str,
+    allow: bytes,
+    deny: bytes,
+    always: Choice | None = None,
+    *,
+    whole: bool = True,
 ) -> Dialog:
     """Only a subject that was found, and is all there, has a key that allows it."""
-    if not subject or _PART_HIDDEN.search(detail):
+    if not (subject and whole) or _PART_HIDDEN.search(detail):
         return Dialog("permission", subject or detail, detail, keys={"deny": deny}, partial=True)
     keys = {"allow": allow, "deny": deny} | ({"always": always.key} if always else {})
     return Dialog("permission", subject, detail, always.label if always else "", keys)
 
 
-def _trust_dialog(rows: list[str], allow: bytes, what: str = "folder") -> Dialog:
+def trust_dialog(rows: list[str], allow: bytes, what: str = "folder") -> Dialog:
     keys = {"allow": allow, "deny": ESCAPE}
-    return Dialog("trust", f"The agent asks: trust this {what}?", _text(rows), keys=keys)
+    return Dialog("trust", f"The agent asks: trust this {what}?", text_of(rows), keys=keys)
 
 
 def unrecognised(rows: list[str]) -> Dialog:
     """Names the last question on the screen. It is answered in the terminal."""
     if listed := _UNNUMBERED_TRUST.search("\n".join(rows)):
         above = listed.string[: listed.start()].splitlines()
-        return _trust_dialog(above[-8:], DOWN if listed["on_no"] else ENTER, listed["what"])
-    lines = [line for row in rows if (line := unframed(row).strip()) and not _EDGE.fullmatch(line)]
+        return trust_dialog(above[-8:], DOWN if listed["on_no"] else ENTER, listed["what"])
+    plain = (unframed(row).strip(" ┃") for row in rows)
+    lines = [line for line in plain if line and not _EDGE.fullmatch(line)]
     questions = [line for line in lines if "?" in line[1:] and "? for " not in line]
     text = questions[-1].partition("? ")[0].rstrip("?") + "?" if questions else ""
     return Dialog("dialog", text or "\n".join(lines[-3:]) or "Waiting in the terminal")
@@ -167,8 +187,8 @@ def keyed_dialog(rows: list[str], allow: bytes, deny: bytes) -> Dialog:
     if any(map(_is_not_a_permission, rows)):
         return unrecognised(rows)
     top = max((y for y, row in enumerate(rows) if _TOP.fullmatch(row)), default=-1)
-    text = _text([unframed(row) for row in rows[top + 1 :]])
-    return _permission(text if top >= 0 else None, text, allow, deny)
+    text = text_of([unframed(row) for row in rows[top + 1 :]])
+    return permission(text if top >= 0 else None, text, allow, deny)
 
 
 def _is_not_a_permission(row: str) -> bool:
@@ -180,9 +200,9 @@ def _is_not_a_permission(row: str) -> bool:
 def _boxed_subject(body: list[str]) -> str:
     """A command where the dialog sets one apart; else all of it."""
     edges = [y for y, row in enumerate(body) if _EDGE.fullmatch(row)]
-    if len(edges) == 2 and _RUNS_COMMAND.match(_text(body[: edges[0]])):
-        return _text(body[edges[0] + 1 : edges[1]])
-    return _text(body)
+    if len(edges) == 2 and _RUNS_COMMAND.match(text_of(body[: edges[0]])):
+        return text_of(body[edges[0] + 1 : edges[1]])
+    return text_of(body)
 
 
 def _subject_below(body: list[str], conversation: list[str]) -> str | None:
@@ -191,8 +211,8 @@ def _subject_below(body: list[str], conversation: list[str]) -> str | None:
         return _change_to(body, conversation)
     start = next((y for y, row in enumerate(body) if row.strip().startswith("$ ")), None)
     if start is not None:
-        return _text(body[start:]).removeprefix("$ ")
-    return _text(body) if "grant" in body[0] and _text(body[1:]) else None
+        return text_of(body[start:]).removeprefix("$ ")
+    return text_of(body) if "grant" in body[0] and text_of(body[1:]) else None
 
 
 def _asks_to_edit(body: list[str]) -> bool:
@@ -209,9 +229,9 @@ def _change_to(body: list[str], conversation: list[str]) -> str | None:
     is_its = len(files) == 1 and files[0].endswith("".join(change["path"].split()))
     shown = sum(bool(_CHANGED_LINE.match(row)) for row in rows)
     whole = shown == int(change["plus"]) + int(change["minus"])
-    return _text(rows).removeprefix("• ") if is_its and whole else None
+    return text_of(rows).removeprefix("• ") if is_its and whole else None
 
 
-def _text(rows: list[str]) -> str:
+def text_of(rows: list[str]) -> str:
     kept = (row for row in rows if row.strip() and not _EDGE.fullmatch(row))
     return textwrap.dedent("\n".join(kept)).strip()

@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from autosteer.agents.dialogs import unframed
+from autosteer.agents.dialogs import unframed, without_sidebar
 
 _MOST_IN_PIECES = 100_000  # characters, which take Claude a few seconds
 # No piece but the first begins with a `!`, at which older Claudes switch to shell mode.
 _PIECE = re.compile(r"(?:\r?\n|.)[^\r\n]{0,600}!*")
 _INDENT = "  "  # of the rows of a ruled box that have no mark
 _RULE = re.compile(r"\s*─{3,}")
+_BARRED_END = re.compile(r"( *)╹▀+")
+_SHADED = re.compile(r"^╻▄+\n((?:┃.*\n)+)╹▀+$", re.MULTILINE)
 _END = re.compile(r"\s*(?:$|[╰└]?[─▀▄]{3,})")
 
 
@@ -19,6 +21,8 @@ class BoxRules:
     mark: str  # the characters that may begin its first row, other than the `!` of a shell mode
     hints: str = ""  # a pattern for what it shows while it is empty
     ruled: bool = False  # it has a rule right above it
+    barred: bool = False  # each of its rows begins with the mark, and the last names the model
+    shell_hint: str = ""  # what a shaded one shows in shell mode, which then has no `!`
     quotes_pastes: bool = False  # a long paste reaches the model as a quotation, not as an order
     line_end: str = "\r"  # in a paste, as terminals send it, unless the model would get that
 
@@ -29,10 +33,15 @@ class InputBox:
     text: str
     runs_it: bool = False  # it is in shell mode
     scrolled: bool = False  # with no mark in sight, it could also be a menu
+    caption: str = ""  # the last row of a barred one
 
 
 def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
     """A box in shell mode is never empty, since it would run whatever is typed."""
+    if rules.barred:
+        return _barred_box(rules, screen.splitlines())
+    if shaded := _SHADED.search(screen):
+        return _shaded_box(rules, shaded)
     rows = [unframed(row.replace("\xa0", " ")) for row in screen.splitlines()]
     indent = " *" if rules.ruled else " ?"  # Else a later row of a draft could pass for its first.
     first = re.compile(rf"{indent}(?:[{rules.mark}]|(!))(?: +(.*))?")
@@ -45,6 +54,32 @@ def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
         is_hint = re.fullmatch(rules.hints, " ".join(text.split()))  # A narrow terminal wraps it.
         return InputBox(y, "" if is_hint else text, bool(match[1]))
     return _scrolled_box(rows) if rules.ruled else None
+
+
+def _shaded_box(rules: BoxRules, shaded: re.Match[str]) -> InputBox:
+    """Copilot draws this one in place of its ruled one once it knows the terminal's colours."""
+    text = "\n".join(row[2:].rstrip() for row in shaded[1].splitlines()).strip()
+    row = shaded.string.count("\n", 0, shaded.start(1))
+    runs_it = bool(text) and text == rules.shell_hint
+    return InputBox(row, "!" if runs_it else text, runs_it)
+
+
+def _barred_box(rules: BoxRules, rows: list[str]) -> InputBox | None:
+    ends = ((y, match) for y in reversed(range(len(rows))) if (match := _BARRED_END.match(rows[y])))
+    bottom, end = next(ends, (0, None))
+    if not end:
+        return None
+    bar = end[1] + rules.mark
+    barred = takewhile(lambda row: row.startswith(bar), reversed(rows[:bottom]))
+    inside = [without_sidebar(row, end.end() - 1)[len(bar) + 2 :] for row in barred][::-1]
+    *typed, caption = inside or [""]
+    text, row = "\n".join(typed).strip(), bottom - len(typed)
+    if caption == "Shell":
+        return InputBox(row, f"! {text}".strip(), runs_it=True)
+    if " · " not in caption:  # It has yet to settle on a model.
+        return None
+    is_hint = re.fullmatch(rules.hints, " ".join(text.split()))
+    return InputBox(row, "" if is_hint else text, caption=caption)
 
 
 def _later_rows(rules: BoxRules, below: list[str]) -> list[str]:

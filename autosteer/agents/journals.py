@@ -1,14 +1,16 @@
-"""The files in which Claude Code, Codex and Gemini keep a conversation: which one a run has now,
-and how its last turn ended. None of them is documented, so whatever is missing reads as nothing."""
+"""The files in which agents keep a conversation: which one a run has now, and how its last turn
+ended. None of them is documented, so whatever is missing reads as nothing."""
 
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from autosteer.agents.acp.opencode_settings import data_folder
 from autosteer.agents.claude.transcripts import find_transcript, home_of
 from autosteer.system.json_text import parse_json
 
@@ -16,7 +18,15 @@ TAIL_BYTES = 256 << 10
 FIRST_LINE_BYTES = 1 << 20
 
 # A file may be half written, gone, or of a shape that a later version has changed.
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, psutil.Error)
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    psutil.Error,
+    sqlite3.Error,
+)
 
 
 @dataclass(frozen=True)
@@ -74,12 +84,7 @@ def _claude(place: Place) -> Journal | None:
 
 def _codex(place: Place) -> Journal | None:
     """Codex cannot be given an id, but it keeps the file open."""
-    leader = psutil.Process(place.pid)
-    files: set[Path] = set()
-    for process in (leader, *leader.children(recursive=True)):
-        with suppress(psutil.Error):
-            files |= {Path(opened.path) for opened in process.open_files()}
-    for file in _by_age([file for file in files if file.match("rollout-*.jsonl")]):
+    for file in _by_age(_open_files(place.pid, "rollout-*.jsonl")):
         about = _first(file)["payload"]
         # One that began as a chat says `vscode` ever after. Any other is a subagent's.
         if about.get("source", "cli") not in ("cli", "vscode"):
@@ -127,6 +132,114 @@ def _is_shown(file: Path, shown: str) -> bool:
     return next(filter(None, texts), "\0")[-20:] in shown
 
 
+def _copilot(place: Place) -> Journal | None:
+    """It holds a file open beside each of its conversations, of which it may have several."""
+    held = _open_files(place.pid, "session-state/*/inuse.*.hold")
+    files = [file for each in held if (file := each.with_name("events.jsonl")).exists()]
+    if not files:
+        return None
+    file = _by_age(files)[0]
+    for entry in _newest_first(file):
+        match entry:
+            case {"type": "assistant.message", "data": {"content": str(text)}}:
+                return Journal(file.parent.name, file, text)
+            case {"type": "session.error", "data": {"message": str(text)}}:
+                return Journal(file.parent.name, file, text, failed=True)
+            case {"type": "user.message" | "abort"}:
+                break
+    return Journal(file.parent.name, file)
+
+
+def _qwen(place: Place) -> Journal | None:
+    """It notes each process's conversation, which has no file until its first turn."""
+    home = Path(place.env.get("QWEN_HOME") or Path(place.env["HOME"], ".qwen"))
+    notes = [home / f"sessions/{process.pid}.json" for process in _family(place.pid)]
+    if not (note := next(filter(Path.exists, notes), None)):
+        return None
+    about = parse_json(note.read_bytes())
+    projects = Path(place.env.get("QWEN_RUNTIME_DIR") or home, "projects")
+    if not (file := next(projects.glob(f"*/chats/{about['sessionId']}.jsonl"), None)):
+        return None
+    failure = ""
+    for entry in _newest_first(file):
+        match entry:
+            case {"type": "assistant", "message": {"parts": list(parts)}}:
+                return Journal(file.stem, file, _text([p for p in parts if not p.get("thought")]))
+            case {"systemPayload": {"uiEvent": {"error_message": str(text)}}}:
+                failure = failure or text
+            case {"type": "user" | "tool_result"}:
+                break
+    return Journal(file.stem, file, failure, bool(failure))
+
+
+_OPENCODE_PROMPTED = """
+    SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?
+    ORDER BY time_updated DESC
+"""
+_OPENCODE_LAST = (
+    "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 2"
+)
+_OPENCODE_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
+
+
+def _opencode(place: Place) -> Journal | None:
+    """Its runs share a database, so a conversation is this run's once its screen shows it."""
+    file = Path(data_folder(place.env) or "", place.env.get("OPENCODE_DB") or "opencode.db")
+    with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.1)) as db:
+        since = (str(place.folder), (place.since - 0.1) * 1000)
+        free = [id for (id,) in db.execute(_OPENCODE_PROMPTED, since) if id not in place.taken]
+        latest = {id: _opencode_messages(db, id) for id in free}
+    screen, known = _letters(place.screen), place.conversation_id
+    shown = [id for id in free if any(_shows(screen, text) for _, text in latest[id])]
+    if shown and known not in shown:
+        known = shown[0]
+    if not known or known not in latest:
+        return None
+    match latest[known]:
+        case [({"error": {"name": "MessageAbortedError"}}, _), *_]:
+            pass
+        case [({"error": {"data": {"message": str(cause)}}}, _), *_]:
+            return Journal(known, file, cause, failed=True)
+        case [({"role": "assistant"}, text), *_]:
+            return Journal(known, file, text)
+    return Journal(known, file)
+
+
+def _opencode_messages(db: sqlite3.Connection, session_id: str) -> list[tuple[Any, str]]:
+    """Its last two, newest first, each with its text."""
+    found = []
+    for id, data in db.execute(_OPENCODE_LAST, (session_id,)).fetchall():
+        parts = [parse_json(part.encode()) for (part,) in db.execute(_OPENCODE_PARTS, (id,))]
+        found.append(
+            (parse_json(data.encode()), _text([part for part in parts if part["type"] == "text"]))
+        )
+    return found
+
+
+def _shows(screen: str, text: str) -> bool:
+    """Either end will do, since one may have scrolled away or have a sidebar beside it."""
+    letters = _letters(text)
+    return bool(letters) and (letters[:20] in screen or letters[-20:] in screen)
+
+
+def _letters(text: str) -> str:
+    """Return what wrapping, frames and Markdown leave as it is."""
+    return "".join(filter(str.isalnum, text))
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    leader = psutil.Process(pid)
+    return [leader, *leader.children(recursive=True)]
+
+
+def _open_files(pid: int, pattern: str) -> list[Path]:
+    files: set[Path] = set()
+    for process in _family(pid):
+        with suppress(psutil.Error):
+            files |= {Path(opened.path) for opened in process.open_files()}
+    return [file for file in files if file.match(pattern)]
+
+
 def _by_age(files: list[Path]) -> list[Path]:
     return sorted(files, key=lambda file: -file.stat().st_mtime)
 
@@ -155,5 +268,8 @@ _READERS: dict[str, Callable[[Place], Journal | None]] = {
     "claude": _claude,
     "codex": _codex,
     "gemini": _gemini,
+    "github-copilot": _copilot,
+    "opencode": _opencode,
+    "qwen": _qwen,
 }
 RESUMABLE = frozenset(_READERS)

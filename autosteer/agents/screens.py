@@ -1,6 +1,7 @@
 """Screen rules: the last resort, for an agent that does not report its state."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,7 +41,9 @@ class Rules:
     asks: str = ""  # the row above a numbered menu that asks for a permission
     subject_below: bool = False  # what it asks for follows that row, with no box around them
     keyed: Keyed | None = None
-    restarting: str = ""  # its last row, as it starts over with the same arguments
+    panel: Callable[[list[str]], Dialog | None] | None = None  # reads a dialog of its own design
+    restarting: str = ""  # its last row as it starts over, or while it is not ready for a prompt
+    tall: bool = False  # its spinner may be at the top of the screen, so every row is read
     input_box: bool = False  # it shows one, between two rules, unless it waits for an answer
 
 
@@ -58,9 +61,11 @@ def read_screen(rules: Rules, screen: str) -> Seen:
     whole = screen.rstrip().splitlines()
     if not whole:
         return Seen("unknown")
-    rows = whole[-ROWS_READ:]
+    rows = whole if rules.tall else whole[-ROWS_READ:]
     if _shows(rules.restarting, rows[-1:]):
         return Seen("restarting")
+    if rules.panel and (dialog := rules.panel(whole)):
+        return Seen("waiting", dialog, menu=True)
     if menu := find_menu(whole):
         asks = re.compile(rules.asks, re.IGNORECASE) if rules.asks else None
         return Seen("waiting", menu_dialog(menu, asks, rules.subject_below), menu=True)

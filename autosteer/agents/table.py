@@ -4,6 +4,7 @@ tests/agents/screens."""
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from autosteer.agents import panels
 from autosteer.agents.dialogs import ESCAPE
 from autosteer.agents.input_box import BoxRules
 from autosteer.agents.screens import Keyed, Rules
@@ -18,15 +19,22 @@ class Agent:
     prompt_flag: str = ""  # what goes before a first prompt that is an argument
     box: BoxRules | None = None  # known only of those that the tests run
     batch: str = ""  # the flags and subcommands with which it shows no such box
-    headless_with_prompt: bool = False  # given one as an argument, it asks for nothing and exits
+    # How a launcher such as `npx` names one that must get our arguments even through a wrapper.
+    launched_as: str = ""
+    always: str = ""  # a flag and its value, which it gets unless it has that flag
+    interactive_flags: str = ""  # it gets the first unless it has one, or is not to show its box
     steers: bool = False  # it takes prompts in a turn, and no key just as a dialog opens
     titles: Mapping[str, str] = field(default_factory=dict)  # by state, what its title matches
     reports: bool = False  # it says when a turn starts and ends, with no need for the screen
     interrupt: bytes = ESCAPE
     model_flag: str = ""
-    mode_flag: str = ""
-    modes: Mapping[str, str] = field(default_factory=dict)  # its word for each of our modes
+    modes: Mapping[str, str] = field(default_factory=dict)  # its arguments for each of our modes
+    chooses_mode: str = ""  # the arguments of a preset that win over those
     needs_mode: bool = False  # with none it would not ask; the others keep the user's own default
+    unasking: str = ""  # how its last rows show a mode that does not ask, which no flag turns off
+    resume: str = "--resume {}"  # a subcommand goes before the other arguments, a flag after them
+    new_conversation: str = ""  # the same for giving a new one its id, if that can be done
+    chooses_conversation: str = "--resume -r --session-id --continue -c --fork-session"
     state_file: bool = False  # it keeps its status in a file, which `journals.py` reads
     resumes_late: bool = False  # it says that it is ready before it has loaded its conversation
     no_daemon_flag: str = ""  # keeps it from starting a daemon that other sessions would share
@@ -36,6 +44,8 @@ class Agent:
 _ASKS_THEN_YES = r"(?:do you want|would you like).+\n(?:.*\n)*?.*\byes\b"
 _SPINNER = r"(?-i:^[✱-❋✢-✨⊛⊕⊙◉◎◍⁂⁕※⍟☼★☆·•⏺▸▹∙⋅○●*] \w+ing\b.*…)"
 _BRAILLE = r"^[\u2800-\u28ff]"
+# A plain Esc twice would be read as one key, with Alt.
+_ESCAPE_TWICE = b"\x1b[27u" * 2
 _CLAUDE_MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
 
 CLAUDE = Agent(
@@ -55,9 +65,11 @@ CLAUDE = Agent(
     titles={"busy": rf"{_BRAILLE}|^[◐◑]", "idle": "^✳"},
     reports=True,
     model_flag="--model",
-    mode_flag="--permission-mode",
-    modes={mode: mode for mode in _CLAUDE_MODES},
+    always="--teammate-mode in-process",  # Teams would otherwise open tmux panes.
+    modes={mode: f"--permission-mode {mode}" for mode in _CLAUDE_MODES},
+    chooses_mode="--permission-mode --dangerously-skip-permissions",
     needs_mode=True,
+    new_conversation="--session-id {}",
     state_file=True,
 )
 
@@ -79,6 +91,8 @@ _OTHERS = [
         steers=True,
         reports=True,
         model_flag="--model",
+        resume="resume {}",
+        chooses_conversation="resume fork --last --all",
         no_daemon_flag="--no-daemon",
     ),
     Agent(
@@ -98,13 +112,15 @@ _OTHERS = [
         titles={"busy": "^[✦⏲]", "waiting": "^✋", "idle": "^◇"},
         reports=True,
         model_flag="--model",
-        mode_flag="--approval-mode",
         modes={
-            "default": "default",
-            "acceptEdits": "auto_edit",
-            "plan": "plan",
-            "bypassPermissions": "yolo",
+            "default": "--approval-mode default",
+            "acceptEdits": "--approval-mode auto_edit",
+            "plan": "--approval-mode plan",
+            "bypassPermissions": "--approval-mode yolo",
         },
+        chooses_mode="--approval-mode --yolo -y",
+        # It restarts itself with the same arguments, and would then refuse a new one's id.
+        new_conversation="",
         resumes_late=True,
     ),
     Agent(
@@ -125,11 +141,27 @@ _OTHERS = [
         "Copilot",
         "copilot",
         Rules(
-            waiting=r"confirm with.*enter|│ do you want",
-            busy=r"esc to cancel",
-            asks=r"do you want to ",
+            waiting=r"\besc (?:to )?cancel.*\n╰?─+╯?\Z",
+            busy=r"\besc (?:esc |again )?(?:to )?(?:interrupt|cancel)\b.*(?:\n[^─\n]*)?\Z",
+            panel=panels.copilot,
         ),
         prompt_flag="-i",
+        box=BoxRules("❯", ruled=True, shell_hint="Execute shell command"),
+        batch="-p --prompt -i --interactive --acp --screen-reader --connect --environment-host",
+        interrupt=_ESCAPE_TWICE,
+        model_flag="--model",
+        modes={
+            "default": "--mode interactive",
+            "acceptEdits": "--mode interactive --allow-tool=write",
+            "plan": "--mode plan",
+            "bypassPermissions": "--mode interactive --allow-all",
+        },
+        chooses_mode="--mode --plan --autopilot --allow-all --allow-all-tools --yolo "
+        "--assisted-approval",
+        needs_mode=True,
+        unasking=r"· (?:Allow All|Assisted)\b",
+        resume="--resume={}",
+        chooses_conversation="--resume -r --session-id --continue --name -n",
     ),
     Agent(
         "cline",
@@ -139,6 +171,8 @@ _OTHERS = [
             waiting=r"^ *Cline needs permission$|^ *Cline is asking a question$|\[y\] Approve"
             r"|any other key to close|let cline use this tool",
             busy=r"^ *[\u2800-\u28ff] ",
+            panel=panels.cline,
+            tall=True,
         ),
         box=BoxRules(
             "❯",
@@ -147,32 +181,87 @@ _OTHERS = [
             line_end="\n",
         ),
         batch="-y --yolo -z --zen --json --acp --kanban",
-        headless_with_prompt=True,
+        launched_as="cline",
+        interactive_flags="-i --tui",
+        model_flag="",  # It would save the model as the user's own default.
+        modes={
+            "default": "--auto-approve false",
+            "plan": "--auto-approve false --plan",
+            "bypassPermissions": "--auto-approve true",
+        },
+        chooses_mode="--auto-approve --yolo -y",
+        needs_mode=True,
         variables={"CLINE_SESSION_BACKEND_MODE": "local"},  # Its hub would be a shared daemon.
     ),
     Agent(
         "opencode",
         "OpenCode",
         "opencode",
-        Rules(waiting=r"(?-i:△ Permission required)", busy=r"esc.*interrupt"),
+        Rules(
+            waiting=r"^ *┃ +(?:△ \w|.*\besc dismiss)(?!(?s:.*)╹)",
+            busy=r"╹▀+.*\n.*\besc (?:again to )?interrupt",
+            panel=panels.opencode,
+        ),
         prompt_flag="--prompt",
+        box=BoxRules("┃", r'Ask anything(?:…|\.\.\.) ".*"', barred=True),
+        batch="--prompt --mini",
+        launched_as="opencode(?:-ai)?",
+        interrupt=_ESCAPE_TWICE,
+        model_flag="--model",
+        modes={  # Its adapter's variables say what each asks about.
+            **dict.fromkeys(("default", "acceptEdits", "bypassPermissions"), "--agent build"),
+            "plan": "--agent plan",
+        },
+        chooses_mode="--agent attach",
+        needs_mode=True,
+        resume="--session {}",
+        chooses_conversation="--session -s --continue -c --fork",
+    ),
+    Agent(
+        "qwen",
+        "Qwen Code",
+        "qwen",
+        Rules(
+            waiting=r"^ *\S Waiting for user confirmation\.\.\.\Z",
+            busy=r"^  [\u2800-\u28ff] .*(?:\n.*)?esc to\s+cancel\)",
+            panel=panels.qwen,
+            restarting=r"^ *(?:Qwen Code is restarting|\S Initializing\.\.\.)",
+        ),
+        prompt_flag="-i",
+        box=BoxRules(">*", r"Type your message or @path/to/file", ruled=True),
+        batch="-p --prompt -i --prompt-interactive --acp --screen-reader",
+        launched_as="qwen-code",  # A plain `qwen` is as likely to be a model.
+        titles={"busy": "^◐", "waiting": "^✳"},
+        model_flag="--model",
+        modes={
+            "default": "--approval-mode default",
+            "acceptEdits": "--approval-mode auto-edit",
+            "plan": "--approval-mode plan",
+            "auto": "--approval-mode auto",
+            "bypassPermissions": "--approval-mode yolo",
+        },
+        chooses_mode="--approval-mode --yolo -y",
+        needs_mode=True,
     ),
     Agent(
         "kimi",
         "Kimi",
         "kimi",
         Rules(
-            waiting=r"(?:allow|confirm|approve|proceed)\?|[\[(]y/n[\])]|↑/?↓ (?:select|navigate)",
-            busy=r"working for \d|thinking(?!:)|processing|generating|waiting for response"
-            r"|ctrl[+-]c to cancel|press ctrl\+c",
-            keyed=Keyed(r"(?:allow|approve)\?.*[\[(]y/n[\])]:?\s*\Z", b"y\r", b"n\r"),
+            waiting=r"↑/?↓ (?:select|navigate)",
+            busy=r"^ *[\u2800-\u28ff] \w",
+            panel=panels.kimi,
         ),
         prompt_flag="-p",
         box=BoxRules(">"),
         batch="-p --prompt",
-        headless_with_prompt=True,
+        launched_as="kimi(?:-code)?",
         reports=True,
         interrupt=b"\x03",
+        model_flag="--model",
+        modes={"default": "", "plan": "--plan", "bypassPermissions": "--auto"},
+        chooses_mode="--yolo -y --auto",
+        unasking=r"^ (?:Ask When Needed|Never Ask)\b",
     ),
     Agent(
         "mcode",

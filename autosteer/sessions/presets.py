@@ -81,9 +81,9 @@ def offered(config: Config, env: Mapping[str, str], folder: Path) -> list[Preset
 def agent_of(preset: Preset) -> Agent:
     """Without a strategy, the command's name tells; any other command is read like Claude."""
     by_command = (a for a in AGENTS.values() if a.command == Path(preset.command).name)
-    # Read like Claude, these would get their prompt as an argument.
-    headless = (a for a in AGENTS.values() if a.headless_with_prompt)
-    launched = (a for a in headless if after_its_name(a, preset.args) is not None)
+    # Read like Claude, these would run without asking.
+    unasking = (a for a in AGENTS.values() if a.launched_as)
+    launched = (a for a in unasking if after_its_name(a, preset.args) is not None)
     return AGENTS.get(preset.detection_strategy or "") or next(chain(by_command, launched), CLAUDE)
 
 
@@ -137,7 +137,7 @@ def _is_bare(preset: Preset, config: Config) -> bool:
 
 
 def _modes(agent: Agent) -> list[ModeChoice]:
-    known = ADAPTERS[agent.id].modes if agent.id in ADAPTERS else []
+    known = ADAPTERS.get(agent.id, ADAPTERS[CLAUDE.id]).modes
     return [
         _ITS_OWN_MODE if mode.id == "default" and not agent.needs_mode else mode
         for mode in known

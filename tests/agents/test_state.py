@@ -33,7 +33,7 @@ def test_each_screen_reads_as_its_name_says(name):
 def test_every_agent_has_a_screen_for_each_state():
     for agent in AGENTS:
         states = {seen(file.stem).state for file in SCREENS.glob(f"{agent}-*.txt")}
-        assert states == {"idle", "busy", "waiting"}, agent
+        assert states - {"restarting"} == {"idle", "busy", "waiting"}, agent
 
 
 def test_a_dialog_gives_the_real_question_and_the_keys_that_answer_it():
@@ -92,6 +92,79 @@ def test_a_dialog_that_hides_a_part_cannot_be_allowed():
     assert "+# Store" in seen("codex-permission-edit").dialog.detail
 
 
+PANELS = ["opencode", "github-copilot", "qwen", "cline", "kimi"]
+
+
+@pytest.mark.parametrize("agent", PANELS)
+def test_a_panel_shows_its_whole_command_or_change_or_can_only_be_denied(agent):
+    short = seen(f"{agent}-permission").dialog
+    assert (short.text, allowable(short)) == ("touch a", True)
+    edit = seen(f"{agent}-permission-edit").dialog
+    if agent == "cline":  # It never shows a change.
+        assert (edit.partial, edit.keys) == (True, {"deny": b"n"})
+        assert seen("cline-permission-two").dialog.text == "sleep 4\ntouch b"
+    else:
+        assert allowable(edit)
+        assert re.search(r"(?s)\.(?:md|txt)\b.*1 - .*(?:Shop|old).*1 \+ .*(?:Store|new)", edit.text)
+        wrapped = seen(f"{agent}-permission-wrapped").dialog
+        command = f"touch x && echo {'long ' * 50} END touch y touch z"
+        assert (wrapped.text.split(), allowable(wrapped)) == (command.split(), True)
+    for file in SCREENS.glob(f"{agent}-permission*-long.txt"):
+        cut = seen(file.stem).dialog
+        assert (cut.partial, cut.keys.keys()) == (True, {"deny"}), file.stem
+
+
+def test_a_panel_that_leaves_something_out_without_saying_so_cannot_be_allowed():
+    for name, shown, hidden in [
+        ("opencode-permission", "  ┃  $ touch a\n", "  ┃  $ touch a\n" + "  ┃\n" * 6),
+        ("opencode-permission", "# Shell command", "⚙ Call tool mail_send"),
+        ("opencode-permission-edit", "→ Edit README.md", "→ Edit README.md, b.py"),
+        ("cline-permission", "   $ touch a\n", "   $ touch a\n touch b\n"),
+        ("github-copilot-permission-edit", "+1 -1", "+2 -1"),
+        ("kimi-permission", "Run this command?", "Approve mail_send?"),
+        ("qwen-permission-edit", "? Edit README.md", "? Edit src/.../README.md"),
+    ]:
+        dialog = seen(name, lambda text, a=shown, b=hidden: text.replace(a, b)).dialog
+        assert allowable(seen(name).dialog)
+        assert (dialog.partial, dialog.keys.keys()) == (True, {"deny"}), hidden
+
+
+def test_the_key_that_allows_does_not_depend_on_where_the_cursor_was_left():
+    assert seen("github-copilot-permission-path").dialog.keys["allow"] == b"1"
+    beside = seen("opencode-permission-sidebar").dialog
+    assert (beside.text, beside.keys["allow"]) == ("touch clicked2", b"\x1b[<35;8;38M\r")
+    on_exit = seen("kimi-trust", lambda t: t.replace("❯ T", "  T").replace("  Exit", "❯ Exit"))
+    assert (on_exit.dialog, on_exit.dialog.keys["allow"]) == (seen("kimi-trust").dialog, b"\x1b[A")
+
+
+@pytest.mark.parametrize("agent", ["opencode", "github-copilot", "qwen"])
+def test_a_reply_that_quotes_its_hints_changes_no_state(agent):
+    quoted = "     esc interrupt (esc to cancel)\n  ┃  △ Permission required\n\n"
+    rows = screen(f"{agent}-idle").splitlines(keepends=True)
+    at = find_input_box(AGENTS[agent].box, "".join(rows)).row - 2
+    assert (
+        seen(f"{agent}-idle", lambda _: "".join([*rows[:at], quoted, *rows[at:]])).state == "idle"
+    )
+
+
+def test_a_box_with_a_bar_is_read_without_what_is_beside_it():
+    def read(name, *change):
+        shown = screen(name).replace(*change) if change else screen(name)
+        return find_input_box(AGENTS[NAME.fullmatch(name)[1]].box, shown)
+
+    assert read("opencode-idle").text == read("github-copilot-idle-shaded").text == ""
+    beside = read("opencode-idle-sidebar")
+    assert (beside.text, beside.caption) == ("", "Build · mock mock")
+    assert read("opencode-idle", "Ask anything…", "half typed").text.startswith("half typed")
+    assert read("github-copilot-idle-shaded", "\n┃\n", "\n┃ one\n┃ two\n").text == "one\ntwo"
+    for shell in (
+        read("opencode-idle", "Build · mock mock", "Shell"),
+        read("github-copilot-idle-shell"),
+    ):
+        assert (shell.text[0], shell.runs_it) == ("!", True)
+    assert read("opencode-permission") is None
+
+
 def test_trust_is_not_answered_while_a_turn_runs_behind_it():
     for title in ("✦  Working…", "✋  Action Required"):
         gemini = Tracker(AGENTS["gemini"])
@@ -99,7 +172,7 @@ def test_trust_is_not_answered_while_a_turn_runs_behind_it():
         assert gemini.read(screen("gemini-trust"), untouched=True).dialog.keys == {}
 
 
-@pytest.mark.parametrize("agent", [agent.id for agent in AGENTS.values() if agent.box])
+@pytest.mark.parametrize("agent", [a.id for a in AGENTS.values() if a.box and not a.box.barred])
 def test_an_input_box_is_empty_only_without_a_draft_and_outside_shell_mode(agent):
     rules, rows = AGENTS[agent].box, screen(f"{agent}-idle").splitlines()
     empty = find_input_box(rules, "\n".join(rows))
@@ -131,7 +204,9 @@ def test_the_pieces_of_a_paste_make_it_up_and_no_later_one_starts_a_command(part
 
 def test_only_an_interactive_launch_has_its_prompt_typed():
     typed = ["claude --continue", "codex resume --last", "gemini -m pro", "kimi", "cline --plan"]
-    given = ["claude -p", "claude mcp", "codex --oss exec", "gemini -p x", "cline -y", "opencode"]
+    given = ["claude -p", "claude mcp", "codex --oss exec", "gemini -p x", "cline -y", "cursor"]
+    typed += ["opencode --auto", "qwen -y", "github-copilot --yolo"]
+    given += ["opencode run", "opencode --mini", "qwen -p", "github-copilot -p"]
     for line in typed + given:
         agent, *args = line.split()
         assert shows_its_box(AGENTS[agent], args) == (line in typed), line
@@ -176,7 +251,7 @@ def test_arguments():
     first = {id: prompt_arguments(agent, "go on", native=True) for id, agent in AGENTS.items()}
     assert first == {
         **dict.fromkeys(["claude", "codex"], ["--", "go on"]),  # noqa: RUF024
-        **dict.fromkeys(["gemini", "github-copilot"], ["-i", "go on"]),  # noqa: RUF024
+        **dict.fromkeys(["gemini", "github-copilot", "qwen"], ["-i", "go on"]),  # noqa: RUF024
         **dict.fromkeys(["cursor", "cline", "mcode"], ["go on"]),  # noqa: RUF024
         "opencode": ["--prompt", "go on"],
         "kimi": ["-p", "go on"],
@@ -189,6 +264,13 @@ def test_arguments():
     ]
     resumed = with_wishes(AGENTS["codex"], ["resume", "--last"], Wishes(None, None, "ID", True))
     assert resumed == ["resume", "ID"]
+    for id, own, wanted in [
+        ("opencode", "-c", "--agent plan --model=m --session ID"),
+        ("qwen", "-y -r old", "-y --model=m --resume ID"),
+        ("github-copilot", "--continue", "--mode plan --model=m --resume=ID"),
+    ]:
+        given = with_wishes(AGENTS[id], own.split(), Wishes("plan", "m", "ID", resume=True))
+        assert given == wanted.split()
 
 
 def test_a_ruled_box_is_read_to_its_closing_rule():

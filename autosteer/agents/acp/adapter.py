@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from autosteer.agents.abilities import Ability
 from autosteer.agents.acp.chat import FOLDER_MARK, AcpChat
@@ -19,9 +20,9 @@ def adapter_for(
     abilities: set[Ability],
     *,
     at_start: Callable[[Quirks, ChatSetup, Env], Quirks] = lambda quirks, setup, env: quirks,
-    chosen_at_start: frozenset[str] = frozenset(),
+    **fields: Any,
 ) -> Adapter:
-    """`at_start` adds the quirks that depend on the user's settings."""
+    """`at_start` adds the quirks that depend on the user's settings. `fields` are the adapter's."""
 
     def protocol(setup: ChatSetup, env: Env, find: FindItem) -> AcpChat:
         return AcpChat(program, at_start(quirks, setup, env), setup, env, find)
@@ -33,7 +34,7 @@ def adapter_for(
         protocol=protocol,
         abilities=frozenset(abilities),
         modes=[mode.choice for mode in quirks.modes],
-        chosen_at_start=chosen_at_start,
+        **fields,
     )
 
 

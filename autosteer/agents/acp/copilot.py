@@ -5,7 +5,7 @@ import re
 from autosteer.agents.acp import quirks, tools
 from autosteer.agents.acp.adapter import adapter_for
 from autosteer.agents.chat import ChatSetup, Json
-from autosteer.agents.program import Program
+from autosteer.agents.program import Env, Program
 from autosteer.agents.requests import Grant, Request
 
 _MODES = "https://agentclientprotocol.com/protocol/session-modes#"
@@ -15,6 +15,10 @@ _NEEDLESS = re.compile(r"Info: (?:/.*|Operation cancelled by user)")  # The tool
 
 def _arguments(setup: ChatSetup) -> list[str]:
     return ["--acp", *(["--allow-tool=write"] if setup.mode == "acceptEdits" else [])]
+
+
+def _variables(setup: ChatSetup, env: Env) -> dict[str, str]:
+    return {"COPILOT_ALLOW_ALL": "false"}
 
 
 def _amend(update: Json) -> Json:
@@ -46,7 +50,7 @@ ADAPTER = adapter_for(
         install_hint="Install it with `npm install -g @github/copilot`.",
         login_hint="Run `copilot login` in a terminal, then try again.",
         arguments=_arguments,
-        variables=lambda setup, env: {"COPILOT_ALLOW_ALL": "false"},
+        variables=_variables,
     ),
     quirks.Quirks(
         modes=(
@@ -62,6 +66,7 @@ ADAPTER = adapter_for(
         aside_text=re.compile(r"(?s)(?:Info|Warning): (.+)"),
         error_text=re.compile(r"(?s)Error: (.+)"),
     ),
-    {"reasoning", "live_output", "images", "context", "usage"},
+    {"reasoning", "live_output", "images", "context", "terminal", "usage"},
     chosen_at_start=frozenset({"mode"}),
+    terminal_variables=_variables,
 )

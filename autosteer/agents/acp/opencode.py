@@ -1,6 +1,8 @@
 """OpenCode."""
 
+import re
 from dataclasses import replace
+from functools import partial
 
 from autosteer.agents.acp import opencode_settings, quirks
 from autosteer.agents.acp.adapter import adapter_for
@@ -9,6 +11,7 @@ from autosteer.agents.program import Env, Program
 from autosteer.agents.requests import Grant, Request
 from autosteer.system.errors import Problem
 
+_HOSTED = re.compile(r" OpenCode\b(?! Go)")  # as its input box names the provider
 _ALWAYS = {
     "execute": "Allow the programs in this command (of some, such as git, only this subcommand), "
     "with any arguments,",
@@ -45,6 +48,22 @@ def _at_start(known: quirks.Quirks, setup: ChatSetup, env: Env) -> quirks.Quirks
     return replace(known, refusal_of=refusal_of)
 
 
+def _terminal_objection(setup: ChatSetup, env: Env, shown: str | None) -> str:
+    own_env = {} if setup.contained else env
+    named = opencode_settings.settings_of(setup, env).get("model")
+    chosen = [setup.model, named, opencode_settings.last_picked_model(own_env)]
+    if opencode_settings.has_own_account(own_env):
+        return ""
+    if shown is None and not any(chosen):
+        return "OpenCode has no model that you chose, and would pick a hosted one of its own."
+    if _HOSTED.search(shown or "") and not any(str(m).startswith("opencode/") for m in chosen):
+        return (
+            "OpenCode would send this prompt to a hosted model of its own, which you have not "
+            "chosen. The prompt waits until you pick one with /models in its terminal."
+        )
+    return ""
+
+
 def _without_review(update: Json) -> Json:
     """It is the work of a subagent, which would wait for ever at its first command."""
     if isinstance(commands := update.get("availableCommands"), list):
@@ -77,7 +96,19 @@ ADAPTER = adapter_for(
         ),
         grant=_grant,
     ),
-    {"reasoning", "live_output", "todos", "images", "models", "efforts", "context", "usage"},
+    {
+        "reasoning",
+        "live_output",
+        "todos",
+        "images",
+        "models",
+        "efforts",
+        "context",
+        "terminal",
+        "usage",
+    },
     at_start=_at_start,
     chosen_at_start=frozenset({"mode"}),
+    terminal_variables=partial(opencode_settings.variables, subagents=True),
+    terminal_objection=_terminal_objection,
 )

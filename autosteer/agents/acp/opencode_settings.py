@@ -23,17 +23,19 @@ _FILES = ("opencode.json", "opencode.jsonc")
 _ASKED_ABOUT = {"default": ("edit", "bash"), "plan": ("edit", "bash"), "acceptEdits": ("bash",)}
 
 
-def variables(setup: ChatSetup, env: Env) -> dict[str, str]:
+def variables(setup: ChatSetup, env: Env, subagents: bool = False) -> dict[str, str]:
+    """In a chat, a subagent's request never reaches us and would hang the turn."""
     if not (tools := _ASKED_ABOUT.get(setup.mode)):
         return {}
     theirs = settings_of(setup, env)
     everywhere = _rules_of(theirs)
+    banned: Json = {} if subagents else {_key("task"): "deny"}
     agents = {}
     for name in ("build", "plan"):
         own = _rules_of(_object(_object(theirs.get("agent")).get(name)))
-        agents[name] = {"permission": _asking(tools, [everywhere, own])}
+        agents[name] = {"permission": banned | _asking(tools, [everywhere, own])}
     agents["plan"]["permission"][_key("edit")] = "deny"
-    ours = {"permission": _asking(tools, [everywhere]), "agent": agents}
+    ours = {"permission": banned | _asking(tools, [everywhere]), "agent": agents}
     return {CONTENT: json.dumps(_merged(_content_of(env), ours))}
 
 
@@ -44,15 +46,27 @@ def settings_of(setup: ChatSetup, env: Env) -> Json:
 
 def has_own_account(env: Env) -> bool:
     """Whether the user has signed in to OpenCode's own service."""
-    folder = _folder(env, "XDG_DATA_HOME", ".local/share")
+    folder = data_folder(env)
     return bool(
         env.get("OPENCODE_API_KEY") or (folder and "opencode" in _read(folder / "auth.json"))
     )
 
 
+def last_picked_model(env: Env) -> str | None:
+    """Return the one that the user last picked in its terminal, which it then starts with."""
+    folder = _folder(env, "XDG_STATE_HOME", ".local/state")
+    match _read(folder / "model.json") if folder else {}:
+        case {"recent": [{"providerID": str(provider), "modelID": str(model)}, *_]}:
+            return f"{provider}/{model}"
+    return None
+
+
+def data_folder(env: Env) -> Path | None:
+    return _folder(env, "XDG_DATA_HOME", ".local/share")
+
+
 def _asking(tools: tuple[str, ...], layers: list[Json]) -> Json:
-    """A subagent's request never reaches us and would hang the turn, so there are none."""
-    asking: Json = {_key("task"): "deny"}
+    asking: Json = {}
     for tool in tools:
         rules = {"*": "ask"}
         for name, rule in (each for layer in layers for each in layer.items()):

@@ -69,5 +69,5 @@ ADAPTER = adapter_for(
         # The other one goes back to the mode before the plan, which may be one that does not ask.
         plain_yes="proceed_once",
     ),
-    {"reasoning", "questions", "plans", "images", "models", "context", "usage"},
+    {"reasoning", "questions", "plans", "images", "models", "context", "terminal", "usage"},
 )

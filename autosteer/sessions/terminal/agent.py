@@ -100,7 +100,7 @@ class AgentDriver(TerminalDriver):
         if not plan.resumes:
             changes |= {"conversation_id": plan.conversation_id, "journal": None, "spoken": False}
         self._mailbox.ask(lambda: state.store(**changes))
-        return Launch(plan.argv, record.cwd, plan.env, missing_command(preset).hint)
+        return Launch(plan.argv, record.cwd, plan.env, missing_command(preset).hint, plan.carried)
 
     def started(self, child: Pty) -> None:
         assert self._plan

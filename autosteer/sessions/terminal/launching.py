@@ -1,8 +1,11 @@
 """What one run of an agent terminal starts: its preset, conversation, hooks and first prompt."""
 
 import os
+import re
 import uuid
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
@@ -10,17 +13,22 @@ from autosteer.agents.adapters import ADAPTERS, TRANSCRIBED, hooks_of
 from autosteer.agents.arguments import (
     Wishes,
     after_its_name,
+    chooses_mode,
     has_flag,
     picks_conversation,
     prompt_arguments,
     shows_its_box,
+    take_flag,
     with_wishes,
 )
+from autosteer.agents.chat import ChatSetup
+from autosteer.agents.input_box import find_input_box
 from autosteer.agents.journals import RESUMABLE
 from autosteer.agents.table import AGENTS, Agent
 from autosteer.config.schema import Config, Preset
 from autosteer.sessions.model import Env, SessionRecord
 from autosteer.sessions.presets import agent_of, is_native
+from autosteer.system.errors import Problem
 from autosteer.system.programs import find_program, self_description
 
 
@@ -45,6 +53,8 @@ class Plan:
     has_prompt: bool  # among its arguments
     types_prompt: bool  # it was started for a prompt that is not among them
     fallback: bool
+    carried: Env = field(default_factory=dict)  # the variables that go into a container
+    objection: Callable[[str], str] = lambda screen: ""  # why no prompt may go into this screen
 
 
 def plan_run(
@@ -59,7 +69,8 @@ def plan_run(
     local = native and hooks is not None
     args = list((preset.fallback_args or []) if fallback else preset.args)
     known = native and shows_its_box(agent, args)
-    if not native and agent.headless_with_prompt:
+    should_ask = record.mode != "bypassPermissions" and not chooses_mode(agent, args)
+    if not native and agent.launched_as:
         args, known = _through_wrapper(agent, args)
     conversation_id, resumes = None, False
     if native and agent.id in RESUMABLE:
@@ -71,20 +82,30 @@ def plan_run(
     if resumes and record.chat.version and not args and agent.id in ADAPTERS:  # It was a chat.
         args = ADAPTERS[agent.id].terminal_arguments(record.mode)
     if native:
-        mode = record.mode if agent.needs_mode or record.mode != "default" else None
-        args = with_wishes(agent, args, Wishes(mode, record.model, conversation_id, resumes))
+        args = with_wishes(agent, args, Wishes(record.mode, record.model, conversation_id, resumes))
     if local and hooks and (own_hooks := hooks_of(agent.id)):
         args = own_hooks.install(args, Path(record.path), hooks.file, hooks.url, hooks.token)
     # A shared daemon would belong to this run, and end with it under other sessions.
     alone = agent.no_daemon_flag
     if local and alone and not has_flag(args, alone, "--remote"):
         args += [alone] if alone in _help(preset, env, Path(record.path)) else []
-    env = {**agent.variables, **env}
+    setup = ChatSetup(
+        folder=str(record.cwd),
+        worktree=record.path,
+        mode=record.mode,
+        model=take_flag(args, agent.model_flag, "-m")[1],
+        contained=hooks is None,
+    )
+    adapter = ADAPTERS.get(agent.id)
+    carried = {**agent.variables, **(adapter.terminal_variables(setup, {}) if adapter else {})}
+    env = {**agent.variables, **env, **(adapter.terminal_variables(setup, env) if adapter else {})}
     # Every user of the machine can read arguments, and an agent that we do not know may take none.
     takes_prompt = record.unsent and not known and (preset.detection_strategy or agent.id) in AGENTS
     if resumes and agent.resumes_late:  # It would send the prompt before it has the conversation.
         takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
+    if prompt and adapter and (cause := adapter.terminal_objection(setup, env, None)):
+        raise Problem(cause, "Name one in the preset or in its settings, then restart.", "no_model")
     return Plan(
         preset=preset,
         agent=agent,
@@ -98,7 +119,23 @@ def plan_run(
         has_prompt=bool(prompt),
         types_prompt=bool(record.unsent) and not prompt,
         fallback=fallback,
+        carried=carried,
+        objection=partial(_objection, agent, setup, env, should_ask),
     )
+
+
+def _objection(agent: Agent, setup: ChatSetup, env: Env, should_ask: bool, screen: str) -> str:
+    """Only its screen tells what it has made of its own settings."""
+    foot = "\n".join(screen.rstrip().splitlines()[-2:])
+    if should_ask and agent.unasking and re.search(agent.unasking, foot, re.MULTILINE):
+        return (
+            f"{agent.name} has started in a mode that does not ask. "
+            "The prompt waits until you change that in its terminal."
+        )
+    box = find_input_box(agent.box, screen) if agent.box else None
+    if box and agent.id in ADAPTERS:
+        return ADAPTERS[agent.id].terminal_objection(setup, env, box.caption)
+    return ""
 
 
 def _command(preset: Preset, record: SessionRecord) -> str:

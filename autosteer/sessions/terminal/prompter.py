@@ -74,6 +74,10 @@ class Prompter:
         typist.look(covered or now.menu)
         progress = Progress.UNDER_WAY
         if state.record.unsent and not covered and self._is_ready(now):
+            # Whoever has sent it a prompt by hand has seen what it is set to.
+            is_new = not (self._turns.had_turn or typist.pending)
+            if is_new and (objection := self._plan.objection(self._view.screen)):
+                return self._show_stuck(objection)
             progress = Progress.NO_BOX if now.menu else typist.step(state.record.unsent[0])
         if progress in _STUCK and now.phase != "busy":
             return self._show_stuck(_STUCK[progress])

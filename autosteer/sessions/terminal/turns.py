@@ -101,7 +101,8 @@ class TurnTracker:
         passed = self._clock.passed
         if now.reported:
             return True
-        if now.phase == "unknown" and not passed(self._started_at, SILENT_START_SECONDS):
+        silent = REPORTER_START_SECONDS if self._plan.known else SILENT_START_SECONDS
+        if now.phase == "unknown" and not passed(self._started_at, silent):
             return False
         return passed(self._view.screen_since, SETTLE_SECONDS)
 

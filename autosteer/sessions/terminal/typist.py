@@ -162,7 +162,9 @@ class Typist:
             return False
         from_box_on = "".join(self._terminal.visible_text().splitlines()[box.row :])
         end = _squashed(self._text[-200:])[-12:]
-        return end in _squashed(from_box_on) or bool(_LONG_PASTE.search(box.text))
+        return any(end in _squashed(shown) for shown in (from_box_on, box.text)) or bool(
+            _LONG_PASTE.search(box.text)
+        )
 
     def _box(self) -> InputBox | None:
         rules = self._plan.agent.box

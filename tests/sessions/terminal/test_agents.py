@@ -122,13 +122,13 @@ def test_an_agent_is_found_through_the_rc_file_and_leaves_nothing_behind(app):
         (trap '' TERM HUP; sleep 300 & echo $! > ~/$1.grandchild; wait) &
         wait
     """
-    script(app.user_home / "tools/opencode", f"shift; {family}")
+    script(app.user_home / "tools/mcode", f"set -- $1; {family}")
     (app.user_home / ".bashrc").write_text("echo Welcome; PATH=~/tools:$PATH")
     app.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "1", "CLAUDE_CONFIG_DIR": "/mine"}
-    assert "opencode" in [preset["id"] for preset in app.call("preset.list")["presets"]]
+    assert "mcode" in [preset["id"] for preset in app.call("preset.list")["presets"]]
 
     def start(name):
-        id, file = app.chat(name, agent="opencode"), app.user_home / f"{name}.grandchild"
+        id, file = app.chat(name, agent="mcode"), app.user_home / f"{name}.grandchild"
         return id, psutil.Process(int(until(lambda: file.exists() and file.read_text())))
 
     (first, ended), (_, spared) = start("first"), start("second")

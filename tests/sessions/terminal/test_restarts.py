@@ -17,12 +17,12 @@ def test_an_agent_that_quits_before_its_turn_is_not_done_and_each_restart_leaves
         until [ "$(wc -l < ~/grandchildren)" -eq "$(cat ~/wanted)" ]; do sleep 0.01; done
         """,
     )
-    script(tools / "opencode", "").write_text("#!/usr/bin/env interpreter\n")
+    script(tools / "mcode", "").write_text("#!/usr/bin/env interpreter\n")
     (app.user_home / ".bashrc").write_text("PATH=~/tools:$PATH")
     listed, wanted = app.user_home / "grandchildren", app.user_home / "wanted"
     listed.touch()
     wanted.write_text("1")
-    id = app.chat("do it", agent="opencode")
+    id = app.chat("do it", agent="mcode")
 
     def has_left(runs):
         pids = [int(pid) for pid in listed.read_text().split()]

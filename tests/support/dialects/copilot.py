@@ -1,7 +1,11 @@
+import json
+
 from tests.support.dialects.directives import tool
+from tests.support.repos import write as write_files
 
 
 def configure(home, repo, url):
+    write_files(home, {".copilot/config.json": json.dumps({"trustedFolders": [str(repo)]})})
     return {
         "COPILOT_OFFLINE": "true",
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",

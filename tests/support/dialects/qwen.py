@@ -14,9 +14,11 @@ def configure(home, repo, url):
         "ui": {"enableFollowupSuggestions": False},
         "memory": {"enableManagedAutoMemory": False},
         "general": {"enableAutoUpdate": False},
+        "tools": {"useRipgrep": False},  # Its install script would have made that executable.
         "privacy": {"usageStatisticsEnabled": False},
     }
-    write_files(home, {".qwen/settings.json": json.dumps(settings)})
+    files = {"settings.json": settings, "trustedFolders.json": {str(repo): "TRUST_FOLDER"}}
+    write_files(home, {f".qwen/{name}": json.dumps(value) for name, value in files.items()})
     return {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "mock"}
 
 

@@ -1,0 +1,81 @@
+"""What an agent's terminal is started with, and which screens then get no prompt."""
+
+import json
+
+import pytest
+
+from autosteer.config.schema import Config, Preset
+from autosteer.sessions.terminal.launching import Hooks, plan_run
+from autosteer.system.errors import Problem
+from tests.support.agents import SCREENS
+from tests.support.lone_state import LoneState
+from tests.support.repos import write
+
+
+@pytest.fixture
+def plan(tmp_path):
+    record = LoneState(tmp_path).state.record
+
+    def plan(line, contained=False, **fields):
+        command, *args = line.split()
+        preset = Preset(id="a", name="A", command=command, args=args)
+        wanted = record.model_copy(update={"unsent": ["Go on"], **fields})
+        hooks = None if contained else Hooks("", "", tmp_path / "hooks")
+        return plan_run(wanted, preset, Config(), {"HOME": str(tmp_path)}, hooks, False)
+
+    return plan
+
+
+def screen(name):
+    return (SCREENS / f"{name}.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "added"),
+    [
+        ("qwen", "--approval-mode default"),
+        ("npx @qwen-code/qwen-code", "--approval-mode default"),
+        ("qwen --yolo", ""),
+        ("copilot", "--mode interactive"),
+        ("npx opencode-ai@1", "--agent build"),
+        ("cline --plan", "-i --auto-approve false"),
+    ],
+)
+def test_it_asks_unless_its_preset_says_otherwise_and_its_prompt_is_typed(plan, line, added):
+    planned = plan(line)
+    assert (planned.argv, planned.types_prompt) == ([*line.split(), *added.split()], True)
+
+
+def test_opencode_asks_in_a_container_too_and_keeps_its_subagents(plan):
+    rules = json.loads(plan("opencode", contained=True).carried["OPENCODE_CONFIG_CONTENT"])
+    assert rules["permission"] == {"edit *": {"*": "ask"}, "bash *": {"*": "ask"}}
+    assert "OPENCODE_CONFIG_CONTENT" not in plan("opencode", mode="bypassPermissions").env
+
+
+def test_opencodes_hosted_model_gets_a_prompt_only_once_it_is_chosen(plan, tmp_path):
+    hosted, waiting = screen("opencode-idle-hosted"), plan("opencode")
+    assert not waiting.objection(screen("opencode-idle"))
+    assert waiting.objection(hosted)
+    assert plan("opencode", model="gone/model").objection(hosted)
+    assert not plan("opencode -m opencode/big-pickle").objection(hosted)
+    with pytest.raises(Problem, match="no model that you chose"):
+        plan("opencode run")
+
+    picked = {"recent": [{"providerID": "opencode", "modelID": "big-pickle"}]}
+    write(tmp_path, {".local/state/opencode/model.json": json.dumps(picked)})
+    assert not waiting.objection(hosted)
+    assert plan("opencode run").has_prompt
+
+
+@pytest.mark.parametrize(
+    ("command", "asking", "unasking"),
+    [
+        ("copilot", "github-copilot-idle", "github-copilot-idle-shaded"),
+        ("kimi", "kimi-idle", "kimi-idle-unasking"),
+    ],
+)
+def test_a_mode_that_does_not_ask_must_have_been_chosen(plan, command, asking, unasking):
+    assert not plan(command).objection(screen(asking))
+    assert "does not ask" in plan(command).objection(screen(unasking))
+    assert not plan(command, mode="bypassPermissions").objection(screen(unasking))
+    assert not plan(f"{command} --yolo").objection(screen(unasking))
