@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 import pygit2
 
 from autosteer.system.model import Model
+
+MOST_BYTES = 2_000_000
 
 _HUNK_HEAD = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
@@ -53,3 +56,16 @@ def hunks_in(diff: str) -> list[PatchHunk]:
 
 def count_lines(patch: Iterable[PatchHunk], sign: str) -> int:
     return sum(line.startswith(sign) for hunk in patch for line in hunk.lines)
+
+
+def text_on_disk(file: Path) -> str | None:
+    """Return None if there is no file. One that no patch can show raises ValueError or OSError."""
+    if not file.exists():
+        return None
+    if (
+        not file.is_file()
+        or file.stat().st_size > MOST_BYTES
+        or "\0" in (text := file.read_text("utf-8"))
+    ):
+        raise ValueError(file)
+    return text

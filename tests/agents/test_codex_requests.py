@@ -2,6 +2,7 @@
 
 import pytest
 
+from autosteer.agents.codex.requests import file_approval
 from autosteer.agents.codex.tools import command_in, patch_of
 from autosteer.agents.items import NoticeItem
 from autosteer.system.errors import Problem
@@ -126,3 +127,20 @@ def test_the_only_input_of_an_mcp_call_is_shown_to_its_end(wire):
     about = {"codex_approval_kind": "mcp_tool_call", "tool_name": "query", "tool_params": given}
     request = wire.ask(ELICIT, serverName="db", mode="form", message="Allow?", _meta=about)
     assert "DROP TABLE users" in request.text
+
+
+def test_a_file_that_is_called_new_shows_what_it_would_overwrite(tmp_path):
+    text, binary = tmp_path / "text", tmp_path / "binary"
+    text.write_text("mine\n")
+    binary.write_bytes(b"\0")
+
+    def asked(path, contained=False, **kind):
+        change = {"path": str(path), "kind": kind or {"type": "add"}, "diff": "theirs\n"}
+        return file_approval({}, [change], contained).request
+
+    change = asked(text).change
+    assert (change.creates, change.patch[0].lines) == (False, ["-mine", "+theirs"])
+    assert asked(tmp_path / "new").change.creates
+    moved = asked(tmp_path / "old", type="update", move_path=str(text))
+    for request in (asked(binary), asked(tmp_path / "new", contained=True), moved):
+        assert (request.change, "replacing" in request.detail) == (None, True)

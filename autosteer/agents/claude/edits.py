@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.patches import ProposedChange, hunks_between
-
-MOST_BYTES = 2_000_000
+from autosteer.agents.patches import ProposedChange, hunks_between, text_on_disk
 
 
 def proposed_change(tool: str | None, given: dict[str, Any], folder: Path) -> ProposedChange | None:
@@ -47,15 +45,12 @@ def _file(folder: Path, name: str) -> Path:
 def _outcome(tool: str, given: dict[str, Any], file: Path) -> tuple[str | None, str] | None:
     """Return the file's text before the edit, if it exists, and after."""
     try:
-        exists = file.exists()
-        if exists and (not file.is_file() or file.stat().st_size > MOST_BYTES):
-            return None
-        before = file.read_text("utf-8") if exists else ""
-        after = _after(before, given if tool == "Edit" else {"content": given.get("content")})
-        if after is None or "\0" in before + after:
+        before = text_on_disk(file)
+        after = _after(before or "", given if tool == "Edit" else {"content": given.get("content")})
+        if after is None or "\0" in after:
             return None
         after.encode()  # Half a surrogate pair cannot be written.
-        return before if exists else None, after
+        return before, after
     except (OSError, RuntimeError, ValueError):
         return None
 

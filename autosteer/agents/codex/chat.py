@@ -33,6 +33,7 @@ class CodexChat(JsonRpcChat):
     def __init__(self, setup: chat.ChatSetup, env: Mapping[str, str], find: FindItem) -> None:
         super().__init__("Codex", env)
         self._find = find
+        self._contained = setup.contained
         self._facts = setup.facts  # as they were before the line that is being read
         self._settings = Settings(setup)
         self._opener = Opener(self, setup, self._settings, self._opened)
@@ -184,7 +185,7 @@ class CodexChat(JsonRpcChat):
                 asked = requests.command_approval(params, self._opener.folder, self._opener.home)
             case "item/fileChange/requestApproval":
                 item = self._threads[thread_id].running[params["itemId"]]
-                asked = requests.file_approval(params, item["changes"])
+                asked = requests.file_approval(params, item["changes"], self._contained)
             case "item/permissions/requestApproval":
                 asked = requests.permissions_approval(params)
             case "item/tool/requestUserInput":

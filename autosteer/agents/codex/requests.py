@@ -3,11 +3,13 @@
 import json
 import shlex
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from autosteer.agents.chat import Json
 from autosteer.agents.codex.tools import command_in, patch_of, paths_of, verb_of
-from autosteer.agents.patches import ProposedChange
+from autosteer.agents.patches import ProposedChange, hunks_between, text_on_disk
 from autosteer.agents.requests import Answer, Grant, Option, Question, Request
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
@@ -56,16 +58,16 @@ def _command_grants(prefix: list[str] | None, home: str) -> list[Grant]:
     return grants
 
 
-def file_approval(params: Json, changes: list[Json]) -> Asked:
+def file_approval(params: Json, changes: list[Json], contained: bool) -> Asked:
     notes, first = [params.get("reason")], changes[0]
-    if len(changes) == 1 and verb_of(first) != "Move":
-        change = ProposedChange(creates=first["kind"]["type"] == "add", patch=patch_of(first))
-        fields: Json = {"tool": verb_of(first), "category": "edit", "change": change}
+    effects = [_effect_of(each, contained) for each in changes]
+    if len(changes) == 1 and verb_of(first) != "Move" and not effects[0][1]:
+        fields: Json = {"tool": verb_of(first), "category": "edit", "change": effects[0][0]}
     else:  # A request to edit is shown as the patch of one file.
         fields = {"tool": "these changes"}
-        for each in changes:
-            lines = (line for hunk in patch_of(each) for line in hunk.lines)
-            notes.append("\n".join([f"{verb_of(each)} {paths_of(each)}", *lines]))
+        for each, (change, caution) in zip(changes, effects, strict=True):
+            lines = (line for hunk in change.patch for line in hunk.lines)
+            notes.append("\n".join([f"{verb_of(each)} {paths_of(each)}{caution}", *lines]))
     files = "this file" if "change" in fields else "these files"
     label = f"Allow all changes to {files} {FOR_THIS_RUN}"
     grant = Grant(label=label, update={"decision": "acceptForSession"})
@@ -74,6 +76,23 @@ def file_approval(params: Json, changes: list[Json]) -> Asked:
     return _decision(
         _permission(notes, text=text, input={"changes": changes}, grants=grants, **fields)
     )
+
+
+def _effect_of(change: Json, contained: bool) -> tuple[ProposedChange, str]:
+    """Return its patch, and what that cannot show. Codex calls a file new that it overwrites."""
+    adds, moved_to = change["kind"]["type"] == "add", change["kind"].get("move_path")
+    said = ProposedChange(creates=adds, patch=patch_of(change))
+    if not (adds or moved_to):
+        return said, ""
+    if contained:  # Its paths mean other files there.
+        return said, ", replacing any file that is there"
+    with suppress(OSError, ValueError):
+        before = text_on_disk(Path(moved_to or change["path"]))
+        if before is None:
+            return said, ""
+        if adds:
+            return ProposedChange(creates=False, patch=hunks_between(before, change["diff"])), ""
+    return said, ", replacing the file that is there"
 
 
 def permissions_approval(params: Json) -> Asked:
