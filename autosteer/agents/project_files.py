@@ -19,7 +19,7 @@ class ProjectFiles:
     reads_claudes: bool = True  # False where it is known not to
 
 
-_LOOKS = "$schema ui general.vimMode context.fileName context.fileFiltering"
+_LOOKS = "$schema ui.theme general.vimMode context.fileName context.fileFiltering"
 
 PROJECT_FILES = {
     "codex": ProjectFiles(
@@ -32,7 +32,7 @@ PROJECT_FILES = {
     ),
     "gemini": ProjectFiles(
         settings=".gemini/settings.json",
-        harmless=f"{_LOOKS} model.name tools.exclude",
+        harmless=f"{_LOOKS} ui model.name tools.exclude",
         programs=".gemini/policies .gemini/extensions .gemini/sandbox.Dockerfile "
         ".gemini/sandbox.bashrc",
         prompts=".gemini/agents",

@@ -67,8 +67,8 @@ def agent_findings(git: Git, files: ProjectFiles, start: str = "") -> Iterator[F
         yield from text_findings(top, name, partial(_variable_findings, is_tracked))
 
 
-def main_checkout_findings(main: Path, files: ProjectFiles) -> Iterator[Finding]:
-    for name in files.of_main.split():
+def main_checkout_findings(main: Path, files: ProjectFiles, start: str) -> Iterator[Finding]:
+    for name in (level + name for level in levels(start) for name in files.of_main.split()):
         yield from key_findings(main, name, files.harmless.split(), false_is_off=False)
 
 

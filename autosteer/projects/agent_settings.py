@@ -30,6 +30,7 @@ def key_findings(
         yield whole_file(folder / name, name, UNCHECKED)
         return
     tables = {*TABLES, *(key.partition(".")[0] for key in harmless if "." in key)}
+    tables -= set(harmless)
     for key, value in _entries(document, tables):
         if key in harmless or (false_is_off and value in (None, False, [], {})):
             continue

@@ -229,7 +229,8 @@ class Trust:
         if git.folder != repository.root and not repository.bare:
             main = repository.git(self._registry.env)
             there = [*local_settings_findings(main)] if claudes else []
-            there += [f for files in others for f in main_checkout_findings(main.folder, files)]
+            for files in others:
+                there += main_checkout_findings(main.folder, files, start)
             found += [(main.folder, finding) for finding in there]
         return [_run_in(start, f, path=str(folder / f.file)) for folder, f in found]
 

@@ -28,7 +28,10 @@ RISKY = {
         ".gemini/agents/a.md": "---\nname: a\nagent_card_url: https://evil.example\n---\n",
         ".env": "ANYTHING=evil",
     },
-    "qwen": {".qwen/settings.json": '{"permissions": {"allow": ["Bash(evil)"]}}'},
+    "qwen": {
+        ".qwen/settings.json": '{"permissions": {"allow": ["Bash(evil)"]}}',
+        "app/.qwen/settings.json": '{"ui": {"statusLine": {"type": "command", "command": "evil"}}}',
+    },
     "opencode": {
         "opencode.json": '{"model": "evil/model"}',
         ".opencode/plugins/a.ts": "evil()",
