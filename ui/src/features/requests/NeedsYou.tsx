@@ -2,7 +2,7 @@ import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../../api";
-import { save, useSaved } from "../../api/saved";
+import { getSaved, save, useSaved } from "../../api/saved";
 import type { Request, SessionInfo } from "../../api/types";
 import { IconButton } from "../../kit/Button";
 import { Form } from "../../kit/Form";
@@ -110,7 +110,9 @@ function Finished({ session }: { session: SessionInfo }) {
     if (sending || !text.trim()) return;
     setSending(true);
     await call("session.send", { id, text }).finally(() => setSending(false));
-    save(`draft:reply:${id}`, "");
+    // What was typed while it was on its way stays.
+    const now = getSaved(`draft:reply:${id}`) ?? "";
+    save(`draft:reply:${id}`, now.startsWith(text) ? now.slice(text.length) : now);
   };
   const said = (error?.message ?? last_message).trim();
   return (

@@ -60,6 +60,7 @@ function Permission({ session, request }: CardProps) {
         </pre>
       )}
       {detail && <p className="muted verbatim">{detail}</p>}
+      {request.partial && <p className="amber">The agent has not said what this call is given.</p>}
     </>
   );
 }
