@@ -15,7 +15,7 @@ from autosteer.agents.codex.settings import Settings
 from autosteer.agents.items import TextItem
 from autosteer.agents.jsonrpc import ANOTHER_SHAPE, JsonRpcChat, RpcError, RpcId, nothing, result
 from autosteer.agents.requests import Answer, Request
-from autosteer.system.model import new_id
+from autosteer.system.model import new_id, revised
 
 GO_AHEAD = "Implement the plan."
 _WITHOUT_STEERING = {"review/start": "Reviewing", "thread/compact/start": "Compacting"}
@@ -133,6 +133,8 @@ class Turns:
         if plan and not asks:
             yield plan
         failure = notices.failure(turn.get("error")) if status == "failed" else None
+        if failure:
+            failure = revised(failure, {"text": self._rpc.secrets.hidden_in(failure.text)})
         yield chat.Answered(status == "interrupted", failure)
         if plan and asks:
             self._open_plan, text = plan.id, "Go ahead with this plan?"
@@ -172,7 +174,8 @@ class Turns:
             if "no active turn" in error.message or "not found" in error.message:
                 yield from self.ended(thread_id, {"id": turn_id, "status": "interrupted"})
             else:
-                yield notices.warning(f"Codex did not stop: {error.message}", "Try again.")
+                cause = self._rpc.secrets.hidden_in(error.message)
+                yield notices.warning(f"Codex did not stop: {cause}", "Try again.")
 
         params = {"threadId": thread_id, "turnId": turn_id}
         return self._rpc.ask("turn/interrupt", params, nothing, refused)

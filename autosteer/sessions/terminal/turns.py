@@ -2,7 +2,7 @@
 
 import re
 
-from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.state import SessionState
 from autosteer.sessions.terminal.clock import RunClock
@@ -160,7 +160,7 @@ class TurnTracker:
         message = reply or (journal.message if journal else "")
         if now.phase == "error" or (vague and journal and journal.failed):
             cause = now.message or (message if journal and journal.failed else "The turn failed.")
-            limited = state.record.program in TRANSCRIBED and _LIMIT.search(cause)
+            limited = state.record.program in ADAPTERS and _LIMIT.search(cause)
             failure = Failure(
                 code="rate_limit" if limited else "agent", message=cause[:MESSAGE_CHARACTERS]
             )
