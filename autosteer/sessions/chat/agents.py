@@ -181,6 +181,8 @@ def require_other_view(record: SessionRecord, config: Config) -> None:
     if is_terminal and not (record.conversation_id or is_all_in_the_chat):
         cause = "This terminal has no conversation that a chat could go on with."
         raise Problem(cause, "Send it a prompt first.", "bad_input")
+    if is_terminal and adapter is DEFAULT:  # Its chat needs no preset, which may have gone.
+        return
     preset = find_preset(config, record.agent)
     # Its arguments may choose the provider, and only Claude's are known well enough to tell.
     if adapter is not DEFAULT and (preset.args or not is_native(preset, config)):
