@@ -9,11 +9,12 @@ from pydantic import TypeAdapter
 
 from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.chat import ChatSetup, Spending
+from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.agents.claude.transcripts import message_of
 from autosteer.agents.claude.validation import validate
 from autosteer.agents.facts import ChatFacts
-from autosteer.agents.items import BaseItem, Item
+from autosteer.agents.items import BaseItem, Item, PromptItem
 from autosteer.agents.prose import as_markdown
 from autosteer.agents.usage import Response
 from autosteer.events.bus import Bus
@@ -248,3 +249,11 @@ def test_a_subagents_report_is_shown_without_its_frame():
         spoken("user", "u1", {"type": "tool_result", "tool_use_id": "t", "content": framed}),
     )
     assert call.text == "Found two.\n\n    indented"
+
+
+def test_a_transcript_tells_that_a_prompt_of_files_alone_was_sent():
+    ours = PromptItem(id="p", text="", status="unsent")
+    file = {"type": "document", "source": {"type": "text", "data": "walrus"}, "title": "a.txt"}
+    line = message_of(json.dumps(spoken("user", "p", file)).encode())
+    assert [item.status for item in Reducer({"p": ours}.get).feed(line)] == ["sent"]
+    assert not list(Reducer({}.get).feed(line))

@@ -97,7 +97,12 @@ class ClaudeChat(chat.ChatProtocol):
         return [chat.MustSend(_call("initialize", dict, **hooks).line), chat.Ready()]
 
     def takes(self, prompt: PromptItem, written: Sequence[PromptItem]) -> bool:
-        """It would give all the prompts that it holds for later one turn."""
+        """It would give all the prompts that it holds for later one turn.
+
+        Nor may any overtake one that waits only because of its documents.
+        """
+        if any(_has_document(each) and not each.later for each in written):
+            return False
         return not (prompt.later and any(each.later for each in written))
 
     def prompt(
@@ -108,7 +113,8 @@ class ClaudeChat(chat.ChatProtocol):
         words = [{"type": "text", "text": prompt.text}] if prompt.text else []
         message = {"role": "user", "content": [*blocks, *words] if blocks else prompt.text}
         line = {"type": "user", "uuid": prompt.id, "message": message, "parent_tool_use_id": None}
-        return [chat.MustSend(line | ({"priority": "later"} if prompt.later else {}))]
+        waits = prompt.later or _has_document(prompt)
+        return [chat.MustSend(line | ({"priority": "later"} if waits else {}))]
 
     def choice_in(self, prompt: str) -> chat.TypedChoice:
         match prompt.split():
@@ -224,6 +230,11 @@ def _call(subtype: str, parse: Callable[[Json], Result], **fields: object) -> Ca
 
 def _reply(request_id: str, **body: object) -> Json:
     return {"type": "control_response", "response": {**body, "request_id": request_id}}
+
+
+def _has_document(prompt: PromptItem) -> bool:
+    """Of a prompt that it reads during a turn, Claude Code keeps only the words and images."""
+    return not all(file.media_type.startswith("image/") for file in prompt.attachments)
 
 
 def _block(attachment: Attachment, content: bytes) -> Json:

@@ -176,7 +176,7 @@ class Reducer:
         elif text.startswith("<bash-std"):
             output = COLOURS.sub("", _SHELL_TAGS.sub("\n", text)).strip()
             yield from self._notice(line, "remark", html.unescape(output))
-        elif text and not line.parent_tool_use_id:
+        elif not line.parent_tool_use_id:  # One of ours may be files alone.
             if typed := _SHELL_INPUT.fullmatch(text):
                 text = f"!{typed[1]}"
             if text.startswith("<command-") and (command := _COMMAND.search(text)):
@@ -188,7 +188,7 @@ class Reducer:
         for item in ours:
             if isinstance(item, PromptItem) and item.status == "unsent":
                 yield item.model_copy(update={"status": "sent"})
-        if not ours and not text.startswith(_OUR_OWN_DOING):
+        if text and not ours and not text.startswith(_OUR_OWN_DOING):
             yield PromptItem(id=line.uuid or new_id(), text=text, status="sent", **_from(line))
 
     def _finished(self, line: wire.Line, block: wire.Block, result: Any) -> Iterator[Update]:

@@ -1,5 +1,6 @@
 """The chat shows what the model has, or marks the difference."""
 
+import base64
 import json
 import os
 import random
@@ -7,7 +8,7 @@ import random
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.agents import keyboard, prepare_claude, show, until_shown
+from tests.support.agents import ccmanager_config, keyboard, prepare_claude, show, until_shown
 from tests.support.model_view import assert_model_has_what_is_shown, words_sent
 from tests.support.repos import write
 from tests.support.waiting import until
@@ -197,6 +198,36 @@ def test_each_queued_prompt_has_a_turn_of_its_own(app, chat):
     app.wait(chat)
     replies = [item["text"] for item in app.items(chat, "text")]
     assert replies[1:] == ["Touched", "echo: W2W", "echo: W4W"]
+
+
+def test_files_that_are_sent_during_a_turn_reach_the_model_in_their_order(app):
+    pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
+    notes = base64.b64encode(b"walrus").decode()
+    id = app.wait(app.chat('%%tool Bash {"command": "touch a"} %%text Touched'))["id"]
+    for text, name, content in (("W1W", "a.png", pixel), ("W2W", "a.txt", notes)):
+        file = app.call("attachment.add", name=name, content=content)
+        app.call("chat.send", id=id, text=text, attachments=[file["id"]])
+    app.call("chat.send", id=id, text="W3W")
+    until(lambda: "W2W" in json.dumps(app.json("trace", id)))
+    app.call("session.answer", id=id, decision="allow")
+    app.wait(id, "idle")
+
+    sent = json.dumps(json.loads(app.last_request())["messages"])
+    assert '"type": "image"' in sent
+    assert sent.index("W1W") < sent.index("walrus") < sent.index("W3W")
+    assert [item["text"] for item in app.items(id, "prompt")][1:] == ["W1W", "W2W", "W3W"]
+
+
+def test_a_conversation_goes_on_in_the_chat_when_its_terminals_preset_has_gone(app):
+    prepare_claude(app)
+    ccmanager_config(
+        app, commandPresets={"presets": [{"id": "own", "name": "Own", "command": "claude"}]}
+    )
+    id = app.wait(app.chat("W1W", agent="own"))["id"]
+    other = {"id": "other", "name": "Other", "command": "claude"}
+    app.call("config.set", key="commandPresets.presets", value=[other])
+    assert switch(app, id)["kind"] == "chat"
+    assert assert_model_has_what_is_shown(app, id, "W2W") == ["W1W", "W2W"]
 
 
 class History:
