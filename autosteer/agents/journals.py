@@ -1,6 +1,7 @@
 """The files in which agents keep a conversation: which one a run has now, and how its last turn
 ended. None of them is documented, so whatever is missing reads as nothing."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -16,6 +17,7 @@ from autosteer.system.json_text import parse_json
 
 TAIL_BYTES = 256 << 10
 FIRST_LINE_BYTES = 1 << 20
+TELLING_LETTERS = 20
 
 # A file may be half written, gone, or of a shape that a later version has changed.
 _UNREADABLE = (
@@ -188,12 +190,13 @@ def _opencode(place: Place) -> Journal | None:
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.1)) as db:
         since = (str(place.folder), (place.since - 0.1) * 1000)
         free = [id for (id,) in db.execute(_OPENCODE_PROMPTED, since) if id not in place.taken]
-        latest = {id: _opencode_messages(db, id) for id in free}
-    screen, known = _letters(place.screen), place.conversation_id
-    shown = [id for id in free if any(_shows(screen, text) for _, text in latest[id])]
-    if shown and known not in shown:
-        known = shown[0]
-    if not known or known not in latest:
+        known = place.conversation_id
+        latest = {id: _opencode_messages(db, id) for id in [*free, known] if id}
+    shown = {id: sum(_ends_shown(place.screen, text) for _, text in latest[id]) for id in latest}
+    best = [id for id in shown if shown[id] == max(shown.values()) > 0]
+    if len(best) == 1 and not (known in free and shown[known]):  # Prompts may begin alike.
+        known = best[0]
+    if not known or known not in free:
         return None
     match latest[known]:
         case [({"error": {"name": "MessageAbortedError"}}, _), *_]:
@@ -216,10 +219,14 @@ def _opencode_messages(db: sqlite3.Connection, session_id: str) -> list[tuple[An
     return found
 
 
-def _shows(screen: str, text: str) -> bool:
-    """Either end will do, since one may have scrolled away or have a sidebar beside it."""
-    letters = _letters(text)
-    return bool(letters) and (letters[:20] in screen or letters[-20:] in screen)
+def _ends_shown(screen: str, text: str) -> int:
+    """Count them, since one may have scrolled away or have a sidebar beside it."""
+    letters, shown = _letters(text), _letters(screen)
+    if len(letters) >= TELLING_LETTERS:
+        return (letters[:TELLING_LETTERS] in shown) + (letters[-TELLING_LETTERS:] in shown)
+    # So short a text could be a part of any other, so it must begin a row and end a word.
+    spelled = r"[\W_]*".join(letters)
+    return int(bool(letters and re.search(rf"^[^\w\n]*{spelled}\b", screen, re.MULTILINE)))
 
 
 def _letters(text: str) -> str:
