@@ -72,8 +72,9 @@ def with_wishes(agent: Agent, own: Sequence[str], wishes: Wishes) -> list[str]:
     mode = wishes.mode or "default"
     if (agent.needs_mode or mode != "default") and not chooses_mode(agent, own):
         args += agent.modes.get(mode, "").split()
-    if wishes.model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
-        args += [f"{agent.model_flag}={wishes.model}"]  # Joined, so that it is never a flag itself.
+    model = None if wishes.model == agent.usual_model else wishes.model
+    if model and agent.model_flag and not has_flag(args, agent.model_flag, "-m"):
+        args += [f"{agent.model_flag}={model}"]  # Joined, so that it is never a flag itself.
     if not wishes.conversation_id:
         return args
     args, _ = take_flag(args, *agent.chooses_conversation.split())

@@ -12,6 +12,7 @@ _PIECE = re.compile(r"(?:\r?\n|.)[^\r\n]{0,600}!*")
 _INDENT = "  "  # of the rows of a ruled box that have no mark
 _RULE = re.compile(r"\s*─{3,}")
 _BARRED_END = re.compile(r"( *)╹▀+")
+_LAST_HINT = re.compile(r" commands\b")  # It ends where the barred box above it does.
 _SHADED = re.compile(r"^╻▄+\n((?:┃.*\n)+)╹▀+$", re.MULTILINE)
 _END = re.compile(r"\s*(?:$|[╰└]?[─▀▄]{3,})")
 
@@ -65,13 +66,12 @@ def _shaded_box(rules: BoxRules, shaded: re.Match[str]) -> InputBox:
 
 
 def _barred_box(rules: BoxRules, rows: list[str]) -> InputBox | None:
-    ends = ((y, match) for y in reversed(range(len(rows))) if (match := _BARRED_END.match(rows[y])))
-    bottom, end = next(ends, (0, None))
-    if not end:
+    if not (end := _barred_end(rules, rows)):
         return None
-    bar = end[1] + rules.mark
+    bottom, indent, width = end
+    bar = indent + rules.mark
     barred = takewhile(lambda row: row.startswith(bar), reversed(rows[:bottom]))
-    inside = [without_sidebar(row, end.end() - 1)[len(bar) + 2 :] for row in barred][::-1]
+    inside = [without_sidebar(row, width)[len(bar) + 2 :] for row in barred][::-1]
     *typed, caption = inside or [""]
     text, row = "\n".join(typed).strip(), bottom - len(typed)
     if caption == "Shell":
@@ -80,6 +80,19 @@ def _barred_box(rules: BoxRules, rows: list[str]) -> InputBox | None:
         return None
     is_hint = re.fullmatch(rules.hints, " ".join(text.split()))
     return InputBox(row, "" if is_hint else text, caption=caption)
+
+
+def _barred_end(rules: BoxRules, rows: list[str]) -> tuple[int, str, int] | None:
+    """Return the row below the box, the box's indent, and the column at which its text ends."""
+    for y in reversed(range(len(rows))):
+        if edge := _BARRED_END.match(rows[y]):
+            return y, edge[1], edge.end() - 1
+    # A transparent theme draws no edge. Whatever else has a bar ends in an empty row.
+    y = max((y for y, row in enumerate(rows) if row.lstrip().startswith(rules.mark)), default=-1)
+    if y < 0 or not (caption := re.match(rf"( *){rules.mark}  \S", rows[y])):
+        return None
+    hint = _LAST_HINT.search("".join(rows[y + 2 : y + 3]))
+    return y + 1, caption[1], hint.end() - 1 if hint else max(map(len, rows))
 
 
 def _later_rows(rules: BoxRules, below: list[str]) -> list[str]:

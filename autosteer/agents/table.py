@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autosteer.agents import panels
+from autosteer.agents.codex.settings import USUAL_MODEL
 from autosteer.agents.dialogs import ESCAPE
 from autosteer.agents.input_box import BoxRules
 from autosteer.agents.screens import Keyed, Rules
@@ -28,10 +29,12 @@ class Agent:
     reports: bool = False  # it says when a turn starts and ends, with no need for the screen
     interrupt: bytes = ESCAPE
     model_flag: str = ""
+    usual_model: str = ""  # our name for the model of its settings, which it would not know
     modes: Mapping[str, str] = field(default_factory=dict)  # its arguments for each of our modes
     chooses_mode: str = ""  # the arguments of a preset that win over those
     needs_mode: bool = False  # with none it would not ask; the others keep the user's own default
     unasking: str = ""  # how its last rows show a mode that does not ask, which no flag turns off
+    chooses_unasking: str = ""  # the arguments of a preset that ask for such a mode
     resume: str = "--resume {}"  # a subcommand goes before the other arguments, a flag after them
     new_conversation: str = ""  # the same for giving a new one its id, if that can be done
     chooses_conversation: str = "--resume -r --session-id --continue -c --fork-session"
@@ -91,6 +94,7 @@ _OTHERS = [
         steers=True,
         reports=True,
         model_flag="--model",
+        usual_model=USUAL_MODEL,
         resume="resume {}",
         chooses_conversation="resume fork --last --all",
         no_daemon_flag="--no-daemon",
@@ -160,6 +164,7 @@ _OTHERS = [
         "--assisted-approval",
         needs_mode=True,
         unasking=r"· (?:Allow All|Assisted)\b",
+        chooses_unasking="--allow-all --allow-all-tools --yolo --assisted-approval",
         resume="--resume={}",
         chooses_conversation="--resume -r --session-id --continue --name -n",
     ),
@@ -168,9 +173,9 @@ _OTHERS = [
         "Cline",
         "cline",
         Rules(
-            waiting=r"^ *Cline needs permission$|^ *Cline is asking a question$|\[y\] Approve"
+            waiting=r"^ Cline needs permission$|^ Cline is asking a question$|^  \[y\] Approve"
             r"|any other key to close|let cline use this tool",
-            busy=r"^ *[\u2800-\u28ff] ",
+            busy=r"^ [\u2800-\u28ff] ",  # What it quotes is further in.
             panel=panels.cline,
             tall=True,
         ),
@@ -199,7 +204,7 @@ _OTHERS = [
         "opencode",
         Rules(
             waiting=r"^ *┃ +(?:△ \w|.*\besc dismiss)(?!(?s:.*)╹)",
-            busy=r"╹▀+.*\n.*\besc (?:again to )?interrupt",
+            busy=r"(?:╹▀+.*\n.*|┃  \S.*\n[^┃\n]*\n[^┃\n]*)\besc (?:again to )?interrupt",
             panel=panels.opencode,
         ),
         prompt_flag="--prompt",
@@ -262,6 +267,7 @@ _OTHERS = [
         modes={"default": "", "plan": "--plan", "bypassPermissions": "--auto"},
         chooses_mode="--yolo -y --auto",
         unasking=r"^ (?:Ask When Needed|Never Ask)\b",
+        chooses_unasking="--yolo -y --auto",
     ),
     Agent(
         "mcode",

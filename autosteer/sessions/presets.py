@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from autosteer.agents.adapters import ADAPTERS
-from autosteer.agents.arguments import after_its_name
+from autosteer.agents.arguments import after_its_name, chooses_mode
 from autosteer.agents.chat import ModeChoice
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
@@ -119,6 +119,9 @@ def check_wishes(preset: Preset, config: Config, options: SessionOptions) -> Non
     hint = "Leave it out, or put the program's own flag in a preset."
     if options.mode not in (None, "default") and not (native and options.mode in agent.modes):
         raise Problem(f"{preset.name} has no mode '{options.mode}'.", hint, "bad_input")
+    if options.mode and _overrides(agent, preset.args, options.mode):
+        cause = f"{preset.name} chooses its own mode in its arguments."
+        raise Problem(cause, "Leave the mode out, or use another preset.", "bad_input")
     if options.model and not (native and agent.model_flag):
         raise Problem(f"{preset.name} cannot be given a model.", hint, "bad_input")
 
@@ -129,6 +132,13 @@ def running_preset(record: SessionRecord, preset: Preset, options: SessionOption
     fields = {"kind": "terminal", "agent": preset.id, "program": program}
     fields |= {"preset_name": preset.name, "name": options.name or preset.name}
     return record.model_copy(update=fields)
+
+
+def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
+    """Its arguments choose another mode, which may allow more than the one that is wanted."""
+    if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
+        return False
+    return agent.modes[mode] not in " ".join(args).replace("=", " ")
 
 
 def _is_bare(preset: Preset, config: Config) -> bool:

@@ -277,3 +277,22 @@ def test_a_ruled_box_is_read_to_its_closing_rule():
     rule = "─" * 40
     shown = f"{rule}\n❯ one\n\n  ───\n    two\n{rule}\n  ? for shortcuts"
     assert find_input_box(AGENTS["claude"].box, shown).text == "one\n\n───\n  two"
+
+
+def test_opencode_is_read_in_a_transparent_theme_which_draws_no_edge_under_its_box():
+    def edgeless(text):
+        return re.sub("╹▀+", lambda edge: " " * len(edge[0]), text)
+
+    rules = AGENTS["opencode"].box
+    for name in (file.stem for file in SCREENS.glob("opencode-*.txt")):
+        assert seen(name, edgeless).state == seen(name).state, name
+        boxes = [find_input_box(rules, text) for text in (screen(name), edgeless(screen(name)))]
+        assert boxes[0] == boxes[1], name
+
+
+def test_output_in_clines_conversation_changes_no_state():
+    def finished(output):
+        return lambda text: text.replace(" ⠧ run_commands(", f"{output}\n * run_commands(")
+
+    for output in ("   ⠙ Installing", "   [y] Approve", "   Cline needs permission"):
+        assert seen("cline-busy-command", finished(output)).state == "idle", output

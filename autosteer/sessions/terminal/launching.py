@@ -13,7 +13,6 @@ from autosteer.agents.adapters import ADAPTERS, TRANSCRIBED, hooks_of
 from autosteer.agents.arguments import (
     Wishes,
     after_its_name,
-    chooses_mode,
     has_flag,
     picks_conversation,
     prompt_arguments,
@@ -69,7 +68,9 @@ def plan_run(
     local = native and hooks is not None
     args = list((preset.fallback_args or []) if fallback else preset.args)
     known = native and shows_its_box(agent, args)
-    should_ask = record.mode != "bypassPermissions" and not chooses_mode(agent, args)
+    should_ask = not (
+        record.mode == "bypassPermissions" or has_flag(args, *agent.chooses_unasking.split())
+    )
     if not native and agent.launched_as:
         args, known = _through_wrapper(agent, args)
     conversation_id, resumes = None, False

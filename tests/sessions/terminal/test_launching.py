@@ -5,6 +5,8 @@ import json
 import pytest
 
 from autosteer.config.schema import Config, Preset
+from autosteer.sessions.model import SessionOptions
+from autosteer.sessions.presets import check_wishes
 from autosteer.sessions.terminal.launching import Hooks, plan_run
 from autosteer.system.errors import Problem
 from tests.support.agents import SCREENS
@@ -79,3 +81,28 @@ def test_a_mode_that_does_not_ask_must_have_been_chosen(plan, command, asking, u
     assert "does not ask" in plan(command).objection(screen(unasking))
     assert not plan(command, mode="bypassPermissions").objection(screen(unasking))
     assert not plan(f"{command} --yolo").objection(screen(unasking))
+
+
+def test_a_preset_that_chooses_a_mode_which_asks_has_not_chosen_allow_all(plan):
+    for line in ("copilot --plan", "copilot --mode interactive"):
+        assert "does not ask" in plan(line).objection(screen("github-copilot-idle-shaded"))
+
+
+def test_our_name_for_codexs_usual_model_is_not_passed_on(plan):
+    assert plan("codex", contained=True, model="default").argv == ["codex"]
+    assert plan("codex", contained=True, model="o3").argv == ["codex", "--model=o3"]
+    assert "--model=default" in plan("claude", contained=True, model="default").argv
+
+
+@pytest.mark.parametrize("line", ["copilot --yolo", "cline --auto-approve true", "qwen -y"])
+def test_a_mode_that_the_preset_would_override_is_refused(line):
+    command, *args = line.split()
+    preset = Preset(id="a", name="A", command=command, args=args)
+    check_wishes(preset, Config(), SessionOptions(mode="default"))
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check_wishes(preset, Config(), SessionOptions(mode="plan"))
+
+
+def test_a_mode_that_the_preset_chooses_too_is_accepted():
+    preset = Preset(id="a", name="A", command="claude", args=["--permission-mode=plan"])
+    check_wishes(preset, Config(), SessionOptions(mode="plan"))
