@@ -10,6 +10,7 @@ from autosteer.agents.table import Agent
 PROMPT_BYTES = 100_000
 
 _ONE_WORD = re.compile(r"\w[\w-]*")
+_NAMES_A_FOLDER = re.compile(r"-C|--[\w-]*(?:dir|directory|directories|cwd|folder)")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def take_flag(args: Sequence[str], *flags: str) -> tuple[list[str], str | None]:
 def after_its_name(agent: Agent, args: Sequence[str]) -> list[str] | None:
     """What a launcher passes on to the agent that it names, as in `npx -y cline@3 --plan`."""
     name = re.compile(rf"(?:.*/)?(?:{agent.launched_as})(?:@[^/]*)?")
-    at = next((at for at, arg in enumerate(args) if name.fullmatch(arg)), None)
+    named = (at for at, arg in enumerate(args) if name.fullmatch(arg))
+    at = next((at for at in named if not (at and _NAMES_A_FOLDER.fullmatch(args[at - 1]))), None)
     return None if at is None else list(args[at + 1 :])
 
 

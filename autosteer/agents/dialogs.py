@@ -58,6 +58,7 @@ class Dialog:
     always: str = ""  # the agent's own words for its "always" choice
     keys: dict[str, bytes] = field(default_factory=dict, compare=False)  # allow, always, deny
     partial: bool = False  # some of what it asks for is off the screen, so it can only be denied
+    folder: str = ""  # where its command runs, if it says so apart from the command
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from autosteer.agents.dialogs import Dialog
 from autosteer.agents.requests import Answer, Grant, Request
@@ -95,7 +96,7 @@ class Dialogs:
             self._go_on_trusting(dialog)
         elif self._can_be_asked(now, dialog):
             self._withdraw_dialog()
-            request = _request_for(dialog)
+            request = _request_for(dialog, self._state.record.cwd)
             self._on_screen, self._answered = (request.id, dialog), None
             self._drawn_at_size = self._view.size
             self._open(request, self._press)
@@ -206,11 +207,12 @@ def _announces(message: str, held: _Held) -> bool:
     return bool(subject) and "".join(held.request.text.split()).startswith(subject)
 
 
-def _request_for(dialog: Dialog) -> Request:
+def _request_for(dialog: Dialog, own_folder: Path) -> Request:
+    is_elsewhere = dialog.folder not in ("", str(own_folder))
     return Request(
         id=new_id(),
         kind=dialog.kind,
-        text=dialog.text,
+        text=f"{dialog.text}\n[in {dialog.folder}]" if is_elsewhere else dialog.text,
         detail="" if dialog.detail == dialog.text else dialog.detail,
         grants=[Grant(label=dialog.always)] if dialog.always else [],
         partial=dialog.partial,

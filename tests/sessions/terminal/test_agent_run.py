@@ -167,6 +167,12 @@ def test_a_dialog_is_asked_only_once_it_is_drawn_and_belongs_to_a_turn(start):
     assert agent.lone.turns == ["started"]
 
 
+def test_a_command_that_runs_in_another_folder_names_that(start):
+    agent = start("kimi")
+    agent.draw("kimi-permission", "blocked", ("/home/developer/shop", "/etc"))
+    assert agent.after(LONG).request.text == "touch a\n[in /etc]"
+
+
 def test_an_answer_presses_no_key_if_the_screen_has_changed_since_the_last_look(start):
     agent = start("claude")
     agent.draw("claude-permission", "blocked")

@@ -28,6 +28,10 @@ def plan(tmp_path):
     return plan
 
 
+def test_a_folder_that_is_named_like_an_agent_is_not_that_agent(plan):
+    assert plan("my-claude --add-dir ../opencode").agent.id == "claude"
+
+
 def screen(name):
     return (SCREENS / f"{name}.txt").read_text()
 
