@@ -22,6 +22,7 @@ class Agent:
     batch: str = ""  # the flags and subcommands with which it shows no such box
     # How a launcher such as `npx` names one that must get our arguments even through a wrapper.
     launched_as: str = ""
+    flags_for_wrappers: bool = True  # False if its variables make it ask, so a script needs none
     always: str = ""  # a flag and its value, which it gets unless it has that flag
     interactive_flags: str = ""  # it gets the first unless it has one, or is not to show its box
     steers: bool = False  # it takes prompts in a turn, and no key just as a dialog opens
@@ -211,6 +212,7 @@ _OTHERS = [
         box=BoxRules("┃", r'Ask anything(?:…|\.\.\.) ".*"', barred=True),
         batch="--prompt --mini",
         launched_as="opencode(?:-ai)?",
+        flags_for_wrappers=False,
         interrupt=_ESCAPE_TWICE,
         model_flag="--model",
         modes={  # Its adapter's variables say what each asks about.

@@ -70,7 +70,11 @@ def answer(app, session, decision="allow", **more):
 
 
 def until_shown(app, id, text):
-    until(lambda: text in app.call("session.read", id=id))
+    try:
+        until(lambda: text in app.call("session.read", id=id))
+    except AssertionError as error:
+        error.add_note(f"{show(app, id)}\n{app.call('session.read', id=id)[-3000:]}")
+        raise
 
 
 @contextmanager

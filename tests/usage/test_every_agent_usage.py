@@ -99,7 +99,6 @@ def test_a_long_prompt_costs_more_and_an_unknown_model_has_no_price():
     assert list_price_of("gpt-99", Tokens(1000)) is None
 
 
-NOW = datetime.now(UTC).isoformat()
 WINDOW = {"used_percent": 42.0, "window_minutes": 300, "resets_at": 4e9}
 RECORDS = {
     "codex": (
@@ -128,7 +127,8 @@ RECORDS = {
 @pytest.mark.parametrize("agent_id", RECORDS)
 def test_a_broken_line_hides_no_other(tmp_path, agent_id):
     name, *entries = RECORDS[agent_id]
-    lines, pick = [json.dumps(each | {"timestamp": NOW}) for each in entries], random.Random(1)
+    now, pick = datetime.now(UTC).isoformat(), random.Random(1)
+    lines = [json.dumps(each | {"timestamp": now}) for each in entries]
     odd = ("null", "[]", '"x"', "-1", "1e999", "{}", "9" * 30)
     broken = [lines[0].replace(": 9", f": {value}") for value in odd]
     broken += [line[: pick.randrange(len(line))] for line in lines * 50]

@@ -71,7 +71,8 @@ def plan_run(
     should_ask = not (
         record.mode == "bypassPermissions" or has_flag(args, *agent.chooses_unasking.split())
     )
-    if not native and agent.launched_as:
+    is_named = agent.launched_as and after_its_name(agent, args) is not None
+    if not native and (is_named or (agent.launched_as and agent.flags_for_wrappers)):
         args, known = _through_wrapper(agent, args)
     conversation_id, resumes = None, False
     if native and agent.id in RESUMABLE:
@@ -105,7 +106,8 @@ def plan_run(
     if resumes and agent.resumes_late:  # It would send the prompt before it has the conversation.
         takes_prompt = False
     prompt = prompt_arguments(agent, record.unsent[0], native) if takes_prompt else []
-    if prompt and adapter and (cause := adapter.terminal_objection(setup, env, None)):
+    is_seen = native or is_named  # A script may choose the model where we cannot see it.
+    if prompt and is_seen and adapter and (cause := adapter.terminal_objection(setup, env, None)):
         raise Problem(cause, "Name one in the preset or in its settings, then restart.", "no_model")
     return Plan(
         preset=preset,

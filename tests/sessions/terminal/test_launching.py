@@ -32,6 +32,14 @@ def test_a_folder_that_is_named_like_an_agent_is_not_that_agent(plan):
     assert plan("my-claude --add-dir ../opencode").agent.id == "claude"
 
 
+def test_a_script_around_opencode_gets_its_prompt_as_an_argument_and_no_flag(tmp_path):
+    record = LoneState(tmp_path).state.record.model_copy(update={"unsent": ["Go on"]})
+    preset = Preset(id="a", name="A", command="./wrap", detectionStrategy="opencode")
+    planned = plan_run(record, preset, Config(), {"HOME": str(tmp_path)}, None, False)
+    assert (planned.argv, planned.known) == (["./wrap", "--prompt", "Go on"], False)
+    assert "ask" in planned.env["OPENCODE_CONFIG_CONTENT"]
+
+
 def screen(name):
     return (SCREENS / f"{name}.txt").read_text()
 
