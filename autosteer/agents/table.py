@@ -40,6 +40,7 @@ class Agent:
     new_conversation: str = ""  # the same for giving a new one its id, if that can be done
     chooses_conversation: str = "--resume -r --session-id --continue -c --fork-session"
     state_file: bool = False  # it keeps its status in a file, which `journals.py` reads
+    misreads_enter: bool = False  # it may take one that follows a paste for a new line
     resumes_late: bool = False  # it says that it is ready before it has loaded its conversation
     no_daemon_flag: str = ""  # keeps it from starting a daemon that other sessions would share
     variables: Mapping[str, str] = field(default_factory=dict)  # unless the user has set them
@@ -126,6 +127,7 @@ _OTHERS = [
         chooses_mode="--approval-mode --yolo -y",
         # It restarts itself with the same arguments, and would then refuse a new one's id.
         new_conversation="",
+        misreads_enter=True,
         resumes_late=True,
     ),
     Agent(

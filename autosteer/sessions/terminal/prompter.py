@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
+from autosteer.agents.adapters import USAGE_RECORDS
 from autosteer.agents.requests import Answer, Request
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.prompt_text import is_command
@@ -126,8 +128,10 @@ class Prompter:
     def _still_loading(self) -> bool:
         """Gemini is "ready" before it has resumed, and would answer without the conversation.
         It writes to its file once it has."""
-        file, plan = self._state.record.journal, self._plan
-        if self._loaded_at or not (file and plan.resumes and plan.agent.resumes_late):
+        plan = self._plan
+        if self._loaded_at or not (plan.resumes and plan.agent.resumes_late):
+            return False
+        if not (file := self._state.record.journal or self._file_of_its_chat):
             return False
         with suppress(OSError):
             untouched = Path(file).stat().st_mtime < self._launched_at
@@ -135,3 +139,12 @@ class Prompter:
                 return True
         self._loaded_at = self._clock.now()
         return False
+
+    @cached_property
+    def _file_of_its_chat(self) -> str | None:
+        """No terminal has noted the file of a conversation that was a chat until now."""
+        records, id = USAGE_RECORDS[self._plan.agent.id], self._plan.conversation_id or ""
+        with suppress(OSError):
+            sources = records.sources_of(records.home_of(self._plan.env), id)
+            return next((source.key for source in sources), None)
+        return None

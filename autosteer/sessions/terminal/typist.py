@@ -6,6 +6,7 @@ Enter follows only when the paste shows in the box. In a dialog it would allow s
 import math
 import re
 from enum import Enum, auto
+from itertools import takewhile
 
 from autosteer.agents.dialogs import ENTER
 from autosteer.agents.input_box import InputBox, find_input_box, pastes_for
@@ -47,6 +48,8 @@ class Typist:
         self._composed_at = -math.inf  # a person's last key outside a dialog
         self._submitted = False  # that key was Enter, so the box may be about to empty
         self._put_back = False
+        self._height_at_enter: int | None = None  # of the box, while that Enter may be misread
+        self._misread_at: float | None = None
         self.pasted_at = -math.inf
         self.disarmed = False  # its leading `!` runs nothing
 
@@ -93,14 +96,38 @@ class Typist:
     def look(self, covered: bool) -> None:
         """Called at every look. `covered`: the agent shows a dialog, or is starting over."""
         if covered:
-            self._covered, self._echoed_at = True, None
+            self._covered, self._echoed_at, self._height_at_enter = True, None, None
             self._terminal.keys.open(discard=True)  # They were not meant as its answer.
         elif not self.pending and self._clock.passed(self._entered_at, PASTE_SECONDS):
             self._terminal.keys.open()
+            self._repeat_misread_enter()
+
+    def _repeat_misread_enter(self) -> None:
+        """On a busy machine Gemini makes a new line of an Enter that comes soon after a paste.
+
+        The taller box proves that it has read the key, so a second cannot land in a dialog.
+        """
+        if (before := self._height_at_enter) is None:
+            return
+        box, text = self._box(), self._box_text()
+        if self._composed_at > self.pasted_at or text == "" or (text and not self._is_ours(text)):
+            self._height_at_enter = None
+        elif box and (height := self._height_of(box)) > before:
+            self._misread_at = self._misread_at or self._clock.now()
+            if self._clock.passed(self._misread_at, PASTE_SECONDS):
+                self._height_at_enter, self._misread_at = height, None
+                self._terminal.write(ENTER)
+
+    def _height_of(self, box: InputBox) -> int:
+        """Count its rows of text, and the empty ones up to its edge or whatever is below it."""
+        typed = box.text.count("\n") + 1
+        below = self._terminal.visible_text().splitlines()[box.row + typed :]
+        return typed + sum(1 for _ in takewhile(lambda row: not _squashed(row), below))
 
     def interrupted(self) -> None:
         """The prompt is dropped. Claude and Codex may put the last one back in their box."""
         self.pending, self._first, self._put_back = False, False, True
+        self._height_at_enter = None
         self._terminal.keys.open()
 
     def _paste(self, prompt: str) -> None:
@@ -115,7 +142,7 @@ class Typist:
         else:
             self._terminal.paste(self._text)
         self.pasted_at, self._echoed_at = self._clock.now(), None
-        self.pending = True
+        self.pending, self._height_at_enter = True, None
         self._covered = self._arrived = self._put_back = False
 
     def _enter(self, prompt: str) -> Progress:
@@ -143,6 +170,8 @@ class Typist:
             return Progress.UNDER_WAY
         if self._terminal.keys.close(unless_typed_since=self._clock.now() - PASTE_SECONDS):
             self._terminal.write(ENTER)
+            if box and self._plan.agent.misreads_enter:
+                self._height_at_enter, self._misread_at = self._height_of(box), None
             return self._taken()
         self._clock.look_in(PASTE_SECONDS)
         return Progress.UNDER_WAY

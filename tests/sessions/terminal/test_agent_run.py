@@ -240,6 +240,18 @@ def test_a_prompt_waits_for_its_checkpoint_and_its_enter_for_the_echo(start):
     assert agent.keys == PASTE + b"\r"
 
 
+@pytest.mark.parametrize(("below", "enters"), [("", 1), ("\n", 2)])
+def test_enter_is_repeated_only_once_it_has_been_read_as_a_new_line(start, below, enters):
+    agent, hint = start("gemini"), "  Type your message or @path/to/file"
+    agent.send("merge it")
+    agent.after(1)
+    agent.draw("gemini-idle", swap=(hint, "merge it"))
+    agent.after(1)
+    agent.draw("gemini-idle", swap=(hint, f"merge it{below}"))
+    agent.after(LONG)
+    assert agent.keys == PASTE + b"\r" * enters
+
+
 def test_a_prompt_is_never_joined_to_a_draft_and_says_so_after_a_while(start):
     agent = start("codex")
     agent.draw("codex-idle", swap=(HINT, "my draft"))
