@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from autosteer.agents.abilities import Ability
-from autosteer.agents.acp.chat import FOLDER_MARK, AcpChat
-from autosteer.agents.acp.quirks import Quirks
+from autosteer.agents.acp.quirks import FOLDER_MARK, Quirks
 from autosteer.agents.adapter import Adapter, FindItem
-from autosteer.agents.chat import ChatSetup
+from autosteer.agents.chat import ChatProtocol, ChatSetup
 from autosteer.agents.program import Env, Program
 
 
@@ -24,7 +23,9 @@ def adapter_for(
 ) -> Adapter:
     """`at_start` adds the quirks that depend on the user's settings. `fields` are the adapter's."""
 
-    def protocol(setup: ChatSetup, env: Env, find: FindItem) -> AcpChat:
+    def protocol(setup: ChatSetup, env: Env, find: FindItem) -> ChatProtocol:
+        from autosteer.agents.acp.chat import AcpChat  # Only now, so that the server starts sooner.
+
         return AcpChat(program, at_start(quirks, setup, env), setup, env, find)
 
     return Adapter(

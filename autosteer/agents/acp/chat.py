@@ -8,7 +8,7 @@ from typing import Any
 from autosteer.agents import chat
 from autosteer.agents.acp import errors, prompts, tools
 from autosteer.agents.acp.permissions import CANCELLED, Asked, read_request
-from autosteer.agents.acp.quirks import Quirks
+from autosteer.agents.acp.quirks import FOLDER_MARK, Quirks
 from autosteer.agents.acp.session import AgentSession
 from autosteer.agents.acp.timeline import TEXT_KINDS, Timeline
 from autosteer.agents.adapter import FindItem
@@ -21,7 +21,6 @@ from autosteer.agents.requests import Answer, Request
 from autosteer.config.schema import PermissionMode
 from autosteer.system.model import new_id
 
-FOLDER_MARK = "autosteer-folder:"
 """Begins the line in which a launcher tells the folder that the agent has in its container."""
 
 

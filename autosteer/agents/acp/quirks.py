@@ -9,6 +9,8 @@ from autosteer.agents.requests import Grant, Request
 from autosteer.config.schema import PermissionMode
 from autosteer.system.errors import Problem
 
+FOLDER_MARK = "autosteer-folder:"
+
 
 @dataclass(frozen=True)
 class Mode:

@@ -1,10 +1,11 @@
 """The parts of Codex, put together."""
 
 from autosteer.agents.abilities import Ability
-from autosteer.agents.adapter import Adapter
-from autosteer.agents.codex.chat import CodexChat
+from autosteer.agents.adapter import Adapter, FindItem
+from autosteer.agents.chat import ChatProtocol, ChatSetup
 from autosteer.agents.codex.program import PROGRAM
 from autosteer.agents.codex.settings import MODES, terminal_arguments
+from autosteer.agents.program import Env
 
 _ABILITIES: frozenset[Ability] = frozenset(
     {
@@ -26,11 +27,18 @@ _ABILITIES: frozenset[Ability] = frozenset(
     }
 )
 
+
+def _protocol(setup: ChatSetup, env: Env, find: FindItem) -> ChatProtocol:
+    from autosteer.agents.codex.chat import CodexChat  # Only now, so that the server starts sooner.
+
+    return CodexChat(setup, env, find)
+
+
 ADAPTER = Adapter(
     id="codex",
     chat_id="codex",
     program=PROGRAM,
-    protocol=CodexChat,
+    protocol=_protocol,
     abilities=_ABILITIES,
     modes=MODES,
     # A turn keeps the sandbox that it began with, and so do the commands that outlive it.
