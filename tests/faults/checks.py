@@ -109,10 +109,15 @@ def check_the_end(user):
         app.call("trash.restore", worktree_id=item["worktree_id"])
     check_files(user, app.call("worktree.list"))
     git(app.repo, "fsck", "--no-dangling")
-    for worktree in app.call("worktree.list"):
-        if worktree["set_up"] and not worktree["missing"]:  # A fault cut it short.
-            app.call("worktree.setUp", worktree_id=worktree["id"])
-    until(lambda: not any(w["set_up"] and not w["missing"] for w in app.call("worktree.list")))
+
+    def not_set_up():
+        """The set-up of a slow one never ends, and it has no agent."""
+        tasks = (w for w in app.call("worktree.list") if not w["branch"].startswith("slow-"))
+        return [worktree for worktree in tasks if worktree["set_up"] and not worktree["missing"]]
+
+    for worktree in not_set_up():  # A fault cut it short.
+        app.call("worktree.setUp", worktree_id=worktree["id"])
+    until(lambda: none(not_set_up()))
     for session in app.call("session.list"):
         if session["kind"] == "chat":
             app.wait(session["id"])
