@@ -11,7 +11,7 @@ from autosteer.agents.adapters import DEFAULT
 from autosteer.agents.chat import ChatSetup, Spending
 from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.secrets import ClaudeSecrets
-from autosteer.agents.claude.transcripts import message_of
+from autosteer.agents.claude.transcript_lines import message_of
 from autosteer.agents.claude.validation import validate
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import BaseItem, Item, PromptItem

@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from autosteer.agents import chat
 from autosteer.agents.adapter import FindItem
-from autosteer.agents.chat import Call, Event, Json, ModeChoice
+from autosteer.agents.chat import Call, Event, Json
 from autosteer.agents.claude import facts as known
 from autosteer.agents.claude import notices
 from autosteer.agents.claude import protocol as wire
 from autosteer.agents.claude.changes import change_callbacks
 from autosteer.agents.claude.permissions import decision_for, request_for
+from autosteer.agents.claude.program import EFFORTS
 from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.agents.claude.spending import Responses, totals_of
@@ -28,23 +29,6 @@ from autosteer.system.model import new_id
 
 Result = TypeVar("Result")
 
-MODES = (
-    ModeChoice(id="default", label="Ask first", description="Asks before edits and commands"),
-    ModeChoice(
-        id="acceptEdits",
-        label="Accept edits",
-        description="Edits files, and asks before most commands",
-    ),
-    ModeChoice(id="plan", label="Plan", description="Only reads, then proposes a plan"),
-    ModeChoice(id="auto", label="Auto", description="Claude Code decides what is safe to run"),
-    ModeChoice(
-        id="bypassPermissions",
-        label="Never ask",
-        description="Runs anything. For this chat only",
-        only_at_start=True,
-    ),
-)
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _MCP_REQUESTS: dict[chat.McpAction, tuple[str, dict[str, object]]] = {
     "reconnect": ("mcp_reconnect", {}),
     "enable": ("mcp_toggle", {"enabled": True}),

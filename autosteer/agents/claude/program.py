@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from autosteer.agents.chat import ChatSetup
+from autosteer.agents.chat import ChatSetup, ModeChoice
 from autosteer.agents.program import Program
 from autosteer.system.programs import self_description
 
@@ -12,6 +12,24 @@ INSTALL_HINT = (
     "or set `settings.claudePath` to where it is."
 )
 LOGIN_HINT = "Run `claude auth login` in a terminal, then try again."
+
+MODES = (
+    ModeChoice(id="default", label="Ask first", description="Asks before edits and commands"),
+    ModeChoice(
+        id="acceptEdits",
+        label="Accept edits",
+        description="Edits files, and asks before most commands",
+    ),
+    ModeChoice(id="plan", label="Plan", description="Only reads, then proposes a plan"),
+    ModeChoice(id="auto", label="Auto", description="Claude Code decides what is safe to run"),
+    ModeChoice(
+        id="bypassPermissions",
+        label="Never ask",
+        description="Runs anything. For this chat only",
+        only_at_start=True,
+    ),
+)
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 _PROTOCOL_ARGUMENTS = (
     "--input-format=stream-json",

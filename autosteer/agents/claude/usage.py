@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from autosteer.agents.claude.spending import Responses
-from autosteer.agents.claude.transcripts import find_transcript, message_of
+from autosteer.agents.claude.transcripts import find_transcript
 from autosteer.agents.claude.transcripts import home_of as home_of
 from autosteer.agents.usage import Recorded, UsageSource
 from autosteer.system.json_text import lines_of
@@ -18,6 +17,10 @@ def sources_of(home: Path, conversation_id: str) -> Iterator[UsageSource]:
 
 
 def _read(file: Path, offset: int) -> Iterator[tuple[list[Recorded], int]]:
+    # The models of its lines are loaded only when they are needed, so the server starts sooner.
+    from autosteer.agents.claude.spending import Responses
+    from autosteer.agents.claude.transcript_lines import message_of
+
     for line, end in lines_of(file, offset):
         found = Responses().of(message_of(line)) if b'"usage"' in line else None
         yield [found] if found else [], end
