@@ -3,7 +3,9 @@
 import json
 import random
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -80,6 +82,24 @@ def test_a_chat_whose_records_are_out_of_sight_is_named_as_not_counted(app, agen
     script(app.bin / "codex", f'CODEX_HOME={home} exec {AGENTS / "codex"} "$@"')
     assert app.wait(agent.chat("Hi"))["last_message"] == "echo: Hi"
     assert app.json("usage")["uncounted"] == ["Codex"]
+
+
+def test_a_fork_in_opencodes_terminal_repeats_nothing(tmp_path):
+    """It copies each message under a new id, with its usage and its time."""
+    used = {"input": 9, "output": 2, "reasoning": 0, "cache": {"read": 0, "write": 0}}
+    file = tmp_path / "opencode.db"
+    with closing(sqlite3.connect(file)) as db, db:
+        db.executescript("""
+            CREATE TABLE session (id, parent_id, time_created);
+            CREATE TABLE message (id, session_id, time_updated, data);
+            INSERT INTO session VALUES ('first', NULL, 1000), ('fork', NULL, 3000);
+        """)
+        for id, session, at in [("a", "first", 2000), ("copy", "fork", 2000), ("b", "fork", 4000)]:
+            data = json.dumps({"modelID": "m", "tokens": used, "time": {"created": at}})
+            db.execute("INSERT INTO message VALUES (?, ?, 5000, ?)", (id, session, data))
+    sources = [next(USAGE_RECORDS["opencode"].sources_of(file, id)) for id in ("first", "fork")]
+    found = [each.id for source in sources for recorded, _ in source.read(0) for each in recorded]
+    assert found == ["opencode:a", "opencode:b"]
 
 
 def test_every_agent_that_declares_usage_has_a_reader():

@@ -84,8 +84,9 @@ _MESSAGES = """
 WITH RECURSIVE family (id) AS (
     SELECT ? UNION SELECT session.id FROM session JOIN family ON parent_id = family.id
 )
-SELECT id, data, time_updated FROM message
-WHERE session_id IN family AND time_updated >= ? ORDER BY time_updated
+SELECT message.id, data, message.time_updated, session.time_created
+FROM message JOIN session ON session.id = session_id
+WHERE session_id IN family AND message.time_updated >= ? ORDER BY message.time_updated
 """
 
 
@@ -105,10 +106,13 @@ class OpenCode:
         # What is missed now is counted next time.
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
             rows = database.execute(_MESSAGES, (id, since)).fetchall()
-        for message_id, data, changed in rows:
+        for message_id, data, changed, begun in rows:
             found: list[Recorded] = []
             with suppress(*ANOTHER_SHAPE):
-                found = self._parse(message_id, parse_json(data.encode()))
+                message = parse_json(data.encode())
+                # A fork has a copy of each earlier message, with a new id but its old time.
+                if message["time"]["created"] >= begun:
+                    found = self._parse(message_id, message)
             yield found, changed
 
     def _parse(self, id: str, message: Any) -> list[Recorded]:
