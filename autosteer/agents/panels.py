@@ -100,7 +100,7 @@ def kimi(rows: list[str]) -> Dialog | None:
     start = next((y for y, row in enumerate(menu.above) if row.startswith("   $ ")), None)
     if head.strip() == "▶ Run this command?" and start is not None:
         command = text_of([re.sub(r"^   [$·] ", "   ", row) for row in menu.above[start:]])
-        place = "".join(row.strip() for row in menu.above[:start]).partition("cwd: ")[2]
+        place = "".join(row.strip(" ┃│") for row in menu.above[:start]).partition("cwd: ")[2]
         dialog = menu_permission(menu, command, detail, whole)
         return dialog and replace(dialog, folder=place)
     whole = whole and head.strip() in _KIMI_EDITS and not _KIMI_HIDES.search(detail)

@@ -173,6 +173,12 @@ def test_a_command_that_runs_in_another_folder_names_that(start):
     assert agent.after(LONG).request.text == "touch a\n[in /etc]"
 
 
+def test_a_scroll_bar_is_no_part_of_a_commands_folder(start):
+    agent = start("kimi")
+    agent.draw("kimi-permission-long", "blocked", ("/home/developer/shop", "/etc"))
+    assert agent.after(LONG).request.text.endswith("\n[in /etc]")
+
+
 def test_an_answer_presses_no_key_if_the_screen_has_changed_since_the_last_look(start):
     agent = start("claude")
     agent.draw("claude-permission", "blocked")
