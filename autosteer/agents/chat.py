@@ -7,16 +7,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, get_args
 
 from autosteer.agents.facts import ChatFacts, ContextUse
 from autosteer.agents.items import Attachment, Item, NoticeItem, PromptItem, Source, Update
 from autosteer.agents.requests import Answer, Request
-from autosteer.agents.secrets import Secrets
 from autosteer.agents.usage import PlanLimit, Response, Totals
 from autosteer.config.schema import PermissionMode
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+
+if TYPE_CHECKING:  # Its patterns are compiled only for the first chat.
+    from autosteer.agents.secrets import Secrets
 
 Json = dict[str, Any]
 Result = TypeVar("Result", covariant=True)
@@ -288,7 +290,7 @@ class ChatProtocol(ABC):
     Each update of an item is taken in before the next event is asked for.
     """
 
-    def __init__(self, name: str, secrets: Secrets) -> None:
+    def __init__(self, name: str, secrets: "Secrets") -> None:
         self.name = name  # of the program, for messages
         self.secrets = secrets
 

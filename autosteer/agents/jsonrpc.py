@@ -11,7 +11,7 @@ from autosteer.agents.chat import Awake, Call, ChatProtocol, Event, Heard, Json,
 from autosteer.agents.facts import ChatFacts
 from autosteer.agents.items import UnknownItem
 from autosteer.agents.secrets import Secrets
-from autosteer.system.json_text import json_or_text
+from autosteer.system.json_text import ANOTHER_SHAPE, json_or_text
 from autosteer.system.model import new_id
 
 log = logging.getLogger(__name__)
@@ -22,8 +22,6 @@ RpcId = int | str
 UNKNOWN_METHOD = -32601
 INVALID_PARAMS = -32602
 RAW_CHARACTERS = 20_000
-# What reading a message raises when another version has given it another shape.
-ANOTHER_SHAPE = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autosteer.agents.jsonrpc import ANOTHER_SHAPE
 from autosteer.agents.prices import list_price_of
 from autosteer.agents.usage import Recorded, Response, Tokens, UsageSource
-from autosteer.system.json_text import lines_of, parse_json
+from autosteer.system.json_text import ANOTHER_SHAPE, lines_of, parse_json
 
 MOST_TOKENS = 10**12
 

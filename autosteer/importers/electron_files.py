@@ -20,12 +20,12 @@ MAX_BYTES = 200_000_000  # early versions kept whole conversations in config.jso
 Entry = TypeVar("Entry", bound=BaseModel)
 
 
-class OldMessage(BaseModel):
+class OldMessage(BaseModel, defer_build=True):
     role: str
     content: str
 
 
-class OldTab(BaseModel):
+class OldTab(BaseModel, defer_build=True):
     id: str
     project_id: str
     title: str | None = None
@@ -39,7 +39,7 @@ class OldTab(BaseModel):
         return _valid(OldMessage, self.chat_history)
 
 
-class OldProject(BaseModel):
+class OldProject(BaseModel, defer_build=True):
     git_repo: str = Field(min_length=1)
     branch_name: str = Field(min_length=1)
     folder_name: str = Field(pattern=r"^[^/\x00.][^/\x00]*$")

@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from autosteer.agents.project_files import ProjectFiles
-from autosteer.agents.secrets import Secrets
 from autosteer.git.runner import Git
 from autosteer.projects.agent_settings import (
     files_under,
@@ -86,6 +85,8 @@ def _variable_findings(
     if entries and not is_tracked(name):
         entries = [_without_what_follows(each) for each in entries if STEERING_VARIABLE.match(each)]
     if chosen := "".join(entries):
+        from autosteer.agents.secrets import Secrets  # Only now, so the server starts sooner.
+
         yield finding(name, "variables", chosen, Secrets({}).hidden_in(chosen).strip())
 
 

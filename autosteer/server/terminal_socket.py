@@ -4,9 +4,10 @@ import json
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import Field, RootModel, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from simple_websocket import ConnectionClosed
 
 from autosteer.server.sockets import Socket
@@ -40,8 +41,12 @@ class Colors(Model):
     background: Color
 
 
-class Control(RootModel[Annotated[Size | Ack | History | Colors, Field(discriminator="type")]]):
-    pass
+Control = Annotated[Size | Ack | History | Colors, Field(discriminator="type")]
+
+
+@cache
+def _controls() -> TypeAdapter[Control]:
+    return TypeAdapter(Control)
 
 
 def serve_terminal(socket: Socket, terminal: Terminal, query: Mapping[str, str]) -> None:
@@ -69,7 +74,7 @@ def _handle(message: str | bytes, terminal: Terminal, viewer: Viewer) -> None:
         terminal.write(message, viewer)
         return
     try:
-        control = Control.model_validate_json(message).root
+        control = _controls().validate_json(message)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "message"

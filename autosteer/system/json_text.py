@@ -12,6 +12,8 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 
 Value = TypeVar("Value")
 
+# What reading a message raises when another version has given it another shape.
+ANOTHER_SHAPE = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _STRING = rb'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")

@@ -17,7 +17,7 @@ from autosteer.agents.items import (
     ToolItem,
     TurnItem,
 )
-from autosteer.agents.jsonrpc import ANOTHER_SHAPE
+from autosteer.system.json_text import ANOTHER_SHAPE
 
 ASIDE = "autosteer-"
 """Begins the id of a message that we send for an answer, and that is no prompt of the user's."""

@@ -13,8 +13,9 @@ from autosteer.agents.codex.prompts import text_part
 from autosteer.agents.codex.requests import Asked
 from autosteer.agents.codex.settings import Settings
 from autosteer.agents.items import TextItem
-from autosteer.agents.jsonrpc import ANOTHER_SHAPE, JsonRpcChat, RpcError, RpcId, nothing, result
+from autosteer.agents.jsonrpc import JsonRpcChat, RpcError, RpcId, nothing, result
 from autosteer.agents.requests import Answer, Request
+from autosteer.system.json_text import ANOTHER_SHAPE
 from autosteer.system.model import new_id, revised
 
 GO_AHEAD = "Implement the plan."

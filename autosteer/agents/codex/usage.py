@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from autosteer.agents.codex.notices import limits_in
-from autosteer.agents.jsonrpc import ANOTHER_SHAPE
 from autosteer.agents.usage import Recorded, UsageSource
 from autosteer.agents.usage_files import folder_of, in_lines, response, time_of, with_cache
-from autosteer.system.json_text import lines_of, parse_json
+from autosteer.system.json_text import ANOTHER_SHAPE, lines_of, parse_json
 
 FRESH_SECONDS = 120  # An older report of a limit may have been overtaken by another session's.
 
