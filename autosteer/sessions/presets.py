@@ -138,7 +138,8 @@ def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
     """Its arguments choose another mode, which may allow more than the one that is wanted."""
     if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
         return False
-    return agent.modes[mode] not in " ".join(args).replace("=", " ")
+    words = " ".join(args).replace("=", " ")
+    return f" {agent.modes[mode]} " not in f" {words} "
 
 
 def _is_bare(preset: Preset, config: Config) -> bool:

@@ -21,8 +21,6 @@ from autosteer.agents.requests import Answer, Request
 from autosteer.config.schema import PermissionMode
 from autosteer.system.model import new_id
 
-"""Begins the line in which a launcher tells the folder that the agent has in its container."""
-
 
 @dataclass
 class _Turn:

@@ -10,6 +10,7 @@ from autosteer.config.schema import PermissionMode
 from autosteer.system.errors import Problem
 
 FOLDER_MARK = "autosteer-folder:"
+"""Begins the line in which a launcher tells the folder that the agent has in its container."""
 
 
 @dataclass(frozen=True)

@@ -208,7 +208,8 @@ def _announces(message: str, held: _Held) -> bool:
 
 
 def _request_for(dialog: Dialog, own_folder: Path) -> Request:
-    is_elsewhere = dialog.folder not in ("", str(own_folder))
+    # A path that is wrapped at a space is read without it.
+    is_elsewhere = dialog.folder.replace(" ", "") not in ("", str(own_folder).replace(" ", ""))
     return Request(
         id=new_id(),
         kind=dialog.kind,

@@ -118,3 +118,9 @@ def test_a_mode_that_the_preset_would_override_is_refused(line):
 def test_a_mode_that_the_preset_chooses_too_is_accepted():
     preset = Preset(id="a", name="A", command="claude", args=["--permission-mode=plan"])
     check_wishes(preset, Config(), SessionOptions(mode="plan"))
+
+
+def test_a_mode_whose_name_begins_another_is_not_that_one():
+    preset = Preset(id="a", name="A", command="qwen", args=["--approval-mode", "auto-edit"])
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check_wishes(preset, Config(), SessionOptions(mode="auto"))
