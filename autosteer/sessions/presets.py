@@ -138,8 +138,8 @@ def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
     """Its arguments choose another mode, which may allow more than the one that is wanted."""
     if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
         return False
-    words = " ".join(args).replace("=", " ")
-    return f" {agent.modes[mode]} " not in f" {words} "
+    words, wanted = (f" {each} ".replace("=", " ") for each in (" ".join(args), agent.modes[mode]))
+    return wanted not in words or chooses_mode(agent, words.replace(wanted, " ").split())
 
 
 def _is_bare(preset: Preset, config: Config) -> bool:

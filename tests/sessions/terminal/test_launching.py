@@ -124,3 +124,16 @@ def test_a_mode_whose_name_begins_another_is_not_that_one():
     preset = Preset(id="a", name="A", command="qwen", args=["--approval-mode", "auto-edit"])
     with pytest.raises(Problem, match="chooses its own mode"):
         check_wishes(preset, Config(), SessionOptions(mode="auto"))
+
+
+def test_a_preset_may_choose_a_mode_whose_own_flags_have_an_equals_sign():
+    args = ["--mode", "interactive", "--allow-tool=write"]
+    preset = Preset(id="a", name="A", command="copilot", args=args)
+    check_wishes(preset, Config(), SessionOptions(mode="acceptEdits"))
+
+
+def test_a_preset_that_chooses_the_mode_and_another_too_is_refused():
+    args = ["--permission-mode", "plan", "--dangerously-skip-permissions"]
+    preset = Preset(id="a", name="A", command="claude", args=args)
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check_wishes(preset, Config(), SessionOptions(mode="plan"))
