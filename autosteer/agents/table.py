@@ -33,6 +33,7 @@ class Agent:
     usual_model: str = ""  # our name for the model of its settings, which it would not know
     modes: Mapping[str, str] = field(default_factory=dict)  # its arguments for each of our modes
     chooses_mode: str = ""  # the arguments of a preset that win over those
+    shorthands: Mapping[str, str] = field(default_factory=dict)  # for the arguments of a mode
     needs_mode: bool = False  # with none it would not ask; the others keep the user's own default
     unasking: str = ""  # how its last rows show a mode that does not ask, which no flag turns off
     chooses_unasking: str = ""  # the arguments of a preset that ask for such a mode
@@ -165,6 +166,7 @@ _OTHERS = [
         },
         chooses_mode="--mode --plan --autopilot --allow-all --allow-all-tools --yolo "
         "--assisted-approval",
+        shorthands={"--plan": "--mode plan"},
         needs_mode=True,
         unasking=r"· (?:Allow All|Assisted)\b",
         chooses_unasking="--allow-all --allow-all-tools --yolo --assisted-approval",

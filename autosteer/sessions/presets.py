@@ -1,5 +1,6 @@
 """The presets on offer: the user's own, then each known agent that is installed."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain
@@ -138,8 +139,14 @@ def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
     """Its arguments choose another mode, which may allow more than the one that is wanted."""
     if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
         return False
-    words, wanted = (f" {each} ".replace("=", " ") for each in (" ".join(args), agent.modes[mode]))
-    return wanted not in words or chooses_mode(agent, words.replace(wanted, " ").split())
+    given = _flags(" ".join(agent.shorthands.get(arg, arg) for arg in args))
+    wanted = _flags(agent.modes[mode])
+    return not wanted <= given or chooses_mode(agent, " ".join(given - wanted).split())
+
+
+def _flags(line: str) -> set[str]:
+    """Each flag with its value, however the two were joined."""
+    return set(re.findall(r"-\S*(?: [^-\s]\S*)?|\S+", line.replace("=", " ")))
 
 
 def _is_bare(preset: Preset, config: Config) -> bool:

@@ -137,3 +137,21 @@ def test_a_preset_that_chooses_the_mode_and_another_too_is_refused():
     preset = Preset(id="a", name="A", command="claude", args=args)
     with pytest.raises(Problem, match="chooses its own mode"):
         check_wishes(preset, Config(), SessionOptions(mode="plan"))
+
+
+@pytest.mark.parametrize(
+    ("mode", "line"),
+    [
+        ("plan", "cline --plan --auto-approve false"),
+        ("acceptEdits", "copilot --allow-tool=write --mode interactive"),
+        ("plan", "copilot --plan"),
+        ("plan", "claude --permission-mode plan --permission-mode plan"),
+    ],
+)
+def test_a_preset_may_spell_the_mode_another_way_but_not_add_a_looser_one(mode, line):
+    command, *args = line.split()
+    preset = Preset(id="a", name="A", command=command, args=args)
+    check_wishes(preset, Config(), SessionOptions(mode=mode))
+    preset.args.append("--dangerously-skip-permissions" if command == "claude" else "--yolo")
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check_wishes(preset, Config(), SessionOptions(mode=mode))
