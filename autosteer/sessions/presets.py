@@ -1,7 +1,7 @@
 """The presets on offer: the user's own, then each known agent that is installed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -139,14 +139,24 @@ def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
     """Its arguments choose another mode, which may allow more than the one that is wanted."""
     if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
         return False
-    given = _flags(" ".join(agent.shorthands.get(arg, arg) for arg in args))
-    wanted = _flags(agent.modes[mode])
-    return not wanted <= given or chooses_mode(agent, " ".join(given - wanted).split())
+    given = _words(word for arg in args for word in _spelled_out(agent, arg))
+    for flag in re.split(r" (?=-)", agent.modes[mode]):
+        wanted, before = _words(flag.split()), len(given)
+        for at in reversed(range(len(given))):
+            if given[at : at + len(wanted)] == wanted:
+                del given[at : at + len(wanted)]
+        if len(given) == before:
+            return True
+    return chooses_mode(agent, given)
 
 
-def _flags(line: str) -> set[str]:
-    """Each flag with its value, however the two were joined."""
-    return set(re.findall(r"-\S*(?: [^-\s]\S*)?|\S+", line.replace("=", " ")))
+def _spelled_out(agent: Agent, arg: str) -> list[str]:
+    return agent.shorthands[arg].split() if arg in agent.shorthands else [arg]
+
+
+def _words(args: Iterable[str]) -> list[str]:
+    """Return the arguments with each flag apart from its value."""
+    return [word for arg in args for word in (arg.split("=", 1) if arg[:1] == "-" else [arg])]
 
 
 def _is_bare(preset: Preset, config: Config) -> bool:

@@ -155,3 +155,13 @@ def test_a_preset_may_spell_the_mode_another_way_but_not_add_a_looser_one(mode, 
     preset.args.append("--dangerously-skip-permissions" if command == "claude" else "--yolo")
     with pytest.raises(Problem, match="chooses its own mode"):
         check_wishes(preset, Config(), SessionOptions(mode=mode))
+
+
+def test_a_flag_of_a_mode_is_told_from_the_words_around_it():
+    def check(*args):
+        preset = Preset(id="a", name="A", command="cline", args=["--auto-approve", "false", *args])
+        check_wishes(preset, Config(), SessionOptions(mode="plan"))
+
+    check("--plan", "fix it")
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check("--system", "never suggest --plan")
