@@ -137,9 +137,14 @@ def running_preset(record: SessionRecord, preset: Preset, options: SessionOption
 
 def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
     """Its arguments choose another mode, which may allow more than the one that is wanted."""
-    if mode in ("default", "bypassPermissions") or not chooses_mode(agent, args):
-        return False
     given = _words(word for arg in args for word in _spelled_out(agent, arg))
+
+    def has_a_mode() -> bool:
+        flags = [word for word in given if word.startswith("-")]
+        return chooses_mode(agent, [*given[:1], *flags])  # The first may be a subcommand.
+
+    if mode in ("default", "bypassPermissions") or not (chooses_mode(agent, args) or has_a_mode()):
+        return False
     for flag in re.split(r" (?=-)", agent.modes[mode]):
         wanted, before = _words(flag.split()), len(given)
         for at in reversed(range(len(given))):
@@ -147,10 +152,12 @@ def _overrides(agent: Agent, args: list[str], mode: str) -> bool:
                 del given[at : at + len(wanted)]
         if len(given) == before:
             return True
-    return chooses_mode(agent, given)
+    return has_a_mode()
 
 
 def _spelled_out(agent: Agent, arg: str) -> list[str]:
+    if re.fullmatch(r"-[a-z]{2,}", arg):  # as in `-sy`
+        return [f"-{letter}" for letter in arg[1:]]
     return agent.shorthands[arg].split() if arg in agent.shorthands else [arg]
 
 

@@ -165,3 +165,13 @@ def test_a_flag_of_a_mode_is_told_from_the_words_around_it():
     check("--plan", "fix it")
     with pytest.raises(Problem, match="chooses its own mode"):
         check("--system", "never suggest --plan")
+
+
+def test_a_grouped_flag_chooses_a_mode_and_a_value_does_not():
+    def check(command, *args):
+        preset = Preset(id="a", name="A", command=command, args=list(args))
+        check_wishes(preset, Config(), SessionOptions(mode="plan"))
+
+    check("opencode", "--agent", "plan", "--title=attach")
+    with pytest.raises(Problem, match="chooses its own mode"):
+        check("gemini", "-sy")
