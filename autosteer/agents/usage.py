@@ -70,6 +70,9 @@ class UsageRecords(Protocol):
 
     def home_of(self, env: Mapping[str, str]) -> Path: ...
 
+    def with_home(self, env: Mapping[str, str], home: Path) -> dict[str, str]:
+        """Return the environment in which it keeps its conversations and its login there."""
+
     def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
         """Yield those of a conversation and of its subagents."""
 

@@ -159,13 +159,13 @@ class Runner:
     def _at_home(self, env: dict[str, str], post: Post) -> dict[str, str]:
         """A conversation stays with the folder, and so the account, that the agent keeps it in."""
         record = self._state.record
-        if not (record.agent_home and (adapter := TRANSCRIBED.get(record.program))):
+        if not (record.agent_home and (files := USAGE_RECORDS.get(record.program))):
             return env
-        files, home, fork = adapter.transcripts, Path(record.agent_home), record.chat.fork
+        home, fork = Path(record.agent_home), record.chat.fork
         ids = [record.conversation_id, fork.conversation_id if fork else None]
 
         def has_it(folder: Path) -> bool:
-            return any(files.find_transcript(folder, id) for id in ids)
+            return any(any(files.sources_of(folder, id)) for id in ids if id)
 
         if home == files.home_of(env) or has_it(files.home_of(env)) or not has_it(home):
             return env

@@ -19,6 +19,9 @@ class Gemini:
     def home_of(self, env: Env) -> Path:
         return folder_of(env, "GEMINI_CLI_HOME", "") / ".gemini"
 
+    def with_home(self, env: Env, home: Path) -> dict[str, str]:
+        return {**env, "GEMINI_CLI_HOME": str(home.parent)}
+
     def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
         """A file's name has only the start of its id. Subagents have a folder of the whole."""
         named = home.glob(f"tmp/*/chats/session-*-{escape(conversation_id[:8])}.jsonl")
@@ -48,6 +51,9 @@ class Qwen:
         variable = "QWEN_RUNTIME_DIR" if env.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
         return folder_of(env, variable, ".qwen")
 
+    def with_home(self, env: Env, home: Path) -> dict[str, str]:
+        return {**env, "QWEN_HOME": str(home), "QWEN_RUNTIME_DIR": str(home)}
+
     def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
         for file in home.glob(f"projects/*/chats/{escape(conversation_id)}.jsonl"):
             yield in_lines(file, (b'"qwen-code.api_response"',), self._parse)
@@ -64,6 +70,9 @@ class Qwen:
 class Copilot:
     def home_of(self, env: Env) -> Path:
         return folder_of(env, "COPILOT_HOME", ".copilot")
+
+    def with_home(self, env: Env, home: Path) -> dict[str, str]:
+        return {**env, "COPILOT_HOME": str(home)}
 
     def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
         for file in home.glob(f"session-state/{escape(conversation_id)}/events.jsonl"):
@@ -93,6 +102,9 @@ class OpenCode:
     def home_of(self, env: Env) -> Path:
         folder = folder_of(env, "XDG_DATA_HOME", ".local/share") / "opencode"
         return folder / (env.get("OPENCODE_DB") or "opencode.db")
+
+    def with_home(self, env: Env, home: Path) -> dict[str, str]:
+        return {**env, "XDG_DATA_HOME": str(home.parent.parent), "OPENCODE_DB": str(home)}
 
     def sources_of(self, home: Path, conversation_id: str) -> Iterator[UsageSource]:
         if home.is_file():

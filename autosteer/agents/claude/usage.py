@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autosteer.agents.claude.transcripts import find_transcript
 from autosteer.agents.claude.transcripts import home_of as home_of
+from autosteer.agents.claude.transcripts import with_home as with_home
 from autosteer.agents.usage import Recorded, UsageSource
 from autosteer.system.json_text import lines_of
 

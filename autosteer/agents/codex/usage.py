@@ -19,6 +19,10 @@ def home_of(env: Mapping[str, str]) -> Path:
     return folder_of(env, "CODEX_HOME", ".codex")
 
 
+def with_home(env: Mapping[str, str], home: Path) -> dict[str, str]:
+    return {**env, "CODEX_HOME": str(home)}
+
+
 def sources_of(home: Path, conversation_id: str) -> Iterator[UsageSource]:
     """A review, a subagent and a revert each open a later file, which names the conversation."""
     files = sorted(home.glob("sessions/*/*/*/rollout-*.jsonl"))

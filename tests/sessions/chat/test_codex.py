@@ -283,3 +283,13 @@ def test_a_conversation_that_cannot_be_read_after_its_terminal_is_named(app, age
     assert app.say(id, "Back")["state"] == "idle"
     assert "walrus" in agent.last_request()
     assert [lost in n["hint"] for n in app.items(id, "notice") if n["code"] == "unread"] == [True]
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_conversation_stays_with_the_home_that_has_it_whichever_shell_resumes_it(app, agent):
+    own = shutil.copytree(app.user_home / ".codex", app.user_home / "work-account")
+    id = agent.chat("The walrus", environment=app.env | {"CODEX_HOME": str(own)})
+    before = app.wait(id)["conversation_id"]
+    app.stop()
+    assert app.say(id, "Again")["conversation_id"] == before
+    assert not list(app.user_home.glob(".codex/sessions/**/*.jsonl"))
