@@ -9,6 +9,7 @@ import { focusView } from "../kit/focus";
 import { useSidebarState } from "./sidebarState";
 
 export const TERMINAL_TAB = "terminal";
+export const FILES_TAB = "files";
 export const CHANGES_TAB = "changes";
 /** Stands in for a worktree's first chat, until that is sent. */
 export const START_TAB = "start";
