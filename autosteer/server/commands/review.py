@@ -7,6 +7,7 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.worktrees.checkpoints.steps import Step
 from autosteer.worktrees.model import FileChange
 from autosteer.worktrees.review.comments import CommentedDiff
+from autosteer.worktrees.review.log import LoggedCommit
 from autosteer.worktrees.review.review import Comparison, Discard, FileComparison
 from autosteer.worktrees.review.uncommitted import Shown, Uncommitted
 
@@ -32,6 +33,11 @@ def list_changes(call: Call, wanted: Comparison) -> list[FileChange]:
 @commands.add("worktree.diff")
 def show_diff(call: Call, file: FileComparison) -> CommentedDiff:
     return call.services.worktrees.comments.diff(file)
+
+
+@commands.add("worktree.log")
+def list_commits(call: Call, which: WorktreeId) -> list[LoggedCommit]:
+    return call.services.worktrees.review.log(which.worktree_id)
 
 
 @commands.add("worktree.discard")

@@ -29,6 +29,7 @@ from autosteer.worktrees.context import Context
 from autosteer.worktrees.model import FileChange, FileDiff
 from autosteer.worktrees.review.diffs import change_at, file_change, file_diff, real_paths
 from autosteer.worktrees.review.discarding import discard_file, discard_lines
+from autosteer.worktrees.review.log import LoggedCommit, own_commits
 from autosteer.worktrees.review.uncommitted import (
     Shown,
     Uncommitted,
@@ -96,6 +97,10 @@ class Review:
     def diff(self, file: FileComparison) -> FileDiff:
         with self._compare(file) as (patches, folder):
             return file_diff(patches, change_at(patches, file.path), folder)
+
+    def log(self, worktree_id: str) -> list[LoggedCommit]:
+        entry = self._catalog.current(worktree_id)
+        return own_commits(self._catalog.reader(entry), entry.position)
 
     def objects(self, worktree_id: str, step_id: str | None) -> Git:
         """A git that has the blobs of a worktree's diffs, or of a turn's."""
