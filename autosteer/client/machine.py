@@ -35,7 +35,7 @@ class Machine(Protocol):
 
     def open_link(self, url: str) -> None: ...
 
-    def open_in_editor(self, worktree_id: str) -> None: ...
+    def open_in_editor(self, worktree_id: str, path: str | None, line: int) -> None: ...
 
 
 def page_query(machine: Machine, place: str) -> str:
@@ -76,5 +76,5 @@ class ThisMachine:
     def open_link(self, url: str) -> None:
         desktop.open_link(url)
 
-    def open_in_editor(self, worktree_id: str) -> None:
-        self.connect().call("editor.open", worktree_id=worktree_id)
+    def open_in_editor(self, worktree_id: str, path: str | None, line: int) -> None:
+        self.connect().call("editor.open", worktree_id=worktree_id, path=path, line=line)

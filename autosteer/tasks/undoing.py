@@ -49,8 +49,8 @@ def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> St
     done: list[Step] = []
 
     def revert() -> None:
-        # A discard touches one file, and is refused if that has changed in the same lines.
-        calm = [] if step.kind == "discard" else [step.worktree_id]
+        # These touch one file, and are refused if that has changed in the same lines.
+        calm = [] if step.kind in ("discard", "edit") else [step.worktree_id]
         if calm:
             _require_calm(sessions, step.worktree_id)
         with worktrees.context.leases.hold([step.worktree_id], calm):

@@ -113,8 +113,8 @@ class Bridge:
     def open_link(self, url: str) -> None:
         self._machine.open_link(str(url))
 
-    def open_in_editor(self, worktree_id: str) -> None:
-        self._machine.open_in_editor(str(worktree_id))
+    def open_in_editor(self, worktree_id: str, path: str | None, line: int) -> None:
+        self._machine.open_in_editor(str(worktree_id), path and str(path), int(line))
 
     def quit(self) -> None:
         self._quit()

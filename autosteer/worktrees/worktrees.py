@@ -18,6 +18,7 @@ from autosteer.worktrees.creation.bringing import BaseWork
 from autosteer.worktrees.creation.creator import Creator, Origin
 from autosteer.worktrees.creation.plan import check_name
 from autosteer.worktrees.creation.set_up import SetUps
+from autosteer.worktrees.files.files import Files
 from autosteer.worktrees.merging.conflicts import Conflicts
 from autosteer.worktrees.merging.merger import Merger
 from autosteer.worktrees.merging.pulls import Pulls
@@ -44,6 +45,7 @@ class Worktrees:
         self.checkpoints = Checkpoints(context)
         self.review = Review(context, self.checkpoints, lambda: live.active)
         self.comments = Comments(context, self.review)
+        self.files = Files(context, self.checkpoints)
         self.conflicts = Conflicts(context, lambda: live.active)
         self.merger = Merger(context)
         self.pulls = Pulls(context, lambda: live.active)

@@ -48,6 +48,8 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("project.trust", project | {"digests": []}),
         ("project.remove", project | {"confirmed": True}),
         ("trash.empty", {"worktree_ids": [], "confirmed": True}),
+        ("file.save", worktree | {"path": "README.md", "text": "", "digest": ""}),
+        ("file.keep", worktree | {"path": "README.md", "draft": None}),
         ("server.stop", {}),
     ]:
         with pytest.raises(Problem, match="An agent cannot"):

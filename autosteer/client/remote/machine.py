@@ -124,9 +124,10 @@ class RemoteMachine:
             url = urlsplit(url)._replace(netloc=f"localhost:{self._forward(port)}").geturl()
         desktop.open_link(url)
 
-    def open_in_editor(self, worktree_id: str) -> None:
-        path = self.connect().call("editor.folder", worktree_id=worktree_id)
-        editors.open_remote_folder(self._home, self._name.removeprefix("ssh://"), str(path))
+    def open_in_editor(self, worktree_id: str, path: str | None, line: int) -> None:
+        place = self.connect().call("editor.place", worktree_id=worktree_id, path=path)
+        host = self._name.removeprefix("ssh://")
+        editors.open_remote(self._home, host, str(place), None if path is None else line)
 
     def close(self) -> None:
         for process in (self._end, self._ssh):

@@ -8,6 +8,7 @@ from autosteer.agents.items import Item
 from autosteer.server.commands.refs import SessionRef, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.chat import controls
+from autosteer.sessions.chat.finding import ItemMatches, find
 from autosteer.sessions.chat.search import Hit, search
 from autosteer.sessions.model import AttachmentIds, SessionInfo
 from autosteer.system.model import Model
@@ -56,6 +57,10 @@ class PickUp(WorktreeId):
 
 class SearchText(Model):
     text: str = Field(max_length=500)
+
+
+class FindText(SessionRef, SearchText):
+    pass
 
 
 class McpRequest(SessionRef):
@@ -132,6 +137,12 @@ def pick_up(call: Call, wanted: PickUp) -> SessionInfo:
 def search_chats(call: Call, wanted: SearchText) -> list[Hit]:
     services = call.services
     return search(services.database, wanted.text, services.projects.ids())
+
+
+@commands.add("chat.find")
+def find_in_chat(call: Call, wanted: FindText) -> list[ItemMatches]:
+    services = call.services
+    return find(services.database, services.sessions.chat(wanted.id).id, wanted.text)
 
 
 @commands.add("mcp.list")

@@ -25,6 +25,7 @@ from autosteer.sessions.model import (
 from autosteer.system.model import Model
 from autosteer.usage.ledger import UsageChanged
 from autosteer.usage.reports import Scope, Spent, sums
+from autosteer.worktrees.files.drafts import DraftChanged, UnsavedEdit
 from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
 from autosteer.worktrees.review.comments import CommentsChanged, ReviewComment
 
@@ -45,6 +46,7 @@ class AppTables(Model):
 class WorktreeTables(Model):
     worktrees: list[Worktree]
     comments: list[ReviewComment]
+    edits: list[UnsavedEdit]
 
 
 class SessionTables(Model):
@@ -96,7 +98,11 @@ def app(services: Services) -> Stream:
 def worktrees(services: Services) -> Stream:
     def snapshot() -> WorktreeTables:
         comments = services.worktrees.comments.all()
-        return WorktreeTables(worktrees=services.worktrees.all(), comments=comments)
+        edits = services.worktrees.files.drafts.all()
+        return WorktreeTables(worktrees=services.worktrees.all(), comments=comments, edits=edits)
+
+    def edited(event: DraftChanged) -> list[Change]:
+        return [put("edits", event.edit) if event.edit else remove("edits", event.id)]
 
     def commented(event: CommentsChanged) -> list[Change]:
         gone = [remove("comments", each) for each in event.gone]
@@ -106,6 +112,7 @@ def worktrees(services: Services) -> Stream:
         snapshot,
         {
             CommentsChanged: commented,
+            DraftChanged: edited,
             WorktreeChanged: lambda event: [put("worktrees", event.worktree)],
             WorktreeRemoved: lambda event: [remove("worktrees", event.worktree_id)],
         },

@@ -18,7 +18,7 @@ interface NativeApi {
   write_clipboard(text: string): void;
   set_attention(count: number, title: string): void;
   open_link(url: string): void;
-  open_in_editor(worktreeId: string): void;
+  open_in_editor(worktreeId: string, path: string | null, line: number): void;
   quit(): void;
 }
 
@@ -77,7 +77,8 @@ export const hasFolderPicker = () => isNativeWindow() && !isRemote();
 export const pickFolder = () => native("pick_folder");
 
 /** In a browser, the server's `editor.open` does it. */
-export const openInEditor = (worktreeId: string) => native("open_in_editor", worktreeId);
+export const openInEditor = (worktreeId: string, path: string | null, line: number) =>
+  native("open_in_editor", worktreeId, path, line);
 
 export async function saveFile(name: string, text: string): Promise<void> {
   if (isNativeWindow()) return native("save_file", name, text);

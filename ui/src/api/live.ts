@@ -13,6 +13,7 @@ import type {
   ReviewComment,
   SessionInfo,
   SettingsRow,
+  UnsavedEdit,
   Worktree,
 } from "./types";
 
@@ -23,6 +24,7 @@ export type Live = {
   agents: Table<AgentTraits>;
   worktrees: Table<Worktree>;
   comments: Table<ReviewComment>;
+  edits: Table<UnsavedEdit>;
   sessions: Table<SessionInfo>;
 };
 
@@ -33,6 +35,7 @@ export const useLive = create<Live>(() => ({
   agents: {},
   worktrees: {},
   comments: {},
+  edits: {},
   sessions: {},
 }));
 

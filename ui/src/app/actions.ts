@@ -1,6 +1,7 @@
 import { Columns3, Undo2 } from "lucide-react";
 import { agentActions } from "../features/agents/actions";
 import { conversationActions, openEarlier } from "../features/chat/actions";
+import { fileActions } from "../features/files/actions";
 import { helpActions } from "../features/help/actions";
 import { mergeActions, mergeSeveral } from "../features/merging/actions";
 import { openPalette, showShortcuts } from "../features/palette/actions";
@@ -18,6 +19,7 @@ import { worktreeActions } from "../features/worktree/actions";
 import { focusNextArea } from "../kit/focus";
 import { undoToast, useToasts } from "../kit/toasts";
 import type { Action } from "../model/action";
+import { findInView } from "../model/find";
 import { projectSettings } from "../model/settingsPlace";
 import { pageActions } from "./pages";
 import { restartToUpdate } from "./update";
@@ -56,9 +58,11 @@ export const ACTIONS: Record<string, Action[]> = {
     ...agentActions,
   ],
   Worktree: [...worktreeActions, ...mergeActions, removeWorktree],
+  Files: fileActions,
   Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [
     openPalette,
+    findInView,
     undo,
     nextArea,
     ...pageActions,

@@ -40,7 +40,18 @@ interface FindBarProps {
 
 /** It lies over the top right corner of its positioned parent. */
 export function FindBar(props: FindBarProps) {
-  const { label, field, query, count, current = 0, more, upwards, onQuery, onStep, onClose } = props;
+  const {
+    label,
+    field,
+    query,
+    count,
+    current = 0,
+    more,
+    upwards,
+    onQuery,
+    onStep,
+    onClose,
+  } = props;
   const onKeyDown = (event: KeyboardEvent<HTMLInputElement>) => {
     if (isComposing(event.nativeEvent)) return;
     if (isFindKey(event)) event.currentTarget.select();

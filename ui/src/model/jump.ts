@@ -6,6 +6,8 @@ interface Jump {
   position?: number;
   /** What was searched for. */
   words?: string;
+  /** Which of their places in the message, counted from 0. */
+  nth?: number;
 }
 
 /** The message that a chat should scroll to and mark, as a search found it. */

@@ -101,7 +101,13 @@ export const hasFirstDraft = (worktreeId: string) =>
 export function tabsOf(live: Live, worktreeId: string): string[] {
   const tabs = movableTabs(live, worktreeId);
   const isInUse = hasFirstDraft(worktreeId) || getSaved(`tab:${worktreeId}`) === START_TAB;
-  return [...(isInUse || !tabs.length ? [START_TAB] : []), ...tabs, TERMINAL_TAB, CHANGES_TAB];
+  return [
+    ...(isInUse || !tabs.length ? [START_TAB] : []),
+    ...tabs,
+    TERMINAL_TAB,
+    FILES_TAB,
+    CHANGES_TAB,
+  ];
 }
 
 function chosenWorktree(live: Live, id = ""): Worktree | undefined {

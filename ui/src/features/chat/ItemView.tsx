@@ -52,7 +52,7 @@ function Reply({ item }: { item: TextItem }) {
         <>
           <span className="nowrap">{item.status === "open" ? "Thinking…" : "Thought"}</span>
           {/* Current models send their progress notes as thinking, so its start is in sight. */}
-          <span className="truncate" aria-hidden>
+          <span className="truncate" aria-hidden data-repeats>
             {item.text.trimStart().slice(0, 200).split("\n")[0]}
           </span>
         </>

@@ -6,6 +6,7 @@ import { Button, CopyButton, IconButton } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { useSubmit } from "../../kit/hooks";
 import { scrollsByKey } from "../../kit/scrolling";
+import { PathLinks } from "../../model/PathLinks";
 import { restoreToPrompt } from "../changes/undo";
 import { Attachments } from "../composer/Attachments";
 import { addToDraft } from "../composer/drafts";
@@ -36,7 +37,7 @@ export function Prompt({ item }: { item: PromptItem }) {
     <div className="prompt message stack">
       {text && (
         <p ref={scrollsByKey} className="verbatim">
-          {text}
+          <PathLinks text={text} />
         </p>
       )}
       {clipped && (

@@ -1,10 +1,15 @@
 import { ArrowDown } from "lucide-react";
-import { type RefObject, useEffect, useMemo, useState } from "react";
+import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import type { Item, SessionInfo } from "../../api/types";
 import { Button } from "../../kit/Button";
+import { useFindBar } from "../../kit/FindBar";
+import { focusIn } from "../../kit/focus";
 import { Spinner } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import { type ListHandle, VirtualList } from "../../kit/VirtualList";
+import { useFindAction } from "../../model/find";
+import { PathsIn } from "../../model/PathLinks";
+import { ChatFind } from "./ChatFind";
 import { ChatContext } from "./context";
 import { listIdOf, loadOlder } from "./conversation";
 import { RowView } from "./ItemView";
@@ -61,34 +66,51 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
     note(ended);
     setNearTop(offset < LOAD_OLDER_WITHIN);
   };
+  const frame = useRef<HTMLDivElement>(null);
+  const find = useFindBar();
+  useFindAction(frame, find.open);
+  const closeFind = () => {
+    find.close();
+    focusIn(frame.current?.closest("main, aside"));
+  };
   return (
     <ChatContext value={context}>
-      <div className="transcript fill">
-        <VirtualList
-          id={listIdOf(id)}
-          label="Conversation"
-          rows={rows}
-          follow
-          isAimed={isAimed}
-          rowHeight={ROW_HEIGHT}
-          prepended={prepended}
-          handle={list}
-          onScroll={track}
-        >
-          {(row, index) => (
-            <div
-              key={row.id}
-              ref={index === found ? foundRow : undefined}
-              className={`chat-row ${index ? "" : "first"} ${index === found ? "found" : ""}`}
-            >
-              {row === FOOTER ? (
-                <Footer session={session} items={items} />
-              ) : (
-                <RowView row={row as Row} />
-              )}
-            </div>
-          )}
-        </VirtualList>
+      <div className="transcript fill" ref={frame}>
+        <PathsIn worktreeId={session.worktree_id} folder={session.folder}>
+          <VirtualList
+            id={listIdOf(id)}
+            label="Conversation"
+            rows={rows}
+            follow
+            isAimed={isAimed}
+            rowHeight={ROW_HEIGHT}
+            prepended={prepended}
+            handle={list}
+            onScroll={track}
+          >
+            {(row, index) => (
+              <div
+                key={row.id}
+                ref={index === found ? foundRow : undefined}
+                className={`chat-row ${index ? "" : "first"} ${index === found ? "found" : ""}`}
+              >
+                {row === FOOTER ? (
+                  <Footer session={session} items={items} />
+                ) : (
+                  <RowView row={row as Row} />
+                )}
+              </div>
+            )}
+          </VirtualList>
+        </PathsIn>
+        {find.isOpen && (
+          <ChatFind
+            id={id}
+            revision={`${items.at(-1)?.id} ${session.state}`}
+            field={find.field}
+            onClose={closeFind}
+          />
+        )}
         {!atEnd && (
           <Button className="to-latest" icon={ArrowDown} onClick={() => list.current?.showEnd()}>
             Latest

@@ -76,3 +76,12 @@ export function holds(row: Row, itemId: string | undefined): boolean {
   const inner = "lookups" in row ? row.lookups : (row.nested ?? []);
   return row.id === itemId || inner.some(({ id }) => id === itemId);
 }
+
+/** The ids of the folds that may hide an item: its own, its group's and those of its callers. */
+export function foldsAround(itemId: string | undefined, items: Item[]): string[] {
+  const item = items.find(({ id }) => id === itemId);
+  if (!item) return [];
+  const siblings = items.filter(({ parent_id }) => parent_id === item.parent_id);
+  const group = toRows(siblings).find((row) => holds(row, itemId));
+  return [item.id, `lookups:${group?.id}`, ...foldsAround(item.parent_id ?? undefined, items)];
+}

@@ -3,12 +3,13 @@
 import { type RefObject, useCallback, useEffect, useState } from "react";
 import { getKept, keep } from "../../api/kept";
 import type { Item } from "../../api/types";
+import { unfold } from "../../kit/Fold";
 import { findText } from "../../kit/findText";
 import { attempt } from "../../kit/toasts";
 import { type ListHandle, wasShown } from "../../kit/VirtualList";
 import { endJump, useJump } from "../../model/jump";
 import { listIdOf, loadOlder } from "./conversation";
-import { holds, type Row } from "./rows";
+import { foldsAround, holds, type Row } from "./rows";
 
 const MARKED_MS = 2500;
 const ABOVE_FOUND = 120;
@@ -60,25 +61,26 @@ export function usePlace(
   const found = jump ? index : -1;
   useEffect(() => {
     if (found < 0) return;
+    unfold(foldsAround(jump?.item_id, items));
     list.current?.show(found, "center");
     const timer = setTimeout(() => endJump(id), MARKED_MS);
     return () => clearTimeout(timer);
-  }, [id, found, list]);
+  }, [id, jump, found, list]);
   useEffect(() => () => endJump(id), [id]);
 
-  const words = jump?.words ?? "";
   const foundRow = useCallback(
     (row: HTMLElement | null) => {
       if (!row) return;
       // It grows as the rest of a clipped message arrives.
       const sizes = new ResizeObserver(() => {
-        const range = findText(row, words);
+        const part = row.querySelector(`[data-fold="${CSS.escape(jump?.item_id ?? "")}"]`);
+        const range = findText(part ?? row, jump?.words ?? "", jump?.nth);
         if (range) list.current?.putBack({ index: found, below: ABOVE_FOUND - reveal(range, row) });
       });
       sizes.observe(row);
       return () => sizes.disconnect();
     },
-    [found, words, list],
+    [found, jump, list],
   );
 
   const note = (atEnd: boolean) => {

@@ -1,5 +1,6 @@
-import type { Element } from "hast";
+import type { Element, Root } from "hast";
 import {
+  type ComponentType,
   createContext,
   Fragment,
   memo,
@@ -15,6 +16,8 @@ import { isWebLink, openLink } from "../../api/bridge";
 import { CopyButton } from "../../kit/Button";
 import { scrollsByKey } from "../../kit/scrolling";
 import { attempt } from "../../kit/toasts";
+import { citationOfLink, findCitations } from "../../model/citations";
+import { PathLink, PathLinks } from "../../model/PathLinks";
 import { Tokens, useTokenize } from "./highlight";
 import "./markdown.css";
 
@@ -34,7 +37,12 @@ function Link({ href = "", children }: { href?: string; children: ReactNode }) {
         {children}
       </button>
     );
-  if (!isWebLink(href)) return <span title={href}>{children}</span>;
+  if (!isWebLink(href)) {
+    const cited = citationOfLink(href);
+    return (
+      <span title={href}>{cited ? <PathLink {...cited}>{children}</PathLink> : children}</span>
+    );
+  }
   return (
     <a
       href={href}
@@ -52,6 +60,39 @@ function Link({ href = "", children }: { href?: string; children: ReactNode }) {
   );
 }
 
+/** Shows an image of the worktree. Its children stand in for one that it cannot show. */
+export const LocalImages = createContext<
+  ComponentType<{ path: string; alt: string; children: ReactNode }> | undefined
+>(undefined);
+
+function Image({ src = "", alt = "" }: { src?: string; alt?: string }) {
+  const Local = useContext(LocalImages);
+  const path = citationOfLink(src)?.path;
+  const link = <Link href={src}>[image: {alt || src}]</Link>;
+  return Local && path ? (
+    <Local path={path} alt={alt}>
+      {link}
+    </Local>
+  ) : (
+    link
+  );
+}
+
+/** Puts each text that may name a file into a `cite`, which Markdown itself never makes. */
+function markCitations(parent: Root | Element) {
+  parent.children.forEach((node, index) => {
+    if (node.type === "element" && node.tagName !== "a" && node.tagName !== "pre")
+      markCitations(node);
+    else if (node.type === "text" && findCitations(node.value).length)
+      parent.children[index] = {
+        type: "element",
+        tagName: "cite",
+        properties: {},
+        children: [node],
+      };
+  });
+}
+
 function CodeBlock({ node }: { node?: Element }) {
   const code = node?.children[0] as Element;
   const [content] = code.children;
@@ -67,17 +108,18 @@ function CodeBlock({ node }: { node?: Element }) {
             <Tokens tokens={tokens} text="" />
             {"\n"}
           </Fragment>
-        )) ?? text}
+        )) ?? <PathLinks text={text} />}
       </pre>
       <CopyButton label="Copy code" text={text} />
     </div>
   );
 }
 
-// Raw HTML stays text, and an image becomes a link: loading it would tell its host what we read.
+// Raw HTML stays text, and an image from elsewhere becomes a link: loading it would tell its host what we read.
 const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
-  img: ({ src, alt }) => <Link href={src}>[image: {alt || src}]</Link>,
+  cite: ({ children }) => <PathLinks text={String(children)} />,
+  img: ({ src, alt }) => <Image src={src} alt={alt} />,
   pre: CodeBlock,
   table: ({ children }) => <table ref={scrollsByKey}>{children}</table>,
 };
@@ -91,6 +133,9 @@ interface Props {
 const Parsed = memo(({ text, wrapped }: Props) => (
   <ReactMarkdown
     remarkPlugins={[[remarkGfm, { singleTilde: false }], ...(wrapped ? [] : [remarkBreaks])]}
+    rehypePlugins={[() => markCitations]}
+    // `Link` decides what an address may do. The default would drop `app.py:14`.
+    urlTransform={(address) => address}
     components={COMPONENTS}
   >
     {text}

@@ -14,6 +14,9 @@ import {
   sessionsOf,
   worktreeName,
 } from "../../model/selection";
+import { useFileEntries } from "../files/OpenByName";
+
+const SHOWN_FILES = 8;
 
 function entriesByGroup(actions: Record<string, Action[]>): [string, Entry[]][] {
   const live = useLive.getState();
@@ -48,12 +51,14 @@ function entriesByGroup(actions: Record<string, Action[]>): [string, Entry[]][] 
 export function Palette({ actions, close }: { actions: Record<string, Action[]>; close: Close }) {
   const [groups] = useState(() => entriesByGroup(actions));
   const [query, setQuery] = useState("");
+  const [{ worktree }] = useState(getSelection);
+  const files = useFileEntries(query.trim() ? worktree : undefined, query, SHOWN_FILES);
   return (
     <Chooser
       title="Search or run"
-      placeholder="Go to a worktree or session, or run an action"
-      empty="Nothing matches. Try a branch, a session or an action."
-      groups={groups}
+      placeholder="Go to a worktree, session or file, or run an action"
+      empty="Nothing matches. Try a branch, a session, a file or an action."
+      groups={[...groups, ["Files", files.entries]]}
       query={query}
       onQuery={setQuery}
       close={close}

@@ -16,7 +16,7 @@ import { mergeSeveral } from "../merging/actions";
 import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
 import { newTask } from "../tasks/actions";
 import { cleanUp } from "../trash/actions";
-import { WorktreeRow } from "./WorktreeRow";
+import { RowWithMenu } from "./RowMenu";
 
 interface Props {
   project: Project;
@@ -69,7 +69,7 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
       )}
       {!folded &&
         worktrees.map((worktree) => (
-          <WorktreeRow
+          <RowWithMenu
             key={worktree.id}
             worktree={worktree}
             selected={worktree.id === selectedId}

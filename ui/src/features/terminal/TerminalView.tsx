@@ -5,15 +5,15 @@ import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 import { RotateCw } from "lucide-react";
 import { type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
-import { flushSync } from "react-dom";
 import { call, useConnection, useLive } from "../../api";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
+import { useFindBar } from "../../kit/FindBar";
 import { attempt } from "../../kit/toasts";
 import { ApprovalNote } from "../requests/ApprovalNote";
-import { FindBar } from "./FindBar";
 import type { Pane } from "./pane";
 import { paneFor } from "./panes";
+import { TerminalFind } from "./TerminalFind";
 import { TerminalMenu } from "./TerminalMenu";
 import { Undelivered } from "./Undelivered";
 
@@ -32,19 +32,14 @@ function useWake(id: string) {
 
 function View({ sessionId }: { sessionId: string }) {
   const host = useRef<HTMLDivElement>(null);
-  const findField = useRef<HTMLInputElement>(null);
+  const find = useFindBar();
   const [pane, setPane] = useState<Pane | null>(null);
-  const [finding, setFinding] = useState(false);
   const [menuAt, setMenuAt] = useState<{ left: number; top: number } | null>(null);
 
   // Before the first frame, so that the screen is on its way while that is painted.
   useLayoutEffect(() => {
     const shown = paneFor(sessionId);
-    shown.onFind = () => {
-      flushSync(() => setFinding(true));
-      findField.current?.focus();
-      findField.current?.select();
-    };
+    shown.onFind = find.open;
     shown.show(host.current as HTMLElement);
     setPane(shown);
     return () => shown.hide();
@@ -59,7 +54,7 @@ function View({ sessionId }: { sessionId: string }) {
     }
   };
   const closeFind = () => {
-    setFinding(false);
+    find.close();
     pane?.focus();
   };
   return (
@@ -71,7 +66,7 @@ function View({ sessionId }: { sessionId: string }) {
         ref={host}
         onContextMenu={openMenu}
       />
-      {pane && finding && <FindBar pane={pane} field={findField} onClose={closeFind} />}
+      {pane && find.isOpen && <TerminalFind pane={pane} field={find.field} onClose={closeFind} />}
       {pane && menuAt && <TerminalMenu pane={pane} at={menuAt} onClose={() => setMenuAt(null)} />}
       <Undelivered sessionId={sessionId} onDone={(keys) => pane?.type(keys)} />
       <Footer sessionId={sessionId} onRestart={() => pane?.focus()} />

@@ -19,6 +19,7 @@ import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
 import { actionFor, textFor, withoutControlKeys } from "./keys";
 import { type Size, type Snapshot, TerminalLink } from "./link";
+import { pathLinks } from "./pathLinks";
 import { linesBack, rowAt } from "./place";
 import { terminalFont, terminalTheme } from "./theme";
 import { holdKeys, useIsLost } from "./Undelivered";
@@ -73,6 +74,7 @@ export class Pane {
     for (const addon of [this.fit, this.search, new Unicode11Addon(), webLinks]) {
       this.terminal.loadAddon(addon);
     }
+    this.terminal.registerLinkProvider(pathLinks(this.terminal, () => this.sessionId, links));
     this.terminal.unicode.activeVersion = "11";
     this.link = this.newLink();
     this.element.className = "terminal-pane";

@@ -14,6 +14,7 @@ import { agentName, isTerminalKey } from "../../model/agents";
 import { StateIcon, StatusIcon } from "../../model/StateIcon";
 import {
   CHANGES_TAB,
+  FILES_TAB,
   hasFirstDraft,
   movableTabs,
   partsOfTab,
@@ -26,12 +27,14 @@ import { closePanelTab, moveTab } from "../../model/tabs";
 import { AgentItems } from "../agents/AgentItems";
 import { TabTools } from "../agents/TabTools";
 import { openEarlier } from "../chat/actions";
+import { showFiles } from "../files/actions";
 import { closeSession, newChat, newShell, renameSession } from "../sessions/actions";
 import { showChanges, showTerminal } from "./actions";
 import { PANELS } from "./panels";
 
 const FIXED_TABS: [id: string, label: string, show: Action][] = [
   [TERMINAL_TAB, "Terminal", showTerminal],
+  [FILES_TAB, "Files", showFiles],
   [CHANGES_TAB, "Changes", showChanges],
 ];
 const DRAGGED = "application/x-autosteer-tab";

@@ -10,7 +10,7 @@ import { Tab, Tabs } from "../../kit/Tabs";
 import { run } from "../../model/action";
 import { type Ability, can, programCan } from "../../model/agents";
 import { useOffer } from "../../model/offer";
-import { CHANGES_TAB, partsOfTab } from "../../model/selection";
+import { CHANGES_TAB, FILES_TAB, partsOfTab } from "../../model/selection";
 import { maximize } from "../../model/tabs";
 import { showChanges } from "./actions";
 import { ChangesView, PANELS } from "./panels";
@@ -31,7 +31,7 @@ export function SidePanel({ worktree, tab, session }: Props) {
   const wanted = useSaved("panel");
   const shown = panels.find(([id]) => id === wanted)?.[0] ?? CHANGES_TAB;
   const panel = PANELS[shown];
-  if (tab === CHANGES_TAB || partsOfTab(tab).panel) return null;
+  if (tab === CHANGES_TAB || tab === FILES_TAB || partsOfTab(tab).panel) return null;
   const titles = [
     [CHANGES_TAB, worktree.files ? `Changes ${worktree.files}` : "Changes"],
     ...panels.map(([id, { title }]) => [id, title]),

@@ -12,6 +12,7 @@ import { Menu } from "../../kit/Menu";
 import { ActionButton, ActionIcon, ActionItems } from "../../model/action";
 import {
   CHANGES_TAB,
+  FILES_TAB,
   partsOfTab,
   TERMINAL_TAB,
   useProjectName,
@@ -19,6 +20,7 @@ import {
 } from "../../model/selection";
 import { commitChanges } from "../changes/actions";
 import { conversationActions } from "../chat/actions";
+import { openEditor } from "../files/editor";
 import { changeParent, updateByMerge, updateByRebase } from "../merging/actions";
 import { MergeButtons, RunButtons } from "../merging/WorktreeButtons";
 import { WorktreeNotices } from "../merging/WorktreeNotices";
@@ -29,8 +31,7 @@ import { removeWorktree, reviveWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
 import { Divergence } from "./Divergence";
-import { openEditor } from "./editor";
-import { ChangesView, PANELS } from "./panels";
+import { ChangesView, FilesView, PANELS } from "./panels";
 import { SessionTabs } from "./SessionTabs";
 import { Chat, SessionView, WorktreeShell } from "./SessionView";
 import { SidePanel } from "./SidePanel";
@@ -113,6 +114,7 @@ function Content({ worktree, tab, session }: ViewProps) {
     );
   }
   if (tab === TERMINAL_TAB) return <WorktreeShell worktree={worktree} />;
+  if (tab === FILES_TAB) return <FilesView worktree={worktree} />;
   return tab === CHANGES_TAB ? <ChangesView worktree={worktree} /> : <Chat worktree={worktree} />;
 }
 

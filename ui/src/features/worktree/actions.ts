@@ -14,7 +14,7 @@ import {
   TERMINAL_TAB,
 } from "../../model/selection";
 import { maximize } from "../../model/tabs";
-import { openEditor } from "./editor";
+import { openEditor } from "../files/editor";
 import { PANELS } from "./panels";
 
 /** In a narrower window the side panel folds away. */

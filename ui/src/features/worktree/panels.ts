@@ -17,6 +17,10 @@ export const ChangesView: ComponentType<{ worktree: Worktree }> = onDemand(
   async () => (await import("../changes/Changes")).Changes,
 );
 
+export const FilesView: ComponentType<{ worktree: Worktree }> = onDemand(
+  async () => (await import("../files/Files")).Files,
+);
+
 /** Beside Changes in the side panel. At full size, one's tab has the id `name:session`. */
 export const PANELS: Record<string, SessionPanel> = {
   status: {

@@ -1,8 +1,10 @@
 import { Pencil } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { PatchHunk, ToolItem } from "../../../api/types";
 import { plural } from "../../../kit/format";
 import { DiffStat } from "../../../kit/indicators";
+import { useJump } from "../../../model/jump";
+import { PathLink } from "../../../model/PathLinks";
 import { PatchLines } from "../../code/Patch";
 import { useShortPath, useWhole } from "../context";
 import { ToolCall, type ToolProps } from "./ToolCall";
@@ -26,11 +28,23 @@ function patchOf({ patch, input }: ToolItem): PatchHunk[] {
   return lines.length ? [{ old_start: 1, new_start: 1, lines }] : [];
 }
 
+const firstChange = ([hunk]: PatchHunk[]) =>
+  hunk &&
+  hunk.new_start +
+    Math.max(
+      0,
+      hunk.lines.findIndex((line) => !line.startsWith(" ")),
+    );
+
 export function EditCard({ tool }: ToolProps) {
   const [whole, loadWhole] = useWhole(tool);
   const [limit, setLimit] = useState(FIRST_LINES);
   const path = useShortPath()(tool.summary);
   const patch = patchOf(whole);
+  const isFound = useJump((jump) => jump.item_id === tool.id);
+  useEffect(() => {
+    if (isFound) setLimit(Infinity);
+  }, [isFound]);
   if (tool.status !== "done" || patch.length === 0) return <ToolCall tool={tool} />;
 
   const hidden = patch.reduce((sum, hunk) => sum + hunk.lines.length, 0) - limit;
@@ -39,11 +53,13 @@ export function EditCard({ tool }: ToolProps) {
     if (whole.clipped) loadWhole();
   };
   return (
-    <div className="code-card">
+    <div className="code-card" data-fold={tool.id}>
       <header className="row">
         <Pencil className="muted" />
         <code className="truncate" title={path}>
-          {path}
+          <PathLink path={tool.summary} line={firstChange(patch)}>
+            {path}
+          </PathLink>
         </code>
         <span className="push nowrap">
           <DiffStat {...tool} />

@@ -5,6 +5,7 @@ import type { ToolItem } from "../../../api/types";
 import { Fold } from "../../../kit/Fold";
 import { Elapsed, Spinner } from "../../../kit/indicators";
 import { scrollsByKey } from "../../../kit/scrolling";
+import { PathLinks } from "../../../model/PathLinks";
 import { ChatContext, useShortPath, useWhole } from "../context";
 
 export interface ToolProps {
@@ -24,12 +25,19 @@ const HELD = <CirclePause role="img" aria-label="Waiting for you" />;
 
 const MAX_SHOWN = 500_000;
 
-export function Output({ text, muted }: { text: string; muted?: boolean }) {
+interface OutputProps {
+  text: string;
+  muted?: boolean;
+  /** The summary has it too, so Find passes over it. */
+  repeats?: boolean;
+}
+
+export function Output({ text, muted, repeats }: OutputProps) {
   if (!text) return null;
   return (
     <>
-      <pre ref={scrollsByKey} className={muted ? "output muted" : "output"}>
-        {text.slice(0, MAX_SHOWN)}
+      <pre ref={scrollsByKey} className={muted ? "output muted" : "output"} data-repeats={repeats}>
+        <PathLinks text={text.slice(0, MAX_SHOWN)} />
       </pre>
       {text.length > MAX_SHOWN && (
         <p className="muted small">
@@ -44,7 +52,7 @@ function Plain({ tool, children }: ToolProps) {
   return (
     <>
       {Object.keys(tool.input).length > 0 && (
-        <Output muted text={JSON.stringify(tool.input, null, 2)} />
+        <Output muted repeats text={JSON.stringify(tool.input, null, 2)} />
       )}
       {children}
       <Output text={tool.text} />

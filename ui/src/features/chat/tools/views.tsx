@@ -2,15 +2,17 @@
 
 import type { ComponentType } from "react";
 import type { ToolItem } from "../../../api/types";
+import { PathLink } from "../../../model/PathLinks";
 import { Markdown } from "../../code/Markdown";
 import { PatchLines } from "../../code/Patch";
+import { useShortPath } from "../context";
 import { EditCard } from "./EditCard";
 import { Output, ToolCall, type ToolProps } from "./ToolCall";
 
 function Command({ tool }: ToolProps) {
   return (
     <>
-      <Output muted text={`$ ${tool.summary}`} />
+      <Output muted repeats text={`$ ${tool.summary}`} />
       <Output text={tool.text} />
     </>
   );
@@ -20,6 +22,21 @@ const NUMBERED_LINE = /^\s*(\d+)[\t→]/;
 const HIGHLIGHTED_LINES = 500;
 
 function FileRead({ tool }: ToolProps) {
+  const shorten = useShortPath();
+  const line = Number(NUMBERED_LINE.exec(tool.text)?.[1]) || undefined;
+  return (
+    <>
+      <code className="truncate" data-repeats>
+        <PathLink path={tool.summary} line={line}>
+          {shorten(tool.summary)}
+        </PathLink>
+      </code>
+      <ReadLines tool={tool} />
+    </>
+  );
+}
+
+function ReadLines({ tool }: ToolProps) {
   const lines = tool.text.split("\n").filter((line) => NUMBERED_LINE.test(line));
   if (!lines[0] || !tool.text.startsWith(lines[0]) || lines.length > HIGHLIGHTED_LINES)
     return <Output text={tool.text} />;

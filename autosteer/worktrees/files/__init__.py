@@ -1,0 +1,1 @@
+"""Listing, searching, reading and editing the files of a worktree."""
