@@ -18,6 +18,7 @@ from simple_websocket import ConnectionClosed
 
 from autosteer.client.client import Client
 from autosteer.system.errors import Problem
+from autosteer.system.websockets import take_messages
 
 _MODES = (1, 5, 6, 47, 66, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026)
 # Leaves the alternate screen and the scroll region without moving the cursor, and undoes the modes.
@@ -61,6 +62,7 @@ class _Attachment:
         self._sending = threading.Lock()
         self._wake, self._waker = os.pipe()
         self._ending = ""
+        self._running: bool | None = None  # as the last snapshot said
         self._pasting = False
         self._unacknowledged = 0
 
@@ -107,26 +109,30 @@ class _Attachment:
         return passed, False
 
     def _show_output(self) -> None:
-        screen, running, first = sys.stdout.buffer, True, True
-        try:
-            while True:
-                message = self._socket.receive()
-                if isinstance(message, bytes):
-                    screen.write(message)
-                    screen.flush()
-                    if not running:
-                        self._ending = "The session's program has ended."
-                        return
-                    self._acknowledge(len(message))
-                elif message and (header := json.loads(message))["type"] == "snapshot":
-                    # What the user had on screen goes into their history, not under ours.
-                    clear = b"\n" * _size()["rows"] if first else b""
-                    screen.write(_PLAIN_MODES + clear + b"\x1b[H\x1b[J")
-                    running, first = header["running"], False
-        except (ConnectionClosed, OSError):
-            self._ending = self._ending or "The session was closed, or the server has stopped."
-        finally:
-            os.write(self._waker, b"q")
+        with suppress(OSError):
+            take_messages(self._socket, self._show)
+        self._end("The session was closed, or the server has stopped.")
+
+    def _show(self, message: str | bytes) -> None:
+        screen = sys.stdout.buffer
+        if self._ending:
+            return
+        if isinstance(message, bytes):
+            screen.write(message)
+            screen.flush()
+            if self._running:
+                self._acknowledge(len(message))
+            else:
+                self._end("The session's program has ended.")
+        elif message and (header := json.loads(message))["type"] == "snapshot":
+            # What the user had on screen goes into their history, not under ours.
+            clear = b"\n" * _size()["rows"] if self._running is None else b""
+            screen.write(_PLAIN_MODES + clear + b"\x1b[H\x1b[J")
+            self._running = header["running"]
+
+    def _end(self, why: str) -> None:
+        self._ending = self._ending or why
+        os.write(self._waker, b"q")
 
     def _acknowledge(self, count: int) -> None:
         self._unacknowledged += count

@@ -4,6 +4,8 @@ import socket
 
 import simple_websocket
 
+from autosteer.system.websockets import Arrival
+
 
 class ServerSocket(simple_websocket.Client):
     def __init__(self, port: int, path: str, token: str) -> None:
@@ -11,6 +13,7 @@ class ServerSocket(simple_websocket.Client):
             f"ws://127.0.0.1:{port}{path}",
             subprotocols=["autosteer", f"token.{token}"],
             receive_bytes=1 << 16,
+            event_class=Arrival,
         )
 
     def handshake(self) -> None:

@@ -23,6 +23,7 @@ from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.json_text import well_formed
 from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
+from autosteer.system.websockets import Arrival
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ def create_app(services: Services, port: int) -> Flask:
         "subprotocols": [SUBPROTOCOL],
         "receive_bytes": 1 << 16,
         "max_message_size": MAX_MESSAGE_BYTES,
+        "event_class": Arrival,
     }
     install_gate(app, services, port, without_token={"page", "asset", "link"})
     app.register_error_handler(Exception, _explain)
@@ -81,8 +83,7 @@ def create_app(services: Services, port: int) -> Flask:
     def viewing(socket: Socket, id: str) -> None:
         """Open for as long as someone is looking at the session."""
         with services.notifications.in_view(id):
-            while True:
-                socket.receive()
+            socket.listen()
 
     def terminal(socket: Socket, id: str) -> None:
         serve_terminal(socket, services.sessions.terminal(id), request.args)

@@ -8,18 +8,19 @@ from contextlib import suppress
 from simple_websocket import ConnectionClosed, Server
 from wsproto.utilities import LocalProtocolError
 
+from autosteer.system.websockets import take_messages
+
 
 class Socket:
-    """`send` and `receive` raise `ConnectionClosed` once either side has closed it."""
+    """`send` raises `ConnectionClosed` once either side has closed it."""
 
     def __init__(self, connection: Server) -> None:
         self._connection = connection
         self._sending = threading.Lock()
 
-    def receive(self) -> str | bytes:
-        message = self._connection.receive()
-        assert message is not None  # That is for a time-out.
-        return message
+    def listen(self, take: Callable[[str | bytes], None] = lambda _: None) -> None:
+        """Pass on what the client says, until it has left."""
+        take_messages(self._connection, take)
 
     def send(self, message: str | bytes) -> None:
         try:
@@ -32,9 +33,7 @@ class Socket:
         """This is for a socket that only sends, so whatever the client says is dropped."""
 
         def drain() -> None:
-            with suppress(ConnectionClosed):
-                while True:
-                    self.receive()
+            self.listen()
             then()
 
         threading.Thread(target=drain, name="socket", daemon=True).start()

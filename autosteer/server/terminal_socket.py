@@ -50,7 +50,7 @@ def _controls() -> TypeAdapter[Control]:
 
 
 def serve_terminal(socket: Socket, terminal: Terminal, query: Mapping[str, str]) -> None:
-    """Takes keys on this thread and sends output on another, so neither waits for the other."""
+    """Keys are taken on one thread and output is sent on another, so neither waits."""
     size = None
     with suppress(ValidationError):  # A client with no size of its own only watches.
         given = Size.model_validate(dict(query))
@@ -59,12 +59,15 @@ def serve_terminal(socket: Socket, terminal: Terminal, query: Mapping[str, str])
     threading.Thread(
         target=_send_output, args=(socket, terminal, viewer), name="viewer", daemon=True
     ).start()
+
+    def take(message: str | bytes) -> None:
+        try:
+            _handle(message, terminal, viewer)
+        except Problem as problem:
+            socket.send(json.dumps({"type": "problem", **dict(Failure.of(problem))}))
+
     try:
-        while True:
-            try:
-                _handle(socket.receive(), terminal, viewer)
-            except Problem as problem:
-                socket.send(json.dumps({"type": "problem", **dict(Failure.of(problem))}))
+        socket.listen(take)
     finally:
         terminal.detach(viewer)
 
