@@ -46,11 +46,20 @@ def session_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
+def task_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--budget", type=float, metavar="USD", help="Stop its turn at this cost."),
+    ):
+        function = option(function)
+    return function
+
+
 @command()
 @click.argument("prompt")
 @click.option("--branch", help="By default it is named after the prompt.")
 @origin_options
 @session_options
+@task_options
 @click.option("--wait", is_flag=True, help="Return when it is done or needs you; 1 if it failed.")
 def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     """Start a task: a new worktree, with an agent working on PROMPT (`-` reads stdin)."""

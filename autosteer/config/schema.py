@@ -175,6 +175,15 @@ class ProjectOptions(Section):
     )
 
 
+class TaskOptions(Section):
+    max_running: Annotated[int, Field(gt=0, le=1000)] | None = setting(
+        None, "Tasks at once", "For the queue. When empty, what the memory and the cores allow."
+    )
+    daily_budget: Annotated[float, Field(gt=0, le=1_000_000)] | None = setting(
+        None, "Daily budget", "In dollars, for all agents together. Their turns stop there."
+    )
+
+
 class WorktreeOptions(Section):
     auto_directory: Harmless[bool] = setting(
         False, "Place worktrees by a pattern", "Otherwise they go in AutoSteer's own folder."
@@ -262,6 +271,7 @@ class Config(Section):
     command_presets: CommandPresets = setting(CommandPresets(), "Agents")
     terminal: TerminalOptions = setting(TerminalOptions(), "Terminal")
     project: ProjectOptions = setting(ProjectOptions(), "Set-up and checks")
+    tasks: TaskOptions = setting(TaskOptions(), "Tasks")
     worktree: WorktreeOptions = setting(WorktreeOptions(), "Worktrees")
     worktree_hooks: WorktreeHooks = setting(WorktreeHooks(), "Worktree hooks")
     status_hooks: StatusHooks = setting(StatusHooks(), "Status hooks")

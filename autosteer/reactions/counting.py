@@ -42,6 +42,12 @@ class Counting:
         """Returns when the ledger has everything that is on disk."""
         self._mailbox.ask(partial(self._count_due, live_too))
 
+    def count(self, sessions: list[SessionInfo]) -> None:
+        """Return once the ledger has what these have on disk."""
+        for info in sessions:
+            self._note(info)
+        self.catch_up()
+
     def _changed(self, event: SessionChanged) -> None:
         now, before = event.session, event.previous
         marks = ("state", "pid", "conversation_id", "transcript_read")

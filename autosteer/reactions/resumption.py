@@ -13,7 +13,6 @@ from autosteer.system.model import Model
 
 log = logging.getLogger(__name__)
 
-PROMPT = "Continue."
 MARGIN_SECONDS = 2
 LONGEST_SLEEP_SECONDS = 60  # A timer stands still while the machine sleeps; the reset does not.
 
@@ -83,6 +82,6 @@ class Resumption:
     def _resume(self, sessions: list[Session], env: Env) -> None:
         for session in sessions:
             try:
-                session.send(PROMPT, session.env or env)
+                self._sessions.go_on(session, session.env or env)
             except Problem as problem:
                 log.warning("Session %s was not resumed: %s", session.id, problem)

@@ -11,6 +11,7 @@ from autosteer.events.jobs import Jobs
 from autosteer.events.scheduler import Scheduler
 from autosteer.importers.electron import Importer
 from autosteer.reactions.auto_approval import AutoApproval
+from autosteer.reactions.budget_guard import BudgetGuard
 from autosteer.reactions.counting import Counting
 from autosteer.reactions.hibernation import Hibernation
 from autosteer.reactions.keep_awake import KeepAwake
@@ -36,7 +37,10 @@ from autosteer.system.desktop import IS_MAC
 from autosteer.system.environment import Environments, for_user_program
 from autosteer.system.paths import Home
 from autosteer.tasks.continuing import Continuations
+from autosteer.tasks.queue.queue import Queue
+from autosteer.tasks.survey import sources_of
 from autosteer.tasks.tasks import Tasks
+from autosteer.tasks.turns import TurnLog
 from autosteer.usage.ledger import Ledger
 from autosteer.usage.limits import Limits
 from autosteer.worktrees.assembly import assemble
@@ -88,7 +92,9 @@ class Services:
             workplace=Workplace(self.worktrees),
         )
         self.sessions = Sessions(context)
-        self.tasks = Tasks(self.projects, self.worktrees, self.sessions, self.environments)
+        self.task_sources = sources = sources_of(self.worktrees, self.sessions, self.settings)
+        self.tasks = Tasks(sources)
+        self.turn_log = TurnLog(sources, self.tasks.board)
         self.chats = Chats(self.sessions, context)
         self.continuations = Continuations(self.worktrees, self.sessions, self.chats)
         self.sessions.load()
@@ -104,15 +110,21 @@ class Services:
         self.auto_approval = AutoApproval(self.sessions, context)
         self.keep_awake = KeepAwake(bus, scheduler) if IS_MAC else None
         self.notifications = Notifications(self.sessions, context)
+        self.budget_guard = BudgetGuard(sources, self.counting)
+        self.turn_log.recover()
+        self.queue = Queue(sources, self.tasks)
 
     def close(self) -> None:
         log.info("Stopping")
+        self.queue.dispatcher.close()
+        self.worktrees.set_ups.is_closing = True
         running = self.jobs.running()
         for job in running:
             self.jobs.cancel(job.id)
         self.sessions.shut_down()
         self.live_trust.close()
         self.counting.catch_up()
+        self.turn_log.catch_up()
         self.status_hooks.close()
         for job in running:
             self.jobs.wait(job.id, timeout=10)
@@ -122,4 +134,5 @@ class Services:
 
     def _has_work(self) -> bool:
         live = any(info.pid or info.working for info in self.sessions.infos())
-        return live or bool(self.jobs.running() or self.resumption.planned.at)
+        planned = self.resumption.planned.at or self.queue.dispatcher.has_work
+        return live or bool(self.jobs.running() or planned)

@@ -21,6 +21,9 @@ class Driver(Protocol[ChildT]):
     def retry(self, env: Env) -> None:
         """Start, with the prompts that a failed start left unsent."""
 
+    def go_on(self, text: str, env: Env) -> None:
+        """Send the last prompts again if the agent never took them, and else this one."""
+
     def interrupt(self) -> None: ...
 
     def is_in_turn(self) -> bool:

@@ -95,6 +95,7 @@ class SessionRecord(Model):
     error: Failure | None = None
     unseen: bool = False
     cut_off: bool = False  # its last turn, by the server's end
+    over_budget: str = ""  # says which budget stopped its last turn
     last_message: str = ""
     cost_usd: float = 0
     closed: bool = False
@@ -161,6 +162,7 @@ class Changes(Notes, total=False):
     chat: ChatFacts
     error: Failure | None
     cut_off: bool
+    over_budget: str
     last_message: str
     closed: bool
     closed_at: float

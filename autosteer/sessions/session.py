@@ -28,6 +28,7 @@ from autosteer.worktrees.model import Worktree
 
 Result = TypeVar("Result")
 
+CONTINUE = "Continue."
 _OTHER_VIEW: dict[Kind, Kind] = {"chat": "terminal", "terminal": "chat"}
 
 
@@ -119,14 +120,27 @@ class Session:
         self.check_trust(for_a_prompt=True)
         self.command(lambda: self.driver.send(text, env))
 
-    def interrupt(self) -> None:
-        def interrupt() -> None:
-            if self._runner.is_starting or self._state.paused:
-                self._runner.call_off()
-            else:
-                self.driver.interrupt()
+    def go_on(self, env: Env) -> None:
+        """Take up a turn that was stopped, unless it is at work again already."""
 
-        self.command(interrupt)
+        def go_on() -> None:
+            if not self.info.working:
+                self.driver.go_on(CONTINUE, env)
+                self._state.update(cut_off=False, over_budget="")
+
+        self.check_trust(for_a_prompt=True)
+        self.command(go_on)
+
+    def interrupt(self) -> None:
+        self.command(self._interrupt)
+
+    def stop_at_budget(self, why: str) -> None:
+        def stop() -> None:
+            if self.info.working:
+                self._state.update(over_budget=why, unseen=True)
+                self._interrupt()
+
+        self.command(stop)
 
     def answer(self, request_id: str | None, answer: Answer) -> None:
         """Answer one request, or the oldest. The first answer wins."""
@@ -232,6 +246,12 @@ class Session:
     def _require_open(self) -> None:
         if not self._state.listed:
             raise Problem("The session is closed.", "Reopen it, or start a new one.", "not_found")
+
+    def _interrupt(self) -> None:
+        if self._runner.is_starting or self._state.paused:
+            self._runner.call_off()
+        else:
+            self.driver.interrupt()
 
     def _new_driver(self, kind: Kind) -> Driver[Any]:
         terminal = ShellDriver if self._state.record.agent == SHELL else AgentDriver

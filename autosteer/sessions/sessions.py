@@ -163,6 +163,12 @@ class Sessions:
     def prune(self, closed: SessionRecord) -> None:
         self._session_of(closed).prune(closed)
 
+    def go_on(self, session: Session, env: Env) -> None:
+        """Take up a turn that was stopped. No prompt reaches the agent a second time."""
+        if session.info.kind == "chat":
+            Chat(session).learn_what_was_taken(env)
+        session.go_on(env)
+
     def stop(self, sessions: list[Session]) -> None:
         _at_once(Session.stop, sessions)
 

@@ -71,6 +71,8 @@ class SessionState:
         """Change it now, but store and publish that only with the next update."""
         if state and state != "error":
             changes.setdefault("error", None)
+        if state == "busy" and self.underlying != "busy":
+            changes["over_budget"] = ""
         if state == "busy":
             changes["cut_off"], self._outcome = False, "stopped"
         elif state:
@@ -144,6 +146,8 @@ class SessionState:
     def come_to_rest(self, outcome: TurnOutcome, **changes: Unpack[Changes]) -> None:
         """A turn that comes to rest in any other way was stopped, or has failed with its run."""
         self._outcome = outcome
+        if outcome == "done":  # It had finished before the stop reached it.
+            changes["over_budget"] = ""
         self.update("error" if outcome == "failed" else "idle", **changes)
 
     def end_turn_if_at_rest(self) -> None:

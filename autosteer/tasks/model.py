@@ -10,6 +10,7 @@ from autosteer.system.model import Model
 from autosteer.worktrees.creation.creator import Origin
 
 MAX_PROMPT_CHARACTERS = 1_000_000
+MOST_FIXES = 20
 
 
 def not_blank(text: str) -> str:
@@ -19,6 +20,18 @@ def not_blank(text: str) -> str:
 
 
 Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARACTERS), AfterValidator(not_blank)]
+
+
+Dollars = Annotated[float, Field(gt=0, le=1_000_000, allow_inf_nan=False)]
+
+
+class Worker(Model):
+    """The agent of one attempt."""
+
+    chat: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    program: str = ""
 
 
 class FromDraft(Model):
@@ -42,3 +55,10 @@ class NewTask(SessionOptions, NewWorktree, FromDraft):
     prompt: Prompt
     rename: bool = False
     """Let Haiku find that branch a better name, once the task has started."""
+    fix: int = Field(default=0, ge=0, le=MOST_FIXES)
+    """Check each turn's files, and hand a failure back to the agent this many times."""
+    budget: Dollars | None = None
+
+    @property
+    def names_an_agent(self) -> bool:
+        return bool(self.chat or self.agent or self.shell)

@@ -16,11 +16,17 @@ log = logging.getLogger(__name__)
 
 WORDS = 5
 LENGTH = 40
+TITLE_CHARACTERS = 80
 FILLER = frozenset(
     {"a", "an", "and", "can", "for", "in", "of", "on", "please", "that", "the", "to", "you"}
 )
 HAIKU_SECONDS = 30
 VERBS = {"added": "Add", "deleted": "Remove", "renamed": "Move"}
+
+
+def title_for(prompt: str) -> str:
+    line = " ".join(prompt.lstrip()[:500].partition("\n")[0].split())
+    return line if len(line) <= TITLE_CHARACTERS else f"{line[: TITLE_CHARACTERS - 1].rstrip()}…"
 
 
 def branch_for(prompt: str) -> str:

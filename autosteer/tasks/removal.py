@@ -64,16 +64,21 @@ class Remover:
             children=self._worktrees.trash.children(worktree_id),
         )
 
-    def remove(self, removal: Removal, env: Env) -> list[TrashItem]:
-        ids = list(dict.fromkeys(removal.worktree_ids))
-        for worktree_id in ids:
-            self._worktrees.trash.removable(worktree_id)
-        risks = [] if removal.confirmed else map(self.at_risk, ids)
+    def require_consent(self, worktree_ids: list[str]) -> None:
+        """Raise if removing these would take anything with it."""
+        risks = map(self.at_risk, worktree_ids)
         if at_risk := [
             each.sentence() for each in risks if each.unmerged or each.running or each.children
         ]:
             at_risk.append("Removing stops the sessions and moves all of it to the trash.")
             raise Problem("\n".join(at_risk), code="needs_consent")
+
+    def remove(self, removal: Removal, env: Env) -> list[TrashItem]:
+        ids = list(dict.fromkeys(removal.worktree_ids))
+        for worktree_id in ids:
+            self._worktrees.trash.removable(worktree_id)
+        if not removal.confirmed:
+            self.require_consent(ids)
         removed = list[TrashItem]()
         try:
             for worktree_id in ids:

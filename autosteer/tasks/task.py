@@ -1,70 +1,104 @@
-"""A task as it stands now, worked out from its worktrees and their sessions."""
+"""Tasks as clients see them."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Literal
 
-from autosteer.sessions.model import SHELL, SessionInfo
+from autosteer.sessions.model import Mode
 from autosteer.system.model import Model
-from autosteer.tasks.records import TaskRecord
-from autosteer.worktrees.model import Worktree
+from autosteer.tasks.model import Worker
 
-Stage = Literal["working", "needs_you", "ready", "merged"]
+Stage = Literal["queued", "working", "needs_you", "ready", "merged", "cancelled"]
+Reason = Literal[
+    # Why it is queued.
+    "slot",
+    "paused",
+    "dependency",
+    "limit",
+    "restart",
+    # Why it needs a person.
+    "request",
+    "set_up",
+    "start",
+    "environment",
+    "lost_dependency",
+    "error",
+    "stopped",
+    "blocked",
+    "missing",
+    "check",
+    # These hold up a queued task, and stop one that has started.
+    "budget",
+    "daily_budget",
+    "unpriced",
+]
 
 
-class Attempt(Model):
+class Standing(Model):
+    stage: Stage
+    reason: Reason | None = None
+    status: str = ""
+    """What a person would want to know beyond the stage."""
+    hint: str = ""
+    """What they could do about it, where the reason does not tell."""
+
+
+class Attempt(Standing):
+    worktree_id: str
     branch: str | None
     path: str
     session: str | None
     """The first agent that is open there."""
     agent: str | None
+    model: str | None
+    check: Literal["passed", "failed"] | None = None
+    fixes: int
     cost_usd: float | None
     """Closed sessions count too. It is None if no price is known."""
+    seconds: float
+    """How long its turns took."""
 
 
-class Task(Model):
+class Planned(Standing):
+    """An attempt that has not started."""
+
+    worktree_id: str
+    worker: Worker
+
+
+class Task(Standing):
     id: str
+    project_id: str
     title: str
-    stage: Stage
     attempts: list[Attempt]
+    planned: list[Planned]
+    position: float
+    pinned: bool
+    after: list[str]
+    on: str | None
+    parent_id: str | None
+    mode: Mode | None
+    fix: int
+    budget_usd: float | None
+    cost_usd: float
+    """It includes its trashed attempts and the tasks that it has handed down."""
+    at_rest: bool
+    """It has finished, or only a person can move it on."""
 
 
-def describe(
-    record: TaskRecord,
-    worktrees: Sequence[Worktree],
-    open: Sequence[SessionInfo],
-    costs: Mapping[str, float | None],
-) -> Task:
-    """`costs` are by worktree."""
-    agents = [s for s in open if s.agent != SHELL and s.worktree_id in record.worktree_ids]
-    return Task(
-        id=record.id,
-        title=record.title or worktrees[0].branch or Path(worktrees[0].path).name,
-        stage=stage_of(worktrees, agents),
-        attempts=[_attempt(each, agents, costs.get(each.id, 0)) for each in worktrees],
-    )
+class QueueInfo(Model):
+    id: str = "queue"
+    paused: bool
+    slots: int
+    in_use: int
+    spent_today: float
+    partial: bool
+    """Today's sum leaves out responses whose price is not known."""
+    daily_budget: float | None
+    """It includes what was added for today."""
 
 
-def stage_of(worktrees: Sequence[Worktree], agents: Sequence[SessionInfo]) -> Stage:
-    set_ups = {each.set_up.state for each in worktrees if each.set_up}
-    if any(each.requests and not each.judging for each in agents) or "failed" in set_ups:
-        return "needs_you"
-    if any(each.working for each in agents) or "running" in set_ups:
-        return "working"
-    if any(each.merged for each in worktrees):
-        return "merged"
-    is_stuck = any(each.blocker or each.missing for each in worktrees)
-    has_failed = any(each.state == "error" or each.cut_off for each in agents)
-    return "needs_you" if is_stuck or has_failed else "ready"
-
-
-def _attempt(worktree: Worktree, agents: Sequence[SessionInfo], cost: float | None) -> Attempt:
-    here = (each for each in agents if each.worktree_id == worktree.id)
-    first = min(here, key=lambda each: each.created_at, default=None)
-    return Attempt(
-        branch=worktree.branch,
-        path=worktree.path,
-        session=first.id if first else None,
-        agent=first.agent if first else None,
-        cost_usd=cost,
-    )
+@dataclass(frozen=True)
+class TasksChanged:
+    changed: list[Task]
+    gone: list[str]
+    queue: QueueInfo

@@ -4,87 +4,102 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
-from autosteer.projects.projects import Projects
 from autosteer.sessions.chat.agents import agent_of_chat
 from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions
-from autosteer.sessions.sessions import Sessions
 from autosteer.sessions.side_requests import Claude, claude_of
-from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
 from autosteer.system.words import some_of
 from autosteer.tasks import links
+from autosteer.tasks.board import Board
 from autosteer.tasks.conversations import copy_conversations
+from autosteer.tasks.delegation import Delegation, Descent
 from autosteer.tasks.drafts import Drafts
 from autosteer.tasks.handover import Handover, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
-from autosteer.tasks.naming import better_branch_for, branch_for
-from autosteer.tasks.records import TaskRecords
+from autosteer.tasks.naming import better_branch_for, branch_for, title_for
+from autosteer.tasks.pricing import require_a_price
+from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.removal import Remover
-from autosteer.tasks.task import Task, describe
-from autosteer.usage.reports import Scope, sums
+from autosteer.tasks.survey import Sources
 from autosteer.worktrees.creation.set_up import SetUpChanged
 from autosteer.worktrees.model import Worktree, WorktreeDestroyed
-from autosteer.worktrees.worktrees import Worktrees
+
+
+def new_record(task: NewTask, attempts: list[AttemptRecord], descent: Descent) -> TaskRecord:
+    return TaskRecord(
+        id=attempts[0].worktree_id,
+        project_id=task.project_id,
+        title=task.name or title_for(task.prompt),
+        attempts=attempts,
+        parent_id=descent.parent_id,
+        depth=descent.depth,
+        mode=task.mode,
+        fix=task.fix,
+        budget=task.budget,
+    )
 
 
 class Tasks:
-    def __init__(
-        self,
-        projects: Projects,
-        worktrees: Worktrees,
-        sessions: Sessions,
-        environments: Environments,
-    ) -> None:
-        self._environments = environments
-        self._projects = projects
-        self._worktrees = worktrees
-        self._sessions = sessions
+    def __init__(self, sources: Sources) -> None:
+        self._worktrees = worktrees = sources.worktrees
+        self._sessions = sessions = sources.sessions
+        self._environments = sessions.context.environments
         self._context = worktrees.context
-        self._records = TaskRecords(self._context.database)
+        self._projects = self._context.projects
+        self._records = sources.records
         self._drafts = Drafts(sessions)
+        self.board = Board(sources)
+        self.delegation = Delegation(self._records, worktrees, sessions)
         self.remover = Remover(worktrees, sessions)
         self._context.bus.subscribe(SetUpChanged, self._on_set_up)
         self._context.bus.subscribe(WorktreeDestroyed, self._on_destroyed)
 
-    def all(self, project_id: str) -> list[Task]:
-        """List the tasks that have a worktree outside the trash, as git has them now."""
-        listed = {each.id: each for each in self._worktrees.refresh(project_id) if not each.is_main}
-        self._records.adopt(listed.values())
-        spent = sums(self._context.database, Scope(project_id=project_id), "worktree")
-        sessions, costs = self._sessions.infos(), {each.id: each.cost_usd for each in spent}
-        return [
-            describe(record, attempts, sessions, costs)
-            for record in self._records.of_project(project_id)
-            if (attempts := [listed[each] for each in record.worktree_ids if each in listed])
-        ]
+    def start(self, task: NewTask, env: Env, agent: str | None = None) -> SessionInfo:
+        """A new worktree, with a session that works on the prompt once that is set up.
 
-    def start(self, task: NewTask, env: Env) -> SessionInfo:
-        """A new worktree, with a session that works on the prompt once that is set up."""
-        return self._drafts.once(task, partial(self._start, task, env))
+        `agent` is the session that asks for it, if no person does.
+        """
+        task, descent = self.delegation.hand_down(task, agent)
+        return self._drafts.once(task, partial(self._start, task, descent, env))
 
-    def _start(self, task: NewTask, env: Env) -> SessionInfo:
+    def checked(self, task: NewTask, descent: Descent, env: Env) -> NewTask:
+        """Raise what would keep it from starting, or return it with its agent named."""
         project = self._projects.get(task.project_id)
         start = self._worktrees.wanted_folder(project.id, task)
         task = self._sessions.check(project.id, Path(project.path), start, task, env)
-        named, is_hint = self._named(task, env)
-        worktree = self.new_worktree(named, env, is_hint)
+        above = self._records.lineage(self._records.find(descent.parent_id))
+        if task.budget or any(each.budget for each in above):
+            require_a_price(self._projects.settings(project.id), task)
+        return task
+
+    def _start(self, task: NewTask, descent: Descent, env: Env) -> SessionInfo:
+        task, id = self.checked(task, descent, env), new_id()
+        named, is_hint = self.named(task, env)
+        attempt = AttemptRecord(worktree_id=id, last_turn="done" if task.shell else "stopped")
+        self._records.add([(new_record(named, [attempt], descent), named)])
+        self.board.begin(id, "Starting")
         try:
-            self._records.add(worktree.id, named)
-            info = self._begin(worktree, task, named.prompt, env, bool(worktree.set_up))
+            worktree = self.new_worktree(named, env, is_hint, id)
+            info = self.begin(worktree, task, named.prompt, env, bool(worktree.set_up))
         except Exception:
-            if self._worktrees.abandon(worktree.id):
-                self._records.delete(worktree.id)
+            if not self._context.records.find(id) or self._worktrees.abandon(id):
+                self._records.delete(id)
             raise
-        suggests = self._projects.settings(project.id).worktree.suggest_with_haiku
+        finally:
+            self.board.end(id)
+        suggests = self._projects.settings(task.project_id).worktree.suggest_with_haiku
         if named.rename and suggests and (claude := self._claude_of(info, env)):
             work = partial(self._rename, worktree, task.prompt, claude)
-            self._context.jobs.start("naming", f"Name {worktree.branch}", work, project.id)
+            self._context.jobs.start("naming", f"Name {worktree.branch}", work, task.project_id)
         return info
 
-    def new_worktree(self, wanted: NewWorktree, env: Env, is_hint: bool = False) -> Worktree:
+    def new_worktree(
+        self, wanted: NewWorktree, env: Env, is_hint: bool = False, id: str | None = None
+    ) -> Worktree:
         env = self._environments.for_child(env)
         worktree = self._worktrees.create(
-            wanted.project_id, wanted.branch or "", wanted, env, is_hint
+            wanted.project_id, wanted.branch or "", wanted, env, is_hint, id
         )
         if wanted.copy_conversations:
             source = self._projects.get(wanted.project_id).path
@@ -149,7 +164,7 @@ class Tasks:
             if (info.worktree_id, info.name, info.agent) == (worktree_id, options.name, SHELL):
                 session.discard()
         at_the_top = worktree.model_copy(update={"folder": ""})  # It is written for that.
-        return self._begin(at_the_top, options, found.command, env)
+        return self.begin(at_the_top, options, found.command, env)
 
     def add_session(self, wanted: NewSession, env: Env) -> SessionInfo:
         return self._drafts.once(wanted, partial(self._add_session, wanted, env))
@@ -158,7 +173,7 @@ class Tasks:
         worktree = self._worktrees.get(wanted.worktree_id)
         top = Path(worktree.path)
         wanted = self._sessions.check(worktree.project_id, top, worktree.folder, wanted, env)
-        return self._begin(worktree, wanted, wanted.prompt, env)
+        return self.begin(worktree, wanted, wanted.prompt, env)
 
     def remove_project(self, project_id: str, confirmed: bool) -> None:
         project = self._projects.get(project_id)
@@ -176,7 +191,7 @@ class Tasks:
             self._context.jobs.wait(job.id)
         self._projects.remove(project.id)
 
-    def _begin(
+    def begin(
         self,
         worktree: Worktree,
         options: SessionOptions,
@@ -199,7 +214,7 @@ class Tasks:
             raise
         return session.info
 
-    def _named(self, task: NewTask, env: Env) -> tuple[NewTask, bool]:
+    def named(self, task: NewTask, env: Env) -> tuple[NewTask, bool]:
         """Follow the task's link and give it a branch.
 
         It also returns whether any name like that one will do.

@@ -54,6 +54,13 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Counted:
+    """This follows each write at once, while `UsageChanged` sums up a moment's writes."""
+
+    worktree_id: str
+
+
+@dataclass(frozen=True)
 class UsageChanged:
     worktree_ids: list[str]
 
@@ -94,7 +101,7 @@ class Ledger:
                     "input + output + cache_read + cache_write",
                     rows,
                 )
-            self._changed.add(spender.worktree_id)
+            self._note(spender.worktree_id)
 
     def count(self, spender: Spender, source: UsageSource) -> tuple[bool, list[PlanLimit]]:
         """Add what a source has gained. Return whether it has, and the limits that it reports."""
@@ -119,6 +126,7 @@ class Ledger:
         recent = "SELECT * FROM usage_spans WHERE session_id = ? ORDER BY since DESC LIMIT 2"
         for row in self._database.read(recent, (spender.id,)):
             self._balance(spender, row["since"], prices)
+            self._note(spender.worktree_id)
 
     def used_between(
         self, session_id: str, since: float, until: float
@@ -134,7 +142,7 @@ class Ledger:
         values = (spender.id, span.since, span.until, used)
         self._database.execute("REPLACE INTO usage_spans VALUES (?, ?, ?, ?)", values)
         self._balance(spender, span.since, prices)
-        self._changed.add(spender.worktree_id)
+        self._note(spender.worktree_id)
 
     def _balance(self, spender: Spender, since: float, prices: Prices) -> None:
         with self._database.write() as db:
@@ -170,6 +178,10 @@ class Ledger:
     def cost_of(self, session_id: str) -> float:
         sql = "SELECT total(cost) FROM usage WHERE session_id = ?"
         return round(float(self._database.read(sql, (session_id,))[0][0]), 9)
+
+    def _note(self, worktree_id: str) -> None:
+        self._changed.add(worktree_id)
+        self._bus.publish(Counted(worktree_id))
 
     def announce(self) -> None:
         if changed := list(self._changed):

@@ -18,6 +18,7 @@ class Limits:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._limits: dict[str, PlanLimit] = {}
+        self._reached: dict[tuple[str, str], float] = {}
         self._asked_at = 0.0
 
     def all(self) -> list[PlanLimit]:
@@ -28,6 +29,13 @@ class Limits:
         own = (each for each in self.all() if each.agent == agent)
         holding = (each for each in own if model is None or each.model in model)
         return max((each.resets_at or 0 for each in holding if each.reached), default=0) or None
+
+    def last_reset(self, agent: str) -> float:
+        """When the last limit that the agent had reached did reset, or else 0."""
+        resets = self._reached.copy().items()
+        return max(
+            (at for (whose, _), at in resets if whose == agent and at < time.time()), default=0
+        )
 
     def is_stale(self) -> bool:
         """True once a minute, since asking makes the agent call its server."""
@@ -40,6 +48,8 @@ class Limits:
         limit, known = limit.model_copy(update={"agent": agent}), self._limits.get(limit.id)
         if limit.used is None and known and not _has_reset(known) and not known.reached:
             limit = limit.model_copy(update={"used": known.used})
+        if limit.reached and limit.resets_at:
+            self._reached[agent, limit.id] = limit.resets_at
         if self._limits.get(limit.id) != limit:
             self._limits[limit.id] = limit
             self._bus.publish(LimitChanged(limit))

@@ -11,6 +11,7 @@ from autosteer.git.originals import read_originals, unchanged
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import GitError
 from autosteer.system.errors import Problem
+from autosteer.system.model import new_id
 from autosteer.worktrees.catalog.live import LiveCounts
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context, Env
@@ -138,7 +139,13 @@ class Worktrees:
         return self._creator.base_work(project_id, base, env)
 
     def create(
-        self, project_id: str, branch: str, origin: Origin, env: Env, is_hint: bool = False
+        self,
+        project_id: str,
+        branch: str,
+        origin: Origin,
+        env: Env,
+        is_hint: bool = False,
+        id: str | None = None,
     ) -> Worktree:
         """The new worktree's set-up is left to the caller to start."""
         check_name(branch)
@@ -146,7 +153,9 @@ class Worktrees:
         record = self.context.jobs.run(
             "worktree",
             f"Create {branch}",
-            lambda job: self._creator.create(project_id, branch, is_hint, origin, env, job),
+            lambda job: self._creator.create(
+                id or new_id(), project_id, branch, is_hint, origin, env, job
+            ),
             project_id,
         )
         entry = self._catalog.entry(record.id)
@@ -172,11 +181,9 @@ class Worktrees:
 
     def abandon(self, worktree_id: str) -> bool:
         """Undo `create`, unless something has happened in the worktree since. True if undone."""
-        if worktree_id not in self._created_at_commit:
-            return False
         self.set_ups.stop(worktree_id)
-        commit = self._created_at_commit.pop(worktree_id)
         entry = self._catalog.current(worktree_id)
+        commit = self._created_at_commit.pop(worktree_id, entry.record.branched_at)
         if commit is None or entry.position.head != commit or entry.position.missing:
             return False
         git, given = self._catalog.reader(entry), read_originals(entry.record.brought)

@@ -17,14 +17,13 @@ the keys input (without the cache), read and output.
 import json
 import re
 import threading
-import time
 from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.dialects import DIALECTS
 from tests.support.peer_formats import format_of
-from tests.support.scripted_api import plan
+from tests.support.scripted_api import Gates, plan
 
 # What we or the agents put beside the words of a prompt.
 ADDED = re.compile(
@@ -86,7 +85,7 @@ class Handler(BaseHTTPRequestHandler):
                 {"role": "user", "content": [{"type": "tool_result", "content": result}]}
             )
         reply = plan({"messages": messages, "tools": api.has_tools(body)}, {})
-        time.sleep(reply.sleep)
+        self.server.gates.hold(reply)
         self.server.tries[prompt, len(results)] += bool(reply.error)
         if reply.error and self.server.tries[prompt, len(results)] <= reply.error_times:
             return self.fail(reply.error)
@@ -119,6 +118,7 @@ class ScriptedPeers(ThreadingHTTPServer):
         self.requests = []
         self.scripts = {}  # directives for prompts that must not show any
         self.tries = Counter()
+        self.gates = Gates()
 
     def configure(self, home, repo):
         """Point both programs here, in a scratch HOME. Returns the variables that they need."""
@@ -138,5 +138,6 @@ class ScriptedPeers(ThreadingHTTPServer):
         return self
 
     def __exit__(self, *exc):
+        self.gates.open()
         self.shutdown()
         self.server_close()

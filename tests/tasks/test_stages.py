@@ -21,7 +21,10 @@ def test_a_task_keeps_its_title_through_its_stages_a_restart_and_the_trash(app):
     app.call("session.interrupt", id=session["id"])
     app.wait(session["id"], "idle")
     app.cli("stop")
-    assert listed(app) == [("The cart", "ready")]
+    [task] = app.json("task", "list")
+    assert (task["stage"], task["reason"]) == ("needs_you", "stopped")
+    app.say(session["id"], "Leave that")
+    assert app.json("task", "wait", "cart")[0]["stage"] == "ready"
     commit(Path(session["path"]), {"cart": "1"})
     app.cli("worktree", "merge", "cart")
     app.cli("worktree", "remove", "cart", "--yes")

@@ -75,6 +75,7 @@ class SignIn(Model):
 @commands.add("chat.send")
 def send(call: Call, prompt: ChatPrompt) -> SessionInfo:
     chat = call.services.sessions.chat(prompt.id)
+    call.require_same_budget(chat.info.worktree_id)
     is_bare = prompt.attachments and not prompt.text.strip()
     text = "" if is_bare else not_blank(prompt.text)
     chat.submit(text, call.env, prompt.attachments, later=prompt.later, draft_key=prompt.draft_key)

@@ -41,6 +41,9 @@ class Call:
                 "forbidden",
             )
 
+    def require_same_budget(self, worktree_id: str) -> None:
+        self.services.tasks.delegation.require_same_budget(worktree_id, self.agent())
+
     def require_person_to_run(self, text: str | None, in_shell: bool) -> None:
         """A shell runs what it is sent without asking, as an agent's terminal does after a `!`."""
         if in_shell or (text or "").lstrip().startswith("!"):

@@ -75,6 +75,7 @@ def start(call: Call, ref: SessionRef) -> SessionInfo:
 def send(call: Call, prompt: SendPrompt) -> SessionInfo:
     session = call.services.sessions.get(prompt.id)
     call.require_person_to_run(prompt.text, in_shell=session.info.agent == SHELL)
+    call.require_same_budget(session.info.worktree_id)
     session.send(prompt.text, call.env)
     return session.info
 

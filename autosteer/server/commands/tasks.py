@@ -25,18 +25,21 @@ class Continuation(SessionRef):
 
 @commands.add("task.start")
 def start_task(call: Call, task: NewTask) -> SessionInfo:
-    _check_mode(call, task)
-    return call.services.tasks.start(task, call.env)
+    call.require_person_to_run(task.prompt, task.shell)
+    return call.services.tasks.start(task, call.env, call.agent())
 
 
 @commands.add("task.list")
 def list_tasks(call: Call, which: ProjectId) -> list[Task]:
-    return call.services.tasks.all(which.project_id)
+    return call.services.tasks.board.of_project(which.project_id)
 
 
 @commands.add("session.new")
 def new_session(call: Call, wanted: NewSession) -> SessionInfo:
-    _check_mode(call, wanted)
+    call.require_person_to_run(wanted.prompt, wanted.shell)
+    call.require_same_budget(wanted.worktree_id)
+    if wanted.mode not in (None, "default", "plan"):  # It would ask the user less.
+        call.require_person()
     return call.services.tasks.add_session(wanted, call.env)
 
 
@@ -50,6 +53,7 @@ def continue_session(call: Call, wanted: Continuation) -> SessionInfo:
 
 @commands.add("worktree.handOver")
 def hand_over(call: Call, wanted: Handover) -> SessionInfo:
+    call.require_same_budget(wanted.worktree_id)
     return call.services.tasks.hand_over(wanted, call.env)
 
 
@@ -57,10 +61,3 @@ def hand_over(call: Call, wanted: Handover) -> SessionInfo:
 def run_command(call: Call, wanted: RunCommandName) -> SessionInfo:
     call.require_person()
     return call.services.tasks.run_command(wanted.worktree_id, wanted.name, call.env)
-
-
-def _check_mode(call: Call, options: NewTask | NewSession) -> None:
-    """An agent may start sessions, but none that would ask the user less."""
-    call.require_person_to_run(options.prompt, options.shell)
-    if options.mode not in (None, "default", "plan"):
-        call.require_person()

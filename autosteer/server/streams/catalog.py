@@ -23,6 +23,7 @@ from autosteer.sessions.model import (
     SessionRemoved,
 )
 from autosteer.system.model import Model
+from autosteer.tasks.task import QueueInfo, Task, TasksChanged
 from autosteer.usage.ledger import UsageChanged
 from autosteer.usage.reports import Scope, Spent, sums
 from autosteer.worktrees.files.drafts import DraftChanged, UnsavedEdit
@@ -57,6 +58,11 @@ class ChatTables(Model):
     items: list[Item]
     queued: list[Item]
     """Prompts that wait, however old. Their changes come as changes to `items`."""
+
+
+class TaskTables(Model):
+    tasks: list[Task]
+    queue: list[QueueInfo]
 
 
 class CostTables(Model):
@@ -153,6 +159,18 @@ def chat(services: Services, id: str) -> Stream:
     return Stream(snapshot, {ItemsChanged: changed, ItemsRemoved: removed})
 
 
+def tasks(services: Services) -> Stream:
+    def snapshot() -> TaskTables:
+        picture = services.tasks.board.now()
+        return TaskTables(tasks=picture.tasks, queue=[picture.queue])
+
+    def changed(event: TasksChanged) -> list[Change]:
+        gone = [remove("tasks", each) for each in event.gone]
+        return [*gone, *(put("tasks", each) for each in event.changed), put("queue", event.queue)]
+
+    return Stream(snapshot, {TasksChanged: changed}, services.tasks.board.watched())
+
+
 def costs(services: Services) -> Stream:
     def spent(worktree_id: str | None) -> list[Spent]:
         return sums(services.database, Scope(worktree_id=worktree_id), "worktree")
@@ -182,6 +200,7 @@ STREAMS: dict[str, Callable[..., Stream]] = {
     "/ws/worktrees": worktrees,
     "/ws/sessions": sessions,
     "/ws/sessions/<id>": chat,
+    "/ws/tasks": tasks,
     "/ws/traces/<id>": records.trace,
     "/ws/usage": records.usage,
     "/ws/costs": costs,
@@ -196,4 +215,5 @@ TABLES = [
     WorktreeTables,
     SessionTables,
     ChatTables,
+    TaskTables,
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar, Unpack
 
+from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.chat import Call, Catalog, ChatProtocol, Choice
 from autosteer.agents.facts import FactChanges
 from autosteer.events.scheduler import Work
@@ -90,6 +91,13 @@ class Chat:
     def catch_up(self) -> None:
         """Read what the agent's transcript has gained while this chat had no process."""
         self._session.long_command(lambda: self._driver.catch_up())
+
+    def learn_what_was_taken(self, env: Env) -> None:
+        """After a crash, a prompt may read as unsent although the agent has it."""
+        self.catch_up()
+        is_told = self.info.conversation_id and self.info.program not in TRANSCRIBED
+        if is_told and self.info.cut_off and self.conversation.last_unsent():
+            self._woken(env)
 
     def take_over(self, changes: Changes, source: Conversation | None, before: int | None) -> None:
         """Give a new chat its conversation, with a copy of another's items before a position."""

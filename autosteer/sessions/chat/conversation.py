@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from pydantic import TypeAdapter
 
-from autosteer.agents.items import Append, Item, Update, cut_short
+from autosteer.agents.items import Append, Item, PromptItem, Update, cut_short
 from autosteer.events.bus import Bus
 from autosteer.sessions.chat.clipping import CLIP_CHARACTERS, clip
 from autosteer.sessions.model import ItemsChanged, ItemsRemoved
@@ -70,6 +70,11 @@ class Conversation:
     def landmarks(self) -> list[Item]:
         """Return its prompts and notices, the newest first."""
         return self._select("kind IN ('prompt', 'notice') ORDER BY position DESC")
+
+    def last_unsent(self) -> list[PromptItem]:
+        """Return the prompts since the last one that the agent took, the oldest first."""
+        prompts = (item for item in self.landmarks() if isinstance(item, PromptItem))
+        return list(takewhile(lambda prompt: prompt.status == "unsent", prompts))[::-1]
 
     def unfinished(self) -> list[Item]:
         return self._select("open")

@@ -109,6 +109,16 @@ class ChatDriver:
         self._prompts.queue_unsent()
         self._runner.wake(env)
 
+    def go_on(self, text: str, env: Env) -> None:
+        if not (unsent := self.conversation.last_unsent()):
+            return self.send(text, env)
+        again = self._prompts.queue_again(unsent)
+        self._runner.wake(env)
+        if run := self._run:
+            for prompt in again:
+                run.offer(prompt)
+        return None
+
     def has_written(self, prompt_id: str) -> bool:
         return prompt_id in self._prompts.written
 

@@ -43,6 +43,14 @@ class Comparison:
         items = self._past[self._first_new :]
         return [cut_short(item) or item for item in items if not self._conversation.find(item.id)]
 
+    def taken_unheard(self) -> list[PromptItem]:
+        """Return the prompts that it took just as the server died, so that they read as unsent."""
+        theirs = [_key(item.text) for item in self._past[self._first_new :] if _is_sent(item)]
+        pairs = zip(self._conversation.last_unsent(), theirs, strict=False)
+        return [
+            prompt for prompt, _ in takewhile(lambda pair: _key(pair[0].text) == pair[1], pairs)
+        ]
+
     def lacked(self, known_from: str | None) -> list[Item]:
         """Return our items from the first prompt that it lacks, or an item that it is known to."""
         first = self._first_lacked.id if self._first_lacked else None

@@ -31,10 +31,15 @@ class Prompts:
         return prompt
 
     def queue_unsent(self) -> None:
-        for item in self.conversation.all():
-            if isinstance(item, PromptItem) and item.status == "unsent":
-                self.waiting[item.id] = again = item.model_copy(update={"status": "queued"})
-                self.conversation.move_to_end(again)
+        prompts = (item for item in self.conversation.all() if isinstance(item, PromptItem))
+        self.queue_again([each for each in prompts if each.status == "unsent"])
+
+    def queue_again(self, prompts: Sequence[PromptItem]) -> list[PromptItem]:
+        queued = [each.model_copy(update={"status": "queued"}) for each in prompts]
+        for prompt in queued:
+            self.waiting[prompt.id] = prompt
+            self.conversation.move_to_end(prompt)
+        return queued
 
     def hand_out(self, prompt: PromptItem) -> list[tuple[Attachment, bytes]]:
         """Note that a prompt is about to be written, and return its files."""

@@ -113,6 +113,9 @@ class ChatRun:
 
     def _compare_with(self, past: Sequence[Item]) -> None:
         facts, comparison = self._state.record.chat, Comparison(self._conversation, past)
+        if not facts.behind and (taken := comparison.taken_unheard()):
+            self._conversation.save([each.model_copy(update={"status": "sent"}) for each in taken])
+            comparison = Comparison(self._conversation, past)
         self._missing = comparison.lacked(facts.missing_from)
         if facts.behind:
             self._conversation.save([*comparison.new_to_us()])

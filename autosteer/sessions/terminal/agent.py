@@ -57,6 +57,12 @@ class AgentDriver(TerminalDriver):
         if run:
             run.look()
 
+    def go_on(self, text: str, env: Env) -> None:
+        if self._state.record.unsent:
+            self.retry(env)
+        else:
+            self.send(text, env)
+
     def interrupt(self) -> None:
         if self._run and self._state.info.working:
             self._run.interrupt()

@@ -49,7 +49,9 @@ class TerminalDriver:
     def is_in_turn(self) -> bool:
         # Only a record from before a crash does not tell what was behind its dialog.
         was = self._state.underlying
-        return was == "busy" or (was == "waiting" and self._state.record.spoken)
+        record = self._state.record
+        had_a_prompt = {"waiting": record.spoken, "starting": bool(record.unsent)}
+        return was == "busy" or had_a_prompt.get(was, False)
 
     def cut_off(self) -> None: ...
 

@@ -36,6 +36,9 @@ class ShellDriver(TerminalDriver):
         self._runner.wake(env)
         self.terminal.paste(text, then=ENTER)
 
+    def go_on(self, text: str, env: Env) -> None:
+        """A shell has no turns."""
+
     def interrupt(self) -> None:
         self._forget_keys()
         self.terminal.write(CTRL_C)

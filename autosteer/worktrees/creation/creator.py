@@ -19,7 +19,7 @@ from autosteer.git.runner import Git, printable
 from autosteer.projects.names import first_free, folder_name, patterned_folder
 from autosteer.projects.registry import ProjectRecord
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model, new_id
+from autosteer.system.model import Model
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
@@ -66,7 +66,14 @@ class Creator:
         self._write_locks = context.registry.write_locks
 
     def create(
-        self, project_id: str, name: str, is_hint: bool, origin: Origin, env: Env, job: JobControl
+        self,
+        id: str,
+        project_id: str,
+        name: str,
+        is_hint: bool,
+        origin: Origin,
+        env: Env,
+        job: JobControl,
     ) -> Record:
         """A name that `is_hint` gives way to a free one, which is chosen as it is taken."""
         branch = self.free_branch_name(project_id, name) if is_hint else name
@@ -90,7 +97,7 @@ class Creator:
                 chosen = replace(chosen, parent=origin.parent or chosen.parent)
                 commit = chosen.branch_at or f"refs/heads/{branch}"
                 self._context.trust.require_hooks_at(project_id, git, commit, CHECKOUT_HOOKS)
-                record = self._store_intent(project, branch, chosen, wanted)
+                record = self._store_intent(id, project, branch, chosen, wanted)
                 if is_configured(self._context, project_id, "worktreeHooks.pre_creation"):
                     locked.close()
                     self._ask_hook(project, record, env, job)
@@ -229,7 +236,7 @@ class Creator:
             self.roll_back(record)
 
     def _store_intent(
-        self, project: ProjectRecord, branch: str, chosen: Plan, start: str
+        self, id: str, project: ProjectRecord, branch: str, chosen: Plan, start: str
     ) -> Record:
         options = self._context.projects.settings(project.id).worktree
         wanted = self._context.home.workspaces / project.folder / folder_name(branch)
@@ -247,7 +254,7 @@ class Creator:
 
         folder = parent / first_free(wanted.name, is_taken)
         record = Record(
-            new_id(),
+            id,
             project.id,
             "creating",
             str(folder),

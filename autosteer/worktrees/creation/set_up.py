@@ -25,6 +25,7 @@ SCRIPTS: dict[Script, str] = {
 }
 BEFORE_SCRIPTS = ("project.copyFiles", "worktreeHooks.pre_creation")
 HINT = "Fix that, then retry in the window or with `autosteer worktree setup BRANCH`."
+CUT_OFF = Failure(code="set_up", message="AutoSteer stopped during set-up.", hint=HINT)
 OUTPUT_KEPT = 16_000
 
 
@@ -40,12 +41,11 @@ class SetUps:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._lock = threading.RLock()
+        self.is_closing = False
         for entry in context.catalog.entries():
             if entry.notes.set_up and entry.notes.set_up.state == "running":
-                error = Failure(
-                    code="set_up", message="AutoSteer stopped during set-up.", hint=HINT
-                )
-                context.catalog.annotate(entry.record.id, set_up=SetUp(state="failed", error=error))
+                set_up = SetUp(state="failed", error=CUT_OFF)
+                context.catalog.annotate(entry.record.id, set_up=set_up)
 
     def start(self, worktree_id: str, env: Env) -> SetUp | None:
         """Returns None if there is nothing to do."""
@@ -105,6 +105,7 @@ class SetUps:
         except Exception as error:
             cancelled = Problem("Set-up was cancelled.", HINT, "set_up")
             failure = Failure.of(cancelled if job.cancelled else as_problem(error))
+            failure = CUT_OFF if self.is_closing else failure
             output = job.job.output[-OUTPUT_KEPT:]
             self._announce(worktree_id, SetUp(state="failed", error=failure, output=output), env)
             raise

@@ -1,0 +1,99 @@
+"""Stops a turn at the first report of usage that reaches its task's budget, or the day's."""
+
+import logging
+
+from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.config.settings import SettingsChanged
+from autosteer.events.mailbox import Mailbox
+from autosteer.reactions.counting import Counting
+from autosteer.sessions.model import SHELL, Env, SessionChanged, SessionInfo, TurnStarted
+from autosteer.sessions.session import Session
+from autosteer.system.errors import Problem
+from autosteer.tasks.records import TaskRecord
+from autosteer.tasks.survey import Sources
+from autosteer.usage.ledger import Counted
+
+log = logging.getLogger(__name__)
+
+# Most agents tell of their usage only in their own files, and nothing says when those grow.
+COUNT_EVERY_SECONDS = 1.0
+# An agent that still spends this long after it was stopped loses its process.
+PATIENCE_SECONDS = 5.0
+
+
+class BudgetGuard:
+    def __init__(self, sources: Sources, counting: Counting) -> None:
+        self._sources = sources
+        self._budgets = sources.budgets
+        self._counting = counting
+        context = sources.sessions.context
+        self._now = context.scheduler.now
+        self._mailbox = Mailbox(context.scheduler)
+        self._timer = context.scheduler.timer(lambda: self._mailbox.post(self._count))
+        self._stopped_at: dict[str, float] = {}
+        context.bus.subscribe(Counted, lambda _: self._mailbox.post(self._enforce))
+        context.bus.subscribe(TurnStarted, self._on_turn_started)
+        context.bus.subscribe(SettingsChanged, lambda _: self.check())
+        context.bus.subscribe(SessionChanged, self._on_changed)
+
+    def check(self) -> None:
+        self._mailbox.post(self._count)
+
+    def go_on(self, env: Env, among: list[TaskRecord] | None = None) -> None:
+        """Resume what a budget stopped and now allows. The queue resumes its own, slot by slot."""
+        for session in self._sources.sessions.all():
+            info = session.info
+            task = self._sources.records.owner_of(info.worktree_id)
+            attempt = task and task.attempt(info.worktree_id)
+            is_queued = attempt and attempt.session_id == info.id
+            is_meant = among is None or (task and task.id in {each.id for each in among})
+            is_free = not (task and task.cancelled_at) and not self._budgets.overrun(task)
+            if info.over_budget and is_meant and is_free and not is_queued:
+                self._sources.sessions.go_on(session, session.env or env)
+
+    def _on_turn_started(self, event: TurnStarted) -> None:
+        self._stopped_at.pop(event.session.id, None)
+        self._mailbox.post(self._enforce)
+        if not self._timer.running and not _is_told(event.session):
+            self._timer.start(COUNT_EVERY_SECONDS)
+
+    def _on_changed(self, event: SessionChanged) -> None:
+        """Codex says how full its context is after each response."""
+        now, before = event.session, event.previous
+        if before and now.working and now.chat.context != before.chat.context:
+            self.check()
+
+    def _count(self) -> None:
+        budgeted = [session.info for session, _ in self._budgeted()]
+        if untold := [info for info in budgeted if not _is_told(info)]:
+            self._counting.count(untold)
+            self._timer.start(COUNT_EVERY_SECONDS)
+        self._enforce()
+
+    def _enforce(self) -> None:
+        for session, task in self._budgeted():
+            if not (overrun := self._budgets.overrun(task)):
+                continue
+            try:
+                if session.id not in self._stopped_at:
+                    self._stopped_at[session.id] = self._now()
+                    session.stop_at_budget(f"{overrun.status}.")
+                elif self._now() > self._stopped_at[session.id] + PATIENCE_SECONDS:
+                    session.stop()
+            except Problem as problem:
+                log.info("Session %s was not stopped at its budget: %s", session.id, problem)
+
+    def _budgeted(self) -> list[tuple[Session, TaskRecord | None]]:
+        """List the sessions that may be spending now, and that a budget applies to."""
+        active = (s for s in self._sources.sessions.all() if _may_spend(s.info))
+        owned = ((s, self._sources.records.owner_of(s.info.worktree_id)) for s in active)
+        return [(session, task) for session, task in owned if self._budgets.applies(task)]
+
+
+def _may_spend(info: SessionInfo) -> bool:
+    return info.agent != SHELL and (info.state in ("busy", "waiting") or bool(info.chat.tasks))
+
+
+def _is_told(info: SessionInfo) -> bool:
+    """Whether each of its responses reaches the ledger as it comes."""
+    return info.kind == "chat" and info.program in TRANSCRIBED

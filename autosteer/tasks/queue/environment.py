@@ -1,0 +1,54 @@
+"""The environment that a queued task runs in. It may hold secrets, so it is never stored."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from autosteer.agents.secrets import SECRET_NAME
+from autosteer.sessions.model import Env
+from autosteer.system.environment import Environments
+from autosteer.tasks.records import TaskRecord
+
+# These choose an agent's provider or account.
+_PROVIDERS = re.compile(
+    r"(ANTHROPIC|OPENAI|AZURE_OPENAI|OPENROUTER|GEMINI|GOOGLE_(API|CLOUD|GEMINI|GENAI|VERTEX)"
+    r"|QWEN|DASHSCOPE|COPILOT|OPENCODE)_\w+"
+    r"|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(USE_\w+|OAUTH_TOKEN)|CODEX_(HOME|API_KEY)|AWS_PROFILE"
+)
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@|\?.*")
+
+
+def fingerprint(env: Env) -> str:
+    """Equal for environments that lead agents to the same providers. No secret goes into it."""
+    chosen = sorted(
+        (name, "" if SECRET_NAME.search(name) or "HEADER" in name else _LOGIN_IN_URL.sub("", value))
+        for name, value in env.items()
+        if value and _PROVIDERS.fullmatch(name)
+    )
+    return hashlib.sha256(ascii(chosen).encode()).hexdigest()[:16]
+
+
+class TaskEnvironments:
+    """After a restart a task gets the server's own, unless that leads to other providers."""
+
+    def __init__(self, environments: Environments, of_server: Callable[[], Env]) -> None:
+        self._environments = environments
+        self._of_server = of_server
+        self._given: dict[str, Env] = {}
+
+    def fingerprint_of(self, env: Env) -> str:
+        return fingerprint(self._environments.for_child(env))
+
+    def give(self, task_id: str, env: Env) -> None:
+        self._given[task_id] = env
+
+    def fits(self, record: TaskRecord) -> bool:
+        return record.id in self._given or record.environment == self._servers
+
+    def of(self, record: TaskRecord) -> Env:
+        return self._given.get(record.id) or self._of_server()
+
+    @cached_property
+    def _servers(self) -> str:
+        return fingerprint(self._of_server())

@@ -1,0 +1,174 @@
+"""What a person does to the queue and to the tasks in it."""
+
+import time
+from contextlib import suppress
+
+from pydantic import Field
+
+from autosteer.sessions.model import NAME_LIMIT, SHELL, Env
+from autosteer.sessions.session import Session
+from autosteer.system.errors import Problem
+from autosteer.system.model import Model
+from autosteer.tasks.model import Prompt
+from autosteer.tasks.naming import title_for
+from autosteer.tasks.queue.adding import Adder, Dependencies, QueuedTask, require_no_cycle
+from autosteer.tasks.queue.dispatch import Dispatcher
+from autosteer.tasks.queue.starting import Starter
+from autosteer.tasks.records import TaskRecord
+from autosteer.tasks.survey import Sources
+from autosteer.tasks.task import Task
+from autosteer.tasks.tasks import Tasks
+
+
+class Edit(Model):
+    """Whatever is None stays as it is."""
+
+    title: str | None = Field(default=None, max_length=NAME_LIMIT)
+    pinned: bool | None = None
+    prompt: Prompt | None = None
+    seen_prompt: str | None = None
+    """The prompt that was edited. The edit is refused if it has another by now."""
+    waits: Dependencies | None = None
+
+
+class Queue:
+    def __init__(self, sources: Sources, tasks: Tasks) -> None:
+        self._sources = sources
+        self._records = sources.records
+        self._board = board = tasks.board
+        self._adder = Adder(sources, tasks)
+        self._starter = Starter(sources, tasks)
+        self.dispatcher = Dispatcher(sources, board, self._starter)
+        if self._records.has_unattended():
+            self.dispatcher.wake()
+
+    def add(self, wanted: QueuedTask, env: Env, agent: str | None) -> list[Task]:
+        added = self._adder.add(wanted, env, agent)
+        self.dispatcher.wake()
+        return added
+
+    def edit(self, task: TaskRecord, edit: Edit) -> None:
+        waits = edit.waits and self._adder.resolve(edit.waits, task.project_id)
+        with self._starter.locks[task.id]:
+            task = self._records.get(task.id)
+            if edit.prompt is not None or waits:
+                self._require_waiting(task)
+            if waits:
+                require_no_cycle(self._records, task, waits)
+            if edit.prompt is not None:
+                self._set_prompt(task, edit.prompt, edit.seen_prompt)
+            if waits:
+                self._records.update(task.id, after=waits.after, on=waits.on)
+        if edit.title is not None:
+            title = " ".join(edit.title.split())
+            self._records.update(task.id, title=title or self._title_of_prompt(task.id))
+        if edit.pinned is not None:
+            self._records.update(task.id, pinned=edit.pinned)
+
+    def move(self, task: TaskRecord, before: TaskRecord | None) -> None:
+        """Put a task in front of another, or else at the end."""
+        if before and before.id == task.id:
+            return
+        places = [each.position for each in self._records.all() if each.id != task.id]
+        if before:
+            ahead = max((at for at in places if at < before.position), default=before.position - 2)
+            self._records.update(task.id, position=(ahead + before.position) / 2)
+        else:
+            self._records.update(task.id, position=max(places, default=0) + 1)
+
+    def start_next(self, task: TaskRecord) -> None:
+        """It takes the next free slot, and waits for no other task."""
+        with self._starter.locks[task.id]:
+            self._require_waiting(self._records.get(task.id))
+            first = min(each.position for each in self._records.all()) - 1
+            self._records.update(task.id, after=[], on=None, position=first, cancelled_at=None)
+
+    def cancel(self, task: TaskRecord) -> None:
+        """Stop a task, and those that it has handed down. Their prompts and files stay."""
+        merged = {each.id for each in self._board.now().tasks if each.stage == "merged"}
+        if task.id in merged:
+            hint = "Undo the merge, or move it to the trash."
+            raise Problem("That task is merged, so it cannot be cancelled.", hint, "bad_input")
+        for member in self._records.family(task):
+            with self._starter.locks[member.id]:
+                if member.id in merged or self._records.get(member.id).cancelled_at:
+                    continue
+                self._sources.sessions.stop(self._agents_of(member))
+                for attempt in member.attempts:
+                    with suppress(Problem):  # It has no worktree.
+                        self._sources.worktrees.set_ups.stop(attempt.worktree_id)
+                self._records.update(member.id, cancelled_at=time.time())
+
+    def resume(self, task: TaskRecord, env: Env) -> None:
+        """Take up a task that was cancelled, stopped or could not start, in this environment."""
+        sources = self._sources
+        if overrun := sources.budgets.overrun(task):
+            raise Problem(f"{overrun.status}.", "Add to the budget first.", "budget")
+        with self._starter.locks[task.id]:
+            self._take_up(task, env)
+            for attempt in self._board.find(task.id).attempts:
+                if attempt.reason == "set_up":
+                    sources.worktrees.set_ups.start(attempt.worktree_id, self._for_child(env))
+                elif attempt.session and attempt.reason in ("stopped", "error"):
+                    sources.sessions.go_on(sources.sessions.get(attempt.session), env)
+
+    def resume_all(self, env: Env) -> None:
+        """End a pause, and try again whatever could not start."""
+        for task in self._board.now().tasks:
+            if task.reason in ("start", "environment"):
+                self._take_up(self._records.get(task.id), env)
+        self._sources.state.pause(False)
+
+    def forget(self, task: TaskRecord) -> None:
+        """Delete a cancelled task that has no worktree, and its prompt with it."""
+        with self._starter.locks[task.id]:
+            shown = self._board.find(task.id)
+            if shown.stage != "cancelled" or shown.attempts:
+                cause = "Only a cancelled task that has no worktree can be deleted."
+                raise Problem(cause, "Cancel it, and move its worktrees to the trash.", "bad_input")
+            started = [each for each in task.attempts if not each.pending]
+            if started:  # They are in the trash, and come back with their task.
+                self._records.update(task.id, attempts=started)
+            else:
+                self._records.delete(task.id)
+
+    def drop_planned(self, task: TaskRecord) -> None:
+        with self._starter.locks[task.id]:
+            self._records.change(
+                task.id, lambda now: {"attempts": [a for a in now.attempts if not a.pending]}
+            )
+
+    def _take_up(self, task: TaskRecord, env: Env) -> None:
+        environments = self._sources.environments
+        environments.give(task.id, env)
+        self._records.update(
+            task.id, cancelled_at=None, environment=environments.fingerprint_of(env)
+        )
+        for attempt in task.attempts:
+            self._records.update_attempt(task.id, attempt.worktree_id, problem=None, limit_tries=0)
+
+    def _set_prompt(self, task: TaskRecord, prompt: str, seen: str | None) -> None:
+        before = self._records.wanted(task.id)
+        assert before
+        if seen not in (None, before.prompt):
+            hint = "Nothing was changed. Open it again to see the new one."
+            raise Problem("The prompt of this task has been edited elsewhere.", hint, "stale")
+        self._records.set_prompt(task.id, prompt)
+        if task.title == title_for(before.prompt):
+            self._records.update(task.id, title=title_for(prompt))
+
+    def _title_of_prompt(self, task_id: str) -> str | None:
+        wanted = self._records.wanted(task_id)
+        return title_for(wanted.prompt) if wanted else None
+
+    def _require_waiting(self, task: TaskRecord) -> None:
+        if any(not a.pending or self._board.is_doing(a.worktree_id) for a in task.attempts):
+            hint = "Nothing was changed. Send its agent a message instead."
+            raise Problem("That task has started already.", hint, "started")
+
+    def _agents_of(self, task: TaskRecord) -> list[Session]:
+        sessions = self._sources.sessions.all()
+        return [s for s in sessions if s.info.agent != SHELL and task.attempt(s.info.worktree_id)]
+
+    def _for_child(self, env: Env) -> Env:
+        return self._sources.sessions.context.environments.for_child(env)

@@ -1,0 +1,129 @@
+"""Starting and resuming one attempt. Each step may be cut short by a crash, and done again."""
+
+import threading
+from collections import defaultdict
+
+from autosteer.sessions.model import SHELL, Env
+from autosteer.sessions.session import Session
+from autosteer.system.errors import Problem
+from autosteer.system.model import revised
+from autosteer.tasks.committing import commit_first
+from autosteer.tasks.delegation import Descent
+from autosteer.tasks.model import NewTask
+from autosteer.tasks.naming import branch_for
+from autosteer.tasks.records import AttemptRecord, TaskRecord
+from autosteer.tasks.survey import Sources
+from autosteer.tasks.tasks import Tasks
+from autosteer.worktrees.model import Worktree
+
+
+class Starter:
+    def __init__(self, sources: Sources, tasks: Tasks) -> None:
+        self._sources = sources
+        self._records = sources.records
+        self._worktrees = sources.worktrees
+        self._sessions = sources.sessions
+        self._tasks = tasks
+        self.locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        """By task. Whoever edits or cancels one holds its lock, so no start comes between."""
+        self._making: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def start(self, task_id: str, worktree_id: str, env: Env) -> None:
+        with self._making[task_id]:  # The first attempt decides where the others start.
+            with self.locks[task_id]:
+                task, wanted = self._records.get(task_id), self._records.wanted(task_id)
+            attempt = task.attempt(worktree_id)
+            if task.cancelled_at or not (wanted and attempt and attempt.pending):
+                return None
+            if session := self._with_its_prompt(worktree_id):
+                return self._note_started(task_id, worktree_id, session.id)
+            wanted = revised(wanted, attempt.worker.model_dump(exclude={"program"}))
+            wanted = self._tasks.checked(wanted, Descent(task.parent_id, task.depth), env)
+            worktree = self._worktree(task, attempt, wanted, env)
+        with self.locks[task_id]:
+            task = self._records.get(task_id)
+            if task.cancelled_at or not task.attempt(worktree_id):
+                self._worktrees.abandon(worktree_id)
+                return None
+            self._records.update_attempt(task_id, worktree_id, last_turn="stopped")
+            info = self._tasks.begin(worktree, wanted, wanted.prompt, env, bool(worktree.set_up))
+            return self._note_started(task_id, worktree_id, info.id)
+
+    def resume(self, task_id: str, worktree_id: str, env: Env) -> None:
+        with self.locks[task_id]:
+            task = self._records.get(task_id)
+            if task.cancelled_at or not (attempt := task.attempt(worktree_id)):
+                return
+            if self._worktrees.get(worktree_id).set_up:
+                self._worktrees.set_ups.start(worktree_id, self._for_child(env))
+                return
+            session = self._sessions.get(attempt.session_id or "")
+            if (error := session.info.error) and error.code == "rate_limit":
+                tries = attempt.limit_tries + 1
+                self._records.update_attempt(task_id, worktree_id, limit_tries=tries)
+            self._sessions.go_on(session, env)
+
+    def _note_started(self, task_id: str, worktree_id: str, session_id: str) -> None:
+        self._records.update_attempt(task_id, worktree_id, pending=False, session_id=session_id)
+
+    def _with_its_prompt(self, worktree_id: str) -> Session | None:
+        """Return the session that had been given the prompt when the server died."""
+        for session in self._sessions.all():
+            info = session.info
+            if info.worktree_id != worktree_id or info.agent == SHELL:
+                continue
+            if info.kind == "chat":
+                has_it = bool(self._sessions.chat(info.id).conversation.landmarks())
+            else:
+                has_it = bool(info.unsent or info.unanswered or info.spoken)
+            if has_it:
+                return session
+            session.discard()
+        return None
+
+    def _worktree(
+        self, task: TaskRecord, attempt: AttemptRecord, wanted: NewTask, env: Env
+    ) -> Worktree:
+        id, context = attempt.worktree_id, self._worktrees.context
+        # One that a crash left may lack its copied files, so it is made again if it holds no work.
+        if context.records.find(id) and not self._worktrees.abandon(id):
+            worktree = context.catalog.current(id).view()
+            set_up = self._worktrees.set_ups.start(id, self._for_child(env))
+            worktree = worktree.model_copy(update={"set_up": set_up})
+        else:
+            origin = self._origin(task, wanted, env) | {"branch": _branch(task, attempt, wanted)}
+            worktree = self._tasks.new_worktree(
+                revised(wanted, origin), env, task.branch_is_hint, id
+            )
+        if not task.start and worktree.head:
+            self._records.update(task.id, start=(worktree.head, worktree.parent))
+        return worktree
+
+    def _origin(self, task: TaskRecord, wanted: NewTask, env: Env) -> dict[str, object]:
+        if task.start and len(task.attempts) > 1:
+            return {"base": task.start[0], "parent": task.start[1], "fetch": False}
+        if not (task.on and (below := self._records.find(task.on))):
+            return {}
+        listed = {each.id: each for each in self._worktrees.refresh(task.project_id)}
+        worktree = next(filter(None, (listed.get(a.worktree_id) for a in below.attempts)), None)
+        if not worktree or worktree.merged:
+            targets = (each.merged_into for each in below.attempts)
+            return {"base": worktree.parent if worktree else next(filter(None, targets), None)}
+        if not worktree.branch:
+            cause = f"'{below.title}' is on no branch, so nothing can be stacked on it."
+            raise Problem(cause, "Check out a branch there, then resume this task.")
+        with self._making[below.id]:
+            commit_first(
+                self._worktrees, self._sessions, worktree.id, below.title, self._for_child(env)
+            )
+        return {"base": worktree.branch, "fetch": False}
+
+    def _for_child(self, env: Env) -> Env:
+        return self._sessions.context.environments.for_child(env)
+
+
+def _branch(task: TaskRecord, attempt: AttemptRecord, wanted: NewTask) -> str | None:
+    if len(task.attempts) == 1:
+        return wanted.branch
+    worker = attempt.worker
+    return f"{wanted.branch}-{branch_for(' '.join(filter(None, (worker.chat, worker.model))))}"

@@ -1,0 +1,95 @@
+"""Where an attempt and its task stand. It is worked out from the facts each time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autosteer.sessions.model import SessionInfo
+from autosteer.system.words import plural
+from autosteer.tasks.records import AttemptRecord
+from autosteer.tasks.task import Reason, Stage, Standing
+from autosteer.worktrees.creation.set_up import CUT_OFF
+from autosteer.worktrees.model import Worktree
+
+MOST_LIMIT_TRIES = 6
+STATUS_CHARACTERS = 200
+
+# The stage that its attempts give a task is the first of these that any is in.
+_URGENCY: tuple[Stage, ...] = ("working", "merged", "queued", "ready", "needs_you")
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is known of an attempt that has a worktree."""
+
+    record: AttemptRecord
+    worktree: Worktree
+    agents: Sequence[SessionInfo]
+    doing: str | None = None
+    """What we are doing for it between turns."""
+    overrun: Standing | None = None
+    """The budget that it has used up."""
+    hold: Standing | None = None
+    """Why the queue would not resume it now, other than for want of a slot."""
+
+
+def needs_you(reason: Reason, status: str, hint: str = "") -> Standing:
+    line = " ".join(status[:STATUS_CHARACTERS].split())
+    return Standing(stage="needs_you", reason=reason, status=line, hint=hint)
+
+
+def queued(reason: Reason, status: str = "") -> Standing:
+    return Standing(stage="queued", reason=reason, status=status)
+
+
+def stage_of(facts: Facts) -> Standing:
+    record, worktree, agents = facts.record, facts.worktree, facts.agents
+    set_up = worktree.set_up
+    if asking := next((each for each in agents if each.request and not each.judging), None):
+        return needs_you("request", asking.requests[0].text)
+    if set_up and set_up.state == "running":
+        return Standing(stage="working", status="Setting up")
+    if any(each.working for each in agents) or facts.doing is not None:
+        return Standing(stage="working", status=facts.doing or "")
+    if worktree.merged:
+        return Standing(stage="merged")
+    if worktree.missing:
+        return needs_you("missing", "Its folder is gone")
+    if record.problem:
+        return needs_you("start", record.problem.message, record.problem.hint)
+    if facts.overrun and any(each.over_budget for each in agents):
+        return facts.overrun
+    if is_resumable(record, worktree, agents):
+        return facts.overrun or facts.hold or queued("restart", "Goes on when a slot is free")
+    if set_up:
+        return needs_you("set_up", "Set-up failed")
+    if failed := next((each for each in agents if each.state == "error" or each.cut_off), None):
+        return needs_you("error", failed.error.message if failed.error else failed.last_message)
+    if worktree.blocker:
+        fault = "Conflicts" if worktree.blocker.kind == "conflict" else "Fails the check"
+        return needs_you("blocked", f"{fault} with {worktree.blocker.parent}")
+    if record.last_turn == "unsettled":
+        return Standing(stage="working")
+    if record.last_turn == "stopped":
+        return needs_you("stopped", "Stopped before it finished")
+    return Standing(stage="ready")
+
+
+def is_resumable(record: AttemptRecord, worktree: Worktree, agents: Sequence[SessionInfo]) -> bool:
+    """Whether the queue's own session was stopped by something that passes by itself."""
+    if not (own := next((each for each in agents if each.id == record.session_id), None)):
+        return False
+    if worktree.set_up:
+        return worktree.set_up.error == CUT_OFF and own.awaits_set_up
+    if own.error and own.error.code == "rate_limit":
+        return record.limit_tries < MOST_LIMIT_TRIES
+    return not own.error and bool(own.cut_off or own.over_budget)
+
+
+def of_all(attempts: Sequence[Standing]) -> Standing:
+    """One attempt that has failed does not hold up those that have not, but a question does."""
+    asking = (each for each in attempts if each.reason in ("request", "environment"))
+    first = next(asking, None) or min(attempts, key=lambda each: _URGENCY.index(each.stage))
+    status = first.status
+    if len(attempts) > 1 and first.stage in ("ready", "working"):
+        status = plural(len(attempts), "attempt")
+    return Standing(stage=first.stage, reason=first.reason, status=status, hint=first.hint)

@@ -1,0 +1,114 @@
+"""Notes in each task's record how its turns went, and whether it is merged."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from autosteer.events.mailbox import Mailbox
+from autosteer.sessions.model import SessionInfo, TurnEnded, TurnStarted
+from autosteer.system.errors import Problem
+from autosteer.tasks.board import Board
+from autosteer.tasks.records import AttemptChanges, TaskRecord
+from autosteer.tasks.survey import Sources
+from autosteer.worktrees.model import Worktree, WorktreeChanged
+
+
+class TurnLog:
+    def __init__(self, sources: Sources, board: Board) -> None:
+        self._records = sources.records
+        self._worktrees = sources.worktrees
+        self._sessions = sources.sessions
+        self._board = board
+        context = sources.worktrees.context
+        self._mailbox = Mailbox(context.scheduler)
+        self._began: dict[str, tuple[str, float]] = {}  # by session: its worktree, and when
+        self._merged: dict[str, bool] = {}
+        context.bus.subscribe(TurnStarted, self._on_started)
+        context.bus.subscribe(TurnEnded, self._on_ended)
+        context.bus.subscribe(WorktreeChanged, lambda event: self._on_worktree(event.worktree))
+
+    def recover(self) -> None:
+        """Call it once the sessions are loaded."""
+        self._post(self._recover)
+
+    def catch_up(self) -> None:
+        """Return once all that has happened so far is noted."""
+        self._mailbox.ask(lambda: None)
+
+    def is_in_turn(self, worktree_id: str) -> bool:
+        """A turn counts until its end is noted."""
+        return any(place == worktree_id for place, _ in self._began.copy().values())
+
+    def _on_started(self, event: TurnStarted) -> None:
+        self._post(partial(self._start, event.session, time.time()))
+
+    def _on_ended(self, event: TurnEnded) -> None:
+        self._post(partial(self._end, event, time.time()))
+
+    def _on_worktree(self, worktree: Worktree) -> None:
+        is_counted = worktree.merged or worktree.files or worktree.ahead
+        if is_counted and self._merged.get(worktree.id) != worktree.merged:
+            self._merged[worktree.id] = worktree.merged
+            self._post(partial(self._note_merge, worktree))
+
+    def _post(self, note: Callable[[], None]) -> None:
+        def unless_gone() -> None:
+            with suppress(Problem):  # Its task has been deleted, or the disk is full.
+                note()
+
+        self._mailbox.post(unless_gone)
+
+    def _task_of(self, worktree_id: str) -> TaskRecord | None:
+        worktree = self._worktrees.context.catalog.entry(worktree_id).view()
+        return None if worktree.is_main else self._records.adopt(worktree)
+
+    def _start(self, info: SessionInfo, at: float) -> None:
+        self._began[info.id] = info.worktree_id, at
+        if task := self._task_of(info.worktree_id):
+            changes: AttemptChanges = {"last_turn": "unsettled", "problem": None}
+            self._records.update_attempt(task.id, info.worktree_id, **changes)
+            if task.cancelled_at and task.cancelled_at < at:  # A person has taken it up again.
+                self._records.update(task.id, cancelled_at=None)
+
+    def _end(self, event: TurnEnded, at: float) -> None:
+        worktree_id, began = self._began.get(event.session.id, (event.session.worktree_id, at))
+        try:
+            task = self._task_of(worktree_id)
+            if task and (attempt := task.attempt(worktree_id)):
+                changes: AttemptChanges = {"seconds": attempt.seconds + at - began}
+                # A program that we cannot read, or that has left, does not say how it went.
+                is_over = event.session.state in ("exited", "unknown") and event.outcome != "failed"
+                if event.outcome == "done" or is_over:
+                    changes |= {"limit_tries": 0, "last_turn": "unsettled"}
+                else:
+                    changes["last_turn"] = "stopped"
+                self._records.update_attempt(task.id, worktree_id, **changes)
+        finally:
+            self._began.pop(event.session.id, None)
+        self._settle(worktree_id)
+
+    def _settle(self, worktree_id: str) -> None:
+        task = self._records.owner_of(worktree_id)
+        attempt = task and task.attempt(worktree_id)
+        if (
+            task
+            and attempt
+            and attempt.last_turn == "unsettled"
+            and not self.is_in_turn(worktree_id)
+        ):
+            self._records.update_attempt(task.id, worktree_id, last_turn="done")
+
+    def _recover(self) -> None:
+        """Settle the turns that ended just before the last server did, or were cut off by that."""
+        cut_off = {info.worktree_id for info in self._sessions.infos() if info.cut_off}
+        for task_id, worktree_id in self._records.unsettled():
+            if worktree_id in cut_off:
+                self._records.update_attempt(task_id, worktree_id, last_turn="stopped")
+            else:
+                self._settle(worktree_id)
+
+    def _note_merge(self, worktree: Worktree) -> None:
+        if task := self._records.owner_of(worktree.id):
+            target = worktree.parent if worktree.merged else None
+            self._records.update_attempt(task.id, worktree.id, merged_into=target)

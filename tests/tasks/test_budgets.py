@@ -1,0 +1,61 @@
+"""A budget stops a turn at the response that reaches it, and more lets it go on."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.dialects.claude import write
+from tests.support.queue import PRICED, add, at_rest, costing, reach, show, standing
+from tests.support.waiting import until
+
+SPENDS = f"{costing(0.3)} {write('kept', 'work')} {costing(0.3)} {write('also', 'work')}"
+
+
+def test_a_task_stops_at_its_budget_with_its_work_and_goes_on_with_more(app):
+    options = {"model": PRICED, "mode": "acceptEdits", "budget": 0.5}
+    id = add(app, f"Spend\n{SPENDS} %%gate never", **options)
+    [task] = at_rest(app, id)
+    assert (task["reason"], task["status"]) == ("budget", "Stopped at its budget")
+    assert task["cost_usd"] == pytest.approx(0.6, abs=0.01)
+    assert Path(task["attempts"][0]["path"], "kept").exists()
+
+    app.kill()
+    asked = len(app.api.requests)
+    assert at_rest(app, id)[0]["reason"] == "budget" and len(app.api.requests) == asked
+    assert app.json("task", "budget", id, "--add", "1")["budget_usd"] == pytest.approx(1.6, 0.01)
+    assert reach(app, id, "ready")
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_is_stopped_in_the_middle_of_its_turn(app, agent):
+    looks = '%%tool exec_command {"cmd": "true"}'
+    script = f"%%usage {json.dumps({'input': 100_000})} {looks} %%gate never"
+    priced = add(app, f"Spend\n{script}", chat="codex", model="gpt-5", budget=0.1)
+    unknown = add(app, f"Spend\n{script}", chat="codex", budget=100)
+    assert [task["reason"] for task in at_rest(app, priced, unknown)] == ["budget", "unpriced"]
+    app.cli("task", "budget", unknown, "--remove")
+    assert reach(app, unknown, "ready")
+
+
+def test_the_days_budget_stops_every_agent_and_holds_the_queue(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    chat = app.chat(f"{SPENDS} %%gate never", model=PRICED, mode="acceptEdits")
+    assert app.wait(chat)["over_budget"] == "Stopped at today's budget of $0.50."
+    id = add(app, "Waits")
+    assert at_rest(app, id) and standing(app, id) == ("queued", "daily_budget")
+
+    app.cli("task", "budget", "--add", "5")
+    assert reach(app, id, "ready")
+    until(lambda: app.wait(chat)["last_message"] == "echo: Continue.")
+    assert not app.wait(chat)["over_budget"]
+
+
+def test_a_finished_task_stays_ready_under_a_lowered_budget_but_gets_no_further_turn(app):
+    task = app.task(f"Spend\n{costing(0.03)}", model=PRICED, budget=5)
+    assert at_rest(app, task["worktree_id"])[0]["stage"] == "ready"
+    app.cli("task", "budget", task["worktree_id"], "--set", "0.01")
+    assert standing(app, task["worktree_id"]) == ("ready", None)
+    app.call("session.send", id=task["id"], text="More %%gate never")
+    assert reach(app, task["worktree_id"], "needs_you", "budget")
+    assert show(app, task["worktree_id"])["cost_usd"] == pytest.approx(0.03, abs=0.005)

@@ -1,0 +1,59 @@
+"""An agent hands work down with the CLI, within its own mode and budget."""
+
+import psutil
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support.queue import PRICED, add, at_rest, costing, reach, set_slots, show
+from tests.support.waiting import until
+
+
+def as_its_agent(app, id):
+    """The environment of a command that the task's agent runs."""
+    session = until(lambda: show(app, id)["attempts"])[0]["session"]
+    pid = until(lambda: app.call("session.show", id=session)["pid"])
+    return {
+        "environment": app.env | {"AUTOSTEER_RUN": psutil.Process(pid).environ()["AUTOSTEER_RUN"]}
+    }
+
+
+def test_children_have_no_wider_mode_nest_two_deep_and_count_against_the_budget(app):
+    other = app.task("Other")
+    top = add(app, "Top\n%%gate top", mode="acceptEdits", budget=1, model=PRICED)
+    agent = as_its_agent(app, top)
+    for command, arguments in (
+        ("task.add", {"project_id": other["project_id"], "prompt": "x", "mode": "auto"}),
+        ("task.start", {"project_id": other["project_id"], "prompt": "x", "mode": "auto"}),
+        ("task.budget", {"id": top, "add": 5}),
+        ("task.cancel", {"id": other["worktree_id"]}),
+        ("session.send", {"id": other["id"], "text": "Work for me"}),
+        ("session.new", {"worktree_id": other["worktree_id"], "prompt": "Work for me"}),
+    ):
+        with pytest.raises(Problem, match="An agent cannot"):
+            app.call(command, **arguments, **agent)
+
+    child = add(app, "Child", **agent)
+    assert (show(app, child)["parent_id"], show(app, child)["mode"]) == (top, "default")
+    grandchild = add(app, "Grandchild", budget=50, model=PRICED, **as_its_agent(app, child))
+    with pytest.raises(Problem, match="at most 2 deep"):
+        add(app, "Too deep", **as_its_agent(app, grandchild))
+
+    [spender] = at_rest(app, grandchild)[0]["attempts"]
+    app.call("session.send", id=spender["session"], text=costing(1.2))
+    assert reach(app, top, "needs_you", "budget")["cost_usd"] > 1.2
+
+
+def test_a_parent_that_waits_for_its_children_frees_its_slot(app):
+    set_slots(app, 1)
+    parent = add(app, "Parent\n%%gate parent")
+    agent = as_its_agent(app, parent)
+    child = add(app, "Child", **agent)
+    assert show(app, child)["reason"] == "slot"
+    with pytest.raises(Problem, match="its own task"):
+        app.call("task.wait", ids=[parent], **agent)
+    waited = app.call("task.wait", ids=[child], timeout=60, **agent)
+    assert [task["stage"] for task in waited["tasks"]] == ["ready"]
+
+    late = add(app, "Late", **agent)
+    app.call("task.cancel", id=parent)
+    assert {task["stage"] for task in at_rest(app, parent, late)} == {"cancelled"}

@@ -1,0 +1,192 @@
+"""The queue starts each task once, in its order, when a slot and its dependencies allow."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support import tampered
+from tests.support.dialects.claude import run
+from tests.support.queue import (
+    add,
+    add_writing,
+    at_rest,
+    reach,
+    set_slots,
+    show,
+    standing,
+    times_said,
+)
+from tests.support.repos import commit, git
+from tests.support.waiting import until
+
+
+def path_of(task):
+    return Path(task["attempts"][0]["path"])
+
+
+def test_a_list_runs_in_its_order_and_a_task_that_asks_frees_its_slot(app):
+    set_slots(app, 1)
+    app.cli("task", "pause")
+    plan = f"- First\n  %%gate first\n- Asks\n  {run('touch ../x')}\n- [x] Done\n- Edited\n- Last"
+    first, asks, edited, last = (
+        t["id"] for t in app.json("task", "add", "--from", "-", input=plan)
+    )
+    assert [t["reason"] for t in app.json("task", "wait", first, last)] == ["paused"] * 2
+    app.cli("task", "move", last, "--before", edited)
+    app.cli("task", "edit", edited[:6], "--prompt", "Changed\n%%gate changed")
+    app.cli("task", "resume")
+
+    until(lambda: app.api.gates.reached)
+    listed = app.json("task", "list")
+    assert [(t["title"], t["stage"], len(t["attempts"])) for t in listed] == [
+        ("First", "working", 1),
+        ("Asks", "queued", 0),
+        ("Last", "queued", 0),
+        ("Changed", "queued", 0),
+    ]
+    assert "started already" in app.cli("task", "edit", first, "--prompt", "x", code=1).stderr
+    app.cli("task", "wait", first, "--timeout", "0", code=124)
+    app.api.gates.open("first")
+    until(lambda: "changed" in app.api.gates.reached)
+    stages = [standing(app, id)[0] for id in (first, asks, last, edited)]
+    assert stages == ["ready", "needs_you", "ready", "working"]
+
+
+def test_a_stack_runs_unattended_and_after_waits_for_a_merge_made_with_git(app):
+    below = add_writing(app, "below", branch="below")
+    above = add_writing(app, "above", on=below)
+    later = add_writing(app, "later", after=[below])
+    tasks = at_rest(app, below, above, later)
+    assert [task["stage"] for task in tasks] == ["ready", "ready", "queued"]
+    assert (path_of(tasks[1]) / "below").read_text() == "below"
+    assert app.json("worktree", "list")[2]["parent"] == "below"
+    assert git(app.repo, "status", "--porcelain") == "" and not (app.repo / "below").exists()
+
+    git(app.repo, "merge", "below")
+    assert (path_of(reach(app, later, "ready")) / "below").exists()
+
+
+def test_a_cycle_is_refused_and_a_lost_dependency_asks(app):
+    app.call("queue.pause")
+    one = add(app, "One")
+    two = add(app, "Two", after=[one])
+    three = add(app, "Three", on=two)
+    assert "wait for itself" in app.cli("task", "edit", one, "--after", three, code=1).stderr
+    assert app.json("task", "cancel", one)["stage"] == "cancelled"
+    app.call("queue.resume")
+    tasks = at_rest(app, one, two, three)
+    assert [t["reason"] for t in tasks] == [None, "lost_dependency", "dependency"]
+    assert not app.api.requests
+
+    app.cli("task", "next", two)
+    assert reach(app, three, "ready") and standing(app, one) == ("cancelled", None)
+    app.cli("task", "delete", one)
+    assert [task["title"] for task in app.json("task", "list")] == ["Two", "Three"]
+
+
+def test_a_cancelled_task_stops_keeps_its_files_and_can_be_resumed(app):
+    id = add_writing(app, "kept", "%%gate never")
+    until(lambda: app.api.gates.reached)
+    task = app.json("task", "cancel", id)
+    assert task["stage"] == "cancelled" and (path_of(task) / "kept").exists()
+    app.kill()
+    assert at_rest(app, id)[0]["stage"] == "cancelled"
+    app.cli("task", "resume", id)
+    assert reach(app, id, "ready")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+def test_after_a_crash_and_a_stop_each_prompt_has_reached_its_model_once(app, agent):
+    set_slots(app, 1)
+    ids = [add(app, f"Walrus{n}\n%%gate {n}", chat=agent.id) for n in range(2)]
+    for n, end in enumerate((app.kill, app.stop)):
+        until(lambda n=n: str(n) in agent.api.gates.reached)
+        end()
+        reach(app, ids[n], "ready")
+    assert agent.api.gates.reached == ["0", "1"]
+    assert max(times_said(request, "%%gate") for request in agent.api.requests) == 1
+    assert len(app.json("worktree", "list")) == 3
+
+
+@pytest.mark.parametrize("end", ["kill", "stop"])
+def test_a_set_up_that_the_servers_end_cut_short_is_run_again(app, end):
+    mark = app.folder / "tried"
+    command = f"test -e {mark} || {{ touch {mark}; sleep 600; }}"
+    app.call("config.set", key="project.setupCommand", value=command)
+    id = add(app, "Walrus")
+    until(lambda: mark.exists() and show(app, id)["attempts"])
+    getattr(app, end)()
+    session = reach(app, id, "ready")["attempts"][0]["session"]
+    assert [each["text"] for each in app.items(session, "prompt")] == ["Walrus"]
+
+
+def test_no_secret_is_stored_and_no_other_provider_gets_a_task_after_a_restart(app):
+    app.call("queue.pause")
+    own = {"ANTHROPIC_AUTH_TOKEN": "walrus-secret-0001", "DEPLOY": "walrus-secret-0002"}
+    id = app.json("task", "add", "Walrus", env=own)["id"]
+    app.kill()
+    files = (file for file in app.home.root.rglob("*") if file.is_file())
+    assert not any(b"walrus-secret" in file.read_bytes() for file in files)
+    assert standing(app, id) == ("needs_you", "environment")
+    app.cli("task", "resume", env=own)
+    assert reach(app, id, "ready")
+
+
+def test_the_queue_waits_out_a_plans_limit(app):
+    tampered.install(app)
+    app.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    set_slots(app, 1)
+    stopped, next_one = add(app, "Stopped\n%%error 429"), add(app, "Next")
+    reach(app, stopped, "queued", "limit")
+    assert standing(app, next_one) == ("queued", "limit")
+    limit = {"status": "rejected", "rateLimitType": "five_hour", "resetsAt": time.time() + 2}
+    app.chat("hi" + tampered.saying({"type": "rate_limit_event", "rate_limit_info": limit}))
+    for task in at_rest(app, stopped, next_one):
+        assert task["stage"] == "ready"
+        assert app.items(task["attempts"][0]["session"], "prompt")[-1]["at"] > limit["resetsAt"]
+
+
+def test_attempts_start_from_one_commit_and_keeping_one_trashes_the_others(app):
+    set_slots(app, 1)
+    start = git(app.repo, "rev-parse", "HEAD")
+    models = ["--attempt", "claude:sonnet", "--attempt", "claude:haiku"]
+    id = app.json("task", "add", "Try it\n%%gate go", "--branch", "try", *models)["id"]
+    stacked = add(app, "Stacked", on=id)
+    until(lambda: app.api.gates.reached)
+    commit(app.repo, {"later": "1"})
+    app.api.gates.open("go")
+    task, waiting = at_rest(app, id, stacked)
+    assert (task["stage"], waiting["stage"]) == ("ready", "queued")
+    assert [(a["branch"], git(a["path"], "rev-parse", "HEAD")) for a in task["attempts"]] == [
+        ("try-claude-sonnet", start),
+        ("try-claude-haiku", start),
+    ]
+    assert {each["parent"] for each in app.json("worktree", "list")[1:]} == {"main"}
+
+    assert "--yes" in app.cli("task", "keep", id, "try-claude-haiku", code=1).stderr
+    kept = app.json("task", "keep", id, "try-claude-haiku", "--yes")
+    assert [each["branch"] for each in kept["attempts"]] == ["try-claude-haiku"]
+    assert [each["name"] for each in app.json("trash", "list")] == ["try-claude-sonnet"]
+    assert reach(app, stacked, "ready")
+
+
+def test_what_could_not_start_is_refused_at_once_or_asks_later(app):
+    app.call("queue.pause")
+    for words, options in {
+        "no chat agent": {"attempts": ["claude", "walrus"]},
+        "no task": {"after": ["nothing"]},
+        "branch's name": {"branch": "a b"},
+        "price of walrus-1 is not known": {"budget": 1, "model": "walrus-1"},
+        "shell cannot": {"shell": True},
+    }.items():
+        with pytest.raises(Problem, match=words):
+            add(app, "Walrus", **options)
+    assert app.json("task", "list") == []
+    id = add(app, "Walrus", base="coming")
+    app.call("queue.resume")
+    assert "no branch, tag or commit coming" in reach(app, id, "needs_you", "start")["status"]
+    git(app.repo, "branch", "coming")
+    app.cli("task", "resume", id)
+    assert reach(app, id, "ready")
