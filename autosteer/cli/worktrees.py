@@ -8,6 +8,8 @@ import click
 
 from autosteer.cli.base import Cli, command, current_folder, table, warn, yes_option
 from autosteer.cli.pulls import pr, uncommitted_as_shown
+from autosteer.cli.remotes import pull, push, show_update
+from autosteer.cli.resolving import resolve
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
@@ -44,6 +46,9 @@ def worktree() -> None:
 
 
 worktree.add_command(pr)
+worktree.add_command(pull)
+worktree.add_command(push)
+worktree.add_command(resolve)
 
 
 @command(worktree)
@@ -104,6 +109,7 @@ def conflicts(cli: Cli) -> None:
 @command(worktree)
 @click.argument("branches", metavar="BRANCH...", nargs=-1, required=True)
 @click.option("--squash", is_flag=True, help="As one commit.")
+@click.option("--squash-message", metavar="TEXT", help="The message of that commit.")
 @click.option("--rebase", is_flag=True, help="Rebase it, then fast-forward the parent.")
 @click.option("--into", metavar="BRANCH", help="Instead of its parent.")
 @click.option("--check/--no-check", default=True, help="Run the project's check on the result.")
@@ -141,16 +147,13 @@ def merge(
 def update(cli: Cli, branch: str, rebase: bool) -> None:
     """Bring a worktree up to date with its parent."""
     cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
-    done = cli.call("worktree.update", worktree_id=which, rebase=rebase)
-    warn(done["warning"])
-    news = f"{done['branch']} got {plural(done['commits'], 'commit')} from {done['parent']}."
-    cli.show(done, news if done["commits"] else f"{done['branch']} is up to date.")
+    show_update(cli, cli.call("worktree.update", worktree_id=which, rebase=rebase))
 
 
 @command(worktree)
 @branch_argument
 def unmerge(cli: Cli, branch: str) -> None:
-    """Take back a worktree's last merge or update."""
+    """Take back a worktree's last merge, update or pull."""
     cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
     back = cli.call("worktree.unmerge", worktree_id=which)
     cli.show(back, "The branches are back where they were.")
@@ -254,12 +257,13 @@ def _summary(worktree: Any) -> str:
     if worktree["error"]:
         return "cannot be read"
     place = "[↑{ahead} ↓{behind} {parent}] " if worktree["parent"] else ""
-    set_up, pull = worktree["set_up"], worktree["pull"]
+    set_up, request = worktree["set_up"], worktree["pull"]
     notes = [
         (place + "+{added} -{deleted}").format(**worktree),
         worktree["in_parent"] and ("merged" if worktree["merged"] else f"in {worktree['parent']}"),
+        worktree["unpushed"] and f"{worktree['unpushed']} unpushed",
         worktree["operation"] and f"in a {worktree['operation']}",
         set_up and f"set-up {set_up['state']}",
-        pull and f"#{pull['number']} {pull['state']}",
+        request and f"#{request['number']} {request['state']}",
     ]
     return " ".join(filter(None, notes))

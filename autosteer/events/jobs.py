@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from autosteer.events.bus import Bus
+from autosteer.events.job_outputs import SavedOutputs
 from autosteer.events.scheduler import Scheduler
 from autosteer.system.cancelling import Cancellation, OnCancel
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure, Model, new_id
+from autosteer.system.output import Output
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +36,18 @@ class Job(Model):
     progress: float | None = None  # 0 to 1, when known
     detail: str = ""
     waits_for: str | None = None  # what someone else must do first
-    output: str = ""
+    output: str = ""  # its end, without escape codes
+    written: int = 0  # how many characters it has printed
     result: str | None = None  # the id of what it made
     error: Failure | None = None
+
+
+class JobOutput(Model):
+    """What a job has printed, with its escape codes."""
+
+    text: str
+    next: int  # where to read on from
+    end: str = ""  # follows `text` past the limit, and replaces the `end` that was read before
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,7 @@ class JobControl(Cancellation):
         self.job = job
         self.finished = threading.Event()
         self._bus = bus
+        self._output: Output | None = Output()
         self._lock = threading.RLock()
         self._publisher = scheduler.timer(self.publish)
 
@@ -67,10 +80,26 @@ class JobControl(Cancellation):
 
     def write(self, text: str) -> None:
         with self._lock:
-            self.update(output=(self.job.output + text)[-OUTPUT_KEPT:])
+            if self._output:
+                output = (self.job.output + self._output.add(text))[-OUTPUT_KEPT:]
+                self.update(output=output, written=self._output.length)
 
     def write_line(self, line: str) -> None:
-        self.write(f"{line}\n")
+        self.write(line if line.endswith("\r") else f"{line}\n")
+
+    def read(self, since: int = 0) -> JobOutput | None:
+        """Returns None once the job is over."""
+        with self._lock:
+            if not self._output:
+                return None
+            start = self._output.start
+            return JobOutput(text=start[since:], next=len(start), end=self._output.end)
+
+    def finish(self) -> None:
+        with self._lock:
+            self._output = None
+        self.publish()
+        self.finished.set()
 
     def update(self, **fields: object) -> None:
         with self._lock:
@@ -89,7 +118,9 @@ class JobControl(Cancellation):
 
 
 class Jobs:
-    def __init__(self, bus: Bus, scheduler: Scheduler) -> None:
+    def __init__(self, bus: Bus, scheduler: Scheduler, outputs: Path | None = None) -> None:
+        """`outputs` is the folder that keeps what failed jobs have printed."""
+        self._saved = SavedOutputs(outputs) if outputs else None
         self._bus = bus
         self._scheduler = scheduler
         self._lock = threading.Lock()
@@ -141,6 +172,14 @@ class Jobs:
         control.finished.wait(timeout)
         return control.job
 
+    def output(self, job_id: str, since: int = 0) -> JobOutput:
+        """The output of a job that is running, or has failed."""
+        if (control := self._jobs.get(job_id)) and (running := control.read(since)):
+            return running
+        if saved := self._saved and self._saved.read(job_id):
+            return JobOutput(text=saved[since:], next=len(saved))
+        raise Problem("That output is no longer kept.", code="not_found")
+
     def cancel(self, job_id: str) -> None:
         control = self._control(job_id)
         if not control.finished.is_set():
@@ -185,5 +224,7 @@ class Jobs:
             control.update(state="failed", error=Failure.of(problem))
             raise problem from None
         finally:
-            control.publish()
-            control.finished.set()
+            printed = control.read() if control.job.state != "done" else None
+            if self._saved and printed and printed.text:
+                self._saved.save(control.job.id, printed.text + printed.end)
+            control.finish()

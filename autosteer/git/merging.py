@@ -24,6 +24,7 @@ CHECKOUT_SECONDS = 1800
 PARALLEL_CHECKOUT = {"checkout.workers": "4", "checkout.thresholdForParallelism": "1000"}
 # Nothing may wait for an editor, stash the user's work or move some other branch.
 CONTAINED = {"merge.autoStash": "false", "rebase.autoStash": "false", "rebase.updateRefs": "false"}
+UNATTENDED_EDITORS = {"GIT_EDITOR": "true", "GIT_SEQUENCE_EDITOR": "true"}
 SPARSE = {
     "core.sparseCheckout": "true",
     "core.sparseCheckoutCone": "false",
@@ -58,7 +59,7 @@ class Trial:
         """Of the `source` worktree's hooks, only those that judge a commit run here."""
         self._hooks = _forward_hooks(source.hooks_folder(), git.folder.with_name(".hooks"))
         config = {**CONTAINED, "core.hooksPath": str(git.folder.with_name(".hooks"))}
-        git = git.with_variables(GIT_EDITOR="true", GIT_SEQUENCE_EDITOR="true")
+        git = git.with_variables(**UNATTENDED_EDITORS)
         self.git = git.with_config(config)
         if self._hooks:
             carry_hooks(source, self.git)
@@ -87,14 +88,8 @@ class Trial:
         self.merge(commit, base, [*kept, "--ff", "--squash"], message)
 
     def rebase(self, onto: str, held: Sequence[str], arguments: Sequence[str]) -> None:
-        """Replay the commits that are not below any of `held`.
-
-        Git would skip each one that looks like one of the target's, even if that was reverted. So
-        it is shown only the part of the target that this branch shares.
-        """
-        shared = self.git.text("merge-base", "--all", "HEAD", *held, ok=(0, 1)).split() or [onto]
-        upstream = joined(self.git, shared[0], *shared) if len(shared) > 1 else shared[0]
-        self._run("rebase", *arguments, "--onto", onto, upstream)
+        """Replay the commits that are not below any of `held`."""
+        self._run("rebase", *arguments, "--onto", onto, replayed_from(self.git, onto, held))
 
     def _merge(self, commit: str, arguments: Sequence[str], message: str) -> None:
         own_message = any(word.startswith(("-m", "--message", "-F")) for word in arguments)
@@ -160,6 +155,16 @@ class Trial:
             stage_submodules(self.git, resolved)
             return False
         return True
+
+
+def replayed_from(git: Git, onto: str, held: Sequence[str]) -> str:
+    """The upstream to give a rebase of the commits that are not below any of `held`.
+
+    Git would skip each one that looks like one of the target's, even if that was reverted. So it
+    is shown only the part of the target that this branch shares.
+    """
+    shared = git.text("merge-base", "--all", "HEAD", *held, ok=(0, 1)).split() or [onto]
+    return joined(git, shared[0], *shared) if len(shared) > 1 else shared[0]
 
 
 def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:

@@ -33,7 +33,7 @@ def require_room(git: Git, old: str, new: str, holder: Checkout, given: Collecti
     git = git.at(holder.path)
     edits = differences(git, old, new)
     if deleted := _deleted_and_edited(git, {p: e for p, e in edits.items() if p not in given}):
-        raise _in_the_way(holder, deleted)
+        raise files_in_the_way(holder, deleted)
     # Where a file or link takes the place of a submodule or a folder above it, git deletes it all.
     files = {path for path, (_, now) in edits.items() if now and now.mode != SUBMODULE_MODE}
     submodules = (path for path, (was, _) in edits.items() if was and was.mode == SUBMODULE_MODE)
@@ -67,10 +67,10 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
             raise
         files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
         _require_no_submodule(git, differences(git, old, new), files)
-        raise _in_the_way(holder, files, error.message) from None
+        raise files_in_the_way(holder, files, error.message) from None
 
 
-def _in_the_way(holder: Checkout, files: Sequence[str], otherwise: str = "") -> Problem:
+def files_in_the_way(holder: Checkout, files: Sequence[str], otherwise: str = "") -> Problem:
     named = f"Uncommitted files in {holder.path} are in the way: {some_of(files)}." if files else ""
     hint = "Nothing was changed. Commit or discard the changes there, then try again."
     return Problem(named or otherwise, hint, "dirty")

@@ -1,12 +1,64 @@
-"""Fetching and pushing one branch."""
+"""Where a branch is on its remote, and fetching it from there."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from autosteer.git.runner import Cancellable, Git
+from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.system.errors import Problem
 
 BRIEFLY_SECONDS = 5
 QUIETLY = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+SETTINGS = r"^(remote\.(pushdefault|.*\.(push)?url)|branch\..*\.(pushremote|remote|merge))$"
+NO_SUCH_BRANCH = "couldn't find remote ref"
+NO_CREDENTIALS = re.compile(
+    r"could not read (Username|Password)|Authentication failed|Permission denied \(|"
+    r"Permission to .* denied|returned error: 40[13]"
+)
+
+
+class RemoteBranch(NamedTuple):
+    remote: str
+    branch: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.remote}/{self.branch}"
+
+    @property
+    def ref(self) -> str:
+        """Its name on the remote."""
+        return f"refs/heads/{self.branch}"
+
+
+@dataclass(frozen=True)
+class Remotes:
+    """A repository's remotes. A branch only ever goes to, or comes from, one of its own name."""
+
+    names: list[str]
+    settings: dict[str, str]
+
+    def push_target(self, branch: str) -> RemoteBranch:
+        """It is on the remote that git itself would push to."""
+        keys = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+        for name in (*map(self.settings.get, keys), "origin", *self.names):
+            if name and name in self.names:
+                return RemoteBranch(name, branch)
+        hint = "Add one with `git remote add origin URL`."
+        raise Problem("This repository has no remote.", hint, "no_remote")
+
+    def pull_source(self, branch: str) -> RemoteBranch:
+        followed = RemoteBranch(self.settings.get(f"branch.{branch}.remote", ""), branch)
+        is_copy = self.settings.get(f"branch.{branch}.merge") == followed.ref
+        return followed if is_copy and followed.remote in self.names else self.push_target(branch)
+
+
+def read_remotes(git: Git) -> Remotes:
+    entries = git.paths("config", "-z", "--get-regexp", SETTINGS, ok=(0, 1))
+    settings = dict(printable(entry).partition("\n")[::2] for entry in entries)
+    urls = (re.fullmatch(r"remote\.(.*)\.(push)?url", key) for key in settings)
+    return Remotes(sorted({url[1] for url in urls if url}), settings)
 
 
 def split_remote(git: Git, remote_branch: str) -> tuple[str, str] | None:
@@ -44,20 +96,32 @@ def fetch_briefly(git: Git, remote_branch: str) -> str | None:
     return None
 
 
-def push_remote(git: Git, branch: str) -> str:
-    """Where git itself would push this branch."""
-    remotes = git.text("remote").split()
-    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = [git.text("config", key, ok=(0, 1)) for key in keys]
-    if remote := next((name for name in (*chosen, "origin", *remotes) if name in remotes), None):
-        return remote
-    raise Problem("This repository has no remote.", "Add one with `git remote add origin URL`.")
-
-
-def push(
-    git: Git, remote: str, branch: str, job: Cancellable, report: Callable[[str], object]
+def fetch_as_job(
+    git: Git, source: RemoteBranch, job: Cancellable, report: Callable[[str], object]
 ) -> None:
-    """Push only this branch, and never by force."""
-    refspec = f"refs/heads/{branch}:refs/heads/{branch}"
-    options = ("--set-upstream", "--no-follow-tags")
-    git.work("push", *options, "--", remote, refspec, job=job, report=report)
+    """It takes as long as it needs, and can be cancelled."""
+    options = (*QUIETLY, "--no-auto-gc", "--refmap=")
+    refspec = f"+{source.ref}:refs/remotes/{source.name}"
+    try:
+        git.work("fetch", *options, "--", source.remote, refspec, job=job, report=report)
+    except GitError as error:
+        if NO_SUCH_BRANCH in error.message:
+            absent = f"{source.remote} has no branch {source.branch}."
+            raise Problem(absent, "A push makes it.", "not_found") from None
+        raise out_of_reach(error, source.remote, "Nothing was changed.") from None
+
+
+def out_of_reach(error: GitError, remote: str, outcome: str) -> Problem:
+    """Word the failure of a command that did not get as far as the remote's branches."""
+    if error.code != "git":
+        return error
+    if NO_CREDENTIALS.search(error.message):
+        return Problem(
+            f"{remote} did not let you in:\n{error.message.partition(' failed: ')[2]}",
+            f"{outcome} Git cannot ask for a password here: set up a credential helper or an SSH "
+            "agent on the machine that has the repository.",
+            "no_credentials",
+        )
+    hint = f"{outcome} Check the network, and the address of {remote} in `git remote -v`."
+    is_far = re.search("unable to (access|connect)|Could not read from remote", error.message)
+    return Problem(error.message, hint if is_far else outcome, "git")

@@ -16,6 +16,7 @@ from typing import Protocol, TypeVar
 from autosteer.git.stale_locks import remove_stale_locks
 from autosteer.git.version import INSTALL_HINT
 from autosteer.system.errors import Problem, disk_full
+from autosteer.system.output import in_colour, plain_output
 from autosteer.system.tether import tether
 
 log = logging.getLogger(__name__)
@@ -119,9 +120,11 @@ class Git:
     def work(self, *args: str, job: Cancellable | None, report: Callable[[str], object]) -> None:
         """Run a long command, with hooks, passing on each line of its progress.
 
-        With no job to cancel it, it runs to its end, even if the server dies.
+        A line that the next one overwrites keeps its carriage return. With no job to cancel it, it
+        runs to its end, even if the server dies.
         """
-        _patiently(args, lambda: self._work(args, job, report))
+        git = replace(self, env=in_colour(self.env))
+        _patiently(args, lambda: git._work(args, job, report))
 
     def _work(
         self, args: tuple[str, ...], job: Cancellable | None, report: Callable[[str], object]
@@ -138,12 +141,15 @@ class Git:
                 job.on_cancel(lambda: _signal(process, signal.SIGTERM))
             assert process.stdout
             # Text mode also ends a line at the carriage returns of a progress meter.
-            with open(process.stdout.fileno(), errors="replace", closefd=False) as lines:
+            with open(
+                process.stdout.fileno(), errors="replace", newline="", closefd=False
+            ) as lines:
                 for line in lines:
                     last_lines.append(line)
-                    report(redact(line.rstrip()))
+                    report(redact(line.rstrip()) + "\r" * line.endswith("\r"))
         if process.returncode:
-            raise _failure(args, "".join(line for line in last_lines if "% (" not in line))
+            said = "".join(line for line in last_lines if "% (" not in line)
+            raise _failure(args, plain_output(said))
 
     def _communicate(
         self, args: tuple[str, ...], stdin: bytes = b"", ok: Collection[int] = (0,)

@@ -57,7 +57,7 @@ class Services:
         log.info("AutoSteer %s is starting as process %d", __version__, os.getpid())
         self.scheduler = scheduler = Scheduler()
         self.database = database = Database(home.database)
-        self.jobs = Jobs(bus, scheduler)
+        self.jobs = Jobs(bus, scheduler, home.outputs)
         self.settings = Settings(home, Path.home(), bus)
         self.ui_state = UiState(database)
         self.access = Access()

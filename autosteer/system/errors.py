@@ -3,7 +3,7 @@
 import errno
 import resource
 
-from autosteer.system.words import COLOURS
+from autosteer.system.output import without_escapes
 
 
 class Problem(Exception):
@@ -30,7 +30,7 @@ class Problem(Exception):
 
 def _sendable(text: str) -> str:
     """It may name a file whose name is not UTF-8, or quote a program's coloured output."""
-    return COLOURS.sub("", text).encode(errors="backslashreplace").decode()
+    return without_escapes(text).encode(errors="backslashreplace").decode()
 
 
 def disk_full() -> Problem:

@@ -12,6 +12,7 @@ from typing import IO
 
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.errors import Problem
+from autosteer.system.output import plain_output
 from autosteer.system.processes import RunHandle, end_runs
 from autosteer.system.tether import tether
 
@@ -31,7 +32,7 @@ Write = Callable[[str], object]
 class HookResult:
     status: int
     output: str
-    """The end of what it printed."""
+    """The end of what it printed, as plain text."""
     failure: str | None
     """How it failed, as in `exited with status 2`."""
 
@@ -107,7 +108,7 @@ class _Reader:
     def finish(self) -> str:
         self._thread.join(LAST_OUTPUT_SECONDS)
         self._write = None
-        return self._tail
+        return plain_output(self._tail)
 
     def _read(self, pipe: IO[bytes]) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")

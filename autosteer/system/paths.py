@@ -22,6 +22,7 @@ class Home:
         self.checkpoints = root / "checkpoints"
         self.trash = root / "trash"
         self.originals = root / "originals"
+        self.outputs = root / "outputs"
         self.run = root / "run"
 
     @classmethod

@@ -9,13 +9,15 @@ from pydantic import Field
 
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.output import without_escapes
 from autosteer.system.words import fenced
 from autosteer.worktrees.model import Blocker, Conflict, FileChange, PullCheck
+from autosteer.worktrees.resolving.model import Operation
 
 LOG_CHARACTERS = 8000
 SCREEN_CHARACTERS = 100_000
 LISTED_FILES = 200
-STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 class Comment(Model):
@@ -88,6 +90,24 @@ def blocked(blocker: Blocker) -> str:
     )
 
 
+def under_way(operation: Operation) -> str:
+    kind, left = operation.kind, [file.path for file in operation.unresolved]
+    done = [file.path for file in operation.files if file.path not in left]
+    parts = [
+        f'A {kind} is under way in this worktree. Git\'s "ours" is {operation.ours}, and its '
+        f'"theirs" is {operation.theirs}.'
+    ]
+    for what, paths in (("still have conflicts", left), ("are resolved, so keep them so", done)):
+        listed = quoted("\n".join(paths[:LISTED_FILES]))
+        parts += [f"These files {what}:\n{listed}"] * bool(paths)
+    parts.append(
+        "Resolve what is left so that what both sides meant is kept, run the tests, stage the "
+        f"files and run `GIT_EDITOR=true git {kind} --continue` until it is finished. Do not "
+        "abort it or begin it again."
+    )
+    return "\n".join(parts)
+
+
 def will_conflict(conflict: Conflict) -> str:
     return _resolve(conflict.branch, conflict.files, False, conflict.squashed)
 
@@ -120,7 +140,7 @@ def review_threads(threads: Sequence[Any]) -> str:
 
 def quoted(text: str) -> str:
     """Fenced, and without terminal codes."""
-    text = STYLES.sub("", text).strip("\n")
+    text = CONTROLS.sub("", without_escapes(text)).strip("\n")
     return fenced(text) if text.strip() else ""
 
 

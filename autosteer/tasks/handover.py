@@ -27,6 +27,8 @@ def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
         return briefs.failed_checks(worktrees.pulls.failed_logs(wanted.worktree_id, env))
     if wanted.topic == "threads":
         return briefs.review_threads(worktrees.pulls.open_threads(wanted.worktree_id, env))
+    if operation := worktrees.resolver.read(wanted.worktree_id):
+        return briefs.under_way(operation)
     worktree = worktrees.get(wanted.worktree_id)
     if worktree.blocker:
         return briefs.blocked(worktree.blocker)

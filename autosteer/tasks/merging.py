@@ -7,7 +7,8 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.merging.merger import MergeResult, Method, require_head
+from autosteer.worktrees.merging.merger import MergeResult, Method
+from autosteer.worktrees.merging.readiness import require_head
 from autosteer.worktrees.review.uncommitted import Shown
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -28,6 +29,7 @@ class Merge(Model):
     confirmed: bool = False  # to commit what is uncommitted first
     leave_uncommitted: bool = False
     message: str | None = Field(default=None, max_length=100_000)
+    squash_message: str | None = Field(default=None, max_length=30_000)
     seen: dict[str, Seen] = {}  # by worktree; one that has changed since is refused
 
 
@@ -44,6 +46,8 @@ def merge(
 ) -> list[Outcome]:
     """`agent` is the session that asks for it, if that is no person."""
     ids = list(dict.fromkeys(wanted.worktree_ids))
+    if wanted.squash_message is not None:
+        _require_squash_message(wanted.squash_message, wanted.method, len(ids))
     if not wanted.confirmed and not wanted.leave_uncommitted:
         for worktree_id in ids:
             worktrees.merger.target(worktree_id, wanted.into)
@@ -92,12 +96,28 @@ def _merge(
                     "stale",
                 )
         merged = worktrees.merger.merge(
-            worktree_id, wanted.method, env, wanted.into, wanted.check, committed or head, agent
+            worktree_id,
+            wanted.method,
+            env,
+            wanted.into,
+            wanted.check,
+            committed or head,
+            agent,
+            wanted.squash_message,
         )
     except Problem as problem:
         error = Failure.of(problem.after(was_committed(committed)) if committed else problem)
         return Outcome(worktree_id=worktree_id, error=error, committed=committed)
     return Outcome(worktree_id=worktree_id, merged=merged, committed=committed)
+
+
+def _require_squash_message(message: str, method: Method, count: int) -> None:
+    if method != "squash" or count > 1:
+        hint = "Add --squash, and name one branch."
+        raise Problem("A squash message is for the squash of one worktree.", hint, "bad_input")
+    if not message.strip() or "\0" in message:
+        fault = "has a NUL character" if message.strip() else "is empty"
+        raise Problem(f"The squash message {fault}.", "Say what changed.", "bad_input")
 
 
 def _difference(worktrees: Worktrees, worktree_id: str, seen: Seen | None) -> Problem | None:

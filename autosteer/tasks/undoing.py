@@ -56,7 +56,8 @@ def undo(worktrees: Worktrees, sessions: Sessions, wanted: Undo, env: Env) -> St
         with worktrees.context.leases.hold([step.worktree_id], calm):
             if _is_lost(worktrees, step):
                 revive(worktrees.context, worktrees.checkpoints, step.worktree_id, env)
-            done.append(worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest))
+            with worktrees.resolver.taking_back(step):
+                done.append(worktrees.checkpoints.revert(step.id, wanted.reach, wanted.digest))
 
     if not wanted.rewind:
         revert()

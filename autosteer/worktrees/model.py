@@ -40,6 +40,9 @@ class Blocker(Model):
     files: list[str] = []
     command: str = ""
     output: str = ""
+    """The end of the check's output, as plain text."""
+    job_id: str | None = None
+    """The job that has all of it."""
 
 
 class PullCheck(Model):
@@ -103,6 +106,10 @@ class Worktree(Notes):
     deleted: int
     files: int
     """How many files those lines are in."""
+    unpushed: int | None = None
+    """Commits that its branch on the remote lacks. None if there is no such branch."""
+    unpulled: int | None = None
+    """Commits that the branch there had at the last fetch, and that it lacks."""
     merged: bool
     """It has had commits of its own, its final target has them all, and nothing is uncommitted."""
     in_parent: bool = False

@@ -9,6 +9,7 @@ from autosteer.config.schema import Config
 from autosteer.events.jobs import JobControl
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import HookResult, run_hook
+from autosteer.system.output import in_colour
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.ports import worktree_variables
@@ -80,7 +81,7 @@ def run_script(
         **worktree_variables(context.database, record.id),
     }
     job.write_line(f"$ {command}")
-    timeout, env = config.project.command_timeout, {**env, **variables}
+    timeout, env = config.project.command_timeout, {**in_colour(env), **variables}
     result = run_hook(command, cwd, env, timeout, write=job.write, on_cancel=job.on_cancel)
     job.check_cancelled()
     return result

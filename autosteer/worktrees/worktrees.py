@@ -23,7 +23,9 @@ from autosteer.worktrees.files.files import Files
 from autosteer.worktrees.merging.conflicts import Conflicts
 from autosteer.worktrees.merging.merger import Merger
 from autosteer.worktrees.merging.pulls import Pulls
+from autosteer.worktrees.merging.pushes import Pushes
 from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.resolving.resolver import Resolver
 from autosteer.worktrees.review.comments import Comments
 from autosteer.worktrees.review.review import Review
 from autosteer.worktrees.trash.trash import Trash
@@ -50,6 +52,8 @@ class Worktrees:
         self.conflicts = Conflicts(context, lambda: live.active)
         self.merger = Merger(context)
         self.pulls = Pulls(context, lambda: live.active)
+        self.pushes = Pushes(context)
+        self.resolver = Resolver(context, self.checkpoints, self.merger.moves)
         self.trash = Trash(context)
 
     def get(self, worktree_id: str) -> Worktree:

@@ -38,6 +38,7 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("task.start", project | {"prompt": "!touch a"}),
         ("terminal.attach", {"id": shell}),
         ("worktree.run", worktree),
+        ("worktree.push", worktree | {"replacing": "0" * 40}),
         ("approval.switch", worktree | {"on": True}),
         ("mcp.act", {"id": id, "name": "x", "action": "enable"}),
         ("composer.new_command", worktree | {"scope": "user", "name": "x", "body": "x"}),

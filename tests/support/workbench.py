@@ -30,7 +30,7 @@ class Workbench:
     def start(self):
         self.bus = Bus()
         self.database = Database(self.home.database)
-        self.jobs = Jobs(self.bus, self.scheduler)
+        self.jobs = Jobs(self.bus, self.scheduler, self.home.outputs)
         self.settings = Settings(self.home, self.folder, self.bus)
         parts = (self.home, self.database, self.settings, self.bus, self.scheduler, self.jobs)
         self.projects, self.trust, self.worktrees = assemble(*parts, self.env, lambda: self.env)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from autosteer import __version__
-from autosteer.events.jobs import Job
+from autosteer.events.jobs import Job, JobOutput
 from autosteer.server.commands.registry import Call, Commands, Nothing
 from autosteer.server.doctor import Check, examine
 from autosteer.system.model import Model
@@ -45,6 +45,10 @@ class JobRef(Model):
 
 class WaitForJob(JobRef):
     timeout: float = Field(default=30, ge=0, le=60)
+
+
+class ReadOutput(JobRef):
+    since: int = Field(default=0, ge=0)
 
 
 @commands.add("server.status")
@@ -95,6 +99,11 @@ def doctor(call: Call, _: Nothing) -> list[Check]:
 @commands.add("job.wait")
 def wait_for_job(call: Call, goal: WaitForJob) -> Job:
     return call.services.jobs.wait(goal.id, goal.timeout)
+
+
+@commands.add("job.output")
+def read_output(call: Call, wanted: ReadOutput) -> JobOutput:
+    return call.services.jobs.output(wanted.id, wanted.since)
 
 
 @commands.add("job.cancel")

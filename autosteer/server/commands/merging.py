@@ -2,6 +2,8 @@
 
 from autosteer.server.commands.refs import ProjectId, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
+from autosteer.system.model import Model
+from autosteer.tasks.merge_preview import MergePreview, preview
 from autosteer.tasks.merging import Merge, Outcome, merge
 from autosteer.worktrees.catalog.parents import change_parent
 from autosteer.worktrees.merging.conflicts import Collision
@@ -19,6 +21,11 @@ class Unmerge(WorktreeId):
     meant: tuple[str, str] | None = None  # its `onto` and `result`; by default, whichever was last
 
 
+class WhatMerges(Model):
+    worktree_id: str | None  # none has no preview
+    uncommitted: bool = True  # whether that work is committed first
+
+
 class NewParent(WorktreeId):
     parent: str
 
@@ -33,6 +40,12 @@ def list_conflicts(call: Call, which: ProjectId) -> list[Collision]:
 def merge_worktrees(call: Call, wanted: Merge) -> list[Outcome]:
     services = call.services
     return merge(services.worktrees, services.sessions, wanted, call.child_env(), call.agent())
+
+
+@commands.add("worktree.mergePreview")
+def preview_merge(call: Call, wanted: WhatMerges) -> MergePreview | None:
+    which = wanted.worktree_id
+    return preview(call.services.worktrees, which, wanted.uncommitted) if which else None
 
 
 @commands.add("worktree.update")

@@ -2,16 +2,18 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
 from autosteer.git.changes import Change, LineCounts, list_changes
 from autosteer.git.checkouts import Checkout, ccmanager_parent
 from autosteer.git.divergence import Clues, Comparer, Divergence
-from autosteer.git.history import empty_tree, resolve
+from autosteer.git.history import ahead_behind, empty_tree, resolve
 from autosteer.git.lineage import Squash
 from autosteer.git.reflog import UPDATING, branch_log
 from autosteer.git.refs import Refs
+from autosteer.git.remotes import Remotes, read_remotes
 from autosteer.git.runner import Git
 from autosteer.worktrees.catalog.records import Record
 
@@ -35,6 +37,9 @@ class Position:
     pull_head: str | None = None
     left_tip: str | None = None
     """Where its own branch is, if something else is checked out."""
+    pushed_tip: str | None = None
+    pullable_tip: str | None = None
+    """Where its branch is on the remote that it is pushed to, and on the one it is pulled from."""
     comparer: Comparer | None = field(default=None, compare=False)
 
     @property
@@ -59,6 +64,8 @@ class Counts:
     added: int = 0
     deleted: int = 0
     files: int = 0
+    unpushed: int | None = None
+    unpulled: int | None = None
     merged: bool = False
     in_parent: bool = False
     error: str | None = None
@@ -78,12 +85,22 @@ class Surveyor:
         """The parent is the one that we or CCManager recorded, else the default branch."""
         parent = record.parent or ccmanager_parent(self.git, checkout)
         position = self._position(record, record.branch, checkout.head, parent, checkout)
+        if record.branch and self.refs.remote and self._remotes.names:
+            position = replace(
+                position,
+                pushed_tip=self.refs.remote.get(self._remotes.push_target(record.branch).name),
+                pullable_tip=self.refs.remote.get(self._remotes.pull_source(record.branch).name),
+            )
         left = record.own_branch != record.branch and self.refs.local.get(record.own_branch or "")
         return replace(position, left_tip=left) if left else position
 
     def locate_commit(self, record: Record, branch: str | None, head: str) -> Position:
         """A commit of the worktree's that need not be checked out."""
         return self._position(record, branch, head, record.parent, None)
+
+    @cached_property
+    def _remotes(self) -> Remotes:
+        return read_remotes(self.git)
 
     def _position(
         self,
@@ -154,10 +171,21 @@ def count(
         added=sum(map(attrgetter("added"), changes)),
         deleted=sum(map(attrgetter("deleted"), changes)),
         files=len(changes),
+        unpushed=_lacking(git, position, position.pushed_tip, 0),
+        unpulled=_lacking(git, position, position.pullable_tip, 1),
         merged=in_parent and not position.parent_is_task,
         in_parent=in_parent,
     )
     return counts, changes
+
+
+def _lacking(git: Git, position: Position, copy: str | None, side: int) -> int | None:
+    """Count the commits that only the branch has, on side 0, or only its copy has, on side 1."""
+    is_rebasing = position.checkout and position.checkout.operation == "rebase"
+    head = resolve(git, f"refs/heads/{position.record.branch}") if is_rebasing else position.head
+    if not head or not copy:
+        return None
+    return 0 if head == copy else ahead_behind(git, head, copy)[side]
 
 
 def is_in_parent(git: Git, position: Position, commit: str | None = None) -> bool:

@@ -27,7 +27,7 @@ class Step(Model):
 
     id: str = Field(default_factory=new_id)
     worktree_id: str
-    kind: Literal["turn", "discard", "edit", "restore"]
+    kind: Literal["turn", "discard", "edit", "resolve", "restore"]
     label: str = ""
     """For a turn, the start of its prompt, if we saw that."""
     session_id: str | None = None

@@ -10,6 +10,7 @@ from autosteer.git.carrying import carry
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
+from autosteer.system.output import plain_output
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.creation.copied_files import (
     check_out_submodules,
@@ -106,8 +107,9 @@ class SetUps:
             cancelled = Problem("Set-up was cancelled.", HINT, "set_up")
             failure = Failure.of(cancelled if job.cancelled else as_problem(error))
             failure = CUT_OFF if self.is_closing else failure
-            output = job.job.output[-OUTPUT_KEPT:]
-            self._announce(worktree_id, SetUp(state="failed", error=failure, output=output), env)
+            output = plain_output(job.job.output)[-OUTPUT_KEPT:]
+            failed = SetUp(state="failed", job_id=job.job.id, error=failure, output=output)
+            self._announce(worktree_id, failed, env)
             raise
         self._announce(worktree_id, None, env)
 

@@ -7,6 +7,7 @@ nothing that the user has is touched.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Literal, TypeVar
 
 from autosteer.events.jobs import JobControl
@@ -16,7 +17,6 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, resolve
 from autosteer.git.reflog import MERGING, TO_ITS_TIP, UPDATING
 from autosteer.git.refs import read_refs
-from autosteer.git.remotes import fetch_briefly
 from autosteer.git.runner import Git
 from autosteer.git.three_way import tree_of
 from autosteer.git.version import require_recent
@@ -27,7 +27,9 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import compare, divergence, is_reverted
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.lease import Waiter
+from autosteer.worktrees.merging.incoming import Incoming, from_parent, from_remote
 from autosteer.worktrees.merging.moves import Move, Moves
+from autosteer.worktrees.merging.readiness import require_at_rest, require_head
 from autosteer.worktrees.merging.trials import (
     Trials,
     conflict_in,
@@ -67,7 +69,7 @@ class Merger:
     def target(self, worktree_id: str, into: str | None = None) -> str:
         """The local branch that it would be merged into. Raises if it cannot be merged at all."""
         entry = self._catalog.current(worktree_id)
-        self._require_no_operation(entry)
+        require_at_rest(self._catalog, entry)
         refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
         followers = [local for local, remote in refs.upstreams.items() if remote == name]
         for branch in (name, *followers):
@@ -96,8 +98,12 @@ class Merger:
         check: bool = True,
         head: str | None = None,
         agent: str | None = None,
+        message: str | None = None,
     ) -> MergeResult:
-        """With `head`, it is refused if the worktree has left that commit when its turn comes."""
+        """With `head`, it is refused if the worktree has left that commit when its turn comes.
+
+        `message` is for a squash.
+        """
         asked = self.target(worktree_id, into)
 
         def work(job: JobControl) -> MergeResult:
@@ -108,7 +114,7 @@ class Merger:
                     if parent != asked:
                         moved = f"The parent of {entry.name} has become {parent} while this waited."
                         raise Problem(moved, "Nothing was changed. Merge it again.", "stale")
-                    if merged := self._merge(entry, parent, method, check, env, waiter):
+                    if merged := self._merge(entry, parent, method, check, message, env, waiter):
                         return self._naming_edited_copies(entry, merged)
                 job.write_line("The parent has moved meanwhile, so this starts again.")
             raise Problem("The parent keeps moving.", "Nothing was changed. Try again.", "busy")
@@ -118,14 +124,15 @@ class Merger:
     def update(
         self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None
     ) -> MergeResult:
-        def work(job: JobControl) -> MergeResult:
-            # A turn may commit, so the update is not worked out before that has ended.
-            with self._context.leases.hold([], [worktree_id], Waiter(job, agent)):
-                pass
-            with self._in_queue(worktree_id, job, agent) as waiter:
-                return self._update(worktree_id, rebase, env, waiter)
+        find = partial(from_parent, self._catalog, worktree_id, rebase, env)
+        return self._bring_in(worktree_id, "Update", find, env, agent)
 
-        return self._as_job(worktree_id, "Update", work)
+    def pull(
+        self, worktree_id: str, rebase: bool | None, env: Env, agent: str | None = None
+    ) -> MergeResult:
+        """Update it from its own branch on the remote."""
+        find = partial(from_remote, self._catalog, worktree_id, rebase, env)
+        return self._bring_in(worktree_id, "Pull", find, env, agent)
 
     def undo(
         self,
@@ -145,14 +152,33 @@ class Merger:
 
         self._as_job(worktree_id, "Unmerge", work)
 
-    def _as_job(self, worktree_id: str, verb: str, work: Callable[[JobControl], Result]) -> Result:
+    def _bring_in(
+        self,
+        worktree_id: str,
+        verb: str,
+        find: Callable[[JobControl], Incoming],
+        env: Env,
+        agent: str | None,
+    ) -> MergeResult:
+        def work(job: JobControl) -> MergeResult:
+            # A turn may commit, so the update is not worked out before that has ended.
+            with self._context.leases.hold([], [worktree_id], Waiter(job, agent)):
+                pass
+            with self._in_queue(worktree_id, job, agent) as waiter:
+                return self._update(find(job), env, waiter)
+
+        return self._as_job(worktree_id, verb, work, "update")
+
+    def _as_job(
+        self, worktree_id: str, verb: str, work: Callable[[JobControl], Result], kind: str = "merge"
+    ) -> Result:
         def in_worktree(job: JobControl) -> Result:
             job.update(worktree_id=worktree_id)
             return work(job)
 
         entry = self._catalog.entry(worktree_id)
         title, project_id = f"{verb} {entry.name}", entry.record.project_id
-        result = self._context.jobs.run("merge", title, in_worktree, project_id)
+        result = self._context.jobs.run(kind, title, in_worktree, project_id)
         self._catalog.recount(self._catalog.current(worktree_id))
         return result
 
@@ -169,7 +195,14 @@ class Merger:
             yield Waiter(job, agent, step_aside=place.close)
 
     def _merge(
-        self, entry: Entry, parent: str, method: Method, check: bool, env: Env, waiter: Waiter
+        self,
+        entry: Entry,
+        parent: str,
+        method: Method,
+        check: bool,
+        message: str | None,
+        env: Env,
+        waiter: Waiter,
     ) -> MergeResult | None:
         """Returns None if the parent moved meanwhile."""
         git, head, record = self._catalog.writer(entry, env), entry.position.head, entry.record
@@ -207,7 +240,7 @@ class Merger:
             if method == "rebase":
                 replay(entry, trial, start, moved, config.rebase_args)
             elif method == "squash":
-                message = squash_message(git, entry.name, moved.own(head))
+                message = message or squash_message(git, entry.name, moved.own(head))
                 trial.squash(head, base, config.merge_args, message)
             else:
                 message = f"Merge branch '{entry.name}' into {parent}"
@@ -272,29 +305,9 @@ class Merger:
                 start = trial.head
         return start
 
-    def _update(self, worktree_id: str, rebase: bool, env: Env, waiter: Waiter) -> MergeResult:
-        entry, job = self._catalog.current(worktree_id), waiter.job
-        git, parent = self._catalog.writer(entry, env), entry.position.parent
-        if not parent:
-            raise Problem(f"{entry.name} has no parent to update from.", code="no_parent")
-        job.progress(f"Fetching {parent}")
-        refs, warning = read_refs(git), None
-        remote = refs.upstreams.get(parent) or (parent if parent in refs.remote else None)
-        if remote and (reason := fetch_briefly(git, remote)):
-            warning = f"Could not fetch {remote}: {reason}."
-        entry = self._catalog.current(worktree_id)
-        self._require_no_operation(entry)
-        head, tip, upstream = (
-            entry.position.head,
-            entry.position.parent_tip,
-            entry.position.upstream_tip,
-        )
-        assert head and tip
-        if upstream and contains(git, upstream, tip):
-            tip, parent = upstream, remote or parent
-        elif upstream and not contains(git, tip, upstream) and not contains(git, head, upstream):
-            warning = f"{remote} has commits that your own {parent} lacks. Pull to get them too."
-        moved = compare(git, entry.position, head, tip)
+    def _update(self, incoming: Incoming, env: Env, waiter: Waiter) -> MergeResult:
+        entry, head, parent, tip, moved, rebase, warning = incoming
+        git, job = self._catalog.writer(entry, env), waiter.job
         result = None
         if commits := moved.behind:
             config = self._trials.config(entry)
@@ -313,7 +326,7 @@ class Merger:
             with self.moves.leased(entry, [entry.record.branch], waiter):
                 warning = self.moves.make(entry, git, moves, why) or warning
         return MergeResult(
-            worktree_id=worktree_id,
+            worktree_id=entry.record.id,
             branch=entry.name,
             parent=parent,
             commits=commits,
@@ -321,21 +334,3 @@ class Merger:
             result=result,
             warning=warning,
         )
-
-    def _require_no_operation(self, entry: Entry) -> None:
-        self._catalog.reader(entry)
-        checkout = entry.position.checkout
-        if not checkout or not checkout.head:
-            raise Problem(f"{entry.name} has no commits yet.", "Commit something first.")
-        if checkout.operation:
-            raise Problem(
-                f"{entry.name} is in the middle of a {checkout.operation}.",
-                "Finish it or abort it first.",
-                "busy",
-            )
-
-
-def require_head(entry: Entry, head: str | None) -> None:
-    if head and entry.position.head != head:
-        hint = "Nothing was changed. Look at its changes again first."
-        raise Problem(f"The commits of {entry.name} have just changed.", hint, "stale")

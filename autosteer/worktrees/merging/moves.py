@@ -22,6 +22,7 @@ from autosteer.git.loose import ABSENT
 from autosteer.git.moving import is_moving_to, move_branch, require_room, take_back_files
 from autosteer.git.originals import KeptOriginals, Original, giving_way, read_originals
 from autosteer.git.programs import FAST_FORWARD_HOOKS
+from autosteer.git.reflog import TO_ITS_TIP, UPDATING
 from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem, as_problem
@@ -124,9 +125,7 @@ class Moves:
             for kept, there in self._originals(entry, git, change)
             if (files := kept.replaced(there))
         ]
-        return (
-            " ".join(filter(None, (*warnings, self._move_submodules(entry, git, change)))) or None
-        )
+        return " ".join(filter(None, (*warnings, self.move_submodules(entry, git, change)))) or None
 
     def undo(self, worktree_id: str, env: Env, meant: tuple[str, str] | None) -> None:
         """Take back the last merge or update, if the branches are still where it left them."""
@@ -142,7 +141,10 @@ class Moves:
             )
         refs = read_refs(git)
         for move in last.moves:
-            for remote in refs.on_remotes(move.branch or ""):
+            copies = refs.on_remotes(move.branch or "")
+            # A pull that made no commit led to one that the remote had before.
+            was_pulled = any(last.why == f"{UPDATING} {each}{TO_ITS_TIP}" for each in copies)
+            for remote in [] if was_pulled else copies:
                 if move.old != move.new and contains(git, refs.remote[remote], move.new):
                     raise Problem(
                         f"{remote} already has it, so nothing was undone.",
@@ -165,7 +167,7 @@ class Moves:
         for move, holder in self._with_holders(entry, last):
             if holder:
                 give_back(git.at(holder.path), move.old, move.new)
-        stuck, left = self._move_submodules(entry, git, back), self._left_aside(back)
+        stuck, left = self.move_submodules(entry, git, back), self._left_aside(back)
         if stuck or left:
             cause = " ".join(filter(None, ("The merge is undone.", stuck, left)))
             raise Problem(cause, "Copy back what you need." if left else "")
@@ -268,7 +270,8 @@ class Moves:
             if kept.is_only_for_undo and not self._database.read(sql, (folder.name,)):
                 kept.delete()
 
-    def _move_submodules(self, entry: Entry, git: Git, change: BranchChange) -> str | None:
+    def move_submodules(self, entry: Entry, git: Git, change: BranchChange) -> str | None:
+        """Returns a warning if one could not follow its branch."""
         folders = [
             Path(each.record.path) for each in self._catalog.entries(entry.record.project_id)
         ]

@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any
 
 from autosteer.events.jobs import JobControl
-from autosteer.git import remotes
-from autosteer.git.crypt import require_encrypted_commits
+from autosteer.git import pushing, remotes
 from autosteer.git.divergence import Divergence
 from autosteer.git.github import LINK, GitHub, missing_gh
 from autosteer.git.history import contains, resolve, subjects
@@ -74,7 +73,7 @@ class Pulls:
             options = ("-1", "--no-merges", "--no-show-signature", "--format=%b")
             body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
         return PullDraft(
-            remote=remotes.push_remote(git, branch),
+            remote=remotes.read_remotes(git).push_target(branch).remote,
             base=place[1] if place else parent,
             title=titles[0] if titles else branch,
             body=body,
@@ -87,6 +86,7 @@ class Pulls:
         """Push the branch, and open a pull request unless it has one."""
         draft, entry = self.draft(worktree_id, env), self._catalog.entry(worktree_id)
         git, github = self._catalog.writer(entry, env), self._github(entry, env)
+        head = read_refs(git).local.get(entry.name, "")
         if not draft.commits:
             raise Problem(f"{entry.name} has no commits that {draft.base} lacks.", "Commit first.")
         if (theirs := self._from_a_fork(entry, env)) and theirs[0].is_open:
@@ -97,10 +97,14 @@ class Pulls:
 
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
-            # The parent's unpushed commits go along with the branch's own.
-            published = sorted(set(read_refs(git).remote.values()))
-            require_encrypted_commits(git, f"refs/heads/{entry.name}", published)
-            remotes.push(git, draft.remote, entry.name, job, job.write_line)
+            to = remotes.RemoteBranch(draft.remote, entry.name)
+            try:
+                pushing.push(git, to, head, job, job.write_line)
+            except Problem as problem:
+                if problem.code == "behind":
+                    _require_no_rewrite(git, to, head)
+                raise
+            pushing.follow(git, to)
             self._pushed_at[worktree_id] = time.monotonic()
             known = self._refresh_if_possible(entry, env)
             if known and known.is_open:
@@ -298,6 +302,16 @@ def _require_plain_base(entry: Entry, moved: Divergence) -> None:
         )
 
 
+def _require_no_rewrite(git: Git, to: remotes.RemoteBranch, head: str) -> None:
+    there = read_refs(git).remote.get(to.name)
+    if there and not contains(git, head, there) and pushing.was_rewritten(git, to, there):
+        raise Problem(
+            f"{to.branch} has been rewritten since it was pushed, so a plain push is rejected.",
+            f"Nothing was pushed. Use Push, or `autosteer worktree push {to.branch}`, which asks "
+            "before it uses force.",
+        )
+
+
 def _has_merge(git: Git, pull: PullRequest) -> bool:
     """Having the commit is not enough: a base that was fast-forwarded ends in one of ours."""
     if not (merge := pull.merged_as and resolve(git, pull.merged_as)):
@@ -310,7 +324,7 @@ def _remote_of(git: Git, entry: Entry, pull: PullRequest) -> str:
     """The repository that it goes into, which for a fork is not where the branch was pushed."""
     link = LINK.match(pull.url)
     named = link and remotes.remote_for(git, f"{link['owner']}/{link['name']}")
-    return named or remotes.push_remote(git, entry.name)
+    return named or remotes.read_remotes(git).push_target(entry.name).remote
 
 
 def _is_about(git: Git, entry: Entry, pull: PullRequest) -> bool:

@@ -74,7 +74,8 @@ class Trials:
             self._catalog.annotate(entry.record.id, blocker=blocker)
             raise Problem(
                 f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
-                _hand_over(entry),
+                f"{_hand_over(entry)} To resolve it yourself, run "
+                f"`autosteer worktree resolve {entry.name} --begin`.",
                 "conflict",
             ) from None
 
@@ -90,7 +91,12 @@ class Trials:
             result = run_script(self._context, script, entry.record, folder, env, job)
             if result.failure:
                 output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
-                failed = {"kind": "check", "command": command, "output": output}
+                failed = {
+                    "kind": "check",
+                    "command": command,
+                    "output": output,
+                    "job_id": job.job.id,
+                }
                 self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
             result.check(name, _hand_over(entry), "check")
 

@@ -8,6 +8,7 @@ import { openPalette, showShortcuts } from "../features/palette/actions";
 import { addEveryRepository } from "../features/projects/AddProject";
 import { projectActions } from "../features/projects/actions";
 import { allowRequest, denyRequest, nextRequest } from "../features/requests/actions";
+import { undoResolution } from "../features/resolving/actions";
 import { searchChats } from "../features/search/Search";
 import { sessionActions } from "../features/sessions/actions";
 import { continueWithAnother } from "../features/sessions/continuing";
@@ -57,7 +58,7 @@ export const ACTIONS: Record<string, Action[]> = {
     searchChats,
     ...agentActions,
   ],
-  Worktree: [...worktreeActions, ...mergeActions, removeWorktree],
+  Worktree: [...worktreeActions, ...mergeActions, undoResolution, removeWorktree],
   Files: fileActions,
   Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [

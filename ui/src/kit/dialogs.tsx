@@ -4,9 +4,16 @@ import { create } from "zustand";
 /** Closes a dialog, with its result if it has one. */
 export type Close<Result = void> = (result?: Result) => void;
 
-const useDialogs = create<{ open: { name: string; content: ReactNode }[] }>(() => ({ open: [] }));
+const useDialogs = create<{ open: { name: string; content: ReactNode; close: () => void }[] }>(
+  () => ({ open: [] }),
+);
 
 export const isDialogOpen = () => useDialogs.getState().open.length > 0;
+
+/** For a link in one that leads to a view behind it. */
+export function closeDialogs() {
+  for (const { close } of useDialogs.getState().open) close();
+}
 
 /** Opens a dialog above any others, once per name, and resolves when it closes. */
 export function showDialog<Result = void>(
@@ -17,15 +24,16 @@ export function showDialog<Result = void>(
     const { open } = useDialogs.getState();
     if (open.some((dialog) => dialog.name === name)) return resolve(undefined);
     const opener = document.activeElement as HTMLElement | null;
-    const content = render((result) => {
+    const close: Close<Result> = (result) => {
       useDialogs.setState((now) => ({ open: now.open.filter((d) => d.content !== content) }));
       // Once the dialog is gone, focus goes back unless what it did has put focus elsewhere.
       setTimeout(() => {
         if (document.activeElement === document.body) opener?.focus();
         resolve(result);
       });
-    });
-    useDialogs.setState({ open: [...open, { name, content }] });
+    };
+    const content = render(close);
+    useDialogs.setState({ open: [...open, { name, content, close }] });
   });
 }
 

@@ -4,7 +4,6 @@ import { save, useSaved } from "../../api/saved";
 import type { Uncommitted, Worktree } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
-import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { SubmitButtons, TextArea, Tick } from "../../kit/Form";
@@ -12,7 +11,7 @@ import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { attempt, showToast } from "../../kit/toasts";
-import { WorktreeJob } from "../projects/JobProgress";
+import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { Dependencies } from "./Dependencies";
 import { FileFacts, FilePath } from "./FileList";
@@ -146,7 +145,7 @@ export function CommitDialog({ worktree, close }: { worktree: Worktree; close: C
       )}
       <Dependencies files={staged.length ? staged : files} />
       {pending && <WorktreeJob kind="commit" worktreeIds={[worktree_id]} />}
-      <Callout problem={problem ?? listing.problem} />
+      <JobFailure problem={problem ?? listing.problem} />
     </Dialog>
   );
 }

@@ -3,6 +3,7 @@ import type { Worktree } from "../../api/types";
 import { listed } from "../../kit/format";
 import { attempt } from "../../kit/toasts";
 import { select } from "../../model/selection";
+import { resolveYourself } from "../resolving/actions";
 import { handOver } from "../sessions/handOver";
 
 const SHOWN = 3;
@@ -13,9 +14,16 @@ export function Conflicts({ worktree, onLeave }: { worktree: Worktree; onLeave?:
     select(id);
     onLeave?.();
   };
+  const resolve = () => {
+    onLeave?.();
+    attempt(resolveYourself(worktree));
+  };
   const conflicts = worktree.conflicts
-    // Once a merge has failed, the worktree's own notice tells of its parent.
-    .filter(({ worktree_id }) => worktree_id || onLeave || worktree.blocker?.kind !== "conflict")
+    // Once a merge has failed or is under way, the worktree's own notice tells of its parent.
+    .filter(
+      ({ worktree_id }) =>
+        worktree_id || (!worktree.operation && (onLeave || worktree.blocker?.kind !== "conflict")),
+    )
     .sort((a, b) => Number(b.alarming) - Number(a.alarming));
   const others = conflicts.slice(SHOWN).map(({ branch }) => branch);
   return conflicts.slice(0, SHOWN).map(({ branch, worktree_id, files, alarming }, at) => (
@@ -34,13 +42,19 @@ export function Conflicts({ worktree, onLeave }: { worktree: Worktree; onLeave?:
         {at === SHOWN - 1 && others.length > 0 && `, and with ${listed(others)}`}
       </p>
       {!worktree_id && (
-        <button
-          type="button"
-          className="link-button push nowrap"
-          onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(onLeave))}
-        >
-          Hand to agent
-        </button>
+        <span className="push nowrap">
+          <button type="button" className="link-button" onClick={resolve}>
+            Resolve
+          </button>
+          {" · "}
+          <button
+            type="button"
+            className="link-button"
+            onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(onLeave))}
+          >
+            Hand to agent
+          </button>
+        </span>
       )}
     </div>
   ));

@@ -4,25 +4,28 @@ import { call, useLive } from "../../api";
 import type { Input } from "../../api/commands";
 import { save, useSaved } from "../../api/saved";
 import type { Outcome, Worktree } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
-import { Choices, SubmitButtons, Tick } from "../../kit/Form";
+import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
 import { plural } from "../../kit/format";
-import { useSubmit } from "../../kit/hooks";
+import { useHeld, useSubmit } from "../../kit/hooks";
 import { DiffStat } from "../../kit/indicators";
 import type { Choice } from "../../kit/Menu";
 import { attempt, showToast } from "../../kit/toasts";
 import { useProjectOptions } from "../../model/projectOptions";
-import { worktreeName, worktreesOf } from "../../model/selection";
+import { select, worktreeName, worktreesOf } from "../../model/selection";
 import { Conflicts } from "../changes/Conflicts";
-import { WorktreeJob } from "../projects/JobProgress";
+import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { type TicksProps, WorktreeTicks } from "../projects/WorktreeTicks";
+import { resolveYourself } from "../resolving/actions";
 import { handOver } from "../sessions/handOver";
 import { canMerge, offerToUnmerge } from "./actions";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
+import { AtWork, MergeContents, useSquashMessage } from "./MergeContents";
 
 export type Method = NonNullable<Input<"worktree.merge">["method"]>;
 
@@ -59,16 +62,20 @@ function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
   const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
   const { error, committed } = outcome;
   if (!error || !worktree) return null;
-  if (!worktree.blocker) return <Callout problem={error} />;
-  const message =
-    error.code === "check" ? `${worktreeName(worktree)}: ${error.message}` : error.message;
+  if (!worktree.blocker) return <JobFailure problem={error} />;
   const stays = committed ? `Its files were committed as ${committed.slice(0, 7)}. ` : "";
+  const resolve = () => {
+    close();
+    select(worktree.id);
+    attempt(resolveYourself(worktree));
+  };
   return (
-    <Callout problem={{ message, hint: `${stays}Nothing was merged.` }}>
+    <JobFailure problem={error} hint={`${stays}Nothing of ${worktreeName(worktree)} was merged.`}>
+      {error.code === "conflict" && <Button onClick={resolve}>Resolve it yourself</Button>}
       <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
         Hand to agent
       </Button>
-    </Callout>
+    </JobFailure>
   );
 }
 
@@ -104,9 +111,25 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       ]),
     );
 
+  const commitsFirst = !first.input.leave_uncommitted;
+  const shownHead = known.current.get(only ?? "")?.head ?? "";
+  const { data, problem: refusal } = useQuery(
+    "worktree.mergePreview",
+    { worktree_id: only ?? null, uncommitted: commitsFirst },
+    shownHead + JSON.stringify(first.shownIn(only ?? "")),
+  );
+  const preview = useHeld(data, !data);
+  const squash = useSquashMessage(
+    only,
+    preview?.squash_message || (commitsFirst ? first.message : ""),
+  );
+  const hasMessage = !!single && method === "squash" && (single.ahead > 0 || commitsFirst);
+  const isReady = ids.length > 0 && first.ready && !(hasMessage && !squash.fields.message.trim());
+
   const merge = async (worktree_ids: string[], seen: Seen) => {
     setOutcomes([]);
-    const wanted = { worktree_ids, method, check, seen, ...first.input };
+    const squash_message = hasMessage ? squash.fields.message : null;
+    const wanted = { worktree_ids, method, check, seen, squash_message, ...first.input };
     const results = await call("worktree.merge", wanted);
     for (const { worktree_id, committed } of results) {
       const before = seen[worktree_id];
@@ -116,6 +139,7 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       if (!merged) continue;
       const { branch, parent, worktree_id, warning } = merged;
       if (first.worded) save(`draft:commit:${worktree_id}`, "");
+      if (hasMessage) squash.forget();
       if (warning) showToast({ message: warning });
       offerToUnmerge(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
     }
@@ -136,11 +160,20 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       onClose={close}
       onSubmit={() => submit(() => merge(ids, onScreen()).finally(() => known.current.clear()))}
       footer={
-        <SubmitButtons pending={pending} disabled={!ids.length || !first.ready} onCancel={close}>
+        <SubmitButtons pending={pending} disabled={!isReady} onCancel={close}>
           {ids.length < 2 ? "Merge" : `Merge ${plural(ids.length, "worktree")}`}
         </SubmitButtons>
       }
     >
+      {only && preview && (
+        <MergeContents
+          worktreeId={only}
+          head={shownHead}
+          preview={preview}
+          commitsFirst={commitsFirst}
+        />
+      )}
+      <AtWork ids={ids} />
       <fieldset className="plain stack" disabled={pending}>
         {!only && (
           <Queue
@@ -156,12 +189,15 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
           onChange={(next) => save(`method:${projectId}`, next)}
         />
         <CommitFirst state={first} />
-        {checkCommand && (
+        {hasMessage && <TextArea label="Squash message" {...squash.bind("message")} />}
+        {checkCommand ? (
           <Tick checked={check} onChange={setCheck}>
             <span>
               Run <code>{checkCommand}</code> on the merged result first
             </span>
           </Tick>
+        ) : (
+          <p className="muted small">This project has no check to run on the merged result.</p>
         )}
       </fieldset>
       {single && !pending && outcomes.length === 0 && (
@@ -171,7 +207,7 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       {outcomes.map((outcome) => (
         <Failed key={outcome.worktree_id} outcome={outcome} close={close} />
       ))}
-      <Callout problem={problem} />
+      <Callout problem={problem ?? (pending || outcomes.length ? null : refusal)} />
     </Dialog>
   );
 }

@@ -8,7 +8,6 @@ import { save, useSaved } from "../../api/saved";
 import type { PullRequest, Worktree } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
-import { Callout } from "../../kit/Callout";
 import { confirm, Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
@@ -16,7 +15,7 @@ import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
 import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
-import { WorktreeJob } from "../projects/JobProgress";
+import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { handOver } from "../sessions/handOver";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
@@ -86,7 +85,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
         </>
       )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
-      <Callout problem={problem ?? refusal} />
+      <JobFailure problem={problem ?? refusal} />
     </Dialog>
   );
 }
@@ -184,7 +183,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
         />
       )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
-      <Callout problem={problem} />
+      <JobFailure problem={problem} />
     </Dialog>
   );
 }

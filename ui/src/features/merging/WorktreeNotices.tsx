@@ -1,14 +1,16 @@
 import { CircleCheck } from "lucide-react";
-import { call } from "../../api";
+import { call, useLive } from "../../api";
+import { useKept } from "../../api/kept";
 import type { Blocker, SetUp, Worktree } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
-import { Fold } from "../../kit/Fold";
 import { listed } from "../../kit/format";
 import { attempt } from "../../kit/toasts";
 import { ActionButton } from "../../model/action";
-import { Output, WorktreeJob } from "../projects/JobProgress";
+import { causeOf, JobFailure, JobOutput, WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
+import { resolveYourself } from "../resolving/actions";
+import { OperationNotice } from "../resolving/OperationNotice";
 import { handOver } from "../sessions/handOver";
 import { removeWorktree } from "../trash/actions";
 import "./merging.css";
@@ -16,17 +18,18 @@ import "./merging.css";
 const dismiss = ({ id }: Worktree) => attempt(call("worktree.dismiss", { worktree_id: id }));
 
 function FailedSetUp({ worktree, setUp }: { worktree: Worktree; setUp: SetUp }) {
-  const { error, output } = setUp;
+  const { error, output, job_id } = setUp;
   const untrusted = error?.code === "untrusted";
   const again = (skip: boolean) => call("worktree.setUp", { worktree_id: worktree.id, skip });
   const retry = async () => {
     if (untrusted) await askForTrust(worktree.project_id, worktree.path);
     await again(false);
   };
-  const cause = error?.message ?? "";
   return (
-    <Callout problem={{ message: output ? cause.replace(/:?\n.*/s, ".") : cause }}>
-      {output && <Output text={output} />}
+    <Callout problem={{ message: (error && (output ? causeOf(error) : error.message)) ?? "" }}>
+      {output && (
+        <JobOutput key={job_id} jobId={job_id} otherwise={output} worktreeId={worktree.id} failed />
+      )}
       <Button onClick={() => attempt(retry())}>
         {untrusted ? "Review and trust…" : "Retry set-up"}
       </Button>
@@ -36,7 +39,7 @@ function FailedSetUp({ worktree, setUp }: { worktree: Worktree; setUp: SetUp }) 
 }
 
 function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }) {
-  const { kind, parent, files, command, output } = blocker;
+  const { kind, parent, files, command, output, job_id } = blocker;
   const message =
     kind === "conflict"
       ? `This conflicts with ${parent} in ${listed(files)}. Nothing was merged.`
@@ -44,9 +47,10 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
   return (
     <Callout problem={{ message }}>
       {output && (
-        <Fold id={`blocker:${worktree.id}`} summary="Output">
-          <Output text={output} />
-        </Fold>
+        <JobOutput key={job_id} jobId={job_id} otherwise={output} worktreeId={worktree.id} failed />
+      )}
+      {kind === "conflict" && (
+        <Button onClick={() => attempt(resolveYourself(worktree))}>Resolve it yourself</Button>
       )}
       <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }))}>
         Hand to agent
@@ -56,20 +60,38 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
   );
 }
 
+/** An update or a pull has no dialog in which to show what a hook printed. */
+function FailedUpdate({ worktreeId }: { worktreeId: string }) {
+  const job = useLive((live) =>
+    Object.values(live.jobs).findLast((each) => each.worktree_id === worktreeId),
+  );
+  const [dismissed, setDismissed] = useKept(`failedUpdate:${worktreeId}`, "");
+  if (job?.kind !== "update" || job.id === dismissed) return null;
+  return (
+    job.error?.message.includes("\n") && (
+      <JobFailure problem={job.error}>
+        <Button onClick={() => setDismissed(job.id)}>Dismiss</Button>
+      </JobFailure>
+    )
+  );
+}
+
 /** What stands between a worktree and its next step. */
 export function WorktreeNotices({ worktree }: { worktree: Worktree }) {
   const { set_up, blocker, warning, merged, in_parent, parent, is_main } = worktree;
   return (
     <div className="notices stack">
       {set_up?.state === "running" && <WorktreeJob kind="set_up" worktreeIds={[worktree.id]} />}
+      <FailedUpdate worktreeId={worktree.id} />
       {set_up?.state === "failed" && <FailedSetUp worktree={worktree} setUp={set_up} />}
-      {blocker && <Blocked worktree={worktree} blocker={blocker} />}
+      {worktree.operation && <OperationNotice key={worktree.id} worktree={worktree} />}
+      {blocker && !worktree.operation && <Blocked worktree={worktree} blocker={blocker} />}
       {warning && (
         <Callout warning problem={{ message: warning }}>
           <Button onClick={() => dismiss(worktree)}>Dismiss</Button>
         </Callout>
       )}
-      {in_parent && !is_main && (
+      {in_parent && !is_main && !worktree.operation && (
         <div className="callout calm row" role="status">
           <CircleCheck className={merged ? "green" : "muted"} />
           <span className="truncate">

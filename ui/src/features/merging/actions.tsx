@@ -1,4 +1,6 @@
 import {
+  ArrowDown,
+  ArrowUp,
   GitFork,
   GitMerge,
   GitPullRequest,
@@ -13,8 +15,10 @@ import { showDialog } from "../../kit/dialogs";
 import { plural } from "../../kit/format";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
+import { select } from "../../model/selection";
 import { commitChanges } from "../changes/actions";
 import { inTrust } from "../projects/TrustDialog";
+import { resolveActions } from "../resolving/actions";
 
 export const canMerge = (worktree: Worktree | undefined): worktree is Worktree =>
   !!worktree?.parent && !worktree.missing;
@@ -29,18 +33,21 @@ export function offerToUnmerge(
   showToast(commits ? { message: done, undo } : { message: nothing, done: true });
 }
 
-async function update(worktree: Worktree, rebase: boolean) {
+async function bringIn(worktree: Worktree, work: () => Promise<MergeResult>) {
   try {
-    const wanted = { worktree_id: worktree.id, rebase };
-    const updated = await inTrust(worktree, () => call("worktree.update", wanted));
+    const updated = await inTrust(worktree, work);
     const { branch, commits, parent, warning } = updated;
     if (warning) showToast({ message: warning });
     const done = `Got ${plural(commits, "commit")} from ${parent}`;
     offerToUnmerge(updated, done, `${branch} is up to date.`);
   } catch (error) {
-    if (!failedWith(error, "conflict")) throw error; // The worktree's own notice shows that.
+    if (!failedWith(error, "conflict")) throw error;
+    select(worktree.id); // Its own notice shows that.
   }
 }
+
+const update = (worktree: Worktree, rebase: boolean) =>
+  bringIn(worktree, () => call("worktree.update", { worktree_id: worktree.id, rebase }));
 
 async function askToMerge(worktree: Worktree | undefined, projectId: string) {
   const { MergeDialog } = await import("./MergeDialog");
@@ -104,11 +111,38 @@ export const showPull: Action = {
     }),
 };
 
+const canSync = (worktree: Worktree | undefined): worktree is Worktree =>
+  !!worktree?.branch && !!worktree.head && !worktree.missing && !worktree.operation;
+
+export const pushBranch: Action = {
+  id: "push",
+  title: "Push…",
+  icon: ArrowUp,
+  on: ({ worktree }) =>
+    canSync(worktree) &&
+    (async () => {
+      const { PushDialog } = await import("./PushDialog");
+      await showDialog("push", (close) => <PushDialog worktree={worktree} close={close} />);
+    }),
+};
+
+export const pullBranch: Action = {
+  id: "pull",
+  title: "Pull from the remote",
+  icon: ArrowDown,
+  on: ({ worktree }) =>
+    canSync(worktree) &&
+    (() => bringIn(worktree, () => call("worktree.pull", { worktree_id: worktree.id }))),
+};
+
 export const mergeActions = [
   commitChanges,
   mergeWorktree,
   showPull,
   updateByMerge,
   updateByRebase,
+  pushBranch,
+  pullBranch,
+  ...resolveActions,
   changeParent,
 ];

@@ -1,25 +1,58 @@
-import { useLayoutEffect, useRef } from "react";
+import type { ReactNode } from "react";
 import { call, useLive } from "../../api";
+import type { Problem } from "../../api/failure";
 import type { Job } from "../../api/types";
 import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
 import { Spinner } from "../../kit/indicators";
+import { onDemand } from "../../kit/onDemand";
 import { attempt } from "../../kit/toasts";
 import "./projects.css";
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it removes a terminal's escape codes
-const STYLES = /\x1b\[[0-9;?]*[A-Za-z]|^.*\r(?!$)/gm;
+export const JobOutput = onDemand(async () => (await import("../output/Output")).JobOutput);
 
-/** The end of what a command has printed. */
-export function Output({ text }: { text: string }) {
-  const box = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => {
-    box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [text]);
+function OutputOf({ job }: { job: Job }) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key
-    <pre ref={box} className="output brief" tabIndex={0}>
-      {text.slice(-16_000).replace(STYLES, "").trimEnd()}
-    </pre>
+    <JobOutput
+      key={job.id}
+      jobId={job.id}
+      written={job.written}
+      otherwise={job.output}
+      failed={job.state === "failed"}
+      worktreeId={job.worktree_id}
+    />
+  );
+}
+
+/** A failure's message, without the lines of output that it quotes. */
+export const causeOf = ({ message }: Problem) =>
+  message.replace(/^(git \S+ failed): .*\n.*/s, "$1.").replace(/:\n.*/s, ".");
+
+interface JobFailureProps {
+  problem: Problem | null | undefined;
+  /** Takes the place of the problem's own. */
+  hint?: string;
+  children?: ReactNode;
+}
+
+/** A problem. If it is that of a job whose output tells more, all of that is shown with it. */
+export function JobFailure({ problem, hint, children }: JobFailureProps) {
+  const job = useLive((live) =>
+    Object.values(live.jobs).findLast(({ error }) => error && error.message === problem?.message),
+  );
+  if (!problem) return null;
+  const quotesOutput = problem.message.includes("\n") || problem.code === "check";
+  const isShown = job && job.written > 0 && quotesOutput;
+  const message = isShown ? causeOf(problem) : problem.message;
+  return (
+    <Callout problem={{ message, hint: hint ?? problem.hint }}>
+      {isShown || children ? (
+        <>
+          {isShown && <OutputOf job={job} />}
+          {children}
+        </>
+      ) : null}
+    </Callout>
   );
 }
 
@@ -37,7 +70,7 @@ export function JobProgress({ job, output }: { job: Job; output?: boolean }) {
         <progress className="meter" aria-label={job.title} value={job.progress} />
       )}
       {job.detail && <p className="muted small truncate">{job.detail}</p>}
-      {output && job.output && <Output text={job.output} />}
+      {output && job.written > 0 && <OutputOf job={job} />}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { isJudging, sideWork } from "../../model/sessionLabels";
 import { mostUrgent, statusOf, useSessionsIn } from "../../model/sessions";
 import { useApprovalIn } from "../agents/approval";
 import { PullBadge } from "../merging/pulls";
+import { SyncButton } from "../merging/SyncButton";
 import { costText } from "../usage/SpentTable";
 import { Divergence } from "../worktree/Divergence";
 
@@ -23,8 +24,8 @@ function noteOn(worktree: Worktree, session: SessionInfo | undefined): string {
   if (status === "busy") return session?.activity || statusLabel(status);
   if (status === "done" || status === "cutOff" || status === "error") return statusLabel(status);
   if (worktree.error) return "Git failed";
-  if (worktree.blocker) return worktree.blocker.kind === "check" ? "Check failed" : "Conflicts";
   if (worktree.operation) return `In a ${worktree.operation}`;
+  if (worktree.blocker) return worktree.blocker.kind === "check" ? "Check failed" : "Conflicts";
   if (worktree.merged) return "Merged";
   return worktree.in_parent ? `In ${worktree.parent}` : "";
 }
@@ -42,7 +43,7 @@ export const WorktreeRow = memo(
       .filter(({ alarming }) => alarming)
       .map(({ branch }) => branch);
     const conflict = rivals.length > 0 && `Will conflict with ${listed(rivals)}`;
-    return (
+    const row = (
       <button
         type="button"
         className={session?.unseen ? "worktree-row unseen" : "worktree-row"}
@@ -80,6 +81,12 @@ export const WorktreeRow = memo(
           </span>
         )}
       </button>
+    );
+    return (
+      <div className="row-and-sync">
+        {row}
+        <SyncButton worktree={worktree} />
+      </div>
     );
   },
 );

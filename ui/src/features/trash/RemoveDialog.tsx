@@ -12,7 +12,7 @@ import { SubmitButtons } from "../../kit/Form";
 import { listed, plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { worktreesOf } from "../../model/selection";
-import { WorktreeJob } from "../projects/JobProgress";
+import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { WorktreeTicks } from "../projects/WorktreeTicks";
 import { moveToTrash } from "./actions";
 
@@ -82,9 +82,9 @@ export function RemoveDialog({ projectId, only, failure, close }: RemoveDialogPr
       </p>
       {pending && <WorktreeJob worktreeIds={ids} />}
       {problem?.code === "hook" ? (
-        <Callout problem={{ message: problem.message }}>
+        <JobFailure problem={problem} hint="">
           <Button onClick={() => submit(() => remove(true))}>Remove without the hook</Button>
-        </Callout>
+        </JobFailure>
       ) : (
         <Callout problem={problem ?? (pending ? undefined : refusal)} />
       )}

@@ -21,7 +21,13 @@ import {
 import { commitChanges } from "../changes/actions";
 import { conversationActions } from "../chat/actions";
 import { openEditor } from "../files/editor";
-import { changeParent, updateByMerge, updateByRebase } from "../merging/actions";
+import {
+  changeParent,
+  pullBranch,
+  pushBranch,
+  updateByMerge,
+  updateByRebase,
+} from "../merging/actions";
 import { MergeButtons, RunButtons } from "../merging/WorktreeButtons";
 import { WorktreeNotices } from "../merging/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
@@ -79,6 +85,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
         />
         <ActionItems actions={roomy ? [] : panelActions} />
         <ActionItems actions={[commitChanges, updateByMerge, updateByRebase, changeParent]} />
+        <ActionItems actions={[pushBranch, pullBranch]} />
         <ActionItems actions={[copyPath, removeWorktree, reviewTrust, removeProject]} />
       </Menu>
       {roomy && <ActionIcon action={togglePanel} />}

@@ -1,0 +1,86 @@
+"""Beginning a merge or rebase in a worktree itself, so that its conflicts can be resolved there."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from autosteer.git.checkouts import Checkout, operation_in
+from autosteer.git.history import resolve
+from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED, UNATTENDED_EDITORS, replayed_from
+from autosteer.git.moving import files_in_the_way, require_room
+from autosteer.git.runner import Cancellable, Git, GitError, printable
+from autosteer.git.snapshots import differences, in_the_way
+from autosteer.git.staging import staged_paths, unmerged_paths, unstaged_paths
+from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
+
+# What git remembers of earlier resolutions is shown first, and staged only by Continue.
+BY_HAND = {**CONTAINED, "rerere.autoUpdate": "false"}
+
+
+def begin_merge(
+    git: Git, checkout: Checkout, name: str, tip: str, base: str | None, message: str
+) -> None:
+    """Merge the files, and stop before the commit. Without a base, git finds its own."""
+    git, head = git.with_config(BY_HAND).within(CHECKOUT_SECONDS), checkout.head or ""
+    _require_clean(checkout, sorted(staged_paths(git)), "a merge needs nothing to be staged")
+    start = base or git.text("merge-base", head, tip, ok=(0, 1)) or head
+    require_room(git, start, tip, checkout, ())
+    _require_nothing_ignored(git, checkout, start, tip)
+    state = {"MERGE_HEAD": f"{tip}\n", "MERGE_MODE": "no-ff", "MERGE_MSG": f"{message}\n"}
+    try:
+        if base:
+            # `git merge` cannot be told its base, so its state is written as it would write it.
+            for file, text in state.items():
+                (checkout.git_dir / file).write_bytes(os.fsencode(text))
+            named = git.with_variables(**{f"GITHEAD_{tip}": name})
+            named.run("merge-recursive", base, "--", "HEAD", tip)
+        else:
+            options = ("--no-commit", "--no-ff", "--no-squash", "--no-log", "-m", message)
+            git.run("merge", *options, "--", name if resolve(git, name) == tip else tip)
+    except GitError as error:
+        if unmerged_paths(git):
+            return
+        if base and not staged_paths(git):
+            for file in state:
+                (checkout.git_dir / file).unlink(missing_ok=True)
+        files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
+        raise files_in_the_way(checkout, files) if files else error from None
+
+
+def begin_rebase(
+    git: Git,
+    checkout: Checkout,
+    onto: str,
+    held: Sequence[str],
+    job: Cancellable,
+    report: Callable[[str], object],
+) -> None:
+    """Replay the commits that are not below any of `held`, as far as the first conflict."""
+    edited = [p for p in staged_paths(git) | unstaged_paths(git) if not (git.folder / p).is_dir()]
+    _require_clean(checkout, sorted(edited), "a rebase needs all tracked files to be committed")
+    _require_nothing_ignored(git, checkout, checkout.head or "", onto)
+    git = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
+    try:
+        git.work("rebase", "--onto", onto, replayed_from(git, onto, held), job=job, report=report)
+    except GitError:
+        if not (operation_in(checkout.git_dir) and unmerged_paths(git)):
+            raise
+
+
+def _require_clean(checkout: Checkout, files: Sequence[str], rule: str) -> None:
+    if files:
+        raise Problem(
+            f"{some_of(list(map(printable, files)), 5)} in {checkout.path} "
+            f"{'is' if len(files) == 1 else 'are'} uncommitted, and {rule}.",
+            "Nothing was changed. Commit first.",
+            "dirty",
+        )
+
+
+def _require_nothing_ignored(git: Git, checkout: Checkout, start: str, tip: str) -> None:
+    """Git would overwrite an ignored file without a word."""
+    coming = [path for path, (_, now) in differences(git, start, tip).items() if now]
+    tracked = set(git.paths("ls-files", "-z"))
+    taken = [p for p in coming if p not in tracked and in_the_way(git.folder, p, tracked)]
+    if taken:
+        raise files_in_the_way(checkout, list(map(printable, taken)))

@@ -1,0 +1,115 @@
+"""The merge, rebase, cherry-pick or revert that a checkout is in the middle of."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from autosteer.git.checkouts import Checkout
+from autosteer.git.history import resolve
+from autosteer.git.refs import read_refs
+from autosteer.git.runner import Git, printable
+
+INCOMING = {
+    "merge": "MERGE_HEAD",
+    "rebase": "REBASE_HEAD",
+    "cherry-pick": "CHERRY_PICK_HEAD",
+    "revert": "REVERT_HEAD",
+}
+# All that git remembers of an operation, but for the index and HEAD.
+STATE = (
+    *INCOMING.values(),
+    "AUTO_MERGE",
+    "MERGE_AUTOSTASH",
+    "MERGE_MODE",
+    "MERGE_MSG",
+    "MERGE_RR",
+    "rebase-apply",
+    "rebase-merge",
+    "sequencer",
+)
+MERGED_NAME = re.compile(r"Merge (?:remote-tracking branch|branch|tag) '([^'\n]+)'(?! of )")
+
+
+class UnderWay(NamedTuple):
+    command: str
+    """The git command that continues and aborts it."""
+    head: str
+    incoming: str | None
+    """The commit that is being brought in, or reverted."""
+    ours: str
+    theirs: str
+    """Names for stages 2 and 3. In a rebase, ours is what the branch is put on top of."""
+    subject: str = ""
+    step: int = 0
+    steps: int = 0
+
+
+def read_operation(git: Git, checkout: Checkout, parent: str | None) -> UnderWay | None:
+    kind, head, folder = checkout.operation, checkout.head, checkout.git_dir
+    if not kind or not head:
+        return None
+    incoming, own = resolve(git, INCOMING[kind]), checkout.branch or "HEAD"
+    if kind == "merge":
+        named = MERGED_NAME.match(_read(folder, "MERGE_MSG"))
+        theirs = named[1] if named else _name_of(git, incoming, own, parent)
+        return UnderWay(kind, head, incoming, own, theirs)
+    options = ("-1", "--no-commit-header", "--format=%s")
+    subject = printable(git.text("rev-list", *options, incoming, "--")) if incoming else ""
+    if kind != "rebase":
+        theirs = f"{'the revert of ' * (kind == 'revert')}{(incoming or '')[:7]}"
+        return UnderWay(kind, head, incoming, own, theirs, subject)
+    step, steps = (
+        int(number) if number.isdigit() else 0
+        for number in (
+            _read(folder, "rebase-merge/msgnum", "rebase-apply/next"),
+            _read(folder, "rebase-merge/end", "rebase-apply/last"),
+        )
+    )
+    if (folder / "rebase-apply/applying").exists():
+        return UnderWay("am", head, None, own, "the patch", "", step, steps)
+    onto = _name_of(git, _read(folder, "rebase-merge/onto", "rebase-apply/onto"), own, parent)
+    return UnderWay(kind, head, incoming, onto, own, subject, step, steps)
+
+
+def ends_of_abort(git: Git, git_dir: Path) -> list[str]:
+    """The commits whose files an abort may write: where it began, and what it had stashed."""
+    names = (
+        "MERGE_AUTOSTASH",
+        "sequencer/head",
+        "rebase-apply/abort-safety",
+        *(f"rebase-{kind}/{n}" for kind in ("merge", "apply") for n in ("orig-head", "autostash")),
+    )
+    found = [_read(git_dir, name) for name in names]
+    found += ["ORIG_HEAD"] * (git_dir / "rebase-apply/applying").exists()
+    return [commit for name in found if name and (commit := resolve(git, name))]
+
+
+def copy_state(source: Path, target: Path) -> None:
+    for name in STATE:
+        if (source / name).is_dir():
+            shutil.copytree(source / name, target / name, dirs_exist_ok=True)
+        elif (source / name).exists():
+            shutil.copy2(source / name, target / name)
+
+
+def _name_of(git: Git, commit: str | None, own: str, parent: str | None) -> str:
+    """The branch that is at this commit. One that has moved on is named with the commit."""
+    if not commit:
+        return "the other side"
+    refs = read_refs(git)
+    names = [name for name, tip in (refs.remote | refs.local).items() if tip == commit]
+    if names := [name for name in names if name != own]:
+        return parent if parent in names and parent else names[-1]
+    tip = parent and refs.tip(parent)
+    is_behind = tip and not git.run("rev-list", "-1", commit, f"^{tip}", "--", ok=(0, 128))
+    return f"{parent} at {commit[:7]}" if is_behind else commit[:7]
+
+
+def _read(git_dir: Path, *names: str) -> str:
+    for name in names:
+        with suppress(OSError):
+            return printable(os.fsdecode((git_dir / name).read_bytes())).strip()
+    return ""

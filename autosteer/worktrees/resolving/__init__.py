@@ -1,0 +1,1 @@
+"""Resolving the conflicts of a merge, rebase, cherry-pick or revert, in its own worktree."""

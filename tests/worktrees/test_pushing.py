@@ -1,0 +1,242 @@
+"""Pushing and pulling one branch, against a bare repository."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from autosteer.system.errors import Problem
+from autosteer.worktrees.merging.pushes import Push
+from tests.support.merging import merge
+from tests.support.repos import commit, git, write
+from tests.support.stand_ins import script
+from tests.support.trees import configure
+
+
+class Clone:
+    def __init__(self, bench):
+        self.bench = bench
+        self.project, self.repo = bench.add({"a": "1\n", "mine": "1\n"})
+        self.origin, self.other = bench.folder / "origin", bench.folder / "other"
+        git(bench.folder, "clone", "-q", "--bare", self.repo, self.origin)
+        git(bench.folder, "clone", "-q", self.origin, self.other)
+        git(self.repo, "remote", "add", "origin", self.origin)
+        git(self.repo, "push", "-qu", "origin", "main")
+        self.main = bench.worktrees.locate(self.project, "main").id
+
+    def push(self, worktree, **shown):
+        return self.bench.worktrees.pushes.push(worktree, self.bench.env, Push(**shown))
+
+    def pull(self, worktree, rebase=None):
+        return self.bench.worktrees.merger.pull(worktree, rebase, self.bench.env)
+
+    def teammate(self, files, branch="main"):
+        git(self.other, "fetch", "-q")
+        git(self.other, "switch", "-qC", branch, f"origin/{branch}")
+        made = commit(self.other, files, "Theirs")
+        git(self.other, "push", "-q", "origin", branch)
+        return made
+
+    def there(self):
+        listed = git(self.origin, "for-each-ref", "--format=%(refname:short) %(objectname)")
+        return dict(map(str.split, listed.split("\n")))
+
+    def rebased_task(self):
+        task, path = self.bench.new(self.project, "task")
+        pushed = commit(path, {"b": "1"}, "Work")
+        self.push(task)
+        commit(self.repo, {"c": "1"})
+        self.bench.worktrees.merger.update(task, True, self.bench.env)
+        return task, path, pushed
+
+
+@pytest.fixture
+def clone(bench):
+    return Clone(bench)
+
+
+def refusal(work, *arguments, **options):
+    with pytest.raises(Problem) as failure:
+        work(*arguments, **options)
+    return failure.value
+
+
+def test_the_count_follows_commits_and_pushes_whoever_makes_them(bench, clone):
+    task, path = bench.new(clone.project, "task")
+    for folder in (clone.repo, clone.repo, path):
+        commit(folder)
+    assert (bench.read(clone.main).unpushed, bench.read(task).unpushed) == (2, None)
+    assert clone.push(clone.main).unpushed == 0
+    git(path, "push", "-q", "origin", "task")
+    commit(path)
+    assert bench.read(task).unpushed == 1
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"push.default": "upstream", "push.followTags": "true"},
+        {"remote.origin.push": "+refs/heads/*:refs/heads/other/*", "push.default": "matching"},
+        {"remote.origin.mirror": "true", "push.recurseSubmodules": "only"},
+    ],
+)
+def test_only_that_branch_goes_and_never_onto_its_parent(bench, clone, settings):
+    _, path = task = bench.new(clone.project, "task")
+    git(path, "branch", "-qu", "origin/main")
+    head, before = commit(path, {"b": "1"}), clone.there()
+    git(path, "tag", "-am", "Tag", "v1")
+    commit(clone.repo)
+    configure(clone.repo, settings)
+    assert clone.push(task[0]).unpushed == 0
+    assert clone.there() == before | {"task": head}
+
+
+def test_a_commit_that_was_not_shown_is_not_pushed(clone):
+    shown, before = commit(clone.repo), clone.there()
+    commit(clone.repo)
+    assert refusal(clone.push, clone.main, head=shown).code == "stale"
+    assert clone.there() == before
+
+
+def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
+    task, path, pushed = clone.rebased_task()
+    plan = bench.worktrees.pushes.plan(task)
+    assert (plan.remote_head, plan.replaced, plan.dropped) == (pushed, 1, [])
+    assert refusal(clone.push, task).code == "needs_consent"
+    assert "Push it instead" in refusal(clone.pull, task).hint
+
+    theirs = clone.teammate({"d": "1"}, "task")
+    assert refusal(clone.push, task, replacing=pushed).code == "stale"
+    assert refusal(clone.push, task, replacing=theirs).code == "behind"
+    assert clone.there()["task"] == theirs
+
+    git(clone.origin, "update-ref", "refs/heads/task", pushed)
+    git(path, "fetch", "-q")
+    clone.push(task, replacing=pushed)
+    assert clone.there()["task"] == plan.head
+
+
+def test_a_rebased_branch_that_the_remote_has_deleted_is_made_again_without_force(clone):
+    task, path, pushed = clone.rebased_task()
+    git(clone.origin, "branch", "-qD", "task")
+    assert refusal(clone.push, task, replacing=pushed).code == "stale"
+    clone.push(task)
+    assert clone.there()["task"] == git(path, "rev-parse", "HEAD")
+
+
+def test_the_default_branch_is_never_forced(bench, clone):
+    task, _, pushed = clone.rebased_task()
+    git(clone.origin, "symbolic-ref", "HEAD", "refs/heads/task")
+    before = clone.there()
+    git(clone.repo, "reset", "-q", "--soft", before["main"])
+    git(clone.repo, "commit", "-q", "--amend", "-m", "Rewritten")
+    for worktree, there in ((task, pushed), (clone.main, before["main"])):
+        assert "default branch is never" in refusal(clone.push, worktree, replacing=there).message
+    assert clone.there() == before
+
+
+def test_each_refusal_names_its_cause(bench, clone):
+    commit(clone.repo)
+    script(clone.repo / ".git/hooks/pre-push", r"printf '\033[31m2 failed\033[0m\n'; exit 1")
+    assert refusal(clone.push, clone.main).code == "untrusted"
+    bench.trust_all(clone.project)
+    assert (
+        refusal(clone.push, clone.main).message == "The pre-push hook refused the push:\n2 failed"
+    )
+    assert "\x1b[31m2 failed" in bench.jobs.output(bench.jobs.all()[-1].id).text
+    (clone.repo / ".git/hooks/pre-push").unlink()
+
+    hook = clone.origin / "hooks/pre-receive"
+    script(hook, "echo main is protected; exit 1")
+    assert refusal(clone.push, clone.main).message.endswith("declined):\nmain is protected")
+    hook.unlink()
+
+    clone.teammate({"d": "1"})
+    assert "Pull first" in refusal(clone.push, clone.main).hint
+    assert bench.read(clone.main).unpulled == 1
+    git(clone.repo, "remote", "remove", "origin")
+    assert {refusal(work, clone.main).code for work in (clone.push, clone.pull)} == {"no_remote"}
+    assert bench.read(clone.main).unpushed is None
+
+
+def test_a_remote_that_wants_a_password_is_not_waited_for(clone):
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    commit(clone.repo)
+    with HTTPServer(("127.0.0.1", 0), Locked) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        git(clone.repo, "remote", "set-url", "origin", f"http://127.0.0.1:{server.server_port}/x")
+        codes = {refusal(work, clone.main).code for work in (clone.push, clone.pull)}
+        server.shutdown()
+    assert codes == {"no_credentials"}
+
+
+@pytest.mark.parametrize("own", [None, "merge", "rebase"])
+def test_a_pull_keeps_uncommitted_work_and_can_be_undone(bench, clone, own):
+    if own:
+        commit(clone.repo, {"b": "1"})
+        configure(clone.repo, {"pull.rebase": str(own == "rebase")})
+    before, theirs = git(clone.repo, "rev-parse", "HEAD"), clone.teammate({"a": "2\n"})
+    write(clone.repo, {"mine": "edited"})
+    assert clone.pull(clone.main).commits == 1
+    assert (clone.repo / "a").read_text() == "2\n"
+    now = bench.read(clone.main)
+    assert (now.unpushed, now.unpulled) == ({None: 0, "merge": 2, "rebase": 1}[own], 0)
+    assert own or now.head == theirs
+
+    bench.worktrees.merger.undo(clone.main, bench.env)
+    assert git(clone.repo, "rev-parse", "HEAD") == before
+    assert git(clone.repo, "status", "--short") == " M mine"
+
+
+def test_a_pull_is_refused_over_an_edit_and_its_undo_is_no_reason_for_force(bench, clone):
+    task, path = bench.new(clone.project, "task")
+    clone.push(task)
+    theirs = clone.teammate({"a": "2\n"}, "task")
+    commit(path, {"b": "1"})
+    write(path, {"a": "edited"})
+    assert refusal(clone.pull, task).code == "dirty" and (path / "a").read_text() == "edited"
+    git(path, "restore", "a")
+    clone.pull(task)
+    bench.worktrees.merger.undo(task, bench.env)
+    assert refusal(clone.push, task, replacing=theirs).code == "behind"
+
+
+@pytest.mark.parametrize("rebase", [False, True])
+def test_a_squash_stays_merged_through_a_pull_and_a_conflict_can_be_resolved(bench, clone, rebase):
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"b": "1"})
+    merge(bench, task)
+    clone.teammate({"d": "1"})
+    clone.pull(clone.main, rebase)
+    assert bench.read(task).merged
+    clone.push(clone.main)
+
+    commit(clone.repo, {"a": "ours\n"})
+    clone.teammate({"a": "theirs\n"})
+    assert refusal(clone.pull, clone.main, rebase).code == "conflict"
+    begun = bench.worktrees.resolver.begin(clone.main, bench.env)
+    assert [begun.ours, begun.theirs] == ["main", "origin/main"][:: -1 if rebase else 1]
+
+
+def test_the_command_line_pushes_pulls_and_leaves_force_to_a_person(app):
+    origin = app.repo.with_name("origin")
+    git(app.repo, "clone", "-q", "--bare", ".", origin)
+    git(app.repo, "remote", "add", "origin", origin)
+    path = app.json("worktree", "new", "task")["path"]
+    commit(path, {"b": "1"})
+    assert app.json("worktree", "push", "task")["unpushed"] == 0
+    assert "up to date" in app.cli("worktree", "pull", "task").stdout
+    git(path, "commit", "-q", "--amend", "-m", "Reworded")
+    assert "--yes" in app.cli("worktree", "push", "task", code=1).stderr
+    app.cli("worktree", "push", "task", "--yes")
+    assert git(origin, "log", "-1", "--format=%s", "task") == "Reworded"
+
+    message = ("--squash-message", "#1 Own words\n\nWhy.")
+    assert "--squash" in app.cli("worktree", "merge", "task", *message, code=1).stderr
+    app.cli("worktree", "merge", "task", "--squash", *message)
+    assert git(app.repo, "log", "-1", "--format=%B").strip() == message[1]

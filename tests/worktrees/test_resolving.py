@@ -1,0 +1,267 @@
+"""Resolving the conflicts of an operation in a worktree."""
+
+import random
+import subprocess
+
+import pytest
+
+from autosteer.git.markers import find_blocks, leftover_lines, split_lines
+from autosteer.system.errors import Problem
+from autosteer.tasks import briefs
+from autosteer.worktrees.resolving.model import Choice
+from tests.support.merging import files_of, merge
+from tests.support.repos import GIT_ENV, commit, git, write
+from tests.support.stand_ins import script
+from tests.support.trees import contents
+
+GAP = "".join(f"line {n}\n" for n in range(8))
+
+
+def two(word):
+    return f"{word} 1\n{GAP}{word} 2\n"
+
+
+class Clash:
+    """A task and its parent, which have both changed the same files."""
+
+    def __init__(self, bench, base, ours, theirs):
+        self.bench = bench
+        self.project, self.repo = bench.add({"mine": "1\n", **base})
+        self.id, self.path = bench.new(self.project, "task")
+        for folder, files in ((self.path, ours), (self.repo, theirs)):
+            for name in (name for name, content in files.items() if content is None):
+                (folder / name).unlink()
+            commit(folder, {name: text for name, text in files.items() if text is not None})
+
+    @property
+    def resolver(self):
+        return self.bench.worktrees.resolver
+
+    def begin(self, rebase=None):
+        return self.resolver.begin(self.id, self.bench.env, rebase)
+
+    def git_until_it_stops(self, *arguments):
+        env = {**self.bench.env, **GIT_ENV}
+        assert subprocess.run(["git", *arguments], cwd=self.path, env=env).returncode == 1
+
+    def states(self):
+        return {file.path: file.state for file in self.resolver.read(self.id).files}
+
+    def take(self, path, take, block=None, text="", digest=None):
+        digest = digest or self.resolver.file(self.id, path).digest
+        wanted = {"path": path, "take": take, "block": block, "text": text, "digest": digest}
+        return self.resolver.choose(Choice(worktree_id=self.id, **wanted), self.bench.env)
+
+    def conclude(self, digest=None):
+        return self.resolver.conclude(self.id, self.bench.env, digest).next
+
+    def undo(self, step):
+        with self.resolver.taking_back(step):
+            return self.bench.worktrees.checkpoints.revert(step.id, "step")
+
+    def everything(self):
+        asked = (("ls-files", "--stage"), ("rev-parse", "HEAD", "task"), ("status",))
+        return contents(self.path), [git(self.path, *each) for each in asked]
+
+
+@pytest.fixture
+def clash(bench):
+    return Clash(bench, {"a": two("base")}, {"a": two("task")}, {"a": two("main"), "new": "1\n"})
+
+
+@pytest.mark.parametrize(
+    ("style", "encoding", "ending"),
+    [("merge", "utf-8", "\n"), ("diff3", "latin-1", "\r\n"), ("zdiff3", "utf-8-sig", "\r\n")],
+)
+def test_each_choice_keeps_the_encoding_and_the_line_ends(bench, style, encoding, ending):
+    def encoded(text):
+        return text.replace("\n", ending).encode(encoding)
+
+    def version(word):
+        return {"a": encoded("é\n" + GAP.join([f"{word} é\n"] * 3) + GAP + word)}
+
+    clash = Clash(bench, version("base"), version("task"), version("main"))
+    git(clash.repo, "config", "merge.conflictStyle", style)
+    begun = clash.begin()
+    assert (begun.ours, begun.theirs, begun.files[0].conflicts) == ("task", "main", 4)
+    first = clash.resolver.file(clash.id, "a").blocks[0]
+    assert (first.ours, first.base) == ("task é\n", None if style == "merge" else "base é\n")
+    clash.take("a", "both", 1)
+    clash.take("a", "ours", 0)
+    clash.take("a", "text", 0, "mine ü")
+    clash.take("a", "theirs", 0)
+    assert clash.conclude() is None
+    wanted = "é\n" + GAP.join(["task é\n", "task é\nmain é\n", "mine ü\n", "main"])
+    assert (clash.path / "a").read_bytes() == encoded(wanted)
+    assert not git(clash.path, "status", "--short") and not bench.read(clash.id).behind
+
+
+@pytest.mark.parametrize("take", ["ours", "theirs"])
+def test_files_that_cannot_have_markers_wait_for_a_choice(bench, take):
+    utf16 = {word: f"{word}\n".encode("utf-16") for word in ("base", "task", "main")}
+    base = {"bin": b"\0base", "gone": "1\n", "old": GAP, "wide": utf16["base"], "lock": "1\n"}
+    ours = {"bin": b"\0task", "gone": None, "old": None, "to-task": GAP, "wide": utf16["task"]}
+    theirs = {"bin": b"\0main", "gone": "2\n", "old": None, "to-main": GAP, "wide": utf16["main"]}
+    ours |= {"added": "task\n", "lock": "2\n"}
+    theirs |= {"added": "main\n", "lock": "3\n"}
+    clash = Clash(bench, base | {".gitattributes": "lock -merge\n"}, ours, theirs)
+    clash.begin()
+    whole = dict.fromkeys(["bin", "gone", "lock", "old", "to-main", "to-task", "wide"], "choice")
+    assert clash.states() == {"added": "markers", **whole}
+    clash.take("added", take)
+    with pytest.raises(Problem, match="still to be chosen for bin"):
+        clash.conclude()
+    wanted = git(clash.repo, "rev-parse", f"{'task' if take == 'ours' else 'main'}^{{tree}}")
+    for path in whole:
+        clash.take(path, take)
+    clash.conclude()
+    assert git(clash.path, "rev-parse", "HEAD^{tree}") == wanted
+    assert not git(clash.path, "status", "--short")
+
+
+def test_a_choice_applies_only_to_what_was_shown_and_can_be_undone(clash):
+    shown = clash.begin().files[0].digest
+    write(clash.path, {"a": (clash.path / "a").read_text() + "by the agent\n"})
+    before = clash.everything()
+    with pytest.raises(Problem, match="has changed since it was shown"):
+        clash.take("a", "ours", digest=shown)
+    with pytest.raises(Problem, match="has no conflict"):
+        clash.take("../shop/a", "ours", digest=shown)
+    step = clash.take("a", "theirs")
+    assert clash.states() == {"a": "resolved"}
+    clash.undo(step)
+    assert clash.everything() == before
+
+
+def test_continue_refuses_markers_even_staged_ones_but_not_those_that_a_side_had(bench):
+    example = "<<<<<<< HEAD\nx\n=======\ny\n>>>>>>> other\n"
+    versions = ({"a": f"{example}{GAP}{word}\n"} for word in ("base", "task", "main"))
+    clash = Clash(bench, *versions)
+    assert clash.begin().files[0].conflicts == 1
+    git(clash.path, "add", "a")
+    for text in ((clash.path / "a").read_text(), f"{example}{GAP}task\n=======\nmain\n"):
+        write(clash.path, {"a": text})
+        with pytest.raises(Problem, match="markers are left at a:"):
+            clash.conclude()
+    write(clash.path, {"a": f"{example}{GAP}seen\n"})
+    shown = clash.resolver.read(clash.id).digest
+    write(clash.path, {"a": f"{example}{GAP}by hand\n", "mine": "edited"})
+    with pytest.raises(Problem, match="has changed since it was shown"):
+        clash.conclude(shown)
+    clash.conclude()
+    assert git(clash.path, "show", "HEAD:a").endswith("by hand")
+    assert git(clash.path, "status", "--short") == " M mine"
+
+
+def test_a_rebase_names_its_sides_and_stops_at_each_conflict_also_after_a_restart(bench, clash):
+    commit(clash.path, {"a": two("later")}, "Second")
+    clash.git_until_it_stops("rebase", "main")
+    bench.restart()
+    now = clash.resolver.read(clash.id)
+    assert (now.kind, now.ours, now.theirs, now.step, now.steps) == ("rebase", "main", "task", 1, 2)
+    assert clash.resolver.file(clash.id, "a").blocks[0].ours == "main 1\n"
+    assert "still have conflicts:\n```\na\n" in briefs.under_way(now)
+    clash.take("a", "ours")
+    assert clash.conclude().subject == "Second"
+    clash.take("a", "theirs")
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "--format=%s", "main..task") == "Second"
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick", "revert"])
+def test_an_abort_comes_back_whole_with_undo(bench, clash, command):
+    commit(clash.repo, {"last": "1"})
+    start = git(clash.path, "rev-parse", "HEAD")
+    commits = {"cherry-pick": ["main", "main~"], "revert": ["main~"]}.get(command, ["main"])
+    clash.git_until_it_stops(command, *commits)
+    assert bench.read(clash.id).operation == command
+    clash.take("a", "both", 0)
+    write(clash.path, {"new": "edited after it was staged", "mine": "edited", "loose": "1"})
+    before = clash.everything()
+
+    step = clash.resolver.abort(clash.id, bench.env)
+    assert (bench.read(clash.id).operation, bench.read(clash.id).head) == (None, start)
+    assert (clash.path / "a").read_text() == two("task")
+    back = clash.undo(step)
+    assert clash.everything() == before
+    with pytest.raises(Problem, match="without its files"):
+        clash.undo(back)
+    clash.take("a", "theirs")
+    if command == "rebase":
+        with pytest.raises(Problem, match="edits that are no part of it"):
+            clash.conclude()
+    git(clash.path, "restore", "mine")
+    git(clash.path, "add", "new")
+    assert clash.conclude() is None
+
+
+def test_an_abort_that_is_undone_too_late_gives_back_only_the_files(bench, clash):
+    clash.begin()
+    write(clash.path, {"a": "resolved by hand\n"})
+    step = clash.resolver.abort(clash.id, bench.env)
+    commit(clash.path, {"later": "1"})
+    with pytest.raises(Problem, match="only its files"):
+        clash.undo(step)
+    assert git(clash.path, "status", "--short") == " M a\n?? new"
+
+
+@pytest.mark.parametrize("rebase", [False, True])
+def test_after_a_squash_it_begins_from_the_squashed_commit(bench, rebase):
+    clash = Clash(bench, {"a": "base\n"}, {"a": "first\n", "debug": "1\n"}, {})
+    merge(bench, clash.id)
+    commit(clash.repo, {"a": "main\n"})
+    (clash.path / "debug").unlink()
+    commit(clash.path, {"a": "second\n"})
+    with pytest.raises(Problem, match="resolve task --begin"):
+        bench.worktrees.merger.update(clash.id, rebase, bench.env)
+    assert clash.begin().kind == ("rebase" if rebase else "merge")
+    assert bench.read(clash.id).blocker is None
+    clash.take("a", "both")
+    assert clash.conclude() is None
+    merge(bench, clash.id)
+    assert files_of(clash.repo) == ["a", "mine"]
+
+
+@pytest.mark.parametrize("rebase", [False, True])
+@pytest.mark.parametrize("path", ["a", "new"])
+def test_beginning_overwrites_neither_an_edit_nor_an_ignored_file(clash, path, rebase):
+    write(clash.repo, {".git/info/exclude": "new\n"})
+    write(clash.path, {path: "only here"})
+    before = clash.everything()
+    with pytest.raises(Problem) as failure:
+        clash.begin(rebase)
+    assert failure.value.code == "dirty" and clash.everything() == before
+
+
+def test_a_hook_that_refuses_leaves_the_merge_under_way(bench, clash):
+    clash.begin()
+    clash.take("a", "ours")
+    script(clash.repo / ".git/hooks/pre-commit", "echo Not yet; exit 1")
+    bench.trust_all(clash.project, clash.path)
+    with pytest.raises(Problem, match="Not yet"):
+        clash.conclude()
+    assert clash.states() == {"a": "resolved"}
+
+
+@pytest.mark.parametrize("style", [[], ["--diff3"], ["--zdiff3"]])
+def test_choosing_one_side_everywhere_agrees_with_git(tmp_path, style):
+    pick = random.Random(len(style))
+    for _ in range(25):
+        base = [f"line {n}\n" for n in range(30)]
+        texts = {"ours": list(base), "base": base, "theirs": list(base)}
+        for name in ("ours", "theirs") * 5:
+            at = pick.randrange(len(texts[name]))
+            texts[name][at : at + pick.randrange(3)] = [f"{name} {at}\n"] * pick.randrange(3)
+        texts["ours"].insert(pick.randrange(20), "=======\n")
+        write(tmp_path, {name: "".join(lines) for name, lines in texts.items()})
+
+        def merged(*options, names=tuple(texts)):
+            command = ["git", "merge-file", "-p", *style, *options, *names]
+            return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+        sides = ["".join(texts[name]) for name in ("ours", "theirs")]
+        for side in ("ours", "theirs"):
+            lines = split_lines(merged())
+            for block in reversed(find_blocks(lines, sides)):
+                lines[block.start : block.stop] = getattr(block, side)
+            assert "".join(lines) == merged(f"--{side}") and not leftover_lines(lines, sides)

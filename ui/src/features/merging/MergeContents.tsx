@@ -1,0 +1,83 @@
+import { useShallow } from "zustand/react/shallow";
+import { useLive } from "../../api";
+import { useKeptForm } from "../../api/kept";
+import type { MergePreview } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
+import { Callout } from "../../kit/Callout";
+import { plural } from "../../kit/format";
+import { DiffStat } from "../../kit/indicators";
+import { worktreeName } from "../../model/selection";
+import { CommitList } from "./CommitList";
+import "./merging.css";
+
+interface MergeContentsProps {
+  worktreeId: string;
+  /** The commit that the merge will take. */
+  head: string;
+  preview: MergePreview;
+  commitsFirst: boolean;
+}
+
+/** The commits and files that go into the parent. */
+export function MergeContents({ worktreeId, head, preview, commitsFirst }: MergeContentsProps) {
+  const commits = useQuery("worktree.log", { worktree_id: worktreeId }, head).data;
+  const { into, files, file_count } = preview;
+  if (!commits) return null;
+  const count = commits.length + Number(commitsFirst);
+  if (count === 0) return <p className="muted">It has no commits that {into} lacks.</p>;
+  return (
+    <div className="field">
+      <span className="row">
+        {plural(count, "commit")} with changes to {plural(file_count, "file")}, into {into}
+        <DiffStat {...preview} />
+      </span>
+      <div className="merge-contents">
+        <CommitList
+          label="Commits to merge"
+          commits={[
+            ...(commitsFirst ? [{ commit: "new", subject: "Uncommitted work", author: "" }] : []),
+            ...commits,
+          ]}
+        />
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key */}
+        <ul className="file-box short" aria-label="Files to merge" tabIndex={0}>
+          {files.map((file) => (
+            <li key={file.path} className="row" title={`${file.path} (${file.status})`}>
+              <span className="truncate mono">{file.path}</span>
+              <span className="push muted small nowrap">
+                {file.binary ? "binary" : <DiffStat {...file} />}
+              </span>
+            </li>
+          ))}
+          {file_count > files.length && (
+            <li className="muted">and {file_count - files.length} more</li>
+          )}
+        </ul>
+      </div>
+    </div>
+  );
+}
+
+/** Agents in the middle of a turn, in these worktrees or in the checkouts that they go into. */
+export function AtWork({ ids }: { ids: string[] }) {
+  const notes = useLive(
+    useShallow(({ sessions, worktrees }) => {
+      const merged = ids.flatMap((id) => worktrees[id] ?? []);
+      return Object.values(sessions).flatMap(({ name, state, agent, worktree_id }) => {
+        const place = worktrees[worktree_id];
+        if (!place || agent === "shell" || (state !== "busy" && state !== "waiting")) return [];
+        const fact = `${name} is still working in ${worktreeName(place)}.`;
+        if (ids.includes(place.id)) return [`${fact} What it writes from now on is left out.`];
+        const isTarget = merged.some(
+          ({ parent, project_id }) => project_id === place.project_id && parent === place.branch,
+        );
+        return isTarget ? [`${fact} The merge waits for the end of its turn.`] : [];
+      });
+    }),
+  );
+  return notes.length > 0 && <Callout warning problem={{ message: notes.join("\n") }} />;
+}
+
+/** What was typed is kept. Until then it follows the commits. */
+export const useSquashMessage = (worktreeId: string | undefined, usual: string) =>
+  useKeptForm(`squash:${worktreeId}`, { message: usual });
