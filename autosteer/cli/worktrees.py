@@ -8,6 +8,7 @@ import click
 
 from autosteer.cli.base import Cli, command, current_folder, table, warn, yes_option
 from autosteer.cli.pulls import pr, uncommitted_as_shown
+from autosteer.cli.reading import diff, log
 from autosteer.cli.remotes import pull, push, show_update
 from autosteer.cli.resolving import resolve
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
@@ -49,6 +50,8 @@ worktree.add_command(pr)
 worktree.add_command(pull)
 worktree.add_command(push)
 worktree.add_command(resolve)
+worktree.add_command(diff)
+worktree.add_command(log)
 
 
 @command(worktree)
@@ -82,17 +85,6 @@ def list_worktrees(cli: Cli) -> None:
     worktrees = cli.call("worktree.list", project_id=cli.project["id"])
     rows = ((w["branch"] or "(detached)", _summary(w), w["path"]) for w in worktrees)
     cli.show(worktrees, table(rows, "No worktrees."))
-
-
-@command(worktree)
-@branch_argument
-@click.option("--uncommitted", is_flag=True, help="Only what is not committed yet.")
-def diff(cli: Cli, branch: str, uncommitted: bool) -> None:
-    """List a worktree's changes since it left its parent."""
-    scope = "uncommitted" if uncommitted else "parent"
-    changes = cli.call("worktree.changes", worktree_id=cli.worktree(branch)["id"], scope=scope)
-    rows = ((c["status"], f"+{c['added']} -{c['deleted']}", c["path"]) for c in changes)
-    cli.show(changes, table(rows, "No changes."))
 
 
 @command(worktree)

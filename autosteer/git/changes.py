@@ -1,9 +1,12 @@
 """Comparing a working tree with a commit, untracked files included, without writing to either."""
 
+import os
+import re
 import stat
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -22,6 +25,13 @@ MAX_RENAME_CANDIDATES = 400
 OPTIONS = ("-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
 DIFF = ("diff-index", *OPTIONS)
 TREE_DIFF = ("diff-tree", "-r", *OPTIONS)
+READING = {"core.bigFileThreshold": str(MAX_TEXT_BYTES), "core.safecrlf": "false"}
+PATCH_START = b"\ndiff --git "
+UNUSUAL = re.compile(rb'[^ -~]|["\\]')
+ESCAPES = {
+    bytes([byte]): b"\\%c" % letter
+    for byte, letter in zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True)
+}
 NO_MODE = "000000"
 SUBMODULE_MODE = "160000"
 
@@ -84,16 +94,20 @@ def _in_order(tracked: list[Change], counted: LineCounts) -> list[Change]:
 
 
 @contextmanager
-def compare_file(git: Git, base: str, paths: Sequence[str]) -> Iterator["PatchReader"]:
-    """The changes at a few paths, and a way to read their patches."""
-    untracked = [path for path in _untracked(git, literal(paths)) if path in paths]
-    if not untracked:
-        changes = _compare(git, base, literal(paths))
+def compare_folder(
+    git: Git, base: str, index: Path | None, paths: Sequence[str] = ()
+) -> Iterator["PatchReader"]:
+    """The changes since any tree, or those at some paths, and a way to read their patches.
+
+    `index` is the working tree's own.
+    """
+    git, pathspecs = git.with_config(READING), literal(paths)
+    found = _untracked(git, pathspecs)
+    untracked = {path for path in found if not path.endswith("/") and (not paths or path in paths)}
+    with _as_if_tracked(git, base, untracked, index) if untracked else nullcontext(git) as git:
+        changes = _compare(git, base, pathspecs)
+        changes = [change._replace(untracked=change.path in untracked) for change in changes]
         yield PatchReader(git, (*DIFF, base), changes)
-        return
-    with _as_if_tracked(git, base, untracked) as scratch:
-        changes = [c._replace(untracked=True) for c in _compare(scratch, base, literal(paths))]
-        yield PatchReader(scratch, (*DIFF, base), changes)
 
 
 def compare_trees(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> "PatchReader":
@@ -107,13 +121,34 @@ class PatchReader(NamedTuple):
     command: tuple[str, ...]
     changes: list[Change]
 
-    def read(self, change: Change) -> bytes:
-        paths = literal(change.paths)
-        # A file that became a folder would bring along all that is in it.
-        if any(other.path.startswith(change.path + "/") for other in self.changes):
-            paths.append(f":(exclude,literal){change.path}/")
-        git = self.git.with_config({"diff.suppressBlankEmpty": "false"})
-        return git.run(*self.command, "--patch", "--", *paths)
+    def read(self, changes: Sequence[Change], *options: str) -> dict[str, bytes]:
+        """The patch of each of these, by its path. One run of git reads them all."""
+        if not changes:
+            return {}
+        patch = self._run(options, literal(path for change in changes for path in change.paths))
+        # A file whose type has changed has two patches, with the same first line.
+        parts = defaultdict[bytes, bytes](bytes)
+        for part in (b"\n" + patch.removesuffix(b"\n")).split(PATCH_START)[1:]:
+            parts[part.partition(b"\n")[0]] += PATCH_START[1:] + part + b"\n"
+        return {change.path: parts[_names_in_patch(change)] for change in changes}
+
+    def read_all(self) -> bytes:
+        return self._run(["--binary", "--full-index"], [])
+
+    def _run(self, options: Sequence[str], pathspecs: Sequence[str]) -> bytes:
+        git = self.git.with_config({"diff.suppressBlankEmpty": "false", "core.quotePath": "true"})
+        return git.run(*self.command, "--patch", *options, "--", *pathspecs)
+
+
+def _names_in_patch(change: Change) -> bytes:
+    return b" ".join(map(_quoted, (f"a/{change.old_path or change.path}", f"b/{change.path}")))
+
+
+def _quoted(path: str) -> bytes:
+    """A path as git writes it in a patch."""
+    name = os.fsencode(path)
+    escaped = UNUSUAL.sub(lambda found: ESCAPES.get(found[0], b"\\%03o" % found[0][0]), name)
+    return name if escaped == name else b'"' + escaped + b'"'
 
 
 def parse_changes(fields: Sequence[str]) -> list[Change]:
@@ -148,7 +183,7 @@ def parse_changes(fields: Sequence[str]) -> list[Change]:
 
 
 def _compare(git: Git, base: str, pathspecs: Sequence[str] = ()) -> list[Change]:
-    git = git.with_config({"core.bigFileThreshold": str(MAX_TEXT_BYTES), "core.safecrlf": "false"})
+    git = git.with_config(READING)
     changes = parse_changes(git.paths(*DIFF, "--raw", "--numstat", "-z", base, "--", *pathspecs))
     # Git lists a binary file that was only touched as if it had changed.
     doubtful = [
@@ -169,10 +204,15 @@ def _untracked(git: Git, pathspecs: Sequence[str] = ()) -> list[str]:
 
 
 @contextmanager
-def _as_if_tracked(git: Git, base: str, paths: Sequence[str]) -> Iterator[Git]:
-    """A git whose index has only these files. Their entries are stale, so it reads the disk."""
+def _as_if_tracked(
+    git: Git, base: str, paths: Collection[str], beside: Path | None = None
+) -> Iterator[Git]:
+    """A git whose index has these files, and all of `beside`.
+
+    Their entries are stale, so it reads the disk.
+    """
     git = git.with_config({"core.sparseCheckout": "false", "core.ignoreStat": "false"})
-    with scratch_index(git) as scratch:
+    with scratch_index(git, copy_of=beside) as scratch:
         entries = terminated(f"100644 {base}\t{path}" for path in paths)
         scratch.run("update-index", "-z", "--index-info", stdin=entries)
         yield scratch

@@ -50,12 +50,13 @@ class Footprint:
         return False
 
 
-def with_scratch_objects(git: Git, common_dir: Path, folder: Path) -> Git:
-    """A git that reads the repository's objects, but writes new ones to `folder`."""
+def with_scratch_objects(git: Git, common_dir: Path, folder: Path, *others: Path) -> Git:
+    """A git that reads the repository's objects and `others`, but writes new ones to `folder`."""
     alternates = folder / "info" / "alternates"
-    if not alternates.exists():
+    listed = b"".join(bytes(each) + b"\n" for each in (common_dir / "objects", *others))
+    if not alternates.exists() or alternates.read_bytes() != listed:
         alternates.parent.mkdir(parents=True, exist_ok=True)
-        alternates.write_bytes(bytes(common_dir / "objects") + b"\n")
+        alternates.write_bytes(listed)
     return git.with_variables(GIT_OBJECT_DIRECTORY=str(folder))
 
 

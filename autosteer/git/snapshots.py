@@ -141,8 +141,7 @@ class Store:
         return differences(self.git, old, new)
 
     def blobs(self, tree: str) -> dict[str, Blob]:
-        entries = (entry.split("\t", 1) for entry in self.git.paths("ls-tree", "-r", "-z", tree))
-        return {path: Blob(details[:6], details[12:]) for details, path in entries}
+        return tree_blobs(self.git, tree)
 
     def merge(self, base: Blob, ours: Blob, theirs: Blob) -> Blob | None:
         return merge_blobs(self.git, base, ours, theirs, self.folder)
@@ -196,8 +195,18 @@ class Store:
         )
 
 
+def tree_blobs(git: Git, tree: str) -> dict[str, Blob]:
+    entries = (entry.split("\t", 1) for entry in git.paths("ls-tree", "-r", "-z", tree))
+    return {path: Blob(*details.split(" ")[::2]) for details, path in entries}
+
+
 def merge_blobs(
-    git: Git, base: Blob, ours: Blob, theirs: Blob, inside: Path | None = None
+    git: Git,
+    base: Blob,
+    ours: Blob,
+    theirs: Blob,
+    inside: Path | None = None,
+    options: Sequence[str] = (),
 ) -> Blob | None:
     """Merge both sides' changes to one file. Returns None if they overlap, or it is not text."""
     if any(blob.mode == "120000" for blob in (base, ours, theirs)):
@@ -207,7 +216,7 @@ def merge_blobs(
         for file, blob in zip(files, (ours, base, theirs), strict=True):
             file.write_bytes(git.run("cat-file", "blob", blob.id))
         try:
-            git.run("merge-file", *map(str, files))
+            git.run("merge-file", *options, *map(str, files))
         except Problem:
             return None
         merged = git.text("hash-object", "-w", "--no-filters", str(files[0]))

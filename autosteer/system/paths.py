@@ -20,6 +20,7 @@ class Home:
         self.workspaces = root / "workspaces"
         self.clones = root / "clones"
         self.checkpoints = root / "checkpoints"
+        self.reviews = root / "reviews"
         self.trash = root / "trash"
         self.originals = root / "originals"
         self.outputs = root / "outputs"

@@ -14,7 +14,7 @@ from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.tasks import briefs
 from autosteer.worktrees.model import FileChange
-from autosteer.worktrees.review.review import Comparison
+from autosteer.worktrees.review.comparing import Comparison
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -78,7 +78,7 @@ class Continuations:
 
     def _changes(self, worktree_id: str) -> list[FileChange] | None:
         with suppress(Problem):  # The agent is told to look for itself.
-            return self._worktrees.review.changes(Comparison(worktree_id=worktree_id))
+            return [*self._worktrees.reading.changes(Comparison(worktree_id=worktree_id))]
         return None
 
 

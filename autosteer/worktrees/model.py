@@ -157,8 +157,14 @@ class FileDiff(FileChange):
     new_mode: str | None
     """Both modes are set only when the mode changed, as in `100644` to `100755`."""
     hunks: list[Hunk]
+    whole: bool
+    """Its one hunk has every line of the file."""
+    encoding: str | None
+    """What its lines were read as, if they are not UTF-8."""
     old_blob: str
     """What the hunks apply to."""
+    old_length: int
+    """How many lines that has."""
     old_image: str | None
     new_image: str | None
     """Both sides of an image, as `data:` addresses."""

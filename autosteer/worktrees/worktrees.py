@@ -27,6 +27,7 @@ from autosteer.worktrees.merging.pushes import Pushes
 from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.resolving.resolver import Resolver
 from autosteer.worktrees.review.comments import Comments
+from autosteer.worktrees.review.reading import Reading
 from autosteer.worktrees.review.review import Review
 from autosteer.worktrees.trash.trash import Trash
 
@@ -46,8 +47,9 @@ class Worktrees:
         self._creator.recover()
         self.set_ups = SetUps(context)
         self.checkpoints = Checkpoints(context)
-        self.review = Review(context, self.checkpoints, lambda: live.active)
-        self.comments = Comments(context, self.review)
+        self.reading = Reading(context, self.checkpoints, lambda: live.active)
+        self.review = Review(context, self.checkpoints, self.reading)
+        self.comments = Comments(context, self.reading)
         self.files = Files(context, self.checkpoints)
         self.conflicts = Conflicts(context, lambda: live.active)
         self.merger = Merger(context)

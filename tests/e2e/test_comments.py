@@ -75,8 +75,8 @@ def test_the_box_and_its_caret_stay_while_files_change(page, screen, folder):
 def test_no_bare_letter_changes_a_file_or_a_comment(app, page, screen, folder):
     comment(screen, 2, "Keep this\n")
     before = (folder / "m.py").read_text()
-    for letter in ascii_letters:
-        screen.panel.get_by_role("region", name="Diff of m.py").focus()
+    for letter in sorted(ascii_letters, key=lambda letter: letter in "eE"):  # It opens the editor.
+        screen.panel.get_by_role("region", name="Diff").focus()
         page.keyboard.press(letter)
     page.keyboard.press("Escape")
     screen.button("Comment on line 9").click()

@@ -28,7 +28,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, github, pag
     expect(panel).to_contain_text("<img src=x")
     panel.get_by_role("region", name="Files").focus()
     page.keyboard.press("v")
-    expect(panel.get_by_role("region", name="Diff of b.txt")).to_contain_text("keep")
+    expect(panel.get_by_role("article", name="Diff of b.txt")).to_contain_text("keep")
     for key in ("n", "n", "k", "Shift+J", "ControlOrMeta+Shift+Backspace"):
         page.keyboard.press(key)
     until(lambda: (path / "b.txt").read_text() == edited.replace("y\nz\n", ""))

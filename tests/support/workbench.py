@@ -14,7 +14,7 @@ from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.assembly import assemble
 from autosteer.worktrees.creation.creator import Origin
-from autosteer.worktrees.review.review import Comparison, FileComparison
+from autosteer.worktrees.review.comparing import Comparison, FileComparison
 from tests.support.repos import GIT_ENV, make_repo
 
 
@@ -56,13 +56,13 @@ class Workbench:
     def read(self, worktree_id):
         return next(w for w in self.worktrees.refresh() if w.id == worktree_id)
 
-    def changes(self, worktree_id, scope="parent", step_id=None):
-        wanted = Comparison(worktree_id=worktree_id, scope=scope, step_id=step_id)
-        return self.worktrees.review.changes(wanted)
+    def changes(self, worktree_id, scope="parent", step_id=None, target=""):
+        wanted = Comparison(worktree_id=worktree_id, scope=scope, step_id=step_id, target=target)
+        return self.worktrees.reading.changes(wanted)
 
     def diff(self, worktree_id, path, old_path=None, **options):
         wanted = FileComparison(worktree_id=worktree_id, path=path, old_path=old_path, **options)
-        return self.worktrees.review.diff(wanted)
+        return self.worktrees.reading.diff(wanted)
 
     @contextmanager
     def turn(self, worktree_id):

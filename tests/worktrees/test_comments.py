@@ -10,8 +10,9 @@ import pytest
 from autosteer.store.migrate import migrate
 from autosteer.system.errors import Problem
 from autosteer.worktrees.review.comments import ReviewComment, Seen, Spot
-from autosteer.worktrees.review.diffs import both_sides, join_lines
-from autosteer.worktrees.review.review import FileComparison
+from autosteer.worktrees.review.comparing import FileComparison
+from autosteer.worktrees.review.diffs import both_sides
+from autosteer.worktrees.review.text import join_lines
 from tests.support.repos import commit, git, write
 
 

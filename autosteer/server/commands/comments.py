@@ -25,6 +25,7 @@ class Marks(Model):
 class Sending(WorktreeId):
     ids: list[str]
     session_id: str | None = None
+    shown: dict[str, str] | None = None  # the stamps of the files that were reviewed, by path
 
 
 @commands.add("comment.list")
@@ -44,7 +45,8 @@ def mark_comments(call: Call, wanted: Marks) -> None:
 
 @commands.add("comment.send")
 def send_comments(call: Call, wanted: Sending) -> SessionInfo:
-    with call.services.worktrees.comments.sending(wanted.worktree_id, wanted.ids) as placed:
+    sending = call.services.worktrees.comments.sending
+    with sending(wanted.worktree_id, wanted.ids, wanted.shown) as placed:
         comments = [
             briefs.Comment(**dict(comment.spot) | dict(place), text=comment.text)
             for comment, place in placed

@@ -1,14 +1,22 @@
 """Commands for reviewing changes and committing them."""
 
+import base64
+
 from pydantic import Field
 
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.worktrees.checkpoints.steps import Step
-from autosteer.worktrees.model import FileChange
 from autosteer.worktrees.review.comments import CommentedDiff
+from autosteer.worktrees.review.comparing import (
+    Comparison,
+    FileComparison,
+    FileRef,
+    FilesComparison,
+)
+from autosteer.worktrees.review.listing import ListedChange
 from autosteer.worktrees.review.log import LoggedCommit
-from autosteer.worktrees.review.review import Comparison, Discard, FileComparison
+from autosteer.worktrees.review.review import Discard
 from autosteer.worktrees.review.uncommitted import Shown, Uncommitted
 
 commands = Commands()
@@ -25,9 +33,33 @@ class NewCommit(WorktreeId):
     shown: list[Shown] | None = None  # by default, all that would be listed now
 
 
+class Listing(Comparison):
+    as_counted: bool = False  # quicker, for a client that asks again at each revision
+    first: int | None = Field(default=None, ge=1)  # only so many, from the top of their tree
+
+
+class Viewing(WorktreeId, FileRef):
+    stamp: str | None  # of the file that was seen; none takes the mark back
+
+
 @commands.add("worktree.changes")
-def list_changes(call: Call, wanted: Comparison) -> list[FileChange]:
-    return call.services.worktrees.review.changes(wanted)
+def list_changes(call: Call, wanted: Listing) -> list[ListedChange]:
+    return call.services.worktrees.reading.changes(wanted, wanted.as_counted, wanted.first)
+
+
+@commands.add("worktree.diffs")
+def show_diffs(call: Call, files: FilesComparison) -> list[CommentedDiff]:
+    return call.services.worktrees.comments.diffs(files)
+
+
+@commands.add("worktree.patch")
+def patch_in_base64(call: Call, wanted: Comparison) -> str:
+    return base64.b64encode(call.services.worktrees.reading.patch(wanted)).decode()
+
+
+@commands.add("worktree.viewed")
+def mark_viewed(call: Call, file: Viewing) -> None:
+    call.services.worktrees.reading.mark_viewed(file.worktree_id, file, file.stamp)
 
 
 @commands.add("worktree.diff")
@@ -37,7 +69,7 @@ def show_diff(call: Call, file: FileComparison) -> CommentedDiff:
 
 @commands.add("worktree.log")
 def list_commits(call: Call, which: WorktreeId) -> list[LoggedCommit]:
-    return call.services.worktrees.review.log(which.worktree_id)
+    return call.services.worktrees.reading.log(which.worktree_id)
 
 
 @commands.add("worktree.discard")

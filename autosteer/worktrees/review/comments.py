@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -17,9 +17,11 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.model import FileDiff, Hunk
-from autosteer.worktrees.review.diffs import both_sides, join_lines, real_paths, split_lines
+from autosteer.worktrees.review.comparing import Comparison, FileComparison, FilesComparison
+from autosteer.worktrees.review.diffs import both_sides, real_paths
 from autosteer.worktrees.review.following import Alignment, Place, find_quote
-from autosteer.worktrees.review.review import Comparison, FileComparison, Review
+from autosteer.worktrees.review.reading import Reading
+from autosteer.worktrees.review.text import file_text, join_lines, split_lines
 
 REMOVED_KEPT_SECONDS = 86_400
 
@@ -69,11 +71,11 @@ class CommentsChanged:
 class Comments:
     """A window edits a comment by replacing it with one of its own, so no two write one text."""
 
-    def __init__(self, context: Context, review: Review) -> None:
+    def __init__(self, context: Context, reading: Reading) -> None:
         self._database = context.database
         self._catalog = context.catalog
         self._bus = context.bus
-        self._review = review
+        self._reading = reading
         self._lock = threading.Lock()  # Keeps events in the order of the changes.
         self._sending: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -114,33 +116,45 @@ class Comments:
             db.execute("DELETE FROM comment_spots WHERE id NOT IN (SELECT spot_id FROM comments)")
 
     def diff(self, file: FileComparison) -> CommentedDiff:
-        diff, places = self._review.diff(file), dict[str, Place]()
-        spots = [comment.spot for comment in self.all(file.worktree_id)]
-        if spots := [spot for spot in spots if spot.path in (diff.path, diff.old_path)]:
-            old, new = self._sides(file.worktree_id, file.step_id, diff)
-            git = self._review.objects(file.worktree_id, file.step_id)
+        return self._with_places(file, self._reading.diff(file), self.all(file.worktree_id))
+
+    def diffs(self, wanted: FilesComparison) -> list[CommentedDiff]:
+        comments = self.all(wanted.worktree_id)
+        return [self._with_places(wanted, diff, comments) for diff in self._reading.diffs(wanted)]
+
+    def _with_places(
+        self, wanted: Comparison, diff: FileDiff, comments: Sequence[ReviewComment]
+    ) -> CommentedDiff:
+        places = dict[str, Place]()
+        if spots := [c.spot for c in comments if c.spot.path in (diff.path, diff.old_path)]:
+            old, new = self._sides(wanted.worktree_id, wanted.step_id, diff)
+            git = self._reading.objects(wanted.worktree_id, wanted.step_id)
             for deleted, lines in ((True, old), (False, new)):
                 places |= self._follow(git, [s for s in spots if s.deleted == deleted], lines)
-        return CommentedDiff(**dict(diff), places=places)
+        return CommentedDiff(**vars(diff), places=places)
 
     @contextmanager
     def sending(
-        self, worktree_id: str, ids: Collection[str]
+        self, worktree_id: str, ids: Collection[str], shown: Mapping[str, str] | None = None
     ) -> Iterator[list[tuple[ReviewComment, Place]]]:
-        """These, with the paths and lines that they have now. They go once they have been sent."""
+        """These, with the paths and lines that they have now. They go once they have been sent.
+
+        The files that were `shown`, by their stamps, then count as reviewed.
+        """
         with self._sending[worktree_id]:
             comments = [comment for comment in self.all(worktree_id) if comment.id in ids]
             if not comments:
                 raise Problem("Those comments have been sent or deleted already.", code="stale")
-            yield list(self._in_folder(worktree_id, comments))
-            unedited = set(comments).intersection(self.all(worktree_id))
-            self.mark([comment.id for comment in unedited])
+            with self._reading.sending_review(worktree_id, shown):
+                yield list(self._in_folder(worktree_id, comments))
+                unedited = set(comments).intersection(self.all(worktree_id))
+                self.mark([comment.id for comment in unedited])
 
     def _in_folder(
         self, worktree_id: str, comments: Sequence[ReviewComment]
     ) -> Iterator[tuple[ReviewComment, Place]]:
         git = self._catalog.reader(self._catalog.entry(worktree_id))
-        changes = self._review.changes(Comparison(worktree_id=worktree_id))
+        changes = self._reading.changes(Comparison(worktree_id=worktree_id))
         renamed = {change.old_path: change.path for change in changes}
         for comment in comments:
             spot = comment.spot
@@ -170,9 +184,9 @@ class Comments:
     def _sides(
         self, worktree_id: str, step_id: str | None, diff: Seen | FileDiff
     ) -> tuple[list[str], list[str]]:
-        git = self._review.objects(worktree_id, step_id)
+        git = self._reading.objects(worktree_id, step_id)
         old = git.run("cat-file", "blob", diff.old_blob, ok=(0, 128)) if diff.hunks else b""
-        return both_sides(old.decode(errors="replace"), diff.hunks)
+        return both_sides(file_text(old), diff.hunks)
 
     def _read(self, condition: str, value: str | None) -> list[ReviewComment]:
         rows = self._database.read(
@@ -200,5 +214,5 @@ def _read_lines(folder: Path, path: str) -> list[str]:
     for file in (folder / name for name in real_paths(path, None)):
         with suppress(OSError):
             if file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_TEXT_BYTES:
-                return split_lines(file.read_bytes().decode(errors="replace"))
+                return split_lines(file_text(file.read_bytes()))
     return []

@@ -1,20 +1,26 @@
-"""One file's changes, line by line."""
+"""Each file's changes, line by line."""
 
 import base64
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from autosteer.git.blobs import read_blobs
 from autosteer.git.changes import MAX_TEXT_BYTES, NO_MODE, Change, PatchReader
-from autosteer.git.runner import printable
+from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.worktrees.model import FileChange, FileDiff, Hunk
+from autosteer.worktrees.review.text import decoded, file_text, is_utf_8, is_utf_16, split_lines
 
 MAX_LINES = 200_000
 MAX_PATCH_BYTES = 12_000_000
 MAX_IMAGE_BYTES = 5_000_000
+ALL_LINES = MAX_TEXT_BYTES
+PLAIN = ("--text", "--no-color", "--no-ext-diff", "--no-textconv", "--unified=3")
 # A literal start lets the search skip through a long patch; `^` would try every position.
 HUNK_HEADER = re.compile(r"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?([^\n]*)(?=\n)")
 IMAGE_TYPES = {
@@ -54,32 +60,65 @@ def real_paths(path: str, old_path: str | None) -> list[str]:
     return names
 
 
-def change_at(patches: PatchReader, path: str) -> Change:
-    for change in patches.changes:
-        if printable(change.path) == path:
-            return change
-    raise Problem(f"{path} has no changes.", "It may have just been changed back.", "not_found")
+def no_changes(path: str) -> Problem:
+    return Problem(f"{path} has no changes.", "It may have just been changed back.", "not_found")
 
 
-def file_diff(patches: PatchReader, change: Change, folder: Path | None) -> FileDiff:
-    summary = file_change(change, folder)  # Stamped first, so that a later edit shows as one.
-    too_large = change.added + change.deleted > MAX_LINES or _is_huge(change, folder)
-    patch = b"" if too_large or change.binary else patches.read(change)
-    too_large = too_large or len(patch) > MAX_PATCH_BYTES
-    modes = {change.old_mode, change.new_mode}
-    new_mode = len(modes) == 2 and NO_MODE not in modes
-    old_image, new_image = _images(patches, change, folder)
-    return FileDiff(
-        **dict(summary),
-        too_large=too_large,
-        old_mode=change.old_mode if new_mode else None,
-        new_mode=change.new_mode if new_mode else None,
-        hunks=[] if too_large else parse_hunks(patch.decode(errors="replace")),
-        old_blob=change.old_blob,
-        old_image=old_image,
-        new_image=new_image,
-        digest=hashlib.sha1(f"{summary.stamp}{change.old_blob}".encode() + patch).hexdigest(),
-    )
+def file_diffs(
+    patches: PatchReader,
+    changes: Sequence[Change],
+    folder: Path | None,
+    whole: bool = False,
+    ignore_whitespace: bool = False,
+) -> list[FileDiff]:
+    """It takes the same few runs of git for any number of text files."""
+    # Stamped first, so that a later edit shows as one.
+    summaries = [file_change(change, folder) for change in changes]
+    options = [f"--unified={ALL_LINES}"] * whole + ["--ignore-all-space"] * ignore_whitespace
+    small = [c for c in changes if c.added + c.deleted <= MAX_LINES and not _is_huge(c, folder)]
+    texts = patches.read([change for change in small if not change.binary], *options)
+    readable = [change for change in small if not (change.binary and _image_type(change))]
+    ids = {c.old_blob for c in readable if c.old_mode != NO_MODE}
+    ids |= {c.new_blob for c in readable if c.binary and c.new_blob}
+    blobs = read_blobs(patches.git, ids, MAX_TEXT_BYTES)
+
+    def diff(change: Change, summary: FileChange) -> FileDiff:
+        old, patch = blobs.get(change.old_blob, b""), texts.get(change.path, b"")
+        encoding = None if is_utf_8(patch) else "Latin-1"
+        if change.binary and change in readable and (sides := _utf_16(change, blobs, folder)):
+            patch, encoding = compare_texts(patches.git, *sides, *options), "UTF-16"
+            old = sides[0].encode()
+        is_long = len(patch) > MAX_PATCH_BYTES or patch.count(b"\n") > 2 * MAX_LINES
+        if is_long and whole:
+            return file_diffs(patches, [change], folder, False, ignore_whitespace)[0]
+        too_large = is_long or change not in small
+        modes = {change.old_mode, change.new_mode}
+        new_mode = len(modes) == 2 and NO_MODE not in modes
+        old_image, new_image = _images(patches, change, folder)
+        return FileDiff(
+            **vars(summary),
+            too_large=too_large,
+            old_mode=change.old_mode if new_mode else None,
+            new_mode=change.new_mode if new_mode else None,
+            hunks=[] if too_large else parse_hunks(decoded(patch)),
+            whole=whole,
+            encoding=encoding,
+            old_blob=change.old_blob,
+            old_length=old.count(b"\n") + (old[-1:] not in (b"", b"\n")),
+            old_image=old_image,
+            new_image=new_image,
+            digest=hashlib.sha1(f"{summary.stamp}{change.old_blob}".encode() + patch).hexdigest(),
+        )
+
+    return list(map(diff, changes, summaries))
+
+
+def compare_texts(git: Git, old: str, new: str, *options: str) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="autosteer-") as folder:
+        for name, text in (("old", old), ("new", new)):
+            Path(folder, name).write_bytes(text.encode())
+        git = git.at(Path(folder)).with_config({"diff.suppressBlankEmpty": "false"})
+        return git.run("diff", "--no-index", *PLAIN, *options, "old", "new", ok=(0, 1))
 
 
 def parse_hunks(patch: str) -> list[Hunk]:
@@ -125,15 +164,6 @@ def both_sides(old_text: str, hunks: Sequence[Hunk]) -> tuple[list[str], list[st
     return old, new + old[used:]
 
 
-def split_lines(text: str) -> list[str]:
-    """Split lines as git counts them, without their endings."""
-    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
-
-
-def join_lines(lines: Sequence[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
-
-
 def _stamp(file: str) -> str:
     try:
         status = os.lstat(file)
@@ -149,9 +179,27 @@ def _is_huge(change: Change, folder: Path | None) -> bool:
     return file.is_file() and file.stat().st_size > MAX_TEXT_BYTES
 
 
+def _utf_16(
+    change: Change, blobs: Mapping[str, bytes], folder: Path | None
+) -> tuple[str, str] | None:
+    """Both sides of a file that git takes for binary, if that is only because it is UTF-16."""
+    old = b"" if change.old_mode == NO_MODE else blobs.get(change.old_blob)
+    new = b"" if change.new_mode == NO_MODE else blobs.get(change.new_blob)
+    if folder and change.new_mode.startswith("100"):
+        with suppress(OSError):
+            new = (folder / change.path).read_bytes()
+    if old is None or new is None or not (is_utf_16(old) or is_utf_16(new)):
+        return None
+    texts = file_text(old), file_text(new)
+    return None if any("\0" in text for text in texts) else texts
+
+
+def _image_type(change: Change) -> str | None:
+    return IMAGE_TYPES.get(Path(change.path).suffix.lower())
+
+
 def _images(patches: PatchReader, change: Change, folder: Path | None) -> list[str | None]:
-    kind = IMAGE_TYPES.get(Path(change.path).suffix.lower())
-    if not kind:
+    if not (kind := _image_type(change)):
         return [None, None]
 
     def blob(mode: str, blob_id: str) -> bytes:
@@ -161,8 +209,10 @@ def _images(patches: PatchReader, change: Change, folder: Path | None) -> list[s
         return git.run("cat-file", "--filters", f"--path={change.path}", blob_id, ok=(0, 128))
 
     def on_disk(file: Path) -> bytes:
-        fits = change.new_mode.startswith("100") and file.stat().st_size <= MAX_IMAGE_BYTES
-        return file.read_bytes() if fits else b""
+        with suppress(OSError):  # It may have been deleted since it was listed.
+            if change.new_mode.startswith("100") and file.stat().st_size <= MAX_IMAGE_BYTES:
+                return file.read_bytes()
+        return b""
 
     old = blob(change.old_mode, change.old_blob)
     new = on_disk(folder / change.path) if folder else blob(change.new_mode, change.new_blob)

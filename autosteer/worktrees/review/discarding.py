@@ -10,6 +10,7 @@ from autosteer.git.snapshots import Blob, in_the_way, put_files
 from autosteer.system.errors import Problem
 from autosteer.worktrees.model import Hunk
 from autosteer.worktrees.review.diffs import numbered_rows
+from autosteer.worktrees.review.text import decoded
 
 
 def discard_file(git: Git, change: Change) -> None:
@@ -45,7 +46,7 @@ def discard_lines(
 ) -> None:
     """Take out these added lines and put back these deleted ones. All other bytes stay."""
     modes = {change.old_mode, change.new_mode} - {NO_MODE}
-    if not all(mode.startswith("100") for mode in modes):
+    if change.binary or not all(mode.startswith("100") for mode in modes):
         raise _whole_file_only(change)
     file = git.folder / change.path
     original = b""
@@ -85,7 +86,7 @@ def discard_lines(
 
 
 def _bare(line: bytes) -> str:
-    return line.decode(errors="replace").removesuffix("\n").rstrip("\r")
+    return decoded(line).removesuffix("\n").rstrip("\r")
 
 
 def _whole_file_only(change: Change) -> Problem:

@@ -1,17 +1,15 @@
 """Finding lines again in a later version of their file."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from autosteer.git.runner import Git
 from autosteer.system.model import Model
 from autosteer.worktrees.model import Hunk
-from autosteer.worktrees.review.diffs import join_lines, parse_hunks
+from autosteer.worktrees.review.diffs import compare_texts, parse_hunks
+from autosteer.worktrees.review.text import join_lines
 
 # Patience pairs the lines that are unique first, so a repeated one stays with its function.
 ALIGNING = ("--patience", "--indent-heuristic", "--unified=0", "--inter-hunk-context=0")
-PLAIN = ("--text", "--no-color", "--no-ext-diff", "--no-textconv")
 # As much of a line as a comment quotes.
 QUOTED_CHARACTERS = 400
 
@@ -76,9 +74,5 @@ def _starts(run: Sequence[str], lines: Sequence[str]) -> list[int]:
 
 
 def _compare(git: Git, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    with tempfile.TemporaryDirectory(prefix="autosteer-") as folder:
-        for name, lines in (("old", old), ("new", new)):
-            Path(folder, name).write_bytes(join_lines(lines).encode())
-        options = ("--no-index", *ALIGNING, *PLAIN)
-        patch = git.at(Path(folder)).run("diff", *options, "old", "new", ok=(0, 1))
+    patch = compare_texts(git, join_lines(old), join_lines(new), *ALIGNING)
     return parse_hunks(patch.decode())

@@ -1,35 +1,29 @@
-"""Reading a worktree's changes, and discarding, staging and committing them."""
+"""Discarding, staging and committing a worktree's changes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Literal
+from collections.abc import Mapping, Sequence
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import committing, staging
 from autosteer.git.changes import (
     DIFF,
     Change,
-    PatchReader,
-    compare_file,
-    compare_trees,
-    list_changes,
 )
 from autosteer.git.history import subjects
-from autosteer.git.runner import Git, literal, printable
+from autosteer.git.runner import literal, printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural
 from autosteer.worktrees.catalog.catalog import Entry
-from autosteer.worktrees.catalog.survey import divergence, starting_point
+from autosteer.worktrees.catalog.survey import starting_point
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.checkpoints.restaging import DiscardFromIndex
 from autosteer.worktrees.checkpoints.steps import Step
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.model import FileChange, FileDiff
-from autosteer.worktrees.review.diffs import change_at, file_change, file_diff, real_paths
+from autosteer.worktrees.model import FileDiff
+from autosteer.worktrees.review.comparing import FileComparison
+from autosteer.worktrees.review.diffs import file_change, real_paths
 from autosteer.worktrees.review.discarding import discard_file, discard_lines
-from autosteer.worktrees.review.log import LoggedCommit, own_commits
+from autosteer.worktrees.review.reading import Reading, read_diffs
 from autosteer.worktrees.review.uncommitted import (
     Shown,
     Uncommitted,
@@ -39,21 +33,8 @@ from autosteer.worktrees.review.uncommitted import (
     with_index_only,
 )
 
-Scope = Literal["parent", "uncommitted"]
 SKETCH_CHARACTERS = 20_000
 SKETCH_FILES = 100
-
-
-class Comparison(Model):
-    worktree_id: str
-    scope: Scope = "parent"
-    step_id: str | None = None
-    """Show what this one turn changed instead."""
-
-
-class FileComparison(Comparison):
-    path: str
-    old_path: str | None = None
 
 
 class Lines(Model):
@@ -70,43 +51,12 @@ class Discard(FileComparison):
 
 
 class Review:
-    def __init__(
-        self, context: Context, checkpoints: Checkpoints, is_watched: Callable[[], bool]
-    ) -> None:
+    def __init__(self, context: Context, checkpoints: Checkpoints, reading: Reading) -> None:
         self._catalog = context.catalog
         self._leases = context.leases
-        self._is_watched = is_watched
+        self._reading = reading
         self._checkpoints = checkpoints
         self._jobs = context.jobs
-
-    def changes(self, wanted: Comparison) -> list[FileChange]:
-        if wanted.step_id:
-            store, before, after = self._checkpoints.trees(wanted.step_id)
-            return [file_change(c, None) for c in compare_trees(store.git, before, after).changes]
-        entry = self._to_show(wanted.worktree_id)
-        if wanted.scope == "uncommitted" or entry.position.missing:
-            changes = self._uncommitted(entry)
-        else:
-            self._catalog.recount(entry)
-            if entry.counts.error:
-                raise Problem(entry.counts.error, code="git")
-            changes = entry.changes
-        folder = Path(entry.record.path)
-        return [file_change(change, folder) for change in changes]
-
-    def diff(self, file: FileComparison) -> FileDiff:
-        with self._compare(file) as (patches, folder):
-            return file_diff(patches, change_at(patches, file.path), folder)
-
-    def log(self, worktree_id: str) -> list[LoggedCommit]:
-        entry = self._catalog.current(worktree_id)
-        return own_commits(self._catalog.reader(entry), entry.position)
-
-    def objects(self, worktree_id: str, step_id: str | None) -> Git:
-        """A git that has the blobs of a worktree's diffs, or of a turn's."""
-        entry = self._catalog.entry(worktree_id)
-        store = step_id and self._checkpoints.store(entry.record.project_id)
-        return store.git if store else self._catalog.reader(entry)
 
     def discard(self, wanted: Discard, env: Mapping[str, str]) -> Step:
         """Returns the step to undo. It waits for no turn, since it checks the file's content."""
@@ -121,14 +71,17 @@ class Review:
         )
         if wanted.step_id:
             raise Problem("A turn's changes are a record.", "Undo the turn instead.", "bad_input")
+        if not wanted.is_with_own_history:
+            hint = "Compare with the parent, or with the last commit."
+            raise Problem("Nothing can be discarded in this comparison.", hint, "bad_input")
         self._catalog.current(wanted.worktree_id)
-        with self._compare(wanted) as (patches, folder):
-            if all(printable(change.path) != wanted.path for change in patches.changes):
+        with self._reading.compare(wanted, wanted.paths) as (patches, folder):
+            found = read_diffs(patches, folder, [wanted], wanted.ignore_whitespace)
+            if not found or (diff := found[0]).digest != wanted.digest:
                 raise stale
-            change = change_at(patches, wanted.path)
-            diff = file_diff(patches, change, folder)
-        if diff.digest != wanted.digest:
-            raise stale
+            change = next(each for each in patches.changes if printable(each.path) == diff.path)
+            if wanted.ignore_whitespace and not wanted.lines:
+                _require_nothing_hidden(diff, read_diffs(patches, folder, [wanted], False)[0])
         if change.status != "deleted" and not diff.stamp:
             raise Problem(
                 f"{wanted.path} is not in the folder, so nothing was discarded.",
@@ -225,40 +178,21 @@ class Review:
         }
         return "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items())
 
-    def _uncommitted(self, entry: Entry) -> list[Change]:
-        with self._catalog.quick_reader(entry) as git:
-            return list_changes(git, starting_point(git, entry.position, None), {})
-
     def _committable(self, entry: Entry) -> list[Change]:
-        changes = self._uncommitted(entry)
+        changes = self._reading.uncommitted(entry)
         if not _operation(entry):
             return changes
         with self._catalog.quick_reader(entry) as git:
             return with_index_only(git, changes)
-
-    def _to_show(self, worktree_id: str) -> Entry:
-        """While files are watched, a branch that has just moved brings a new revision anyway."""
-        entry = self._catalog.entry(worktree_id)
-        is_known = self._is_watched() and entry.position.checkout
-        return entry if is_known else self._catalog.current(worktree_id)
-
-    @contextmanager
-    def _compare(self, file: FileComparison) -> Iterator[tuple[PatchReader, Path | None]]:
-        paths = real_paths(file.path, file.old_path)
-        if file.step_id:
-            store, before, after = self._checkpoints.trees(file.step_id)
-            yield compare_trees(store.git, before, after, paths), None
-            return
-        entry = self._to_show(file.worktree_id)
-        git = self._catalog.reader(entry)
-        with compare_file(git, _base(git, entry, file.scope), paths) as patches:
-            yield patches, git.folder
 
 
 def _operation(entry: Entry) -> str | None:
     return entry.position.checkout.operation if entry.position.checkout else None
 
 
-def _base(git: Git, entry: Entry, scope: Scope) -> str:
-    base = divergence(git, entry.position).base if scope == "parent" else None
-    return starting_point(git, entry.position, base)
+def _require_nothing_hidden(shown: FileDiff, exact: FileDiff) -> None:
+    if shown.hunks != exact.hunks:
+        raise Problem(
+            f"{shown.path} has changes of whitespace that are hidden, so nothing was discarded.",
+            "Show whitespace first, or discard only the lines that you see.",
+        )

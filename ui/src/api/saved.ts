@@ -32,8 +32,8 @@ export interface Saved {
   [editionOfDraft: `edition:${string}`]: string;
   [foldedProject: `folded:${string}`]: boolean;
   [scopeOfWorktree: `scope:${string}`]: string;
-  [fileOfWorktree: `file:${string}`]: string;
   splitDiff: boolean;
+  ignoreWhitespace: boolean;
   [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
   [ofProject: `method:${string}`]: string;
   [ofProject: `agent:${string}`]: string;

@@ -1,5 +1,6 @@
 import { Columns3, Undo2 } from "lucide-react";
 import { agentActions } from "../features/agents/actions";
+import { reviewActions } from "../features/changes/actions";
 import { conversationActions, openEarlier } from "../features/chat/actions";
 import { fileActions } from "../features/files/actions";
 import { helpActions } from "../features/help/actions";
@@ -58,7 +59,7 @@ export const ACTIONS: Record<string, Action[]> = {
     searchChats,
     ...agentActions,
   ],
-  Worktree: [...worktreeActions, ...mergeActions, undoResolution, removeWorktree],
+  Worktree: [...worktreeActions, ...reviewActions, ...mergeActions, undoResolution, removeWorktree],
   Files: fileActions,
   Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [

@@ -1,8 +1,8 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../../api";
-import { getSaved, save } from "../../api/saved";
-import type { Step, Worktree } from "../../api/types";
+import { getSaved } from "../../api/saved";
+import type { ReviewComment, Step, Worktree } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { plural } from "../../kit/format";
@@ -12,25 +12,31 @@ import { attempt } from "../../kit/toasts";
 import { sessionsOf } from "../../model/selection";
 import { inTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
+import { offerToSend } from "./actions";
 import { deleteComments, storeComments, useComments } from "./comments";
+import type { FileChange } from "./comparison";
 import type { Editing } from "./useDraft";
+import { marksRecorded } from "./viewed";
 
 interface SendReviewProps {
   worktree: Worktree;
   /** Those that are under review, newest first. */
   steps: Step[];
   editing: Editing;
+  /** The files that count as reviewed once it is sent. By default, all as they are then. */
+  shown?: FileChange[];
+  onShow: (comment: ReviewComment) => void;
+  onSent: () => void;
 }
 
 /** All of a worktree's comments go to one of its agents, as one message. */
-export function SendReview({ worktree, steps, editing }: SendReviewProps) {
+export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: SendReviewProps) {
   const notes = useComments(worktree.id);
   const agents = useLive(
     useShallow((live) => sessionsOf(live, worktree.id).filter(({ agent }) => agent !== "shell")),
   );
   const [picked, setPicked] = useState<string>();
   const { pending, problem, submit } = useSubmit();
-  if (notes.length === 0 && !editing.draft) return null;
 
   const written = steps.find(
     ({ kind, files, undone_by, session_id }) =>
@@ -40,11 +46,17 @@ export function SendReview({ worktree, steps, editing }: SendReviewProps) {
   const agent = agents.find(({ id }) => id === wanted) ?? agents.at(-1);
   const ids = notes.map(({ id }) => id);
   const send = async () => {
+    const stamps = shown && Object.fromEntries(shown.map(({ path, stamp }) => [path, stamp]));
     editing.setDraft(undefined);
-    await storeComments(ids);
-    const review = { worktree_id: worktree.id, ids, session_id: agent?.id };
-    await showWhenListed(await inTrust(worktree, () => call("comment.send", review)));
+    await Promise.all([storeComments(ids), marksRecorded()]);
+    const review = { worktree_id: worktree.id, ids, session_id: agent?.id, shown: stamps };
+    const session = await inTrust(worktree, () => call("comment.send", review));
+    onSent();
+    await showWhenListed(session);
   };
+  useEffect(() => offerToSend(ids.length ? () => submit(send) : undefined));
+  if (notes.length === 0 && !editing.draft) return null;
+
   const clear = () => {
     editing.setDraft(undefined);
     attempt(deleteComments(ids));
@@ -60,10 +72,10 @@ export function SendReview({ worktree, steps, editing }: SendReviewProps) {
             </button>
           }
         >
-          {notes.map(({ id, spot, text }) => (
-            <MenuItem key={id} onSelect={() => save(`file:${worktree.id}`, spot.path)}>
-              <code className="muted nowrap">{spot.path.split("/").at(-1)}</code>
-              <span className="truncate">{text}</span>
+          {notes.map((note) => (
+            <MenuItem key={note.id} onSelect={() => onShow(note)}>
+              <code className="muted nowrap">{note.spot.path.split("/").at(-1)}</code>
+              <span className="truncate">{note.text}</span>
             </MenuItem>
           ))}
           <MenuItem onSelect={clear}>Delete all comments</MenuItem>

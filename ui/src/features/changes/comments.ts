@@ -6,10 +6,12 @@ import { call, useLive } from "../../api";
 import type { Input } from "../../api/commands";
 import { failedWith } from "../../api/failure";
 import type { Table } from "../../api/tables";
-import type { CommentedDiff, FileChange, ReviewComment } from "../../api/types";
+import type { CommentedDiff, ReviewComment } from "../../api/types";
 import { plural } from "../../kit/format";
 import { attempt, showToast } from "../../kit/toasts";
 import type { DiffLine } from "../code/diff";
+import type { FileChange } from "./comparison";
+import { versionOf } from "./sheets";
 
 export type Writing = Omit<Input<"comment.save">, "comment"> & { comment: ReviewComment };
 
@@ -88,19 +90,20 @@ export function useComments(worktreeId: string): ReviewComment[] {
 export const isOn = ({ spot }: ReviewComment, file: FileChange) =>
   spot.path === file.path || spot.path === file.old_path;
 
-/** Differs when the server has other lines to find in this file's diff. */
-export const useStoredSpots = (worktreeId: string, file: FileChange) =>
-  useLive((live) =>
-    Object.values(live.comments)
-      .flatMap((each) => (each.worktree_id === worktreeId && isOn(each, file) ? each.spot.id : []))
-      .sort()
-      .join(),
-  );
+/** By path, a text that differs when the server has other lines to find in that file's diff. */
+export function useStoredSpots(worktreeId: string) {
+  const stored = useLive((live) => live.comments);
+  const spots = Object.values(stored).flatMap((c) => (c.worktree_id === worktreeId ? c.spot : []));
+  const byPath = new Map<string, string>();
+  for (const { path, id } of spots.sort((a, b) => a.id.localeCompare(b.id)))
+    byPath.set(path, (byPath.get(path) ?? "") + id);
+  return byPath;
+}
 
 /** The index of a comment's last line, or -1. Nothing, until the server has said where it is. */
 export function locate(note: ReviewComment, diff: CommentedDiff, lines: DiffLine[]) {
   const { id, digest, line, deleted } = note.spot;
-  const place = digest === diff.digest ? { line, changed: false } : diff.places[id];
+  const place = digest === versionOf(diff) ? { line, changed: false } : diff.places[id];
   if (!place) return undefined;
   const at = lines.findIndex((each) => (deleted ? each.old : each.new) === place.line);
   return { note, at, outdated: place.changed || at < 0 };

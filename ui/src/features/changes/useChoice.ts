@@ -1,55 +1,52 @@
-/** The chosen lines and the reader's place, which stay with their lines as the diff changes. */
+/** The chosen lines, which stay with their lines as the diff changes. */
 
-import { type RefObject, useLayoutEffect, useState } from "react";
+import { useState } from "react";
 import type { Shortcut } from "../../kit/keys";
-import type { ListHandle, Sighting } from "../../kit/VirtualList";
-import { findAgain, type Layout, rowOf } from "./layout";
+import { nearest } from "./layout";
+import type { Sheet } from "./sheets";
+import { followLine } from "./viewport";
 
 /** No letter, and nothing else that someone who thinks they are typing would press. */
 export const DISCARD_KEY: Shortcut = { code: "Backspace", shift: true };
 
-/** The indexes of the line where it began, and of the one that the keys move. */
-interface Choice {
+export interface Choice {
+  sheet: Sheet;
+  /** The indexes of the line where it began, and of the one that the keys move. */
   anchor: number;
   head: number;
+  /** Its lines have changed. Nothing is chosen, but the keys go on from here. */
+  isLost?: boolean;
 }
 
-interface State {
-  layout: Layout;
-  choice?: Choice;
-  sighting?: Sighting;
+export const endsOf = ({ anchor, head }: Choice) =>
+  [Math.min(anchor, head), Math.max(anchor, head)] as const;
+
+export function chosenLines(choice?: Choice) {
+  if (!choice || choice.isLost || choice.sheet.folded) return [];
+  const [first, last] = endsOf(choice);
+  return choice.sheet.layout?.lines.slice(first, last + 1) ?? [];
 }
 
-/** A choice is dropped unless it holds the same lines, so that nothing unseen can be discarded. */
-function follow({ layout: old, choice }: State, layout: Layout, list: ListHandle | null): State {
-  const again = (index: number) => findAgain(old.lines, index, layout.lines);
-  const state: State = { layout };
-  if (choice) {
-    const by = again(choice.head) - choice.head;
-    const [first, last] = [choice.anchor, choice.head].sort((a, b) => a - b) as [number, number];
-    const isWhole = old.lines.slice(first, last + 1).every(({ kind, text }, n) => {
-      const line = layout.lines[first + n + by];
-      return line?.kind === kind && line.text === text;
-    });
-    if (isWhole) state.choice = { anchor: choice.anchor + by, head: choice.head + by };
-  }
-  const seen = list?.inSight(choice && state.choice && rowOf(old, choice.head));
-  const row = seen && old.rows[seen.index];
-  const index = row ? rowOf(layout, again(row.right ?? row.left ?? -1)) : -1;
-  if (seen && index >= 0 && index !== seen.index) state.sighting = { ...seen, index };
-  return state;
+/** A choice is lost unless it holds the same lines, so that nothing unseen can be discarded. */
+function follow(choice: Choice, sheet?: Sheet): Choice | undefined {
+  const [before, lines] = [choice.sheet.layout?.lines, sheet?.layout?.lines];
+  if (!sheet || !before || !lines?.length) return undefined;
+  if (before === lines) return { ...choice, sheet };
+  const found = followLine(choice.sheet, choice.head, sheet);
+  const head = found < 0 ? nearest(before, choice.head, lines) : found;
+  const [by, [first, last]] = [head - choice.head, endsOf(choice)];
+  const isWhole = before.slice(first, last + 1).every(({ kind, text }, n) => {
+    const line = lines[first + n + by];
+    return line?.kind === kind && line.text === text;
+  });
+  if (found < 0 || !isWhole) return { sheet, head, anchor: head, isLost: true };
+  return { ...choice, sheet, head, anchor: choice.anchor + by };
 }
 
-export function useChoice(layout: Layout, list: RefObject<ListHandle | null>) {
-  let [state, setState] = useState<State>({ layout });
-  if (state.layout !== layout) {
-    state = follow(state, layout, list.current);
-    setState(state);
-  }
-  const { choice, sighting } = state;
-  useLayoutEffect(() => {
-    if (sighting) list.current?.putBack(sighting);
-  }, [sighting]);
-  const choose = (head: number, anchor = head) => setState({ layout, choice: { anchor, head } });
-  return { choice, choose };
+export function useChoice(sheets: Sheet[]) {
+  const [earlier, choose] = useState<Choice>();
+  const sheet = earlier && sheets.find(({ path }) => path === earlier.sheet.path);
+  const choice = earlier && earlier.sheet !== sheet ? follow(earlier, sheet) : earlier;
+  if (choice !== earlier) choose(choice);
+  return { choice, earlier, choose };
 }

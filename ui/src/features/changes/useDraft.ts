@@ -5,11 +5,14 @@ import { attempt } from "../../kit/toasts";
 import { MARKERS } from "../code/DiffRow";
 import type { DiffLine } from "../code/diff";
 import { deleteComments, saveComment } from "./comments";
+import type { Comparison } from "./comparison";
+import { versionOf } from "./sheets";
 
 export interface Draft {
   comment: ReviewComment;
-  /** The index of the line above the box, or -1. */
-  at: number;
+  path: string;
+  /** The line above the box, if there is one. */
+  at?: DiffLine;
   /** The id of the comment of which it is an edit. */
   replaces?: string;
   /** The server has been told of its spot. */
@@ -26,7 +29,8 @@ const QUOTED_CHARACTERS = 400;
 
 const quoted = (line: DiffLine) => MARKERS[line.kind] + line.text.slice(0, QUOTED_CHARACTERS);
 
-function spotOn({ path, digest }: CommentedDiff, lines: DiffLine[]): Spot {
+function spotOn(diff: CommentedDiff, lines: DiffLine[]): Spot {
+  const [path, digest] = [diff.path, versionOf(diff) ?? ""];
   const deleted = lines.every((line) => line.kind === "deleted");
   const numbers = lines.flatMap((line) => (deleted ? line.old : line.new) ?? []);
   const [first_line, line] = [numbers[0] ?? 1, numbers.at(-1) ?? 1];
@@ -34,12 +38,7 @@ function spotOn({ path, digest }: CommentedDiff, lines: DiffLine[]): Spot {
   return { id: crypto.randomUUID(), path, first_line, line, deleted, quote, digest };
 }
 
-export function useDraft(
-  { draft, setDraft }: Editing,
-  worktree_id: string,
-  step_id: string | null,
-  diff: CommentedDiff,
-) {
+export function useDraft({ draft, setDraft }: Editing, { worktree_id, step_id }: Comparison) {
   const fresh = (spot: Spot, text: string) => ({
     id: crypto.randomUUID(),
     worktree_id,
@@ -47,7 +46,7 @@ export function useDraft(
     text,
     revision: 0,
   });
-  const write = (next: Draft, change: Partial<ReviewComment>) => {
+  const write = (diff: CommentedDiff, next: Draft, change: Partial<ReviewComment>) => {
     const comment = { ...next.comment, ...change, revision: next.comment.revision + 1 };
     const { old_blob, hunks } = diff;
     const anchor = next.isAnchored ? {} : { seen: { step_id, old_blob, hunks } };
@@ -55,19 +54,24 @@ export function useDraft(
     saveComment({ comment, ...anchor, ...edit });
     setDraft({ ...next, comment, isAnchored: true });
   };
-  const begin = (lines: DiffLine[], at: number) =>
-    setDraft({ comment: fresh(spotOn(diff, lines), ""), at, isAnchored: false });
+  const boxUnder = ({ path }: CommentedDiff, lines: DiffLine[]) => ({
+    path,
+    at: lines.at(-1),
+    isAnchored: false,
+  });
+  const begin = (diff: CommentedDiff, lines: DiffLine[]) =>
+    setDraft({ comment: fresh(spotOn(diff, lines), ""), ...boxUnder(diff, lines) });
   return {
     draft,
     begin,
-    extend: (lines: DiffLine[], at: number) =>
-      draft?.comment.text && !draft.replaces
-        ? write({ ...draft, at, isAnchored: false }, { spot: spotOn(diff, lines) })
-        : begin(lines, at),
+    extend: (diff: CommentedDiff, lines: DiffLine[]) =>
+      draft?.comment.text && !draft.replaces && draft.path === diff.path
+        ? write(diff, { ...draft, ...boxUnder(diff, lines) }, { spot: spotOn(diff, lines) })
+        : begin(diff, lines),
     /** As a new comment, so that another window's edit of the same one is not written over. */
-    edit: ({ id, spot, text }: ReviewComment, at: number) =>
-      setDraft({ comment: fresh(spot, text), at, replaces: id, isAnchored: true }),
-    type: (text: string) => draft && write(draft, { text }),
+    edit: ({ id, spot, text }: ReviewComment, path: string, at?: DiffLine) =>
+      setDraft({ comment: fresh(spot, text), path, at, replaces: id, isAnchored: true }),
+    type: (diff: CommentedDiff, text: string) => draft && write(diff, draft, { text }),
     finish: () => setDraft(undefined),
     cancel: () => {
       if (!draft?.comment.revision) return;

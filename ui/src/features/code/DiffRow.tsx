@@ -4,7 +4,7 @@ import type { Token } from "./grammar";
 import { Tokens } from "./highlight";
 
 export const MARKERS = { added: "+", deleted: "-", context: " " };
-const MAX_LINE_LENGTH = 3000;
+export const MAX_LINE_LENGTH = 3000;
 
 interface DiffRowProps {
   line: DiffLine;

@@ -26,7 +26,7 @@ export function changedRanges(old: string, fresh: string, side: "added" | "remov
   return shared >= shorter * MIN_LIKENESS ? ranges : [];
 }
 
-export function markRanges(tokens: Token[], ranges: [number, number][]): Token[] {
+export function markRanges(tokens: Token[], ranges: [number, number][], mark = "word"): Token[] {
   let at = 0;
   return tokens.flatMap(({ text, className }) => {
     const start = at;
@@ -37,7 +37,7 @@ export function markRanges(tokens: Token[], ranges: [number, number][]): Token[]
       const changed = ranges.some(([first, last]) => first <= from && end <= last);
       return {
         text: text.slice(from - start, end - start),
-        className: changed ? `${className ?? ""} word` : className,
+        className: changed ? `${className ?? ""} ${mark}` : className,
       };
     });
   });
