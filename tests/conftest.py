@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +10,9 @@ from tests.support.app import App
 from tests.support.caseless import caseless_folder
 from tests.support.chat_agents import installed
 from tests.support.github import MockGitHub
+
+# macOS cannot fork a process that has used its frameworks, and coverage needs a new interpreter.
+CAN_FORK = sys.platform == "linux" and not any(name.startswith("COVERAGE_") for name in os.environ)
 
 if os.environ.get("AUTOSTEER_TEST_CASELESS"):
 
@@ -27,6 +31,7 @@ if os.environ.get("AUTOSTEER_TEST_CASELESS"):
 def app(tmp_path):
     """Also fails the test if the server met a fault of its own."""
     running = App(tmp_path)
+    running.is_preloaded = CAN_FORK
     yield running
     running.close()
     assert "Traceback" not in running.log(), running.log()

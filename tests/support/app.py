@@ -13,11 +13,13 @@ from autosteer.client.client import Client
 from autosteer.system.environment import UTF8_LOCALE
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home, own_command
+from tests.support import preloaded
 from tests.support.repos import GIT_ENV, make_repo
 from tests.support.scripted_api import ScriptedApi
 
 ROOT = Path(__file__).parents[2]
 AGENTS = ROOT / "tests/agents/node_modules/.bin"
+NEED_A_SERVER = ("run", "session", "worktree", "task", "project", "config", "trash")
 
 
 class App:
@@ -26,6 +28,7 @@ class App:
     def __init__(self, folder, command=None):
         self.folder = folder.resolve()
         self.command = command or own_command()
+        self.is_preloaded = False  # Its server is forked, which only the tests' fixture wants.
         self.user_home = self.folder / "home"
         self.bin = self.folder / "bin"  # first on PATH
         self.user_home.mkdir()
@@ -56,6 +59,8 @@ class App:
 
     def cli(self, *arguments, cwd=None, code=0, env=None, input=None):
         """Runs the command, checks its exit code, and returns the finished process."""
+        if arguments and arguments[0] in NEED_A_SERVER and not (env or code or cwd):
+            self._fork_a_server()
         done = subprocess.run(
             [*self.command, *map(str, arguments)],
             cwd=cwd or self.repo,
@@ -76,9 +81,16 @@ class App:
         if not (self._client and self._client.address.alive):
             self._client = Client.running(self.home)
         if not self._client:
+            self._fork_a_server()
+            self._client = Client.running(self.home)
+        if not self._client:
             self.cli("session", "list")
             self._client = Client.running(self.home)
         return self._client
+
+    def _fork_a_server(self):
+        if self.is_preloaded and self.command == own_command() and not Client.running(self.home):
+            preloaded.start_server(self.home, self.env)
 
     def call(self, command, /, **arguments):
         """A command of the API, which is quicker than the CLI. It raises a Problem."""
