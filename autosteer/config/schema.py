@@ -76,7 +76,9 @@ class General(Section):
         True, "Ask before closing a session", "Closing one ends what runs in it."
     )
     editor: str | None = setting(
-        None, "Editor", "The command that opens a folder. When empty, a known editor is looked for."
+        None,
+        "Editor",
+        "The command that opens a folder or a file. When empty, a known editor is looked for.",
     )
     notifications: Harmless[Literal["all", "requests", "off"]] = setting(
         "all", "Desktop notifications", "`requests` leaves out errors and finished turns."

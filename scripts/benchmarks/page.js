@@ -34,7 +34,7 @@ window.bench = {
     ),
 
   press(code, shiftKey, selector) {
-    const key = code === "Comma" ? "," : code.at(-1).toLowerCase();
+    const key = { Comma: ",", Period: "." }[code] ?? code.at(-1).toLowerCase();
     return bench.time(() => bench.key({ code, key, shiftKey, ctrlKey: true }), selector);
   },
 

@@ -90,6 +90,11 @@ def test_the_window_copies_the_program_and_outlives_a_dropped_link(app, remote, 
         window.run("Open in editor")
         place = f"vscode-remote://ssh-remote+box{session['path']}"
         assert editor.next_call()["args"] == [f"--folder-uri={place}"]
+        window.run("README.md:2")
+        until(lambda: "'line': 2" in window.drafts() or desktop.press("Return"))
+        window.run("Open this file in editor")
+        place = ["--remote", "ssh-remote+box", "--goto", f"{session['path']}/README.md:2"]
+        assert editor.next_call()["args"] == place
 
         remote.chat("%%text Out of view")
         until(lambda: "Out of view" in str([call["args"] for call in notifier.calls()]))

@@ -151,6 +151,14 @@ def test_files_that_are_no_text_say_what_they_are_and_cannot_be_saved(shop):
     assert (shop.path / "a.bin").read_bytes() == b"a\0b"
 
 
+def test_the_start_of_a_long_file_cannot_be_saved_in_its_place(shop):
+    write(shop.path, {"long.txt": "a line\n" * 50_000})
+    start = shop.read("long.txt").start()
+    assert start.is_partial
+    with pytest.raises(Problem, match="nothing was saved"):
+        shop.save("long.txt", start.text, start.digest)
+
+
 def test_no_path_or_link_leads_out_of_the_worktree_or_into_git(shop):
     outside, config = shop.bench.folder / "outside", (shop.path / ".git/config").read_bytes()
     write(outside, {"notes.txt": "private\n"})

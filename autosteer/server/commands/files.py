@@ -36,6 +36,7 @@ class Citations(WorktreeId):
 
 class Reading(FileRef):
     known: str | None = None  # the digest of the content that the client has
+    only_start: bool = False
 
 
 class Keeping(FileRef):
@@ -69,6 +70,8 @@ def cited(call: Call, wanted: Citations) -> dict[str, str]:
 def read(call: Call, wanted: Reading) -> FileContent | None:
     """Returns nothing if the client's content still holds."""
     file = call.services.worktrees.files.read(wanted)
+    if wanted.only_start:
+        return file.start()
     return None if file.digest == wanted.known else file
 
 

@@ -7,6 +7,8 @@ from pydantic import Field
 from autosteer.system.model import Model
 from autosteer.worktrees.files.text import Encoding, LineEnds
 
+START_CHARACTERS = 20_000
+
 
 class FileRef(Model):
     worktree_id: str
@@ -35,6 +37,15 @@ class FileContent(Model):
     """Only text has one."""
     image: str | None = None
     """A `data:` address."""
+    is_partial: bool = False
+    """The text is only its start, and has no digest to save with."""
+
+    def start(self) -> "FileContent":
+        """Enough of a long text to fill a screen."""
+        if len(self.text) <= 4 * START_CHARACTERS:
+            return self
+        start = self.text[:START_CHARACTERS]
+        return self.model_copy(update={"text": start, "digest": "", "is_partial": True})
 
 
 class Save(FileRef):

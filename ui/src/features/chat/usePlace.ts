@@ -71,14 +71,19 @@ export function usePlace(
   const foundRow = useCallback(
     (row: HTMLElement | null) => {
       if (!row) return;
-      // It grows as the rest of a clipped message arrives.
-      const sizes = new ResizeObserver(() => {
+      const mark = () => {
         const part = row.querySelector(`[data-fold="${CSS.escape(jump?.item_id ?? "")}"]`);
         const range = findText(part ?? row, jump?.words ?? "", jump?.nth);
         if (range) list.current?.putBack({ index: found, below: ABOVE_FOUND - reveal(range, row) });
-      });
+      };
+      // It grows as the rest of a clipped message arrives, and links and colours split its text.
+      const [sizes, parts] = [new ResizeObserver(mark), new MutationObserver(mark)];
       sizes.observe(row);
-      return () => sizes.disconnect();
+      parts.observe(row, { childList: true, subtree: true });
+      return () => {
+        sizes.disconnect();
+        parts.disconnect();
+      };
     },
     [found, jump, list],
   );

@@ -58,10 +58,13 @@ function useAim(id: FileId) {
 
 /** Give that of another file another `key`. */
 export function FileView({ id, revision }: { id: FileId; revision: number }) {
-  const edit = useEdit(id, revision);
+  const chosen = useMode(id);
+  const place = getPlace(id);
+  const opensAtTop = !useFileAim.getState().line && !place?.top && !place?.head;
+  const edit = useEdit(id, revision, opensAtTop && chosen !== "edit");
   const { file, unreadable, draft, pending } = edit;
   const [aim, forgetAim] = useAim(id);
-  const chosen = useMode(id);
+  const isWhole = !!draft || !file?.is_partial;
   const usual = draft ? "edit" : hasPreview(id.path) ? "preview" : "source";
   // An unsaved edit is never shown as if it were the file.
   const mode = draft && chosen === "source" ? "edit" : (chosen ?? usual);
@@ -100,7 +103,6 @@ export function FileView({ id, revision }: { id: FileId; revision: number }) {
             .join(" · ")}
         </span>
         {draft && <span className="amber small nowrap">Not saved</span>}
-        <span className="push" />
         {text !== undefined && hasPreview(id.path) && (
           <Button
             tone="quiet"
@@ -133,7 +135,6 @@ export function FileView({ id, revision }: { id: FileId; revision: number }) {
         )}
         {file && hasEditor() && <ActionIcon action={openFileInEditor} />}
       </header>
-      <EditNotices edit={edit} />
       {isLoading ? (
         <Loading />
       ) : text === undefined ? (
@@ -151,13 +152,15 @@ export function FileView({ id, revision }: { id: FileId; revision: number }) {
           label={`Text of ${id.path}`}
           path={id.path}
           value={text}
-          onChange={mode === "edit" ? edit.change : undefined}
-          aim={aim}
-          place={getPlace(id)}
+          onChange={mode === "edit" && isWhole ? edit.change : undefined}
+          aim={isWhole ? aim : undefined}
+          place={place}
           onPlace={(place) => noteVisit(id, { place })}
           autoFocus
         />
       )}
+      {/* Below the text, which must not move while it is typed in. */}
+      <EditNotices edit={edit} />
     </section>
   );
 }

@@ -9,7 +9,7 @@ import { bestByName, prepare, splitLine } from "./byName";
 import { useListing } from "./listing";
 import { recentFiles } from "./places";
 
-const SHOWN = 20;
+const SHOWN = 12;
 
 /** The files that fit a query, or with none the recent ones and then those nearest the top. */
 export function useFileEntries(worktree: Worktree | undefined, query: string, most: number) {

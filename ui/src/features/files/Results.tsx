@@ -70,10 +70,14 @@ export function Results({ worktree, text }: { worktree: Worktree; text: string }
                 ) : (
                   <>
                     <span className="muted match-line">{line}</span>
-                    <span className="truncate muted">
-                      {before}
-                      <mark>{found}</mark>
-                      {after}
+                    <span className="match-text muted">
+                      <span className="before">
+                        <span>{before}</span>
+                      </span>
+                      <span className="rest">
+                        <mark>{found}</mark>
+                        {after}
+                      </span>
                     </span>
                   </>
                 )}

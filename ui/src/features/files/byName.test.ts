@@ -14,7 +14,7 @@ test("the start of a name beats the name, a folder, and letters with gaps", () =
   expect(bestByName(PATHS, "app deep", 9)).toEqual(["src/deep/App.vue"]);
 });
 
-test("an answer does not depend on the queries before it", () => {
+test("the best few are the start of the whole ranking", () => {
   for (const query of ["", "s", "sr", "src v", "src", "z", "zz", "z", "a"])
     expect(bestByName(PATHS, query, 2)).toEqual(bestByName([...PATHS], query, 9).slice(0, 2));
 });

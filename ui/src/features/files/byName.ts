@@ -1,69 +1,87 @@
 /** Finding files by a few letters of their paths. A key must be answered among 100,000 of them. */
 
+/** Loops over one array of codes are several times as fast as the methods of so many strings. */
 interface Names {
-  lower: string[];
-  /** Where the file's own name starts in each. */
-  starts: Uint16Array;
-  /** The last query and all that fitted it. A longer query can only fit fewer. */
-  last?: { query: string; fitting: Uint32Array };
+  /** All the paths in lower case, one after another. */
+  codes: Uint16Array;
+  /** Where each path starts, and at last where they end. */
+  starts: Uint32Array;
+  /** Where each file's own name starts. */
+  nameStarts: Uint32Array;
 }
+
+const SLASH = "/".charCodeAt(0);
+const NO_FIT = 100;
+/** More than any path is long. */
+const PER_FIT = 10_000;
 
 const prepared = new WeakMap<readonly string[], Names>();
 
+function codesOf(text: string) {
+  const codes = new Uint16Array(text.length);
+  for (let at = 0; at < text.length; at++) codes[at] = text.charCodeAt(at);
+  return codes;
+}
+
 /** It takes longer than a search, so call it before the first key. */
 export function prepare(paths: readonly string[]): Names {
-  let names = prepared.get(paths);
-  if (!names) {
-    const lower = paths.map((path) => path.toLowerCase());
-    names = { lower, starts: Uint16Array.from(lower, (path) => path.lastIndexOf("/") + 1) };
-    prepared.set(paths, names);
+  const known = prepared.get(paths);
+  if (known) return known;
+  const codes = codesOf([...paths, ""].join("\0").toLowerCase());
+  const starts = new Uint32Array(paths.length + 1);
+  const nameStarts = new Uint32Array(paths.length + 1);
+  for (let at = 0, index = 0; at < codes.length; at++) {
+    if (codes[at] === 0) starts[++index] = at + 1;
+    if (codes[at] === 0 || codes[at] === SLASH) nameStarts[index] = at + 1;
   }
+  const names = { codes, starts, nameStarts };
+  prepared.set(paths, names);
   return names;
 }
 
-function hasInOrder(path: string, letters: string[], from: number) {
-  let at = from;
-  for (const letter of letters) {
-    at = path.indexOf(letter, at) + 1;
-    if (!at) return false;
-  }
-  return true;
+function isAt(codes: Uint16Array, word: Uint16Array, start: number) {
+  let length = 0;
+  while (length < word.length && codes[start + length] === word[length]) length++;
+  return length === word.length;
 }
 
 /** Less is better: the name's start, the name, the path, then its letters with gaps between. */
-function fitOf(path: string, start: number, word: string, letters: string[]) {
-  const inName = path.indexOf(word, start);
-  if (inName >= 0) return inName === start ? 0 : 1;
-  if (path.includes(word)) return 2;
-  if (!hasInOrder(path, letters, 0)) return Infinity;
-  return hasInOrder(path, letters, start) ? 3 : 4;
+function fitOf({ codes, starts, nameStarts }: Names, index: number, word: Uint16Array) {
+  const start = starts[index] as number;
+  const name = nameStarts[index] as number;
+  if (isAt(codes, word, name)) return 0;
+  // From the end, to find the last place at which its letters can begin.
+  let last = (starts[index + 1] as number) - 1;
+  for (let letter = word.length - 1; letter >= 0; letter--) {
+    const code = word[letter];
+    do last--;
+    while (last >= start && codes[last] !== code);
+    if (last < start) return NO_FIT;
+  }
+  for (let at = last; at >= start; at--) if (isAt(codes, word, at)) return at >= name ? 1 : 2;
+  return last >= name ? 3 : 4;
 }
 
 /** The best few that fit every word. Of equal fits, the shorter path comes first. */
 export function bestByName(paths: readonly string[], text: string, most: number): string[] {
   const names = prepare(paths);
-  const query = text.toLowerCase().trim();
-  const words = query.split(/\s+/).map((word) => ({ word, letters: word.split("") }));
-  const among = names.last && query.startsWith(names.last.query) ? names.last.fitting : undefined;
-  const fitting = new Uint32Array(among?.length ?? paths.length);
+  const words = text.toLowerCase().trim().split(/\s+/).map(codesOf);
   const best: { index: number; rank: number }[] = [];
-  let count = 0;
-  let worst = Infinity;
-  for (let at = 0; at < fitting.length; at++) {
-    const index = among ? (among[at] as number) : at;
-    const path = names.lower[index] as string;
-    let rank = path.length;
-    for (const { word, letters } of words)
-      rank += 10_000 * fitOf(path, names.starts[index] as number, word, letters);
-    if (rank === Infinity) continue;
-    fitting[count++] = index;
-    if (rank >= worst) continue;
-    best.splice(best.findLastIndex((other) => other.rank <= rank) + 1, 0, { index, rank });
-    if (best.length > most) best.pop();
-    if (best.length === most) worst = best.at(-1)?.rank ?? worst;
+  let worst = NO_FIT * PER_FIT;
+  for (let index = 0; index < paths.length; index++) {
+    let rank = (names.starts[index + 1] as number) - (names.starts[index] as number);
+    for (let word = 0; word < words.length && rank < worst; word++)
+      rank += PER_FIT * fitOf(names, index, words[word] as Uint16Array);
+    if (rank < worst) worst = admit(best, { index, rank }, most) ?? worst;
   }
-  names.last = { query, fitting: fitting.subarray(0, count) };
   return best.map(({ index }) => paths[index] as string);
+}
+
+/** Once the list is full, it returns the rank to beat. */
+function admit<Entry extends { rank: number }>(best: Entry[], entry: Entry, most: number) {
+  best.splice(best.findLastIndex(({ rank }) => rank <= entry.rank) + 1, 0, entry);
+  best.splice(most);
+  return best[most - 1]?.rank;
 }
 
 /** Takes the line off `app.py:14`, also while it is still being typed. */

@@ -11,6 +11,8 @@ interface Change {
 
 /** The changes that turn one text into another. What they leave alone keeps its cursor and scroll. */
 export function changesBetween(old: string, now: string): Change[] {
+  if (now.startsWith(old))
+    return [{ from: old.length, to: old.length, insert: now.slice(old.length) }];
   const parts = diffLines(old, now, { timeout: PATIENCE_MS });
   if (!parts) return [{ from: 0, to: old.length, insert: now }];
   const changes: Change[] = [];

@@ -9,10 +9,18 @@ interface Reading {
   problem?: Problem;
 }
 
-/** Follows one file. Its text is sent again only if it has changed. */
-export function useFile({ worktree_id, path }: FileId, revision: number) {
+/**
+ * Follows one file. Its text is sent again only if it has changed. With `startFirst`, the start of a
+ * long one comes ahead of the rest.
+ */
+export function useFile({ worktree_id, path }: FileId, revision: number, startFirst: boolean) {
   const [reading, setReading] = useState<Reading>({});
-  const state = useRef({ tail: Promise.resolve(), newest: 0, file: reading.file }).current;
+  const state = useRef({
+    tail: Promise.resolve(),
+    newest: 0,
+    file: reading.file,
+    startFirst,
+  }).current;
 
   const reload = useCallback(() => {
     const turn = ++state.newest;
@@ -21,9 +29,9 @@ export function useFile({ worktree_id, path }: FileId, revision: number) {
       const before = state.file;
       let next: Reading;
       try {
-        next = {
-          file: (await call("file.read", { worktree_id, path, known: before?.digest })) ?? before,
-        };
+        const wanted = { worktree_id, path, known: before?.digest, only_start: state.startFirst };
+        state.startFirst = false;
+        next = { file: (await call("file.read", wanted)) ?? before };
       } catch (error) {
         const problem = toProblem(error);
         next = problem.code === "offline" && before ? { file: before } : { problem };
@@ -35,6 +43,9 @@ export function useFile({ worktree_id, path }: FileId, revision: number) {
   }, [worktree_id, path, state]);
 
   useEffect(reload, [reload, revision]);
+  useEffect(() => {
+    if (reading.file?.is_partial) requestAnimationFrame(() => setTimeout(reload));
+  }, [reading.file, reload]);
   // A file that git ignores is not watched.
   useEffect(() => {
     addEventListener("focus", reload);
