@@ -265,3 +265,17 @@ def test_choosing_one_side_everywhere_agrees_with_git(tmp_path, style):
             for block in reversed(find_blocks(lines, sides)):
                 lines[block.start : block.stop] = getattr(block, side)
             assert "".join(lines) == merged(f"--{side}") and not leftover_lines(lines, sides)
+
+
+def test_the_command_line_resolves_aborts_and_hands_over(app):
+    path = app.json("worktree", "new", "task")["path"]
+    for folder, word in ((path, "task"), (app.repo, "main")):
+        commit(folder, {"a": f"{word}\n", "b": f"{word}\n"})
+    resolve = ("worktree", "resolve", "task")
+    assert "Ours is task; theirs is main" in app.cli(*resolve, "--begin").stdout
+    app.cli(*resolve, "a", "--take", "both")
+    assert "markers are left at b:1" in app.cli(*resolve, "--continue", code=1).stderr
+    assert app.json(*resolve, "--abort") is None
+    assert [f["state"] for f in app.json(*resolve, "--undo")["files"]] == ["resolved", "markers"]
+    app.wait(app.json("worktree", "fix", "task")["id"])
+    assert "A merge is under way" in app.last_request()

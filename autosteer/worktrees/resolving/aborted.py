@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from autosteer.git import staging
 from autosteer.git.history import resolve
 from autosteer.git.operations import copy_state
 from autosteer.git.runner import Git
@@ -38,6 +39,7 @@ class Aborted:
     def save(self, git: Git) -> None:
         self._folder.mkdir(parents=True)
         copy_state(self._git_dir, self._folder)
+        (self._folder / "resolved").write_bytes(git.run("ls-files", "-z", "--resolve-undo"))
         (self._folder / "before").write_text(json.dumps(Place.of(git)))
 
     def note_end(self, git: Git) -> None:
@@ -56,6 +58,13 @@ class Aborted:
             moved = ["--no-deref", "HEAD"] if not before.ref else [before.ref]
             git.run("update-ref", "-m", "undo", *moved, before.commit, after.commit)
         copy_state(self._folder, self._git_dir)
+        # Git remembers which files had conflicts only by seeing those resolved.
+        conflicts = staging.decode_entries((self._folder / "resolved").read_bytes())
+        if conflicts:
+            now = staging.read_entries(git, conflicts)
+            both = (staging.encode_entries(git, entries) for entries in (conflicts, now))
+            git.run("update-index", "-z", "--index-info", stdin=b"".join(both))
+            git.run("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
 
     def _place(self, name: str) -> Place | None:
         file = self._folder / name

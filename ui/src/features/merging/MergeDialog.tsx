@@ -70,7 +70,7 @@ function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
     attempt(resolveYourself(worktree));
   };
   return (
-    <JobFailure problem={error} hint={`${stays}Nothing of ${worktreeName(worktree)} was merged.`}>
+    <JobFailure problem={error} hint={`${stays}Nothing was merged from ${worktreeName(worktree)}.`}>
       {error.code === "conflict" && <Button onClick={resolve}>Resolve it yourself</Button>}
       <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
         Hand to agent

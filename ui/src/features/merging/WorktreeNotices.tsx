@@ -40,13 +40,15 @@ function FailedSetUp({ worktree, setUp }: { worktree: Worktree; setUp: SetUp }) 
 
 function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }) {
   const { kind, parent, files, command, output, job_id } = blocker;
+  const [folded, setFolded] = useKept(`foldedCheck:${worktree.id}`, "");
+  const isOpen = folded !== (job_id ?? "none");
   const message =
     kind === "conflict"
       ? `This conflicts with ${parent} in ${listed(files)}. Nothing was merged.`
       : `Merged with ${parent}, this fails \`${command}\`. Nothing was merged.`;
   return (
     <Callout problem={{ message }}>
-      {output && (
+      {output && isOpen && (
         <JobOutput key={job_id} jobId={job_id} otherwise={output} worktreeId={worktree.id} failed />
       )}
       {kind === "conflict" && (
@@ -55,6 +57,11 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
       <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }))}>
         Hand to agent
       </Button>
+      {output && (
+        <Button onClick={() => setFolded(isOpen ? (job_id ?? "none") : undefined)}>
+          {isOpen ? "Hide output" : "Show output"}
+        </Button>
+      )}
       <Button onClick={() => dismiss(worktree)}>Dismiss</Button>
     </Callout>
   );
