@@ -81,7 +81,7 @@ def main():
             return _serve(json.loads(line), ready)
         os.close(ready)
         os.waitpid(between, 0)
-        with open(until_ready, "rb") as output:
+        with os.fdopen(until_ready, "rb") as output:
             output.read()
         print(flush=True)
 
