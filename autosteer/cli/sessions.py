@@ -48,6 +48,13 @@ def session_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def task_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option(
+            "--fix",
+            type=int,
+            default=0,
+            metavar="N",
+            help="Check it, and hand a failure back N times.",
+        ),
         click.option("--budget", type=float, metavar="USD", help="Stop its turn at this cost."),
     ):
         function = option(function)

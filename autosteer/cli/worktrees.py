@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from autosteer.cli.base import Cli, command, current_folder, table, warn, yes_option
+from autosteer.cli.checks import check
 from autosteer.cli.pulls import pr, uncommitted_as_shown
 from autosteer.cli.reading import diff, log
 from autosteer.cli.remotes import pull, push, show_update
@@ -52,6 +53,7 @@ worktree.add_command(push)
 worktree.add_command(resolve)
 worktree.add_command(diff)
 worktree.add_command(log)
+worktree.add_command(check)
 
 
 @command(worktree)

@@ -172,6 +172,11 @@ class ProjectOptions(Section):
     check_command: str | None = setting(
         None, "Check command", "Must pass on the merged result before a worktree is merged."
     )
+    check_after_turn: bool = setting(
+        False,
+        "Check after each turn",
+        "Runs the check on a task's files unasked, and so runs code that its agent wrote.",
+    )
     command_timeout: Harmless[float] = setting(
         1800, "Time limit", "In seconds, for set-up, checks and worktree hooks.", gt=0, le=86_400
     )

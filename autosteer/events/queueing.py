@@ -1,4 +1,4 @@
-"""One job at a time, in the order that they came."""
+"""One job at a time, or a few, in the order that they came."""
 
 import threading
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from autosteer.events.jobs import JobControl
 
 
 class JobQueue:
-    def __init__(self) -> None:
+    def __init__(self, at_once: int = 1) -> None:
+        self._at_once = at_once
         self._changed = threading.Condition()
         self._jobs: list[JobControl] = []
 
@@ -18,7 +19,7 @@ class JobQueue:
         job.on_cancel(self._wake)
         with self._changed:
             self._jobs.append(job)
-            self._changed.wait_for(lambda: job.cancelled or self._jobs[0] is job)
+            self._changed.wait_for(lambda: job.cancelled or job in self._jobs[: self._at_once])
         try:
             job.check_cancelled()
             yield

@@ -174,14 +174,18 @@ def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
     return bool(drivers or executes or _judging_hooks(source.hooks_folder()))
 
 
+def add_detached(git: Git, folder: Path, commit: str, whole: bool) -> None:
+    adding = with_keys(git).with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
+    options = ("--detach", "--checkout" if whole else "--no-checkout")
+    adding.run("worktree", "add", "--force", *options, "--", str(folder), commit)
+    share_keys(folder)
+
+
 @contextmanager
 def scratch_checkout(git: Git, folder: Path, commit: str, whole: bool) -> Iterator[Git]:
     """Unless `whole`, it is sparse: writing 50,000 files and deleting them takes seconds."""
     try:
-        adding = with_keys(git).with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
-        options = ("--detach", "--checkout" if whole else "--no-checkout")
-        adding.run("worktree", "add", *options, "--", str(folder), commit)
-        share_keys(folder)
+        add_detached(git, folder, commit, whole)
         scratch, git_dir = git.at(folder), git_dir_of(folder)
         if git_dir and not whole:
             (git_dir / "info").mkdir(exist_ok=True)

@@ -67,13 +67,18 @@ def scratch_objects(git: Git, common_dir: Path) -> Iterator[Git]:
         yield with_scratch_objects(git, common_dir, Path(folder))
 
 
-def as_if_committed(git: Git, index: Path, head: str, matters: Callable[[str], bool]) -> str:
-    """A commit on top of `head` with all deletions, and the uncommitted files that matter."""
+def as_if_committed(
+    git: Git, index: Path, head: str, matters: Callable[[str], bool], whole: bool = False
+) -> str:
+    """A commit on top of `head` with all deletions, and the uncommitted files that matter.
+
+    Huge files are left out unless it must be `whole`.
+    """
     git = git.with_variables(**NOBODY).with_config({"core.safecrlf": "false"})
     with scratch_index(git, copy_of=index) as copy:
         dirty = copy.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         wanted = (path for path in dirty if not path.endswith("/") and matters(path))
-        paths = {path for path in wanted if not _is_huge(git.folder / path)}
+        paths = {path for path in wanted if whole or not _is_huge(git.folder / path)}
         # Deleted files go first, to make room for a folder of the same name.
         gone = {
             p

@@ -112,11 +112,12 @@ class Services:
         self.notifications = Notifications(self.sessions, context)
         self.budget_guard = BudgetGuard(sources, self.counting)
         self.turn_log.recover()
-        self.queue = Queue(sources, self.tasks)
+        self.queue = Queue(sources, self.tasks, self.turn_log)
 
     def close(self) -> None:
         log.info("Stopping")
         self.queue.dispatcher.close()
+        self.turn_log.close()
         self.worktrees.set_ups.is_closing = True
         running = self.jobs.running()
         for job in running:

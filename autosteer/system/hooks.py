@@ -5,7 +5,7 @@ import subprocess
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -49,18 +49,20 @@ def run_hook(
     env: Mapping[str, str],
     timeout: float,
     *,
+    wrapper: Sequence[str] = (),
     write: Write | None = None,
     write_errors: Write | None = None,
     on_cancel: OnCancel | None = None,
 ) -> HookResult:
     """Run `command` in the system shell, with no input. Values reach it only through `env`.
 
+    `wrapper` is a program, with its arguments, that runs the shell.
     `write` gets the output as it comes. With `write_errors`, stderr goes there instead.
     When it is stopped, all that it started goes too; when it exits, they may stay.
     """
     with tether() as (prefix, stdin):
         process = subprocess.Popen(
-            [*prefix, "/bin/sh", "-c", command],
+            [*prefix, *wrapper, "/bin/sh", "-c", command],
             cwd=cwd,
             env={**env, "PWD": str(cwd)},
             stdin=stdin,

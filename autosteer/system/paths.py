@@ -21,6 +21,7 @@ class Home:
         self.clones = root / "clones"
         self.checkpoints = root / "checkpoints"
         self.reviews = root / "reviews"
+        self.checks = root / "checks"
         self.trash = root / "trash"
         self.originals = root / "originals"
         self.outputs = root / "outputs"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def plural(count: int, noun: str, several: str = "") -> str:
+    return f"{count} {noun if count == 1 else several or noun + 's'}"
 
 
 def some_of(names: Sequence[str], limit: int = 20) -> str:

@@ -120,6 +120,10 @@ class Board:
         finally:
             unsubscribe()
 
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._watchers)
+
     def is_doing(self, worktree_id: str) -> bool:
         return worktree_id in self._doing
 

@@ -108,6 +108,14 @@ def under_way(operation: Operation) -> str:
     return "\n".join(parts)
 
 
+def failed_check(command: str, output: str) -> str:
+    return (
+        f"In a clean checkout of your files, `{command}` fails:\n"
+        f"{quoted(output[-LOG_CHARACTERS:])}\n"
+        "Fix the cause. Do not weaken the check or its tests to make it pass."
+    )
+
+
 def will_conflict(conflict: Conflict) -> str:
     return _resolve(conflict.branch, conflict.files, False, conflict.squashed)
 

@@ -27,11 +27,14 @@ class AttemptRecord(Model):
     session_id: str | None = None
     """The session that the queue started, and keeps going."""
     problem: Failure | None = None
-    """Why the queue could not start or resume it."""
+    """Why it could not be started, resumed or checked."""
     last_turn: LastTurn = "done"
     """It is unsettled from the start of a turn until all that follows that is done."""
     seconds: float = 0
     fixes: int = 0
+    """How often a failed check has been handed back, since one last passed."""
+    is_fixing: bool = False
+    fixed_after: int = 0
     limit_tries: int = 0
     merged_into: str | None = None
     """As last seen, for the tasks that wait for it once its worktree has gone."""
@@ -44,6 +47,8 @@ class AttemptChanges(TypedDict, total=False):
     last_turn: LastTurn
     seconds: float
     fixes: int
+    is_fixing: bool
+    fixed_after: int
     limit_tries: int
     merged_into: str | None
 

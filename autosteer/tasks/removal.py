@@ -175,6 +175,7 @@ class Remover:
         sessions = self._sessions_in(worktree_id)
         self._worktrees.set_ups.stop(worktree_id)
         self._sessions.stop(sessions)
+        self._worktrees.checks.stop(worktree_id)
         for session in sessions:
             session.await_checkpoints()
         if not removal.skip_hook:

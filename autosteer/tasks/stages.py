@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autosteer.sessions.model import SessionInfo
-from autosteer.system.words import plural
+from autosteer.system.words import plural, some_of
 from autosteer.tasks.records import AttemptRecord
-from autosteer.tasks.task import Reason, Stage, Standing
+from autosteer.tasks.task import Attempt, Reason, Stage, Standing
 from autosteer.worktrees.creation.set_up import CUT_OFF
 from autosteer.worktrees.model import Worktree
 
@@ -24,6 +24,7 @@ class Facts:
     record: AttemptRecord
     worktree: Worktree
     agents: Sequence[SessionInfo]
+    fix: int = 0
     doing: str | None = None
     """What we are doing for it between turns."""
     overrun: Standing | None = None
@@ -49,13 +50,16 @@ def stage_of(facts: Facts) -> Standing:
     if set_up and set_up.state == "running":
         return Standing(stage="working", status="Setting up")
     if any(each.working for each in agents) or facts.doing is not None:
-        return Standing(stage="working", status=facts.doing or "")
+        fixing = f"Fixing the check, {record.fixes} of {facts.fix}" if record.is_fixing else ""
+        return Standing(stage="working", status=facts.doing or fixing)
+    if worktree.checking:
+        return Standing(stage="working", status="Checking")
     if worktree.merged:
         return Standing(stage="merged")
     if worktree.missing:
         return needs_you("missing", "Its folder is gone")
     if record.problem:
-        return needs_you("start", record.problem.message, record.problem.hint)
+        return needs_you("problem", record.problem.message, record.problem.hint)
     if facts.overrun and any(each.over_budget for each in agents):
         return facts.overrun
     if is_resumable(record, worktree, agents):
@@ -71,7 +75,20 @@ def stage_of(facts: Facts) -> Standing:
         return Standing(stage="working")
     if record.last_turn == "stopped":
         return needs_you("stopped", "Stopped before it finished")
-    return Standing(stage="ready")
+    check = worktree.check
+    if check and not (check.passed or check.stale):
+        tries = f" after {plural(record.fixes, 'try', 'tries')} to fix it" * bool(record.fixes)
+        return needs_you("check", f"The check fails{tries}")
+    if not worktree.files:
+        return Standing(
+            stage="ready", status="In its parent" if worktree.in_parent else "No change"
+        )
+    if not check or check.stale:
+        return Standing(
+            stage="ready", status="Not checked" if check is None else "Changed since its check"
+        )
+    altered = f"Changes the check itself: {some_of(check.altered, 3)}" * bool(check.altered)
+    return Standing(stage="ready", status=altered)
 
 
 def is_resumable(record: AttemptRecord, worktree: Worktree, agents: Sequence[SessionInfo]) -> bool:
@@ -92,4 +109,6 @@ def of_all(attempts: Sequence[Standing]) -> Standing:
     status = first.status
     if len(attempts) > 1 and first.stage in ("ready", "working"):
         status = plural(len(attempts), "attempt")
+        results = [each.check for each in attempts if isinstance(each, Attempt) and each.check]
+        status += f" · {results.count('passed')} passed" * bool(results)
     return Standing(stage=first.stage, reason=first.reason, status=status, hint=first.hint)

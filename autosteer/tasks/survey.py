@@ -121,7 +121,8 @@ class Survey:
         own = next((each for each in agents if each.id == record.session_id), None)
         is_stopped = is_resumable(record, worktree, agents)
         hold = self._hold(task, record, own.program, own.model) if own and is_stopped else None
-        facts = Facts(record, worktree, agents, self._doing.get(worktree.id), overrun, hold)
+        doing, check = self._doing.get(worktree.id), worktree.check
+        facts = Facts(record, worktree, agents, task.fix, doing, overrun, hold)
         first = own or next(iter(agents), None)
         return Attempt(
             **dict(stage_of(facts)),
@@ -131,7 +132,8 @@ class Survey:
             session=first and first.id,
             agent=first and first.agent,
             model=first and (first.model or first.chat.resolved_model or None),
-            fixes=record.fixes,
+            check=("passed" if check.passed else "failed") if check and not check.stale else None,
+            fixes=record.fixes or record.fixed_after,
             cost_usd=self._sources.budgets.of_worktree(worktree.id).cost_usd,
             seconds=round(record.seconds, 1),
         )
@@ -149,7 +151,7 @@ class Survey:
         if record.worktree_id in self._doing:
             standing = Standing(stage="working", status=self._doing[record.worktree_id])
         elif record.problem:
-            standing = needs_you("start", record.problem.message, record.problem.hint)
+            standing = needs_you("problem", record.problem.message, record.problem.hint)
         else:
             held = wait or overrun or self._hold(task, record, worker.program, worker.model)
             standing = held or queued("slot")

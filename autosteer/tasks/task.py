@@ -18,7 +18,7 @@ Reason = Literal[
     # Why it needs a person.
     "request",
     "set_up",
-    "start",
+    "problem",
     "environment",
     "lost_dependency",
     "error",
@@ -50,8 +50,10 @@ class Attempt(Standing):
     """The first agent that is open there."""
     agent: str | None
     model: str | None
-    check: Literal["passed", "failed"] | None = None
+    check: Literal["passed", "failed"] | None
+    """It is None unless these very files have a result."""
     fixes: int
+    """How often a failed check was handed back."""
     cost_usd: float | None
     """Closed sessions count too. It is None if no price is known."""
     seconds: float

@@ -71,6 +71,8 @@ class Tasks:
         above = self._records.lineage(self._records.find(descent.parent_id))
         if task.budget or any(each.budget for each in above):
             require_a_price(self._projects.settings(project.id), task)
+        if task.fix:
+            self._worktrees.checks.require_configured(project.id)
         return task
 
     def _start(self, task: NewTask, descent: Descent, env: Env) -> SessionInfo:

@@ -1,5 +1,6 @@
-"""Notes in each task's record how its turns went, and whether it is merged."""
+"""Notes in each task's record how its turns went and whether it is merged, and settles a turn."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,11 +8,15 @@ from functools import partial
 
 from autosteer.events.mailbox import Mailbox
 from autosteer.sessions.model import SessionInfo, TurnEnded, TurnStarted
-from autosteer.system.errors import Problem
+from autosteer.system.errors import Problem, as_problem
+from autosteer.system.model import Failure
 from autosteer.tasks.board import Board
-from autosteer.tasks.records import AttemptChanges, TaskRecord
+from autosteer.tasks.follow_ups import FollowUps
+from autosteer.tasks.records import AttemptChanges, AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.worktrees.model import Worktree, WorktreeChanged
+
+log = logging.getLogger(__name__)
 
 
 class TurnLog:
@@ -20,7 +25,11 @@ class TurnLog:
         self._worktrees = sources.worktrees
         self._sessions = sources.sessions
         self._board = board
+        self._follow_ups = FollowUps(sources)
+        self._following: dict[str, bool] = {}  # by worktree: whether another turn has begun since
+        self._is_closing = False
         context = sources.worktrees.context
+        self._scheduler = context.scheduler
         self._mailbox = Mailbox(context.scheduler)
         self._began: dict[str, tuple[str, float]] = {}  # by session: its worktree, and when
         self._merged: dict[str, bool] = {}
@@ -32,13 +41,17 @@ class TurnLog:
         """Call it once the sessions are loaded."""
         self._post(self._recover)
 
+    def try_again(self, worktree_id: str) -> None:
+        """Go on with what should have followed its last turn, if that could not be done."""
+        self._post(partial(self._try_again, worktree_id))
+
+    def close(self) -> None:
+        """What is cut short from now on stays unsettled, for the next server."""
+        self._is_closing = True
+
     def catch_up(self) -> None:
         """Return once all that has happened so far is noted."""
         self._mailbox.ask(lambda: None)
-
-    def is_in_turn(self, worktree_id: str) -> bool:
-        """A turn counts until its end is noted."""
-        return any(place == worktree_id for place, _ in self._began.copy().values())
 
     def _on_started(self, event: TurnStarted) -> None:
         self._post(partial(self._start, event.session, time.time()))
@@ -65,6 +78,8 @@ class TurnLog:
 
     def _start(self, info: SessionInfo, at: float) -> None:
         self._began[info.id] = info.worktree_id, at
+        if info.worktree_id in self._following:
+            self._following[info.worktree_id] = True
         if task := self._task_of(info.worktree_id):
             changes: AttemptChanges = {"last_turn": "unsettled", "problem": None}
             self._records.update_attempt(task.id, info.worktree_id, **changes)
@@ -80,7 +95,7 @@ class TurnLog:
                 # A program that we cannot read, or that has left, does not say how it went.
                 is_over = event.session.state in ("exited", "unknown") and event.outcome != "failed"
                 if event.outcome == "done" or is_over:
-                    changes |= {"limit_tries": 0, "last_turn": "unsettled"}
+                    changes |= {"limit_tries": 0, "is_fixing": False, "last_turn": "unsettled"}
                 else:
                     changes["last_turn"] = "stopped"
                 self._records.update_attempt(task.id, worktree_id, **changes)
@@ -88,16 +103,46 @@ class TurnLog:
             self._began.pop(event.session.id, None)
         self._settle(worktree_id)
 
+    def _try_again(self, worktree_id: str) -> None:
+        task = self._records.owner_of(worktree_id)
+        attempt = task and task.attempt(worktree_id)
+        if task and attempt and attempt.last_turn == "unsettled":
+            self._records.update_attempt(task.id, worktree_id, problem=None)
+            self._settle(worktree_id)
+
     def _settle(self, worktree_id: str) -> None:
         task = self._records.owner_of(worktree_id)
         attempt = task and task.attempt(worktree_id)
-        if (
-            task
-            and attempt
-            and attempt.last_turn == "unsettled"
-            and not self.is_in_turn(worktree_id)
-        ):
+        is_busy = worktree_id in {*self._following, *(id for id, _ in self._began.values())}
+        if not (task and attempt) or attempt.last_turn != "unsettled" or attempt.problem:
+            return
+        if is_busy or self._is_closing:
+            return
+        if self._board.is_watched or self._follow_ups.wants_checks(task):
+            self._following[worktree_id] = False
+            self._scheduler.submit(partial(self._follow_up, task, attempt))
+        else:
             self._records.update_attempt(task.id, worktree_id, last_turn="done")
+
+    def _follow_up(self, task: TaskRecord, attempt: AttemptRecord) -> None:
+        """This runs on a thread of its own."""
+        changes: AttemptChanges
+        try:
+            has_a_turn = self._follow_ups.take(task, attempt)
+            # It reads as stopped only if that turn never begins.
+            changes = {"last_turn": "stopped" if has_a_turn else "done"}
+        except Exception as error:
+            problem = as_problem(error)
+            if problem.code == "internal" and not self._is_closing:
+                log.exception("What follows a turn has failed")
+            changes = {"problem": Failure.of(problem)}
+        self._post(partial(self._followed_up, task.id, attempt.worktree_id, changes))
+
+    def _followed_up(self, task_id: str, worktree_id: str, changes: AttemptChanges) -> None:
+        if self._following.pop(worktree_id):
+            self._settle(worktree_id)
+        elif not self._is_closing:
+            self._records.update_attempt(task_id, worktree_id, **changes)
 
     def _recover(self) -> None:
         """Settle the turns that ended just before the last server did, or were cut off by that."""

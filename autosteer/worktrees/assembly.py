@@ -33,7 +33,7 @@ def assemble(
     trust = Trust(registry, settings, database, bus)
     projects = Projects(registry, trust, settings, home, jobs, scheduler, bus)
     records = Records(database)
-    catalog = Catalog(registry, trust, records, bus, home.run / "scratch", user_env)
+    catalog = Catalog(registry, trust, records, bus, home, user_env)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)
     context = Context(
         home, database, bus, scheduler, jobs, registry, projects, trust, records, catalog, user_env

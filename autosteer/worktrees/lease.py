@@ -47,6 +47,10 @@ class Leases:
             self._shares.append(share := Share(worktree_id, session_id, session_name))
             return share
 
+    def has_a_turn(self, worktree_id: str) -> bool:
+        with self._changed:
+            return any(s.worktree_id == worktree_id and not s.is_ending for s in self._shares)
+
     def await_free(self, worktree_id: str) -> None:
         with self._changed:
             self._changed.wait_for(lambda: worktree_id not in self._held)

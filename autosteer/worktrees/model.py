@@ -45,6 +45,20 @@ class Blocker(Model):
     """The job that has all of it."""
 
 
+class Check(Model):
+    """The result of the project's check on a worktree's files."""
+
+    key: str
+    passed: bool
+    command: str
+    failure: str = ""
+    seconds: float
+    stale: bool = False
+    """It is the result for other files, or other commands, than the worktree has now."""
+    altered: list[str] = []
+    """The files of the check itself that the worktree has changed."""
+
+
 class PullCheck(Model):
     name: str
     state: Literal["pending", "passed", "failed"]
@@ -79,6 +93,9 @@ class Notes(Model):
     set_up: SetUp | None = None
     """None once it has succeeded, or if there is none."""
     blocker: Blocker | None = None
+    check: Check | None = None
+    checking: str | None = None
+    """The job of a check that is under way."""
     pull: PullRequest | None = None
     warning: str | None = None
     """What did not go to plan when it was created, such as fetching its base."""

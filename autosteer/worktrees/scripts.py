@@ -14,6 +14,8 @@ from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.ports import worktree_variables
 
+GENTLY = ["nice", "-n", "10"]
+
 Script = Literal[
     "worktreeHooks.pre_creation",
     "worktreeHooks.post_creation",
@@ -63,9 +65,16 @@ def _faults(context: Context, project_id: str, keys: Sequence[str]) -> list[str]
 
 
 def run_script(
-    context: Context, script: Script, record: Record, cwd: Path, env: Env, job: JobControl
+    context: Context,
+    script: Script,
+    record: Record,
+    cwd: Path,
+    env: Env,
+    job: JobControl,
+    *,
+    gently: bool = False,
 ) -> HookResult:
-    """It succeeds at once if there is none."""
+    """It succeeds at once if there is none. Run `gently`, it gives way to all else."""
     require_readable(context, record.project_id, [script], "Correct the file, then try again.")
     context.trust.require_settings(record.project_id, cwd, script)
     config = context.projects.settings(record.project_id)
@@ -82,6 +91,14 @@ def run_script(
     }
     job.write_line(f"$ {command}")
     timeout, env = config.project.command_timeout, {**in_colour(env), **variables}
-    result = run_hook(command, cwd, env, timeout, write=job.write, on_cancel=job.on_cancel)
+    result = run_hook(
+        command,
+        cwd,
+        env,
+        timeout,
+        wrapper=GENTLY * gently,
+        write=job.write,
+        on_cancel=job.on_cancel,
+    )
     job.check_cancelled()
     return result

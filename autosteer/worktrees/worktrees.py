@@ -14,6 +14,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.worktrees.catalog.live import LiveCounts
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
+from autosteer.worktrees.checks.checks import Checks
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.creation.bringing import BaseWork
 from autosteer.worktrees.creation.creator import Creator, Origin
@@ -52,6 +53,7 @@ class Worktrees:
         self.comments = Comments(context, self.reading)
         self.files = Files(context, self.checkpoints)
         self.conflicts = Conflicts(context, lambda: live.active)
+        self.checks = Checks(context)
         self.merger = Merger(context)
         self.pulls = Pulls(context, lambda: live.active)
         self.pushes = Pushes(context)
@@ -82,6 +84,8 @@ class Worktrees:
             (self._catalog.relist if project_id else self._relist_if_readable)(each)
         with ThreadPoolExecutor(PARALLEL_READS) as pool:
             list(pool.map(self._catalog.recount, self._catalog.entries(project_id)))
+        for entry in self._catalog.entries(project_id):
+            self.checks.verify(entry)
         return self.all(project_id)
 
     def relist(self, project_id: str) -> None:

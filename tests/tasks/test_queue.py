@@ -186,7 +186,7 @@ def test_what_could_not_start_is_refused_at_once_or_asks_later(app):
     assert app.json("task", "list") == []
     id = add(app, "Walrus", base="coming")
     app.call("queue.resume")
-    assert "no branch, tag or commit coming" in reach(app, id, "needs_you", "start")["status"]
+    assert "no branch, tag or commit coming" in reach(app, id, "needs_you", "problem")["status"]
     git(app.repo, "branch", "coming")
     app.cli("task", "resume", id)
     assert reach(app, id, "ready")

@@ -142,6 +142,8 @@ def set_budget(call: Call, wanted: BudgetChange) -> Task:
 def wait(call: Call, goal: TasksAwaited) -> TasksWaited:
     board, agent = call.services.tasks.board, call.agent()
     last_seen = {task.id: task for task in board.find_all(goal.ids, goal.project_id)}
+    for project_id in {task.project_id for task in last_seen.values()} - {goal.project_id}:
+        call.services.worktrees.refresh(project_id)
     own = agent and call.services.sessions.get(agent).info.worktree_id
     if any(each.worktree_id == own for task in last_seen.values() for each in task.attempts):
         raise Problem("An agent cannot wait for its own task.", "Name its children.", "bad_input")

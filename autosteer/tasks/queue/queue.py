@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pydantic import Field
 
+from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.model import NAME_LIMIT, SHELL, Env
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
@@ -18,6 +19,7 @@ from autosteer.tasks.records import TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.tasks.task import Task
 from autosteer.tasks.tasks import Tasks
+from autosteer.tasks.turns import TurnLog
 
 
 class Edit(Model):
@@ -32,13 +34,18 @@ class Edit(Model):
 
 
 class Queue:
-    def __init__(self, sources: Sources, tasks: Tasks) -> None:
+    def __init__(self, sources: Sources, tasks: Tasks, turns: TurnLog) -> None:
         self._sources = sources
         self._records = sources.records
         self._board = board = tasks.board
         self._adder = Adder(sources, tasks)
         self._starter = Starter(sources, tasks)
         self.dispatcher = Dispatcher(sources, board, self._starter)
+        self._turns = turns
+        context = sources.worktrees.context
+        context.bus.subscribe(
+            TrustGranted, lambda _: context.scheduler.submit(self._retry_untrusted)
+        )
         if self._records.has_unattended():
             self.dispatcher.wake()
 
@@ -98,6 +105,8 @@ class Queue:
                     with suppress(Problem):  # It has no worktree.
                         self._sources.worktrees.set_ups.stop(attempt.worktree_id)
                 self._records.update(member.id, cancelled_at=time.time())
+                for attempt in member.attempts:
+                    self._sources.worktrees.checks.stop(attempt.worktree_id)
 
     def resume(self, task: TaskRecord, env: Env) -> None:
         """Take up a task that was cancelled, stopped or could not start, in this environment."""
@@ -115,7 +124,7 @@ class Queue:
     def resume_all(self, env: Env) -> None:
         """End a pause, and try again whatever could not start."""
         for task in self._board.now().tasks:
-            if task.reason in ("start", "environment"):
+            if task.reason in ("problem", "environment"):
                 self._take_up(self._records.get(task.id), env)
         self._sources.state.pause(False)
 
@@ -146,6 +155,14 @@ class Queue:
         )
         for attempt in task.attempts:
             self._records.update_attempt(task.id, attempt.worktree_id, problem=None, limit_tries=0)
+            self._turns.try_again(attempt.worktree_id)
+
+    def _retry_untrusted(self) -> None:
+        for task in self._records.all():
+            for attempt in task.attempts:
+                if attempt.problem and attempt.problem.code == "untrusted":
+                    self._records.update_attempt(task.id, attempt.worktree_id, problem=None)
+                    self._turns.try_again(attempt.worktree_id)
 
     def _set_prompt(self, task: TaskRecord, prompt: str, seen: str | None) -> None:
         before = self._records.wanted(task.id)

@@ -27,6 +27,7 @@ from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.registry import ProjectRecord, Registry
 from autosteer.projects.trust import Trust
 from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
 from autosteer.worktrees.catalog.coalesce import Coalesced
 from autosteer.worktrees.catalog.records import Record, Records, match
 from autosteer.worktrees.catalog.stacks import Stacks, follow_renames, with_own_branch
@@ -85,7 +86,7 @@ class Catalog:
         trust: Trust,
         records: Records,
         bus: Bus,
-        scratch: Path,
+        home: Home,
         user_env: Callable[[], Mapping[str, str]],
     ) -> None:
         """`user_env` has the PATH on which git finds filters such as LFS. It may block."""
@@ -94,7 +95,8 @@ class Catalog:
         self._records = records
         self._bus = bus
         self._user_env = user_env
-        self.scratch = scratch.resolve()
+        self._checks = home.checks.resolve()
+        self.scratch = scratch = (home.run / "scratch").resolve()
         """A folder for what no later server needs. Worktrees in it are never listed."""
         self._index_copies = scratch / "indexes"
         shutil.rmtree(self._index_copies, ignore_errors=True)
@@ -244,6 +246,7 @@ class Catalog:
             if not checkout.unfinished
             and printable(str(checkout.path)) == str(checkout.path)
             and not checkout.path.is_relative_to(self.scratch)
+            and not checkout.path.is_relative_to(self._checks)
         ]
         surveyor = self.surveyor(project.id)
         # Read last, so that a worktree which we began to create meanwhile is known as ours.

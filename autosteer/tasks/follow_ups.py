@@ -1,0 +1,51 @@
+"""What follows a finished turn before its task is ready: the check, and handing a failure back."""
+
+from autosteer.sessions.model import SHELL, Env
+from autosteer.system.output import plain_output
+from autosteer.tasks import briefs
+from autosteer.tasks.records import AttemptRecord, TaskRecord
+from autosteer.tasks.survey import Sources
+from autosteer.worktrees.model import Check
+
+
+class FollowUps:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._worktrees = sources.worktrees
+
+    def wants_checks(self, task: TaskRecord) -> bool:
+        config = self._worktrees.context.projects.settings(task.project_id).project
+        is_wanted = bool(task.fix or config.check_after_turn) and not task.cancelled_at
+        return is_wanted and self._worktrees.checks.is_configured(task.project_id)
+
+    def take(self, task: TaskRecord, attempt: AttemptRecord) -> bool:
+        """Count what the turn has changed, and check it. Return True if another turn follows."""
+        sources, id = self._sources, attempt.worktree_id
+        agents = [s for s in sources.sessions.all() if s.info.worktree_id == id]
+        agents = [each for each in agents if each.info.agent != SHELL]
+        last = max(agents, key=lambda session: session.info.changed_at, default=None)
+        env = (last and last.env) or sources.environments.of(task)
+        catalog = self._worktrees.context.catalog
+        catalog.recount(entry := catalog.current(id))
+        if not ((entry.changes or attempt.fixes) and self.wants_checks(task)):
+            self._worktrees.checks.verify(entry)
+            return False
+        check = self._worktrees.checks.run(id, self._for_child(env))
+        if check.passed and attempt.fixes and not check.stale:
+            sources.records.update_attempt(task.id, id, fixes=0, fixed_after=attempt.fixes)
+        is_wanted = not (check.passed or check.stale) and attempt.fixes < task.fix
+        if not (is_wanted and last) or sources.records.get(task.id).cancelled_at:
+            return False
+        if any(each.info.working or each.info.closed for each in agents):
+            return False  # A person has taken over.
+        # Counted first, so that a crash can cost a try but never add one.
+        sources.records.update_attempt(task.id, id, fixes=attempt.fixes + 1, is_fixing=True)
+        last.send(self._brief(id, check), env)
+        return True
+
+    def _brief(self, worktree_id: str, check: Check) -> str:
+        output = plain_output(self._worktrees.checks.output(worktree_id, check.key)[-100_000:])
+        return briefs.failed_check(check.command, output)
+
+    def _for_child(self, env: Env) -> Env:
+        return self._sources.sessions.context.environments.for_child(env)

@@ -1,0 +1,1 @@
+"""Running the project's check on a worktree's files, and remembering the result."""

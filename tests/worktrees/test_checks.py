@@ -1,0 +1,114 @@
+"""A check's result belongs to one exact tree, and is made in a clean checkout of it."""
+
+import json
+
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support.repos import commit, git, write
+
+FILES = {".gitignore": "node_modules/\nbuilt\n.env\n", "state": "good\n"}
+
+
+class Checked:
+    def __init__(self, bench, command="grep -q good state", files=FILES):
+        self.bench, self.runs = bench, bench.folder / "runs"
+        self.project, self.repo = bench.add(files)
+        self.set("checkCommand", f"echo >> {self.runs}; {command}")
+        self.id, self.path = bench.new(self.project, "task")
+
+    def set(self, name, value):
+        self.bench.settings.set(f"project.{name}", value, None)
+
+    def run(self, **options):
+        return self.bench.worktrees.checks.run(self.id, self.bench.env, **options)
+
+    def shown(self):
+        check = self.bench.read(self.id).check
+        return check and ("stale" if check.stale else check.passed)
+
+    def count(self):
+        return len(self.runs.read_text())
+
+
+def test_a_result_goes_stale_with_its_tree_and_comes_back_with_it(bench):
+    task = Checked(bench)
+    write(task.path, {"new": "1"})
+    assert task.shown() is None and task.run().passed
+    commit(task.path)
+    bench.restart()
+    assert task.shown() is True and task.run().passed and task.count() == 1
+
+    write(task.path, {"state": "evil\n"})
+    assert task.shown() == "stale" and not task.run().passed and task.shown() is False
+    write(task.path, {"state": "good\n"})
+    assert task.shown() is True and task.count() == 2
+    assert task.run(again=True).passed and task.count() == 3
+    assert [each.branch for each in bench.worktrees.refresh()] == ["main", "task"]
+
+
+def test_another_command_or_copied_file_makes_a_result_stale(bench):
+    task = Checked(bench, "grep -q one .env")
+    task.set("copyFiles", [".env"])
+    write(task.path, {".env": "one"})
+    assert task.run().passed
+    write(task.path, {".env": "two"})
+    assert task.shown() == "stale" and not task.run().passed
+    task.set("setupCommand", "exit 3")
+    assert task.shown() == "stale"
+    assert task.run().failure == "The set-up command exited with status 3"
+
+
+def test_only_packages_outlast_a_check_and_the_worktree_is_left_alone(bench):
+    litter = (
+        "mkdir -p node_modules; echo >> node_modules/runs; touch built stray; echo evil > state"
+    )
+    clean = "test ! -e built && test ! -e stray && grep -q good state"
+    task = Checked(bench, f"{clean} && {{ {litter}; }} && wc -l < node_modules/runs && nice")
+    write(task.path, {"built": "from the agent's own run"})
+    outputs = []
+    for n, again in enumerate((False, False, True)):
+        write(task.path, {"new": str(n)})
+        check = task.run(again=again)
+        assert check.passed
+        outputs.append(bench.worktrees.checks.output(task.id, check.key).split()[-2:])
+    assert [runs for runs, _ in outputs] == ["1", "2", "1"] and int(outputs[0][1]) >= 10
+    assert git(task.path, "status", "--porcelain") == "?? new"
+
+
+def test_files_that_change_during_a_check_do_not_get_its_result(bench):
+    task = Checked(bench)
+    task.set("checkCommand", f"echo evil > '{task.path}/state'")
+    assert task.run().stale and task.shown() == "stale"
+
+
+def test_a_project_without_a_check_says_so(bench):
+    task = Checked(bench)
+    task.set("checkCommand", None)
+    with pytest.raises(Problem, match="no check command"):
+        task.run()
+
+
+def manifest(test="node check.js", **more):
+    return json.dumps({"scripts": {"test": test}, **more})
+
+
+@pytest.mark.parametrize(
+    ("command", "edits", "altered"),
+    [
+        ("sh check.sh", {"check.sh": "true", "tests/test_a.py": "1"}, ["check.sh"]),
+        ("sh check.sh", {"check.sh": None}, ["check.sh"]),
+        ("sh check.sh", {"Makefile": "test:"}, ["Makefile"]),
+        ("npm test", {"package.json": manifest("true")}, ["package.json"]),
+        ("npm test", {"package.json": manifest(dependencies={"a": "1"})}, []),
+        ("npm test", {"check.js": "0", "Makefile": "test:"}, ["check.js"]),
+        ("pytest", {"pyproject.toml": "[tool.pytest]\naddopts = '-k no'"}, ["pyproject.toml"]),
+        ("pytest", {"pyproject.toml": "[project]\nname = 'a'"}, []),
+    ],
+)
+def test_a_change_to_the_check_itself_is_pointed_out(bench, command, edits, altered):
+    files = {"check.sh": "make test", "check.js": "1", "package.json": manifest()}
+    task = Checked(bench, f"exit 0; {command}", FILES | files)
+    for name, text in edits.items():
+        write(task.path, {name: text}) if text else (task.path / name).unlink()
+    assert task.run().altered == altered
