@@ -133,3 +133,7 @@ def test_find_reaches_the_start_of_a_long_chat(app, page, open_ui):
     page.wait_for_function("[...CSS.highlights.get('found') ?? []].join() === 'Nüdel'")
     page.keyboard.press("Escape")
     expect(screen.composer).to_be_focused()
+    write(app.repo, {"new.txt": "Changed\n"})
+    screen.panel.get_by_text("Changed", exact=True).click()
+    page.keyboard.press("Control+F")
+    expect(screen.panel.get_by_role("search").get_by_role("textbox")).to_be_focused()

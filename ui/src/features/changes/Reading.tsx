@@ -15,6 +15,7 @@ import { isMenuKey, MenuAt, type Point } from "../../kit/ContextMenu";
 import { FindBar } from "../../kit/FindBar";
 import { Menu } from "../../kit/Menu";
 import { showToast } from "../../kit/toasts";
+import { useFindAction } from "../../model/find";
 import { isOn, locate } from "./comments";
 import type { FileChange } from "./comparison";
 import { DiffList } from "./DiffList";
@@ -75,6 +76,7 @@ export function Reading({ latest, notices, handle, onFirstScreen, ...props }: Re
   const [menu, setMenu] = useState<{ path: string; at: Point }>();
   const onMenu = (path: string, at: Point) => setMenu({ path, at });
   const find = useFind(reader);
+  useFindAction(scroller, find.bar.open);
   const onKey = useKeys(reader, find.bar.open);
   // What was typed is stored already, and is a comment from here on.
   useEffect(() => writing.finish, []);

@@ -133,9 +133,8 @@ export function useKeys(reader: Reader, find: () => void) {
     const arrows: Record<string, string> = target.closest(".file-list")
       ? { ArrowUp: "[", ArrowDown: "]" }
       : {};
-    const isFind = matches({ code: "KeyF" }, event, where) && !event.shiftKey;
-    if (!isFind && (event.ctrlKey || event.metaKey || event.altKey)) return;
-    const key = isFind ? "/" : (arrows[event.key] ?? event.key.toLowerCase());
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = arrows[event.key] ?? event.key.toLowerCase();
     const press = { key, shift: event.shiftKey };
     const work = workOf(sheet, press);
     if (!work) return;
