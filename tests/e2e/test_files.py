@@ -95,7 +95,7 @@ def test_files_are_found_by_name_tree_text_and_terminal(app, page, open_ui):
     expect(article.locator("img")).to_have_js_property("naturalWidth", 1)
     expect(article).to_contain_text("[image: far]")
 
-    page.keyboard.press("Control+Shift+Y")
+    page.keyboard.press("Control+Shift+X")
     field = page.get_by_label("Search in files")
     expect(field).to_be_focused()
     page.keyboard.type("line 77")

@@ -35,7 +35,7 @@ const searchFiles: Action = {
   id: "search-in-files",
   title: "Search in files",
   icon: TextSearch,
-  shortcut: { code: "KeyY", shift: true },
+  shortcut: { code: "KeyX", shift: true },
   on: ({ worktree }) =>
     worktree &&
     !worktree.missing &&
