@@ -75,7 +75,7 @@ def test_the_box_and_its_caret_stay_while_files_change(page, screen, folder):
 def test_no_bare_letter_changes_a_file_or_a_comment(app, page, screen, folder):
     comment(screen, 2, "Keep this\n")
     before = (folder / "m.py").read_text()
-    for letter in sorted(ascii_letters, key=lambda letter: letter in "eE"):  # It opens the editor.
+    for letter in ascii_letters.replace("e", "").replace("E", ""):  # That leaves for the editor.
         screen.panel.get_by_role("region", name="Diff").focus()
         page.keyboard.press(letter)
     page.keyboard.press("Escape")
@@ -86,6 +86,8 @@ def test_no_bare_letter_changes_a_file_or_a_comment(app, page, screen, folder):
     page.keyboard.press("ControlOrMeta+Shift+Backspace")
     until(lambda: (folder / "m.py").read_text() == before.removesuffix("    return None\n"))
     expect(page.locator(".toast")).to_contain_text("Discarded 1 line")
+    page.keyboard.press("e")
+    expect(screen.main.get_by_role("heading", name="m.py")).to_be_visible()
 
 
 def test_half_written_comments_keep_their_lines_and_are_sent(app, page, screen, folder, open_ui):

@@ -55,6 +55,7 @@ def test_three_tasks_from_prompt_to_merged(app, page, open_ui):
     viewed = button("Viewed login.py")
     viewed.click()
     expect(viewed).to_have_attribute("aria-pressed", "true")
+    button("Unfold login.py").click()
     button("Discard lines 22 to 28").click()
     expect(viewed).to_have_attribute("aria-pressed", "false")
     button("Undo", page.locator(".toast").filter(has_text="Discarded 2 lines")).click()

@@ -137,6 +137,16 @@ def test_only_what_was_seen_counts_as_reviewed(task):
     assert task.shows() == {"b": ["-LINE 5", "+written meanwhile"]}
 
 
+def test_a_resolved_conflict_is_new_and_the_parents_other_lines_are_not(task):
+    commit(task.path, {"a": TEXT.replace("line 5\n", "ours\n"), "c": "1\n"})
+    task.view("a")
+    commit(task.repo, {"a": TEXT.replace("line 5\n", "theirs\n").replace("line 30", "thirty")})
+    subprocess.run(["git", "merge", "-q", "main"], cwd=task.path, env=task.bench.env, check=False)
+    task.view("c")
+    commit(task.path, {"a": TEXT.replace("line 5\n", "both\n").replace("line 30", "thirty")})
+    assert task.shows() == {"a": ["-ours", "+both"]}
+
+
 def test_a_checkout_with_no_parent_shows_what_was_committed_since_its_review(task):
     task.id, task.path = task.bench.worktrees.refresh()[0].id, task.repo
     task.edit("a", "line 5", "five")

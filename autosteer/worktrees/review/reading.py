@@ -1,5 +1,6 @@
 """Reading a worktree's changes: their list, their diffs, and what has been reviewed of them."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,6 +26,8 @@ from autosteer.worktrees.review.diffs import file_change, file_diffs, no_changes
 from autosteer.worktrees.review.listing import ListedChange, first_in_tree, listed
 from autosteer.worktrees.review.log import LoggedCommit, own_commits
 from autosteer.worktrees.review.reviewed import Reviewed, files_as_commit, index_of
+
+log = logging.getLogger(__name__)
 
 MAX_WHOLE_PATCH_BYTES = 200_000_000
 
@@ -137,8 +140,12 @@ class Reading:
                 for path in change.paths
             }
         yield
-        with reviewed.locks[worktree_id]:
-            reviewed.replace(git, worktree_id, base, [m for m in marks if m.path not in unseen])
+        seen = [mark for mark in marks if mark.path not in unseen]
+        try:
+            with reviewed.locks[worktree_id]:
+                reviewed.replace(git, worktree_id, base, seen)
+        except (Problem, OSError) as error:  # It has been sent, and its files only show once more.
+            log.warning("Cannot record what was reviewed in %s: %s", entry.name, error)
 
     def uncommitted(self, entry: Entry) -> list[Change]:
         with self._catalog.quick_reader(entry) as git:

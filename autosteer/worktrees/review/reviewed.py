@@ -44,7 +44,7 @@ class Reviewed:
         self._scratch = context.catalog.scratch / "reviews"
         self._expected: dict[str, tuple[str, list[Mark], str]] = {}
         self.locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
-        """By worktree. Hold one from `as_they_are` until its marks have been stored."""
+        """By worktree. Hold one while its marks are changed."""
         shutil.rmtree(self._scratch, ignore_errors=True)
         for folder in self._kept.glob("*"):
             if not context.records.find(folder.name):
@@ -147,7 +147,10 @@ INSERT = "INSERT INTO reviewed_files VALUES (?, ?, ?, ?, ?, ?)"
 def files_as_commit(git: Git, entry: Entry, paths: Collection[str] | None = None) -> str:
     """A commit with a worktree's uncommitted work too, or with that in these paths."""
     head = entry.position.head or joined(git, empty_tree(git))
-    return as_if_committed(git, index_of(entry), head, lambda p: paths is None or p in paths)
+    # No tree can be written while a file has conflicts in the index.
+    unmerged = (row.partition("\t")[2] for row in git.paths("ls-files", "-z", "--unmerged"))
+    wanted = {*(paths or ()), *unmerged}
+    return as_if_committed(git, index_of(entry), head, lambda p: paths is None or p in wanted)
 
 
 def index_of(entry: Entry) -> Path:

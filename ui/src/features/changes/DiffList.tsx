@@ -5,7 +5,7 @@ import { FileCard, type FileCardProps } from "./FileCard";
 import { isLoading, type Sheet } from "./sheets";
 import { useTokens } from "./useTokens";
 
-/** How far beyond the view rows are drawn. */
+/** How far beyond the view rows are drawn, unless they would be gone by the next frame. */
 const OVERSCAN = 120;
 /** A longer step between two frames leaves no time for highlighting. */
 const READING_STEP = 80;
@@ -94,7 +94,8 @@ export function DiffList(props: DiffListProps) {
     };
   }, []);
 
-  const [first, last] = viewport.sheetsInSight(OVERSCAN);
+  const overscan = isRushing ? 0 : OVERSCAN;
+  const [first, last] = viewport.sheetsInSight(overscan);
   const inSight = sheets.slice(first, last + 1);
   useEffect(() => {
     const requests = (some: Sheet[]) => some.flatMap((each) => (each.folded ? [] : each.request));
@@ -138,7 +139,7 @@ export function DiffList(props: DiffListProps) {
                 key={sheet.path}
                 {...{ reader, sheet, comments, pattern, tokensOf, onMenu }}
                 top={viewport.tops[index] as number}
-                drawn={viewport.rowsInSight(index, OVERSCAN)}
+                drawn={viewport.rowsInSight(index, overscan)}
                 isOutdated={outdated === sheet.path}
                 focusDiff={() => scroller.current?.focus({ preventScroll: true })}
               />

@@ -88,7 +88,14 @@ export function useKeys(reader: Reader, find: () => void) {
       const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
       reader.reveal(sheet, shift ? WHOLE_FILE : [first - LINES_REVEALED, last + LINES_REVEALED]);
     };
-    const chosen = chosenLines(choice);
+    /** A box opens even if no line is chosen, or what is typed next would be taken for keys. */
+    const comment = () => {
+      const [chosen, at] = [chosenLines(choice), choice?.head ?? start];
+      const line = sheet.layout?.lines[at];
+      if (!sheet.diff || !line) return;
+      if (!chosen.length) goToLines(sheet, at);
+      reader.writing.begin(sheet.diff, chosen.length ? chosen : [line]);
+    };
     return {
       "]": () => goToFile(sheets[index + 1]),
       "[": () => goToFile(sheets[index - 1]),
@@ -110,7 +117,7 @@ export function useKeys(reader: Reader, find: () => void) {
           -1,
         ),
       x: revealMore,
-      c: () => sheet.diff && chosen.length && reader.writing.begin(sheet.diff, chosen),
+      c: comment,
       e: () => canEdit(sheet) && reader.open(sheet, true),
       w: toggleWhitespace,
       "/": find,
