@@ -69,6 +69,7 @@ class Proposal(Model):
     setup_command: str = ""
     run_commands: list[RunCommand] = []
     check_command: str = ""
+    check_after_turn: bool = False  # never proposed
 
 
 class _Commands(NamedTuple):

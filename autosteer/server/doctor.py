@@ -27,7 +27,7 @@ Look = tuple[str, str, bool, Callable[[], str]]
 """A check's id and title, whether it is needed, and what finds its detail."""
 
 
-class Check(Model):
+class Diagnosis(Model):
     id: str
     title: str
     ok: bool
@@ -39,7 +39,7 @@ class Check(Model):
 
 def examine(
     settings: Settings, database: Database, env: Mapping[str, str], shell_problem: Problem | None
-) -> list[Check]:
+) -> list[Diagnosis]:
     def claude() -> str:
         return DEFAULT.find_program(settings.current(), env)
 
@@ -64,12 +64,12 @@ def examine(
         return [each.model_copy(update={"program": _PROGRAMS.get(each.id)}) for each in results]
 
 
-def _run(id: str, title: str, needed: bool, look: Callable[[], str]) -> Check:
+def _run(id: str, title: str, needed: bool, look: Callable[[], str]) -> Diagnosis:
     try:
-        return Check(id=id, title=title, ok=True, needed=needed, detail=look())
+        return Diagnosis(id=id, title=title, ok=True, needed=needed, detail=look())
     except Problem as problem:
         detail, fix = problem.message, problem.hint
-        return Check(id=id, title=title, ok=False, needed=needed, detail=detail, fix=fix)
+        return Diagnosis(id=id, title=title, ok=False, needed=needed, detail=detail, fix=fix)
 
 
 def _output(argv: list[str], env: Mapping[str, str], hint: str) -> str:

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -23,12 +23,13 @@ from autosteer.tasks.survey import Sources, Survey
 from autosteer.tasks.task import QueueInfo, Standing, Task, TasksChanged
 from autosteer.usage.ledger import Counted
 from autosteer.usage.limits import LimitChanged
-from autosteer.worktrees.model import WorktreeChanged, WorktreeRemoved
+from autosteer.worktrees.model import Worktree, WorktreeChanged, WorktreeRemoved
 
 BYTES_FOR_A_TASK = 2 << 30  # An agent takes a tenth of that, and its builds and tests the rest.
 TASKS_FOR_A_CORE = 2  # An agent mostly waits for its model.
 LONGEST_SLEEP_SECONDS = 60  # A timer stands still while the machine sleeps; the clock does not.
 
+_COUNTS = ("revision", "added", "deleted", "ahead", "behind", "head", "conflicts")
 _CAUSES = (
     Counted,
     LimitChanged,
@@ -37,7 +38,6 @@ _CAUSES = (
     RecordsChanged,
     SessionRemoved,
     SettingsChanged,
-    WorktreeChanged,
     WorktreeRemoved,
 )
 
@@ -59,11 +59,14 @@ class Board:
         self._is_due = False
         self._doing: dict[str, str] = {}
         self._yielding = Counter[str]()
+        self._marks: dict[str, object] = {}
+        self._listed: Collection[str] = ()
         self._known: dict[str, Task] = {}
         self._queue: QueueInfo | None = None
         for cause in _CAUSES:
             context.bus.subscribe(cause, lambda _: self._changed())
         context.bus.subscribe(SessionChanged, self._session_changed)
+        context.bus.subscribe(WorktreeChanged, lambda event: self._worktree_changed(event.worktree))
 
     def now(self) -> Picture:
         return self._mailbox.ask(self._look)
@@ -153,6 +156,15 @@ class Board:
         if not event.previous or _marks(event.session) != _marks(event.previous):
             self._changed()
 
+    def _worktree_changed(self, worktree: Worktree) -> None:
+        """Most changes are only to its counts, which no task depends on."""
+        marks = {**dict(worktree), **dict.fromkeys(_COUNTS), "files": bool(worktree.files)}
+        if self._marks.get(worktree.id) != marks or not (
+            worktree.is_main or worktree.id in self._listed
+        ):
+            self._marks[worktree.id] = marks
+            self._changed()
+
     def _changed(self) -> None:
         if self._watchers and not self._is_due:
             self._is_due = True
@@ -165,7 +177,7 @@ class Board:
     def _look(self) -> Picture:
         self._is_due = False
         survey = Survey(self._sources, self._doing.copy())
-        tasks = survey.tasks()
+        tasks, self._listed = survey.tasks(), survey.worktrees.keys()
         queue = self._queue_of(tasks)
         before, self._known = self._known, {task.id: task for task in tasks}
         changed = [task for task in tasks if before.get(task.id) != task]

@@ -1,11 +1,9 @@
 """What follows a finished turn before its task is ready: the check, and handing a failure back."""
 
 from autosteer.sessions.model import SHELL, Env
-from autosteer.system.output import plain_output
-from autosteer.tasks import briefs
+from autosteer.tasks.handover import brief_of_check
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
-from autosteer.worktrees.model import Check
 
 
 class FollowUps:
@@ -40,12 +38,8 @@ class FollowUps:
             return False  # A person has taken over.
         # Counted first, so that a crash can cost a try but never add one.
         sources.records.update_attempt(task.id, id, fixes=attempt.fixes + 1, is_fixing=True)
-        last.send(self._brief(id, check), env)
+        last.send(brief_of_check(self._worktrees, id, check), env)
         return True
-
-    def _brief(self, worktree_id: str, check: Check) -> str:
-        output = plain_output(self._worktrees.checks.output(worktree_id, check.key)[-100_000:])
-        return briefs.failed_check(check.command, output)
 
     def _for_child(self, env: Env) -> Env:
         return self._sources.sessions.context.environments.for_child(env)

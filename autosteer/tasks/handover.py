@@ -5,17 +5,24 @@ from typing import Literal
 from autosteer.sessions.model import Env
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.output import END_CHARACTERS, plain_output
 from autosteer.tasks import briefs
 from autosteer.tasks.briefs import Comment
+from autosteer.worktrees.model import Check
 from autosteer.worktrees.worktrees import Worktrees
 
 
 class Handover(Model):
     worktree_id: str
-    topic: Literal["comments", "blocker", "checks", "threads"]
+    topic: Literal["comments", "blocker", "check", "checks", "threads"]
     comments: list[Comment] = []
     session_id: str | None = None
     """By default the agent that worked there last, in a new session if its own is closed."""
+
+
+def brief_of_check(worktrees: Worktrees, worktree_id: str, check: Check) -> str:
+    output = worktrees.checks.output(worktree_id, check.key)[-END_CHARACTERS:]
+    return briefs.failed_check(check.command, plain_output(output))
 
 
 def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
@@ -23,6 +30,11 @@ def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
         if not wanted.comments:
             raise Problem("There are no comments to send.", code="bad_input")
         return briefs.review(wanted.comments)
+    if wanted.topic == "check":
+        check = worktrees.get(wanted.worktree_id).check
+        if not check or check.passed or check.stale:
+            raise Problem("Its files have no failed check.", "Run the check again.", "stale")
+        return brief_of_check(worktrees, wanted.worktree_id, check)
     if wanted.topic == "checks":
         return briefs.failed_checks(worktrees.pulls.failed_logs(wanted.worktree_id, env))
     if wanted.topic == "threads":

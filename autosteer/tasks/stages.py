@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autosteer.sessions.model import SessionInfo
+from autosteer.system.model import Failure
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.records import AttemptRecord
 from autosteer.tasks.task import Attempt, Reason, Stage, Standing
@@ -38,6 +39,11 @@ def needs_you(reason: Reason, status: str, hint: str = "") -> Standing:
     return Standing(stage="needs_you", reason=reason, status=line, hint=hint)
 
 
+def held_by(problem: Failure) -> Standing:
+    reason: Reason = "untrusted" if problem.code == "untrusted" else "problem"
+    return needs_you(reason, problem.message, problem.hint)
+
+
 def queued(reason: Reason, status: str = "") -> Standing:
     return Standing(stage="queued", reason=reason, status=status)
 
@@ -59,7 +65,7 @@ def stage_of(facts: Facts) -> Standing:
     if worktree.missing:
         return needs_you("missing", "Its folder is gone")
     if record.problem:
-        return needs_you("problem", record.problem.message, record.problem.hint)
+        return held_by(record.problem)
     if facts.overrun and any(each.over_budget for each in agents):
         return facts.overrun
     if is_resumable(record, worktree, agents):

@@ -13,7 +13,7 @@ from autosteer.tasks.queue import holds
 from autosteer.tasks.queue.environment import TaskEnvironments
 from autosteer.tasks.queue.state import QueueState
 from autosteer.tasks.records import AttemptRecord, TaskRecord, TaskRecords, of_its_own
-from autosteer.tasks.stages import Facts, is_resumable, needs_you, of_all, queued, stage_of
+from autosteer.tasks.stages import Facts, held_by, is_resumable, of_all, queued, stage_of
 from autosteer.tasks.task import Attempt, Planned, Standing, Task
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -151,7 +151,7 @@ class Survey:
         if record.worktree_id in self._doing:
             standing = Standing(stage="working", status=self._doing[record.worktree_id])
         elif record.problem:
-            standing = needs_you("problem", record.problem.message, record.problem.hint)
+            standing = held_by(record.problem)
         else:
             held = wait or overrun or self._hold(task, record, worker.program, worker.model)
             standing = held or queued("slot")

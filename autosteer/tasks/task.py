@@ -19,6 +19,7 @@ Reason = Literal[
     "request",
     "set_up",
     "problem",
+    "untrusted",
     "environment",
     "lost_dependency",
     "error",

@@ -95,7 +95,7 @@ def measure(app):
         while time.monotonic() < began + SECONDS - STEP_S * len(agents) / 2:
             for agent in agents:
                 turn = next(turns)
-                window.bench("visit", agent.branch, "h1", agent.branch)
+                window.bench("visit", agent.branch, ".view-header .place", agent.branch)
                 agent.start_turn(turn)
                 time.sleep(1)
                 agent.go_on()

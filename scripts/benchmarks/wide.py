@@ -219,7 +219,7 @@ def _screens(place, window):
     for name, show, growth in (
         ("the long chat and its changes", long, ONE),
         ("a session's new name", rename, ONE),
-        ("Overview", partial(page, "Overview", ".overview-row"), ONE),
+        ("Tasks", partial(page, "Tasks", ".task-card"), ONE),
         ("Usage", partial(page, "Usage", ".page table"), ALL),
         ("Trash", partial(page, "Trash", ".page .empty"), ONE),
         ("Settings", partial(window.bench, "press", "Comma", False, ".page input"), ONE),

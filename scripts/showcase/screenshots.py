@@ -31,5 +31,5 @@ with shop() as app, sync_playwright() as playwright:
     take("changes")
 
     page.emulate_media(color_scheme="dark")
-    screen.button("Overview", screen.sidebar).click()
+    screen.button("Tasks", screen.sidebar).click()
     take("overview")

@@ -22,9 +22,9 @@ class Screen:
     def __init__(self, page):
         self.page = page
         self.sidebar = page.get_by_role("complementary", name="Sidebar")
-        self.inbox = page.get_by_role("region", name="Needs you")
+        self.inbox = page.get_by_role("region", name="Needs you", exact=True)
         self.main = page.get_by_role("main")
-        self.title = page.get_by_role("heading", level=1)
+        self.title = page.locator(".view-header .place")
         self.chat = page.get_by_role("region", name="Conversation")
         self.composer = page.get_by_role("textbox", name="Message")
         self.panel = page.get_by_role("complementary", name="Side panel")
@@ -39,6 +39,10 @@ class Screen:
     def row(self, branch):
         rows = self.sidebar.get_by_role("navigation").get_by_role("button")
         return rows.filter(has=self.page.get_by_title(branch, exact=True))
+
+    def unfold_inbox(self):
+        """Finished and failed turns are one line until then."""
+        self.inbox.get_by_role("button", expanded=False).first.click()
 
     def tab(self, name):
         return self.main.get_by_role("tab", name=re.compile(f"{re.escape(name)}$"))

@@ -17,7 +17,7 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
 
 # Each is opened through the palette.
 VIEWS = ["Show status", "Show MCP", "Show trace", "Show changes", "Show terminal"]
-PAGES = ["Overview", "Usage", "Trash", "Settings"]
+PAGES = ["Tasks", "Usage", "Trash", "Settings"]
 DIALOGS = [
     "New task",
     "Commit",

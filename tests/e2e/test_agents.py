@@ -1,4 +1,4 @@
-"""Agent terminals, the inbox, Overview and the settings screens, in Chromium."""
+"""Agent terminals, the inbox, the board and the settings screens, in Chromium."""
 
 import json
 import re
@@ -59,19 +59,18 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     page.get_by_role("menuitem", name="Deny with a reason").click()
     card.get_by_role("textbox").fill("Use integers")
     page.keyboard.press("Enter")
+    screen.unfold_inbox()
     expect(card).to_contain_text("done: Use integers")
     card.get_by_label("Reply").fill("Thanks")
     page.keyboard.press("Enter")
     expect(card).to_contain_text("echo: Thanks")
 
-    screen.button("Overview").click()
-    rows = screen.main.locator(".overview-row")
-    expect(rows).to_have_count(2)
-    screen.main.get_by_role("tab", name="Done").click()
-    expect(rows).to_have_count(1)
-    page.get_by_label("Search sessions").fill("nothing like it")
+    screen.button("Tasks").click()
+    expect(screen.main.get_by_role("article")).to_have_count(2)
+    page.get_by_label("Search tasks and sessions").fill("nothing like it")
     screen.button("Show all").click()
-    page.get_by_label("Search sessions").fill("CART")
+    page.get_by_label("Search tasks and sessions").fill("CART")
+    expect(screen.main.locator(".session-row")).to_have_count(1)
     page.keyboard.press("Enter")
     expect(screen.title).to_have_text("fix/cart")
     expect(screen.inbox).to_be_hidden()

@@ -22,6 +22,7 @@ def test_order_and_selection_through_the_trash_a_growing_inbox_and_a_crash(app, 
 
     screen.go_to("w7")
     chat = app.call("session.new", worktree_id=ids[2], prompt="Hello")["id"]
+    screen.unfold_inbox()
     expect(screen.inbox).to_contain_text("echo: Hello")
     expect(screen.row("w7")).to_be_in_viewport(ratio=0.95)
 

@@ -143,7 +143,7 @@ def test_the_fields_of_dialogs(github, page, typist, dialogs):
 
 def test_the_fields_of_pages(page, typist):
     screen = typist.screen
-    screen.run("Overview")
+    screen.run("Tasks")
     typist.check_all(screen.main)
     screen.run("Settings")
     typist.check(page.get_by_label("Search settings"))

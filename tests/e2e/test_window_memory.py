@@ -28,7 +28,7 @@ def test_spinners_turn_together_and_are_freed_and_a_closed_form_is_left_empty(ap
     session = app.task("Hello", branch="totals")
     app.wait(session["id"], "idle")
     with real_window(app) as window:
-        window.bench("visit", "totals", "h1", "totals")
+        window.bench("visit", "totals", ".view-header .place", "totals")
         assert window.evaluate(SPIN) == [0] * SPINNERS
         # The collector scans the stack without knowing its types, so a few may stay.
         until(lambda: window.evaluate(COLLECT) and window.evaluate(KEPT) < SPINNERS / 2)

@@ -9,7 +9,7 @@ from pydantic import Field
 from autosteer import __version__
 from autosteer.events.jobs import Job, JobOutput
 from autosteer.server.commands.registry import Call, Commands, Nothing
-from autosteer.server.doctor import Check, examine
+from autosteer.server.doctor import Diagnosis, examine
 from autosteer.system.model import Model
 
 commands = Commands()
@@ -90,7 +90,7 @@ def save_ui(call: Call, changed: UiValues) -> None:
 
 
 @commands.add("doctor.run")
-def doctor(call: Call, _: Nothing) -> list[Check]:
+def doctor(call: Call, _: Nothing) -> list[Diagnosis]:
     services = call.services
     shell_problem = services.environments.shell_problem()
     return examine(services.settings, services.database, call.child_env(), shell_problem)

@@ -1,5 +1,6 @@
 """Putting tasks in the queue. What would keep one from starting is refused now, not at night."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -50,7 +51,9 @@ class Adder:
 
     def add(self, wanted: QueuedTask, env: Env, agent: str | None) -> list[Task]:
         """Add all of its tasks, or none. `agent` is the session that asks, if no person does."""
-        sources = self._sources
+        sources, first_id = self._sources, _id_of_draft(wanted)
+        if first_id and sources.records.find(first_id):  # A client has lost the reply.
+            return [task for task in self._board.now().tasks if task.id == first_id]
         wanted, descent = self._tasks.delegation.hand_down(wanted, agent)
         prompts = prompts_in(wanted.prompt) if wanted.is_list else [wanted.prompt]
         _require_consistent(wanted, len(prompts))
@@ -66,6 +69,8 @@ class Adder:
             self._entry(revised(first, {"prompt": prompt}), workers, descent, fields, env)
             for prompt in prompts
         ]
+        if first_id:
+            entries[0] = _with_id(entries[0][0], first_id), entries[0][1]
         for record, _ in entries:
             sources.environments.give(record.id, env)
         added = {record.id for record in sources.records.add(entries)}
@@ -138,6 +143,16 @@ def require_no_cycle(records: TaskRecords, task: TaskRecord, wanted: Dependencie
         if id not in seen and (other := records.find(id)) and not other.start:
             seen.add(id)
             ahead += other.dependencies
+
+
+def _id_of_draft(wanted: QueuedTask) -> str | None:
+    key = f"{wanted.project_id} {wanted.draft_key}".encode()
+    return hashlib.sha256(key).hexdigest()[: len(new_id())] if wanted.draft_key else None
+
+
+def _with_id(record: TaskRecord, id: str) -> TaskRecord:
+    first, *others = record.attempts
+    return revised(record, {"id": id, "attempts": [revised(first, {"worktree_id": id}), *others]})
 
 
 def _require_consistent(wanted: QueuedTask, count: int) -> None:

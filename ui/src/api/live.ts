@@ -10,9 +10,11 @@ import type {
   AgentTraits,
   Job,
   Project,
+  QueueInfo,
   ReviewComment,
   SessionInfo,
   SettingsRow,
+  Task,
   UnsavedEdit,
   Worktree,
 } from "./types";
@@ -26,6 +28,8 @@ export type Live = {
   comments: Table<ReviewComment>;
   edits: Table<UnsavedEdit>;
   sessions: Table<SessionInfo>;
+  tasks: Table<Task>;
+  queue: Table<QueueInfo>;
 };
 
 export const useLive = create<Live>(() => ({
@@ -37,9 +41,11 @@ export const useLive = create<Live>(() => ({
   comments: {},
   edits: {},
   sessions: {},
+  tasks: {},
+  queue: {},
 }));
 
-const PATHS = ["/ws/app", "/ws/worktrees", "/ws/sessions"];
+const PATHS = ["/ws/app", "/ws/worktrees", "/ws/sessions", "/ws/tasks"];
 
 export const settingsOf = (live: Live) => Object.values(live.settings)[0];
 

@@ -2,6 +2,7 @@ import { Columns3, Undo2 } from "lucide-react";
 import { agentActions } from "../features/agents/actions";
 import { reviewActions } from "../features/changes/actions";
 import { conversationActions, openEarlier } from "../features/chat/actions";
+import { runCheck } from "../features/checks/actions";
 import { fileActions } from "../features/files/actions";
 import { helpActions } from "../features/help/actions";
 import { mergeActions, mergeSeveral } from "../features/merging/actions";
@@ -15,7 +16,7 @@ import { sessionActions } from "../features/sessions/actions";
 import { continueWithAnother } from "../features/sessions/continuing";
 import { themeActions } from "../features/settings/theme";
 import { checkSetup } from "../features/setup/actions";
-import { newTask } from "../features/tasks/actions";
+import { newTask, queueActions, taskActions } from "../features/tasks/actions";
 import { cleanUp, removeWorktree } from "../features/trash/actions";
 import { worktreeActions } from "../features/worktree/actions";
 import { focusNextArea } from "../kit/focus";
@@ -60,6 +61,7 @@ export const ACTIONS: Record<string, Action[]> = {
     ...agentActions,
   ],
   Worktree: [...worktreeActions, ...reviewActions, ...mergeActions, undoResolution, removeWorktree],
+  Task: [runCheck, ...taskActions, ...queueActions],
   Files: fileActions,
   Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
   App: [

@@ -1,4 +1,4 @@
-import { ChartColumn, LayoutGrid, Settings, Trash2 } from "lucide-react";
+import { ChartColumn, Kanban, Settings, Trash2 } from "lucide-react";
 import type { ComponentType } from "react";
 import { getSaved } from "../api/saved";
 import { onDemand } from "../kit/onDemand";
@@ -23,8 +23,8 @@ function page(
 export const PAGES: Record<string, Page> = {
   ...page(
     "overview",
-    { title: "Overview", icon: LayoutGrid, shortcut: { code: "KeyA", shift: true } },
-    async () => (await import("../features/overview/Overview")).Overview,
+    { title: "Tasks", icon: Kanban, shortcut: { code: "KeyA", shift: true } },
+    async () => (await import("../features/board/Board")).Board,
   ),
   ...page(
     "usage",

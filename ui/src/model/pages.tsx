@@ -11,12 +11,14 @@ export const showPage = (id: string) => save("page", id);
 interface FrameProps {
   title: string;
   icon: LucideIcon;
+  /** A few words beside the title. */
+  note?: string;
   /** Controls for the header. */
   tools?: ReactNode;
   children: ReactNode;
 }
 
-export function PageFrame({ title, icon: Icon, tools, children }: FrameProps) {
+export function PageFrame({ title, icon: Icon, note, tools, children }: FrameProps) {
   useEffect(focusView, []);
   const closeOnEscape = ({ key, target, currentTarget }: KeyboardEvent) => {
     // A field that holds text has its own use for the key, and so has an open menu.
@@ -27,7 +29,8 @@ export function PageFrame({ title, icon: Icon, tools, children }: FrameProps) {
     <main className="page fill" tabIndex={-1} onKeyDown={closeOnEscape}>
       <header className="view-header row">
         <Icon className="muted" />
-        <h1>{title}</h1>
+        <h1 className="place">{title}</h1>
+        {note && <span className="muted truncate">{note}</span>}
         <span className="push" />
         {tools}
         <IconButton icon={X} label={`Close ${title}`} onClick={() => showPage("")} />

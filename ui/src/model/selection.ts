@@ -4,8 +4,9 @@ import { useShallow } from "zustand/react/shallow";
 import { type Live, useLive } from "../api/live";
 import { getSaved, save, useSaved } from "../api/saved";
 import { rowsWith } from "../api/tables";
-import type { Project, SessionInfo, Worktree } from "../api/types";
+import type { Project, SessionInfo, Task, Worktree } from "../api/types";
 import { focusView } from "../kit/focus";
+import { nested } from "./nesting";
 import { useSidebarState } from "./sidebarState";
 
 export const TERMINAL_TAB = "terminal";
@@ -20,6 +21,8 @@ export interface Selection {
   /** A session's id, or one of the tabs above. */
   tab?: string;
   session?: SessionInfo;
+  /** The task of a card on the board, which may have no worktree. */
+  task?: Task;
 }
 
 export const worktreeName = ({ branch, head }: Worktree) =>
@@ -58,7 +61,7 @@ export const worktreesOf = ({ worktrees }: Pick<Live, "worktrees">, projectId: s
     (a, b) => Number(b.is_main) - Number(a.is_main) || a.place - b.place,
   );
 
-type Listed = Pick<Live, "projects" | "worktrees" | "sessions">;
+type Listed = Pick<Live, "projects" | "worktrees" | "sessions" | "tasks">;
 
 /** In the order of the sidebar. */
 export function listedWorktrees(
@@ -67,14 +70,17 @@ export function listedWorktrees(
   state = useSidebarState.getState(),
 ) {
   const worktrees = worktreesOf(live, projectId);
-  if (!state.by_last_session.includes(projectId)) return worktrees;
   const lastSession = ({ id }: Worktree) =>
     Math.max(0, ...rowsWith(live.sessions, "worktree_id", id).map((s) => s.created_at));
-  return worktrees.sort((a, b) => lastSession(b) - lastSession(a));
+  if (state.by_last_session.includes(projectId))
+    worktrees.sort((a, b) => lastSession(b) - lastSession(a));
+  return nested(live, worktrees);
 }
 
 export const allWorktrees = (live: Listed) =>
-  sortedProjects(live).flatMap((project) => listedWorktrees(live, project.id));
+  sortedProjects(live).flatMap((project) =>
+    listedWorktrees(live, project.id).map((row) => row.worktree),
+  );
 
 /** The sessions that have a tab of their own. */
 export const sessionsOf = ({ sessions }: Pick<Live, "sessions">, worktreeId: string) =>

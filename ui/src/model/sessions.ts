@@ -33,10 +33,12 @@ export const isWorking = (session: SessionInfo) =>
 export const hasEnded = ({ kind, pid, state }: SessionInfo) =>
   kind === "terminal" && !pid && ["idle", "exited", "error"].includes(state);
 
+/** It is lower for one that is more in need of a look. */
+export const urgency = (session: SessionInfo) => STATUSES.indexOf(statusOf(session));
+
 /** The session that speaks for a worktree. */
 export function mostUrgent(sessions: SessionInfo[]): SessionInfo | undefined {
-  const rank = (session: SessionInfo) => STATUSES.indexOf(statusOf(session));
-  return sessions.filter(isAgent).sort((a, b) => rank(a) - rank(b))[0];
+  return sessions.filter(isAgent).sort((a, b) => urgency(a) - urgency(b))[0];
 }
 
 export function countSessions(sessions: SessionInfo[]) {

@@ -1,13 +1,12 @@
 import { Globe, Play, Settings2 } from "lucide-react";
-import { useEffect } from "react";
-import { call, useLive } from "../../api";
+import { call } from "../../api";
 import { openLink } from "../../api/bridge";
 import type { Worktree } from "../../api/types";
-import { useQuery } from "../../api/useQuery";
 import { Button, IconButton } from "../../kit/Button";
 import { Menu, MenuItem } from "../../kit/Menu";
 import { attempt } from "../../kit/toasts";
 import { ActionButton, run } from "../../model/action";
+import { usePorts } from "../../model/ports";
 import { useProjectOptions } from "../../model/projectOptions";
 import { setUpProject } from "../projects/actions";
 import { inTrust } from "../projects/TrustDialog";
@@ -16,36 +15,22 @@ import { canMerge, mergeWorktree, showPull } from "./actions";
 import { PullBadge } from "./pulls";
 import "./merging.css";
 
-const LOOK_EVERY_MS = 2000;
 const PORTS_SHOWN = 3;
 
-/** No event tells of a new listener, so this looks while a Run command is live and in view. */
 function Listening({ worktree }: { worktree: Worktree }) {
-  const here = (live: ReturnType<typeof useLive.getState>) =>
-    Object.values(live.sessions).filter((s) => s.worktree_id === worktree.id && s.pid);
-  const changed = useLive((live) => here(live).reduce((sum, s) => sum + s.changed_at, 0));
-  const isRunning = useLive((live) => here(live).some(({ name }) => name.startsWith("Run: ")));
-  const { data, reload } = useQuery("worktree.listening", { worktree_id: worktree.id }, changed);
-  useEffect(() => {
-    const look = () => document.hasFocus() && reload();
-    const timer = isRunning ? setInterval(look, LOOK_EVERY_MS) : undefined;
-    addEventListener("focus", reload);
-    return () => {
-      clearInterval(timer);
-      removeEventListener("focus", reload);
-    };
-  }, [isRunning, reload]);
-  return data?.slice(0, PORTS_SHOWN).map((port) => (
-    <Button
-      key={port}
-      tone="quiet"
-      icon={Globe}
-      title={`Open localhost:${port}`}
-      onClick={() => attempt(openLink(`http://localhost:${port}/`))}
-    >
-      :{port}
-    </Button>
-  ));
+  return usePorts(worktree.id)
+    .slice(0, PORTS_SHOWN)
+    .map((port) => (
+      <Button
+        key={port}
+        tone="quiet"
+        icon={Globe}
+        title={`Open localhost:${port}`}
+        onClick={() => attempt(openLink(`http://localhost:${port}/`))}
+      >
+        :{port}
+      </Button>
+    ));
 }
 
 function RunMenu({ worktree }: { worktree: Worktree }) {

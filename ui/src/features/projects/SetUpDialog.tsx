@@ -6,7 +6,7 @@ import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
-import { TextArea } from "../../kit/Form";
+import { TextArea, Tick } from "../../kit/Form";
 import { useSubmit } from "../../kit/hooks";
 import { useProjectName } from "../../model/selection";
 import { settingsChanged } from "../../model/settings";
@@ -32,7 +32,9 @@ const only = (
 
 export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialogProps) {
   const name = useProjectName(projectId);
-  const proposed = isProposal ? only(found.proposed, (value) => value.length > 0) : {};
+  const proposed = isProposal
+    ? only(found.proposed, (value) => typeof value !== "boolean" && value.length > 0)
+    : {};
   const {
     fields: values,
     change,
@@ -93,10 +95,17 @@ export function SetUpDialog({ projectId, found, isProposal, close }: SetUpDialog
           onChange={(event) => change({ setup_command: event.target.value })}
         />
         <TextField
-          label="Check command, on the merged result before a merge"
+          label="Check command, on demand and before a merge"
           value={check_command}
           onChange={(event) => change({ check_command: event.target.value })}
         />
+        <Tick
+          disabled={!check_command.trim()}
+          checked={values.check_after_turn}
+          onChange={(check_after_turn) => change({ check_after_turn })}
+        >
+          Check each task after its turn. That runs code which its agent wrote, without asking.
+        </Tick>
         <div className="field">
           <span>Run commands</span>
           <RunCommands runs={runs} onChange={(run_commands) => change({ run_commands })} />

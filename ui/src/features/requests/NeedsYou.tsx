@@ -1,9 +1,11 @@
-import { Check } from "lucide-react";
+import { Check, ChevronDown, ChevronRight, CircleCheck, CircleX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../../api";
+import { useKept } from "../../api/kept";
 import { getSaved, save, useSaved } from "../../api/saved";
-import type { Request, SessionInfo } from "../../api/types";
+import { rowsWith } from "../../api/tables";
+import type { Request, SessionInfo, Task } from "../../api/types";
 import { IconButton } from "../../kit/Button";
 import { Form } from "../../kit/Form";
 import { relativePath } from "../../kit/format";
@@ -14,10 +16,19 @@ import { scrollsByKey } from "../../kit/scrolling";
 import { attempt } from "../../kit/toasts";
 import { ActionKey, run } from "../../model/action";
 import { StateIcon } from "../../model/StateIcon";
-import { projectName, selectSession, useSelection } from "../../model/selection";
+import { projectName, select, selectSession, useSelection } from "../../model/selection";
+import { attemptIn, hasRivals, isStuck, StageIcon, useTaskOf } from "../../model/tasks";
 import { ContinueButton } from "../sessions/continuing";
+import { editTask } from "../tasks/actions";
+import { NextStep } from "../tasks/NextStep";
 import { ApprovalNote } from "./ApprovalNote";
-import { finishedSessions, judgedSessions, nextRequest, waitingSessions } from "./actions";
+import {
+  finishedSessions,
+  judgedSessions,
+  nextRequest,
+  waitingSessions,
+  wentWell,
+} from "./actions";
 import { Answers, asksInForm, needsMoreRoom } from "./NeedsYouAnswers";
 import { detailBeyond } from "./subject";
 import "./requests.css";
@@ -32,6 +43,8 @@ interface CardProps {
 
 function Card({ session, since, children }: CardProps) {
   const place = session.branch ?? session.name;
+  const task = useTaskOf(session.worktree_id);
+  const title = !task || hasRivals(task) ? place : task.title;
   const more = session.requests.length - 1;
   const project = useLive(({ projects }) =>
     Object.keys(projects).length > 1 ? projectName(projects, session.project_id) : undefined,
@@ -47,14 +60,14 @@ function Card({ session, since, children }: CardProps) {
       >
         <StateIcon session={session} />
         <span className="truncate">
-          {place} {project && <span className="muted small">{project}</span>}
+          {title} {project && <span className="muted small">{project}</span>}
         </span>
         {more > 0 && <span className="amber small nowrap">+{more}</span>}
         <span className="push nowrap">
           <Elapsed since={since} />
         </span>
       </button>
-      {session.name !== place && (
+      {!title.startsWith(session.name.replace(/…$/, "")) && !session.name.startsWith(title) && (
         <span className="inbox-session muted small truncate">{session.name}</span>
       )}
       {children}
@@ -145,12 +158,76 @@ function Finished({ session }: { session: SessionInfo }) {
   );
 }
 
+function Stuck({ task }: { task: Task }) {
+  const [first] = task.attempts;
+  return (
+    <article className="inbox-card stack" aria-label={first?.branch ?? task.title}>
+      <button
+        type="button"
+        className="row"
+        onClick={() => (first ? select(first.worktree_id) : run(editTask, { task }))}
+      >
+        <StageIcon standing={task} />
+        <span className="truncate">{task.title}</span>
+      </button>
+      <p className="verbatim muted" title={task.hint}>
+        {task.status}
+      </p>
+      <div className="row wrap">
+        <NextStep task={task} />
+      </div>
+    </article>
+  );
+}
+
+function Summary({
+  ready,
+  failed,
+  isOpen,
+  onClick,
+}: {
+  ready: number;
+  failed: number;
+  isOpen: boolean;
+  onClick: () => void;
+}) {
+  return (
+    <button type="button" className="inbox-summary row" aria-expanded={isOpen} onClick={onClick}>
+      {ready > 0 && (
+        <span className="row nowrap">
+          <CircleCheck className="green" /> {ready} ready to review
+        </span>
+      )}
+      {failed > 0 && (
+        <span className="row nowrap">
+          <CircleX className="red" /> {failed} failed
+        </span>
+      )}
+      {isOpen ? <ChevronDown className="push muted" /> : <ChevronRight className="push muted" />}
+    </button>
+  );
+}
+
 export function NeedsYou() {
   const waiting = useLive(useShallow(waitingSessions));
   const judged = useLive(useShallow(judgedSessions));
   const inView = useSelection().session;
-  const finished = useLive(useShallow(finishedSessions)).filter(({ id }) => id !== inView?.id);
-  if (waiting.length + judged.length + finished.length === 0) return null;
+  const unseen = useLive(useShallow(finishedSessions)).filter(({ id }) => id !== inView?.id);
+  // A session that has failed has a card of its own, with a reply.
+  const stuck = useLive(
+    useShallow((live) =>
+      rowsWith(live.tasks, "stage", "needs_you").filter(
+        (task) => isStuck(task) && task.reason !== "error",
+      ),
+    ),
+  );
+  const finished = unseen.filter(
+    ({ worktree_id }) => !stuck.some((task) => attemptIn(task, worktree_id)),
+  );
+  const [isOpen, setOpen] = useKept("inboxUnfolded", false);
+  const ready = finished.filter(wentWell).length;
+  const failed = finished.length - ready + stuck.length;
+  if (waiting.length + judged.length + ready + failed === 0) return null;
   return (
     <section className="inbox" aria-label="Needs you">
       <header className="row">
@@ -172,7 +249,19 @@ export function NeedsYou() {
             const request = session.requests.find((each) => !each.judging) ?? session.request;
             return request ? <Asking key={request.id} session={session} request={request} /> : [];
           }),
-          ...finished.map((session) => <Finished key={session.id} session={session} />),
+          ...(ready + failed
+            ? [
+                <Summary
+                  key="summary"
+                  {...{ ready, failed, isOpen }}
+                  onClick={() => setOpen(!isOpen)}
+                />,
+              ]
+            : []),
+          ...(isOpen ? stuck : []).map((task) => <Stuck key={task.id} task={task} />),
+          ...(isOpen ? finished : []).map((session) => (
+            <Finished key={session.id} session={session} />
+          )),
         ]}
       />
     </section>

@@ -5,6 +5,7 @@ import type { SessionInfo } from "../../api/types";
 import type { Action } from "../../model/action";
 import { neighbour, selectSession } from "../../model/selection";
 import { isJudging } from "../../model/sessionLabels";
+import { attemptIn, taskOf } from "../../model/tasks";
 import { requestInFocus, useFocus } from "./focus";
 import { sendAnswer } from "./replies";
 
@@ -16,12 +17,25 @@ export const waitingSessions = (live: Live) =>
 
 export const judgedSessions = (live: Live) => Object.values(live.sessions).filter(isJudging);
 
-const wentWell = ({ error, cut_off }: SessionInfo) => Number(!error && !cut_off);
+export const wentWell = ({ error, cut_off, over_budget }: SessionInfo) =>
+  Number(!error && !cut_off && !over_budget);
+
+/** Its check is running, or the queue is going to resume it. */
+function goesOnByItself(live: Live, { worktree_id }: SessionInfo) {
+  const task = taskOf(live, worktree_id);
+  const own = attemptIn(task, worktree_id);
+  return (
+    own?.stage === "queued" ||
+    task?.stage === "cancelled" ||
+    !!live.worktrees[worktree_id]?.checking
+  );
+}
 
 /** Failed and cut-off turns, then finished ones, that nobody has looked at. */
 export const finishedSessions = (live: Live) =>
   Object.values(live.sessions)
     .filter(({ unseen, state, fixed }) => unseen && !fixed && ["idle", "error"].includes(state))
+    .filter((session) => !goesOnByItself(live, session))
     .sort((a, b) => wentWell(a) - wentWell(b) || a.changed_at - b.changed_at);
 
 export const nextRequest: Action = {

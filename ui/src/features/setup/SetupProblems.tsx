@@ -1,7 +1,7 @@
 import { RotateCw } from "lucide-react";
 import { useEffect } from "react";
 import { useLive } from "../../api";
-import type { Check } from "../../api/types";
+import type { Diagnosis } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { attempt } from "../../kit/toasts";
@@ -37,9 +37,9 @@ export function SetupProblems({ projectId, agent }: Props) {
   const { offer, problem } = useOffer(projectId);
   const hint = useInstallHints();
   // A terminal has a login of its own to offer.
-  const isAbout = ({ program, needed }: Check) =>
+  const isAbout = ({ program, needed }: Diagnosis) =>
     agent ? agent.kind === "chat" && program === agent.program : program && needed;
-  const stops = (check: Check) => !check.ok && (check.id === "git" || isAbout(check));
+  const stops = (check: Diagnosis) => !check.ok && (check.id === "git" || isAbout(check));
   const failed = useChecks(({ checks }) => checks?.find(stops));
   useEffect(() => {
     // Checking starts programs, so a setup that passed is not checked again unasked.

@@ -1,9 +1,11 @@
 import { create } from "zustand";
 import { call } from "../../api";
-import type { Check } from "../../api/types";
+import type { Diagnosis } from "../../api/types";
 import { type Offer, reloadOffers } from "../../model/offer";
 
-export const useChecks = create<{ checks?: Check[]; running: boolean }>(() => ({ running: false }));
+export const useChecks = create<{ checks?: Diagnosis[]; running: boolean }>(() => ({
+  running: false,
+}));
 
 export async function runChecks() {
   if (useChecks.getState().running) return;
@@ -22,5 +24,5 @@ export function checkAgain() {
 }
 
 /** Nobody is warned about an agent that they neither have nor need. */
-export const concerns = ({ program, needed }: Check, offer: Offer | undefined) =>
+export const concerns = ({ program, needed }: Diagnosis, offer: Offer | undefined) =>
   !program || needed || !!offer?.chats.some((agent) => agent.program === program);

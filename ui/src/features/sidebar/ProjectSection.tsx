@@ -1,8 +1,9 @@
 import { ChevronRight, Ellipsis } from "lucide-react";
-import { memo } from "react";
+import { type CSSProperties, memo, type ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useLive } from "../../api";
 import { save, useSaved } from "../../api/saved";
+import { rowsWith } from "../../api/tables";
 import type { Project } from "../../api/types";
 import { Button, IconButton } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
@@ -12,10 +13,12 @@ import { listedWorktrees, useProjectName } from "../../model/selection";
 import { countSessions, useSessionsIn } from "../../model/sessions";
 import { projectSettings } from "../../model/settingsPlace";
 import { useSidebarState } from "../../model/sidebarState";
+import { hasRivals, taskOf } from "../../model/tasks";
 import { mergeSeveral } from "../merging/actions";
 import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
-import { newTask } from "../tasks/actions";
+import { addList, newTask } from "../tasks/actions";
 import { cleanUp } from "../trash/actions";
+import { RivalsRow } from "./RivalsRow";
 import { RowWithMenu } from "./RowMenu";
 
 interface Props {
@@ -23,17 +26,42 @@ interface Props {
   selectedId?: string;
 }
 
+const DEEPEST_INDENT = 3;
+
+const Indented = ({ depth, children }: { depth: number; children: ReactNode }) => (
+  <div
+    className={depth ? "nested" : undefined}
+    style={{ "--depth": Math.min(depth, DEEPEST_INDENT) } as CSSProperties}
+  >
+    {children}
+  </div>
+);
+
 export const ProjectSection = memo(({ project, selectedId }: Props) => {
   const { id, path } = project;
   const name = useProjectName(id);
   const state = useSidebarState();
-  const worktrees = useLive(useShallow((live) => listedWorktrees(live, id, state)));
+  const listed = useLive(
+    useShallow(({ projects, worktrees, sessions, tasks }) => ({
+      projects,
+      worktrees,
+      sessions,
+      tasks,
+    })),
+  );
+  const rows = listedWorktrees(listed, id, state);
+  const queued = rowsWith(listed.tasks, "project_id", id).filter(({ stage }) => stage === "queued");
+  const selectedTask = taskOf(listed, selectedId);
   const sessions = useSessionsIn("project_id", id);
   const { all, working, waiting } = countSessions(sessions);
-  const activity = [working && `${working} working`, waiting && `${waiting} waiting`]
+  const activity = [
+    working && `${working} working`,
+    waiting && `${waiting} waiting`,
+    queued.length && `${queued.length} queued`,
+  ]
     .filter(Boolean)
     .join(" · ");
-  const merged = worktrees.filter((worktree) => worktree.merged && !worktree.is_main).length;
+  const merged = rows.filter(({ worktree }) => worktree.merged && !worktree.is_main).length;
   const folded = useSaved(`folded:${id}`) ?? false;
   return (
     <section className="project" aria-label={name}>
@@ -49,7 +77,7 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
           {folded && <ChevronRight />}
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
-          <ActionItems actions={[newTask, mergeSeveral, cleanUp]} target={{ project }} />
+          <ActionItems actions={[newTask, addList, mergeSeveral, cleanUp]} target={{ project }} />
           <ActionItems
             actions={[setUpProject, projectSettings, reviewTrust, removeProject]}
             target={{ project }}
@@ -68,13 +96,24 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
         </Callout>
       )}
       {!folded &&
-        worktrees.map((worktree) => (
-          <RowWithMenu
-            key={worktree.id}
-            worktree={worktree}
-            selected={worktree.id === selectedId}
-          />
-        ))}
+        rows.map(({ worktree, depth }, at) => {
+          const task = taskOf(listed, worktree.id);
+          const row = <RowWithMenu worktree={worktree} selected={worktree.id === selectedId} />;
+          if (!task || !hasRivals(task))
+            return (
+              <Indented key={worktree.id} depth={depth}>
+                {row}
+              </Indented>
+            );
+          const isFirst =
+            rows.findIndex((each) => taskOf(listed, each.worktree.id) === task) === at;
+          return (
+            <Indented key={worktree.id} depth={depth}>
+              {isFirst && <RivalsRow task={task} />}
+              {task === selectedTask && <Indented depth={1}>{row}</Indented>}
+            </Indented>
+          );
+        })}
       {!folded && merged > 1 && (
         <button
           type="button"

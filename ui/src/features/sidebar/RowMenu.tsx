@@ -3,10 +3,12 @@ import { useLive } from "../../api";
 import type { Worktree } from "../../api/types";
 import { ContextMenu } from "../../kit/ContextMenu";
 import { ActionItems } from "../../model/action";
+import { runCheck } from "../checks/actions";
 import { showFiles } from "../files/actions";
 import { openEditor } from "../files/editor";
 import { mergeActions } from "../merging/actions";
 import { newChat, newShell } from "../sessions/actions";
+import { taskActions } from "../tasks/actions";
 import { removeWorktree, reviveWorktree } from "../trash/actions";
 import { copyPath, showChanges, showTerminal } from "../worktree/actions";
 import { WorktreeRow } from "./WorktreeRow";
@@ -14,6 +16,7 @@ import { WorktreeRow } from "./WorktreeRow";
 const GROUPS = [
   [showChanges, showFiles, showTerminal],
   [newChat, newShell],
+  [runCheck, ...taskActions],
   mergeActions,
   [openEditor, copyPath],
   [reviveWorktree, removeWorktree],

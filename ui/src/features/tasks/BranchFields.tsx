@@ -53,10 +53,12 @@ interface BranchFieldsProps {
   /** Without them, the base is not asked for. */
   bases?: string[];
   start: Start;
+  /** Each task of a list is named after its own prompt. */
+  onlyBase?: boolean;
   onChange: (start: Start) => void;
 }
 
-export function BranchFields({ branches, bases, start, onChange }: BranchFieldsProps) {
+export function BranchFields({ branches, bases, start, onlyBase, onChange }: BranchFieldsProps) {
   const list = useId();
   const onRemotes = branches?.remote.map((name) => name.slice(name.indexOf("/") + 1)) ?? [];
   const known = [...new Set([...(branches?.local ?? []), ...onRemotes])];
@@ -87,13 +89,15 @@ export function BranchFields({ branches, bases, start, onChange }: BranchFieldsP
           </div>
         </div>
       )}
-      <TextField
-        label="Branch"
-        placeholder="From the prompt"
-        list={list}
-        value={start.branch}
-        onChange={(event) => onChange({ ...start, branch: event.target.value })}
-      />
+      {!onlyBase && (
+        <TextField
+          label="Branch"
+          placeholder="From the prompt"
+          list={list}
+          value={start.branch}
+          onChange={(event) => onChange({ ...start, branch: event.target.value })}
+        />
+      )}
       <datalist id={list}>
         {known
           .filter((name) => start.branch && name !== start.branch && name.includes(start.branch))

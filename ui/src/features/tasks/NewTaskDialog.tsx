@@ -16,6 +16,7 @@ import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Spinner } from "../../kit/indicators";
 import { type Agent, can, refusalOf } from "../../model/agents";
+import { showPage } from "../../model/pages";
 import { useWorktreeOptions } from "../../model/projectOptions";
 import { select, useProjectChoices, worktreesOf } from "../../model/selection";
 import { sendDraft, useDraft } from "../composer/drafts";
@@ -28,12 +29,22 @@ import { showWhenListed } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { BranchFields, basesFor } from "./BranchFields";
 import { FolderField } from "./FolderField";
+import { UnattendedFields, useUnattended } from "./UnattendedFields";
+import "./tasks.css";
 
-export function NewTaskDialog({ initial, close }: { initial: Project; close: Close }) {
+interface NewTaskProps {
+  initial: Project;
+  /** The text is a Markdown list, with a task in each item. */
+  isList: boolean;
+  close: Close;
+}
+
+export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
+  const draftId = isList ? "list" : "task";
   const projects = useProjectChoices();
   const [project_id, setProjectId] = useState(initial.id);
   const mainId = useLive((live) => worktreesOf(live, project_id)[0]?.id);
-  const { text, attachments } = useDraft("task");
+  const { text, attachments } = useDraft(draftId);
   const form = useKeptForm(`task:${project_id}`, {
     branch: "",
     base: "",
@@ -42,6 +53,8 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
   const chosen = form.fields;
   const next = useNewAgent(project_id);
   const { agent } = next;
+  const unattended = useUnattended(project_id);
+  const mustQueue = isList || unattended.needsTheQueue;
   const [bringFrom, setBringFrom] = useState("");
 
   const [another, setAnother] = useState(false);
@@ -59,7 +72,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     ),
   );
 
-  const branch = chosen.branch.trim();
+  const branch = isList ? "" : chosen.branch.trim();
   const { note, bases } = basesFor(branches, branch, !!settings?.includeRemoteBranches);
   const base = bases.includes(chosen.base) ? chosen.base : bases[0];
   const baseWorktree = useLive((live) =>
@@ -88,36 +101,52 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
     copy_conversations: copies.copy_conversations && can(reader, "pick_up"),
   });
   const promptPlace = { agent, worktreeId: mainId, folder: origin.folder };
-  const finish = async (name: string | null, show: () => Promise<unknown>) => {
+  const finish = async (done: string, show: () => Promise<unknown>) => {
     if (another) form.change({ branch: "" });
-    else form.forget();
+    else for (const each of [form, unattended]) each.forget();
     save(`folder:${project_id}`, origin.folder);
     save(`proposed:${project_id}`, true);
     if (!another) return show().then(() => close());
-    setStarted(`Started ${name}.`);
+    setStarted(done);
     reload();
   };
   const startTask = async (prompt: string, attachments: string[], draft_key: string) => {
     const wanted = await next.wanted();
-    const first = { prompt, attachments, draft_key, rename: true };
+    const first = { prompt, attachments, draft_key, rename: true, ...unattended.limits() };
     const task = { ...withConversations(wanted.agent), ...wanted.fields, ...first };
     const session = await withTrust(project_id, null, () => call("task.start", task));
-    await finish(session.branch, () => showWhenListed(session));
+    await finish(`Started ${session.branch}.`, () => showWhenListed(session));
+  };
+  const queueTask = async (prompt: string, attachments: string[], draft_key: string) => {
+    const { agent, fields } = await next.wanted();
+    const own = { prompt, attachments, draft_key, is_list: isList, ...unattended.limits() };
+    const task = {
+      ...withConversations(agent),
+      ...fields,
+      ...own,
+      ...unattended.forTheQueue(fields),
+    };
+    const added = await withTrust(project_id, null, () => call("task.add", task));
+    await finish(`Queued ${plural(added.length, "task")}.`, async () => showPage("overview"));
   };
   const makeWorktree = async () => {
     const { id } = await withTrust(project_id, null, () =>
       call("worktree.new", withConversations(agent)),
     );
-    await finish(branch, () => whenLive((live) => live.worktrees[id]).then(() => select(id)));
+    await finish(`Made ${branch}.`, () =>
+      whenLive((live) => live.worktrees[id]).then(() => select(id)),
+    );
   };
   const onlyWorktree = !text.trim() && !!branch;
   const unsendable = !!refusalOf(agent, attachments);
-  const start = () =>
-    unsendable || submit(onlyWorktree ? makeWorktree : () => sendDraft("task", startTask));
+  const queue = () => unsendable || submit(() => sendDraft(draftId, queueTask));
+  const startNow = () =>
+    unsendable || submit(onlyWorktree ? makeWorktree : () => sendDraft(draftId, startTask));
+  const start = mustQueue && !onlyWorktree ? queue : startNow;
 
   return (
     <Dialog
-      title="New task"
+      title={isList ? "Add tasks from a list" : "New task"}
       onClose={close}
       onSubmit={start}
       footer={
@@ -128,22 +157,32 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           <span className="push muted truncate" role="status">
             {!pending && started}
           </span>
+          {!mustQueue && (
+            <Button disabled={pending || unsendable || !text.trim()} onClick={queue}>
+              Add to queue
+            </Button>
+          )}
           <Button
             type="submit"
             tone="primary"
             disabled={pending || unsendable || !(text.trim() || branch)}
           >
             {pending && <Spinner />}
-            {onlyWorktree ? "Create worktree" : "Start task"} <kbd aria-hidden>Enter</kbd>
+            {onlyWorktree ? "Create worktree" : mustQueue ? "Add to queue" : "Start task"}{" "}
+            <kbd aria-hidden>Enter</kbd>
           </Button>
         </>
       }
     >
       <PromptBox
-        draftId="task"
+        draftId={draftId}
         place={promptPlace}
-        label="Prompt"
-        placeholder="What should the agent do? Or paste the link of an issue or pull request."
+        label={isList ? "List" : "Prompt"}
+        placeholder={
+          isList
+            ? "Paste a Markdown list, or links of issues. Each unticked item becomes a task. Shift+Enter starts a line."
+            : "What should the agent do? Or paste the link of an issue or pull request."
+        }
         onSubmit={start}
       >
         <NewAgentPickers state={next} place={promptPlace} />
@@ -176,6 +215,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           branches={branches}
           bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
           start={{ branch: chosen.branch, base: base ?? "" }}
+          onlyBase={isList}
           onChange={form.change}
         />
       </div>
@@ -190,6 +230,7 @@ export function NewTaskDialog({ initial, close }: { initial: Project; close: Clo
           </p>
         </div>
       )}
+      <UnattendedFields projectId={project_id} form={unattended} chats={next.offer?.chats ?? []} />
       <Fold id="task-copies" summary={<span className="small">What is copied</span>}>
         <Tick
           checked={copies.copy_claude}

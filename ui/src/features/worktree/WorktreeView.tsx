@@ -18,8 +18,11 @@ import {
   useProjectName,
   worktreeName,
 } from "../../model/selection";
+import { useTaskOf } from "../../model/tasks";
 import { commitChanges } from "../changes/actions";
 import { conversationActions } from "../chat/actions";
+import { runCheck } from "../checks/actions";
+import { CheckBadge } from "../checks/CheckBadge";
 import { openEditor } from "../files/editor";
 import {
   changeParent,
@@ -33,6 +36,8 @@ import { WorktreeNotices } from "../merging/WorktreeNotices";
 import { removeProject, reviewTrust } from "../projects/actions";
 import { newChat, newShell, renameSession, sideBySide } from "../sessions/actions";
 import { continueWithAnother } from "../sessions/continuing";
+import { taskActions } from "../tasks/actions";
+import { TaskNotice } from "../tasks/NextStep";
 import { removeWorktree, reviveWorktree } from "../trash/actions";
 import { copyPath, panelActions, ROOM_FOR_PANEL, togglePanel } from "./actions";
 import { Beside } from "./Beside";
@@ -51,19 +56,32 @@ interface ViewProps {
 
 function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
   const project = useProjectName(worktree.project_id);
+  const [name, task] = [worktreeName(worktree), useTaskOf(worktree.id)];
+  const title = task?.title !== name && task?.title;
+  const Place = title ? "span" : "h1";
   return (
     <header className="view-header row">
-      <GitBranch className="muted" />
+      {title ? (
+        <h1 className="truncate task-name" title={title}>
+          {title}
+        </h1>
+      ) : (
+        <GitBranch className="muted" />
+      )}
       {worktree.is_main && <span className="muted truncate">{project} /</span>}
-      <h1 className="truncate" title={`${worktreeName(worktree)}\n${worktree.path}`}>
-        {worktreeName(worktree)}
-      </h1>
+      <Place
+        className={title ? "place truncate mono muted" : "place truncate"}
+        title={`${name}\n${worktree.path}`}
+      >
+        {name}
+      </Place>
       {worktree.parent && (
         <span className="divergence mono muted">
           [<Divergence worktree={worktree} />]
         </span>
       )}
-      {worktree.files > 0 && <DiffStat {...worktree} />}
+      {worktree.files > 0 && !title && <DiffStat {...worktree} />}
+      <CheckBadge worktree={worktree} />
       <span className="push" />
       <RunButtons worktree={worktree} />
       {openEditor.on({ worktree }) && (
@@ -85,6 +103,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
         />
         <ActionItems actions={roomy ? [] : panelActions} />
         <ActionItems actions={[commitChanges, updateByMerge, updateByRebase, changeParent]} />
+        <ActionItems actions={[runCheck, ...taskActions]} />
         <ActionItems actions={[pushBranch, pullBranch]} />
         <ActionItems actions={[copyPath, removeWorktree, reviewTrust, removeProject]} />
       </Menu>
@@ -155,6 +174,7 @@ export function WorktreeView({ worktree, tab, session }: ViewProps) {
         <SessionTabs worktree={worktree} tab={tab} />
         <Trouble worktree={worktree} session={session} />
         <WorktreeNotices worktree={worktree} />
+        <TaskNotice worktreeId={worktree.id} />
         <div key={`${worktree.id}:${tab}`} className="fill" role="tabpanel" tabIndex={-1}>
           <Boundary>
             <Content worktree={worktree} tab={tab} session={session} />

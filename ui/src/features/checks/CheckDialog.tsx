@@ -1,0 +1,92 @@
+import { useEffect, useMemo } from "react";
+import { useLive } from "../../api";
+import type { Check, Worktree } from "../../api/types";
+import { useQuery } from "../../api/useQuery";
+import { Button } from "../../kit/Button";
+import { Callout, WithCode } from "../../kit/Callout";
+import { Dialog } from "../../kit/Dialog";
+import type { Close } from "../../kit/dialogs";
+import { formatDuration } from "../../kit/format";
+import { useSubmit } from "../../kit/hooks";
+import { run } from "../../model/action";
+import { worktreeName } from "../../model/selection";
+import { OutputReader } from "../output/ansi";
+import { Output } from "../output/Output";
+import { setUpProject } from "../projects/actions";
+import { WorktreeJob } from "../projects/JobProgress";
+import { handOver } from "../sessions/handOver";
+import { checkFiles } from "./actions";
+import { alteredBy } from "./CheckBadge";
+
+function Result({ worktree, check }: { worktree: Worktree; check: Check }) {
+  const { key, passed, failure, command, seconds, stale, altered } = check;
+  const wanted = { worktree_id: worktree.id, key };
+  const { data, problem } = useQuery("worktree.checkOutput", wanted, seconds);
+  const lines = useMemo(() => new OutputReader().add(data ?? ""), [data]);
+  const verdict = `${passed ? "The check passed" : failure} after ${formatDuration(seconds)}`;
+  return (
+    <>
+      <p role="status">
+        <WithCode text={`${verdict}: \`${command}\``} />
+      </p>
+      {stale && (
+        <Callout warning problem={{ message: "The files or the commands have changed since." }} />
+      )}
+      {!stale && altered.length > 0 && (
+        <Callout warning problem={{ message: alteredBy(altered) }} />
+      )}
+      <Output id={`check:${key}`} lines={lines} failed={!passed} worktreeId={worktree.id} />
+      <Callout problem={problem} />
+    </>
+  );
+}
+
+interface CheckDialogProps {
+  worktreeId: string;
+  /** It checks the files as it opens. */
+  start: boolean;
+  close: Close;
+}
+
+export function CheckDialog({ worktreeId, start, close }: CheckDialogProps) {
+  const worktree = useLive((live) => live.worktrees[worktreeId]);
+  const project = useLive((live) => live.projects[worktree?.project_id ?? ""]);
+  const { pending, problem, submit } = useSubmit();
+  useEffect(() => {
+    if (start && worktree) submit(() => checkFiles(worktree, false));
+  }, []);
+  if (!worktree) return null;
+  const { check } = worktree;
+  const isBusy = pending || !!worktree.checking;
+  const isCurrent = !!check && !check.stale;
+  const handBack = () => handOver(worktree, { topic: "check" }).then(() => close());
+  return (
+    <Dialog
+      title={`Check of ${worktreeName(worktree)}`}
+      onClose={close}
+      footer={
+        <>
+          <Button data-autofocus onClick={() => close()}>
+            {isBusy ? "Hide" : "Close"}
+          </Button>
+          <Button disabled={isBusy} onClick={() => submit(() => checkFiles(worktree, isCurrent))}>
+            {isCurrent ? "Run again" : "Run the check"}
+          </Button>
+          {isCurrent && !check.passed && (
+            <Button tone="primary" disabled={isBusy} onClick={() => submit(handBack)}>
+              Hand to agent
+            </Button>
+          )}
+        </>
+      }
+    >
+      <WorktreeJob kind="check" worktreeIds={[worktreeId]} />
+      {check && !isBusy && <Result worktree={worktree} check={check} />}
+      <Callout problem={problem}>
+        {problem?.code === "no_check" && (
+          <Button onClick={() => run(setUpProject, { project })}>{setUpProject.title}</Button>
+        )}
+      </Callout>
+    </Dialog>
+  );
+}
