@@ -10,6 +10,7 @@ from tests.support.app import App
 from tests.support.caseless import caseless_folder
 from tests.support.chat_agents import installed
 from tests.support.github import MockGitHub
+from tests.support.sandboxed import unprivileged
 
 # macOS cannot fork a process that has used its frameworks, and coverage needs a new interpreter.
 CAN_FORK = sys.platform == "linux" and not any(name.startswith("COVERAGE_") for name in os.environ)
@@ -42,6 +43,13 @@ def agent(app, request):
     """One real agent, whose id the test gives with `indirect=True`."""
     with installed(app, request.param) as running:
         yield running
+
+
+@pytest.fixture
+def sandboxed(app):
+    """Claude and Codex by their ids, in an app that runs as an unprivileged user."""
+    with unprivileged(app) as agents:
+        yield agents
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from autosteer.agents.usage import Prices
 from autosteer.config.schema import Config, PermissionMode
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.model import Model
+from autosteer.system.sandbox import Sandbox
 
 FindItem = Callable[[str], Item | None]
 """It must also know the updates that have been given so far."""
@@ -114,6 +115,21 @@ class Providers(Protocol):
     def chooses_provider(self, settings: Mapping[str, Any]) -> bool: ...
 
 
+class OwnSandbox(Protocol):
+    """An agent's own sandbox, which holds it to our bounds in Sandboxed mode."""
+
+    @property
+    def NEEDS(self) -> Sequence[str]: ...
+
+    def arguments(self, sandbox: Sandbox, env: Env) -> list[str]:
+        """Return what switches it on in its terminal."""
+
+    def variables(self, sandbox: Sandbox, env: Env) -> dict[str, str]: ...
+
+    def widenings(self, env: Env, folder: Path) -> Iterator[str]:
+        """Name the settings of the user's and the project's that it obeys in spite of ours."""
+
+
 class OneShot(Protocol):
     def ask(
         self,
@@ -141,6 +157,7 @@ class Adapter:
     aliases: Sequence[ModelChoice] = ()  # models to offer when it cannot be asked for its own
     chosen_at_start: frozenset[str] = frozenset()
     """Which of `mode`, `model` and `effort` only a new process can be given."""
+    sandbox: OwnSandbox | None = None
     terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
     """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
     terminal_variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}

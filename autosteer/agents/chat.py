@@ -16,6 +16,7 @@ from autosteer.agents.usage import PlanLimit, Response, Totals
 from autosteer.config.schema import PermissionMode
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.sandbox import Sandbox
 
 if TYPE_CHECKING:  # Its patterns are compiled only for the first chat.
     from autosteer.agents.secrets import Secrets
@@ -100,6 +101,7 @@ class ChatSetup:
     trusted: bool = True  # False only in a survey, which then must load nothing from the folder
     survey: bool = False  # it only says what it offers, and gets no prompt
     contained: bool = False  # it runs in a devcontainer
+    sandbox: Sandbox | None = None  # in Sandboxed mode
 
 
 # Events about the turn that is under way. Updates of items, and `ChatFacts`, are events too.

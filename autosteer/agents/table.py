@@ -30,6 +30,7 @@ class Agent:
     reports: bool = False  # it says when a turn starts and ends, with no need for the screen
     interrupt: bytes = ESCAPE
     model_flag: str = ""
+    briefing_flag: str = ""  # adds a text to its own instructions
     usual_model: str = ""  # our name for the model of its settings, which it would not know
     modes: Mapping[str, str] = field(default_factory=dict)  # its arguments for each of our modes
     chooses_mode: str = ""  # the arguments of a preset that win over those
@@ -71,6 +72,7 @@ CLAUDE = Agent(
     titles={"busy": rf"{_BRAILLE}|^[◐◑]", "idle": "^✳"},
     reports=True,
     model_flag="--model",
+    briefing_flag="--append-system-prompt",
     always="--teammate-mode in-process",  # Teams would otherwise open tmux panes.
     modes={mode: f"--permission-mode {mode}" for mode in _CLAUDE_MODES},
     chooses_mode="--permission-mode --dangerously-skip-permissions",

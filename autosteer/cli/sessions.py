@@ -22,7 +22,7 @@ from autosteer.cli.undo import redo, undo
 from autosteer.cli.worktrees import origin_options, tell_what_it_lacks
 from autosteer.system.errors import Problem
 
-MODES = ("default", "acceptEdits", "plan", "auto", "bypassPermissions")
+MODES = ("default", "acceptEdits", "plan", "auto", "sandboxed", "bypassPermissions")
 STATES = ("starting", "busy", "waiting", "idle", "error", "exited", "unknown")
 OUTCOMES = ("waiting", "idle", "exited")  # which a turn that has failed will not reach
 LONGEST_CALL_SECONDS = 30

@@ -14,7 +14,7 @@ HARMLESS = object()
 T = TypeVar("T")
 Harmless = Annotated[T, HARMLESS]
 
-PermissionMode = Literal["default", "acceptEdits", "plan", "auto", "bypassPermissions"]
+PermissionMode = Literal["default", "acceptEdits", "plan", "auto", "sandboxed", "bypassPermissions"]
 
 
 FontSize = Literal["small", "medium", "large"]
@@ -176,6 +176,11 @@ class ProjectOptions(Section):
         False,
         "Check after each turn",
         "Runs the check on a task's files unasked, and so runs code that its agent wrote.",
+    )
+    sandbox_network: bool = setting(
+        False,
+        "Network in the sandbox",
+        "Gives sandboxed Codex, and the checks and hooks of sandboxed tasks, the whole network.",
     )
     command_timeout: Harmless[float] = setting(
         1800, "Time limit", "In seconds, for set-up, checks and worktree hooks.", gt=0, le=86_400

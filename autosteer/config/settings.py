@@ -14,6 +14,7 @@ from autosteer.events.bus import Bus
 from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 
+CONSENTS = ("project.sandboxNetwork",)  # which not even a trusted repository can give itself
 PROJECT_FILE = ".ccmanager.json"
 
 
@@ -67,7 +68,8 @@ class Settings:
 
     def repository_layer(self, project: Path) -> Layer:
         """Read all of a project's `.ccmanager.json`, trusted or not."""
-        return self._read(project / PROJECT_FILE).layer
+        layer = self._read(project / PROJECT_FILE).layer
+        return replace(layer, values={k: v for k, v in layer.values.items() if k not in CONSENTS})
 
     def personal_layer(self, project: Path) -> Layer:
         """The user's own settings for one project."""
@@ -102,6 +104,8 @@ class Settings:
 
     def share(self, key: str, value: Any, project: Path) -> None:
         """Save one setting in the repository's own file, for everyone who works on it."""
+        if key in CONSENTS:
+            raise Problem(f"A repository cannot set {key}.", "Save it for yourself.", "bad_input")
         with self._lock:
             document = read_object(project / PROJECT_FILE)
             _store(document, key.split("."), value)

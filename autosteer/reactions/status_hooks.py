@@ -102,6 +102,7 @@ class StatusHooks:
                 Path(info.path),
                 env,
                 config.settings.hook_timeout,
+                wrapper=self._context.workplace.confining(info, env),
                 on_cancel=partial(self._stoppers.__setitem__, over),
             )
             self._record(session, new, result.output, result.failure)

@@ -34,6 +34,8 @@ class Approvals:
         return (
             request.kind == "permission"
             and request.category != "ask"
+            and session.mode
+            != "sandboxed"  # All that such a session asks for is outside its bounds.
             and self._projects.settings(session.project_id).auto_approval.enabled
             and session.worktree_id not in self.switched_off()
         )

@@ -26,10 +26,12 @@ from autosteer.sessions.presets import (
     preset_agent,
     running_preset,
 )
+from autosteer.sessions.sandboxing import require_able
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.open_files import require_spare_files
+from autosteer.worktrees.confinement import require_a_task
 from autosteer.worktrees.model import Worktree
 
 Options = TypeVar("Options", bound=SessionOptions)
@@ -68,12 +70,16 @@ def check_start(
     if options.agent:
         preset = find_preset(config, options.agent)
         check_wishes(preset, config, options)
+        if options.mode == "sandboxed":
+            require_able(agent_of(preset).id, preset.name, config, env)
         if on_host and not is_installed(preset, env, folder):
             raise missing_command(preset)
         return
     agent = find_chat_agent(config, options.chat or DEFAULT.chat_id)
     require_no_namesake(config, agent)
     agent.check_choices(options.mode, options.effort)
+    if options.mode == "sandboxed":
+        require_able(agent.adapter.id, agent.name, config, env)
     if on_host:
         agent.find_program(config, env, folder)
 
@@ -94,6 +100,11 @@ def new_record(
     program = agent_of(preset).id if preset else agent.adapter.id
     # The defaults in the settings are Claude's.
     settings = (config if program == DEFAULT.id else Config()).settings
+    mode = options.mode or settings.default_permission_mode
+    if mode == "sandboxed" and (options.shell or (worktree.is_main and not options.mode)):
+        mode = "default"
+    if mode == "sandboxed":
+        require_a_task(worktree.is_main)
     record = SessionRecord(
         id=new_id(),
         name=options.name or ("Shell" if options.shell else "New chat"),
@@ -108,7 +119,7 @@ def new_record(
         branch=worktree.branch,
         path=worktree.path,
         folder=worktree.folder,
-        mode=options.mode or settings.default_permission_mode,
+        mode=mode,
         model=options.model or settings.default_model,
         chat=ChatFacts(effort=options.effort, max_turns=settings.max_turns),
     )

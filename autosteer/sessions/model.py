@@ -111,12 +111,17 @@ class SessionRecord(Model):
     def agent_name(self) -> str:
         return AGENTS[self.program].name if self.program in AGENTS else self.preset_name
 
+    def mode_after(self, reported: object) -> Mode:
+        """Return its mode once its agent reports one. Only a launch makes or ends a sandbox."""
+        mode = as_mode(reported) or self.mode
+        return self.mode if "sandboxed" in (mode, self.mode) else mode
+
     def copied_to(self, worktree_id: str) -> Self:
         """With the leeway that a copy has. Never asking is for one chat, the rest for one place."""
         if worktree_id == self.worktree_id:
             mode = "default" if self.mode == "bypassPermissions" else self.mode
             return self.model_copy(update={"mode": mode})
-        mode = "plan" if self.mode == "plan" else "default"
+        mode = self.mode if self.mode in ("plan", "sandboxed") else "default"
         return self.model_copy(
             update={"mode": mode, "chat": self.chat.but(rules=[], directories=[])}
         )

@@ -12,6 +12,7 @@ from autosteer.agents.chat import ModeChoice
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
 from autosteer.sessions.model import SessionOptions, SessionRecord
+from autosteer.sessions.sandboxing import require_bare, sandbox_of
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.programs import find_program
@@ -118,9 +119,12 @@ def check_wishes(preset: Preset, config: Config, options: SessionOptions) -> Non
     """A mode that cannot be passed on must not seem to hold."""
     agent, native = agent_of(preset), is_native(preset, config)
     hint = "Leave it out, or put the program's own flag in a preset."
-    if options.mode not in (None, "default") and not (native and options.mode in agent.modes):
+    if options.mode == "sandboxed":
+        sandbox_of(agent.id, preset.name)
+        require_bare(preset, native)
+    elif options.mode not in (None, "default") and not (native and options.mode in agent.modes):
         raise Problem(f"{preset.name} has no mode '{options.mode}'.", hint, "bad_input")
-    if options.mode and _overrides(agent, preset.args, options.mode):
+    elif options.mode and _overrides(agent, preset.args, options.mode):
         cause = f"{preset.name} chooses its own mode in its arguments."
         raise Problem(cause, "Leave the mode out, or use another preset.", "bad_input")
     if options.model and not (native and agent.model_flag):
@@ -176,7 +180,7 @@ def _modes(agent: Agent) -> list[ModeChoice]:
     return [
         _ITS_OWN_MODE if mode.id == "default" and not agent.needs_mode else mode
         for mode in known
-        if mode.id in agent.modes
+        if mode.id in agent.modes or (mode.id == "sandboxed" and agent.id in ADAPTERS)
     ]
 
 

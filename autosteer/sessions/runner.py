@@ -13,10 +13,11 @@ from typing import Any
 
 from autosteer.agents.adapters import DEFAULT, TRANSCRIBED, USAGE_RECORDS
 from autosteer.events.scheduler import Work
+from autosteer.sessions import sandboxing
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.driver import Driver
 from autosteer.sessions.mailbox import SessionMailbox
-from autosteer.sessions.model import Env
+from autosteer.sessions.model import SHELL, Env
 from autosteer.sessions.preparation import Preparation
 from autosteer.sessions.runs import Child
 from autosteer.sessions.state import SessionState
@@ -24,6 +25,7 @@ from autosteer.sessions.trust_guard import TrustGuard
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
+from autosteer.system.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
 
@@ -145,7 +147,8 @@ class Runner:
             self._note_home(own, post)
             container = start.container(state.record, own, driver.show)
             state.contained = container is not None
-            launch = driver.launch(own | self.trust.install_gate(own))
+            state.sandbox, own = self._bounds(own, post)
+            launch = driver.launch(own)
             launch = container.wrap(launch, Path(state.record.path)) if container else launch
             if state.record.unsent and (saved := self._mailbox.ask(partial(self._begin, start))):
                 saved.wait()
@@ -155,6 +158,22 @@ class Runner:
         except Exception as error:
             return post(partial(self.fail, error))
         return self._mailbox.post(partial(self._adopt, start, child))
+
+    def _bounds(self, env: dict[str, str], post: Post) -> tuple[Sandbox | None, dict[str, str]]:
+        """Return its sandbox if it has one, and the environment with what holds it to its mode."""
+        context, state, record = self._context, self._state, self._state.record
+        sandbox, notice = None, ""
+        if record.mode == "sandboxed" and record.agent != SHELL:
+            config = context.projects.settings(record.project_id)
+            sandboxing.require_able(record.program, record.agent_name, config, env)
+            sandbox = context.workplace.enter_sandbox(record)
+            notice = sandboxing.widening_notice(record.program, env, record.cwd)
+            own = sandboxing.sandbox_of(record.program, record.agent_name).variables(sandbox, env)
+        else:
+            own = self.trust.install_gate(env)
+        if notice or record.notice.startswith(sandboxing.WIDENED):
+            post(lambda: state.update(notice=notice))
+        return sandbox, env | own
 
     def _at_home(self, env: dict[str, str], post: Post) -> dict[str, str]:
         """A conversation stays with the folder, and so the account, that the agent keeps it in."""

@@ -23,6 +23,7 @@ from autosteer.sessions.prompt_text import is_command, name_for
 from autosteer.sessions.requests import Deliver, OpenRequests
 from autosteer.system.errors import Problem
 from autosteer.system.model import revised
+from autosteer.system.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,7 @@ class SessionState:
         self.pid: int | None = None
         self.paused = False
         self.contained = False  # its run is in a devcontainer
+        self.sandbox: Sandbox | None = None  # of its last run
         self.listed = False  # Nobody is told of one that is closed, or whose project is removed.
         self.deleted = False
         self._bus = bus

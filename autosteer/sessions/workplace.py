@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.events.mailbox import Mailbox
-from autosteer.sessions.model import SessionRecord, TurnEnded, TurnStarted
+from autosteer.sessions.model import Env, SessionRecord, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
+from autosteer.system.sandbox import Sandbox
 from autosteer.worktrees.checkpoints.checkpoints import Start
 from autosteer.worktrees.checkpoints.steps import Step
 from autosteer.worktrees.creation.set_up import SetUpChanged
@@ -47,6 +48,24 @@ class Workplace:
 
     def variables(self, record: SessionRecord) -> dict[str, str]:
         return worktree_variables(self._context.database, record.worktree_id)
+
+    def enter_sandbox(self, record: SessionRecord) -> Sandbox:
+        """Confine its worktree from now on, and return the bounds for its agent."""
+        worktree = self._context.catalog.entry(record.worktree_id).record
+        self._context.confinement.confine(worktree)
+        sandbox = self._context.confinement.sandbox(worktree)
+        sandbox.private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return sandbox
+
+    def is_main(self, record: SessionRecord) -> bool:
+        return self._context.catalog.entry(record.worktree_id).record.identity == "main"
+
+    def confining(self, record: SessionRecord, env: Env) -> list[str]:
+        """Return what goes before a command of ours that runs in its worktree."""
+        if not self._context.confinement.holds(record.worktree_id):
+            return []
+        worktree = self._context.catalog.entry(record.worktree_id).record
+        return self._context.confinement.sandbox(worktree).wrapper(env)
 
     def await_set_up(self, record: SessionRecord, over: threading.Event) -> None:
         """Raises unless it succeeds. Setting `over` gives up the wait."""

@@ -22,6 +22,7 @@ class Home:
         self.checkpoints = root / "checkpoints"
         self.reviews = root / "reviews"
         self.checks = root / "checks"
+        self.sandboxes = root / "sandboxes"
         self.trash = root / "trash"
         self.originals = root / "originals"
         self.outputs = root / "outputs"

@@ -34,8 +34,8 @@ class Continuations:
         info = source.info
         self._require_at_rest(info)
         worktree = self._worktrees.get(info.worktree_id)
-        if not options.mode:  # It asks whatever the settings say, or goes on changing nothing.
-            mode = "plan" if info.mode == "plan" else "default"
+        if not options.mode:  # It asks whatever the settings say, or stays as narrow as it was.
+            mode = info.mode if info.mode in ("plan", "sandboxed") else "default"
             options = options.model_copy(update={"mode": mode})
         top = Path(worktree.path)
         options = self._sessions.check(info.project_id, top, worktree.folder, options, env)

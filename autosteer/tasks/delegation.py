@@ -12,8 +12,8 @@ from autosteer.tasks.records import TaskRecord, TaskRecords
 from autosteer.worktrees.worktrees import Worktrees
 
 DEEPEST = 2
-# Each asks less than the one before.
-_MODES: list[Mode] = ["plan", "default", "acceptEdits", "auto", "bypassPermissions"]
+# Each asks less than the one before. A sandbox runs any command unasked, and may have the network.
+_MODES: list[Mode] = ["plan", "default", "acceptEdits", "auto", "sandboxed", "bypassPermissions"]
 
 Wanted = TypeVar("Wanted", bound=NewTask)
 
@@ -37,6 +37,8 @@ class Delegation:
         if not agent:
             return wanted, Descent()
         info = self._sessions.get(agent).info
+        if info.mode == "sandboxed":
+            raise _refusal("A sandboxed agent cannot hand work down.", "Do this work yourself.")
         parent = self._task_of(info)
         if parent and parent.depth >= DEEPEST:
             raise _refusal(f"Tasks nest at most {DEEPEST} deep.", "Do this work yourself.")

@@ -14,6 +14,7 @@ from autosteer.system.paths import Home
 from autosteer.worktrees.catalog.catalog import Catalog
 from autosteer.worktrees.catalog.live import LiveCounts
 from autosteer.worktrees.catalog.records import Records
+from autosteer.worktrees.confinement import Confinement
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -34,8 +35,20 @@ def assemble(
     projects = Projects(registry, trust, settings, home, jobs, scheduler, bus)
     records = Records(database)
     catalog = Catalog(registry, trust, records, bus, home, user_env)
+    confinement = Confinement(home, registry, projects, catalog, bus)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)
     context = Context(
-        home, database, bus, scheduler, jobs, registry, projects, trust, records, catalog, user_env
+        home,
+        database,
+        bus,
+        scheduler,
+        jobs,
+        registry,
+        projects,
+        trust,
+        records,
+        catalog,
+        confinement,
+        user_env,
     )
     return projects, trust, Worktrees(context, live)

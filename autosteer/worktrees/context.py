@@ -13,6 +13,7 @@ from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.catalog.catalog import Catalog
 from autosteer.worktrees.catalog.records import Records
+from autosteer.worktrees.confinement import Confinement
 from autosteer.worktrees.lease import Leases
 
 Env = Mapping[str, str]
@@ -30,6 +31,7 @@ class Context:
     trust: Trust
     records: Records
     catalog: Catalog
+    confinement: Confinement
     user_env: Callable[[], Env]
     """For work that no client asked for. It may wait for the login shell."""
     leases: Leases = field(default_factory=Leases)

@@ -96,6 +96,8 @@ class Notes(Model):
     check: Check | None = None
     checking: str | None = None
     """The job of a check that is under way."""
+    confined: bool = False
+    """It has what a sandboxed agent wrote, so all that we run from its files is confined."""
     pull: PullRequest | None = None
     warning: str | None = None
     """What did not go to plan when it was created, such as fetching its base."""

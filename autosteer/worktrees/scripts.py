@@ -10,11 +10,13 @@ from autosteer.events.jobs import JobControl
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import HookResult, run_hook
 from autosteer.system.output import in_colour
+from autosteer.system.sandbox import require_sandbox
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.ports import worktree_variables
 
 GENTLY = ["nice", "-n", "10"]
+INSTALLING = ("project.setupCommand", "worktreeHooks.post_creation")
 
 Script = Literal[
     "worktreeHooks.pre_creation",
@@ -73,8 +75,12 @@ def run_script(
     job: JobControl,
     *,
     gently: bool = False,
+    confined: bool = False,
 ) -> HookResult:
-    """It succeeds at once if there is none. Run `gently`, it gives way to all else."""
+    """It succeeds at once if there is none. Run `gently`, it gives way to all else.
+
+    It is confined if the worktree is. Pass `confined` where `cwd` has files of another that is.
+    """
     require_readable(context, record.project_id, [script], "Correct the file, then try again.")
     context.trust.require_settings(record.project_id, cwd, script)
     config = context.projects.settings(record.project_id)
@@ -89,6 +95,12 @@ def run_script(
         **({"CCMANAGER_BASE_BRANCH": record.parent} if record.parent else {}),
         **worktree_variables(context.database, record.id),
     }
+    wrapper = GENTLY * gently
+    if confined or _is_confined(context, script, record):
+        require_sandbox(env)
+        sandbox = context.confinement.sandbox(record, cwd, installs=script in INSTALLING)
+        wrapper += sandbox.wrapper(env)
+        job.write_line(f"In the sandbox, {'with' if sandbox.network else 'without'} the network:")
     job.write_line(f"$ {command}")
     timeout, env = config.project.command_timeout, {**in_colour(env), **variables}
     result = run_hook(
@@ -96,9 +108,17 @@ def run_script(
         cwd,
         env,
         timeout,
-        wrapper=GENTLY * gently,
+        wrapper=wrapper,
         write=job.write,
         on_cancel=job.on_cancel,
     )
     job.check_cancelled()
     return result
+
+
+def _is_confined(context: Context, script: Script, record: Record) -> bool:
+    if script == "worktreeHooks.pre_creation":  # It runs in the main checkout.
+        return False
+    if script == "worktreeHooks.pre_removal" and context.catalog.entry(record.id).counts.merged:
+        return False
+    return context.confinement.holds(record.id)

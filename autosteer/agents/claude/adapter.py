@@ -3,7 +3,16 @@
 from autosteer.agents.abilities import MEANINGS
 from autosteer.agents.adapter import FindItem, TranscribedAdapter
 from autosteer.agents.chat import ChatProtocol, ChatSetup, ModelChoice
-from autosteer.agents.claude import ask_rules, edits, hooks, oneshot, prices, providers, transcripts
+from autosteer.agents.claude import (
+    ask_rules,
+    edits,
+    hooks,
+    oneshot,
+    prices,
+    providers,
+    sandbox,
+    transcripts,
+)
 from autosteer.agents.claude.program import EFFORTS, MODES, PROGRAM
 from autosteer.agents.program import Env
 from autosteer.agents.table import CLAUDE
@@ -22,6 +31,7 @@ ADAPTER = TranscribedAdapter(
     protocol=_protocol,
     abilities=frozenset(MEANINGS) - {"live_output"},
     modes=MODES,
+    sandbox=sandbox,
     efforts=EFFORTS,
     aliases=[
         ModelChoice(value=name.lower(), name=name, description="", efforts=[])

@@ -16,6 +16,7 @@ from autosteer.agents.claude.changes import change_callbacks
 from autosteer.agents.claude.permissions import decision_for, request_for
 from autosteer.agents.claude.program import EFFORTS
 from autosteer.agents.claude.reducer import Reducer
+from autosteer.agents.claude.sandbox import narrowed
 from autosteer.agents.claude.secrets import ClaudeSecrets
 from autosteer.agents.claude.spending import Responses, totals_of
 from autosteer.agents.claude.validation import validate
@@ -46,6 +47,7 @@ class ClaudeChat(chat.ChatProtocol):
     def __init__(self, setup: chat.ChatSetup, env: Mapping[str, str], find: FindItem) -> None:
         super().__init__("Claude Code", ClaudeSecrets(env))
         self._survey = setup.survey
+        self._is_sandboxed = bool(setup.sandbox)
         self._reducer = Reducer(find)
         self._responses = Responses()
 
@@ -72,7 +74,11 @@ class ClaudeChat(chat.ChatProtocol):
             yield after
         if response := self._responses.of(message):
             yield response
-        yield from _events_of(message)
+        for event in _events_of(message):
+            if self._is_sandboxed and isinstance(event, chat.RequestOpened):
+                yield chat.RequestOpened(narrowed(event.request))
+            else:
+                yield event
 
     # What it is told.
 

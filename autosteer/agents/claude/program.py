@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from autosteer.agents.briefing import briefing
 from autosteer.agents.chat import ChatSetup, ModeChoice
+from autosteer.agents.claude import sandbox
 from autosteer.agents.program import Program
 from autosteer.system.programs import self_description
 
@@ -22,6 +24,12 @@ MODES = (
     ),
     ModeChoice(id="plan", label="Plan", description="Only reads, then proposes a plan"),
     ModeChoice(id="auto", label="Auto", description="Claude Code decides what is safe to run"),
+    ModeChoice(
+        id="sandboxed",
+        label="Sandboxed",
+        description="Works unasked, but can write only its worktree. Asks for each new host",
+        only_at_start=True,
+    ),
     ModeChoice(
         id="bypassPermissions",
         label="Never ask",
@@ -56,8 +64,12 @@ def _arguments(setup: ChatSetup) -> list[str]:
     if opening.forks:
         up_to = f"--resume-session-at={opening.forks.line_id}"
         conversation = [f"--resume={opening.origin}", "--fork-session", up_to, *conversation]
+    mode = [f"--permission-mode={setup.mode}"]
+    if setup.sandbox:
+        mode = sandbox.arguments(setup.sandbox, {})
+        facts = facts.but(directories=[], rules=sandbox.host_rules(facts.rules))
     options = [
-        ("permission-mode", setup.mode),
+        ("append-system-prompt", briefing(bool(setup.sandbox))),
         ("model", setup.model),
         ("effort", facts.effort),
         ("max-turns", facts.max_turns),
@@ -65,7 +77,7 @@ def _arguments(setup: ChatSetup) -> list[str]:
         *(("allowedTools", rule) for rule in facts.rules),
     ]
     chosen = [f"--{name}={value}" for name, value in options if value]
-    return [*_PROTOCOL_ARGUMENTS, *conversation, *chosen]
+    return [*_PROTOCOL_ARGUMENTS, *conversation, *mode, *chosen]
 
 
 def _variables(_: ChatSetup, env: Mapping[str, str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from autosteer.agents.abilities import Ability
 from autosteer.agents.adapter import Adapter, FindItem
 from autosteer.agents.chat import ChatProtocol, ChatSetup
+from autosteer.agents.codex import sandbox
 from autosteer.agents.codex.program import PROGRAM
 from autosteer.agents.codex.settings import MODES, terminal_arguments
 from autosteer.agents.program import Env
@@ -41,6 +42,7 @@ ADAPTER = Adapter(
     protocol=_protocol,
     abilities=_ABILITIES,
     modes=MODES,
+    sandbox=sandbox,
     # A turn keeps the sandbox that it began with, and so do the commands that outlive it.
     chosen_at_start=frozenset({"mode"}),
     terminal_arguments=terminal_arguments,

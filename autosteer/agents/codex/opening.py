@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from autosteer import __version__
+from autosteer.agents.briefing import briefing
 from autosteer.agents.chat import CannotGoOn, ChatSetup, Event, Json, ModelChoice, Offered
-from autosteer.agents.codex import offers
+from autosteer.agents.codex import offers, sandbox
 from autosteer.agents.codex.program import LOGIN_HINT, UPDATE_HINT
 from autosteer.agents.codex.settings import Settings
 from autosteer.agents.jsonrpc import JsonRpcChat, OnError, OnResult, RpcError, notification
@@ -33,6 +34,7 @@ class Opener:
         self._settings = settings
         self._opened = then
         self._models: list[ModelChoice] = []
+        self._own_config: Json = {}
         self.version = ""
         self.home = ""
         self.folder = setup.folder  # as Codex sees it
@@ -75,6 +77,7 @@ class Opener:
         yield self._ask("config/read", {"cwd": self.folder}, self._config_read)
 
     def _config_read(self, said: Json) -> Iterator[Event]:
+        self._own_config = said["config"]
         self._settings.usual_model = str(said["config"].get("model") or "")
         self._settings.usual_effort = said["config"].get("model_reasoning_effort")
         # A thread needs no list of models, which may have to come over the network.
@@ -113,7 +116,13 @@ class Opener:
         trusted = {folder: {"trust_level": "trusted"} for folder in folders}
         # A goal starts turn after turn with no prompt, in spite of a stop, and again at each start.
         config = {"projects": trusted, "tools.update_plan.enabled": True, "features.goals": False}
-        return {"cwd": self.folder, "config": config, **self._settings.for_thread()}
+        if bounds := self._setup.sandbox:
+            config |= sandbox.configuration(bounds, self._own_config)
+            config["projects"] = {folder: {"trust_level": "untrusted"} for folder in folders}
+            self._settings.profile = str(config["default_permissions"])
+        told = sandbox.with_briefing(self._own_config, briefing(bool(bounds)))
+        own = {"cwd": self.folder, "config": config, "developerInstructions": told}
+        return own | self._settings.for_thread()
 
     def _not_taken_up(self, error: RpcError) -> Iterator[Event]:
         if _GONE.search(error.message):

@@ -25,6 +25,11 @@ MODES = (
         description="As Accept edits, but a model of Codex decides what may leave the sandbox",
     ),
     ModeChoice(
+        id="sandboxed",
+        label="Sandboxed",
+        description="Works unasked, but can write only its worktree. The network needs consent",
+    ),
+    ModeChoice(
         id="bypassPermissions",
         label="Never ask",
         description="Runs anything, with no sandbox. For this chat only",
@@ -34,7 +39,7 @@ MODES = (
 
 @dataclass(frozen=True)
 class _Policy:
-    sandbox: str
+    sandbox: str | None  # Any would override the profile of Sandboxed mode.
     reported_sandbox: str
     approval: str = "on-request"
     reviewer: str = "user"
@@ -45,6 +50,7 @@ _POLICIES: dict[PermissionMode, _Policy] = {
     "acceptEdits": _Policy("workspace-write", "workspaceWrite"),
     "plan": _Policy("read-only", "readOnly"),
     "auto": _Policy("workspace-write", "workspaceWrite", reviewer="auto_review"),
+    "sandboxed": _Policy(None, "workspaceWrite", approval="never"),
     "bypassPermissions": _Policy("danger-full-access", "dangerFullAccess", approval="never"),
 }
 
@@ -66,6 +72,7 @@ class Settings:
         self.mode = setup.mode
         self.model = setup.model
         self.effort = setup.facts.effort
+        self.profile: str | None = None  # of permissions, in Sandboxed mode
         self.usual_model = ""
         self.usual_effort: str | None = None
 
@@ -77,7 +84,7 @@ class Settings:
         """Nothing is left to the user's configuration, or to what a resumed thread last had."""
         policy = _POLICIES[self.mode]
         return {
-            "sandbox": policy.sandbox,
+            **({"permissions": self.profile} if self.profile else {"sandbox": policy.sandbox}),
             "approvalPolicy": policy.approval,
             "approvalsReviewer": policy.reviewer,
             "model": (self.model and self.resolved_model) or None,
@@ -86,8 +93,10 @@ class Settings:
     def holds_in(self, opened: Json) -> bool:
         """An organisation's requirements can overrule what we ask for."""
         policy = _POLICIES[self.mode]
+        profile = (opened.get("activePermissionProfile") or {}).get("id")
         return (
             opened["sandbox"]["type"] == policy.reported_sandbox
+            and (self.mode != "sandboxed" or (bool(profile) and profile == self.profile))
             and opened["approvalPolicy"] in (policy.approval, "untrusted")  # That one asks more.
             and opened["approvalsReviewer"] == policy.reviewer
         )

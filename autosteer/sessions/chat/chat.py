@@ -69,6 +69,9 @@ class Chat:
         """Return its models and commands, if a process of it has told them."""
         return self._command(lambda driver: driver.offered)
 
+    def require_able_to_sandbox(self) -> None:
+        self._driver.require_able_to_sandbox(self._session.env)
+
     def restart_with(self, **facts: Unpack[FactChanges]) -> None:
         """Change what the agent takes only at its start. It applies once the chat is idle."""
         self._command(lambda driver: driver.restart_with(**facts))

@@ -7,6 +7,7 @@ from pydantic import Field
 from autosteer.agents.chat import Call, ChatProtocol, Choice, McpAction, McpServer
 from autosteer.sessions.chat.chat import Chat
 from autosteer.sessions.model import Effort, Env, Mode
+from autosteer.sessions.sandboxing import would_widen
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.user_paths import user_folder
@@ -26,6 +27,10 @@ def configure(chat: Chat, wanted: Choices) -> None:
     given, info, agent = wanted.model_fields_set, chat.info, chat.agent
     effort, model, mode = wanted.effort, wanted.model, wanted.mode
     agent.check_choices(mode, effort)
+    if mode == "sandboxed":
+        chat.require_able_to_sandbox()
+    if wanted.directories and (mode or info.mode) == "sandboxed":
+        raise would_widen()
     if wanted.directories is not None:
         agent.require("directories", "cannot be given more folders")
         folders = [str(user_folder(name, info.cwd)) for name in wanted.directories]
@@ -58,6 +63,7 @@ def _choose_mode(chat: Chat, mode: Mode) -> None:
     """A mode is shown only once it holds, so one that needs a new process waits for no turn."""
     adapter = chat.agent.adapter
     at_start = any(each.id == mode and each.only_at_start for each in adapter.modes)
+    at_start |= chat.info.mode == "sandboxed"
     if not at_start and "mode" not in adapter.chosen_at_start:
         _choose(chat, {"mode": mode}, lambda protocol: protocol.choose_mode(mode))
     elif not chat.remember_before_start(mode=mode):

@@ -29,11 +29,13 @@ from autosteer.sessions.mailbox import SessionMailbox, Steps
 from autosteer.sessions.model import Changes, Env
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.runs import Launch
+from autosteer.sessions.sandboxing import require_able, require_no_widening
 from autosteer.sessions.state import CUT_OFF, SessionState
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id, revised
 from autosteer.traces.writer import TraceWriter
+from autosteer.worktrees.confinement import require_a_task
 from autosteer.worktrees.lease import still_working
 
 GO_ON = "Send a message to go on from here."
@@ -98,6 +100,8 @@ class ChatDriver:
         if draft_key and self.conversation.find(id):
             return
         require_folder(Path(self._state.record.path))
+        if self._state.record.mode == "sandboxed":
+            require_no_widening(text)
         prompt = self._prompts.accept(text, attachments, later, id, self.agent.check_attachment)
         self._state.name_after(text)
         self._state.update(unseen=False)
@@ -156,6 +160,13 @@ class ChatDriver:
             return False
         self.remember(**choice)
         return True
+
+    def require_able_to_sandbox(self, env: Env) -> None:
+        """Any thread may call this."""
+        context, record = self._context, self._state.record
+        require_a_task(context.workplace.is_main(record))
+        config = context.projects.settings(record.project_id)
+        require_able(record.program, record.agent_name, config, context.environments.for_child(env))
 
     def restart_with(self, **facts: Unpack[FactChanges]) -> None:
         self._state.store(chat=self._state.record.chat.but(**facts))
@@ -257,6 +268,7 @@ class ChatDriver:
             record.model,
             record.chat,
             contained=contained,
+            sandbox=state.sandbox,
         )
         return agent.launch(command, self._setup, env, record.cwd)
 

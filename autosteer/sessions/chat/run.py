@@ -24,7 +24,7 @@ from autosteer.sessions.chat.prompts import Prompts
 from autosteer.sessions.chat.turn import TurnProgress
 from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
-from autosteer.sessions.model import NAME_LIMIT, as_mode
+from autosteer.sessions.model import NAME_LIMIT
 from autosteer.sessions.prompt_text import is_command
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.state import SessionState
@@ -276,8 +276,8 @@ class ChatRun:
                 state.update(conversation_id=event.conversation_id)
                 if self.process.trace:
                     self.process.trace.version = event.version
-            case chat.ModeChanged() if mode := as_mode(event.mode):
-                state.update(mode=mode)
+            case chat.ModeChanged():
+                state.update(mode=state.record.mode_after(event.mode))
             case chat.PromptTaken():
                 turn.begin()
                 self._leave(event.id, taken=True)

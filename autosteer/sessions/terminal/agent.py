@@ -96,7 +96,13 @@ class AgentDriver(TerminalDriver):
         self._token = context.callbacks.open(self._called)
         hooks = Hooks(context.callbacks.url, self._token, self._hooks_file)
         self._plan = plan = plan_run(
-            record, preset, config, env, None if state.contained else hooks, self._falling_back
+            record,
+            preset,
+            config,
+            env,
+            None if state.contained else hooks,
+            self._falling_back,
+            state.sandbox,
         )
         changes: Changes = {"program": plan.agent.id, "preset_name": preset.name}
         if adapter := TRANSCRIBED.get(plan.agent.id):
@@ -142,7 +148,8 @@ class AgentDriver(TerminalDriver):
             if file := files.find_transcript(record.agent_home, record.conversation_id):
                 mode = as_mode(files.mode_at_exit(file, size if file == resumed else 0))
         # The agent can write to that file, so it must not get out of asking by it.
-        if mode and any(each.id == mode and not each.only_at_start for each in adapter.modes):
+        mode = record.mode_after(mode)
+        if any(each.id == mode and not each.only_at_start for each in adapter.modes):
             self._mailbox.ask(lambda: state.update(mode=mode))
 
     def resumed(self) -> None:

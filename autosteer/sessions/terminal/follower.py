@@ -6,7 +6,6 @@ from collections.abc import Callable
 from autosteer.agents.adapter import HookCall
 from autosteer.agents.adapters import ADAPTERS
 from autosteer.agents.journals import Journal, Place, read_journal
-from autosteer.sessions.model import as_mode
 from autosteer.sessions.state import SessionState
 from autosteer.sessions.terminal.launching import Plan
 from autosteer.sessions.terminal.view import AgentView
@@ -65,7 +64,7 @@ class Follower:
         state, record = self._state, self._state.record
         if call.conversation_id:
             self._move_to(call.conversation_id)
-        state.update(mode=as_mode(call.mode) or record.mode)
+        state.update(mode=record.mode_after(call.mode))
         if call.prompt is not None:
             self._last_reply = None
             state.name_after(call.prompt)

@@ -20,6 +20,7 @@ from autosteer.agents.arguments import (
     take_flag,
     with_wishes,
 )
+from autosteer.agents.briefing import briefing
 from autosteer.agents.chat import ChatSetup
 from autosteer.agents.input_box import find_input_box
 from autosteer.agents.journals import RESUMABLE
@@ -27,8 +28,10 @@ from autosteer.agents.table import AGENTS, Agent
 from autosteer.config.schema import Config, Preset
 from autosteer.sessions.model import Env, SessionRecord
 from autosteer.sessions.presets import agent_of, is_native
+from autosteer.sessions.sandboxing import require_bare, sandbox_of
 from autosteer.system.errors import Problem
 from autosteer.system.programs import find_program, self_description
+from autosteer.system.sandbox import Sandbox
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ def plan_run(
     env: Env,
     hooks: Hooks | None,  # none in a container
     fallback: bool,
+    sandbox: Sandbox | None = None,
 ) -> Plan:
     agent, native = agent_of(preset), is_native(preset, config)
     local = native and hooks is not None
@@ -81,11 +85,16 @@ def plan_run(
             conversation_id = record.conversation_id
         elif not picks_conversation(agent, args):
             conversation_id = str(uuid.uuid4())
-    if resumes and record.chat.version and not args and agent.id in ADAPTERS:  # It was a chat.
+    if sandbox:
+        require_bare(preset, native)
+        args = sandbox_of(agent.id, preset.name).arguments(sandbox, env)
+    elif resumes and record.chat.version and not args and agent.id in ADAPTERS:  # It was a chat.
         args = ADAPTERS[agent.id].terminal_arguments(record.mode)
     if native:
         args = with_wishes(agent, args, Wishes(record.mode, record.model, conversation_id, resumes))
-    if local and hooks and (own_hooks := hooks_of(agent.id)):
+    if known and agent.briefing_flag and not any(a.startswith(agent.briefing_flag) for a in args):
+        args += [f"{agent.briefing_flag}={briefing(bool(sandbox))}"] * native
+    if local and hooks and not sandbox and (own_hooks := hooks_of(agent.id)):
         args = own_hooks.install(args, Path(record.path), hooks.file, hooks.url, hooks.token)
     # A shared daemon would belong to this run, and end with it under other sessions.
     alone = agent.no_daemon_flag

@@ -204,6 +204,10 @@ class Catalog:
             self._records.save([replace(self._records.find(record.id) or record, **fields)])
         self.relist(record.project_id)
 
+    def notes_of(self, worktree_id: str) -> Notes:
+        """It may also be in the trash, or not be listed yet."""
+        return self._notes.get(worktree_id) or Notes()
+
     def annotate(self, worktree_id: str, **fields: object) -> None:
         """Change its notes. The revision stays, since no file has changed."""
         with self._lock:

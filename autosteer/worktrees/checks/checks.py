@@ -127,7 +127,8 @@ class Checks:
         context, record, began = self._context, entry.record, time.monotonic()
         config = context.projects.settings(record.project_id)
         job.progress("Making a clean checkout")
-        checkout, is_used = self._checkouts.prepare(git, record.id, commit, False, afresh)
+        confined = context.confinement.holds(record.id)
+        checkout, is_used = self._checkouts.prepare(git, record.id, commit, confined, afresh)
         copy_files(git.folder, self._copied[record.id], checkout.folder)
         if copied_files.has_submodules(checkout.folder) and entry.position.checkout:
             copied_files.check_out_submodules(checkout, job, entry.position.checkout.git_dir)
@@ -157,7 +158,8 @@ class Checks:
         copied = copied_files.wanted_files(git, config.project.copy_files)
         self._copied[entry.record.id] = copied
         tree = git.text("rev-parse", f"{commit}^{{tree}}")
-        return commit, key_of(tree, config, git.folder, copied, False)
+        confined = self._context.confinement.holds(entry.record.id)
+        return commit, key_of(tree, config, git.folder, copied, confined)
 
     def _as_note(self, entry: Entry, git: Git, result: Check) -> Check:
         project_id = entry.record.project_id
@@ -216,7 +218,7 @@ class Checks:
         config = self._context.projects.settings(entry.record.project_id).project
         paths = [*(each.path for each in entry.changes), *self._copied.get(entry.record.id, [])]
         stamps = [(path, _stamp(Path(entry.record.path, path))) for path in paths]
-        return entry.position.head, config, stamps
+        return entry.position.head, config, stamps, entry.notes.confined
 
     def _tidy(self) -> None:
         for worktree_id in self._checkouts.worktree_ids():

@@ -21,7 +21,8 @@ RESULTS_KEPT = 500
 def key_of(tree: str, config: Config, source: Path, copied: Sequence[str], confined: bool) -> str:
     """`copied` are the ignored files that the checkout gets from `source`."""
     commands = [command_of(config, step) for step in STEPS]
-    inputs = (tree, commands, sorted(fingerprints(source, copied).items()), confined)
+    bounds = confined and ("confined", config.project.sandbox_network)
+    inputs = (tree, commands, sorted(fingerprints(source, copied).items()), bounds)
     return hashlib.sha256(ascii(inputs).encode()).hexdigest()
 
 

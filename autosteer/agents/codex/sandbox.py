@@ -1,0 +1,91 @@
+"""Codex's own sandbox, switched on for one launch by a permission profile."""
+
+import json
+import secrets
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from autosteer.agents.briefing import SANDBOXED
+from autosteer.agents.chat import Json
+from autosteer.agents.codex.usage import home_of
+from autosteer.agents.program import Env
+from autosteer.system.sandbox import Sandbox
+
+NEEDS = ()
+# Each of these acts outside the sandbox.
+_FEATURES_OFF = ("hooks", "apps", "plugins", "browser_use", "computer_use")
+
+
+def configuration(sandbox: Sandbox, own: Json) -> Json:
+    """Return what overrides Codex's `own` configuration.
+
+    The profile's name is random, since a repository can extend a profile whose name it knows.
+    """
+    name = f"autosteer-{secrets.token_hex(8)}"
+    files = {":root": "read", **dict.fromkeys(map(str, sandbox.hidden), "none")}
+    files |= dict.fromkeys(map(str, (sandbox.tree, sandbox.private)), "write")
+    files |= dict.fromkeys(map(str, (sandbox.git_dir, sandbox.tree / ".git")), "read")
+    servers = {server: {"enabled": False} for server in own.get("mcp_servers") or {}}
+    return {
+        "default_permissions": name,
+        f"permissions.{name}": {"filesystem": files, "network": {"enabled": sandbox.network}},
+        "shell_environment_policy.set": sandbox.variables,
+        "notify": [],
+        **({"mcp_servers": servers} if servers else {}),
+        **{f"features.{feature}": False for feature in _FEATURES_OFF},
+    }
+
+
+def with_briefing(own: Json, briefing: str) -> str:
+    """Codex has one place for a developer's instructions, so the user's go first in it."""
+    return f"{own.get('developer_instructions') or ''}\n\n{briefing}".lstrip()
+
+
+def arguments(sandbox: Sandbox, env: Env) -> list[str]:
+    """These are for its terminal. Any `--sandbox` would override the profile."""
+    own = _read(home_of(env) / "config.toml")
+    servers = [_read(file).get("mcp_servers", {}) for file in _project_files(sandbox.tree)]
+    names = {name: {} for each in (own.get("mcp_servers", {}), *servers) for name in each}  # type: ignore[var-annotated]
+    chosen = configuration(sandbox, {})
+    # A server of a folder that it does not trust is unknown to it, and so needs a command.
+    for name in names:
+        lone = {} if name in own.get("mcp_servers", {}) else _transport(servers, name)
+        chosen.setdefault("mcp_servers", {})[name] = {"enabled": False, **lone}
+    chosen["developer_instructions"] = with_briefing(own, SANDBOXED)
+    overrides = [f"--config={key}={_toml(value)}" for key, value in chosen.items()]
+    return ["--ask-for-approval=never", *overrides]
+
+
+def _transport(servers: list[Json], name: str) -> Json:
+    is_remote = any("url" in each.get(name, {}) for each in servers)
+    return {"url": "http://unused.invalid"} if is_remote else {"command": "false"}
+
+
+def variables(sandbox: Sandbox, env: Env) -> dict[str, str]:
+    return {}
+
+
+def widenings(env: Env, folder: Path) -> Iterator[str]:
+    """A command that a rule allows runs outside the sandbox."""
+    for place in (home_of(env), folder / ".codex"):
+        for file in sorted(place.glob("rules/*.rules")):
+            if file.is_file() and b"prefix_rule" in file.read_bytes():
+                yield f"the commands that {file} allows"
+
+
+def _project_files(tree: Path) -> list[Path]:
+    return [tree / ".codex/config.toml"]
+
+
+def _read(file: Path) -> Json:
+    try:
+        return tomllib.loads(file.read_text()) if file.is_file() else {}
+    except (OSError, ValueError):
+        return {}  # Codex refuses to start with it.
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)

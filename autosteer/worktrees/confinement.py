@@ -1,0 +1,70 @@
+"""Which worktrees hold what a sandboxed agent wrote, so that all we run from them is confined."""
+
+from pathlib import Path
+
+from autosteer.events.bus import Bus
+from autosteer.projects.projects import Projects
+from autosteer.projects.registry import Registry
+from autosteer.system.errors import Problem
+from autosteer.system.paths import Home
+from autosteer.system.sandbox import Sandbox
+from autosteer.system.trees import remove_tree
+from autosteer.worktrees.catalog.catalog import Catalog
+from autosteer.worktrees.catalog.records import Record
+from autosteer.worktrees.model import WorktreeDestroyed
+
+
+class Confinement:
+    """A worktree stays confined for life, since no merge shows a person its ignored files."""
+
+    def __init__(
+        self, home: Home, registry: Registry, projects: Projects, catalog: Catalog, bus: Bus
+    ) -> None:
+        self._home = home
+        self._registry = registry
+        self._projects = projects
+        self._catalog = catalog
+        bus.subscribe(WorktreeDestroyed, lambda event: remove_tree(self._folder(event.worktree_id)))
+
+    def holds(self, worktree_id: str) -> bool:
+        """Whether what runs from this worktree's files, or from a copy of them, is confined."""
+        return self._catalog.notes_of(worktree_id).confined
+
+    def confine(self, record: Record) -> None:
+        """The tasks that are stacked on it will get its files, so they are confined too."""
+        require_a_task(record.identity == "main")
+        if self.holds(record.id):
+            return
+        self._catalog.annotate(record.id, confined=True)
+        for entry in self._catalog.entries(record.project_id):
+            child = entry.record
+            if record.branch and child.parent == record.branch and child.identity != "main":
+                self.confine(child)
+
+    def sandbox(
+        self, record: Record, folder: Path | None = None, *, installs: bool = False
+    ) -> Sandbox:
+        """Return the bounds for the worktree, or for another `folder` that has its files.
+
+        What `installs` packages has the network without the project's consent.
+        """
+        repository = self._registry.get(record.project_id).repository
+        consent = self._projects.settings(record.project_id).project.sandbox_network
+        return Sandbox(
+            tree=folder or Path(record.path),
+            private=self._folder(record.id) / "tmp",
+            git_dir=repository.git_dir,
+            main=repository.root,
+            home=self._home.root,
+            user_home=Path(self._registry.env.get("HOME") or Path.home()),
+            network=installs or consent,
+        )
+
+    def _folder(self, worktree_id: str) -> Path:
+        return self._home.sandboxes / worktree_id[:12]  # A socket in it needs a short path.
+
+
+def require_a_task(is_main: bool) -> None:
+    if is_main:
+        cause = "Sandboxed mode needs a worktree of its own, and this is the main checkout."
+        raise Problem(cause, "Start a task, or choose another mode.", "bad_input")
