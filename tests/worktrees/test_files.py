@@ -125,6 +125,26 @@ def test_a_write_in_the_middle_of_a_save_is_kept(shop, monkeypatch):
     assert [*file.parent.iterdir()] == [file]
 
 
+@pytest.mark.parametrize("how", ["in place", "by a rename", "anew"])
+def test_a_write_after_the_last_look_of_a_save_is_kept(shop, monkeypatch, how):
+    file, opened, holds = shop.path / "src/app.py", shop.read("src/app.py"), disk._holds
+
+    def look_and_be_overtaken(*arguments):
+        monkeypatch.setattr(disk, "_holds", holds)
+        answer, written = holds(*arguments), file.with_name("new") if "rename" in how else file
+        written.write_text("the agent's\n")
+        written.replace(file)
+        return answer
+
+    if how == "anew":
+        file.unlink()
+    monkeypatch.setattr(disk, "_holds", look_and_be_overtaken)
+    with pytest.raises(Problem, match="has changed"):
+        shop.save("src/app.py", "mine\n", opened.digest, if_deleted=opened.form)
+    assert (file.read_text(), shop.steps()) == ("the agent's\n", [])
+    assert [*file.parent.iterdir()] == [file]
+
+
 def test_a_deleted_file_is_made_again_only_when_that_is_asked_for(shop):
     write(shop.path, {"old/notes.txt": "é\r\n".encode("latin-1")})
     opened = shop.read("old/notes.txt")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from autosteer.git.runner import printable
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
+from autosteer.system.renaming import rename_to_new, swap
 from autosteer.worktrees.review.diffs import real_paths
 
 MAX_BYTES = 10_000_000
@@ -79,13 +80,31 @@ def replace(root: Path, real: str, expected: bytes | None, content: bytes, mode:
                     os.fchown(file.fileno(), -1, os.lstat(name, dir_fd=folder).st_gid)
                 os.fchmod(file.fileno(), mode)
                 os.fsync(file.fileno())
-            if not _holds(folder, name, expected):
-                return False
-            os.replace(scratch, name, src_dir_fd=folder, dst_dir_fd=folder)
-            return True
+            return _holds(folder, name, expected) and _put(folder, scratch, name, expected)
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(scratch, dir_fd=folder)
+
+
+def _put(folder: int, scratch: str, name: str, expected: bytes | None) -> bool:
+    """Someone may have written since the last look, so the file that gives way is read again."""
+    try:
+        if expected is None:
+            rename_to_new(folder, scratch, name)
+            return True
+        swap(folder, scratch, name)
+    except (FileExistsError, FileNotFoundError):
+        return False
+    except NotImplementedError:
+        os.replace(scratch, name, src_dir_fd=folder, dst_dir_fd=folder)
+        return True
+    is_as_expected = False
+    try:
+        is_as_expected = _holds(folder, scratch, expected)
+    finally:
+        if not is_as_expected:
+            swap(folder, scratch, name)
+    return is_as_expected
 
 
 def _holds(folder: int, name: str, expected: bytes | None) -> bool:
