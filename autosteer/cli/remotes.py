@@ -19,7 +19,8 @@ def push(cli: Cli, branch: str, yes: bool) -> None:
     there = f"{plan['remote']}/{plan['branch']}"
     if replacing := plan["remote_head"] if plan["replaced"] else None:
         cli.consent(_forcing(plan, there), yes)
-    pushed = cli.call("worktree.push", worktree_id=which, head=plan["head"], replacing=replacing)
+    shown = {"head": plan["head"], "listed": plan["count"], "replacing": replacing}
+    pushed = cli.call("worktree.push", worktree_id=which, **shown)
     if plan["count"]:
         cli.show(pushed, f"Pushed {plural(plan['count'], 'commit')} to {there}.")
     else:

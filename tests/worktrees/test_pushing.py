@@ -98,6 +98,24 @@ def test_a_commit_that_was_not_shown_is_not_pushed(clone):
     assert clone.there() == before
 
 
+@pytest.mark.parametrize("fetched", [False, True])
+def test_a_commit_that_was_taken_off_the_remote_does_not_go_back_unlisted(bench, clone, fetched):
+    before = clone.there()
+    commit(clone.repo, {"secret": "1"}, "Leak")
+    clone.push(clone.main)
+    commit(clone.repo, {"b": "1"}, "Work")
+    plan = bench.worktrees.pushes.plan(clone.main)
+    git(clone.origin, "update-ref", "refs/heads/main", before["main"])
+    if fetched:
+        git(clone.repo, "fetch", "-q")
+    assert refusal(clone.push, clone.main, head=plan.head, listed=plan.count).code == "stale"
+    assert clone.there() == before
+    plan = bench.worktrees.pushes.plan(clone.main)
+    assert [each.subject for each in plan.commits] == ["Work", "Leak"]
+    clone.push(clone.main, head=plan.head, listed=plan.count)
+    assert clone.there()["main"] == plan.head
+
+
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
     task, path, pushed = clone.rebased_task()
     plan = bench.worktrees.pushes.plan(task)

@@ -12,6 +12,7 @@ commands = Commands()
 class PushBranch(WorktreeId):
     head: str | None = None  # the commit that was shown
     replacing: str | None = None  # the remote's commit that was shown, to push over it by force
+    listed: int | None = None  # how many commits were listed; no more are pushed
 
 
 class PullBranch(WorktreeId):
@@ -27,7 +28,7 @@ def plan_push(call: Call, which: WorktreeId) -> PushPlan:
 def push(call: Call, wanted: PushBranch) -> Worktree:
     if wanted.replacing is not None:
         call.require_person()
-    shown = Push(wanted.head, wanted.replacing)
+    shown = Push(wanted.head, wanted.replacing, wanted.listed)
     return call.services.worktrees.pushes.push(wanted.worktree_id, call.child_env(), shown)
 
 

@@ -10,12 +10,14 @@ from autosteer.git.remotes import NO_SUCH_BRANCH, RemoteBranch, fetch_briefly, r
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
+from autosteer.system.words import plural
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging.readiness import require_branch
 from autosteer.worktrees.model import Worktree
 
 COMMITS_LISTED = 100
+LOOK_AGAIN = "Nothing was pushed. Look at them again first."
 
 
 class PushedCommit(Model):
@@ -46,6 +48,8 @@ class Push(NamedTuple):
     """The commit that was shown."""
     replacing: str | None = None
     """The remote's commit that a person has agreed to replace."""
+    listed: int | None = None
+    """How many commits were listed."""
 
 
 class Pushes:
@@ -59,13 +63,13 @@ class Pushes:
         git, branch = self._catalog.reader(entry), require_branch(self._catalog, entry)
         refs, to = read_refs(git), read_remotes(git).push_target(branch)
         head, there = refs.local[to.branch], refs.remote.get(to.name)
-        new = [head, f"^{there}"] if there else [head, "--not", f"--remotes={to.remote}"]
+        new = _unpushed(to, head, there)
         plan = PushPlan(
             branch=to.branch,
             remote=to.remote,
             head=head,
             remote_head=there,
-            count=int(git.text("rev-list", "--count", *new, "--")),
+            count=_count(git, new),
             commits=_commits(git, *new),
         )
         if not there or not plan.count or not (replaced := ahead_behind(git, head, there)[1]):
@@ -82,7 +86,7 @@ class Pushes:
         to, git = RemoteBranch(plan.remote, plan.branch), self._catalog.writer(entry, env)
         if wanted.head not in (None, plan.head) or wanted.replacing not in (None, plan.remote_head):
             changed = f"The commits of {plan.branch} or {to.name} have just changed."
-            raise Problem(changed, "Nothing was pushed. Look at them again first.", "stale")
+            raise Problem(changed, LOOK_AGAIN, "stale")
         if plan.replaced and not wanted.replacing:
             raise Problem(
                 f"{plan.branch} has been rewritten since it was pushed, so this takes force.",
@@ -94,14 +98,15 @@ class Pushes:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {to.remote}")
             if plan.replaced and pushing.is_default_there(git, to):
                 raise _never_forced(to, is_default=True)
+            if wanted.listed is not None:
+                _require_only_listed(git, to, plan, wanted.listed)
             replacing = wanted.replacing if plan.replaced else None
             try:
                 pushing.push(git, to, plan.head, job, job.write_line, replacing)
             except Problem as problem:
                 # So that the counts, and the next plan, show what is there now.
-                is_outdated = problem.code in ("behind", "stale")
-                if is_outdated and NO_SUCH_BRANCH in (fetch_briefly(git, to.name) or ""):
-                    git.run("update-ref", "-d", f"refs/remotes/{to.name}")
+                if problem.code in ("behind", "stale"):
+                    _look_again(git, to)
                 raise
             if not git.text("config", f"branch.{to.branch}.merge", ok=(0, 1)):
                 pushing.follow(git, to)
@@ -118,6 +123,29 @@ def may_be_forced(entry: Entry, refs: Refs) -> bool:
     record = entry.record
     is_own = record.identity != "main" and record.own_branch in (None, record.branch)
     return is_own and not _is_default(entry.name, refs)
+
+
+def _unpushed(to: RemoteBranch, head: str, there: str | None) -> list[str]:
+    return [head, f"^{there}"] if there else [head, "--not", f"--remotes={to.remote}"]
+
+
+def _count(git: Git, revisions: list[str]) -> int:
+    return int(git.text("rev-list", "--count", *revisions, "--"))
+
+
+def _look_again(git: Git, to: RemoteBranch) -> None:
+    if NO_SUCH_BRANCH in (fetch_briefly(git, to.name) or ""):
+        git.run("update-ref", "-d", f"refs/remotes/{to.name}")
+
+
+def _require_only_listed(git: Git, to: RemoteBranch, plan: PushPlan, listed: int) -> None:
+    """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
+    if plan.remote_head and not plan.replaced:  # A forced push has its lease.
+        _look_again(git, to)
+    there = read_refs(git).remote.get(to.name)
+    if (more := _count(git, _unpushed(to, plan.head, there)) - listed) > 0:
+        lost = f"{to.name} no longer has {plural(more, 'commit')} that this push would put back."
+        raise Problem(lost, LOOK_AGAIN, "stale")
 
 
 def _is_default(branch: str, refs: Refs) -> bool:

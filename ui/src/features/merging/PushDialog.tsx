@@ -28,7 +28,7 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
   const push = async () => {
     if (!plan) return;
     const replacing = plan.replaced ? plan.remote_head : null;
-    const wanted = { worktree_id, head: plan.head, replacing };
+    const wanted = { worktree_id, head: plan.head, listed: plan.count, replacing };
     try {
       await inTrust(worktree, () => call("worktree.push", wanted));
     } catch (error) {
