@@ -10,7 +10,7 @@ from autosteer.system.errors import Problem
 from autosteer.tasks import briefs
 from autosteer.worktrees.resolving.model import Choice
 from tests.support.merging import files_of, merge
-from tests.support.repos import GIT_ENV, commit, git, write
+from tests.support.repos import GIT_ENV, commit, git, make_repo, write
 from tests.support.stand_ins import script
 from tests.support.trees import contents
 
@@ -117,6 +117,80 @@ def test_files_that_cannot_have_markers_wait_for_a_choice(bench, take):
     clash.conclude()
     assert git(clash.path, "rev-parse", "HEAD^{tree}") == wanted
     assert not git(clash.path, "status", "--short")
+
+
+def test_both_sides_of_a_first_line_have_one_byte_order_mark(bench):
+    clash = Clash(bench, *({"a": f"{word}\n".encode("utf-8-sig")} for word in "xyz"))
+    clash.begin()
+    clash.take("a", "both")
+    assert (clash.path / "a").read_bytes() == "y\nz\n".encode("utf-8-sig")
+
+
+def test_an_lfs_pointer_with_markers_is_never_committed(bench):
+    clash = Clash(bench, {".gitattributes": "*.png filter=lfs merge=lfs -text\n"}, {}, {})
+    git(clash.repo, "lfs", "install", "--local")
+    commit(clash.path, {"a.png": b"\0task"})
+    commit(clash.repo, {"a.png": b"\0main"})
+    bench.trust_all(clash.project)
+    clash.begin()
+    assert clash.states() == {"a.png": "choice"}
+    with pytest.raises(Problem, match="pointer"):
+        clash.take("a.png", "file")
+    step = clash.take("a.png", "theirs")
+    assert (clash.path / "a.png").read_bytes() == b"\0main"
+    clash.undo(step)
+    git(clash.path, "add", "a.png")
+    with pytest.raises(Problem, match="markers are left"):
+        clash.conclude()
+
+
+@pytest.mark.parametrize("take", ["ours", "theirs", "file"])
+def test_a_link_is_resolved_without_following_it(bench, take):
+    clash = Clash(bench, {}, {}, {})
+    write(bench.folder, {"ours": "1\n", "theirs": "2\n"})
+    for folder, side in ((clash.path, "ours"), (clash.repo, "theirs")):
+        (folder / "link").symlink_to(bench.folder / side)
+        commit(folder)
+    clash.begin()
+    before = clash.everything()
+    clash.undo(clash.take("link", take))
+    assert clash.everything() == before
+    clash.take("link", take)
+    assert clash.conclude() is None and not git(clash.path, "status", "--short")
+    assert (clash.path / "link").readlink().name == take.replace("file", "ours")
+    assert [(bench.folder / side).read_text() for side in ("ours", "theirs")] == ["1\n", "2\n"]
+
+
+@pytest.mark.parametrize("checked_out", [False, True])
+@pytest.mark.parametrize("take", ["ours", "theirs", "file"])
+def test_a_submodule_is_resolved_and_keeps_its_files(bench, take, checked_out):
+    clash, sides = Clash(bench, {}, {}, {}), {}
+    library = make_repo(bench.folder / "library", {"code": "1\n"})
+    for side in ("ours", "theirs"):
+        git(library, "switch", "-qc", side, "main")
+        sides[side] = commit(library, {"code": side})
+    for folder, side in ((clash.path, "ours"), (clash.repo, "theirs")):
+        git(folder, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+        git(folder / "lib", "checkout", "-q", sides[side])
+        commit(folder)
+    if checked_out:
+        write(clash.path, {"lib/notes": "mine\n"})
+    else:
+        git(clash.path, "submodule", "-q", "deinit", "lib")
+    clash.begin()
+    assert clash.states() == {"lib": "choice"}
+    if take == "file" and not checked_out:
+        with pytest.raises(Problem, match="not checked out"):
+            clash.take("lib", take)
+        return
+    before = clash.everything()
+    clash.undo(clash.take("lib", take))
+    assert clash.everything() == before
+    clash.take("lib", take)
+    assert clash.conclude() is None
+    assert git(clash.path, "rev-parse", "HEAD:lib") == sides.get(take, sides["ours"])
+    assert (clash.path / "lib/notes").exists() == checked_out
+    assert not git(clash.path, "status", "--short", "--ignore-submodules=dirty")
 
 
 def test_a_choice_applies_only_to_what_was_shown_and_can_be_undone(clash):

@@ -49,6 +49,15 @@ def take_side(git: Git, file: Conflicted, take: str) -> None:
     staging.write_entries(git, {path: (f"{blob.mode} {blob.id} 0",) if blob else ()})
 
 
+def require_worth_keeping(git: Git, file: Conflicted) -> None:
+    shown, hint = printable(file.path), "Take one side."
+    if file.is_torn_pointer:
+        raise Problem(f"{shown} now holds only an LFS pointer with conflict markers.", hint)
+    place, modes = git.folder / file.path, {blob.mode for blob in file.stages.values()}
+    if SUBMODULE_MODE in modes and is_folder(place) and not (place / ".git").exists():
+        raise Problem(f"The submodule {shown} is not checked out, so it is at no commit.", hint)
+
+
 def mark_resolved(git: Git, paths: list[str]) -> None:
     if paths:
         require_safe_to_store(git, [path for path in paths if (git.folder / path).exists()])
@@ -62,6 +71,8 @@ def _chosen_lines(file: Conflicted, block: Block, choice: Choice) -> list[str]:
     else:
         ours = block.ours if choice.take != "theirs" else []
         lines = [*ours, *(block.theirs if choice.take != "ours" else [])]
+    if block.start == 0:  # Each side then has the file's byte order mark.
+        lines[1:] = [line.removeprefix("\ufeff") for line in lines[1:]]
     # Git ends a last line that had no end, so that its marker has a line of its own.
     side = file.sides[choice.take != "ours" and bool(block.theirs)]
     if lines and block.stop == len(file.lines) and side and not side.endswith("\n"):

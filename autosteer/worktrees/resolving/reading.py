@@ -44,6 +44,8 @@ class Conflicted:
     leftovers: list[int] = field(default_factory=list)
     had_markers: bool = False
     """Git merged it as text, so it is resolved once the markers are gone."""
+    is_torn_pointer: bool = False
+    """Git put its markers in an LFS pointer, so only a whole side makes sense."""
 
     def view(self) -> ConflictedFile:
         content = (self.found and self.found.content) or self.stamp.encode()
@@ -177,9 +179,12 @@ def _read_markers(file: Conflicted, versions: list[bytes], driver: str, given_si
     size = int(given_size) if given_size.isdigit() and int(given_size) else USUAL_SIZE
     file.sides = [text.plain if (text := decode(version)) else "" for version in versions]
     file.lines = split_lines(file.text.raw)
-    if driver != "lfs":  # Those markers are in a pointer, so only a whole side makes sense.
+    leftovers = leftover_lines(file.lines, file.sides, size, file.path.endswith(PROSE))
+    file.is_torn_pointer = driver == "lfs" and bool(leftovers)
+    if driver != "lfs":
         file.blocks = find_blocks(file.lines, file.sides, size)
-        file.leftovers = leftover_lines(file.lines, file.sides, size, file.path.endswith(PROSE))
+    if not (file.is_torn_pointer and file.stages):
+        file.leftovers = leftovers
     modes = [blob.mode for stage, blob in file.stages.items() if stage != BASE]
     file.had_markers = (
         len(modes) == 2

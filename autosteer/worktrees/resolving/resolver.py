@@ -93,6 +93,8 @@ class Resolver:
                 raise stale
             if choice.take == "file" and shown.state == "markers":
                 raise _markers_left([f"{shown.path}:{shown.first_marker}"], "It is not resolved.")
+            if choice.take == "file":
+                choosing.require_worth_keeping(git, file)
             is_whole = choice.take == "file" or (choice.block is None and not file.blocks)
             content = None if is_whole else choosing.with_choice(file, choice)
             step, written = _step(entry, f"Resolved a conflict in {shown.path}"), True
