@@ -36,7 +36,7 @@ def preview(worktrees: Worktrees, worktree_id: str, uncommitted: bool) -> MergeP
     message = squash_message(git, entry.name, moved.own(head)) if moved.ahead else ""
     return MergePreview(
         into=into,
-        files=[file_change(change, None) for change in changes[:FILES_LISTED]],
+        files=[file_change(change, git.folder) for change in changes[:FILES_LISTED]],
         file_count=len(changes),
         added=sum(change.added for change in changes),
         deleted=sum(change.deleted for change in changes),

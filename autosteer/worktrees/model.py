@@ -152,6 +152,8 @@ class FileChange(Model):
     added: int
     deleted: int
     binary: bool
+    utf_16: bool = False
+    """It is binary only to git, which therefore counts no lines."""
     untracked: bool
     stamp: str
     """Differs whenever the file does."""

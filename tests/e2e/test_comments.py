@@ -81,7 +81,7 @@ def test_no_bare_letter_changes_a_file_or_a_comment(app, page, screen, folder):
     page.keyboard.press("Escape")
     screen.button("Comment on line 9").click()
     page.keyboard.press("Escape")
-    expect(screen.panel.locator(".note")).to_have_text("Keep this")
+    expect(screen.panel.locator(".note p")).to_have_text("Keep this")
     assert (folder / "m.py").read_text() == before
     page.keyboard.press("ControlOrMeta+Shift+Backspace")
     until(lambda: (folder / "m.py").read_text() == before.removesuffix("    return None\n"))
@@ -102,7 +102,7 @@ def test_half_written_comments_keep_their_lines_and_are_sent(app, page, screen, 
     expect(commented_line(screen, "Half of another")).to_have_text("12")
 
     comment(screen, 1, "Still typing")
-    screen.button("Send review to agent").click()
+    screen.button("Send review to Claude").click()
     expect(screen.reply("I have reviewed")).to_be_visible()
     assert all(said in app.last_request() for said in ("m.py:1\\n", "m.py:9\\n", "m.py:12\\n"))
     assert "Still typing" in app.last_request()
@@ -117,7 +117,7 @@ def test_two_windows_keep_each_others_comments(app, page, screen):
     comment(screen, 1, "One\n")
     comment(other, 4, "Two\n")
     for window in (screen, other):
-        expect(window.panel.locator(".note")).to_have_text(["One", "Two"])
+        expect(window.panel.locator(".note p")).to_have_text(["One", "Two"])
 
     for window in (screen, other):
         window.button("Edit comment").last.click()
@@ -132,21 +132,21 @@ def test_a_comment_that_is_cancelled_or_deleted_comes_back(app, page, screen):
     page.keyboard.press("Escape")
     expect(notes).to_have_count(0)
     screen.button("Undo").click()
-    expect(notes).to_have_text("A long thought")
+    expect(notes.locator("p")).to_have_text("A long thought")
     screen.button("Edit comment").click()
     page.keyboard.type(", spoilt")
     page.keyboard.press("Escape")
-    expect(notes).to_have_text("A long thought")
+    expect(notes.locator("p")).to_have_text("A long thought")
     screen.button("Delete comment").click()
     until_stored(app)
     screen.button("Undo", page.locator(".toast").filter(has_text="Deleted")).click()
-    expect(notes).to_have_text("A long thought")
+    expect(notes.locator("p")).to_have_text("A long thought")
 
 
 def test_a_comment_that_is_typed_while_the_server_is_away_is_stored_later(app, page, screen):
     page.route("**/api/comment.save", lambda route: route.abort())
     comment(screen, 1, "Typed offline\n")
-    expect(screen.panel.locator(".note")).to_have_text("Typed offline")
+    expect(screen.panel.locator(".note p")).to_have_text("Typed offline")
     page.unroute("**/api/comment.save")
     until_stored(app, "Typed offline")
 
@@ -163,8 +163,8 @@ def test_a_comment_that_is_refused_holds_up_no_other(page, screen):
     notes = screen.panel.locator(".note")
     notes.last.hover()
     screen.button("Delete comment", notes.last).click()
-    expect(notes).to_have_text(["Refused"])
-    screen.button("Send review to agent").click()
+    expect(notes.locator("p")).to_have_text(["Refused"])
+    screen.button("Send review to Claude").click()
     expect(screen.panel).to_contain_text("Not that one.")
 
 

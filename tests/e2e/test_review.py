@@ -37,17 +37,17 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, github, pag
         page.keyboard.press(key)
     page.keyboard.type("Just a note")
     page.keyboard.press("Enter")
-    expect(panel.locator(".note")).to_have_text("Just a note")
+    expect(panel.locator(".note p")).to_have_text("Just a note")
     until(lambda: '"a.txt": ' in json.dumps(app.call("ui.load")))
     screen = open_ui()
-    expect(panel.locator(".note")).to_have_text("Just a note")
+    expect(panel.locator(".note p")).to_have_text("Just a note")
     expect(button("Viewed a.txt")).to_have_attribute("aria-pressed", "true")
 
     button("Comment on line 2").last.click()
     page.keyboard.type("Half written")
     screen.go_to("main")
     screen.go_to("feat/x")
-    expect(panel.locator(".note")).to_have_text(["Half written", "Just a note"])
+    expect(panel.locator(".note p")).to_have_text(["Half written", "Just a note"])
 
     # A failure is told even if its dialog was hidden meanwhile.
     hidden = app.folder / "hidden"

@@ -137,6 +137,19 @@ def test_only_what_was_seen_counts_as_reviewed(task):
     assert task.shows() == {"b": ["-LINE 5", "+written meanwhile"]}
 
 
+def test_a_file_that_is_changed_back_after_it_was_shown_is_not_reviewed(task):
+    task.edit("a", "line 5", "five")
+    write(task.path, {"test_a": "assert five\n"})
+    task.send()
+    shown = {each.path: each.stamp for each in task.bench.changes(task.id)}
+    task.edit("a", "five", "line 5")
+    (task.path / "test_a").unlink()
+    task.send(shown)
+    assert task.shows() == {"a": ["-five", "+line 5"], "test_a": ["-assert five"]}
+    task.send({each.path: each.stamp for each in task.bench.changes(task.id, "review")})
+    assert task.shows() == {}
+
+
 def test_a_resolved_conflict_is_new_and_the_parents_other_lines_are_not(task):
     commit(task.path, {"a": TEXT.replace("line 5\n", "ours\n"), "c": "1\n"})
     task.view("a")
@@ -203,6 +216,18 @@ def test_other_encodings_are_shown_and_keep_their_bytes(bench):
     assert contents(task.path) == before
     task.discard(latin, Lines(added=[1], deleted=[1]))
     assert (task.path / "latin").read_bytes() == b"caf\xe9\nx\n\xfc\n"
+
+
+def test_the_list_tells_utf_16_from_binary(bench):
+    wide = "one\n".encode("utf-16")
+    task = Task(bench, {"gone": wide + wide, "wide": wide})
+    write(task.path, {"wide": "two\n".encode("utf-16"), "new": wide, "data": b"\0\1"})
+    (task.path / "gone").unlink()
+    expected = {"data": False, "gone": True, "new": True, "wide": True}
+    assert {each.path: each.utf_16 for each in bench.changes(task.id)} == expected
+    commit(task.path)
+    committed = bench.changes(task.id, "commit", target="HEAD")
+    assert {each.path: each.utf_16 for each in committed} == expected
 
 
 def test_generated_files_are_named_and_the_first_are_those_of_the_tree(task):

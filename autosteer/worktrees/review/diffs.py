@@ -44,6 +44,7 @@ def file_change(change: Change, folder: Path | None) -> FileChange:
         added=change.added,
         deleted=change.deleted,
         binary=change.binary,
+        utf_16=bool(change.binary and folder and _starts_as_utf_16(folder, change)),
         untracked=change.untracked,
         stamp=_stamp(f"{folder}/{change.path}") if folder else change.new_blob[:12],
     )
@@ -170,6 +171,14 @@ def _stamp(file: str) -> str:
     except OSError:
         return ""
     return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_mode:x}"
+
+
+def _starts_as_utf_16(folder: Path, change: Change) -> bool:
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+    if change.status != "deleted":
+        with suppress(OSError), os.fdopen(os.open(folder / change.path, flags), "rb", 0) as file:
+            return is_utf_16(file.read(4) or b"")
+    return False
 
 
 def _is_huge(change: Change, folder: Path | None) -> bool:

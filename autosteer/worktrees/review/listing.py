@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from autosteer.git.blobs import read_blobs
 from autosteer.git.changes import SUBMODULE_MODE, Change
 from autosteer.git.runner import Git, terminated
 from autosteer.worktrees.merging.conflicts import is_lock_file
 from autosteer.worktrees.model import FileChange
-from autosteer.worktrees.review.diffs import file_change
+from autosteer.worktrees.review.diffs import IMAGE_TYPES, file_change
+from autosteer.worktrees.review.text import is_utf_16
 
 Generated = Literal["lock", "generated", "minified"]
 MINIFIED_ENDINGS = (".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
+BLOBS_READ, BLOB_BYTES = 100, 500_000
 NUMBER = re.compile(r"([0-9]+)")
 
 
@@ -25,14 +28,15 @@ class ListedChange(FileChange):
 
 
 def listed(
-    git: Git, changes: Sequence[Change], folder: Path | None, revision: int
+    git: Git, objects: Git, changes: Sequence[Change], folder: Path | None, revision: int
 ) -> list[ListedChange]:
-    """`git` reads the worktree's attributes."""
+    """`git` reads the worktree's attributes, and `objects` has the blobs."""
     paths = terminated(change.path for change in changes)
     answers = git.paths("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)
+    utf_16 = {path: {"utf_16": True} for path in _stored_as_utf_16(objects, changes)}
     return [
         ListedChange(
-            **vars(file_change(change, folder)),
+            **vars(file_change(change, folder)) | utf_16.get(change.path, {}),
             generated=_generated(change.path, attribute),
             # A submodule's folder says nothing of its commit.
             basis=str(revision) if change.new_mode == SUBMODULE_MODE else change.old_blob[:12],
@@ -51,6 +55,18 @@ def first_in_tree(changes: Sequence[Change], count: int) -> list[Change]:
         if len(found) < count:
             found += sorted(folders[folder], key=lambda change: _name_order(change.path))
     return found[:count]
+
+
+def _stored_as_utf_16(git: Git, changes: Sequence[Change]) -> list[str]:
+    """Among the files that are not read from the folder. Git gives a blob only whole."""
+    stored = [
+        (change.path, blob)
+        for change in changes
+        if change.binary and Path(change.path).suffix.lower() not in IMAGE_TYPES
+        if (blob := change.old_blob if change.status == "deleted" else change.new_blob)
+    ][:BLOBS_READ]
+    blobs = read_blobs(git, {blob for _, blob in stored}, BLOB_BYTES)
+    return [path for path, blob in stored if is_utf_16(blobs.get(blob, b""))]
 
 
 def _folder_order(folder: str) -> list[tuple[int, list[str]]]:

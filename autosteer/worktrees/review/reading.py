@@ -49,13 +49,13 @@ class Reading:
         entry = self._to_show(wanted.worktree_id)
         folder: Path | None = Path(entry.record.path)
         if wanted.is_with_own_history:
-            changes = self._own(entry, wanted, as_counted)
+            changes, objects = self._own(entry, wanted, as_counted), self._catalog.reader(entry)
         else:
             with self.compare(wanted) as (patches, folder):
-                changes = patches.changes
-        git = patches.git if entry.position.missing else self._catalog.reader(entry)
+                changes, objects = patches.changes, patches.git
+        git = objects if entry.position.missing else self._catalog.reader(entry)
         shown = changes if first is None else first_in_tree(changes, first)
-        return listed(git, shown, folder, entry.revision)
+        return listed(git, objects, shown, folder, entry.revision)
 
     def diff(self, file: FileComparison) -> FileDiff:
         with self.compare(file, file.paths) as (patches, folder):
@@ -133,9 +133,12 @@ class Reading:
                 shown = {printable(c.path): file_change(c, git.folder).stamp for c in changes}
             paths = reviewed.paths(worktree_id).union(*(change.paths for change in changes))
             marks = reviewed.as_they_are(git, entry, base, paths)
+            # A file that has been changed back since it was shown is among the changes no more.
+            named = {path for change in changes for path in change.paths}
+            back = [Change(p, "modified", 0, 0) for p in paths - named if printable(p) in shown]
             unseen = {
                 path
-                for change in changes
+                for change in (*changes, *back)
                 if not _is_as_seen(git.folder, change, shown.get(printable(change.path)))
                 for path in change.paths
             }

@@ -11,11 +11,17 @@ export function FilePath({ path }: { path: string }) {
   );
 }
 
+/** Its counts of lines, or why git has none. */
+export function FileSize({ file }: { file: FileChange }) {
+  if (!file.binary) return <DiffStat {...file} />;
+  return <span className="muted small nowrap">{file.utf_16 ? "UTF-16" : "binary"}</span>;
+}
+
 export function FileFacts({ file }: { file: FileChange }) {
   return (
     <>
       {file.status !== "modified" && <span className="muted small nowrap">{file.status}</span>}
-      {file.binary ? <span className="muted small">binary</span> : <DiffStat {...file} />}
+      <FileSize file={file} />
     </>
   );
 }

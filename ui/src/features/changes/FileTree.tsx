@@ -4,10 +4,10 @@ import { useKept } from "../../api/kept";
 import type { ListedChange } from "../../api/types";
 import { fileTree, foldersAbove, type TreeRow, visibleRows } from "../../kit/fileTree";
 import { offerFocus } from "../../kit/focus";
-import { DiffStat } from "../../kit/indicators";
 import { type ListHandle, VirtualList } from "../../kit/VirtualList";
 import { isOn, useComments } from "./comments";
 import { menuOpener, type OnMenu } from "./FileHeader";
+import { FileSize } from "./FileList";
 import type { Reader } from "./useReader";
 
 const NONE: string[] = [];
@@ -81,7 +81,8 @@ export function FileTree({ reader, files, current = "", onMenu }: FileTreeProps)
           <MessageSquare className="accent" role="img" aria-label="Has comments" />
         )}
         <span className="push" />
-        {file.binary ? <span className="muted small">binary</span> : <DiffStat {...file} />}
+        {file.status === "deleted" && <span className="muted small">deleted</span>}
+        <FileSize file={file} />
       </button>
     );
   };

@@ -16,13 +16,14 @@ interface NoteCardProps {
 export function NoteCard({ note, outdated, onEdit, onDelete }: NoteCardProps) {
   return (
     <div className="note">
-      {outdated && <pre className="muted truncate">{note.spot.quote.split("\n").at(-1)}</pre>}
       <div className="row">
-        <p className="verbatim">{note.text}</p>
+        <b className="small">You</b>
         <span className="push" />
         {onEdit && <IconButton icon={Pencil} label="Edit comment" onClick={onEdit} />}
         <IconButton icon={X} label="Delete comment" onClick={onDelete} />
       </div>
+      {outdated && <pre className="muted truncate">{note.spot.quote.split("\n").at(-1)}</pre>}
+      <p className="verbatim">{note.text}</p>
     </div>
   );
 }

@@ -9,6 +9,7 @@ import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Menu, MenuItem, Picker } from "../../kit/Menu";
 import { attempt } from "../../kit/toasts";
+import { agentName } from "../../model/agents";
 import { sessionsOf } from "../../model/selection";
 import { inTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
@@ -96,7 +97,7 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
           disabled={pending || !notes.length}
           onClick={() => submit(send)}
         >
-          Send review to agent
+          Send review to {agent ? agentName(agent) : "agent"}
         </Button>
       </footer>
     </>

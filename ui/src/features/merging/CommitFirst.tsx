@@ -48,7 +48,6 @@ export function CommitFirst({ state }: { state: ReturnType<typeof useCommitFirst
           {listed(paths)}
         </span>
       </Tick>
-      {wanted && <Dependencies files={files} />}
       {worded && (
         <TextArea
           label="Commit message"
@@ -57,6 +56,7 @@ export function CommitFirst({ state }: { state: ReturnType<typeof useCommitFirst
           onChange={(event) => setMessage(event.target.value)}
         />
       )}
+      {wanted && <Dependencies files={files} />}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { Callout } from "../../kit/Callout";
 import { plural } from "../../kit/format";
 import { DiffStat } from "../../kit/indicators";
 import { worktreeName } from "../../model/selection";
+import { FileSize } from "../changes/FileList";
 import { CommitList } from "./CommitList";
 import "./merging.css";
 
@@ -14,15 +15,21 @@ interface MergeContentsProps {
   worktreeId: string;
   /** The commit that the merge will take. */
   head: string;
-  preview: MergePreview;
+  preview: MergePreview | null | undefined;
   commitsFirst: boolean;
 }
 
-/** The commits and files that go into the parent. */
+/** The commits and files that go into the parent. Its height is fixed, since fields are below. */
 export function MergeContents({ worktreeId, head, preview, commitsFirst }: MergeContentsProps) {
   const commits = useQuery("worktree.log", { worktree_id: worktreeId }, head).data;
+  if (!commits || !preview)
+    return (
+      <div className="field">
+        <span className="muted">Listing what would be merged…</span>
+        <div className="merge-contents" />
+      </div>
+    );
   const { into, files, file_count } = preview;
-  if (!commits) return null;
   const count = commits.length + Number(commitsFirst);
   if (count === 0) return <p className="muted">It has no commits that {into} lacks.</p>;
   return (
@@ -44,8 +51,8 @@ export function MergeContents({ worktreeId, head, preview, commitsFirst }: Merge
           {files.map((file) => (
             <li key={file.path} className="row" title={`${file.path} (${file.status})`}>
               <span className="truncate mono">{file.path}</span>
-              <span className="push muted small nowrap">
-                {file.binary ? "binary" : <DiffStat {...file} />}
+              <span className="push small nowrap">
+                <FileSize file={file} />
               </span>
             </li>
           ))}
@@ -67,7 +74,8 @@ export function AtWork({ ids }: { ids: string[] }) {
         const place = worktrees[worktree_id];
         if (!place || agent === "shell" || (state !== "busy" && state !== "waiting")) return [];
         const fact = `${name} is still working in ${worktreeName(place)}.`;
-        if (ids.includes(place.id)) return [`${fact} What it writes from now on is left out.`];
+        if (ids.includes(place.id))
+          return [`${fact} What it writes after you press Merge is left out.`];
         const isTarget = merged.some(
           ({ parent, project_id }) => project_id === place.project_id && parent === place.branch,
         );

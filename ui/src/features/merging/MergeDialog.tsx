@@ -165,7 +165,7 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
         </SubmitButtons>
       }
     >
-      {only && preview && (
+      {only && (preview || !refusal) && (
         <MergeContents
           worktreeId={only}
           head={shownHead}
@@ -173,7 +173,6 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
           commitsFirst={commitsFirst}
         />
       )}
-      <AtWork ids={ids} />
       <fieldset className="plain stack" disabled={pending}>
         {!only && (
           <Queue
@@ -188,8 +187,8 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
           choices={METHODS}
           onChange={(next) => save(`method:${projectId}`, next)}
         />
-        <CommitFirst state={first} />
         {hasMessage && <TextArea label="Squash message" {...squash.bind("message")} />}
+        <CommitFirst state={first} />
         {checkCommand ? (
           <Tick checked={check} onChange={setCheck}>
             <span>
@@ -200,6 +199,8 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
           <p className="muted small">This project has no check to run on the merged result.</p>
         )}
       </fieldset>
+      {/* What comes and goes as agents work is below the fields, which must not move. */}
+      <AtWork ids={ids} />
       {single && !pending && outcomes.length === 0 && (
         <Conflicts worktree={single} onLeave={() => close()} />
       )}
