@@ -4,7 +4,7 @@ import type { ProjectSetUp } from "../../api/types";
 import { isDialogOpen, showDialog } from "../../kit/dialogs";
 
 export const isEmpty = (values: ProjectSetUp["current"]) =>
-  Object.values(values).every((value) => value.length === 0);
+  Object.values(values).every((value) => !value || value.length === 0);
 
 async function show(projectId: string, found: ProjectSetUp, isProposal: boolean) {
   save(`proposed:${projectId}`, true);
