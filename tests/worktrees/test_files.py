@@ -246,6 +246,19 @@ def test_a_search_is_cut_to_what_can_be_shown(shop):
     assert len(found.matches[0].model_dump_json()) < 300
 
 
+def test_an_unsaved_edit_does_not_expire_with_the_trash(shop):
+    bench, file = shop.bench, shop.read("src/app.py")
+    task, _ = bench.new(bench.worktrees.get(shop.id).project_id, "task")
+    draft = FileDraft(text="mine", base=file.text, digest=file.digest, form=file.form, edition="1")
+    shop.files.drafts.keep(ref := FileRef(worktree_id=task, path="src/app.py"), draft)
+    trash = bench.worktrees.trash
+    item = trash.put(task, [], None)
+    assert item.unmerged == ["1 unsaved edit (src/app.py)"]
+    trash.expire(item.expires_at)
+    trash.restore(task, bench.env)
+    assert shop.files.drafts.get(ref) == draft
+
+
 def test_an_unsaved_edit_outlasts_a_restart(shop):
     file, ref = shop.read("src/app.py"), shop.ref("src/app.py")
     draft = FileDraft(text="mine", base=file.text, digest=file.digest, form=file.form, edition="1")

@@ -21,6 +21,7 @@ from autosteer.git.standing import staged_entries
 from autosteer.git.submodules import module_git_dirs
 from autosteer.system.words import plural, some_of
 from autosteer.worktrees.catalog.survey import Position, divergence, is_in_parent
+from autosteer.worktrees.files.drafts import UnsavedEdit
 
 ABOUT_COMMITS = re.compile(r"\d+ commits? (not in|on no) ")
 """The phrases that a later merge, or a reset of the parent, can make untrue."""
@@ -80,6 +81,11 @@ def uncommitted_work(git: Git, head: str | None) -> list[str]:
             name = printable(str(inner.folder.relative_to(git.folder)))
             found.append(f"work in the submodule {name}")
     return found
+
+
+def unsaved_edits(edits: list[UnsavedEdit], worktree_id: str) -> list[str]:
+    paths = sorted(edit.path for edit in edits if edit.worktree_id == worktree_id)
+    return [f"{plural(len(paths), 'unsaved edit')} ({some_of(paths, 5)})"] * bool(paths)
 
 
 def work_in_copies(edited: list[str]) -> list[str]:

@@ -22,6 +22,7 @@ from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.catalog.stacks import pin
 from autosteer.worktrees.checkpoints.steps import Steps
 from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.files.drafts import Drafts
 from autosteer.worktrees.model import WorktreeDestroyed
 from autosteer.worktrees.trash import losses
 from autosteer.worktrees.trash.item import ONLY_CHECKPOINT, TrashItem
@@ -86,6 +87,7 @@ class Trash:
         repository = self._repository(entry.record.project_id)
         found = losses.unmerged_commits(repository, position, entry.record.branch)
         found += [f"an unfinished {checkout.operation}"] * bool(checkout.operation)
+        found += losses.unsaved_edits(Drafts(self._context).all(), worktree_id)
         found += losses.work_in_git_dir(
             repository, checkout.git_dir, position.head, not position.missing
         )

@@ -65,12 +65,15 @@ export function MergeContents({ worktreeId, head, preview, commitsFirst }: Merge
   );
 }
 
-/** Agents in the middle of a turn, in these worktrees or in the checkouts that they go into. */
+/** Unsaved edits, and agents in a turn in these worktrees or the checkouts that they go into. */
 export function AtWork({ ids }: { ids: string[] }) {
   const notes = useLive(
-    useShallow(({ sessions, worktrees }) => {
+    useShallow(({ sessions, worktrees, edits }) => {
       const merged = ids.flatMap((id) => worktrees[id] ?? []);
-      return Object.values(sessions).flatMap(({ name, state, agent, worktree_id }) => {
+      const unsaved = Object.values(edits)
+        .filter(({ worktree_id }) => ids.includes(worktree_id))
+        .map(({ path }) => `Your edit of ${path} is not saved, so it is left out.`);
+      const working = Object.values(sessions).flatMap(({ name, state, agent, worktree_id }) => {
         const place = worktrees[worktree_id];
         if (!place || agent === "shell" || (state !== "busy" && state !== "waiting")) return [];
         const fact = `${name} is still working in ${worktreeName(place)}.`;
@@ -81,6 +84,7 @@ export function AtWork({ ids }: { ids: string[] }) {
         );
         return isTarget ? [`${fact} The merge waits for the end of its turn.`] : [];
       });
+      return [...unsaved, ...working];
     }),
   );
   return notes.length > 0 && <Callout warning problem={{ message: notes.join("\n") }} />;
