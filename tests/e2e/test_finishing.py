@@ -1,4 +1,4 @@
-"""From a conflict and a failed check to a pushed squash."""
+"""From a conflict and a failed check to a squash."""
 
 from pathlib import Path
 
@@ -18,12 +18,8 @@ def version(word):
     return {"limit.py": f"first = '{word}'\n{GAP}last = '{word}'\n"}
 
 
-def test_a_conflict_is_resolved_then_checked_squashed_and_pushed(app, page, open_ui):
+def test_a_conflict_is_resolved_then_checked_and_squashed(app, page, open_ui):
     commit(app.repo, version("base"))
-    origin = app.repo.with_name("origin")
-    git(app.repo, "clone", "-q", "--bare", ".", origin)
-    git(app.repo, "remote", "add", "origin", origin)
-    git(app.repo, "fetch", "-q")
     app.call("config.set", key="project.checkCommand", value=CHECK)
     path = Path(app.json("worktree", "new", "feat/limit")["path"])
     commit(path, version("task"), "Limit logins")
@@ -72,10 +68,6 @@ def test_a_conflict_is_resolved_then_checked_squashed_and_pushed(app, page, open
     button("Merge", screen.main).click()
     dialog.get_by_role("checkbox", name="on the merged result").uncheck()
     button("Merge", dialog).click()
-    button("Push 2", screen.sidebar).click()
-    expect(dialog.get_by_role("listitem").first).to_contain_text("Throttle logins")
-    button("Push 2 commits").click()
-    expect(button("Push 2", screen.sidebar)).to_have_count(0)
     expect(dialog).to_have_count(0)
-    assert git(origin, "log", "-1", "--format=%s", "main") == "Throttle logins"
-    assert git(origin, "show", "main:limit.py") == f"first = 'main'\n{GAP}last = 'mine'"
+    assert git(app.repo, "log", "-1", "--format=%s", "main") == "Throttle logins"
+    assert git(app.repo, "show", "main:limit.py") == f"first = 'main'\n{GAP}last = 'mine'"

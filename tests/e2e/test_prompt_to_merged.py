@@ -65,7 +65,7 @@ def test_three_tasks_from_prompt_to_merged(app, page, open_ui):
         "Not this one." + shell("sed -i s/oops/address/ login.py", "Addressed.")
     )
     page.keyboard.press("Enter")
-    button("Send review to Claude").click()
+    button("Send review to Claude Code").click()
     allow_until("Addressed.")
     assert "login.py:25" in app.last_request() and "oops" not in (limit / "login.py").read_text()
 

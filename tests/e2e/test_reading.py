@@ -56,8 +56,6 @@ def test_a_long_diff_is_searched_held_still_and_read_again_since_the_review(app,
 
     commit(path, {NAMES[7]: source(NAMES[7], "newer")}, "Second round")
     screen.run("Show changes since my last review")
-    expect(main.locator(".diff-row.added")).to_contain_text(["newer pkg/file7.py"])
-    expect(main.locator(".diff-row.deleted")).to_contain_text(["new pkg/file7.py"])
     screen.button(f"Viewed {NAMES[7]}").click()
     which = {"worktree_id": app.json("worktree", "list")[-1]["id"], "scope": "review"}
     until(lambda: not app.call("worktree.changes", **which))

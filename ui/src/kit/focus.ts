@@ -34,6 +34,11 @@ export function offerFocus() {
   if (document.activeElement?.matches("body, [role=tabpanel]")) focusView();
 }
 
+/** The same for what appears late in a dialog. */
+export function offerFocusInDialog() {
+  if (document.activeElement?.matches("[role=dialog]")) focusIn(document.activeElement);
+}
+
 /** When the focused element goes or is disabled, browsers drop the focus and say nothing. */
 export function keepFocus() {
   const { dataset } = document.documentElement;

@@ -1,11 +1,12 @@
 import { Pencil } from "lucide-react";
-import { useRef } from "react";
+import { useEffect, useRef } from "react";
 import type { Input } from "../../api/commands";
 import { useKept } from "../../api/kept";
 import type { ConflictBlock, ConflictedFile, Operation } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
+import { offerFocusInDialog } from "../../kit/focus";
 import { Loading } from "../../kit/indicators";
 import { openFile } from "../../model/openFile";
 import { CodeEditor } from "../files/CodeEditor";
@@ -123,6 +124,7 @@ export function FileConflicts(props: FileConflictsProps) {
   const { path } = props.file;
   const wanted = { worktree_id: worktreeId, path };
   const { data: file, problem } = useQuery("operation.file", wanted, props.file.digest);
+  useEffect(offerFocusInDialog, [file]);
   if (!file) return problem ? <Callout problem={problem} /> : <Loading />;
   const { blocks, digest, state, first_marker } = file;
   const { ours, theirs } = operation;

@@ -7,6 +7,7 @@ import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
+import { offerFocusInDialog } from "../../kit/focus";
 import { listed } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
@@ -52,6 +53,7 @@ export function ResolveDialog({ worktree, close }: { worktree: Worktree; close: 
     if (operation && (await continueOperation(worktree, operation))) close();
   };
   const isReady = !!operation && left.length === 0;
+  useEffect(offerFocusInDialog, [isReady, pending]);
   return (
     <Dialog
       title={operation ? describe(operation) : "Resolve conflicts"}
