@@ -1,20 +1,17 @@
 """Desktop notifications for requests, errors and finished turns that nobody is looking at."""
 
-import logging
 import threading
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from autosteer.sessions.context import SessionContext
-from autosteer.sessions.model import SessionChanged, SessionInfo, TurnEnded
+from autosteer.sessions.model import Env, SessionChanged, SessionInfo, TurnEnded
 from autosteer.sessions.sessions import Sessions
 from autosteer.system import desktop
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id
-
-log = logging.getLogger(__name__)
 
 _ASKS = {"permission": "needs approval", "plan": "has a plan", "question": "has a question"}
 
@@ -34,6 +31,9 @@ class Notifications:
         self._lock = threading.Lock()
         self._viewers: Counter[str] = Counter()
         self._latest: dict[str, Notice] = {}  # By session.
+        self._viewed: set[str] = set()
+        self.is_unattended: Callable[[SessionInfo], bool] = lambda _: False
+        """Of such a session only requests are told, since its task says when it has ended."""
         context.bus.subscribe(SessionChanged, self._changed)
         context.bus.subscribe(TurnEnded, self._on_turn_ended)
 
@@ -42,10 +42,20 @@ class Notifications:
         waiting = (i.id for i in self._sessions.infos() if i.requests or i.error or i.unseen)
         return list(filter(None, map(self._latest.get, waiting)))
 
+    def was_viewed(self, session_id: str | None) -> bool:
+        return session_id in self._viewed
+
+    def tell(self, project_id: str, news: str, body: str, env: Env) -> None:
+        """Show one that is about no session. It may wait for the login shell."""
+        with suppress(Problem):  # The project has been removed.
+            if notice := self._notice(project_id, news, body, asks=False):
+                self._show(notice, env)
+
     @contextmanager
     def in_view(self, session_id: str) -> Iterator[None]:
         with self._lock:
             self._viewers[session_id] += 1
+            self._viewed.add(session_id)
         try:
             yield
         finally:
@@ -73,16 +83,24 @@ class Notifications:
             self._context.scheduler.submit(partial(self._notify, info, news, body))
 
     def _notify(self, info: SessionInfo, news: str, body: str) -> None:
-        context = self._context
-        try:
-            wanted = context.projects.settings(info.project_id).settings.notifications
-            if wanted == "off" or (wanted == "requests" and not info.requests):
-                return
-            place = f"{context.projects.get(info.project_id).name}: {info.branch or info.name}"
-            env = context.environments.for_child(self._sessions.get(info.id).env)
-            notice = Notice(id=new_id(), title=f"{place} {news}", body=body or info.name)
-            self._latest[info.id] = notice
-            context.bus.publish(notice)
-            desktop.notify(notice.title, notice.body, env)
-        except Problem as problem:
-            log.debug("No notification: %s", problem)
+        if not info.requests and self.is_unattended(info):
+            return
+        with suppress(Problem):  # It has been closed.
+            env, news = self._sessions.get(info.id).env, f"{info.branch or info.name} {news}"
+            if notice := self._notice(
+                info.project_id, news, body or info.name, bool(info.requests)
+            ):
+                self._latest[info.id] = notice
+                self._show(notice, env)
+
+    def _notice(self, project_id: str, news: str, body: str, asks: bool) -> Notice | None:
+        projects = self._context.projects
+        wanted = projects.settings(project_id).settings.notifications
+        if wanted == "off" or (wanted == "requests" and not asks):
+            return None
+        return Notice(id=new_id(), title=f"{projects.get(project_id).name}: {news}", body=body)
+
+    def _show(self, notice: Notice, env: Env) -> None:
+        env = self._context.environments.for_child(env)
+        self._context.bus.publish(notice)
+        desktop.notify(notice.title, notice.body, env)

@@ -17,6 +17,7 @@ from autosteer.reactions.hibernation import Hibernation
 from autosteer.reactions.keep_awake import KeepAwake
 from autosteer.reactions.live_trust import LiveTrust
 from autosteer.reactions.notifications import Notifications
+from autosteer.reactions.queue_notices import QueueNotices
 from autosteer.reactions.resumption import Resumption
 from autosteer.reactions.retention import Retention
 from autosteer.reactions.status_hooks import StatusHooks
@@ -110,6 +111,7 @@ class Services:
         self.auto_approval = AutoApproval(self.sessions, context)
         self.keep_awake = KeepAwake(bus, scheduler) if IS_MAC else None
         self.notifications = Notifications(self.sessions, context)
+        self.queue_notices = QueueNotices(sources, self.notifications)
         self.budget_guard = BudgetGuard(sources, self.counting)
         self.turn_log.recover()
         self.queue = Queue(sources, self.tasks, self.turn_log)

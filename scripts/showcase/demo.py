@@ -17,7 +17,7 @@ DESKTOP = (
     "WSL_INTEROP",
 )
 
-print("Starting four agents in a scratch repository…", file=sys.stderr)
+print("Starting some agents in a scratch repository…", file=sys.stderr)
 with suppress(KeyboardInterrupt), shop() as app:
     print(
         "The model is scripted: it echoes a prompt, or follows the directives in it, such as\n"

@@ -143,6 +143,49 @@ TASKS = [
 ]
 
 
+EXPORT = "Export orders as CSV"
+# By model, what it writes and says.
+EXPORTS = {
+    "opus": ("def rows(orders):\n    yield COLUMNS\n    yield from orders\n", "Streams the rows."),
+    "sonnet": ("def rows(orders):\n    return [COLUMNS, *orders]\n", "Builds one list."),
+    "haiku": ("def rows(orders:\n", "Adds `rows`."),
+}
+
+
+class ByModel(dict):
+    """Scripts, of which the export's depends on the model that was just asked."""
+
+    def __init__(self, api):
+        self._api = api
+
+    def get(self, prompt, otherwise):
+        if prompt != EXPORT:
+            return super().get(prompt, otherwise)
+        model = self._api.requests[-1]["model"]
+        code, summary = next(each for name, each in EXPORTS.items() if name in model)
+        return call("Write", file_path="api/export.py", content=code) + f"%%text {summary}"
+
+
+def _queue_tasks(app, rate_limit):
+    """One slot is free beside the first task, so the attempts take turns."""
+
+    def add(prompt, script="", **options):
+        app.api.scripts[prompt] = script
+        place = {"project_id": app.project()["id"], "mode": "acceptEdits"}
+        return app.call("task.add", **place, prompt=prompt, **options)[0]["id"]
+
+    settings = {"tasks.maxRunning": 2, "tasks.dailyBudget": 20, "project.checkAfterTurn": True}
+    for key, value in (settings | {"project.checkCommand": "python3 -m compileall -q api"}).items():
+        app.call("config.set", key=key, value=value)
+    export = add(EXPORT, attempts=[f"claude:{model}" for model in EXPORTS])
+    spends = '%%usage {"input": 700000} %%tool Read {"file_path": "README.md"} %%sleep 240'
+    costly = add("Drop the old importer", spends, budget=2)
+    app.call("task.wait", ids=[export, costly], timeout=60)
+    add("Document the new limits", after=[rate_limit])
+    add("Show the wait on the login page", on=rate_limit)
+    return export
+
+
 @contextmanager
 def shop():
     """The App, with every task at its end."""
@@ -151,7 +194,7 @@ def shop():
         (app.user_home / ".profile").write_text("PS1='\\W $ '\n")
         commit(app.repo, FILES, "Add the API")
         app.project(make_repo(app.folder / "website"))
-        started = []
+        app.api.scripts, started = ByModel(app.api), []
         for branch, name, prompt, script, _ in TASKS:
             app.api.scripts[prompt] = script
             started.append(app.task(prompt, branch=branch, name=name, mode="acceptEdits"))
@@ -161,5 +204,8 @@ def shop():
         until(lambda: '"in_progress"' in json.dumps(app.items(first["id"], "tool")))
         commit(first["path"], _earlier_work(), "Slide the throttle's window")
         commit(app.repo, {"LICENSE": "MIT\n"}, "Add a licence")
-        app.call("ui.save", values={"worktree": first["worktree_id"]})
+        export = _queue_tasks(app, first["worktree_id"])
+        app.call(
+            "ui.save", values={"worktree": first["worktree_id"], "kept:comparedTask": [export]}
+        )
         yield app

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.e2e.screen import tool
 from tests.support.queue import PRICED, add, add_writing, costing, set_slots
 
 
@@ -30,7 +31,12 @@ def test_a_list_is_queued_reordered_and_followed_to_its_end(app, page, open_ui):
     expect(screen.row("one")).to_contain_text("Renamed")
     expect(screen.inbox).to_contain_text("2 ready to review")
 
-    add(app, f"Costly\n{costing(0.3)} %%slow 9000 0.05", budget=0.1, model=PRICED)
+    add(
+        app,
+        f"Costly\n{costing(0.3)} {tool('Glob', pattern='*')} %%gate never",
+        budget=0.1,
+        model=PRICED,
+    )
     add_writing(app, "broken", fix=1)
     expect(column("Needs you")).to_contain_text(["Stopped at its budget", "The check fails"])
     expect(screen.inbox).to_contain_text("2 failed")

@@ -1,6 +1,8 @@
 """The queue starts each task once, in its order, when a slot and its dependencies allow."""
 
+import json
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -190,3 +192,17 @@ def test_what_could_not_start_is_refused_at_once_or_asks_later(app):
     git(app.repo, "branch", "coming")
     app.cli("task", "resume", id)
     assert reach(app, id, "ready")
+
+
+def test_a_person_who_walked_away_hears_of_what_is_stuck_and_then_once_of_the_rest(app):
+    app.call("queue.pause")
+    plan = "- One\n- Fails\n  %%error 400\n- Two"
+    ids = [task["id"] for task in app.json("task", "add", "--from", "-", input=plan)]
+    with closing(app.client.open_socket("/ws/notifications")) as socket:
+        socket.receive()
+        app.call("queue.resume")
+        at_rest(app, *ids)
+        titles = []
+        while len(titles) < 2:
+            titles += [each["row"]["title"] for each in json.loads(socket.receive(30))["changes"]]
+    assert titles == ["shop: Fails needs you", "shop: 2 tasks are ready"]

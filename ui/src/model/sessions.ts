@@ -18,10 +18,11 @@ const STATUSES = [
 
 export type Status = (typeof STATUSES)[number];
 
-export function statusOf({ state, request, unseen, cut_off }: SessionInfo): Status {
+export function statusOf(session: SessionInfo): Status {
+  const { state, request, unseen, cut_off, over_budget } = session;
   if (state === "waiting") return request?.kind === "question" ? "question" : "permission";
   if (state === "starting" || state === "busy") return "busy";
-  if (state === "idle" && unseen) return cut_off ? "cutOff" : "done";
+  if (state === "idle" && unseen) return cut_off || over_budget ? "cutOff" : "done";
   return state;
 }
 

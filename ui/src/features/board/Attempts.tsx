@@ -58,6 +58,8 @@ const ROWS: Record<string, (column: Column) => ReactNode> = {
   ),
 };
 
+const intoSight = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
+
 function showDiff(one: Attempt, other?: Attempt) {
   compareWith(one.worktree_id, other ? `worktree:${other.worktree_id}` : "parent");
   select(one.worktree_id, CHANGES_TAB);
@@ -91,7 +93,7 @@ export function Attempts({ task, onClose }: { task: Task; onClose: () => void })
   );
   const waiting = planned.length ? `, and ${planned.length} still to start` : "";
   return (
-    <section className="attempts" aria-label={`Attempts of ${task.title}`}>
+    <section ref={intoSight} className="attempts" aria-label={`Attempts of ${task.title}`}>
       <header className="row">
         <h2 className="truncate">{task.title}</h2>
         <span className="muted truncate">

@@ -134,7 +134,9 @@ export function Board() {
               ))}
             </div>
           )}
-          {compared && <Attempts task={compared} onClose={() => setCompared(undefined)} />}
+          {compared && (
+            <Attempts key={compared.id} task={compared} onClose={() => setCompared(undefined)} />
+          )}
           <SessionRows
             title={words.length ? "Sessions" : "Sessions outside tasks"}
             sessions={sessions}

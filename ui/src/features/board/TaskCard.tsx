@@ -7,25 +7,29 @@ import type { Task } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { WithCode } from "../../kit/Callout";
 import { ContextMenu } from "../../kit/ContextMenu";
-import { formatCost, spelledOut } from "../../kit/format";
+import { formatCost } from "../../kit/format";
 import { DiffStat } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import { ActionItems, run } from "../../model/action";
 import { compareAttempts } from "../../model/comparing";
+import { NEVER_ASKS } from "../../model/offer";
 import { CHANGES_TAB, projectName, select, selectSession } from "../../model/selection";
-import { agentLabel } from "../../model/sessionLabels";
 import { mostUrgent } from "../../model/sessions";
 import { hasRivals, StageIcon } from "../../model/tasks";
 import { CheckBadge } from "../checks/CheckBadge";
 import { mergeWorktree } from "../merging/actions";
-import { Answers } from "../requests/NeedsYouAnswers";
+import { Answers, needsMoreRoom } from "../requests/NeedsYouAnswers";
 import { detailBeyond } from "../requests/subject";
 import { cardActions, editTask, moveDown, moveUp, taskActions } from "../tasks/actions";
 import { NextStep } from "../tasks/NextStep";
 import { removeWorktree } from "../trash/actions";
 
 const DRAGGED = "application/x-autosteer-task";
-const SHOWN_WHOLE = 120;
+const SHOWN_WHOLE = 80;
+const NOTABLE_MODES: Record<string, string> = {
+  sandboxed: "sandboxed",
+  [NEVER_ASKS]: "never asks",
+};
 
 export const sessionsOfTask = (live: Live, { attempts }: Task) =>
   attempts.flatMap(({ worktree_id }) => rowsWith(live.sessions, "worktree_id", worktree_id));
@@ -71,8 +75,10 @@ export const TaskCard = memo(({ task, isCompared }: { task: Task; isCompared: bo
   const only = hasRivals(task) ? undefined : attempts[0];
   const worktree = useLive((live) => live.worktrees[only?.worktree_id ?? ""]);
   const session = useLive((live) => mostUrgent(sessionsOfTask(live, task)));
-  const project = useLive(({ projects }) =>
-    Object.keys(projects).length > 1 ? projectName(projects, task.project_id) : "",
+  const project = useLive((live) =>
+    rowsWith(live.tasks, "project_id", task.project_id).length < Object.keys(live.tasks).length
+      ? projectName(live.projects, task.project_id)
+      : "",
   );
   const mergedInto = useMergedInto(task);
   const request = task.reason === "request" && session?.requests.find((each) => !each.judging);
@@ -80,10 +86,8 @@ export const TaskCard = memo(({ task, isCompared }: { task: Task; isCompared: bo
   const line = request
     ? request.text
     : (stage === "merged" && mergedInto) || task.status || activity;
-  const who = only && session && stage !== "ready" && stage !== "merged" && agentLabel(session);
-  const about = [project, who, who && mode && mode !== "default" && spelledOut(mode).toLowerCase()]
-    .filter(Boolean)
-    .join(" · ");
+  const who = only && stage !== "ready" && stage !== "merged" && session?.preset_name;
+  const about = [project, who, who && NOTABLE_MODES[mode ?? ""]].filter(Boolean).join(" · ");
   const budget = budget_usd ? ` of ${formatCost(budget_usd).replace(".00", "")}` : "";
   const target = { task, worktree };
   const card = (
@@ -99,13 +103,26 @@ export const TaskCard = memo(({ task, isCompared }: { task: Task; isCompared: bo
       {line && (
         <p className="row muted small task-status" title={task.hint || undefined}>
           {stage !== "ready" && <StageIcon standing={task} />}
-          <span>{request ? line : <WithCode text={line} />}</span>
+          <span>
+            {request ? (
+              [
+                request.category !== "execute" && request.kind === "permission" && request.tool,
+                line,
+              ]
+                .filter(Boolean)
+                .join(" ")
+            ) : (
+              <WithCode text={line} />
+            )}
+          </span>
         </p>
       )}
-      {worktree && stage !== "merged" && (worktree.files > 0 || worktree.check) && (
+      {worktree && stage === "ready" && worktree.files > 0 && (
         <div className="row wrap">
           <CheckBadge worktree={worktree} />
-          <span className="push nowrap">{worktree.files > 0 && <DiffStat {...worktree} />}</span>
+          <span className="push nowrap">
+            <DiffStat {...worktree} />
+          </span>
         </div>
       )}
       {(about || cost_usd > 0 || budget) && (
@@ -138,10 +155,16 @@ export const TaskCard = memo(({ task, isCompared }: { task: Task; isCompared: bo
 
 /** Only a request that the card shows whole is answered from it. */
 function CardAnswers({ session, request }: Parameters<typeof Answers>[0]) {
-  const { text, change, detail, kind } = request;
+  const { text, change, kind } = request;
   const isWhole = text.length <= SHOWN_WHOLE && !text.includes("\n") && !change && kind !== "trust";
-  if (isWhole && !detailBeyond(request, text) && !(detail && session.kind === "terminal"))
-    return <Answers session={session} request={request} />;
+  const more = detailBeyond(request, text);
+  if (isWhole && session.kind === "chat")
+    return (
+      <>
+        {more && !needsMoreRoom(session, request) && <p className="verbatim muted small">{more}</p>}
+        <Answers session={session} request={request} />
+      </>
+    );
   return (
     <div className="row">
       <Button onClick={() => selectSession(session)}>Answer…</Button>

@@ -17,7 +17,7 @@ import { attempt } from "../../kit/toasts";
 import { ActionKey, run } from "../../model/action";
 import { StateIcon } from "../../model/StateIcon";
 import { projectName, select, selectSession, useSelection } from "../../model/selection";
-import { attemptIn, hasRivals, isStuck, StageIcon, useTaskOf } from "../../model/tasks";
+import { attemptIn, hasRivals, isStuck, StageIcon, taskOf, useTaskOf } from "../../model/tasks";
 import { ContinueButton } from "../sessions/continuing";
 import { editTask } from "../tasks/actions";
 import { NextStep } from "../tasks/NextStep";
@@ -225,8 +225,11 @@ export function NeedsYou() {
     ({ worktree_id }) => !stuck.some((task) => attemptIn(task, worktree_id)),
   );
   const [isOpen, setOpen] = useKept("inboxUnfolded", false);
-  const ready = finished.filter(wentWell).length;
-  const failed = finished.length - ready + stuck.length;
+  // A task's attempts count once, and so do the sessions of one.
+  const piece = ({ id, worktree_id }: SessionInfo) =>
+    taskOf(useLive.getState(), worktree_id)?.id ?? id;
+  const ready = new Set(finished.filter(wentWell).map(piece)).size;
+  const failed = new Set(finished.filter((each) => !wentWell(each)).map(piece)).size + stuck.length;
   if (waiting.length + judged.length + ready + failed === 0) return null;
   return (
     <section className="inbox" aria-label="Needs you">

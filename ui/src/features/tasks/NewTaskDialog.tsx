@@ -180,7 +180,7 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
         label={isList ? "List" : "Prompt"}
         placeholder={
           isList
-            ? "Paste a Markdown list, or links of issues. Each unticked item becomes a task. Shift+Enter starts a line."
+            ? "Paste a Markdown list or issue links. Each unticked item is a task."
             : "What should the agent do? Or paste the link of an issue or pull request."
         }
         onSubmit={start}
