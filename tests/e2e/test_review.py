@@ -198,6 +198,6 @@ def test_a_branch_on_two_remotes_follows_the_one_that_is_chosen(app, open_ui):
     dialog.get_by_role("option", name="origin/shared").click()
     expect(button("Base: origin/shared")).to_be_focused()
     button("Create worktree").click()
-    expect(dialog).to_contain_text("Started shared.")
+    expect(dialog).to_contain_text("Made shared.")
     expect(dialog.get_by_label("Branch")).to_have_value("")
     assert git(app.repo, "rev-parse", "--abbrev-ref", "shared@{upstream}") == "origin/shared"
