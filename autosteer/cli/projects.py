@@ -52,6 +52,11 @@ def setup(cli: Cli, yes: bool) -> None:
     if chosen != found["current"]:
         cli.consent(f"{listing}\nThis saves that in your own settings for the project.", yes)
         cli.call("project.setUp", project_id=cli.project["id"], **chosen)
+    if chosen["check_command"] and not chosen["check_after_turn"]:
+        listing += (
+            "\nTo check each task after its turn, which runs code that its agent wrote:"
+            "\n  autosteer config set project.checkAfterTurn true --project"
+        )
     cli.show(chosen, listing)
 
 

@@ -79,6 +79,8 @@ def run(cli: Cli, prompt: str, wait: bool, **options: object) -> None:
     started = cli.call("task.start", **place, prompt=prompt, **options)
     made = cli.call("worktree.show", worktree_id=started["worktree_id"])
     tell_what_it_lacks(cli, made, options["bring_changes"])
+    while wait and options["fix"] and not _is_at_rest(cli, started["worktree_id"]):
+        pass
     if wait:
         _wait(cli, started["id"])
     else:
@@ -221,6 +223,10 @@ def close(cli: Cli, id: str, yes: bool) -> None:
 def reopen(cli: Cli, id: str) -> None:
     """Bring back a closed session."""
     _show(cli, cli.call("session.reopen", id=id))
+
+
+def _is_at_rest(cli: Cli, task_id: str) -> bool:
+    return bool(cli.call("task.wait", ids=[task_id], timeout=LONGEST_CALL_SECONDS)["reached"])
 
 
 def _check_kind(options: dict[str, object]) -> None:

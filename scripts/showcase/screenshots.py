@@ -32,4 +32,4 @@ with shop() as app, sync_playwright() as playwright:
 
     page.emulate_media(color_scheme="dark")
     screen.button("Tasks", screen.sidebar).click()
-    take("overview")
+    take("board")
