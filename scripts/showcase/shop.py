@@ -152,29 +152,19 @@ EXPORTS = {
 }
 
 
-class ByModel(dict):
-    """Scripts, of which the export's depends on the model that was just asked."""
-
-    def __init__(self, api):
-        self._api = api
-
-    def get(self, prompt, otherwise):
-        if prompt != EXPORT:
-            return super().get(prompt, otherwise)
-        model = self._api.requests[-1]["model"]
-        code, summary = next(each for name, each in EXPORTS.items() if name in model)
+def _export_script(request):
+    if EXPORT in json.dumps(request["messages"]):
+        code, summary = next(each for name, each in EXPORTS.items() if name in request["model"])
         return call("Write", file_path="api/export.py", content=code) + f"%%text {summary}"
 
 
 def _queue_tasks(app, rate_limit):
-    """One slot is free beside the first task, so the attempts take turns."""
-
     def add(prompt, script="", **options):
         app.api.scripts[prompt] = script
         place = {"project_id": app.project()["id"], "mode": "acceptEdits"}
         return app.call("task.add", **place, prompt=prompt, **options)[0]["id"]
 
-    settings = {"tasks.maxRunning": 2, "tasks.dailyBudget": 20, "project.checkAfterTurn": True}
+    settings = {"tasks.maxRunning": 4, "tasks.dailyBudget": 20, "project.checkAfterTurn": True}
     for key, value in (settings | {"project.checkCommand": "python3 -m compileall -q api"}).items():
         app.call("config.set", key=key, value=value)
     export = add(EXPORT, attempts=[f"claude:{model}" for model in EXPORTS])
@@ -194,7 +184,7 @@ def shop():
         (app.user_home / ".profile").write_text("PS1='\\W $ '\n")
         commit(app.repo, FILES, "Add the API")
         app.project(make_repo(app.folder / "website"))
-        app.api.scripts, started = ByModel(app.api), []
+        app.api.direct, started = _export_script, []
         for branch, name, prompt, script, _ in TASKS:
             app.api.scripts[prompt] = script
             started.append(app.task(prompt, branch=branch, name=name, mode="acceptEdits"))

@@ -66,7 +66,8 @@ def test_claude_in_a_terminal_is_answered_from_the_inbox(app, page, open_ui):
     expect(card).to_contain_text("echo: Thanks")
 
     screen.button("Tasks").click()
-    expect(screen.main.get_by_role("article")).to_have_count(2)
+    expect(screen.main.get_by_role("article")).to_have_count(1)
+    expect(screen.main.get_by_role("region", name="Sessions outside tasks")).to_be_visible()
     page.get_by_label("Search tasks and sessions").fill("nothing like it")
     screen.button("Show all").click()
     page.get_by_label("Search tasks and sessions").fill("CART")

@@ -77,7 +77,8 @@ class Handler(BaseHTTPRequestHandler):
         prompt, results = _progress(api.turns(body))
         if prompt.partition(" ")[0] == "HOLD":
             return self.rfile.read(1)
-        script = self.server.scripts.get(prompt) or _from_words(prompt, DIALECTS[api.usual_agent])
+        script = self.server.direct(body) or self.server.scripts.get(prompt)
+        script = script or _from_words(prompt, DIALECTS[api.usual_agent])
         messages = [{"role": "user", "content": script}]
         for result in results:
             messages.append({"role": "assistant", "content": ""})
@@ -119,6 +120,7 @@ class ScriptedPeers(ThreadingHTTPServer):
         self.scripts = {}  # directives for prompts that must not show any
         self.tries = Counter()
         self.gates = Gates()
+        self.direct = lambda request: None
 
     def configure(self, home, repo):
         """Point both programs here, in a scratch HOME. Returns the variables that they need."""

@@ -33,18 +33,19 @@ export function CheckBadge({ worktree }: { worktree: Worktree }) {
   const [look, { check, checking }] = [lookOf(worktree), worktree];
   if (!look) return null;
   const isCurrent = check && !check.stale && !checking;
+  const took = isCurrent ? ` · ${formatDuration(check.seconds)}` : "";
   return (
     <button
       type="button"
       className={`check-badge row nowrap ${look.tone}`}
-      aria-label={`Check ${look.word}`}
+      aria-label={`Check ${look.word}${took}`}
       title={isCurrent && check.altered.length ? alteredBy(check.altered) : "Show the check"}
       onClick={() => attempt(showCheck(worktree.id))}
     >
       {look.icon}
       <span className="when-wide">
         Check {look.word}
-        {isCurrent && <span className="seconds"> · {formatDuration(check.seconds)}</span>}
+        <span className="seconds">{took}</span>
       </span>
     </button>
   );
