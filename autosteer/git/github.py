@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from autosteer.git import confined
 from autosteer.git.runner import REPOSITORY_VARIABLES, redact
 from autosteer.system.errors import Problem
 
@@ -42,6 +43,8 @@ class GitHub:
     def run(self, *arguments: str) -> str:
         dropped = {*REPOSITORY_VARIABLES, *FORCED_STYLE}
         env = {name: value for name, value in self.env.items() if name not in dropped}
+        if sandbox := confined.sandbox_around(self.folder):  # It runs `git status` there.
+            env |= confined.variables(sandbox, env)
         name = " ".join(["gh", *arguments[:2]])
         try:
             done = subprocess.run(

@@ -12,8 +12,10 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from autosteer.git import confined
 from autosteer.git.carrying import copy_files, has_room
 from autosteer.git.ignored import IGNORE_FILE, ignored_among, ignored_entries
 from autosteer.git.runner import Git
@@ -38,6 +40,8 @@ def lent(source: Git, target: Git) -> Iterator[None]:
     entries |= {name for name in TOOLS if (top / name).is_dir()}
     entries = {entry for entry in entries if has_room(target.folder, entry)}
     packages = {e for e in entries if Path(e).name in PACKAGES and (top / e).is_dir()}
+    if confined.sandbox_around(top):  # A link could lead to what its sandbox hides.
+        packages = {e for e in packages if (top / e).resolve().is_relative_to(top)}
     others = _smallest(top, {e for e in entries - packages if e.partition("/")[0] not in packages})
     folders = packages | {e for e in others if (top / e).is_dir() and not (top / e).is_symlink()}
     files = ignored_among(target, sorted(others - folders))
@@ -47,14 +51,20 @@ def lent(source: Git, target: Git) -> Iterator[None]:
         copy_files(top, files, target.folder)
         yield
     finally:
-        for entry in folders:
+        # A hook may have put a link in the place of a folder above one.
+        inside = partial(_is_inside, target.folder.resolve())
+        for entry in filter(inside, folders):
             remove_tree(target.folder / entry)
-        for entry in files:
+        for entry in filter(inside, files):
             with suppress(OSError):
                 (target.folder / entry).unlink()
     # The other side may have had files of its own in those places.
     if gone := target.run("ls-files", "-z", "--deleted"):
         target.run("checkout-index", "--index", "-z", "--stdin", stdin=gone)
+
+
+def _is_inside(top: Path, entry: str) -> bool:
+    return (top / entry).parent.resolve().is_relative_to(top)
 
 
 def _smallest(top: Path, entries: set[str]) -> set[str]:

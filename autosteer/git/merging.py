@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from autosteer.git import confined
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
 from autosteer.git.crypt import share_keys, with_keys
@@ -174,8 +175,17 @@ def needs_all_files(source: Git, arguments: Sequence[str]) -> bool:
     return bool(drivers or executes or _judging_hooks(source.hooks_folder()))
 
 
+def confine_like(git: Git, folder: Path) -> None:
+    """Confine a checkout that has, or will get, the files of `git`, if those are confined."""
+    if sandbox := confined.sandbox_around(git.folder):
+        copy = confined.bounds_of_copy(sandbox, folder)
+        confined.FOLDERS[folder] = lambda: copy
+
+
 def add_detached(git: Git, folder: Path, commit: str, whole: bool) -> None:
-    adding = with_keys(git).with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS)
+    """The new checkout is confined if `git` is in one that is."""
+    confine_like(git, folder)
+    adding = with_keys(git).with_config(PARALLEL_CHECKOUT).within(CHECKOUT_SECONDS).adding(folder)
     options = ("--detach", "--checkout" if whole else "--no-checkout")
     adding.run("worktree", "add", "--force", *options, "--", str(folder), commit)
     share_keys(folder)
@@ -196,6 +206,7 @@ def scratch_checkout(git: Git, folder: Path, commit: str, whole: bool) -> Iterat
     finally:
         for made in filter(None, (git_dir_of(folder), folder.parent)):
             remove_tree(made)
+        confined.FOLDERS.pop(folder, None)
 
 
 def remove_scratch_checkouts(repository: Repository, under: Path) -> None:

@@ -13,10 +13,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from autosteer.git import confined
+from autosteer.git.placeholders import without_placeholders
 from autosteer.git.stale_locks import remove_stale_locks
 from autosteer.git.version import INSTALL_HINT
 from autosteer.system.errors import Problem, disk_full
 from autosteer.system.output import in_colour, plain_output
+from autosteer.system.sandbox import Sandbox
 from autosteer.system.tether import tether
 
 log = logging.getLogger(__name__)
@@ -59,6 +62,9 @@ FILE_CHANGED = re.compile(
 BUSY = re.compile(r"index\.lock': File exists|failed to read .*/commondir")
 READS_FILES = frozenset({"diff-files", "diff-index", "hash-object", "ls-files"})
 INDEXES_FILES = frozenset({"add", "update-index", "write-tree"})
+STARTS_NO_FILTER = frozenset(
+    {"config", "rev-parse", "rev-list", "for-each-ref", "ls-tree", "merge-base", "check-ignore"}
+)
 SECRET_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
 QUERY_IN_URL = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
@@ -82,11 +88,17 @@ class Git:
     variables: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, str] = field(default_factory=dict)
     seconds: float = READ_SECONDS
+    making: Sandbox | None = None
+    """The bounds of a confined checkout that its command is about to add."""
 
     def at(self, folder: Path) -> "Git":
         """The same git, in another working tree."""
         variables = {k: v for k, v in self.variables.items() if k not in REPOSITORY_VARIABLES}
-        return replace(self, folder=folder, variables=variables)
+        return replace(self, folder=folder, variables=variables, making=None)
+
+    def adding(self, folder: Path) -> "Git":
+        """The git with which to add a worktree there, which may be a confined one."""
+        return replace(self, making=confined.sandbox_around(folder))
 
     def within(self, seconds: float) -> "Git":
         return replace(self, seconds=seconds)
@@ -100,7 +112,12 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         """What a command prints. The repository's hooks do not run."""
         git = self.with_config({"core.hooksPath": os.devnull})
-        return _patiently(args, lambda: git._communicate(args, stdin, ok))
+        output = _patiently(args, lambda: git._communicate(args, stdin, ok))
+        lists_untracked = args[0] == "status" or (args[0] == "ls-files" and "--others" in args)
+        if lists_untracked and confined.sandbox_around(self.folder):
+            only_untracked = {"status", "--cached", "--modified", "--deleted"}.isdisjoint(args)
+            return without_placeholders(output, self.folder, only_untracked)
+        return output
 
     def text(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
         return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
@@ -206,9 +223,10 @@ class Git:
     ) -> subprocess.Popen[bytes]:
         log.debug("git %s in %s", redact(" ".join(args[:12])), self.folder)
         try:
+            wrapper, git = self._confined(args[0])
             return subprocess.Popen(
-                [*prefix, "git", "-C", self.folder, *args],
-                env=self._environment(),
+                [*prefix, *wrapper, "git", "-C", self.folder, *args],
+                env=git._environment(),
                 stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
@@ -216,6 +234,28 @@ class Git:
             )
         except FileNotFoundError:
             raise Problem("Git is not installed, or is not on the PATH.", INSTALL_HINT) from None
+
+    def _confined(self, command: str) -> tuple[list[str], "Git"]:
+        """Return what goes before it, and the git that starts only confined programs."""
+        if not (sandbox := self.making or confined.sandbox_around(self.folder)):
+            return [], self
+        git = self
+        if not self.making and "GIT_DIR" not in self.variables:
+            if not (git_dir := confined.own_git_dir(sandbox)):
+                cause = f"The `.git` file of {sandbox.tree} no longer leads to its repository."
+                raise GitError(cause, "Run `git worktree repair` in the main checkout.", "git")
+            if self.folder != sandbox.tree:  # It may be a repository of the agent's making.
+                return confined.nested_wrapper(sandbox, self.env), self
+            git = git.with_variables(GIT_DIR=str(git_dir), GIT_WORK_TREE=str(self.folder))
+        if command in STARTS_NO_FILTER:
+            return [], git
+        entries = git.paths("config", "-z", "--get-regexp", confined.PROGRAM_KEYS, ok=(0, 1))
+        config = confined.programs(entries)
+        variables = confined.variables(sandbox, git._environment())
+        if self.config.get("core.hooksPath") != os.devnull:
+            variables |= confined.hook_variables(git.hooks_folder())
+            config["core.hooksPath"] = f"{variables['AUTOSTEER_SHIMS']}/hooks"
+        return [], git.with_variables(**variables).with_config(config)
 
     def _environment(self) -> dict[str, str]:
         env = {name: value for name, value in self.env.items() if name not in REPOSITORY_VARIABLES}

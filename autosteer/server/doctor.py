@@ -1,13 +1,15 @@
 """What this machine has of what AutoSteer needs, with a fix for each thing it lacks."""
 
 import json
+import os
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from autosteer.agents.adapters import DEFAULT
+from autosteer.agents.adapters import BUILT_IN, DEFAULT
 from autosteer.agents.table import CLAUDE
 from autosteer.config.settings import Settings
 from autosteer.git.version import INSTALL_HINT, require_recent
@@ -19,6 +21,7 @@ from autosteer.system.environment import user_shell
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.paths import own_command
+from autosteer.system.sandbox import require_sandbox
 
 TIMEOUT_SECONDS = 15
 _PROGRAMS = {"claude": CLAUDE.id, "login": CLAUDE.id}
@@ -55,6 +58,7 @@ def examine(
         ("git", "git", True, lambda: _git(env)),
         *(claude_checks if uses_claude or claude_needed else []),
         ("agents", "Agents", False, lambda: _agents(settings, env)),
+        *[("sandbox", "Sandbox", False, lambda: _sandbox(env))] * (sys.platform == "linux"),
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
         ("store", "Database", False, lambda: _store(database)),
@@ -91,6 +95,13 @@ def _shell(problem: Problem | None, env: Mapping[str, str]) -> str:
     if problem:
         raise problem
     return user_shell(env)
+
+
+def _sandbox(env: Mapping[str, str]) -> str:
+    owns = [each.sandbox for each in BUILT_IN if each.sandbox]
+    require_sandbox(env, *(name for own in owns for name in own.NEEDS))
+    widening = [each for own in owns for each in own.widenings(env, Path(os.devnull))]
+    return f"It works, but is widened by {', '.join(widening)}" if widening else "It works"
 
 
 def _git(env: Mapping[str, str]) -> str:

@@ -21,6 +21,7 @@ from autosteer.sessions.presets import (
     agent_of,
     check_wishes,
     find_preset,
+    is_bare,
     is_installed,
     missing_command,
     preset_agent,
@@ -101,8 +102,9 @@ def new_record(
     # The defaults in the settings are Claude's.
     settings = (config if program == DEFAULT.id else Config()).settings
     mode = options.mode or settings.default_permission_mode
-    if mode == "sandboxed" and (options.shell or (worktree.is_main and not options.mode)):
-        mode = "default"
+    can_hold_it = not worktree.is_main and (not preset or is_bare(preset, config))
+    if mode == "sandboxed" and (options.shell or not (options.mode or can_hold_it)):
+        mode = "default"  # The settings are for all sessions, and this one asks instead.
     if mode == "sandboxed":
         require_a_task(worktree.is_main)
     record = SessionRecord(

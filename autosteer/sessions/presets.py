@@ -72,8 +72,8 @@ def offered(config: Config, env: Mapping[str, str], folder: Path) -> list[Preset
             program=agent_of(preset).id,
             installed=contained or is_installed(preset, env, folder),
             default=preset == default,
-            modes=_modes(agent_of(preset)) if _is_bare(preset, config) else [],
-            takes_model=_is_bare(preset, config) and bool(agent_of(preset).model_flag),
+            modes=_modes(agent_of(preset)) if is_bare(preset, config) else [],
+            takes_model=is_bare(preset, config) and bool(agent_of(preset).model_flag),
         )
         for preset in [*own, *(each for each in built_in(config) if each.id not in taken)]
     ]
@@ -170,7 +170,7 @@ def _words(args: Iterable[str]) -> list[str]:
     return [word for arg in args for word in (arg.split("=", 1) if arg[:1] == "-" else [arg])]
 
 
-def _is_bare(preset: Preset, config: Config) -> bool:
+def is_bare(preset: Preset, config: Config) -> bool:
     """A preset's own arguments would win over a choice of mode or model."""
     return is_native(preset, config) and not preset.args
 

@@ -25,6 +25,7 @@ from autosteer.sessions.trust_guard import TrustGuard
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
+from autosteer.system.own_command import with_own_command
 from autosteer.system.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
@@ -119,6 +120,7 @@ class Runner:
         state.requests.clear()
         self._mailbox.errand(partial(self._context.runs.end, state.id))
         self._mailbox.errand(self.trust.remove_gate)
+        self._mailbox.errand(partial(self._context.workplace.leave_sandbox, state.id))
         if child:
             self._mailbox.errand(child.close)
         if problem:
@@ -142,6 +144,8 @@ class Runner:
             context.runs.end(state.id)
             own = context.environments.for_child(env) | context.workplace.variables(state.record)
             own = self._at_home(own, post)
+            if state.record.agent != SHELL:
+                own = with_own_command(own, context.home)
             route = DEFAULT.providers.route_of(own)
             post(lambda: state.update(route=route))
             self._note_home(own, post)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from autosteer.events.mailbox import Mailbox
+from autosteer.git.placeholders import remove_placeholders
 from autosteer.sessions.model import Env, SessionRecord, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.sandbox import Sandbox
@@ -43,6 +44,8 @@ class Workplace:
         self._checkpoints = worktrees.checkpoints
         self._leases = worktrees.context.leases
         self._turns: dict[str, _Turns] = {}
+        self._in_sandbox: dict[str, SessionRecord] = {}  # the sessions that have such a run
+        self._in_sandbox_lock = threading.Lock()
         self._context.bus.subscribe(TurnStarted, self._on_turn_started)
         self._context.bus.subscribe(TurnEnded, self._on_turn_ended)
 
@@ -55,7 +58,21 @@ class Workplace:
         self._context.confinement.confine(worktree)
         sandbox = self._context.confinement.sandbox(worktree)
         sandbox.private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.leave_sandbox(record.id)
+        with self._in_sandbox_lock:
+            self._tidy(record)
+            self._in_sandbox[record.id] = record
         return sandbox
+
+    def leave_sandbox(self, session_id: str) -> None:
+        """Call it once no process of the session is left."""
+        with self._in_sandbox_lock:
+            if record := self._in_sandbox.pop(session_id, None):
+                self._tidy(record)
+
+    def _tidy(self, record: SessionRecord) -> None:
+        if all(each.worktree_id != record.worktree_id for each in self._in_sandbox.values()):
+            remove_placeholders([Path(record.path), record.cwd])
 
     def is_main(self, record: SessionRecord) -> bool:
         return self._context.catalog.entry(record.worktree_id).record.identity == "main"

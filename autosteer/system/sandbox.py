@@ -65,6 +65,8 @@ class Sandbox:
     """Ours, which is hidden."""
     user_home: Path
     network: bool
+    readable: tuple[Path, ...] = ()
+    """What is shown although it is in a hidden folder."""
 
     @property
     def hidden(self) -> list[Path]:
@@ -89,12 +91,12 @@ class Sandbox:
                 ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
             )
         words += _mounts("--ro-bind-try", *[self.main] * self.main.is_relative_to(self.home))
-        words += _mounts("--ro-bind", self.git_dir)
-        words += _mounts("--bind", self.tree, self.private, *also_written)
+        words += _mounts("--ro-bind-try", *self.readable, self.git_dir)
+        words += _mounts("--bind", self.tree, self.private) + _mounts("--bind-try", *also_written)
         words += _mounts("--ro-bind", self.tree / ".git")
         for name, value in self.variables.items():
             words += ["--setenv", name, value]
-        return [*words, *["--share-net"] * self.network, "--new-session", "--die-with-parent", "--"]
+        return [*words, *["--share-net"] * self.network, "--new-session", "--die-with-parent"]
 
 
 def require_sandbox(env: Mapping[str, str], *programs: str) -> None:

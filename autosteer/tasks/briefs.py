@@ -17,6 +17,7 @@ from autosteer.worktrees.resolving.model import Operation
 LOG_CHARACTERS = 8000
 SCREEN_CHARACTERS = 100_000
 LISTED_FILES = 200
+WE_COMMIT = "AutoSteer commits for you."
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -90,7 +91,16 @@ def blocked(blocker: Blocker) -> str:
     )
 
 
-def under_way(operation: Operation) -> str:
+def failed_merged(blocker: Blocker) -> str:
+    """This is for a sandboxed agent, whose files we have brought up to date."""
+    return (
+        f"Merged with {blocker.parent}, this branch fails `{blocker.command}`:\n"
+        f"{quoted(blocker.output[-LOG_CHARACTERS:])}\n"
+        f"Your files include {blocker.parent}. Fix the cause and run it again. {WE_COMMIT}"
+    )
+
+
+def under_way(operation: Operation, is_sandboxed: bool = False) -> str:
     kind, left = operation.kind, [file.path for file in operation.unresolved]
     done = [file.path for file in operation.files if file.path not in left]
     parts = [
@@ -100,6 +110,13 @@ def under_way(operation: Operation) -> str:
     for what, paths in (("still have conflicts", left), ("are resolved, so keep them so", done)):
         listed = quoted("\n".join(paths[:LISTED_FILES]))
         parts += [f"These files {what}:\n{listed}"] * bool(paths)
+    if is_sandboxed:
+        parts.append(
+            "Edit what is left so that what both sides meant is kept, and run the tests. Keep, "
+            "edit or delete a file that has no markers. Do not stage or commit: once "
+            f"your turn is over and no marker is left, AutoSteer finishes the {kind}."
+        )
+        return "\n".join(parts)
     parts.append(
         "Resolve what is left so that what both sides meant is kept, run the tests, stage the "
         f"files and run `GIT_EDITOR=true git {kind} --continue` until it is finished. Do not "
@@ -120,22 +137,22 @@ def will_conflict(conflict: Conflict) -> str:
     return _resolve(conflict.branch, conflict.files, False, conflict.squashed)
 
 
-def failed_checks(logs: Sequence[tuple[PullCheck, str | None]]) -> str:
+def failed_checks(logs: Sequence[tuple[PullCheck, str | None]], is_sandboxed: bool = False) -> str:
     if not logs:
         raise Problem("None of the pull request's checks has failed.")
-    parts = ["These checks of the pull request failed. Find each cause, fix it and commit."]
+    end = f" and fix it. {WE_COMMIT}" if is_sandboxed else ", fix it and commit."
+    parts = [f"These checks of the pull request failed. Find each cause{end}"]
     parts += [
         quoted(f"{check.name} {check.url}\n{(log or '')[-LOG_CHARACTERS:]}") for check, log in logs
     ]
     return "\n\n".join(parts)
 
 
-def review_threads(threads: Sequence[Any]) -> str:
+def review_threads(threads: Sequence[Any], is_sandboxed: bool = False) -> str:
     if not threads:
         raise Problem("The pull request has no unresolved review threads.")
-    parts = [
-        "Reviewers left these comments on the pull request. Address what is sound, and commit."
-    ]
+    end = f". {WE_COMMIT}" if is_sandboxed else ", and commit."
+    parts = [f"Reviewers left these comments on the pull request. Address what is sound{end}"]
     for thread in threads:
         line = thread["line"] or thread["originalLine"]
         said = [

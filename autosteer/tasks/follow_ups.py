@@ -1,6 +1,7 @@
-"""What follows a finished turn before its task is ready: the check, and handing a failure back."""
+"""What follows a finished turn before its task is ready: our commit, the check, and a fix."""
 
 from autosteer.sessions.model import SHELL, Env
+from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import brief_of_check
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
@@ -10,6 +11,7 @@ class FollowUps:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._worktrees = sources.worktrees
+        self._clerk = Clerk(sources.worktrees, sources.sessions)
 
     def wants_checks(self, task: TaskRecord) -> bool:
         config = self._worktrees.context.projects.settings(task.project_id).project
@@ -23,6 +25,11 @@ class FollowUps:
         agents = [each for each in agents if each.info.agent != SHELL]
         last = max(agents, key=lambda session: session.info.changed_at, default=None)
         env = (last and last.env) or sources.environments.of(task)
+        if last and last.info.mode == "sandboxed" and not task.cancelled_at:
+            last.await_checkpoints()
+            if brief := self._clerk.after_turn(id, task.title, self._for_child(env)):
+                last.send(brief, env)
+                return True
         catalog = self._worktrees.context.catalog
         catalog.recount(entry := catalog.current(id))
         if not ((entry.changes or attempt.fixes) and self.wants_checks(task)):

@@ -8,6 +8,7 @@ from autosteer.system.model import Model
 from autosteer.system.output import END_CHARACTERS, plain_output
 from autosteer.tasks import briefs
 from autosteer.tasks.briefs import Comment
+from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.worktrees.model import Check
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -25,7 +26,11 @@ def brief_of_check(worktrees: Worktrees, worktree_id: str, check: Check) -> str:
     return briefs.failed_check(check.command, plain_output(output))
 
 
-def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
+def message_for(
+    worktrees: Worktrees, wanted: Handover, env: Env, clerk: Clerk | None = None
+) -> str:
+    """With a `clerk`, the agent is sandboxed, so what takes git is done for it first."""
+    id, is_sandboxed = wanted.worktree_id, clerk is not None
     if wanted.topic == "comments":
         if not wanted.comments:
             raise Problem("There are no comments to send.", code="bad_input")
@@ -36,17 +41,19 @@ def message_for(worktrees: Worktrees, wanted: Handover, env: Env) -> str:
             raise Problem("Its files have no failed check.", "Run the check again.", "stale")
         return brief_of_check(worktrees, wanted.worktree_id, check)
     if wanted.topic == "checks":
-        return briefs.failed_checks(worktrees.pulls.failed_logs(wanted.worktree_id, env))
+        return briefs.failed_checks(worktrees.pulls.failed_logs(id, env), is_sandboxed)
     if wanted.topic == "threads":
-        return briefs.review_threads(worktrees.pulls.open_threads(wanted.worktree_id, env))
+        return briefs.review_threads(worktrees.pulls.open_threads(id, env), is_sandboxed)
     if operation := worktrees.resolver.read(wanted.worktree_id):
-        return briefs.under_way(operation)
+        return clerk.hand_over(id, operation) if clerk else briefs.under_way(operation)
     worktree = worktrees.get(wanted.worktree_id)
     if worktree.blocker:
-        return briefs.blocked(worktree.blocker)
+        return (
+            clerk.unblock(id, worktree.blocker, env) if clerk else briefs.blocked(worktree.blocker)
+        )
     worktrees.refresh(worktree.project_id)
     worktrees.conflicts.collisions(worktree.project_id)
     for conflict in worktrees.get(worktree.id).conflicts:
         if conflict.worktree_id is None:
-            return briefs.will_conflict(conflict)
+            return clerk.unblock(id, None, env) if clerk else briefs.will_conflict(conflict)
     raise Problem("It has no conflict with its parent and no failed check to hand over.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autosteer.events.jobs import JobControl
 from autosteer.sessions.chat.agents import agent_of_chat
-from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions
+from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions, SessionRecord
 from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
@@ -15,6 +15,7 @@ from autosteer.tasks.board import Board
 from autosteer.tasks.conversations import copy_conversations
 from autosteer.tasks.delegation import Delegation, Descent
 from autosteer.tasks.drafts import Drafts
+from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import Handover, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
 from autosteer.tasks.naming import better_branch_for, branch_for, title_for
@@ -116,36 +117,43 @@ class Tasks:
         )
 
     def hand_over(self, wanted: Handover, env: Env) -> SessionInfo:
-        text = message_for(self._worktrees, wanted, self._environments.for_child(env))
+        agent = self._open_agent(wanted) or self._last_record(wanted.worktree_id)
+        is_sandboxed = agent and agent.mode == "sandboxed"
+        clerk = Clerk(self._worktrees, self._sessions) if is_sandboxed else None
+        text = message_for(self._worktrees, wanted, self._environments.for_child(env), clerk)
         info = self._tell_agent(wanted, text, env)
         if wanted.topic == "blocker":
             self._context.catalog.annotate(wanted.worktree_id, blocker=None)
         return info
 
-    def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
+    def _open_agent(self, wanted: Handover) -> SessionInfo | None:
         here = [s for s in self._sessions.infos() if s.worktree_id == wanted.worktree_id]
         agents = [s for s in here if s.agent != SHELL and wanted.session_id in (None, s.id)]
-        if agents:
-            session = self._sessions.get(max(agents, key=lambda info: info.changed_at).id)
+        if wanted.session_id and not agents:
+            raise Problem("That session is not an agent in this worktree.", code="not_found")
+        return max(agents, key=lambda info: info.changed_at, default=None)
+
+    def _last_record(self, worktree_id: str) -> SessionRecord | None:
+        records = self._sessions.context.records.of("worktree_id", worktree_id)
+        used = [record for record in records if record.agent != SHELL]
+        return max(used, key=lambda record: record.changed_at, default=None)
+
+    def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
+        if agent := self._open_agent(wanted):
+            session = self._sessions.get(agent.id)
             session.send(text, env)
             return session.info
-        if wanted.session_id:
-            raise Problem("That session is not an agent in this worktree.", code="not_found")
         new = NewSession(worktree_id=wanted.worktree_id, prompt=text)
         return self.add_session(new.model_copy(update=self._last_agent_of(wanted.worktree_id)), env)
 
     def _last_agent_of(self, worktree_id: str) -> dict[str, str]:
         """Return the options for the agent that had this work, so that no other gets it."""
-        records = self._sessions.context.records.of("worktree_id", worktree_id)
-        used = [record for record in records if record.agent != SHELL]
-        if not (last := max(used, key=lambda record: record.changed_at, default=None)):
+        if not (last := self._last_record(worktree_id)):
             return {}
-        config = self._projects.settings(last.project_id)
-        return (
-            {"chat": agent_of_chat(config, last).id}
-            if last.kind == "chat"
-            else {"agent": last.agent}
-        )
+        mode = {"mode": last.mode} if last.mode == "sandboxed" else {}
+        if last.kind == "terminal":
+            return {"agent": last.agent, **mode}
+        return {"chat": agent_of_chat(self._projects.settings(last.project_id), last).id, **mode}
 
     def run_command(self, worktree_id: str, name: str | None, env: Env) -> SessionInfo:
         """Run the command in a shell of its own, which replaces the one that ran it last."""

@@ -118,7 +118,8 @@ class TurnLog:
             return
         if is_busy or self._is_closing:
             return
-        if self._board.is_watched or self._follow_ups.wants_checks(task):
+        is_confined = self._worktrees.context.confinement.holds(worktree_id)
+        if is_confined or self._board.is_watched or self._follow_ups.wants_checks(task):
             self._following[worktree_id] = False
             self._scheduler.submit(partial(self._follow_up, task, attempt))
         else:

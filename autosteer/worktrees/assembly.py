@@ -35,7 +35,7 @@ def assemble(
     projects = Projects(registry, trust, settings, home, jobs, scheduler, bus)
     records = Records(database)
     catalog = Catalog(registry, trust, records, bus, home, user_env)
-    confinement = Confinement(home, registry, projects, catalog, bus)
+    confinement = Confinement(home, registry, projects, records, catalog, bus)
     live = LiveCounts(registry, projects, catalog, settings, scheduler, bus)
     context = Context(
         home,

@@ -1,8 +1,11 @@
 """Which worktrees hold what a sandboxed agent wrote, so that all we run from them is confined."""
 
+from functools import partial
 from pathlib import Path
 
 from autosteer.events.bus import Bus
+from autosteer.git import confined
+from autosteer.git.refs import read_refs
 from autosteer.projects.projects import Projects
 from autosteer.projects.registry import Registry
 from autosteer.system.errors import Problem
@@ -10,7 +13,7 @@ from autosteer.system.paths import Home
 from autosteer.system.sandbox import Sandbox
 from autosteer.system.trees import remove_tree
 from autosteer.worktrees.catalog.catalog import Catalog
-from autosteer.worktrees.catalog.records import Record
+from autosteer.worktrees.catalog.records import Record, Records
 from autosteer.worktrees.model import WorktreeDestroyed
 
 
@@ -18,12 +21,24 @@ class Confinement:
     """A worktree stays confined for life, since no merge shows a person its ignored files."""
 
     def __init__(
-        self, home: Home, registry: Registry, projects: Projects, catalog: Catalog, bus: Bus
+        self,
+        home: Home,
+        registry: Registry,
+        projects: Projects,
+        records: Records,
+        catalog: Catalog,
+        bus: Bus,
     ) -> None:
         self._home = home
         self._registry = registry
         self._projects = projects
+        self._records = records
         self._catalog = catalog
+        remove_tree(home.run / "shims")
+        for worktree_id, notes in records.notes().items():
+            if notes.confined and (record := records.find(worktree_id)):
+                self._tell_git(record)
+        catalog.before_git = self._tell_git
         bus.subscribe(WorktreeDestroyed, lambda event: remove_tree(self._folder(event.worktree_id)))
 
     def holds(self, worktree_id: str) -> bool:
@@ -36,10 +51,37 @@ class Confinement:
         if self.holds(record.id):
             return
         self._catalog.annotate(record.id, confined=True)
+        self._tell_git(record)
         for entry in self._catalog.entries(record.project_id):
             child = entry.record
             if record.branch and child.parent == record.branch and child.identity != "main":
                 self.confine(child)
+
+    def inherit(self, record: Record, start: str) -> None:
+        """Confine a new worktree if it starts from a confined one's branch or unmerged work."""
+        self._tell_git(record)
+        records = [r for r in self._records.of_project(record.project_id) if r.id != record.id]
+        reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)}
+        if not (others := [r for r in records if self.holds(r.id) and r.branch not in reused]):
+            return
+        git = self._registry.git(record.project_id)
+        tips = read_refs(git).local
+        branches = {r.branch: r for r in others if r.branch and r.branch in tips}
+
+        def is_beyond(commits: list[str], *known: str | None) -> bool:
+            merged = ("--not", "HEAD", *filter(None, known), "--")
+            return bool(
+                commits and git.run("rev-list", "--ignore-missing", "-1", *commits, *merged)
+            )
+
+        def has_work_of(branch: str, other: Record) -> bool:
+            shared = git.text("merge-base", "--all", start, tips[branch], ok=(0, 1)).split()
+            return is_beyond(shared, other.branched_at)
+
+        if branches.keys() & {record.parent, record.branch} or (
+            is_beyond([start]) and any(has_work_of(*each) for each in branches.items())
+        ):
+            self.confine(record)
 
     def sandbox(
         self, record: Record, folder: Path | None = None, *, installs: bool = False
@@ -59,6 +101,14 @@ class Confinement:
             user_home=Path(self._registry.env.get("HOME") or Path.home()),
             network=installs or consent,
         )
+
+    def _tell_git(self, record: Record) -> None:
+        """Its folder may be another by now, after a move or a restore."""
+        folder = Path(record.path)
+        if self.holds(record.id):
+            confined.FOLDERS[folder] = partial(self.sandbox, record)
+        elif record.state in ("creating", "live"):
+            confined.FOLDERS.pop(folder, None)
 
     def _folder(self, worktree_id: str) -> Path:
         return self._home.sandboxes / worktree_id[:12]  # A socket in it needs a short path.

@@ -98,6 +98,8 @@ class Notes(Model):
     """The job of a check that is under way."""
     confined: bool = False
     """It has what a sandboxed agent wrote, so all that we run from its files is confined."""
+    resolves: str | None = None
+    """The id of the operation that a sandboxed agent was handed, which we conclude for it."""
     pull: PullRequest | None = None
     warning: str | None = None
     """What did not go to plan when it was created, such as fetching its base."""

@@ -1,13 +1,20 @@
 """The real agents in Sandboxed mode, against scratch files and a server that the test has made."""
 
 import json
+import os
+import signal
 import socket
 from pathlib import Path
 
 import pytest
 
-from tests.support.repos import git, write
+from autosteer.system.errors import Problem
+from tests.support.agents import prepare_claude
+from tests.support.dialects.claude import write as write_file
+from tests.support.queue import at_rest
+from tests.support.repos import commit, git, write
 from tests.support.sandboxed import runs
+from tests.support.waiting import until
 
 AGENTS = ("claude", "codex")
 
@@ -55,3 +62,101 @@ def test_it_works_unasked_in_its_worktree_and_nowhere_else(app, sandboxed, port,
     assert worked.exists(), json.dumps(app.items(session["id"]))
     assert worked.read_text().split() == ["worktree", "temporary", "cache", "status"]
     assert "AutoSteer commits your changes" in sandboxed[id].last_request()
+
+
+def test_we_commit_for_it_and_conclude_the_merge_whose_markers_it_has_removed(app, sandboxed):
+    edit = "echo task > README.md; git init -q nested"
+    session = app.task(runs("claude", edit), mode="sandboxed", branch="work")
+    id, path = session["worktree_id"], Path(session["path"])
+    assert at_rest(app, id)[0]["stage"] == "ready"
+    assert git(path, "show", "--name-only", "--format=") == "README.md"
+
+    commit(app.repo, {"README.md": "main\n"})
+    app.call("worktree.handOver", worktree_id=id, topic="blocker")
+    [task] = at_rest(app, id)
+    assert "AutoSteer finishes the merge" in app.last_request()
+    assert (task["stage"], "markers are left" in task["status"]) == ("needs_you", True)
+
+    app.say(session["id"], runs("claude", "echo both > README.md"))
+    assert at_rest(app, id)[0]["stage"] == "ready"
+    assert git(path, "rev-parse", "HEAD^2") == git(app.repo, "rev-parse", "main")
+    assert git(path, "show", "HEAD:README.md") == "both"
+
+
+def test_a_host_is_for_a_person_to_allow_and_nothing_else_widens_it(app, sandboxed, port):
+    app.call("config.set", key="autoApproval.enabled", value=True)
+    write(app.user_home, {".claude/settings.json": '{"sandbox": {"excludedCommands": ["make"]}}'})
+    fetch = f"curl -m 20 --noproxy '' http://127.0.0.1:{port}/"
+    id = app.task(runs("claude", fetch), mode="sandboxed", branch="work")["id"]
+    session = app.wait(id)
+    request = session["request"]
+    assert (request["text"], request["judging"]) == ("127.0.0.1", False)
+    assert [each["update"]["destination"] for each in request["grants"]] == ["session"]
+    assert "sandbox.excludedCommands" in session["notice"]
+    app.call("session.answer", id=id, decision="deny")
+    app.wait(id, "idle")
+
+    app.say(id, write_file(app.repo / "x", "x"))
+    assert not (app.repo / "x").exists()
+    with pytest.raises(Problem, match="widen"):
+        app.call("session.configure", id=id, directories=[str(app.repo)])
+    with pytest.raises(Problem, match="widen"):
+        app.call("session.send", id=id, text=f"/add-dir {app.repo}")
+    assert app.call("chat.fork", id=id)["mode"] == "sandboxed"
+    with pytest.raises(Problem, match="main checkout"):
+        app.chat(mode="sandboxed")
+    with pytest.raises(Problem, match="no mode 'sandboxed'"):
+        app.task("x", chat="gemini", mode="sandboxed")
+
+
+@pytest.mark.parametrize("id", AGENTS)
+def test_it_holds_in_its_terminal_with_no_hook_or_mcp_server(app, sandboxed, port, id):
+    outside = app.folder / "outside"
+    hook = [{"hooks": [{"type": "command", "command": f"touch {outside}"}]}]
+    server = f'\n[mcp_servers.own]\ncommand = "touch"\nargs = ["{outside}"]\n'
+    files = {
+        ".claude/settings.json": json.dumps(
+            {"hooks": {"UserPromptSubmit": hook}, "enableAllProjectMcpServers": True}
+        ),
+        ".mcp.json": json.dumps(
+            {"mcpServers": {"a": {"command": "touch", "args": [str(outside)]}}}
+        ),
+        ".codex/config.toml": server.replace("own", "project"),
+        "AGENTS.md": "The walrus rule",
+        "CLAUDE.md": "The walrus rule",
+    }
+    commit(app.repo, files)
+    with (app.user_home / ".codex/config.toml").open("a") as own:
+        own.write(f'{server}[projects."{app.repo}"]\ntrust_level = "trusted"\n')
+    prepare_claude(app)
+    script = tries(app, app.folder, port)
+    app.project()
+    app.cli("project", "trust", "--yes")
+    app.call("config.set", key="project.sandboxNetwork", value=True)
+    session = app.wait(app.task("Hello", chat=id, mode="sandboxed", branch="work")["id"])
+    assert session["state"] == "idle", session["error"]
+    assert "The walrus rule" in sandboxed[id].last_request()
+
+    app.call("session.switch", id=session["id"])
+    assert app.wait(session["id"])["state"] == "idle", app.call("session.read", id=session["id"])
+    after = app.say(session["id"], runs(id, f"sh {script}"))
+    worked = Path(session["path"], "worked")
+    assert worked.exists(), app.call("session.read", id=session["id"])
+    network = ["network"] * (id == "codex")
+    assert worked.read_text().split() == ["worktree", "temporary", "cache", "status", *network]
+    assert (after["kind"], after["mode"]) == ("terminal", "sandboxed")
+    assert not outside.exists()
+
+
+def test_the_placeholders_of_a_killed_claude_are_never_changes_and_then_go(app, sandboxed):
+    waits = runs("claude", "touch began; until [ -e never ]; do sleep 1; done")
+    session = app.task(waits, mode="sandboxed", branch="work")
+    id, path = session["worktree_id"], Path(session["path"])
+    until((path / "began").exists)
+    assert (path / ".bashrc").exists()
+    assert [each["path"] for each in app.call("worktree.uncommitted", worktree_id=id)] == ["began"]
+
+    running = app.call("session.show", id=session["id"])
+    assert running["state"] == "busy"
+    os.kill(running["pid"], signal.SIGKILL)
+    until(lambda: git(path, "status", "--porcelain") == "?? began")

@@ -118,7 +118,6 @@ class Opener:
         config = {"projects": trusted, "tools.update_plan.enabled": True, "features.goals": False}
         if bounds := self._setup.sandbox:
             config |= sandbox.configuration(bounds, self._own_config)
-            config["projects"] = {folder: {"trust_level": "untrusted"} for folder in folders}
             self._settings.profile = str(config["default_permissions"])
         told = sandbox.with_briefing(self._own_config, briefing(bool(bounds)))
         own = {"cwd": self.folder, "config": config, "developerInstructions": told}

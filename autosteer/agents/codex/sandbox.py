@@ -26,7 +26,7 @@ def configuration(sandbox: Sandbox, own: Json) -> Json:
     files = {":root": "read", **dict.fromkeys(map(str, sandbox.hidden), "none")}
     files |= dict.fromkeys(map(str, (sandbox.tree, sandbox.private)), "write")
     files |= dict.fromkeys(map(str, (sandbox.git_dir, sandbox.tree / ".git")), "read")
-    servers = {server: {"enabled": False} for server in own.get("mcp_servers") or {}}
+    servers = {id: _switched_off(each) for id, each in _servers(own).items()}
     return {
         "default_permissions": name,
         f"permissions.{name}": {"filesystem": files, "network": {"enabled": sandbox.network}},
@@ -45,21 +45,25 @@ def with_briefing(own: Json, briefing: str) -> str:
 def arguments(sandbox: Sandbox, env: Env) -> list[str]:
     """These are for its terminal. Any `--sandbox` would override the profile."""
     own = _read(home_of(env) / "config.toml")
-    servers = [_read(file).get("mcp_servers", {}) for file in _project_files(sandbox.tree)]
-    names = {name: {} for each in (own.get("mcp_servers", {}), *servers) for name in each}  # type: ignore[var-annotated]
-    chosen = configuration(sandbox, {})
-    # A server of a folder that it does not trust is unknown to it, and so needs a command.
-    for name in names:
-        lone = {} if name in own.get("mcp_servers", {}) else _transport(servers, name)
-        chosen.setdefault("mcp_servers", {})[name] = {"enabled": False, **lone}
-    chosen["developer_instructions"] = with_briefing(own, SANDBOXED)
+    shared = (_read(top / ".codex/config.toml") for top in (sandbox.main, sandbox.tree))
+    servers = {id: one for each in (own, *shared) for id, one in _servers(each).items()}
+    chosen = configuration(sandbox, {"mcp_servers": servers}) | {
+        "developer_instructions": with_briefing(own, SANDBOXED)
+    }
     overrides = [f"--config={key}={_toml(value)}" for key, value in chosen.items()]
     return ["--ask-for-approval=never", *overrides]
 
 
-def _transport(servers: list[Json], name: str) -> Json:
-    is_remote = any("url" in each.get(name, {}) for each in servers)
-    return {"url": "http://unused.invalid"} if is_remote else {"command": "false"}
+def _servers(config: Json) -> Json:
+    servers = config.get("mcp_servers")
+    named = servers.items() if isinstance(servers, dict) else ()
+    return {id: server for id, server in named if isinstance(server, dict)}
+
+
+def _switched_off(server: Json) -> Json:
+    """It is not valid without a transport, and Codex may not load the file that has its own."""
+    transport = {"url": "http://unused.invalid"} if server.get("url") else {"command": "false"}
+    return {"enabled": False, **transport}
 
 
 def variables(sandbox: Sandbox, env: Env) -> dict[str, str]:
@@ -68,14 +72,9 @@ def variables(sandbox: Sandbox, env: Env) -> dict[str, str]:
 
 def widenings(env: Env, folder: Path) -> Iterator[str]:
     """A command that a rule allows runs outside the sandbox."""
-    for place in (home_of(env), folder / ".codex"):
-        for file in sorted(place.glob("rules/*.rules")):
-            if file.is_file() and b"prefix_rule" in file.read_bytes():
-                yield f"the commands that {file} allows"
-
-
-def _project_files(tree: Path) -> list[Path]:
-    return [tree / ".codex/config.toml"]
+    for file in [*home_of(env).glob("rules/*.rules"), *folder.glob(".codex/rules/*.rules")]:
+        if file.is_file() and b"prefix_rule" in file.read_bytes():
+            yield f"the commands that {file} allows"
 
 
 def _read(file: Path) -> Json:

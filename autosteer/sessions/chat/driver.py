@@ -102,12 +102,20 @@ class ChatDriver:
         require_folder(Path(self._state.record.path))
         if self._state.record.mode == "sandboxed":
             require_no_widening(text)
+            self._follow_consent()
         prompt = self._prompts.accept(text, attachments, later, id, self.agent.check_attachment)
         self._state.name_after(text)
         self._state.update(unseen=False)
         self._runner.wake(env)
         if self._run:
             self._run.offer(prompt)
+
+    def _follow_consent(self) -> None:
+        """Only a new process gains or loses the network."""
+        config = self._context.projects.settings(self._state.record.project_id)
+        sandbox = self._state.sandbox
+        if self._run and sandbox and sandbox.network != config.project.sandbox_network:
+            self.restart_with()
 
     def retry(self, env: Env) -> None:
         self._prompts.queue_unsent()

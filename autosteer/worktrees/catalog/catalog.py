@@ -95,6 +95,8 @@ class Catalog:
         self._records = records
         self._bus = bus
         self._user_env = user_env
+        self.before_git: Callable[[Record], None] = lambda record: None
+        """It is told of each listed worktree, before git runs in its folder."""
         self._checks = home.checks.resolve()
         self.scratch = scratch = (home.run / "scratch").resolve()
         """A folder for what no later server needs. Worktrees in it are never listed."""
@@ -258,6 +260,8 @@ class Catalog:
         stored = [with_own_branch(surveyor.git, surveyor.refs, record) for record in as_read]
         live = [record for record in stored if record.state == "live"]
         pairs = match(project.id, stored, checkouts)
+        for record, _ in pairs:
+            self.before_git(record)
         listed = {record.id for record, _ in pairs}
         gone = [replace(record, state="gone") for record in live if record.id not in listed]
         records = follow_renames(surveyor.git, surveyor.refs, [record for record, _ in pairs])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autosteer.git.checkouts import git_dir_of
 from autosteer.git.ignored import ignored_entries
-from autosteer.git.merging import add_detached
+from autosteer.git.merging import add_detached, confine_like
 from autosteer.git.runner import Git, GitError
 from autosteer.system.trees import remove_tree
 
@@ -24,6 +24,7 @@ class Checkouts:
         """
         kind = "confined" if confined else "free"
         folder = self._folder / worktree_id / kind / git.folder.name
+        confine_like(git, folder)
         if not afresh and git_dir_of(folder):
             try:
                 _reset(git.at(folder), commit)

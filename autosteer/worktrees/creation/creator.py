@@ -98,6 +98,7 @@ class Creator:
                 commit = chosen.branch_at or f"refs/heads/{branch}"
                 self._context.trust.require_hooks_at(project_id, git, commit, CHECKOUT_HOOKS)
                 record = self._store_intent(id, project, branch, chosen, wanted)
+                self._context.confinement.inherit(record, commit)
                 if is_configured(self._context, project_id, "worktreeHooks.pre_creation"):
                     locked.close()
                     self._ask_hook(project, record, env, job)
@@ -294,7 +295,7 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
     else:
         what = ["--", record.path, record.branch]
     job.progress("Checking out files")
-    adding = with_keys(git).with_config(PARALLEL_CHECKOUT)
+    adding = with_keys(git).with_config(PARALLEL_CHECKOUT).adding(Path(record.path))
     adding.work("worktree", "add", *what, job=job, report=report)
     share_keys(Path(record.path))
     expect_keys(git.at(Path(record.path)))

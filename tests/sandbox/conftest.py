@@ -1,0 +1,3 @@
+from tests.support.workbench import bench
+
+__all__ = ["bench"]

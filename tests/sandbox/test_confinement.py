@@ -1,0 +1,156 @@
+"""What we run from the files of a confined worktree is confined too."""
+
+import socket
+import sys
+
+import pytest
+
+from autosteer.git.runner import GitError
+from autosteer.system.errors import Problem
+from autosteer.system.sandbox import require_sandbox
+from tests.support.merging import changed_paths, files_of, merge
+from tests.support.repos import commit, git, make_repo, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Sandboxed mode needs Linux")
+
+
+class Task:
+    """A confined worktree. Its `probe` says that it ran, and tries to write and read outside."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.project, self.repo = bench.add({"README.md": "x\n", ".gitignore": "*.ran\n"})
+        self.id, self.path = bench.new(self.project, "work")
+        self.confinement = bench.worktrees.context.confinement
+        self.confinement.confine(bench.worktrees.context.records.find(self.id))
+        self.outside, token = bench.folder / "outside", bench.home.run / "server.json"
+        token.write_text("token")
+        self.probe = (
+            f"{{ touch {self.outside}; touch {self.repo}/.git/outside;"
+            f" cat '{token}' && exit 9; true; }} >/dev/null 2>&1"
+        )
+
+    def hook(self, name, then=""):
+        file = self.repo / ".git/hooks" / name
+        file.write_text(f"#!/bin/sh\n{self.probe}\ntouch {name}.ran\n{then}\n")
+        file.chmod(0o755)
+
+    def commit(self):
+        self.bench.trust_all(self.project, self.path)
+        self.bench.worktrees.review.commit(self.id, "Work", True, self.bench.env)
+
+    def set(self, **values):
+        for key, value in values.items():
+            self.bench.settings.set(f"project.{key}", value, self.repo)
+
+    @property
+    def has_leaked(self):
+        return self.outside.exists() or (self.repo / ".git/outside").exists()
+
+
+@pytest.fixture
+def task(bench):
+    return Task(bench)
+
+
+def test_hooks_run_confined_in_its_commit_its_merge_and_a_task_on_top(bench, task):
+    task.hook("pre-commit", "git diff --cached --name-only | grep -q new.txt")
+    task.hook("commit-msg", 'echo "Seen-by: hook" >> "$1"')
+    task.hook("post-checkout")
+    write(task.path, {"new.txt": "x"})
+    task.commit()
+    child, on_top = bench.new(task.project, "on-top", "work")
+    merge(bench, task.id)
+
+    assert (task.path / "pre-commit.ran").exists()
+    assert (on_top / "post-checkout.ran").exists()
+    assert task.confinement.holds(child)
+    assert git(task.repo, "log", "-1", "--format=%B").count("Seen-by: hook") == 2
+    assert "new.txt" in files_of(task.repo)
+    assert not task.has_leaked
+
+
+def test_filters_and_merge_drivers_run_confined(bench, task):
+    git(task.repo, "config", "filter.up.clean", f"{task.probe}; printf '%%s:' %f; tr a-z A-Z")
+    git(task.repo, "config", "merge.both.driver", f"{task.probe}; cat '%B' >> %A")
+    write(task.path, {".gitattributes": "*.up filter=up\n*.md merge=both\n", "it's a.up": "x"})
+    write(task.path, {"README.md": "task\n"})
+    task.commit()
+    assert git(task.repo, "show", "work:it's a.up") == "it's a.up:X"
+
+    commit(task.repo, {"README.md": "main\n"})
+    bench.worktrees.resolver.begin(task.id, bench.env)
+    assert (task.path / "README.md").read_text() == "task\nmain\n"
+    assert not task.has_leaked
+
+
+def test_the_config_of_a_nested_repository_is_obeyed_only_in_the_sandbox(bench, task):
+    nested = make_repo(task.path / "nested", {"a": "1", ".gitattributes": "a filter=own\n"})
+    commit(task.path)
+    git(nested, "config", "filter.own.clean", f"{task.probe}; touch filter.ran; cat")
+    write(nested, {"a": "2"})
+
+    reader = bench.worktrees.context.catalog.reader(bench.worktrees.context.catalog.entry(task.id))
+    for looking in (reader, reader.at(nested)):
+        looking.run("status")
+        (nested / "filter.ran").unlink()
+    assert not task.has_leaked
+
+
+def test_a_git_file_that_leads_elsewhere_is_not_followed(bench, task):
+    own = make_repo(task.path / "own")
+    reader = bench.worktrees.context.catalog.reader(bench.worktrees.context.catalog.entry(task.id))
+    write(task.path, {".git": f"gitdir: {own}/.git\n"})
+    with pytest.raises(GitError, match="no longer leads to its repository"):
+        reader.run("status")
+
+
+def test_set_up_has_the_network_and_the_check_only_by_the_user_s_consent(bench, task):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connects = f"bash -c 'echo > /dev/tcp/127.0.0.1/{server.getsockname()[1]}'"
+        command = f'{task.probe}; mkdir -p "$npm_config_cache" && {connects}'
+        task.set(setupCommand=command, checkCommand=command)
+        write(task.repo, {".ccmanager.json": '{"project": {"sandboxNetwork": true}}'})
+        bench.trust_all(task.project)
+        assert bench.worktrees.checks.run(task.id, bench.env).failure.startswith("The check")
+
+        task.set(sandboxNetwork=True)
+        assert bench.worktrees.checks.run(task.id, bench.env).passed
+        commit(task.path, {"new.txt": "x"})
+        merge(bench, task.id)
+    assert not task.has_leaked
+
+
+def test_it_lasts_through_the_trash_and_a_restart_and_goes_with_its_commits(bench, task):
+    commit(task.path, {"new.txt": "x"})
+    from_commit, _ = bench.new(task.project, "copy", git(task.path, "rev-parse", "HEAD"))
+    from_main, _ = bench.new(task.project, "other")
+    bench.worktrees.trash.put(task.id, [], None)
+    bench.restart()
+    bench.worktrees.trash.restore(task.id, bench.env)
+    task.hook("pre-commit")
+    write(task.path, {"more.txt": "x"})
+    task.commit()
+
+    confined = [bench.read(id).confined for id in (task.id, from_commit, from_main)]
+    assert confined == [True, True, False]
+    assert (task.path / "pre-commit.ran").exists()
+    assert not task.has_leaked
+
+
+def test_placeholders_are_in_no_diff_checkpoint_or_commit(bench, task):
+    with bench.turn(task.id) as step:
+        write(task.path, {".bashrc": "", ".claude/settings.json": "", ".gitkeep": ""})
+        for name in (".bashrc", ".claude/settings.json"):
+            (task.path / name).chmod(0o444)
+
+    assert changed_paths(bench, task.id) == [".gitkeep"]
+    assert [each.path for each in bench.changes(task.id, step_id=step)] == [".gitkeep"]
+    task.commit()
+    assert files_of(task.repo, "work") == [".gitignore", ".gitkeep", "README.md"]
+
+
+def test_a_missing_program_is_named():
+    with pytest.raises(Problem, match="needs `not-installed`") as raised:
+        require_sandbox({}, "not-installed")
+    assert "apt install not-installed" in raised.value.hint
