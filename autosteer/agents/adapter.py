@@ -15,7 +15,7 @@ from autosteer.agents.usage import Prices
 from autosteer.config.schema import Config, PermissionMode
 from autosteer.system.cancelling import OnCancel
 from autosteer.system.model import Model
-from autosteer.system.sandbox import Sandbox
+from autosteer.system.sandbox import IS_POSSIBLE, Sandbox
 
 FindItem = Callable[[str], Item | None]
 """It must also know the updates that have been given so far."""
@@ -164,6 +164,11 @@ class Adapter:
     """What holds any of its terminals to a mode. They go into a container too."""
     terminal_objection: Callable[[ChatSetup, Env, str | None], str] = lambda setup, env, shown: ""
     """Why no prompt may go to the model that its input box names, which is None if unseen."""
+
+    @property
+    def modes_here(self) -> list[ModeChoice]:
+        """Those that this system can hold."""
+        return [mode for mode in self.modes if IS_POSSIBLE or mode.id != "sandboxed"]
 
     def find_program(self, config: Config, env: Env) -> str:
         return self.program.find(self.program.configured_command(config), env)

@@ -33,6 +33,7 @@ class ModeChoice(Model):
     label: str
     description: str
     only_at_start: bool = False  # a running process cannot be put into it
+    needs_network: bool = False  # in it the agent cannot ask for a host, so it takes the consent
 
 
 class ModelChoice(Model):

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,7 +20,7 @@ from autosteer.system.environment import user_shell
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.paths import own_command
-from autosteer.system.sandbox import require_sandbox
+from autosteer.system.sandbox import IS_POSSIBLE, require_sandbox
 
 TIMEOUT_SECONDS = 15
 _PROGRAMS = {"claude": CLAUDE.id, "login": CLAUDE.id}
@@ -58,7 +57,7 @@ def examine(
         ("git", "git", True, lambda: _git(env)),
         *(claude_checks if uses_claude or claude_needed else []),
         ("agents", "Agents", False, lambda: _agents(settings, env)),
-        *[("sandbox", "Sandbox", False, lambda: _sandbox(env))] * (sys.platform == "linux"),
+        *[("sandbox", "Sandbox", False, lambda: _sandbox(env))] * IS_POSSIBLE,
         ("window", "Web view", False, lambda: _web_view(env)),
         ("settings", "Settings", True, lambda: _settings(settings)),
         ("store", "Database", False, lambda: _store(database)),

@@ -133,7 +133,7 @@ def reopening(record: SessionRecord, worktree: Worktree | None) -> Changes:
     if worktree:
         changes |= {"branch": worktree.branch, "path": worktree.path}
     if worktree and worktree.id != record.worktree_id:
-        moved = record.copied_to(worktree.id)
+        moved = record.copied_to(worktree.id, worktree.is_main)
         changes |= {"mode": moved.mode, "chat": moved.chat, "awaits_set_up": False}
         changes |= {"worktree_id": worktree.id, "folder": worktree.folder}
     return changes

@@ -116,15 +116,14 @@ class SessionRecord(Model):
         mode = as_mode(reported) or self.mode
         return self.mode if "sandboxed" in (mode, self.mode) else mode
 
-    def copied_to(self, worktree_id: str) -> Self:
+    def copied_to(self, worktree_id: str, is_main: bool = False) -> Self:
         """With the leeway that a copy has. Never asking is for one chat, the rest for one place."""
         if worktree_id == self.worktree_id:
             mode = "default" if self.mode == "bypassPermissions" else self.mode
             return self.model_copy(update={"mode": mode})
-        mode = self.mode if self.mode in ("plan", "sandboxed") else "default"
-        return self.model_copy(
-            update={"mode": mode, "chat": self.chat.but(rules=[], directories=[])}
-        )
+        stays = self.mode == "plan" or (self.mode == "sandboxed" and not is_main)
+        facts = self.chat.but(rules=[], directories=[])
+        return self.model_copy(update={"mode": self.mode if stays else "default", "chat": facts})
 
 
 class Notes(TypedDict, total=False):

@@ -176,7 +176,7 @@ def is_bare(preset: Preset, config: Config) -> bool:
 
 
 def _modes(agent: Agent) -> list[ModeChoice]:
-    known = ADAPTERS.get(agent.id, ADAPTERS[CLAUDE.id]).modes
+    known = ADAPTERS.get(agent.id, ADAPTERS[CLAUDE.id]).modes_here
     return [
         _ITS_OWN_MODE if mode.id == "default" and not agent.needs_mode else mode
         for mode in known

@@ -9,6 +9,7 @@ from pathlib import Path
 from autosteer.system.errors import Problem
 from autosteer.system.programs import find_program
 
+IS_POSSIBLE = sys.platform == "linux"
 # In the user's home.
 SECRETS = [
     ".ssh",
@@ -121,7 +122,7 @@ def require_sandbox(env: Mapping[str, str], *programs: str) -> None:
 
 
 def _find(name: str, env: Mapping[str, str]) -> str:
-    if sys.platform != "linux":
+    if not IS_POSSIBLE:
         cause = "Sandboxed mode needs Linux or WSL 2."
         raise Problem(cause, "Choose another mode, or work on a remote machine.", "no_sandbox")
     # The system's come first, as a folder on the PATH may be one that an agent can write.

@@ -6,6 +6,7 @@ from pathlib import Path
 from autosteer.events.bus import Bus
 from autosteer.git import confined
 from autosteer.git.refs import read_refs
+from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.projects import Projects
 from autosteer.projects.registry import Registry
 from autosteer.system.errors import Problem
@@ -35,9 +36,12 @@ class Confinement:
         self._records = records
         self._catalog = catalog
         remove_tree(home.run / "shims")
+        listed = {project.id for project in registry.all()}
         for worktree_id, notes in records.notes().items():
-            if notes.confined and (record := records.find(worktree_id)):
+            record = notes.confined and records.find(worktree_id)
+            if record and record.state != "gone" and record.project_id in listed:
                 self._tell_git(record)
+        bus.subscribe(ProjectRemoved, self._on_removed)
         catalog.before_git = self._tell_git
         bus.subscribe(WorktreeDestroyed, lambda event: remove_tree(self._folder(event.worktree_id)))
 
@@ -109,6 +113,11 @@ class Confinement:
             confined.FOLDERS[folder] = partial(self.sandbox, record)
         elif record.state in ("creating", "live"):
             confined.FOLDERS.pop(folder, None)
+
+    def _on_removed(self, event: ProjectRemoved) -> None:
+        """Git is told again if the project comes back."""
+        for record in self._records.of_project(event.project_id):
+            confined.FOLDERS.pop(Path(record.path), None)
 
     def _folder(self, worktree_id: str) -> Path:
         return self._home.sandboxes / worktree_id[:12]  # A socket in it needs a short path.

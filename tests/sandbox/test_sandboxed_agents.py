@@ -2,15 +2,21 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.agents import prepare_claude
+from tests.support.dialects.claude import edit
 from tests.support.dialects.claude import write as write_file
+from tests.support.merging import files_of
 from tests.support.queue import at_rest
 from tests.support.repos import commit, git, write
 from tests.support.sandboxed import runs
@@ -63,10 +69,13 @@ def test_it_works_unasked_in_its_worktree_and_nowhere_else(app, sandboxed, port,
     assert worked.read_text().split() == ["worktree", "temporary", "cache", "status"]
     assert "AutoSteer commits your changes" in sandboxed[id].last_request()
 
+    app.say(app.chat(chat=id), "Hello")
+    assert "autosteer task add" in sandboxed[id].last_request()
+
 
 def test_we_commit_for_it_and_conclude_the_merge_whose_markers_it_has_removed(app, sandboxed):
-    edit = "echo task > README.md; git init -q nested"
-    session = app.task(runs("claude", edit), mode="sandboxed", branch="work")
+    work = "echo task > README.md; git init -q nested"
+    session = app.task(runs("claude", work), mode="sandboxed", branch="work")
     id, path = session["worktree_id"], Path(session["path"])
     assert at_rest(app, id)[0]["stage"] == "ready"
     assert git(path, "show", "--name-only", "--format=") == "README.md"
@@ -98,6 +107,8 @@ def test_a_host_is_for_a_person_to_allow_and_nothing_else_widens_it(app, sandbox
 
     app.say(id, write_file(app.repo / "x", "x"))
     assert not (app.repo / "x").exists()
+    assert app.say(id, edit(Path(session["path"], ".git"), "gitdir", "x"))["state"] == "idle"
+    assert Path(session["path"], ".git").read_text().startswith("gitdir")
     with pytest.raises(Problem, match="widen"):
         app.call("session.configure", id=id, directories=[str(app.repo)])
     with pytest.raises(Problem, match="widen"):
@@ -160,3 +171,37 @@ def test_the_placeholders_of_a_killed_claude_are_never_changes_and_then_go(app, 
     assert running["state"] == "busy"
     os.kill(running["pid"], signal.SIGKILL)
     until(lambda: git(path, "status", "--porcelain") == "?? began")
+
+
+@pytest.mark.parametrize("id", AGENTS)
+def test_it_installs_a_package_from_an_allowed_host_also_after_a_restart(app, sandboxed, id):
+    write(app.folder, {"package/package.json": '{"name": "left-pad", "version": "1.0.0"}'})
+    shutil.make_archive(app.folder / "registry/left-pad", "gztar", app.folder, "package")
+    commit(app.repo, {"web/package.json": "{}"})
+    (app.bin / "npm").symlink_to(shutil.which("npm"))
+    files = partial(SimpleHTTPRequestHandler, directory=app.folder / "registry")
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as registry:
+        threading.Thread(target=registry.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{registry.server_port}"
+        write(app.user_home, {".npmrc": f"registry={url}\nupdate-notifier=false\naudit=false\n"})
+        direct = "NO_PROXY= no_proxy="  # Claude's commands have a loopback of their own.
+        install = runs(id, f"{direct} npm install {url}/left-pad.tar.gz; touch ../top")
+        session = app.task("Hello", chat=id, mode="sandboxed", branch="work", folder="web")
+        path, task = Path(session["path"]), session["worktree_id"]
+        at_rest(app, task)
+        app.call("config.set", key="project.sandboxNetwork", value=True)
+        if request := app.say(session["id"], install)["request"]:
+            assert request["text"] == "127.0.0.1"
+            app.call("session.answer", id=session["id"], decision="allow", grant=0)
+        at_rest(app, task)
+        shutil.rmtree(path / "web/node_modules")
+        app.stop()
+        assert app.say(session["id"], install.replace("tar.gz", "tar.gz?2"))["state"] == "idle"
+        at_rest(app, task)
+        registry.shutdown()
+
+    assert (path / "web/node_modules/left-pad/package.json").exists()
+    kept = ["README.md", "top", "web/package-lock.json", "web/package.json"]
+    assert files_of(app.repo, "work") == kept
+    assert not (app.user_home / ".npm").exists()
+    assert not (app.user_home / ".claude/settings.json").exists()

@@ -66,8 +66,8 @@ def _arguments(setup: ChatSetup) -> list[str]:
         conversation = [f"--resume={opening.origin}", "--fork-session", up_to, *conversation]
     mode = [f"--permission-mode={setup.mode}"]
     if setup.sandbox:
-        mode = sandbox.arguments(setup.sandbox, {})
-        facts = facts.but(directories=[], rules=sandbox.host_rules(facts.rules))
+        mode = sandbox.arguments(setup.sandbox, {}, facts.rules)
+        facts = facts.but(directories=[], rules=[])
     options = [
         ("append-system-prompt", briefing(bool(setup.sandbox))),
         ("model", setup.model),

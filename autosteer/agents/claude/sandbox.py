@@ -19,7 +19,7 @@ from autosteer.system.sandbox import Sandbox
 
 NEEDS = ("socat",)
 _NETWORK_TOOL = "SandboxNetworkAccess"
-_HOST_RULE = re.compile(r"WebFetch\(domain:[\w.:\[\]-]+\)")
+_HOST_RULE = re.compile(r"WebFetch\(domain:([\w.:\[\]-]+)\)")
 _WIDENING_KEYS = (
     "permissions.additionalDirectories",
     "sandbox.excludedCommands",
@@ -35,8 +35,12 @@ _WIDENING_KEYS = (
 _WIDENING_RULES = ("Edit(", "Write(", "WebFetch")
 
 
-def arguments(sandbox: Sandbox, env: Env) -> list[str]:
-    """Hooks and MCP servers would run outside the sandbox, on files that the agent has written."""
+def arguments(sandbox: Sandbox, env: Env, rules: Iterable[str] = ()) -> list[str]:
+    """Hooks and MCP servers would run outside the sandbox, on files that the agent has written.
+
+    Of the `rules` that a chat has been granted, only those for hosts hold.
+    """
+    hosts = [found[1] for found in map(_HOST_RULE.fullmatch, rules) if found]
     pointer = sandbox.tree / ".git"
     files = {
         "disabled": False,
@@ -53,10 +57,12 @@ def arguments(sandbox: Sandbox, env: Env) -> list[str]:
             "autoAllowBashIfSandboxed": True,
             "allowUnsandboxedCommands": False,
             "filesystem": files,
+            "network": {"allowedDomains": hosts},
         },
         "permissions": {
             "allow": ["Bash"],
-            "deny": ["EnterWorktree", "Agent(isolation:worktree)"],
+            # A plan would wait for a person, and another worktree is outside its bounds.
+            "deny": ["EnterPlanMode", "EnterWorktree", "Agent(isolation:worktree)", "Edit(.git)"],
             "disableBypassPermissionsMode": "disable",
             "blockWritesOutsideWorkingDirectories": True,
             "blockFileToolReadsOutsideWorkingDirectories": True,
@@ -79,11 +85,6 @@ def variables(sandbox: Sandbox, env: Env) -> dict[str, str]:
     return {ENV_FILE_VARIABLE: str(file), "CLAUDE_CODE_TMPDIR": str(sandbox.private)}
 
 
-def host_rules(rules: Iterable[str]) -> list[str]:
-    """Of what a chat has been granted, only hosts hold in the sandbox."""
-    return [rule for rule in rules if _HOST_RULE.fullmatch(rule)]
-
-
 def narrowed(request: Request) -> Request:
     """Return the request with no grant but that of its host, for this session alone."""
     host = str(request.input.get("host", ""))
@@ -92,7 +93,7 @@ def narrowed(request: Request) -> Request:
     rule = {"toolName": "WebFetch", "ruleContent": f"domain:{host}"}
     update = {"type": "addRules", "behavior": "allow", "destination": "session", "rules": [rule]}
     grant = Grant(label=f"Allow {host} for this session", update=update)
-    grants = [grant] if host_rules([f"WebFetch(domain:{host})"]) else []
+    grants = [grant] if _HOST_RULE.fullmatch(f"WebFetch(domain:{host})") else []
     detail = "A command in the sandbox asks for this host, and could send it what it can read."
     return request.model_copy(update={"text": host, "detail": detail, "grants": grants})
 

@@ -28,6 +28,7 @@ MODES = (
         id="sandboxed",
         label="Sandboxed",
         description="Works unasked, but can write only its worktree. The network needs consent",
+        needs_network=True,
     ),
     ModeChoice(
         id="bypassPermissions",

@@ -38,7 +38,7 @@ class AgentTraits(Model):
             chat=None if adapter.id == OF_PRESETS else adapter.chat_id,
             name=adapter.program.name,
             install_hint=adapter.program.install_hint,
-            modes=list(adapter.modes),
+            modes=adapter.modes_here,
             efforts=list(adapter.efforts),
             aliases=list(adapter.aliases),
             abilities=sorted(adapter.abilities),

@@ -31,7 +31,10 @@ class Chats:
         if item_id:
             item = chat.conversation.get(item_id)
             before = item.position + (item.kind != "prompt")
-        fields = branched(chat.info.copied_to(worktree.id), fork_point(chat.conversation, before))
+        fields = branched(
+            chat.info.copied_to(worktree.id, worktree.is_main),
+            fork_point(chat.conversation, before),
+        )
         moved = worktree.id != chat.info.worktree_id
         name = chat.info.name if moved else f"{chat.info.name[:190]} (fork)"
         fields |= {"name": name, "named": True}

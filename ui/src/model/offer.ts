@@ -20,6 +20,11 @@ export interface Offer {
 }
 
 export const NEVER_ASKS = "bypassPermissions";
+export const SANDBOXED = "sandboxed";
+
+/** The main checkout cannot be sandboxed, so a session there asks instead. */
+export const fitting = <Some extends Options>(isMain: boolean, options: Some): Some =>
+  isMain && options.mode === SANDBOXED ? { ...options, mode: "default" } : options;
 
 const useOffers = create<Record<string, { offer?: Offer; problem?: Problem }>>(() => ({}));
 const readings = new Map<string, Promise<Offer>>();

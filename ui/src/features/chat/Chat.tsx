@@ -9,12 +9,13 @@ import { attempt } from "../../kit/toasts";
 import type { ListHandle } from "../../kit/VirtualList";
 import { ActionButton } from "../../model/action";
 import { type Agent, can, useAgentOfChat } from "../../model/agents";
-import { type Options, remember } from "../../model/offer";
+import { type Options, remember, SANDBOXED } from "../../model/offer";
 import { hasFirstDraft, START_TAB, worktreeName } from "../../model/selection";
 import { isWorking } from "../../model/sessions";
 import { renewCatalog } from "../composer/catalog";
 import { NewAgentPickers, useNewAgent } from "../composer/NewAgent";
 import { OptionPickers } from "../composer/OptionPickers";
+import { SandboxNote } from "../composer/SandboxNote";
 import { addSession } from "../sessions/actions";
 import { SetupProblems } from "../setup/SetupProblems";
 import { newTask } from "../tasks/actions";
@@ -47,8 +48,8 @@ function Blank({ worktree, agent }: { worktree: Worktree; agent: Agent | undefin
 /** A worktree's first chat or terminal, which becomes a session with its first prompt. */
 function FirstChat({ worktree }: { worktree: Worktree }) {
   const { id } = worktree;
-  const next = useNewAgent(worktree.project_id);
-  const place = { agent: next.agent, worktreeId: id };
+  const next = useNewAgent(worktree.project_id, worktree.is_main);
+  const place = { agent: next.agent, worktreeId: id, isMain: worktree.is_main };
   const isWriting = useSavedFact(() => hasFirstDraft(id));
   // Or a session that starts meanwhile would take its place as soon as the text is erased.
   useEffect(() => {
@@ -111,6 +112,9 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
           place={place}
           above={
             <>
+              {session.mode === SANDBOXED && (
+                <SandboxNote projectId={session.project_id} agent={agent} mode={session.mode} />
+              )}
               <Progress session={session} />
               <Queue session={session} prompts={queued} />
             </>
@@ -119,7 +123,7 @@ function SessionChat({ worktree, session }: { worktree: Worktree; session: Sessi
           onStop={isWorking(session) ? () => attempt(call("session.interrupt", { id })) : undefined}
         >
           <OptionPickers
-            place={place}
+            place={{ ...place, isMain: worktree.is_main }}
             options={{ mode: session.mode, model: session.model, effort: session.chat.effort }}
             onChange={(changed) => attempt(configure(changed))}
           />

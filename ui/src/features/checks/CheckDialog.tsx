@@ -10,6 +10,7 @@ import { formatDuration } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { run } from "../../model/action";
 import { worktreeName } from "../../model/selection";
+import { NetworkConsent } from "../composer/SandboxNote";
 import { OutputReader } from "../output/ansi";
 import { Output } from "../output/Output";
 import { setUpProject } from "../projects/actions";
@@ -82,6 +83,9 @@ export function CheckDialog({ worktreeId, start, close }: CheckDialogProps) {
     >
       <WorktreeJob kind="check" worktreeIds={[worktreeId]} />
       {check && !isBusy && <Result worktree={worktree} check={check} />}
+      {worktree.confined && check && !check.passed && (
+        <NetworkConsent projectId={worktree.project_id}>this check runs without it</NetworkConsent>
+      )}
       <Callout problem={problem}>
         {problem?.code === "no_check" && (
           <Button onClick={() => run(setUpProject, { project })}>{setUpProject.title}</Button>

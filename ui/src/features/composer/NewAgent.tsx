@@ -11,6 +11,7 @@ import {
   agentIn,
   choicesKey,
   defaultsOf,
+  fitting,
   loadOffer,
   naming,
   type Options,
@@ -22,7 +23,7 @@ import {
 import type { Place } from "./catalog";
 import { OptionPickers } from "./OptionPickers";
 
-export function useNewAgent(projectId: string) {
+export function useNewAgent(projectId: string, isMain = false) {
   const { offer, problem } = useOffer(projectId);
   const key = useSaved(`agent:${projectId}`);
   const agent = offer && agentIn(offer, key);
@@ -31,11 +32,13 @@ export function useNewAgent(projectId: string) {
   // Held here as well, since Never ask is not remembered.
   const [held, setHeld] = useState<{ name: string; mode: Mode }>();
   const own = held?.name === name ? { mode: held.mode } : {};
-  const options = agent && {
-    ...defaultsOf(agent, offer),
-    ...stillValid(agent, offer, remembered),
-    ...own,
-  };
+  const options =
+    agent &&
+    fitting(isMain, {
+      ...defaultsOf(agent, offer),
+      ...stillValid(agent, offer, remembered),
+      ...own,
+    });
 
   const choose = (next: string) => {
     setHeld(undefined);
@@ -57,9 +60,9 @@ export function useNewAgent(projectId: string) {
     const usual = agent
       ? stillValid(agent, known, remembered)
       : usualOptions(projectId, chosen, known);
-    const { mode, model } = { ...defaultsOf(chosen, known), ...usual, ...own };
+    const { mode, model } = fitting(isMain, { ...defaultsOf(chosen, known), ...usual, ...own });
     if (options && (mode !== options.mode || model !== options.model)) throw new Failure(CHANGED);
-    return { agent: chosen, fields: { ...naming(chosen), ...usual, ...own } };
+    return { agent: chosen, fields: fitting(isMain, { ...naming(chosen), ...usual, ...own }) };
   };
   return { offer, problem, agent, options, choose, change, wanted };
 }

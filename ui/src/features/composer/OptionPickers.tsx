@@ -2,7 +2,7 @@ import { useState } from "react";
 import { spelledOut } from "../../kit/format";
 import { Picker } from "../../kit/Menu";
 import { type Agent, can } from "../../model/agents";
-import type { Options } from "../../model/offer";
+import { type Options, SANDBOXED } from "../../model/offer";
 import { CatalogNote } from "./CatalogNote";
 import { loadCatalog, type Place, useCatalog } from "./catalog";
 import {
@@ -23,7 +23,8 @@ interface PickerProps {
 function ModePicker({ place, options: { mode = "default" }, onChange }: PickerProps) {
   const { agent } = place;
   const { catalog } = useCatalog(place);
-  const modes = agent.kind === "chat" && catalog?.modes.length ? catalog.modes : agent.modes;
+  const all = agent.kind === "chat" && catalog?.modes.length ? catalog.modes : agent.modes;
+  const modes = all.filter(({ id }) => id !== SANDBOXED || !place.isMain);
   if (modes.length < 2 && !agent.tellsModes) return null;
   return (
     <Picker

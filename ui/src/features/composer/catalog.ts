@@ -14,6 +14,8 @@ export interface Place {
   folder?: string;
   /** A chat whose process may already know. */
   sessionId?: string;
+  /** The session is in the main checkout itself. */
+  isMain?: boolean;
 }
 
 export interface Answer {

@@ -24,7 +24,7 @@ import { showDialog } from "../../kit/dialogs";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
 import { type Agent, keyOf } from "../../model/agents";
-import { agentIn, loadOffer, naming, type Offer, usualOptions } from "../../model/offer";
+import { agentIn, fitting, loadOffer, naming, type Offer, usualOptions } from "../../model/offer";
 import {
   movableTabs,
   neighbour,
@@ -57,7 +57,8 @@ export async function addSession(
 /** With the options that it last had in this project. */
 export async function addAgent(worktree: Worktree, agent: Agent, offer: Offer) {
   const { project_id } = worktree;
-  await addSession(worktree, { ...naming(agent), ...usualOptions(project_id, agent, offer) });
+  const options = fitting(worktree.is_main, usualOptions(project_id, agent, offer));
+  await addSession(worktree, { ...naming(agent), ...options });
   if (agent.kind === "chat") save(`chat:${project_id}`, keyOf(agent));
 }
 

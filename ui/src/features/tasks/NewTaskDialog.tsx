@@ -22,6 +22,7 @@ import { select, useProjectChoices, worktreesOf } from "../../model/selection";
 import { sendDraft, useDraft } from "../composer/drafts";
 import { NewAgentPickers, useNewAgent } from "../composer/NewAgent";
 import { PromptBox } from "../composer/PromptBox";
+import { SandboxNote } from "../composer/SandboxNote";
 import { JobProgress } from "../projects/JobProgress";
 import { SetUpOffer } from "../projects/SetUpOffer";
 import { withTrust } from "../projects/TrustDialog";
@@ -187,6 +188,12 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
       >
         <NewAgentPickers state={next} place={promptPlace} />
       </PromptBox>
+      <SandboxNote
+        projectId={project_id}
+        agent={agent}
+        mode={next.options?.mode}
+        onChoose={(mode) => next.change({ mode })}
+      />
       <div className="row">
         <SelectField
           label="Project"

@@ -1,0 +1,24 @@
+"""New task suggests Sandboxed mode, and asks for the network where the agent cannot."""
+
+from playwright.sync_api import expect
+
+
+def test_it_is_suggested_and_codex_is_given_the_network(app, sandboxed, page, open_ui):
+    project_id = app.project()["id"]
+    screen = open_ui()
+    screen.run("New task")
+    dialog = screen.dialog
+    expect(screen.button("Permission mode: Ask first", dialog)).to_be_visible()
+    dialog.get_by_role("button", name="Agent:").click()
+    page.get_by_role("menuitemradio", name="Codex").first.click()
+    screen.button("Use Sandboxed", dialog).click()
+    expect(dialog).to_contain_text("Codex cannot install packages")
+    dialog.get_by_label("Prompt").fill("Hello")
+    screen.button("Start task").click()
+    expect(screen.button("Permission mode: Sandboxed")).to_be_visible()
+    expect(dialog).to_be_hidden()
+    expect(page.get_by_text("echo: Hello").first).to_be_visible()
+
+    with page.expect_response("**/config.set"):
+        page.get_by_label("Allow the whole network").check()
+    assert app.call("config.get", key="project.sandboxNetwork", project_id=project_id)["value"]
