@@ -1,6 +1,7 @@
 """Stops a turn at the first report of usage that reaches its task's budget, or the day's."""
 
 import logging
+from functools import partial
 
 from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.config.settings import SettingsChanged
@@ -31,7 +32,7 @@ class BudgetGuard:
         self._mailbox = Mailbox(context.scheduler)
         self._timer = context.scheduler.timer(lambda: self._mailbox.post(self._count))
         self._stopped_at: dict[str, float] = {}
-        context.bus.subscribe(Counted, lambda _: self._mailbox.post(self._enforce))
+        context.bus.subscribe(Counted, self._on_counted)
         context.bus.subscribe(TurnStarted, self._on_turn_started)
         context.bus.subscribe(SettingsChanged, lambda _: self.check())
         context.bus.subscribe(SessionChanged, self._on_changed)
@@ -50,6 +51,9 @@ class BudgetGuard:
             is_free = not (task and task.cancelled_at) and not self._budgets.overrun(task)
             if info.over_budget and is_meant and is_free and not is_queued:
                 self._sources.sessions.go_on(session, session.env or env)
+
+    def _on_counted(self, event: Counted) -> None:
+        self._mailbox.post(partial(self._enforce, event.worktree_id))
 
     def _on_turn_started(self, event: TurnStarted) -> None:
         self._stopped_at.pop(event.session.id, None)
@@ -70,7 +74,7 @@ class BudgetGuard:
             self._timer.start(COUNT_EVERY_SECONDS)
         self._enforce()
 
-    def _enforce(self) -> None:
+    def _enforce(self, spent_in: str | None = None) -> None:
         for session, task in self._budgeted():
             if not (overrun := self._budgets.overrun(task)):
                 continue
@@ -78,10 +82,13 @@ class BudgetGuard:
                 if session.id not in self._stopped_at:
                     self._stopped_at[session.id] = self._now()
                     session.stop_at_budget(f"{overrun.status}.")
-                elif self._now() > self._stopped_at[session.id] + PATIENCE_SECONDS:
+                elif session.info.worktree_id == spent_in and self._is_overdue(session):
                     session.stop()
             except Problem as problem:
                 log.info("Session %s was not stopped at its budget: %s", session.id, problem)
+
+    def _is_overdue(self, session: Session) -> bool:
+        return self._now() > self._stopped_at[session.id] + PATIENCE_SECONDS
 
     def _budgeted(self) -> list[tuple[Session, TaskRecord | None]]:
         """List the sessions that may be spending now, and that a budget applies to."""

@@ -1,8 +1,10 @@
 """What follows a finished turn before its task is ready: our commit, the check, and a fix."""
 
 from autosteer.sessions.model import SHELL, Env
+from autosteer.system.errors import Problem
 from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import brief_of_check
+from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
 
@@ -43,6 +45,8 @@ class FollowUps:
             return False
         if any(each.info.working or each.info.closed for each in agents):
             return False  # A person has taken over.
+        if not (last.env or sources.environments.fits(task)):
+            raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
         # Counted first, so that a crash can cost a try but never add one.
         sources.records.update_attempt(task.id, id, fixes=attempt.fixes + 1, is_fixing=True)
         last.send(brief_of_check(self._worktrees, id, check), env)

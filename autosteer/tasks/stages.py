@@ -15,7 +15,7 @@ MOST_LIMIT_TRIES = 6
 STATUS_CHARACTERS = 200
 
 # The stage that its attempts give a task is the first of these that any is in.
-_URGENCY: tuple[Stage, ...] = ("working", "merged", "queued", "ready", "needs_you")
+_URGENCY: tuple[Stage, ...] = ("working", "merged", "queued", "ready", "needs_you", "cancelled")
 
 
 @dataclass(frozen=True)

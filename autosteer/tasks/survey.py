@@ -160,6 +160,8 @@ class Survey:
     def _hold(
         self, task: TaskRecord, record: AttemptRecord, program: str, model: str | None
     ) -> Standing | None:
+        if task.cancelled_at:
+            return CANCELLED
         if not self._sources.environments.fits(task):
             return holds.OTHER_PROVIDERS
         if self._sources.state.paused:

@@ -1,5 +1,6 @@
 """Starting work, and forgetting a project: each either happens whole or leaves nothing."""
 
+import time
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from autosteer.sessions.chat.agents import agent_of_chat
 from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions, SessionRecord
 from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.errors import Problem
-from autosteer.system.model import new_id
+from autosteer.system.model import new_id, revised
 from autosteer.system.words import some_of
 from autosteer.tasks import links
 from autosteer.tasks.board import Board
@@ -23,6 +24,7 @@ from autosteer.tasks.pricing import require_a_price
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.removal import Remover
 from autosteer.tasks.survey import Sources
+from autosteer.tasks.task import Task
 from autosteer.worktrees.creation.set_up import SetUpChanged
 from autosteer.worktrees.model import Worktree, WorktreeDestroyed
 
@@ -41,6 +43,10 @@ def new_record(task: NewTask, attempts: list[AttemptRecord], descent: Descent) -
     )
 
 
+def _is_queued(task: Task) -> bool:
+    return task.stage == "queued" or (bool(task.planned) and task.stage != "cancelled")
+
+
 class Tasks:
     def __init__(self, sources: Sources) -> None:
         self._worktrees = worktrees = sources.worktrees
@@ -49,6 +55,7 @@ class Tasks:
         self._context = worktrees.context
         self._projects = self._context.projects
         self._records = sources.records
+        self._task_environments = sources.environments
         self._drafts = Drafts(sessions)
         self.board = Board(sources)
         self.delegation = Delegation(self._records, worktrees, sessions)
@@ -80,7 +87,9 @@ class Tasks:
         task, id = self.checked(task, descent, env), new_id()
         named, is_hint = self.named(task, env)
         attempt = AttemptRecord(worktree_id=id, last_turn="done" if task.shell else "stopped")
-        self._records.add([(new_record(named, [attempt], descent), named)])
+        environment = {"environment": self._task_environments.fingerprint_of(env)}
+        self._task_environments.give(id, env)
+        self._records.add([(revised(new_record(named, [attempt], descent), environment), named)])
         self.board.begin(id, "Starting")
         try:
             worktree = self.new_worktree(named, env, is_hint, id)
@@ -191,9 +200,13 @@ class Tasks:
         jobs = [job for job in self._context.jobs.running() if job.project_id == project.id]
         stopped = [f"its running sessions ({len(live)})"] * bool(live)
         stopped += [f"'{job.title}'" for job in jobs if job.worktree_id]
+        queued = [t for t in self.board.now().tasks if t.project_id == project.id and _is_queued(t)]
+        stopped += [f"its queued tasks ({len(queued)})"] * bool(queued)
         if stopped and not confirmed:
             message = f"Removing {project.name} stops {some_of(stopped, 5)}."
             raise Problem(message, code="needs_consent")
+        for task in queued:  # Else they would start when the project is next added.
+            self._records.update(task.id, cancelled_at=time.time())
         self._sessions.unload(project.id)
         for job in jobs:
             self._context.jobs.cancel(job.id)

@@ -155,6 +155,10 @@ class TurnLog:
                 self._settle(worktree_id)
 
     def _note_merge(self, worktree: Worktree) -> None:
-        if task := self._records.owner_of(worktree.id):
+        if (
+            task := self._task_of(worktree.id)
+            if worktree.merged
+            else self._records.owner_of(worktree.id)
+        ):
             target = worktree.parent if worktree.merged else None
             self._records.update_attempt(task.id, worktree.id, merged_into=target)

@@ -9,6 +9,7 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support import tampered
+from tests.support.agents import prepare_claude
 from tests.support.dialects.claude import run
 from tests.support.queue import (
     add,
@@ -206,3 +207,24 @@ def test_a_person_who_walked_away_hears_of_what_is_stuck_and_then_once_of_the_re
         while len(titles) < 2:
             titles += [each["row"]["title"] for each in json.loads(socket.receive(30))["changes"]]
     assert titles == ["shop: Fails needs you", "shop: 2 tasks are ready"]
+
+
+def test_removing_a_project_cancels_what_it_has_queued(app):
+    app.call("queue.pause")
+    id = add(app, "Walrus")
+    with pytest.raises(Problem, match=r"queued tasks \(1\)"):
+        app.call("project.remove", project_id=app.project()["id"])
+    app.call("project.remove", project_id=app.project()["id"], confirmed=True)
+    app.project()
+    app.call("queue.resume")
+    assert at_rest(app, id)[0]["stage"] == "cancelled" and not app.api.requests
+
+
+def test_a_terminal_is_queued_like_a_chat_and_goes_on_after_a_crash(app):
+    prepare_claude(app)
+    id = add(app, "Walrus %%gate first", agent="claude")
+    until(lambda: app.api.gates.reached)
+    app.kill()
+    assert reach(app, id, "ready")
+    assert times_said(app.api.requests[-1], "%%gate first") <= 1
+    assert "Continue." in app.last_request()

@@ -44,7 +44,7 @@ class TaskEnvironments:
         self._given[task_id] = env
 
     def fits(self, record: TaskRecord) -> bool:
-        return record.id in self._given or record.environment == self._servers
+        return record.id in self._given or record.environment in ("", self._servers)
 
     def of(self, record: TaskRecord) -> Env:
         return self._given.get(record.id) or self._of_server()

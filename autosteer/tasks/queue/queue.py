@@ -9,13 +9,13 @@ from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.model import NAME_LIMIT, SHELL, Env
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model
+from autosteer.system.model import Model, revised
 from autosteer.tasks.model import Prompt
 from autosteer.tasks.naming import title_for
 from autosteer.tasks.queue.adding import Adder, Dependencies, QueuedTask, require_no_cycle
 from autosteer.tasks.queue.dispatch import Dispatcher
 from autosteer.tasks.queue.starting import Starter
-from autosteer.tasks.records import TaskRecord
+from autosteer.tasks.records import TaskChanges, TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.tasks.task import Task
 from autosteer.tasks.tasks import Tasks
@@ -142,10 +142,15 @@ class Queue:
                 self._records.delete(task.id)
 
     def drop_planned(self, task: TaskRecord) -> None:
-        with self._starter.locks[task.id]:
-            self._records.change(
-                task.id, lambda now: {"attempts": [a for a in now.attempts if not a.pending]}
-            )
+        """One that has got as far as a worktree stays, so that it can go to the trash."""
+        has_worktree = self._sources.worktrees.context.records.find
+
+        def without_them(now: TaskRecord) -> TaskChanges:
+            left = (a for a in now.attempts if not a.pending or has_worktree(a.worktree_id))
+            return {"attempts": [revised(each, {"pending": False}) for each in left]}
+
+        with self._starter.making[task.id], self._starter.locks[task.id]:
+            self._records.change(task.id, without_them)
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments

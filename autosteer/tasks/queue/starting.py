@@ -26,10 +26,10 @@ class Starter:
         self._tasks = tasks
         self.locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         """By task. Whoever edits or cancels one holds its lock, so no start comes between."""
-        self._making: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.making: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def start(self, task_id: str, worktree_id: str, env: Env) -> None:
-        with self._making[task_id]:  # The first attempt decides where the others start.
+        with self.making[task_id]:  # The first attempt decides where the others start.
             with self.locks[task_id]:
                 task, wanted = self._records.get(task_id), self._records.wanted(task_id)
             attempt = task.attempt(worktree_id)
@@ -42,11 +42,19 @@ class Starter:
             worktree = self._worktree(task, attempt, wanted, env)
         with self.locks[task_id]:
             task = self._records.get(task_id)
-            if task.cancelled_at or not task.attempt(worktree_id):
+            if not ((attempt := task.attempt(worktree_id)) and attempt.pending):
+                return None  # Another attempt has been kept meanwhile.
+            if task.cancelled_at:
                 self._worktrees.abandon(worktree_id)
                 return None
             self._records.update_attempt(task_id, worktree_id, last_turn="stopped")
-            info = self._tasks.begin(worktree, wanted, wanted.prompt, env, bool(worktree.set_up))
+            try:
+                info = self._tasks.begin(
+                    worktree, wanted, wanted.prompt, env, bool(worktree.set_up)
+                )
+            except Exception:
+                self._worktrees.abandon(worktree_id)
+                raise
             return self._note_started(task_id, worktree_id, info.id)
 
     def resume(self, task_id: str, worktree_id: str, env: Env) -> None:
@@ -112,7 +120,7 @@ class Starter:
         if not worktree.branch:
             cause = f"'{below.title}' is on no branch, so nothing can be stacked on it."
             raise Problem(cause, "Check out a branch there, then resume this task.")
-        with self._making[below.id]:
+        with self.making[below.id]:
             commit_first(
                 self._worktrees, self._sessions, worktree.id, below.title, self._for_child(env)
             )
