@@ -155,9 +155,8 @@ class Adapter:
     modes: Sequence[ModeChoice]
     efforts: Sequence[str] = ()  # empty where only its models say which there are
     aliases: Sequence[ModelChoice] = ()  # models to offer when it cannot be asked for its own
-    chosen_at_start: frozenset[str] = frozenset()
-    """Which of `mode`, `model` and `effort` only a new process can be given."""
-    sandbox: OwnSandbox | None = None
+    has_mode_from_start: bool = False
+    """Only a new process can be given another mode."""
     terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
     """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
     terminal_variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}

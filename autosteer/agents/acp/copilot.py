@@ -67,6 +67,6 @@ ADAPTER = adapter_for(
         error_text=re.compile(r"(?s)Error: (.+)"),
     ),
     {"reasoning", "live_output", "images", "context", "terminal", "usage"},
-    chosen_at_start=frozenset({"mode"}),
+    has_mode_from_start=True,
     terminal_variables=_variables,
 )

@@ -108,7 +108,7 @@ ADAPTER = adapter_for(
         "usage",
     },
     at_start=_at_start,
-    chosen_at_start=frozenset({"mode"}),
+    has_mode_from_start=True,
     terminal_variables=partial(opencode_settings.variables, subagents=True),
     terminal_objection=_terminal_objection,
 )

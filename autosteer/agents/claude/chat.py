@@ -38,7 +38,6 @@ _MCP_REQUESTS: dict[chat.McpAction, tuple[str, dict[str, object]]] = {
     "sign_out": ("mcp_clear_auth", {}),
 }
 # Another version may answer `get_usage` differently, which must not end the chat.
-_ANOTHER_SHAPE = (AttributeError, KeyError, TypeError, ValueError)
 
 
 class ClaudeChat(chat.ChatProtocol):
@@ -241,9 +240,9 @@ def _block(attachment: Attachment, content: bytes) -> Json:
 
 def _usage(said: Json) -> chat.UsageReport:
     totals, limits = None, []
-    with suppress(*_ANOTHER_SHAPE):
+    with suppress(*ANOTHER_SHAPE):
         totals = totals_of(wire.Result(modelUsage=said["session"]["model_usage"]))
-    with suppress(*_ANOTHER_SHAPE):
+    with suppress(*ANOTHER_SHAPE):
         for id, window in (said.get("rate_limits") or {}).items():
             match window:  # It counts in percent.
                 case {"utilization": int(used) | float(used), "resets_at": str(resets)}:

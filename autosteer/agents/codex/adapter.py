@@ -44,6 +44,6 @@ ADAPTER = Adapter(
     modes=MODES,
     sandbox=sandbox,
     # A turn keeps the sandbox that it began with, and so do the commands that outlive it.
-    chosen_at_start=frozenset({"mode"}),
+    has_mode_from_start=True,
     terminal_arguments=terminal_arguments,
 )

@@ -49,12 +49,7 @@ def configure(chat: Chat, wanted: Choices) -> None:
 def _choose(
     chat: Chat, choice: Choice, call: Callable[[ChatProtocol], Call[object] | None]
 ) -> None:
-    if chat.remember_before_start(**choice):
-        return
-    if choice.keys() & chat.agent.adapter.chosen_at_start:
-        chat.remember(**choice)
-        chat.restart_with()
-    else:
+    if not chat.remember_before_start(**choice):
         chat.tell(call)
         chat.remember(**choice)
 
@@ -64,7 +59,7 @@ def _choose_mode(chat: Chat, mode: Mode) -> None:
     adapter = chat.agent.adapter
     at_start = any(each.id == mode and each.only_at_start for each in adapter.modes)
     at_start |= chat.info.mode == "sandboxed"
-    if not at_start and "mode" not in adapter.chosen_at_start:
+    if not at_start and not adapter.has_mode_from_start:
         _choose(chat, {"mode": mode}, lambda protocol: protocol.choose_mode(mode))
     elif not chat.remember_before_start(mode=mode):
         if not chat.hibernate():
