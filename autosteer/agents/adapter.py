@@ -157,6 +157,7 @@ class Adapter:
     aliases: Sequence[ModelChoice] = ()  # models to offer when it cannot be asked for its own
     has_mode_from_start: bool = False
     """Only a new process can be given another mode."""
+    sandbox: OwnSandbox | None = None
     terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
     """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
     terminal_variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}

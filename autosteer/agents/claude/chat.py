@@ -25,7 +25,7 @@ from autosteer.agents.items import Attachment, PromptItem, ToolItem
 from autosteer.agents.requests import Answer, Request
 from autosteer.agents.usage import PlanLimit
 from autosteer.config.schema import PermissionMode
-from autosteer.system.json_text import json_or_text
+from autosteer.system.json_text import ANOTHER_SHAPE, json_or_text
 from autosteer.system.model import new_id
 
 Result = TypeVar("Result")
