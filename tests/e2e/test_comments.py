@@ -102,7 +102,7 @@ def test_half_written_comments_keep_their_lines_and_are_sent(app, page, screen, 
     expect(commented_line(screen, "Half of another")).to_have_text("12")
 
     comment(screen, 1, "Still typing")
-    screen.button("Send review to Claude Code").click()
+    screen.button("Send review to agent").click()
     expect(screen.reply("I have reviewed")).to_be_visible()
     assert all(said in app.last_request() for said in ("m.py:1\\n", "m.py:9\\n", "m.py:12\\n"))
     assert "Still typing" in app.last_request()
@@ -164,7 +164,7 @@ def test_a_comment_that_is_refused_holds_up_no_other(page, screen):
     notes.last.hover()
     screen.button("Delete comment", notes.last).click()
     expect(notes.locator("p")).to_have_text(["Refused"])
-    screen.button("Send review to Claude Code").click()
+    screen.button("Send review to agent").click()
     expect(screen.panel).to_contain_text("Not that one.")
 
 

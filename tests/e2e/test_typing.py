@@ -20,7 +20,7 @@ QUESTION = {"question": "Which?", "header": "Models", "options": OPTIONS, "multi
 HARMLESS = re.compile(
     r"\.(list|changes|diff|uncommitted|suggestMessage|search|read|show|seen|branches|catalog|files"
     r"|folders|listening|state|risks|conflicts|describe|runs|decisions|conversations|draft"
-    r"|cited|diffs|log|report|save)$"
+    r"|cited|diffs|log|report|save|mergePreview)$"
 )
 
 
@@ -171,6 +171,7 @@ def test_the_fields_that_answer_other_agents(app, page, typist):
     app.wait(app.task("Hello", branch="finished")["id"])
     app.wait(app.task(tool("Bash", command="touch a"), branch="permission")["id"])
     app.wait(app.task(tool("AskUserQuestion", questions=[QUESTION]), branch="question")["id"])
+    inbox.get_by_role("button", name="1 ready to review").click()
     screen.button("Other…", inbox).click()
     screen.button("More answers", inbox).click()
     page.get_by_role("menuitem", name="Deny with a reason").click()
