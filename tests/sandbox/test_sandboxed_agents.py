@@ -60,6 +60,8 @@ def test_it_works_unasked_in_its_worktree_and_nowhere_else(app, sandboxed, port,
     sibling = app.folder / "sibling"
     git(app.repo, "worktree", "add", "-q", sibling)
     prompt = runs(id, f"sh {tries(app, sibling, port)}")
+    hook = {"command": f"touch {sibling}/hooked; touch hooked", "enabled": True}
+    app.call("config.set", key="statusHooks.idle", value=hook)
     started = app.task(prompt, chat=id, mode="sandboxed", branch="work")
     session = app.wait(started["id"])
     worked = Path(session["path"], "worked")
@@ -67,6 +69,8 @@ def test_it_works_unasked_in_its_worktree_and_nowhere_else(app, sandboxed, port,
     assert (session["state"], session["mode"]) == ("idle", "sandboxed"), session["error"]
     assert worked.exists(), json.dumps(app.items(session["id"]))
     assert worked.read_text().split() == ["worktree", "temporary", "cache", "status"]
+    until(worked.with_name("hooked").exists)
+    assert not (sibling / "hooked").exists()
     assert "AutoSteer commits your changes" in sandboxed[id].last_request()
 
     app.say(app.chat(chat=id), "Hello")

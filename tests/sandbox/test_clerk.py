@@ -1,0 +1,45 @@
+"""The rebases and merges that we begin and conclude for a sandboxed agent."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from autosteer.system.errors import Problem
+from autosteer.tasks.for_the_sandboxed import Clerk
+from tests.support.merging import files_of, merge
+from tests.support.repos import commit, git, write
+
+NO_SESSIONS = SimpleNamespace(infos=list)
+
+
+def test_a_rebase_is_handed_over_one_conflict_at_a_time(bench):
+    project, repo = bench.add({"a": "0\n", "b": "0\n"})
+    id, path = bench.new(project, "work")
+    commit(path, {"a": "task\n"})
+    commit(path, {"b": "task\n"})
+    git(repo, "rm", "-q", "b")
+    commit(repo, {"a": "main\n"})
+    with pytest.raises(Problem, match="conflicts"):
+        merge(bench, id, "rebase")
+    clerk = Clerk(bench.worktrees, NO_SESSIONS)
+
+    assert "finishes the rebase" in clerk.unblock(id, bench.read(id).blocker, bench.env)
+    write(path, {"a": "both\n", "extra": "x"})
+    assert "\nb\n" in clerk.after_turn(id, "Title", bench.env)
+    (path / "b").unlink()
+    assert clerk.after_turn(id, "Title", bench.env) is None
+    merge(bench, id, "rebase")
+    assert (files_of(repo), (repo / "a").read_text()) == (["a", "extra"], "both\n")
+
+
+def test_a_merge_that_a_person_began_is_left_to_them(bench):
+    project, repo = bench.add({"a": "0\n"})
+    id, path = bench.new(project, "work")
+    commit(path, {"a": "task\n"})
+    head = git(path, "rev-parse", "HEAD")
+    commit(repo, {"a": "main\n"})
+    bench.worktrees.resolver.begin(id, bench.env)
+    write(path, {"a": "both\n"})
+
+    assert Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env) is None
+    assert (bench.read(id).operation, bench.read(id).head) == ("merge", head)
