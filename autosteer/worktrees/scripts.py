@@ -7,6 +7,7 @@ from typing import Literal
 
 from autosteer.config.schema import Config
 from autosteer.events.jobs import JobControl
+from autosteer.git.confined import sandbox_around
 from autosteer.system.errors import Problem
 from autosteer.system.hooks import HookResult, run_hook
 from autosteer.system.output import in_colour
@@ -96,7 +97,8 @@ def run_script(
         **worktree_variables(context.database, record.id),
     }
     wrapper = GENTLY * gently
-    if confined or _is_confined(context, script, record):
+    is_a_confined_copy = cwd != Path(record.path) and sandbox_around(cwd)
+    if confined or is_a_confined_copy or _is_confined(context, script, record):
         require_sandbox(env)
         sandbox = context.confinement.sandbox(record, cwd, installs=script in INSTALLING)
         wrapper += sandbox.wrapper(env)
