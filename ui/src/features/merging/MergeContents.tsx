@@ -87,7 +87,12 @@ export function AtWork({ ids }: { ids: string[] }) {
       return [...unsaved, ...working];
     }),
   );
-  return notes.length > 0 && <Callout warning problem={{ message: notes.join("\n") }} />;
+  if (notes.length === 0) return null;
+  return (
+    <div className="at-work">
+      <Callout warning problem={{ message: notes.join("\n") }} />
+    </div>
+  );
 }
 
 /** What was typed is kept. Until then it follows the commits. */
