@@ -1,5 +1,6 @@
 """A WebSocket as the server uses it."""
 
+import select
 import socket
 import threading
 from collections.abc import Callable
@@ -17,6 +18,9 @@ class Socket:
     def __init__(self, connection: Server) -> None:
         self._connection = connection
         self._sending = threading.Lock()
+        self._room = select.poll()
+        with suppress(ValueError):  # It has been closed already.
+            self._room.register(connection.sock, select.POLLOUT)
 
     def listen(self, take: Callable[[str | bytes], None] = lambda _: None) -> None:
         """Pass on what the client says, until it has left."""
@@ -28,6 +32,19 @@ class Socket:
                 self._connection.send(message)
         except (OSError, LocalProtocolError):
             raise ConnectionClosed from None
+
+    def send_if_room(self, short_message: Callable[[], bytes]) -> bool:
+        """Make a message and send it, unless that could wait. False means that none was made."""
+        if not self._sending.acquire(blocking=False):
+            return False
+        try:
+            if not self._room.poll(0):
+                return False
+            with suppress(ConnectionClosed, OSError, LocalProtocolError):
+                self._connection.send(short_message())
+            return True
+        finally:
+            self._sending.release()
 
     def on_close(self, then: Callable[[], None]) -> None:
         """This is for a socket that only sends, so whatever the client says is dropped."""

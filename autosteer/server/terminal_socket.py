@@ -56,6 +56,7 @@ def serve_terminal(socket: Socket, terminal: Terminal, query: Mapping[str, str])
         given = Size.model_validate(dict(query))
         size = (given.cols, given.rows)
     viewer = terminal.attach(size, keeps_history=query.get("scrollback") == "own")
+    viewer.send_if_room = socket.send_if_room
     threading.Thread(
         target=_send_output, args=(socket, terminal, viewer), name="viewer", daemon=True
     ).start()

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from autosteer.sessions.terminal.queries import QueryFilter
@@ -10,6 +11,7 @@ from autosteer.sessions.terminal.queries import QueryFilter
 WINDOW_BYTES = 256 << 10
 BACKLOG_BYTES = 512 << 10
 SHORT_HISTORY_ROWS = 200
+ECHO_BYTES = 1024
 ALL_HISTORY = sys.maxsize
 
 
@@ -30,6 +32,9 @@ class Viewer:
         self.size: tuple[int, int] | None = None
         self.detached = False
         self.snapshot_rows: int | None = SHORT_HISTORY_ROWS  # of history, when one is due
+        self.send_if_room: Callable[[Callable[[], bytes]], bool] = lambda _: False
+        """Sends an echo from the thread that has read it, which saves waking another."""
+        self._is_waiting = False  # so all that was taken has been sent
         self._without_queries = QueryFilter()
         self._keeps_history = keeps_history
         self._backlog = bytearray()
@@ -42,7 +47,9 @@ class Viewer:
         return self.detached or (has_news and has_room)
 
     def wait_until_ready(self) -> None:
+        self._is_waiting = True
         self.changed.wait_for(lambda: self.ready)
+        self._is_waiting = False
 
     def offer(self, output: bytes) -> None:
         if self.snapshot_rows is not None:
@@ -50,7 +57,11 @@ class Viewer:
         self._backlog += output
         if len(self._backlog) > BACKLOG_BYTES:
             self.skip_to_snapshot()
-        self._wake()
+        is_echo = (
+            self._is_waiting and len(self._backlog) <= ECHO_BYTES and self.snapshot_rows is None
+        )
+        if not (is_echo and self.ready and self.send_if_room(self.take_output)):
+            self._wake()
 
     def skip_to_snapshot(self, history_rows: int = SHORT_HISTORY_ROWS) -> None:
         wanted = 0 if self._keeps_history else history_rows  # It came with the first snapshot.
