@@ -19,8 +19,9 @@ from autosteer.cli.base import (
     yes_option,
 )
 from autosteer.cli.sessions import LONGEST_CALL_SECONDS, session_options, task_options
-from autosteer.cli.worktrees import origin_options
+from autosteer.cli.worktrees import method_of, origin_options, show_merged
 from autosteer.system.errors import Problem
+from autosteer.system.words import plural, some_of
 
 MOST_LIST_BYTES = 5_000_000
 
@@ -179,6 +180,48 @@ def budget(cli: Cli, id: str | None, add: float | None, total: float | None, rem
     else:
         queue = cli.call("queue.addForToday", add=add)
         cli.show(queue, "Today: ${spent_today:.2f} of ${daily_budget:.2f}.".format(**queue))
+
+
+@command(task)
+@click.option("--squash", is_flag=True, help="Each as one commit.")
+@click.option("--rebase", is_flag=True, help="Rebase each, then fast-forward the target.")
+@click.option(
+    "--include", metavar="TASK", multiple=True, help="Merge it although it changes the check."
+)
+@yes_option
+def merge(cli: Cli, squash: bool, rebase: bool, include: list[str], yes: bool) -> None:
+    """Merge all of this project's ready tasks, with their uncommitted work."""
+    method, place = method_of(squash, rebase), {"project_id": cli.project["id"]}
+    included = {_call(cli, "task.show", id)["id"] for id in include}
+    going: dict[str, Any] = {}
+    for each in cli.call("task.readyToMerge", **place):
+        if why := _why_not(each, included, going):
+            warn(f"'{each['title']}' is left out. {why}")
+        else:
+            going[each["worktree_id"]] = each
+    if not going:
+        cli.show([], "No task is ready to merge.")
+        return
+    rows = ((e["title"], f"into {e['into']}", _loose(e["seen"])) for e in going.values())
+    cli.consent(f"This merges {plural(len(going), 'task')}:\n{table(rows, '')}\n", yes)
+    cli.say_what_holds_up(going)
+    seen = {id: each["seen"] for id, each in going.items()}
+    show_merged(cli, cli.call("task.mergeReady", **place, method=method, seen=seen), as_list=True)
+
+
+def _why_not(candidate: Any, included: set[str], going: dict[str, Any]) -> str:
+    if candidate["left_out"]:
+        return str(candidate["left_out"])
+    if candidate["altered"] and candidate["task_id"] not in included:
+        files, option = some_of(candidate["altered"]), f"--include {candidate['task_id']}"
+        return f"It changes the check itself, in {files}. `{option}` merges it all the same."
+    is_held = candidate["base_id"] not in (None, *going)
+    return f"It is stacked on {candidate['seen']['parent']}, which is left out." * is_held
+
+
+def _loose(seen: Any) -> str:
+    count = len(seen["uncommitted"])
+    return f"commits {plural(count, 'uncommitted file')} first" * bool(count)
 
 
 def _call(cli: Cli, name: str, id: str, **arguments: object) -> Any:

@@ -113,13 +113,18 @@ def conflicts(cli: Cli) -> None:
 def merge(
     cli: Cli, branches: tuple[str, ...], squash: bool, rebase: bool, yes: bool, **options: object
 ) -> None:
-    """Merge worktrees into their parents, one after another."""
-    method, found = _method(squash, rebase), [cli.worktree(branch) for branch in branches]
+    """Merge worktrees into their parents. Several are checked together, and go in at once."""
+    method, found = method_of(squash, rebase), [cli.worktree(branch) for branch in branches]
     wanted = {"worktree_ids": [each["id"] for each in found], "method": method, **options}
     if not (yes := yes or bool(options["message"])):  # More may be written while a question waits.
         wanted["seen"] = {each["id"]: _as_seen(cli, each) for each in found if not each["missing"]}
     cli.say_what_holds_up([each["id"] for each in found])
     outcomes = cli.call_with_consent("worktree.merge", yes, **wanted)
+    show_merged(cli, outcomes, as_list=len(branches) > 1)
+
+
+def show_merged(cli: Cli, outcomes: list[Any], as_list: bool) -> None:
+    """Raise if any was not merged."""
     merged = [outcome["merged"] for outcome in outcomes if outcome["merged"]]
     lines = [
         f"Merged {each['branch']} into {each['parent']} ({plural(each['commits'], 'commit')})."
@@ -130,7 +135,7 @@ def merge(
     for each in merged:
         warn(each["warning"])
     if merged:
-        cli.show(merged if len(branches) > 1 else merged[0], "\n".join(lines))
+        cli.show(merged if as_list else merged[0], "\n".join(lines))
     if errors := [str(Problem(**outcome["error"])) for outcome in outcomes if outcome["error"]]:
         raise Problem("\n".join(errors))
 
@@ -147,7 +152,7 @@ def update(cli: Cli, branch: str, rebase: bool) -> None:
 @command(worktree)
 @branch_argument
 def unmerge(cli: Cli, branch: str) -> None:
-    """Take back a worktree's last merge, update or pull."""
+    """Take back a worktree's last merge, update or pull, and all that was merged with it."""
     cli.say_what_holds_up([which := cli.worktree(branch)["id"]])
     back = cli.call("worktree.unmerge", worktree_id=which)
     cli.show(back, "The branches are back where they were.")
@@ -231,7 +236,7 @@ def _as_seen(cli: Cli, worktree: Any) -> dict[str, object]:
     return {"head": worktree["head"], "parent": worktree["parent"], "uncommitted": files}
 
 
-def _method(squash: bool, rebase: bool) -> str:
+def method_of(squash: bool, rebase: bool) -> str:
     if squash and rebase:
         raise click.UsageError("Give --squash or --rebase, not both.")
     return "squash" if squash else "rebase" if rebase else "merge"

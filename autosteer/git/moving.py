@@ -25,6 +25,14 @@ Edits = Mapping[str, tuple[Blob | None, Blob | None]]
 FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
 
 
+class InTheWay(Problem):
+    """Uncommitted files keep a branch from moving."""
+
+    def __init__(self, message: str, hint: str, files: Sequence[str]) -> None:
+        super().__init__(message, hint, "dirty")
+        self.files = files
+
+
 def require_room(git: Git, old: str, new: str, holder: Checkout, given: Collection[str]) -> None:
     """Refuse what git would do to the checkout without a word.
 
@@ -73,7 +81,7 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
 def files_in_the_way(holder: Checkout, files: Sequence[str], otherwise: str = "") -> Problem:
     named = f"Uncommitted files in {holder.path} are in the way: {some_of(files)}." if files else ""
     hint = "Nothing was changed. Commit or discard the changes there, then try again."
-    return Problem(named or otherwise, hint, "dirty")
+    return InTheWay(named or otherwise, hint, files)
 
 
 def _deleted_and_edited(git: Git, edits: Edits) -> list[str]:
@@ -93,11 +101,11 @@ def _require_no_submodule(git: Git, edits: Edits, files: Sequence[str]) -> None:
         if was_one and not stays_one and git_dir_of(git.folder / path):
             name = printable(path)
             if any(file.startswith(f"{name}/") for file in files):
-                raise Problem(
+                raise InTheWay(
                     f"The submodule {name} in {git.folder} is in the way of plain files.",
                     f"Nothing was changed. Move the folder {name} out of that checkout, which "
                     "keeps its ignored files too, then try again.",
-                    "dirty",
+                    [name],
                 )
 
 

@@ -1,6 +1,7 @@
 """What a reflog says of where a branch came from, and of which commits were made on it."""
 
 import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ UPDATING = "update from"
 TO_ITS_TIP = ", to its tip"
 """Follows the parent's name if the update made no commit."""
 ENTRY = re.compile(r"(?P<commit>\w+) \S*@\{(?P<at>\d+)\} (?P<why>.*)")
+EARLIER_STEP = re.compile(rf"({MERGING} .+?) through ([0-9a-f]{{40,64}}); ")
 MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:")
 REWROTE = re.compile(r"(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\)")
 REPLACED = re.compile(r"commit \(amend\)|(rebase|pull)[^:]*\(finish\)")
@@ -78,7 +80,21 @@ def read_reflog(git: Git, ref: str, limit: int = -1) -> list[Logged]:
         git.text("log", *options, "--format=%H %gd %gs", ref, "--", ok=(0, 128))
     ).split("\n")
     entries = filter(None, map(ENTRY.match, lines))
-    return [Logged(entry["commit"], entry["why"], int(entry["at"])) for entry in entries]
+    logged = (Logged(entry["commit"], entry["why"], int(entry["at"])) for entry in entries)
+    return [step for each in logged for step in _steps_of(each)]
+
+
+def merge_entry(steps: Sequence[tuple[str, str]]) -> str:
+    """Word the entry of one move that merges these worktrees, each with the commit it led to."""
+    earlier = (f"{MERGING} {name} through {commit}; " for name, commit in steps[:-1])
+    return f"{''.join(earlier)}{MERGING} {steps[-1][0]}"
+
+
+def _steps_of(entry: Logged) -> Iterator[Logged]:
+    """A merge of several reads as if they had been merged one by one."""
+    earlier = EARLIER_STEP.findall(entry.why) if entry.is_merge_of_ours else []
+    yield entry._replace(why=EARLIER_STEP.sub("", entry.why)) if earlier else entry
+    yield from (Logged(commit, why, entry.at) for why, commit in reversed(earlier))
 
 
 def branch_log(git: Git, branch: str | None, limit: int = -1) -> list[Logged]:

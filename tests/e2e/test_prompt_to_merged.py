@@ -69,7 +69,7 @@ def test_three_tasks_from_prompt_to_merged(app, page, open_ui):
     allow_until("Addressed.")
     assert "login.py:25" in app.last_request() and "oops" not in (limit / "login.py").read_text()
 
-    # A queue, in which the conflict stops only its own worktree.
+    # A batch, in which the conflict stops only its own worktree.
     screen.run("Merge several")
     for branch in ("feat/limit", "fix/auth", "docs/usage"):
         dialog.get_by_role("checkbox", name=branch).check()
@@ -77,7 +77,9 @@ def test_three_tasks_from_prompt_to_merged(app, page, open_ui):
     button("Merge 3 worktrees").click()
     expect(dialog).to_contain_text("fix/auth conflicts with main in login.py")
     assert (app.repo / "USAGE.md").exists() and not git(app.repo, "status", "--porcelain")
-    button("Hand to agent", dialog).click()
+    expect(dialog).to_contain_text("It has gone back to")
+    page.keyboard.press("Escape")
+    screen.go_to("fix/auth")
     expect(screen.reply("This branch conflicts with main")).to_be_visible()
     screen.send(shell("git merge -X ours --no-edit main", "Resolved."))
     allow_until("Resolved.")

@@ -116,7 +116,7 @@ def test_removing_a_project_asks_about_its_set_up_and_ends_it(app):
 def test_a_queue_takes_nothing_that_a_turn_committed_while_it_waited(app):
     parent = task_with_a_commit(app, "task")
     task_with_a_commit(app, "child", "--base", "task")
-    chat = turn_in(app, "task")
+    chat = turn_in(app, "main")
     rows = {each["branch"]: each for each in app.json("worktree", "list")}
     seen = {
         each["id"]: {"head": each["head"], "parent": each["parent"], "uncommitted": []}
@@ -127,7 +127,8 @@ def test_a_queue_takes_nothing_that_a_turn_committed_while_it_waited(app):
         waiting_job(app)
         commit(parent, {"unseen": "1"})
         end(app, chat)
-    assert merged.result()[1]["error"]["code"] == "stale" and "unseen" not in files_of(app.repo)
+    assert [each["merged"]["commits"] for each in merged.result()] == [1, 1]
+    assert "child" in files_of(app.repo) and "unseen" not in files_of(app.repo)
 
 
 def test_an_unmerge_that_waited_does_not_take_back_a_later_update(app):

@@ -4,10 +4,11 @@ from autosteer.server.commands.refs import ProjectId, WorktreeId
 from autosteer.server.commands.registry import Call, Commands
 from autosteer.system.model import Model
 from autosteer.tasks.merge_preview import MergePreview, preview
-from autosteer.tasks.merging import Merge, Outcome, merge
+from autosteer.tasks.merging import Merge, Merging, Outcome
+from autosteer.tasks.ready import Candidate, MergeReady, Ready
 from autosteer.worktrees.catalog.parents import change_parent
+from autosteer.worktrees.merging.batches import MergeResult
 from autosteer.worktrees.merging.conflicts import Collision
-from autosteer.worktrees.merging.merger import MergeResult
 from autosteer.worktrees.model import Worktree
 
 commands = Commands()
@@ -38,8 +39,19 @@ def list_conflicts(call: Call, which: ProjectId) -> list[Collision]:
 
 @commands.add("worktree.merge")
 def merge_worktrees(call: Call, wanted: Merge) -> list[Outcome]:
-    services = call.services
-    return merge(services.worktrees, services.sessions, wanted, call.child_env(), call.agent())
+    merging = Merging(call.services.task_sources, call.services.tasks)
+    return merging.merge(wanted, call.env, call.agent())
+
+
+@commands.add("task.readyToMerge")
+def list_ready(call: Call, which: ProjectId) -> list[Candidate]:
+    return Ready(call.services.task_sources, call.services.tasks).candidates(which.project_id)
+
+
+@commands.add("task.mergeReady")
+def merge_ready(call: Call, wanted: MergeReady) -> list[Outcome]:
+    call.require_person()
+    return Ready(call.services.task_sources, call.services.tasks).merge(wanted, call.env)
 
 
 @commands.add("worktree.mergePreview")

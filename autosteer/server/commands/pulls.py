@@ -10,8 +10,8 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.merging.merger import Method
 from autosteer.worktrees.merging.pulls import PullDraft
+from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.model import PullRequest
 from autosteer.worktrees.review.uncommitted import Shown
 

@@ -2,7 +2,7 @@
 
 from autosteer.server.commands.refs import WorktreeId
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.worktrees.merging.merger import MergeResult
+from autosteer.worktrees.merging.batches import MergeResult
 from autosteer.worktrees.merging.pushes import Push, PushPlan
 from autosteer.worktrees.model import Worktree
 

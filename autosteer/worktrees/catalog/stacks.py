@@ -72,6 +72,20 @@ class Stacks:
             pin(self._git, moved)
         return moved
 
+    def after_merge_of(self, task: Position, child: Position) -> Position:
+        """Where a child will stand once the task that it is based on has been merged."""
+        record = child.record
+        assert child.parent
+        last = self._former(task, child.parent, record, child.head)
+        moved = replace(record, parent=task.parent, former_parents=(*record.former_parents, last))
+        return replace(
+            child,
+            record=moved,
+            parent=task.parent,
+            parent_tip=task.parent_tip,
+            upstream_tip=task.upstream_tip,
+        )
+
     def _has_left_again(self, record: Record, head: str | None) -> bool:
         branch, commits, _ = record.former_parents[-1]
         if branch not in self._local:

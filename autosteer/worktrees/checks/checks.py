@@ -161,13 +161,17 @@ class Checks:
         confined = self._context.confinement.holds(entry.record.id)
         return commit, key_of(tree, config, git.folder, copied, confined)
 
-    def _as_note(self, entry: Entry, git: Git, result: Check) -> Check:
-        project_id = entry.record.project_id
+    def altered(self, entry: Entry, git: Git | None = None) -> list[str]:
+        """List the files of the check itself that it changes, as it was last counted."""
+        if not self.is_configured(project_id := entry.record.project_id):
+            return []
         config = self._context.projects.settings(project_id)
         main = self._context.registry.get(project_id).repository.root
         commands = [command_of(config, step) for step in STEPS]
-        altered = altered_files(git, main, commands, entry.changes)
-        return result.model_copy(update={"altered": altered})
+        return altered_files(git or self._catalog.reader(entry), main, commands, entry.changes)
+
+    def _as_note(self, entry: Entry, git: Git, result: Check) -> Check:
+        return result.model_copy(update={"altered": self.altered(entry, git)})
 
     # Keeping the notes true.
 

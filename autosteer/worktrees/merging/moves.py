@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from autosteer.git import submodules
 from autosteer.git.checkouts import Checkout, list_checkouts
 from autosteer.git.hidden_copies import give_back, given_copies, set_aside
 from autosteer.git.history import contains, resolve
-from autosteer.git.loose import ABSENT
+from autosteer.git.loose import ABSENT, Loose
 from autosteer.git.moving import is_moving_to, move_branch, require_room, take_back_files
 from autosteer.git.originals import KeptOriginals, Original, giving_way, read_originals
 from autosteer.git.programs import FAST_FORWARD_HOOKS
@@ -29,6 +29,7 @@ from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Model, new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.lease import Waiter
 
@@ -45,18 +46,22 @@ class Move(Model):
     new: str
     originals: str | None = None
     """Names the uncommitted files that gave way to it, and that its undoing brings back."""
+    why: str | None = None
+    """Its entry in the reflog, if that is not the whole change's."""
 
     @property
     def ref(self) -> str:
         return f"refs/heads/{self.branch}" if self.branch else "HEAD"
 
     def backwards(self) -> "Move":
-        return self.model_copy(update={"old": self.new, "new": self.old})
+        return self.model_copy(update={"old": self.new, "new": self.old, "why": None})
 
 
 class BranchChange(Model):
     moves: list[Move]
     why: str
+    others: list[str] = []
+    """The worktrees that are merged along with the one that it is stored for."""
     is_undo: bool = False
     began: float = Field(default_factory=time.time)
 
@@ -82,9 +87,13 @@ class Moves:
 
     @contextmanager
     def leased(
-        self, entry: Entry, branches: Collection[str | None], waiter: Waiter
+        self,
+        entry: Entry,
+        branches: Collection[str | None],
+        waiter: Waiter,
+        others: Sequence[Entry] = (),
     ) -> Iterator[None]:
-        """Hold the worktree, and with no turn under way those whose files go with the branches.
+        """Hold the worktrees, and with no turn under way those whose files go with the branches.
 
         The catalog is up to date inside.
         """
@@ -97,9 +106,9 @@ class Moves:
                 r.id for r in listed if r.branch in branches and (r.branch or r.id == record.id)
             }
 
-        calm = holders()
+        calm, held = holders(), [each.record.id for each in (entry, *others)]
         while True:
-            with self._context.leases.hold([record.id], calm, waiter):
+            with self._context.leases.hold(held, calm, waiter):
                 if (now := holders()) <= calm:
                     self.recover(record.project_id)
                     yield
@@ -111,9 +120,19 @@ class Moves:
         change = self._stored(worktree_id, finished=True)
         return change.moves if change else []
 
-    def make(self, entry: Entry, git: Git, moves: list[Move], why: str) -> str | None:
+    def merged_with(self, worktree_id: str) -> list[str]:
+        """List the other worktrees whose merge `undo` would take back too."""
+        sql = """SELECT other.worktree_id FROM branch_changes own JOIN branch_changes other
+            USING (change) WHERE own.worktree_id = ?1 AND own.finished
+            AND other.worktree_id != ?1"""
+        return [row[0] for row in self._database.read(sql, (worktree_id,))]
+
+    def make(
+        self, entry: Entry, git: Git, moves: list[Move], why: str, others: Sequence[Entry] = ()
+    ) -> str | None:
         """Returns a warning if a submodule could not go along, or an original was replaced."""
-        change = BranchChange(moves=moves, why=why)
+        change = BranchChange(moves=moves, why=why, others=[each.record.id for each in others])
+        names = some_of([each.name for each in (entry, *others)])
         with ExitStack() as copies:
             for move, holder in self._with_holders(entry, change):
                 if holder:
@@ -121,7 +140,7 @@ class Moves:
             change = self._make(entry, git, change)
         warnings = [
             f"Your uncommitted {some_of(list(map(printable, files)))} in {there.folder} gave way "
-            f"to the work of {entry.name}. Undo restores that, and a copy is in {kept.files}."
+            f"to the work of {names}. Undo restores that, and a copy is in {kept.files}."
             for kept, there in self._originals(entry, git, change)
             if (files := kept.replaced(there))
         ]
@@ -189,11 +208,14 @@ class Moves:
     def _make(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
         project_id = entry.record.project_id
         with self._locks[project_id]:
-            brought = read_originals(entry.record.brought)
-            deleted = {path for path, each in brought.items() if each.fingerprint == ABSENT}
+            records = self._records_of(entry, change)
+            brought = (
+                each for record in records for each in read_originals(record.brought).items()
+            )
+            deleted = {path for path, each in brought if each.fingerprint == ABSENT}
             for move, holder in self._with_holders(entry, change):
                 if holder and not holder.operation:
-                    given = () if str(holder.path) == entry.record.path else deleted
+                    given = () if str(holder.path) in (r.path for r in records) else deleted
                     require_room(git, move.old, move.new, holder, given)
                 if holder and move.old != move.new and contains(git, move.new, move.old):
                     self._context.trust.require_hooks_at(
@@ -207,11 +229,10 @@ class Moves:
             try:
                 for move, holder in self._with_holders(entry, change):
                     if resolve(git, move.ref) != move.old:
-                        name = move.branch or entry.name
-                        raise Problem(f"{name} has just moved.", "Nothing was changed. Try again.")
+                        raise has_just_moved(move.branch or entry.name)
                     if holder and (kept := self._kept(move)):
                         (kept.before_undo if change.is_undo else kept.clear)(git.at(holder.path))
-                    move_branch(git, move.ref, move.old, move.new, holder, change.why)
+                    move_branch(git, move.ref, move.old, move.new, holder, move.why or change.why)
                 self._finish(entry, git, change)
             except (Problem, OSError) as error:
                 self.recover(project_id)
@@ -227,22 +248,30 @@ class Moves:
         return change
 
     def _keep_originals(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
-        """What the task was given from another checkout is not in the way there, if unchanged."""
-        copies = given_copies(Path(entry.record.path))
-        given = {path: Original(fingerprint, None) for path, fingerprint in copies.items()}
-        given |= read_originals(entry.record.brought)
-        if not given:
+        """What a task was given from another checkout is not in the way there, if unchanged."""
+        records = self._records_of(entry, change)
+        if not (gifts := [given for record in records if (given := _given_to(record))]):
             return change
         moves = []
         for move, holder in self._with_holders(entry, change):
-            name = None
-            if holder and not holder.operation and str(holder.path) != entry.record.path:
+            name, files, originals = None, dict[str, Loose](), dict[str, Original]()
+            if (
+                holder
+                and not holder.operation
+                and str(holder.path) not in (r.path for r in records)
+            ):
                 there = git.at(holder.path)
-                if files := giving_way(there, given, move.old, move.new):
+                for given in gifts:
+                    files |= (unchanged := giving_way(there, given, move.old, move.new))
+                    originals |= {path: given[path] for path in unchanged}
+                if files:
                     name = new_id()
-                    KeptOriginals(self._context.home.originals / name).keep(there, files, given)
+                    KeptOriginals(self._context.home.originals / name).keep(there, files, originals)
             moves.append(move.model_copy(update={"originals": name}))
         return change.model_copy(update={"moves": moves})
+
+    def _records_of(self, entry: Entry, change: BranchChange) -> list[Record]:
+        return [entry.record, *(self._catalog.entry(id).record for id in change.others)]
 
     def _kept(self, move: Move) -> KeptOriginals | None:
         kept = move.originals and KeptOriginals(self._context.home.originals / move.originals)
@@ -304,7 +333,7 @@ class Moves:
             if holder and at == move.old:
                 take_back_files(there, move.old, move.new, change.began)
             elif at == move.new:
-                move_branch(git, move.ref, move.new, move.old, holder, change.why)
+                move_branch(git, move.ref, move.new, move.old, holder, move.why or change.why)
         for kept, there in self._originals(entry, git, change):
             (kept.after_merge if change.is_undo else kept.put_back)(there)
         self._forget(entry.record.id)
@@ -318,12 +347,17 @@ class Moves:
         for kept, there in self._originals(entry, git, change):
             (kept.put_back if change.is_undo else kept.after_merge)(there)
         with self._database.write() as connection:
-            own = "worktree_id = :id AND (finished OR :is_undo)"
-            values = {"id": entry.record.id, "is_undo": change.is_undo}
-            connection.execute(f"DELETE FROM branch_changes WHERE {own}", values)
-            connection.execute(
-                "UPDATE branch_changes SET finished = TRUE WHERE worktree_id = :id", values
-            )
+            id = entry.record.id
+            if change.is_undo:  # Each worktree of a batch has a copy of what was undone.
+                undone = "SELECT change FROM branch_changes WHERE worktree_id = ? AND finished"
+                connection.execute(f"DELETE FROM branch_changes WHERE change = ({undone})", (id,))
+            else:
+                connection.executemany(
+                    "REPLACE INTO branch_changes SELECT id, TRUE, ? FROM worktrees WHERE id = ?",
+                    [(change.model_dump_json(), each) for each in (id, *change.others)],
+                )
+            sql = "DELETE FROM branch_changes WHERE worktree_id = ? AND NOT finished"
+            connection.execute(sql, (id,))
 
     def _with_holders(
         self, entry: Entry, change: BranchChange
@@ -351,3 +385,13 @@ class Moves:
     def _forget(self, worktree_id: str) -> None:
         sql = "DELETE FROM branch_changes WHERE worktree_id = ? AND NOT finished"
         self._database.execute(sql, (worktree_id,))
+
+
+def has_just_moved(branch: str) -> Problem:
+    return Problem(f"{branch} has just moved.", "Nothing was changed. Try again.")
+
+
+def _given_to(record: Record) -> dict[str, Original]:
+    copies = given_copies(Path(record.path))
+    given = {path: Original(fingerprint, None) for path, fingerprint in copies.items()}
+    return given | read_originals(record.brought)

@@ -21,7 +21,7 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import divergence
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging import pull_facts
-from autosteer.worktrees.merging.merger import Method
+from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.model import PullCheck, PullRequest
 
 log = logging.getLogger(__name__)

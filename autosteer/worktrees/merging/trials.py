@@ -1,4 +1,4 @@
-"""Making and checking the result of a merge in a scratch checkout, which touches nothing else."""
+"""Making the result of a merge in a scratch checkout, which touches nothing else."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +8,6 @@ from pathlib import Path
 from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.git import merging
-from autosteer.git.carrying import copy_files
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, subjects
 from autosteer.git.merging import Conflicted, Trial
@@ -23,22 +22,22 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog.catalog import Entry
-from autosteer.worktrees.context import Context, Env
+from autosteer.worktrees.context import Context
 from autosteer.worktrees.creation import copied_files
 from autosteer.worktrees.model import Blocker
-from autosteer.worktrees.scripts import Script, command_of, run_script
 
-OUTPUT_KEPT = 16_000
-CHECKS: dict[Script, str] = {
-    "project.setupCommand": "Setting up the merged result",
-    "project.checkCommand": "The check of the merged result",
-}
+
+class Blocked(Problem):
+    """A conflict or a failed check, which the worktree's agent could mend."""
+
+    def __init__(self, message: str, hint: str, blocker: Blocker) -> None:
+        super().__init__(message, hint, blocker.kind)
+        self.blocker = blocker
 
 
 class Trials:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._catalog = context.catalog
         self._folder = context.catalog.scratch / "stages"
         for project in context.registry.all() if self._folder.exists() else []:
             merging.remove_scratch_checkouts(project.repository, self._folder)
@@ -53,52 +52,33 @@ class Trials:
 
     @contextmanager
     def start(
-        self,
-        entry: Entry,
-        git: Git,
-        commit: str,
-        blocker: Blocker,
-        job: JobControl,
-        whole: bool = False,
+        self, entry: Entry, git: Git, commit: str, blocker: Blocker, job: JobControl
     ) -> Iterator[Trial]:
         job.progress("Rebasing" if blocker.rebase else "Merging")
-        folder = self._folder / new_id() / Path(entry.record.path).name
-        whole = whole or merging.needs_all_files(git, self.config(entry).rebase_args)
+        folder = self._new_folder(entry)
+        whole = merging.needs_all_files(git, self.config(entry).rebase_args)
         try:
             with merging.scratch_checkout(git, folder, commit, whole) as scratch:
                 yield Trial(
                     scratch, git, job, job.write_line, partial(_offer_submodules, entry, job)
                 )
         except Conflicted as conflict:
-            blocker = blocker.model_copy(update={"files": conflict.files})
-            self._catalog.annotate(entry.record.id, blocker=blocker)
-            raise Problem(
+            raise Blocked(
                 f"{entry.name} conflicts with {blocker.parent} in {some_of(conflict.files, 50)}.",
-                f"{_hand_over(entry)} To resolve it yourself, run "
+                f"{how_to_hand_over(entry)} To resolve it yourself, run "
                 f"`autosteer worktree resolve {entry.name} --begin`.",
-                "conflict",
+                blocker.model_copy(update={"files": conflict.files}),
             ) from None
 
-    def check(
-        self, entry: Entry, git: Git, trial: Trial, blocker: Blocker, env: Env, job: JobControl
-    ) -> None:
-        config, folder = self._context.projects.settings(entry.record.project_id), trial.git.folder
-        wanted = copied_files.wanted_files(git, config.project.copy_files)
-        copy_files(git.folder, wanted, folder)
-        _check_out_submodules(entry, job, trial.git)
-        job.progress("Checking the merged result")
-        for script, name in CHECKS.items():
-            result = run_script(self._context, script, entry.record, folder, env, job)
-            if result.failure:
-                output, command = result.output[-OUTPUT_KEPT:], command_of(config, script)
-                failed = {
-                    "kind": "check",
-                    "command": command,
-                    "output": output,
-                    "job_id": job.job.id,
-                }
-                self._catalog.annotate(entry.record.id, blocker=blocker.model_copy(update=failed))
-            result.check(name, _hand_over(entry), "check")
+    @contextmanager
+    def checkout(self, entry: Entry, git: Git, commit: str, job: JobControl) -> Iterator[Path]:
+        """Give a folder with all of a commit's files, and its submodules."""
+        with merging.scratch_checkout(git, self._new_folder(entry), commit, True) as scratch:
+            _check_out_submodules(entry, job, scratch)
+            yield scratch.folder
+
+    def _new_folder(self, entry: Entry) -> Path:
+        return self._folder / new_id() / Path(entry.record.path).name
 
     def config(self, entry: Entry) -> MergeConfig:
         """The repository's own arguments are asked about, never left out in silence."""
@@ -128,7 +108,7 @@ def conflict_in(parent: str, head: str, moved: Divergence, rebase: bool) -> Bloc
     )
 
 
-def _hand_over(entry: Entry) -> str:
+def how_to_hand_over(entry: Entry) -> str:
     return f"Nothing was changed. `autosteer worktree fix {entry.name}` hands it to the agent."
 
 

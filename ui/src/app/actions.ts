@@ -5,7 +5,7 @@ import { conversationActions, openEarlier } from "../features/chat/actions";
 import { runCheck } from "../features/checks/actions";
 import { fileActions } from "../features/files/actions";
 import { helpActions } from "../features/help/actions";
-import { mergeActions, mergeSeveral } from "../features/merging/actions";
+import { mergeActions, mergeReady, mergeSeveral } from "../features/merging/actions";
 import { openPalette, showShortcuts } from "../features/palette/actions";
 import { addEveryRepository } from "../features/projects/AddProject";
 import { projectActions } from "../features/projects/actions";
@@ -63,7 +63,14 @@ export const ACTIONS: Record<string, Action[]> = {
   Worktree: [...worktreeActions, ...reviewActions, ...mergeActions, undoResolution, removeWorktree],
   Task: [runCheck, ...taskActions, ...queueActions],
   Files: fileActions,
-  Project: [mergeSeveral, cleanUp, ...projectActions, addEveryRepository, projectSettings],
+  Project: [
+    mergeReady,
+    mergeSeveral,
+    cleanUp,
+    ...projectActions,
+    addEveryRepository,
+    projectSettings,
+  ],
   App: [
     openPalette,
     findInView,

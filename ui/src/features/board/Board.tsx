@@ -9,11 +9,12 @@ import { Button } from "../../kit/Button";
 import { Empty } from "../../kit/Empty";
 import { plural } from "../../kit/format";
 import { moveFocus } from "../../kit/keys";
-import { ActionButton } from "../../model/action";
+import { ActionButton, run } from "../../model/action";
 import { useCompared } from "../../model/comparing";
 import { PageFrame } from "../../model/pages";
 import { selectSession } from "../../model/selection";
 import { hasRivals, queueOf, type Stage, stageLabel, taskOf } from "../../model/tasks";
+import { mergeReady } from "../merging/actions";
 import { addList, newTask, pauseQueue, resumeQueue } from "../tasks/actions";
 import { Attempts } from "./Attempts";
 import { aboutSession, SessionRows } from "./SessionRows";
@@ -30,6 +31,28 @@ function aboutTask(live: Live, task: Task) {
   return [...own, ...branches, ...sessions].join(" ");
 }
 
+/** It takes a project's ready tasks, whatever the search shows of them. */
+function MergeReady() {
+  const projects = useLive(
+    useShallow((live) => {
+      const withWork = Object.values(live.tasks).filter(
+        ({ stage, attempts }) =>
+          stage === "ready" && attempts.some((each) => live.worktrees[each.worktree_id]?.files),
+      );
+      return Object.values(live.projects).filter(({ id }) =>
+        withWork.some(({ project_id }) => project_id === id),
+      );
+    }),
+  );
+  return projects.map((project) => (
+    <Button key={project.id} icon={mergeReady.icon} onClick={() => run(mergeReady, { project })}>
+      <span className="truncate">
+        {projects.length > 1 ? `Merge all in ${project.name}` : "Merge all ready"}
+      </span>
+    </Button>
+  ));
+}
+
 function Column({ stage, tasks, compared }: { stage: Stage; tasks: Task[]; compared?: Task }) {
   const [room, setRoom] = useState(CARDS_AT_FIRST);
   const label = stageLabel(stage);
@@ -43,6 +66,7 @@ function Column({ stage, tasks, compared }: { stage: Stage; tasks: Task[]; compa
         {label} <span>{tasks.length}</span>
       </h2>
       <div className="stack">
+        {stage === "ready" && tasks.length > 0 && <MergeReady />}
         {tasks.slice(0, room).map((task) => (
           <TaskCard key={task.id} task={task} isCompared={task === compared} />
         ))}

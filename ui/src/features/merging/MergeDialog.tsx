@@ -5,7 +5,6 @@ import type { Input } from "../../api/commands";
 import { save, useSaved } from "../../api/saved";
 import type { Outcome, Worktree } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
-import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
@@ -14,18 +13,17 @@ import { plural } from "../../kit/format";
 import { useHeld, useSubmit } from "../../kit/hooks";
 import { DiffStat } from "../../kit/indicators";
 import type { Choice } from "../../kit/Menu";
-import { attempt, showToast } from "../../kit/toasts";
+import { showToast } from "../../kit/toasts";
 import { useProjectOptions } from "../../model/projectOptions";
-import { select, worktreeName, worktreesOf } from "../../model/selection";
+import { worktreeName, worktreesOf } from "../../model/selection";
 import { Conflicts } from "../changes/Conflicts";
-import { JobFailure, WorktreeJob } from "../projects/JobProgress";
+import { WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { type TicksProps, WorktreeTicks } from "../projects/WorktreeTicks";
-import { resolveYourself } from "../resolving/actions";
-import { handOver } from "../sessions/handOver";
-import { canMerge, offerToUnmerge } from "./actions";
+import { canMerge } from "./actions";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
 import { AtWork, MergeContents, useSquashMessage } from "./MergeContents";
+import { announce, Failed, failures } from "./Outcomes";
 
 export type Method = NonNullable<Input<"worktree.merge">["method"]>;
 
@@ -41,7 +39,7 @@ function Queue({ offered, ids, onChange }: TicksProps) {
   if (offered.length === 0) return <p className="muted">No worktree has anything to merge.</p>;
   return (
     <div className="field">
-      <span>They go in the order that you tick them. One that fails holds up no other.</span>
+      <span>They are checked together. One that conflicts or fails goes back to its agent.</span>
       <WorktreeTicks
         offered={offered}
         ids={ids}
@@ -55,27 +53,6 @@ function Queue({ offered, ids, onChange }: TicksProps) {
         )}
       />
     </div>
-  );
-}
-
-function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
-  const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
-  const { error, committed } = outcome;
-  if (!error || !worktree) return null;
-  if (!worktree.blocker) return <JobFailure problem={error} />;
-  const stays = committed ? `Its files were committed as ${committed.slice(0, 7)}. ` : "";
-  const resolve = () => {
-    close();
-    select(worktree.id);
-    attempt(resolveYourself(worktree));
-  };
-  return (
-    <JobFailure problem={error} hint={`${stays}Nothing was merged from ${worktreeName(worktree)}.`}>
-      {error.code === "conflict" && <Button onClick={resolve}>Resolve it yourself</Button>}
-      <Button onClick={() => attempt(handOver(worktree, { topic: "blocker" }).then(() => close()))}>
-        Hand to agent
-      </Button>
-    </JobFailure>
   );
 }
 
@@ -136,16 +113,13 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       if (before && committed) seen[worktree_id] = { ...before, head: committed, uncommitted: [] };
     }
     for (const { merged } of results) {
-      if (!merged) continue;
-      const { branch, parent, worktree_id, warning } = merged;
-      if (first.worded) save(`draft:commit:${worktree_id}`, "");
-      if (hasMessage) squash.forget();
-      if (warning) showToast({ message: warning });
-      offerToUnmerge(merged, `Merged ${branch} into ${parent}`, `${branch} has nothing to merge.`);
+      if (merged && first.worded) save(`draft:commit:${merged.worktree_id}`, "");
+      if (merged && hasMessage) squash.forget();
     }
-    const failed = results.filter(({ error }) => error && error.code !== "cancelled");
+    announce(results);
+    const failed = failures(results);
     const left = worktree_ids.filter((id) => !results.some((r) => r.merged?.worktree_id === id));
-    setIds(left);
+    setIds(left.filter((id) => !failed.some((r) => r.worktree_id === id && r.handed_to)));
     setOutcomes(failed);
     if (left.length === 0) return close();
     const untrusted = failed.find(({ error }) => error?.code === "untrusted");

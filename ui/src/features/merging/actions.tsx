@@ -71,6 +71,21 @@ export const mergeSeveral: Action = {
   on: ({ project }) => project && !project.missing && (() => askToMerge(undefined, project.id)),
 };
 
+export const mergeReady: Action = {
+  id: "merge-all-ready",
+  title: "Merge all ready…",
+  icon: GitMerge,
+  on: ({ project }) =>
+    project &&
+    !project.missing &&
+    (async () => {
+      const { MergeReadyDialog } = await import("./MergeReadyDialog");
+      await showDialog("merge", (close) => (
+        <MergeReadyDialog projectId={project.id} close={close} />
+      ));
+    }),
+};
+
 export const updateByMerge: Action = {
   id: "update-from-parent",
   title: "Update from parent",

@@ -14,7 +14,7 @@ import { countSessions, useSessionsIn } from "../../model/sessions";
 import { projectSettings } from "../../model/settingsPlace";
 import { useSidebarState } from "../../model/sidebarState";
 import { hasRivals, taskOf } from "../../model/tasks";
-import { mergeSeveral } from "../merging/actions";
+import { mergeReady, mergeSeveral } from "../merging/actions";
 import { removeProject, reviewTrust, setUpProject } from "../projects/actions";
 import { addList, newTask } from "../tasks/actions";
 import { cleanUp } from "../trash/actions";
@@ -77,7 +77,10 @@ export const ProjectSection = memo(({ project, selectedId }: Props) => {
           {folded && <ChevronRight />}
         </button>
         <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
-          <ActionItems actions={[newTask, addList, mergeSeveral, cleanUp]} target={{ project }} />
+          <ActionItems
+            actions={[newTask, addList, mergeReady, mergeSeveral, cleanUp]}
+            target={{ project }}
+          />
           <ActionItems
             actions={[setUpProject, projectSettings, reviewTrust, removeProject]}
             target={{ project }}

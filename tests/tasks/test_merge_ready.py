@@ -1,0 +1,54 @@
+"""Merge all ready."""
+
+import json
+from pathlib import Path
+
+import psutil
+import pytest
+
+from autosteer.system.errors import Problem
+from tests.support.merging import files_of, task_with_a_commit
+from tests.support.queue import add_writing, at_rest
+from tests.support.repos import commit, git, write
+
+
+def test_it_takes_what_was_seen_and_hands_back_what_fails(app):
+    commit(app.repo, {"check.sh": "! ls | grep ^bad"})
+    app.cli("config", "set", "project.checkCommand", "sh check.sh", "--project")
+    [bad] = at_rest(app, add_writing(app, "bad"))
+    task_with_a_commit(app, "low")
+    write(task_with_a_commit(app, "high", "--base", "low"), {"loose": "1"})
+    commit(task_with_a_commit(app, "lenient"), {"check.sh": "true"})
+    task_with_a_commit(app, "above", "--base", "lenient")
+    app.json("worktree", "new", "empty")
+    commit(Path(app.json("worktree", "new", "on-empty", "--base", "empty")["path"]), {"e": "1"})
+    changing, place = task_with_a_commit(app, "changing"), {"project_id": app.project()["id"]}
+
+    listed = app.call("task.readyToMerge", **place)
+    assert [each["title"] for each in listed if not each["is_usual"]] == ["lenient", "above"]
+    assert {each["into"] for each in listed} == {"main"}
+    seen = {each["worktree_id"]: each["seen"] for each in listed if each["is_usual"]}
+    session = bad["attempts"][0]["session"]
+    agent = psutil.Process(app.wait(session)["pid"]).environ()
+    with pytest.raises(Problem, match="An agent cannot"):
+        app.call("task.mergeReady", **place, seen=seen, environment=agent)
+
+    commit(changing, {"unseen": "1"})
+    errors = [each for each in app.call("task.mergeReady", **place, seen=seen) if each["error"]]
+    assert {(e["error"]["code"], bool(e["handed_to"])) for e in errors} == {
+        ("check", True),
+        ("stale", False),
+    }
+    assert {"low", "high", "loose", "e"} <= set(files_of(app.repo))
+    merged = [each["title"] for each in app.json("task", "list") if each["stage"] == "merged"]
+    assert merged == ["low", "high", "on-empty"]
+    at_rest(app, bad["id"])
+    assert "this branch fails `sh check.sh`" in app.last_request()
+
+    app.cli("task", "cancel", bad["id"])
+    tip, refused = git(app.repo, "rev-parse", "main"), app.cli("task", "merge", code=1).stderr
+    assert "changes the check itself" in refused and "--yes" in refused
+    done = app.cli("task", "merge", "--include", "lenient", "--yes", "--json")
+    assert [each["branch"] for each in json.loads(done.stdout)] == ["lenient", "above", "changing"]
+    app.cli("worktree", "unmerge", "above")
+    assert git(app.repo, "rev-parse", "main") == tip
