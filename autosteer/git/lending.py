@@ -42,12 +42,14 @@ def lent(source: Git, target: Git) -> Iterator[None]:
     packages = {e for e in entries if Path(e).name in PACKAGES and (top / e).is_dir()}
     if confined.sandbox_around(top):  # A link could lead to what its sandbox hides.
         packages = {e for e in packages if (top / e).resolve().is_relative_to(top)}
+    # A confined hook must not reach, through a hard link, a worktree that is not confined.
+    may_link = bool(confined.sandbox_around(top)) or not confined.sandbox_around(target.folder)
     others = _smallest(top, {e for e in entries - packages if e.partition("/")[0] not in packages})
     folders = packages | {e for e in others if (top / e).is_dir() and not (top / e).is_symlink()}
     files = ignored_among(target, sorted(others - folders))
     try:
         for folder in folders:
-            _mirror(top, folder, target.folder, link=folder in packages)
+            _mirror(top, folder, target.folder, link=may_link and folder in packages)
         copy_files(top, files, target.folder)
         yield
     finally:

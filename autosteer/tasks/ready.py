@@ -55,7 +55,9 @@ class Ready:
                 found[task.id] = None  # Parents that were set by hand may form a ring.
                 position = self._worktrees.context.catalog.entry(_worktree_of(task)).position
                 below = by_branch.get(position.parent or "") if position.parent_is_task else None
-                found[task.id] = candidate = self._describe(task, describe(below) if below else None)
+                found[task.id] = candidate = self._describe(
+                    task, describe(below) if below else None
+                )
                 listed.append(candidate)
             return found[task.id]
 

@@ -84,7 +84,8 @@ class Combination:
             try:
                 if base and not below:
                     raise held_up(entry.name, base.name)
-                built.append(self._steps.take(entry, tip, below))
+                confined = any(step.is_confined for step in taken.values())
+                built.append(self._steps.take(entry, tip, below, confined))
                 tip = built[-1].result
             except Problem as problem:
                 self._job.check_cancelled()

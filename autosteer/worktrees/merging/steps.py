@@ -51,6 +51,10 @@ class Step:
     """What to note if this result fails the check."""
 
     @property
+    def is_confined(self) -> bool:
+        return self.entry.notes.confined
+
+    @property
     def id(self) -> str:
         return self.entry.record.id
 
@@ -62,8 +66,11 @@ class Steps:
         self._plan = plan
         self._job = job
 
-    def take(self, entry: Entry, tip: str, base: Step | None) -> Step:
-        """`base` has brought the task that this one is stacked on."""
+    def take(self, entry: Entry, tip: str, base: Step | None, confined: bool) -> Step:
+        """`base` has brought the task that this one is stacked on.
+
+        It is `confined` if the tip has files that a sandboxed agent wrote.
+        """
         parent, method, job = self._plan.target, self._plan.method, self._job
         git, head = self._catalog.writer(entry, self._plan.env), entry.position.head
         assert head
@@ -77,14 +84,14 @@ class Steps:
             _require_not_reverted(entry, git, shown, parent)
         if not shown.ahead:
             return Step(entry, git, head, tip, tip)
-        start = self._with_upstream_work(entry, git, tip, shown) if is_own else tip
+        start = self._with_upstream_work(entry, git, tip, shown, confined) if is_own else tip
         moved = compare(git, entry.position, head, start)
 
         config = self._trials.config(entry)
         blocker = conflict_in(parent, head, moved, rebase=method == "rebase")
         commit, forced = head if method == "rebase" else start, moved.forced_base
         self._trials.require_hooks(entry, git, head, start, forced)
-        with self._trials.start(entry, git, commit, blocker, job) as trial:
+        with self._trials.start(entry, git, commit, blocker, job, confined) as trial:
             if method == "rebase":
                 replay(entry, trial, start, moved, config.rebase_args)
             elif method == "squash":
@@ -104,7 +111,9 @@ class Steps:
         stacks = self._catalog.stacks(entry.record.project_id)
         return replace(entry, position=stacks.after_merge_of(base.entry.position, entry.position))
 
-    def _with_upstream_work(self, entry: Entry, git: Git, tip: str, shown: Divergence) -> str:
+    def _with_upstream_work(
+        self, entry: Entry, git: Git, tip: str, shown: Divergence, confined: bool
+    ) -> str:
         """Returns where to merge.
 
         What the task builds on from the parent's remote goes in first, as it is.
@@ -122,7 +131,7 @@ class Steps:
                 continue
             self._trials.require_hooks(entry, git, start, commit, None)
             blocker = conflict_in(parent, head, shown, False)
-            with self._trials.start(entry, git, start, blocker, self._job) as trial:
+            with self._trials.start(entry, git, start, blocker, self._job, confined) as trial:
                 trial.merge(commit, None, [], f"Merge the remote's {parent} into {parent}")
                 start = trial.head
         return start

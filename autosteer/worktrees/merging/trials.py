@@ -8,6 +8,7 @@ from pathlib import Path
 from autosteer.config.schema import MergeConfig
 from autosteer.events.jobs import JobControl
 from autosteer.git import merging
+from autosteer.git.confined import FOLDERS, bounds_of_copy
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains, subjects
 from autosteer.git.merging import Conflicted, Trial
@@ -52,10 +53,17 @@ class Trials:
 
     @contextmanager
     def start(
-        self, entry: Entry, git: Git, commit: str, blocker: Blocker, job: JobControl
+        self,
+        entry: Entry,
+        git: Git,
+        commit: str,
+        blocker: Blocker,
+        job: JobControl,
+        confined: bool = False,
     ) -> Iterator[Trial]:
+        """It is confined if the worktree is. Pass `confined` where it has another's that is."""
         job.progress("Rebasing" if blocker.rebase else "Merging")
-        folder = self._new_folder(entry)
+        folder = self._new_folder(entry, confined)
         whole = merging.needs_all_files(git, self.config(entry).rebase_args)
         try:
             with merging.scratch_checkout(git, folder, commit, whole) as scratch:
@@ -71,14 +79,21 @@ class Trials:
             ) from None
 
     @contextmanager
-    def checkout(self, entry: Entry, git: Git, commit: str, job: JobControl) -> Iterator[Path]:
+    def checkout(
+        self, entry: Entry, git: Git, commit: str, job: JobControl, confined: bool
+    ) -> Iterator[Path]:
         """Give a folder with all of a commit's files, and its submodules."""
-        with merging.scratch_checkout(git, self._new_folder(entry), commit, True) as scratch:
+        folder = self._new_folder(entry, confined)
+        with merging.scratch_checkout(git, folder, commit, True) as scratch:
             _check_out_submodules(entry, job, scratch)
-            yield scratch.folder
+            yield folder
 
-    def _new_folder(self, entry: Entry) -> Path:
-        return self._folder / new_id() / Path(entry.record.path).name
+    def _new_folder(self, entry: Entry, confined: bool) -> Path:
+        folder = self._folder / new_id() / Path(entry.record.path).name
+        if confined:
+            bounds = bounds_of_copy(self._context.confinement.sandbox(entry.record), folder)
+            FOLDERS[folder] = lambda: bounds
+        return folder
 
     def config(self, entry: Entry) -> MergeConfig:
         """The repository's own arguments are asked about, never left out in silence."""

@@ -54,7 +54,8 @@ class Verdicts:
         require_readable(context, project_id, list(STEPS), "Correct the file, then try again.")
         config = context.projects.settings(project_id)
         copied = copied_files.wanted_files(git, config.project.copy_files)
-        key = key_of(tree_of(git, last.result), config, git.folder, copied, False)
+        confined = any(step.is_confined for step in steps)
+        key = key_of(tree_of(git, last.result), config, git.folder, copied, confined)
         known = self._results.find(project_id, key)
         if (
             known
@@ -64,7 +65,7 @@ class Verdicts:
             self._job.write_line("These very files have passed the check already.")
             return
         if key not in self._failed:
-            self._run(steps, key, copied)
+            self._run(last, key, copied, confined)
         if key not in self._failed:
             return
         script, ran = self._failed[key]
@@ -76,14 +77,14 @@ class Verdicts:
         except Problem as problem:
             raise Blocked(problem.message, problem.hint, blocker) from None
 
-    def _run(self, steps: Sequence[Step], key: str, copied: list[str]) -> None:
-        context, job, last, began = self._context, self._job, steps[-1], time.monotonic()
+    def _run(self, last: Step, key: str, copied: list[str], confined: bool) -> None:
+        context, job, began = self._context, self._job, time.monotonic()
         record, printed = last.entry.record, ""
         job.progress("Checking the merged result")
-        with self._trials.checkout(last.entry, last.git, last.result, job) as folder:
+        with self._trials.checkout(last.entry, last.git, last.result, job, confined) as folder:
             copy_files(last.git.folder, copied, folder)
             for script in STEPS:
-                ran = run_script(context, script, record, folder, self._env, job)
+                ran = run_script(context, script, record, folder, self._env, job, confined=confined)
                 printed += ran.output
                 if ran.failure:
                     self._failed[key] = script, ran
