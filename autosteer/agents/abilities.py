@@ -23,6 +23,7 @@ Ability = Literal[
     "max_turns",
     "custom_commands",
     "pick_up",
+    "reviews",
 ]
 
 MEANINGS: dict[Ability, str] = {
@@ -46,4 +47,5 @@ MEANINGS: dict[Ability, str] = {
     "max_turns": "Can be given a limit of turns",
     "custom_commands": "Has new commands written from the composer",
     "pick_up": "Has conversations picked up that began outside AutoSteer",
+    "reviews": "Reviews another agent's work, read-only",
 }

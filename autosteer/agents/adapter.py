@@ -1,6 +1,6 @@
 """What we can do with an agent beyond reading its screen. Its own package supplies each part."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -158,6 +158,8 @@ class Adapter:
     has_mode_from_start: bool = False
     """Only a new process can be given another mode."""
     sandbox: OwnSandbox | None = None
+    holes_in_reviews: Callable[[Env], Iterable[str]] = lambda env: ()
+    """What the user's own settings would let it run in spite of `ChatSetup.reviews`."""
     terminal_arguments: Callable[[PermissionMode], list[str]] = lambda mode: []
     """What holds its terminal to a chat's mode, where the table of agents has no flag for that."""
     terminal_variables: Callable[[ChatSetup, Env], dict[str, str]] = lambda setup, env: {}

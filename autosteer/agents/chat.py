@@ -101,6 +101,7 @@ class ChatSetup:
     facts: ChatFacts = field(default_factory=ChatFacts)
     trusted: bool = True  # False only in a survey, which then must load nothing from the folder
     survey: bool = False  # it only says what it offers, and gets no prompt
+    reviews: bool = False  # it can only read, and has no hooks or MCP servers
     contained: bool = False  # it runs in a devcontainer
     sandbox: Sandbox | None = None  # in Sandboxed mode
 

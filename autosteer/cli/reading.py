@@ -1,4 +1,4 @@
-"""`autosteer worktree diff` and `log`."""
+"""`autosteer worktree diff`, `log` and `review`."""
 
 import base64
 import sys
@@ -38,6 +38,16 @@ def log(cli: Cli, branch: str) -> None:
     commits = cli.call("worktree.log", worktree_id=cli.worktree(branch)["id"])
     rows = ((each["commit"][:10], each["subject"]) for each in commits)
     cli.show(commits, table(rows, "No commits of its own."))
+
+
+@command()
+@branch_argument
+@click.option("--with", "agent", metavar="AGENT", required=True, help="The agent that reviews.")
+def review(cli: Cli, branch: str, agent: str) -> None:
+    """Have an agent review a worktree, read-only. Its findings become suggested comments."""
+    found = cli.call("worktree.review", worktree_id=cli.worktree(branch)["id"], agent=agent)
+    rows = ((f"{each['path']}:{each['line']}", each["text"]) for each in found)
+    cli.show(found, table(rows, "No findings."))
 
 
 def _other_side(cli: Cli, name: str) -> dict[str, Any]:

@@ -55,6 +55,7 @@ def task_options(function: Callable[..., None]) -> Callable[..., None]:
             metavar="N",
             help="Check it, and hand a failure back N times.",
         ),
+        click.option("--review-with", metavar="AGENT", help="Review it once the check passes."),
         click.option("--budget", type=float, metavar="USD", help="Stop its turn at this cost."),
     ):
         function = option(function)

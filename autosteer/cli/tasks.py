@@ -209,6 +209,14 @@ def merge(cli: Cli, squash: bool, rebase: bool, include: list[str], yes: bool) -
     show_merged(cli, cli.call("task.mergeReady", **place, method=method, seen=seen), as_list=True)
 
 
+@command(task, "allow-push")
+@task_argument
+@click.option("--revoke", is_flag=True, help="Ask again from now on.")
+def allow_push(cli: Cli, id: str, revoke: bool) -> None:
+    """Let a task push its fixes for its pull request's failed checks, never by force."""
+    _show(cli, _call(cli, "task.allowPush", id, allowed=not revoke))
+
+
 def _why_not(candidate: Any, included: set[str], going: dict[str, Any]) -> str:
     if candidate["left_out"]:
         return str(candidate["left_out"])

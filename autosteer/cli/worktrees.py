@@ -9,7 +9,7 @@ import click
 from autosteer.cli.base import Cli, command, current_folder, table, warn, yes_option
 from autosteer.cli.checks import check
 from autosteer.cli.pulls import pr, uncommitted_as_shown
-from autosteer.cli.reading import diff, log
+from autosteer.cli.reading import diff, log, review
 from autosteer.cli.remotes import pull, push, show_update
 from autosteer.cli.resolving import resolve
 from autosteer.cli.worktree_options import branch_argument, leave_option, message_option
@@ -53,6 +53,7 @@ worktree.add_command(push)
 worktree.add_command(resolve)
 worktree.add_command(diff)
 worktree.add_command(log)
+worktree.add_command(review)
 worktree.add_command(check)
 
 

@@ -138,4 +138,4 @@ class Services:
     def _has_work(self) -> bool:
         live = any(info.pid or info.working for info in self.sessions.infos())
         planned = self.resumption.planned.at or self.queue.dispatcher.has_work
-        return live or bool(self.jobs.running() or planned)
+        return live or bool(self.jobs.running() or planned or self.worktrees.pulls.has_work)

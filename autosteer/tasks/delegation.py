@@ -47,6 +47,8 @@ class Delegation:
         if mode not in _MODES[: widest + 1]:
             cause = f"An agent cannot do this: the mode '{mode}' asks less than its own."
             raise _refusal(cause, f"Give --mode {info.mode}, or none.")
+        if wanted.review_with:
+            raise _refusal("An agent cannot choose a reviewer.", "Leave --review-with out.")
         if wanted.fix and not (parent and parent.fix):
             cause = "An agent cannot turn checks on, since they run code that an agent wrote."
             raise _refusal(cause, "Leave --fix out.")

@@ -1,23 +1,31 @@
-"""What follows a finished turn before its task is ready: our commit, the check, and a fix."""
+"""What follows a finished turn before its task is ready: a commit, the check, a fix, a review."""
 
 from autosteer.sessions.model import SHELL, Env
 from autosteer.system.errors import Problem
+from autosteer.tasks.board import Board
 from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import brief_of_check
+from autosteer.tasks.pull_fixes import PullFixes
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import AttemptRecord, TaskRecord
+from autosteer.tasks.reviews import Reviews
 from autosteer.tasks.survey import Sources
 
 
 class FollowUps:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, board: Board) -> None:
+        self._board = board
+        self.reviews = Reviews(sources)
+        self.pull_fixes = PullFixes(sources)
         self._sources = sources
         self._worktrees = sources.worktrees
         self._clerk = Clerk(sources.worktrees, sources.sessions)
 
     def wants_checks(self, task: TaskRecord) -> bool:
         config = self._worktrees.context.projects.settings(task.project_id).project
-        is_wanted = bool(task.fix or config.check_after_turn) and not task.cancelled_at
+        is_wanted = not task.cancelled_at and bool(
+            task.fix or task.review_with or config.check_after_turn
+        )
         return is_wanted and self._worktrees.checks.is_configured(task.project_id)
 
     def take(self, task: TaskRecord, attempt: AttemptRecord) -> bool:
@@ -36,10 +44,13 @@ class FollowUps:
         catalog.recount(entry := catalog.current(id))
         if not ((entry.changes or attempt.fixes) and self.wants_checks(task)):
             self._worktrees.checks.verify(entry)
+            self._after_passing(task, id, env, has_changes=bool(entry.changes))
             return False
         check = self._worktrees.checks.run(id, self._for_child(env))
         if check.passed and attempt.fixes and not check.stale:
             sources.records.update_attempt(task.id, id, fixes=0, fixed_after=attempt.fixes)
+        if check.passed and not check.stale:
+            self._after_passing(task, id, env, has_changes=bool(entry.changes))
         is_wanted = not (check.passed or check.stale) and attempt.fixes < task.fix
         if not (is_wanted and last) or sources.records.get(task.id).cancelled_at:
             return False
@@ -51,6 +62,21 @@ class FollowUps:
         sources.records.update_attempt(task.id, id, fixes=attempt.fixes + 1, is_fixing=True)
         last.send(brief_of_check(self._worktrees, id, check), env)
         return True
+
+    def _after_passing(self, task: TaskRecord, id: str, env: Env, has_changes: bool) -> None:
+        self.pull_fixes.push_if_due(id, self._for_child(env))
+        if (
+            not (task.review_with and has_changes)
+            or self._sources.records.get(task.id).cancelled_at
+        ):
+            return
+        if not self._sources.environments.fits(task):
+            raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
+        self._board.begin(id, "Reviewing")
+        try:
+            self.reviews.run(id, task.review_with, env, once=True)
+        finally:
+            self._board.end(id)
 
     def _for_child(self, env: Env) -> Env:
         return self._sources.sessions.context.environments.for_child(env)

@@ -57,6 +57,8 @@ class NewTask(SessionOptions, NewWorktree, FromDraft):
     """Let Haiku find that branch a better name, once the task has started."""
     fix: int = Field(default=0, ge=0, le=MOST_FIXES)
     """Check each turn's files, and hand a failure back to the agent this many times."""
+    review_with: str | None = None
+    """The agent that reviews its files once they pass the check."""
     budget: Dollars | None = None
 
     @property

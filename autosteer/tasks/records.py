@@ -13,6 +13,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Failure, Model, revised
 from autosteer.tasks.model import NewTask, Worker
 from autosteer.worktrees.model import Worktree
+from autosteer.worktrees.review.comments import ReviewComment
 
 LastTurn = Literal["unsettled", "stopped", "done"]
 _COLUMNS = {"id", "project_id", "title"}
@@ -38,6 +39,15 @@ class AttemptRecord(Model):
     limit_tries: int = 0
     merged_into: str | None = None
     """As last seen, for the tasks that wait for it once its worktree has gone."""
+    reviewed: str | None = None
+    """The tree that last had another agent's review."""
+    suggestions: list[ReviewComment] = []
+    """That review's findings, until they are among the comments."""
+    pull_fixes: int = 0
+    """How often its pull request's failed checks have been handed back."""
+    failed_head: str | None = None
+    """The commit for which that was last done."""
+    owes_push: bool = False
 
 
 class AttemptChanges(TypedDict, total=False):
@@ -51,6 +61,11 @@ class AttemptChanges(TypedDict, total=False):
     fixed_after: int
     limit_tries: int
     merged_into: str | None
+    reviewed: str | None
+    suggestions: list[ReviewComment]
+    pull_fixes: int
+    failed_head: str | None
+    owes_push: bool
 
 
 class TaskRecord(Model):
@@ -74,6 +89,8 @@ class TaskRecord(Model):
     """How many agents have handed it down."""
     mode: Mode | None = None
     fix: int = 0
+    may_push: bool = False
+    """A person has allowed its fixes to be pushed to its pull request."""
     review_with: str | None = None
     budget: float | None = None
     environment: str = ""
@@ -97,6 +114,7 @@ class TaskChanges(TypedDict, total=False):
     on: str | None
     start: tuple[str, str | None] | None
     fix: int
+    may_push: bool
     budget: float | None
     environment: str
 

@@ -85,6 +85,16 @@ def stage_of(facts: Facts) -> Standing:
     if check and not (check.passed or check.stale):
         tries = f" after {plural(record.fixes, 'try', 'tries')} to fix it" * bool(record.fixes)
         return needs_you("check", f"The check fails{tries}")
+    if facts.fix and (head := failed_head(worktree)):
+        if agents and is_to_hand_back(record, worktree, facts.fix):
+            return Standing(stage="working", status="Handing back the pull request's checks")
+        if record.owes_push and head == record.failed_head:
+            hint = "Allow it with `autosteer task allow-push`, or push it yourself."
+            return needs_you("push", "Its fix for the pull request is not pushed", hint)
+        if head == worktree.head:
+            count = record.pull_fixes
+            tries = f" after {plural(count, 'try', 'tries')} to fix them" * bool(count)
+            return needs_you("pull_checks", f"The pull request's checks fail{tries}")
     if not worktree.files:
         return Standing(
             stage="ready", status="In its parent" if worktree.in_parent else "No change"
@@ -95,6 +105,18 @@ def stage_of(facts: Facts) -> Standing:
         )
     altered = f"Changes the check itself: {some_of(check.altered, 3)}" * bool(check.altered)
     return Standing(stage="ready", status=altered)
+
+
+def failed_head(worktree: Worktree) -> str | None:
+    """Return the commit of its open pull request, if all checks have ended and one has failed."""
+    pull = worktree.pull
+    states = {check.state for check in pull.checks} if pull and pull.is_open else set()
+    return pull.head if pull and "failed" in states and "pending" not in states else None
+
+
+def is_to_hand_back(record: AttemptRecord, worktree: Worktree, fix: int) -> bool:
+    head = failed_head(worktree)
+    return bool(head) and head == worktree.head != record.failed_head and record.pull_fixes < fix
 
 
 def is_resumable(record: AttemptRecord, worktree: Worktree, agents: Sequence[SessionInfo]) -> bool:

@@ -122,7 +122,8 @@ class Survey:
         is_stopped = is_resumable(record, worktree, agents)
         hold = self._hold(task, record, own.program, own.model) if own and is_stopped else None
         doing, check = self._doing.get(worktree.id), worktree.check
-        facts = Facts(record, worktree, agents, task.fix, doing, overrun, hold)
+        fix = 0 if task.cancelled_at else task.fix
+        facts = Facts(record, worktree, agents, fix, doing, overrun, hold)
         first = own or next(iter(agents), None)
         return Attempt(
             **dict(stage_of(facts)),

@@ -27,6 +27,8 @@ Reason = Literal[
     "blocked",
     "missing",
     "check",
+    "pull_checks",
+    "push",
     # These hold up a queued task, and stop one that has started.
     "budget",
     "daily_budget",

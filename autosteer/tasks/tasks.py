@@ -7,6 +7,7 @@ from pathlib import Path
 from autosteer.events.jobs import JobControl
 from autosteer.sessions.chat.agents import agent_of_chat
 from autosteer.sessions.model import SHELL, Env, SessionInfo, SessionOptions, SessionRecord
+from autosteer.sessions.reviewer import find_reviewer
 from autosteer.sessions.side_requests import Claude, claude_of
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id, revised
@@ -39,6 +40,7 @@ def new_record(task: NewTask, attempts: list[AttemptRecord], descent: Descent) -
         depth=descent.depth,
         mode=task.mode,
         fix=task.fix,
+        review_with=task.review_with,
         budget=task.budget,
     )
 
@@ -79,6 +81,9 @@ class Tasks:
         above = self._records.lineage(self._records.find(descent.parent_id))
         if task.budget or any(each.budget for each in above):
             require_a_price(self._projects.settings(project.id), task)
+        if task.review_with:
+            for_child = self._environments.for_child(env)
+            find_reviewer(self._sessions.context, project.id, task.review_with, for_child)
         if task.fix:
             self._worktrees.checks.require_configured(project.id)
         return task

@@ -25,7 +25,8 @@ class TurnLog:
         self._worktrees = sources.worktrees
         self._sessions = sources.sessions
         self._board = board
-        self._follow_ups = FollowUps(sources)
+        self._follow_ups = FollowUps(sources, board)
+        self.reviews, self.pull_fixes = self._follow_ups.reviews, self._follow_ups.pull_fixes
         self._following: dict[str, bool] = {}  # by worktree: whether another turn has begun since
         self._is_closing = False
         context = sources.worktrees.context
@@ -40,6 +41,7 @@ class TurnLog:
     def recover(self) -> None:
         """Call it once the sessions are loaded."""
         self._post(self._recover)
+        self._post(self.pull_fixes.recover)
 
     def try_again(self, worktree_id: str) -> None:
         """Go on with what should have followed its last turn, if that could not be done."""
@@ -119,7 +121,8 @@ class TurnLog:
         if is_busy or self._is_closing:
             return
         is_confined = self._worktrees.context.confinement.holds(worktree_id)
-        if is_confined or self._board.is_watched or self._follow_ups.wants_checks(task):
+        is_owed = task.review_with or attempt.owes_push
+        if is_confined or is_owed or self._board.is_watched or self._follow_ups.wants_checks(task):
             self._following[worktree_id] = False
             self._scheduler.submit(partial(self._follow_up, task, attempt))
         else:

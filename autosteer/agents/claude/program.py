@@ -55,6 +55,9 @@ _NOTHING_ELSE = (
 
 def _arguments(setup: ChatSetup) -> list[str]:
     """Values are joined to their flags, so that none can be read as a flag itself."""
+    if setup.reviews:
+        reading = ["--tools=Read,Grep,Glob", "--permission-mode=default", "--setting-sources=user"]
+        return [*_PROTOCOL_ARGUMENTS, *_NOTHING_ELSE, *reading]
     if setup.survey:
         sources = [] if setup.trusted else ["--setting-sources=user"]
         return [*_PROTOCOL_ARGUMENTS, *_NOTHING_ELSE, *sources]

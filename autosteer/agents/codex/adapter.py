@@ -25,6 +25,7 @@ _ABILITIES: frozenset[Ability] = frozenset(
         "usage",
         "limits",
         "mcp",
+        "reviews",
     }
 )
 
@@ -43,6 +44,7 @@ ADAPTER = Adapter(
     abilities=_ABILITIES,
     modes=MODES,
     sandbox=sandbox,
+    holes_in_reviews=lambda env: sandbox.widenings(env, None),
     # A turn keeps the sandbox that it began with, and so do the commands that outlive it.
     has_mode_from_start=True,
     terminal_arguments=terminal_arguments,

@@ -116,6 +116,9 @@ class Opener:
         trusted = {folder: {"trust_level": "trusted"} for folder in folders}
         # A goal starts turn after turn with no prompt, in spite of a stop, and again at each start.
         config = {"projects": trusted, "tools.update_plan.enabled": True, "features.goals": False}
+        if self._setup.reviews:
+            config |= sandbox.nothing_outside(self._own_config)
+            return {"cwd": self.folder, "config": config} | self._settings.for_thread()
         if bounds := self._setup.sandbox:
             config |= sandbox.configuration(bounds, self._own_config)
             self._settings.profile = str(config["default_permissions"])

@@ -26,11 +26,18 @@ def configuration(sandbox: Sandbox, own: Json) -> Json:
     files = {":root": "read", **dict.fromkeys(map(str, sandbox.hidden), "none")}
     files |= dict.fromkeys(map(str, (sandbox.tree, sandbox.private)), "write")
     files |= dict.fromkeys(map(str, (sandbox.git_dir, sandbox.tree / ".git")), "read")
-    servers = {id: _switched_off(each) for id, each in _servers(own).items()}
     return {
         "default_permissions": name,
         f"permissions.{name}": {"filesystem": files, "network": {"enabled": sandbox.network}},
         "shell_environment_policy.set": sandbox.variables,
+        **nothing_outside(own),
+    }
+
+
+def nothing_outside(own: Json) -> Json:
+    """Return what switches off all that would act outside any sandbox."""
+    servers = {id: _switched_off(each) for id, each in _servers(own).items()}
+    return {
         "notify": [],
         **({"mcp_servers": servers} if servers else {}),
         **{f"features.{feature}": False for feature in _FEATURES_OFF},
@@ -70,9 +77,12 @@ def variables(sandbox: Sandbox, env: Env) -> dict[str, str]:
     return {}
 
 
-def widenings(env: Env, folder: Path) -> Iterator[str]:
+def widenings(env: Env, folder: Path | None) -> Iterator[str]:
     """A command that a rule allows runs outside the sandbox."""
-    for file in [*home_of(env).glob("rules/*.rules"), *folder.glob(".codex/rules/*.rules")]:
+    for file in [
+        *home_of(env).glob("rules/*.rules"),
+        *(folder.glob(".codex/rules/*.rules") if folder else ()),
+    ]:
         if file.is_file() and b"prefix_rule" in file.read_bytes():
             yield f"the commands that {file} allows"
 

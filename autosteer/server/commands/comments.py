@@ -5,6 +5,7 @@ from autosteer.server.commands.registry import Call, Commands
 from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import Model
 from autosteer.tasks import briefs
+from autosteer.tasks.findings import Finding
 from autosteer.tasks.handover import Handover
 from autosteer.worktrees.review.comments import ReviewComment, Seen
 
@@ -26,6 +27,18 @@ class Sending(WorktreeId):
     ids: list[str]
     session_id: str | None = None
     shown: dict[str, str] | None = None  # the stamps of the files that were reviewed, by path
+
+
+class ReviewWith(WorktreeId):
+    agent: str
+
+
+@commands.add("worktree.review")
+def review_with(call: Call, wanted: ReviewWith) -> list[Finding]:
+    call.require_person()  # Only a person chooses the provider that the work goes to.
+    found = call.services.turn_log.reviews.run(wanted.worktree_id, wanted.agent, call.env)
+    call.services.turn_log.try_again(wanted.worktree_id)
+    return found
 
 
 @commands.add("comment.list")

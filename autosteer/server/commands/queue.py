@@ -114,6 +114,24 @@ def resume(call: Call, name: TaskName) -> Task:
     return call.services.tasks.board.find(task.id)
 
 
+class PushConsent(TaskName):
+    allowed: bool = True
+
+
+@commands.add("task.allowPush")
+def allow_push(call: Call, wanted: PushConsent) -> Task:
+    call.require_person()
+    services = call.services
+    task = services.task_sources.records.update(_own(call, wanted).id, may_push=wanted.allowed)
+    for attempt in (each for each in task.attempts if each.last_turn == "done"):
+        check = attempt.owes_push and services.worktrees.get(attempt.worktree_id).check
+        if not check or (
+            check.passed and not check.stale
+        ):  # Otherwise it goes once the check passes.
+            services.turn_log.pull_fixes.push_if_due(attempt.worktree_id, call.child_env())
+    return services.tasks.board.find(task.id)
+
+
 @commands.add("task.delete")
 def delete(call: Call, name: TaskName) -> None:
     call.require_person()

@@ -44,6 +44,8 @@ class Pulls:
         self._context = context
         self._catalog = context.catalog
         self._is_watched = is_watched
+        self.is_awaited: Callable[[str], bool] = lambda worktree_id: False
+        """Whether a task waits for its checks, so that they are followed with no window open."""
         self._follower = context.scheduler.timer(self._follow)
         self._envs: dict[str, Env] = {}  # Of the last client to ask, by project.
         self._pushed_at: dict[str, float] = {}
@@ -284,9 +286,25 @@ class Pulls:
             or (pull.state == "queued" and "failed" not in states)
         )
 
+    @property
+    def has_work(self) -> bool:
+        return any(
+            self._needs_following(e) and self.is_awaited(e.record.id)
+            for e in self._catalog.entries()
+        )
+
+    def follow_awaited(self) -> None:
+        if self.has_work:
+            self._follower.start(0)
+
     def _follow(self) -> None:
-        for entry in self._catalog.entries() if self._is_watched() else []:
-            if self._needs_following(entry) and (env := self._envs.get(entry.record.project_id)):
+        for entry in filter(self._needs_following, self._catalog.entries()):
+            env, is_awaited = (
+                self._envs.get(entry.record.project_id),
+                self.is_awaited(entry.record.id),
+            )
+            if is_awaited or (env and self._is_watched()):
+                env = env or self._context.user_env()
                 self._context.scheduler.submit(partial(self._refresh_if_possible, entry, env))
                 self._follower.start(FOLLOW_SECONDS)
 

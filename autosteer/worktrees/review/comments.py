@@ -38,6 +38,8 @@ class Spot(Model):
     quote: str = Field(default="", max_length=20_000)
     digest: str = ""
     """Of the diff in which its numbers hold."""
+    suggested_by: str = Field(default="", max_length=200)
+    """The agent whose finding it began as."""
 
 
 class ReviewComment(Model):
@@ -47,6 +49,11 @@ class ReviewComment(Model):
     text: str = Field(max_length=20_000)
     revision: int = Field(default=0, ge=0, lt=2**53)
     """Rises as it is typed."""
+
+    @property
+    def is_suggestion(self) -> bool:
+        """A person keeps one by replacing it with a comment of their own on its spot."""
+        return bool(self.spot.suggested_by) and self.id == self.spot.id
 
 
 class Seen(Model):
@@ -142,7 +149,7 @@ class Comments:
         The files that were `shown`, by their stamps, then count as reviewed.
         """
         with self._sending[worktree_id]:
-            comments = [comment for comment in self.all(worktree_id) if comment.id in ids]
+            comments = [c for c in self.all(worktree_id) if c.id in ids and not c.is_suggestion]
             if not comments:
                 raise Problem("Those comments have been sent or deleted already.", code="stale")
             with self._reading.sending_review(worktree_id, shown):
@@ -162,7 +169,7 @@ class Comments:
                 yield comment, Place(first_line=spot.first_line, line=spot.line)
                 continue
             spot = spot.model_copy(update={"path": renamed.get(spot.path, spot.path)})
-            place = self._follow(git, [spot], _read_lines(git.folder, spot.path))[spot.id]
+            place = self._follow(git, [spot], read_lines(git.folder, spot.path))[spot.id]
             yield comment.model_copy(update={"spot": spot}), place
 
     def _follow(self, git: Git, spots: Sequence[Spot], lines: list[str]) -> dict[str, Place]:
@@ -209,7 +216,7 @@ class Comments:
             self._bus.publish(CommentsChanged(present, {*ids} - {each.id for each in present}))
 
 
-def _read_lines(folder: Path, path: str) -> list[str]:
+def read_lines(folder: Path, path: str) -> list[str]:
     """A file that is gone, or that no diff would show, has none."""
     for file in (folder / name for name in real_paths(path, None)):
         with suppress(OSError):

@@ -4,6 +4,7 @@ import type { ReviewComment } from "../../api/types";
 import { Button, IconButton } from "../../kit/Button";
 import { plural } from "../../kit/format";
 import { isComposing } from "../../kit/keys";
+import { dismissSuggestion, isSuggestion, keepSuggestion } from "./comments";
 
 interface NoteCardProps {
   note: ReviewComment;
@@ -17,10 +18,22 @@ export function NoteCard({ note, outdated, onEdit, onDelete }: NoteCardProps) {
   return (
     <div className="note">
       <div className="row">
-        <b className="small">You</b>
+        <b className="small">{note.spot.suggested_by || "You"}</b>
+        {note.spot.suggested_by && (
+          <span className="muted small">{isSuggestion(note) ? "suggests" : "kept by you"}</span>
+        )}
         <span className="push" />
-        {onEdit && <IconButton icon={Pencil} label="Edit comment" onClick={onEdit} />}
-        <IconButton icon={X} label="Delete comment" onClick={onDelete} />
+        {isSuggestion(note) ? (
+          <>
+            <Button onClick={() => keepSuggestion(note)}>Keep</Button>
+            <Button onClick={() => dismissSuggestion(note)}>Dismiss</Button>
+          </>
+        ) : (
+          <>
+            {onEdit && <IconButton icon={Pencil} label="Edit comment" onClick={onEdit} />}
+            <IconButton icon={X} label="Delete comment" onClick={onDelete} />
+          </>
+        )}
       </div>
       {outdated && <pre className="muted truncate">{note.spot.quote.split("\n").at(-1)}</pre>}
       <p className="verbatim">{note.text}</p>

@@ -14,7 +14,7 @@ import { sessionsOf } from "../../model/selection";
 import { inTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
 import { offerToSend } from "./actions";
-import { deleteComments, storeComments, useComments } from "./comments";
+import { deleteComments, isSuggestion, storeComments, useComments } from "./comments";
 import type { FileChange } from "./comparison";
 import type { Editing } from "./useDraft";
 import { marksRecorded } from "./viewed";
@@ -45,7 +45,12 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
   );
   const wanted = picked ?? written?.session_id ?? getSaved(`tab:${worktree.id}`);
   const agent = agents.find(({ id }) => id === wanted) ?? agents.at(-1);
-  const ids = notes.map(({ id }) => id);
+  const ids = notes.filter((note) => !isSuggestion(note)).map(({ id }) => id);
+  const suggested = notes.length - ids.length;
+  const counts = [
+    (ids.length > 0 || !suggested) && plural(ids.length, "comment"),
+    suggested > 0 && plural(suggested, "suggestion"),
+  ];
   const send = async () => {
     const stamps = shown && Object.fromEntries(shown.map(({ path, stamp }) => [path, stamp]));
     editing.setDraft(undefined);
@@ -60,7 +65,7 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
 
   const clear = () => {
     editing.setDraft(undefined);
-    attempt(deleteComments(ids));
+    attempt(deleteComments(notes.map(({ id }) => id)));
   };
   return (
     <>
@@ -69,7 +74,7 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
         <Menu
           trigger={
             <button type="button" className="muted nowrap">
-              {plural(notes.length, "comment")}
+              {counts.filter(Boolean).join(", ")}
             </button>
           }
         >
@@ -94,7 +99,7 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
         <Button
           className="nowrap"
           tone="primary"
-          disabled={pending || !notes.length}
+          disabled={pending || !ids.length}
           onClick={() => submit(send)}
         >
           Send review to {agent ? agentName(agent) : "agent"}

@@ -87,6 +87,18 @@ export function useComments(worktreeId: string): ReviewComment[] {
   }, [stored, unstored, worktreeId]);
 }
 
+/** An agent's finding, which goes to the author only once it is kept. */
+export const isSuggestion = ({ id, spot }: ReviewComment) => !!spot.suggested_by && id === spot.id;
+
+export const keepSuggestion = (note: ReviewComment) =>
+  saveComment({
+    comment: { ...note, id: `${note.id}-kept`, revision: Date.now() },
+    replaces: note.id,
+  });
+
+export const dismissSuggestion = ({ id }: ReviewComment) =>
+  attempt(deleteComments([id], [], "Dismissed the suggestion"));
+
 export const isOn = ({ spot }: ReviewComment, file: FileChange) =>
   spot.path === file.path || spot.path === file.old_path;
 

@@ -35,7 +35,16 @@ function spotOn(diff: CommentedDiff, lines: DiffLine[]): Spot {
   const numbers = lines.flatMap((line) => (deleted ? line.old : line.new) ?? []);
   const [first_line, line] = [numbers[0] ?? 1, numbers.at(-1) ?? 1];
   const quote = lines.slice(-QUOTED_LINES).map(quoted).join("\n");
-  return { id: crypto.randomUUID(), path, first_line, line, deleted, quote, digest };
+  return {
+    id: crypto.randomUUID(),
+    path,
+    first_line,
+    line,
+    deleted,
+    quote,
+    digest,
+    suggested_by: "",
+  };
 }
 
 export function useDraft({ draft, setDraft }: Editing, { worktree_id, step_id }: Comparison) {

@@ -42,6 +42,15 @@ export function NextStep({ task }: { task: Task }) {
           <Button onClick={once(() => call("task.budget", { id }))}>Go on without a budget</Button>
         )
       );
+    case "push":
+      return (
+        <Button
+          title="Push this task's fixes to its pull request, now and from now on"
+          onClick={() => attempt(call("task.allowPush", { id: task.id }))}
+        >
+          Allow push
+        </Button>
+      );
     case "lost_dependency":
       return (
         <>
@@ -69,7 +78,16 @@ export function NextStep({ task }: { task: Task }) {
 }
 
 // A worktree shows its other troubles by itself.
-const ONLY_THE_TASK_KNOWS = ["budget", "unpriced", "problem", "untrusted", "environment", "check"];
+const ONLY_THE_TASK_KNOWS = [
+  "budget",
+  "unpriced",
+  "problem",
+  "untrusted",
+  "environment",
+  "check",
+  "push",
+  "pull_checks",
+];
 
 export function TaskNotice({ worktreeId }: { worktreeId: string }) {
   const task = useTaskOf(worktreeId);

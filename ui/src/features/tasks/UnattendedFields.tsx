@@ -21,13 +21,19 @@ export function dollarsIn(text: string): number | null {
 }
 
 export function useUnattended(projectId: string) {
-  const usual = { fix: "0", budget: "", wait: "", others: [] as { chat: string; model: string }[] };
+  const usual = {
+    fix: "0",
+    reviewer: "",
+    budget: "",
+    wait: "",
+    others: [] as { chat: string; model: string }[],
+  };
   const form = useKeptForm(`unattended:${projectId}`, usual);
-  const { fix, budget, wait, others } = form.fields;
+  const { fix, reviewer, budget, wait, others } = form.fields;
   return {
     ...form,
     needsTheQueue: !!wait || others.length > 0,
-    limits: () => ({ fix: Number(fix), budget: dollarsIn(budget) }),
+    limits: () => ({ fix: Number(fix), review_with: reviewer || null, budget: dollarsIn(budget) }),
     /** `first` has the fields that name the agent which is chosen under the prompt. */
     forTheQueue(first: { chat?: string; model?: string | null }) {
       const stacked = wait.startsWith("on:") && { base: null, bring_changes: false };
@@ -49,9 +55,10 @@ interface Props {
 }
 
 export function UnattendedFields({ projectId, form, chats }: Props) {
-  const { fix, budget, wait, others } = form.fields;
+  const { fix, reviewer, budget, wait, others } = form.fields;
   const chosen = [
     fix !== "0" && plural(Number(fix), "fix", "fixes"),
+    reviewer && "reviewed",
     budget.trim() && `$${budget.replace("$", "").trim()}`,
     wait && "waits for a task",
     others.length > 0 && plural(others.length + 1, "attempt"),
@@ -74,6 +81,16 @@ export function UnattendedFields({ projectId, form, chats }: Props) {
           </SelectField>
           <TextField label="Budget, in dollars" placeholder="None" {...form.bind("budget")} />
         </div>
+        <SelectField label="Once its check passes" {...form.bind("reviewer")}>
+          <option value="">Leave the review to me</option>
+          {chats
+            .filter(({ abilities }) => abilities.includes("reviews"))
+            .map(({ id, name }) => (
+              <option key={id} value={id}>
+                Review with {name}
+              </option>
+            ))}
+        </SelectField>
         <WaitField projectId={projectId} value={wait} onChange={(wait) => form.change({ wait })} />
         {others.map(({ chat, model }, at) => (
           <div key={at} className="row attempt-fields">

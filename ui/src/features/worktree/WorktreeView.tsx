@@ -20,6 +20,7 @@ import {
 } from "../../model/selection";
 import { useTaskOf } from "../../model/tasks";
 import { commitChanges } from "../changes/actions";
+import { ReviewWith } from "../changes/ReviewWith";
 import { conversationActions } from "../chat/actions";
 import { runCheck } from "../checks/actions";
 import { CheckBadge } from "../checks/CheckBadge";
@@ -89,6 +90,7 @@ function Header({ worktree, roomy }: { worktree: Worktree; roomy: boolean }) {
           <span className="when-wide">Open</span>
         </ActionButton>
       )}
+      <ReviewWith worktree={worktree} />
       <MergeButtons worktree={worktree} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <ActionItems

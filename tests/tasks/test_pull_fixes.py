@@ -1,0 +1,29 @@
+"""A pull request's failed checks go back to the task's agent."""
+
+from pathlib import Path
+
+from tests.support.github import check_run
+from tests.support.queue import add_writing, at_rest, standing, times_said
+from tests.support.repos import git, write
+
+
+def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, github):
+    app.cli("config", "set", "project.checkCommand", "test -f a", "--project")
+    id = add_writing(app, "a", fix=1, branch="task")
+    path = Path(at_rest(app, id)[0]["attempts"][0]["path"])
+    app.cli("worktree", "pr", "task", "--yes")
+    pushed = git(github.origin, "rev-parse", "task")
+    write(path, {"fix": "1"})
+    github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
+    for _ in range(2):
+        app.call("pull.read", worktree_id=id)
+        at_rest(app, id)
+        assert standing(app, id) == ("needs_you", "push")
+    assert times_said(app.last_request(), "checks of the pull request failed") == 1
+    assert git(github.origin, "rev-parse", "task") == pushed
+
+    app.cli("task", "allow-push", id)
+    assert git(github.origin, "show", "task:fix") == "1"
+    github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
+    app.call("pull.read", worktree_id=id)
+    assert "after 1 try" in at_rest(app, id)[0]["status"]
