@@ -89,10 +89,10 @@ class Merging:
         done, committed, session = run.done[id], run.committed.get(id), None
         if not isinstance(done, Problem):
             return Outcome(worktree_id=id, merged=done, committed=committed)
+        left = f"{self._catalog.entry(id).name} was not merged."
         if env is not None and isinstance(done, Blocked) and (session := self._hand_back(id, env)):
-            done = Problem(done.message, f"It has gone back to '{session}'.", done.code)
+            done = Problem(done.message, f"{left} It has gone back to '{session}'.", done.code)
         elif any(isinstance(each, MergeResult) and each.commits for each in run.done.values()):
-            left = f"{self._catalog.entry(id).name} was not merged."
             done = Problem(done.message, done.hint.replace("Nothing was changed.", left), done.code)
         error = Failure.of(done.after(was_committed(committed)) if committed else done)
         return Outcome(worktree_id=id, error=error, committed=committed, handed_to=session)

@@ -45,7 +45,7 @@ function MergeReady() {
     }),
   );
   return projects.map((project) => (
-    <Button key={project.id} icon={mergeReady.icon} onClick={() => run(mergeReady, { project })}>
+    <Button key={project.id} onClick={() => run(mergeReady, { project })}>
       <span className="truncate">
         {projects.length > 1 ? `Merge all in ${project.name}` : "Merge all ready"}
       </span>
