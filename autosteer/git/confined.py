@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from autosteer.git import confined_pre_commit
 from autosteer.system.sandbox import Sandbox
 
 Bounds = Callable[[], Sandbox]
@@ -40,8 +41,10 @@ _SCRIPTS = {
     "hook": """name=${0##*/}; hook=$AUTOSTEER_HOOKS/$name
 case " $AUTOSTEER_LFS_HOOKS " in *" $name "*) exec git lfs "$name" "$@";; esac
 [ -x "$hook" ] || exit 0
+[ "$name" != pre-commit ] || exec "$AUTOSTEER_SHIMS/pre-commit" "$hook"
 case $name in *-msg) AUTOSTEER_WRAPPER="$AUTOSTEER_WRAPPER"' --bind "$1" "$1"';; esac
 eval "exec $AUTOSTEER_WRAPPER"' -- /bin/sh -c '\\''"$0" "$@"'\\'' "$hook" "$@"'""",
+    "pre-commit": confined_pre_commit.SCRIPT,
     # Git finds this first when it starts another git, as it does to look into a submodule.
     "git": """case $(pwd -P)/ in "$AUTOSTEER_TREE"/?* | "$AUTOSTEER_PRIVATE"/*)
   eval "exec $AUTOSTEER_NESTED_WRAPPER"' -- "$AUTOSTEER_GIT" "$@"';;
@@ -84,12 +87,14 @@ def nested_wrapper(sandbox: Sandbox, env: Mapping[str, str]) -> list[str]:
 def variables(sandbox: Sandbox, env: Mapping[str, str]) -> dict[str, str]:
     """Return those with which any git confines the gits that it starts in nested repositories."""
     shims = _shims(sandbox.home / "run", env.get("PATH", os.defpath))
-    outside = ["--unsetenv", "GIT_EXEC_PATH"]
+    # A git that is inside already cannot see the shims, and starts its filters as they are.
+    outside = ["--unsetenv", "GIT_EXEC_PATH", "--setenv", "AUTOSTEER_CONFINE", "env"]
     if index := env.get("GIT_INDEX_FILE"):
         sandbox = replace(sandbox, readable=(*sandbox.readable, Path(index).parent))
     return {
         "GIT_EXEC_PATH": str(shims / "programs"),
         "AUTOSTEER_SHIMS": str(shims),
+        "AUTOSTEER_CONFINE": str(shims / "confine"),
         "AUTOSTEER_GIT": str((shims / "git").readlink()),
         "AUTOSTEER_TREE": str(sandbox.tree),
         "AUTOSTEER_PRIVATE": str(sandbox.private),
@@ -124,7 +129,7 @@ def _confined(key: str, command: str) -> str:
         script = _PLACEHOLDER.sub(as_argument, command).replace("%", "%%")
     else:
         script = command if key.endswith(".process") else f'{command} "$@"'
-    return " ".join(['"$AUTOSTEER_SHIMS/confine" /bin/sh -c', shlex.quote(script), "sh", *passed])
+    return " ".join(['"$AUTOSTEER_CONFINE" /bin/sh -c', shlex.quote(script), "sh", *passed])
 
 
 def _is_lfs_hook(file: Path) -> bool:

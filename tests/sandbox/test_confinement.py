@@ -70,6 +70,39 @@ def test_hooks_run_confined_in_its_commit_its_merge_and_a_task_on_top(bench, tas
     assert not task.has_leaked
 
 
+def test_a_hook_may_stash_and_stage_but_changes_only_the_commit(bench, task):
+    git(task.repo, "config", "filter.up.clean", "tr a-z A-Z")
+    steps = [
+        "set -e; unset GIT_DIR GIT_WORK_TREE",  # as lint-staged does
+        'git stash store "$(git stash create)"',
+        "echo formatted > new.up; git add new.up; git stash drop",
+        "git branch -f main $(git commit-tree -m x HEAD^{tree}); git config a.b c",
+    ]
+    task.hook("pre-commit", "\n".join(steps))
+    write(task.path, {".gitattributes": "*.up filter=up\n", "new.up": "x"})
+    main = git(task.repo, "rev-parse", "main")
+    task.commit()
+
+    assert git(task.repo, "show", "work:new.up") == "FORMATTED"
+    assert git(task.path, "status", "--porcelain") == ""
+    assert git(task.repo, "rev-parse", "main") == main
+    assert "a.b" not in git(task.repo, "config", "--list")
+    assert not task.has_leaked
+    assert not list(bench.home.sandboxes.glob("*/git-*"))
+
+
+def test_what_a_failed_hook_has_stashed_is_kept(bench, task):
+    task.hook("pre-commit", "git stash -q; exit 1")
+    write(task.path, {"README.md": "work\n"})
+    with pytest.raises(GitError, match="has left a stash") as raised:
+        task.commit()
+
+    [kept] = bench.home.sandboxes.glob("*/git-*")
+    assert str(kept) in raised.value.message
+    git(task.path, "fetch", "-q", kept, "refs/stash")
+    assert git(task.path, "show", "FETCH_HEAD:README.md") == "work"
+
+
 def test_filters_and_merge_drivers_run_confined(bench, task):
     git(task.repo, "config", "filter.up.clean", f"{task.probe}; printf '%%s:' %f; tr a-z A-Z")
     git(task.repo, "config", "merge.both.driver", f"{task.probe}; cat '%B' >> %A")
