@@ -4,6 +4,7 @@ from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.tasks import briefs, naming
 from autosteer.tasks.committing import commit_first
+from autosteer.worktrees.checkpoints.turn_work import as_part_of_last_turn, changed_by_no_turn
 from autosteer.worktrees.model import Blocker
 from autosteer.worktrees.resolving.model import Choice, Operation
 from autosteer.worktrees.review.uncommitted import Shown
@@ -22,10 +23,11 @@ class Clerk:
         operation = self._resolver.read(worktree_id)
         if operation and self._catalog.notes_of(worktree_id).resolves != operation.id:
             return None  # A person began it, and will conclude it.
-        if operation and (operation := self._conclude(worktree_id, operation, env)):
-            return self.hand_over(worktree_id, operation)
-        is_first = not self._worktrees.get(worktree_id).ahead
-        self._commit(worktree_id, title if is_first else None, env)
+        with as_part_of_last_turn(self._worktrees.checkpoints, worktree_id):
+            if operation and (operation := self._conclude(worktree_id, operation, env)):
+                return self.hand_over(worktree_id, operation)
+            is_first = not self._worktrees.get(worktree_id).ahead
+            self._commit(worktree_id, title if is_first else None, env)
         return None
 
     def hand_over(self, worktree_id: str, operation: Operation) -> str:
@@ -59,13 +61,16 @@ class Clerk:
         return self._resolver.conclude(worktree_id, env).next
 
     def _commit(self, worktree_id: str, message: str | None, env: Env) -> None:
-        """Unignored packages, and repositories that it has made, are left to a person."""
+        """A person's files, unignored packages and new repositories are left to a person."""
         top = self._catalog.reader(self._catalog.entry(worktree_id)).folder
         files = [
             file
             for file in self._worktrees.review.uncommitted(worktree_id)
             if not (file.dependencies or (file.untracked and (top / file.path / ".git").exists()))
         ]
+        paths = [file.path for file in files]
+        others = changed_by_no_turn(self._worktrees.checkpoints, worktree_id, paths)
+        files = [file for file in files if file.path not in others]
         shown = [Shown(path=file.path, old_path=file.old_path, stamp=file.stamp) for file in files]
         if files:
             message = message or naming.message_for(files)

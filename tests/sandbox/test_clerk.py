@@ -43,3 +43,40 @@ def test_a_merge_that_a_person_began_is_left_to_them(bench):
 
     assert Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env) is None
     assert (bench.read(id).operation, bench.read(id).head) == ("merge", head)
+
+
+def test_only_the_files_that_a_turn_has_changed_are_committed(bench):
+    project, repo = bench.add({"a": "0\n", "mine": "0\n", ".gitignore": ".env\n"})
+    id, path = bench.new(project, "work")
+    write(path, {"mine": "half done\n", "notes": "x", ".env": "KEY=1"})
+    with bench.turn(id):  # It was interrupted, so nothing followed it.
+        write(path, {"earlier": "x"})
+    with bench.turn(id):
+        write(path, {"a": "1\n", ".gitignore": "dist\n"})
+    write(path, {"later": "x"})
+    Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env)
+
+    assert git(repo, "diff", "--name-only", "main", "work").split() == [
+        ".gitignore",
+        "a",
+        "earlier",
+    ]
+    assert (path / "mine").read_text() == "half done\n"
+
+
+@pytest.mark.parametrize("reach", ["step", "since"])
+def test_undoing_a_turn_takes_back_our_commit_and_what_its_hook_wrote(bench, reach):
+    project, repo = bench.add({"a": "0\n"})
+    id, path = bench.new(project, "work")
+    formats = 'for f in $(git diff --cached --name-only); do echo formatted > "$f"; done'
+    write(repo, {".git/hooks/pre-commit": f"#!/bin/sh\n{formats}\ngit add -u\n"})
+    (repo / ".git/hooks/pre-commit").chmod(0o755)
+    bench.trust_all(project, path)
+    with bench.turn(id) as step:
+        write(path, {"a": "1\n"})
+    Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env)
+
+    undo = bench.worktrees.checkpoints.revert(step, reach)
+    assert (git(path, "rev-list", "main..work"), git(path, "status", "--porcelain")) == ("", "")
+    bench.worktrees.checkpoints.revert(undo.id, "step")
+    assert (git(path, "show", "work:a"), git(path, "status", "--porcelain")) == ("formatted", "")
