@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from autosteer.git.checkouts import git_dir_of
+from autosteer.git.confined import sandbox_around
 from autosteer.git.runner import Git
 
 PROGRAM_KEYS = re.compile(
@@ -54,16 +56,44 @@ HOOKS = (
     "pre-push",
     "pre-auto-gc",
 )
+CONFIGS_KEPT = 2_000
+
+_configs: dict[Path, tuple[bytes, list[tuple[str, str]]]] = {}
 
 
 def repository_config(git: Git) -> list[tuple[str, str]]:
-    """The keys and values that come from the repository rather than from the user."""
+    """The keys and values that come from the repository rather than from the user.
+
+    Trust asks for them before nearly every command, so git is asked only when they have changed.
+    """
+    text, known = _config_text(git), _configs.get(git.folder)
+    if text and known and known[0] == text:
+        return known[1]
     fields = git.paths("config", "--list", "--includes", "--show-scope", "-z")
-    return [
+    entries = [
         entry.partition("\n")[::2]
         for scope, entry in zip(fields[::2], fields[1::2], strict=True)
         if scope in ("local", "worktree")
     ]
+    if text and text == _config_text(git):
+        if len(_configs) >= CONFIGS_KEPT:
+            _configs.clear()
+        _configs[git.folder] = text, entries
+    return entries
+
+
+def _config_text(git: Git) -> bytes | None:
+    """Return the repository's config file, if nothing else can add to what that says."""
+    git_dir = git_dir_of(git.folder)
+    if not git_dir or "GIT_DIR" in git.variables or sandbox_around(git.folder):
+        return None
+    try:
+        pointer = git_dir / "commondir"
+        common = os.fsdecode(pointer.read_bytes().rstrip(b"\r\n")) if pointer.exists() else ""
+        text = (git_dir / common / "config").read_bytes()
+    except OSError:
+        return None
+    return None if re.search(rb"include|worktreeconfig", text, re.IGNORECASE) else text
 
 
 def configured_programs(git: Git) -> list[tuple[str, str]]:

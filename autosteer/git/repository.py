@@ -33,11 +33,8 @@ def discover(path: Path, env: Mapping[str, str]) -> Repository:
         raise Problem(f"There is no folder {shown}.", "Check the path.", "not_found")
     git = Git(path if path.is_dir() else path.parent, env)
 
-    def locate(option: str) -> Path:
-        return (git.folder / git.text("rev-parse", option)).resolve()
-
     try:
-        git_dir = locate("--git-common-dir")
+        answer = git.text("rev-parse", "--is-inside-work-tree", "--git-common-dir")
     except GitError as error:
         if "not a git repository" not in error.message:
             raise
@@ -46,9 +43,16 @@ def discover(path: Path, env: Mapping[str, str]) -> Repository:
             "Choose a folder inside one, or run `git init` there.",
             "not_a_repository",
         ) from None
-    in_checkout = git.text("rev-parse", "--is-inside-work-tree") == "true"
-    if in_checkout and locate("--git-dir") == git_dir:
-        return Repository(locate("--show-toplevel"), git_dir, bare=False)
+    in_checkout, _, common = answer.partition("\n")
+    git_dir = (git.folder / common).resolve()
+
+    def locate(option: str) -> Path:
+        return (git.folder / git.text("rev-parse", option)).resolve()
+
+    if in_checkout == "true":
+        top = locate("--show-toplevel")
+        if top / ".git" == git_dir or locate("--git-dir") == git_dir:
+            return Repository(top, git_dir, bare=False)
 
     shared = Git(git_dir, env).with_variables(GIT_DIR=str(git_dir))
     if checkout := shared.text("config", "core.worktree", ok=(0, 1)):

@@ -1,0 +1,22 @@
+"""What a repository configures is known as it is now, wherever git reads that from."""
+
+import os
+
+import pytest
+
+from autosteer.git.programs import configured_programs
+from autosteer.git.runner import Git
+from tests.support.repos import GIT_ENV, git, make_repo
+
+
+@pytest.mark.parametrize("place", ["--local", "--worktree", "--file=../shop/.git/included"])
+def test_a_changed_program_is_seen_at_once_from_any_worktree(tmp_path, place):
+    repo, linked = make_repo(tmp_path / "shop"), tmp_path / "linked"
+    git(repo, "worktree", "add", "-q", linked)
+    if place != "--local":
+        key = "extensions.worktreeConfig" if place == "--worktree" else "include.path"
+        git(repo, "config", key, "true" if place == "--worktree" else "included")
+    reader = Git(linked, {"PATH": os.environ["PATH"], "HOME": str(tmp_path), **GIT_ENV})
+    for program in ("one", "two"):
+        git(linked, "config", place, "core.fsmonitor", program)
+        assert configured_programs(reader) == [("core.fsmonitor", program)]
