@@ -25,7 +25,7 @@ def begin_merge(
     _require_clean(checkout, sorted(staged_paths(git)), "a merge needs nothing to be staged")
     start = base or git.text("merge-base", head, tip, ok=(0, 1)) or head
     require_room(git, start, tip, checkout, ())
-    _require_nothing_ignored(git, checkout, start, tip)
+    _require_nothing_ignored(git, checkout, _written_between(git, start, tip))
     state = {"MERGE_HEAD": f"{tip}\n", "MERGE_MODE": "no-ff", "MERGE_MSG": f"{message}\n"}
     try:
         if base:
@@ -58,10 +58,12 @@ def begin_rebase(
     """Replay the commits that are not below any of `held`, as far as the first conflict."""
     edited = [p for p in staged_paths(git) | unstaged_paths(git) if not (git.folder / p).is_dir()]
     _require_clean(checkout, sorted(edited), "a rebase needs all tracked files to be committed")
-    _require_nothing_ignored(git, checkout, checkout.head or "", onto)
     git = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
+    upstream = replayed_from(git, onto, held)
+    coming = _written_between(git, checkout.head or "", onto) | _written_since(git, upstream)
+    _require_nothing_ignored(git, checkout, coming)
     try:
-        git.work("rebase", "--onto", onto, replayed_from(git, onto, held), job=job, report=report)
+        git.work("rebase", "--onto", onto, upstream, job=job, report=report)
     except GitError:
         if not (operation_in(checkout.git_dir) and unmerged_paths(git)):
             raise
@@ -77,10 +79,20 @@ def _require_clean(checkout: Checkout, files: Sequence[str], rule: str) -> None:
         )
 
 
-def _require_nothing_ignored(git: Git, checkout: Checkout, start: str, tip: str) -> None:
+def _written_between(git: Git, start: str, tip: str) -> set[str]:
+    return {path for path, (_, now) in differences(git, start, tip).items() if now}
+
+
+def _written_since(git: Git, upstream: str) -> set[str]:
+    """A replay also writes the files that a later commit takes out again."""
+    commits = git.run("rev-list", "HEAD", f"^{upstream}", "--")
+    options = ("--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-only", "--diff-filter=d")
+    return set(git.paths("diff-tree", *options, stdin=commits))
+
+
+def _require_nothing_ignored(git: Git, checkout: Checkout, coming: set[str]) -> None:
     """Git would overwrite an ignored file without a word."""
-    coming = [path for path, (_, now) in differences(git, start, tip).items() if now]
     tracked = set(git.paths("ls-files", "-z"))
     taken = [p for p in coming if p not in tracked and in_the_way(git.folder, p, tracked)]
     if taken:
-        raise files_in_the_way(checkout, list(map(printable, taken)))
+        raise files_in_the_way(checkout, list(map(printable, sorted(taken))))

@@ -307,6 +307,17 @@ def test_beginning_overwrites_neither_an_edit_nor_an_ignored_file(clash, path, r
     assert failure.value.code == "dirty" and clash.everything() == before
 
 
+def test_a_rebase_spares_an_ignored_file_that_was_once_committed(clash):
+    commit(clash.path, {".env": "by mistake"})
+    git(clash.path, "rm", "-q", "--cached", ".env")
+    commit(clash.path, {".gitignore": ".env\n"})
+    write(clash.path, {".env": "only here"})
+    before = clash.everything()
+    with pytest.raises(Problem, match=r"\.env"):
+        clash.begin(rebase=True)
+    assert clash.everything() == before
+
+
 def test_a_hook_that_refuses_leaves_the_merge_under_way(bench, clash):
     clash.begin()
     clash.take("a", "ours")
