@@ -26,8 +26,7 @@ def plan_push(call: Call, which: WorktreeId) -> PushPlan:
 
 @commands.add("worktree.push")
 def push(call: Call, wanted: PushBranch) -> Worktree:
-    if wanted.replacing is not None:
-        call.require_person()
+    call.require_person()
     shown = Push(wanted.head, wanted.replacing, wanted.listed)
     return call.services.worktrees.pushes.push(wanted.worktree_id, call.child_env(), shown)
 
