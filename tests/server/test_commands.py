@@ -38,7 +38,7 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("task.start", project | {"prompt": "!touch a"}),
         ("terminal.attach", {"id": shell}),
         ("worktree.run", worktree),
-        ("worktree.push", worktree | {"replacing": "0" * 40}),
+        ("worktree.push", worktree),
         ("approval.switch", worktree | {"on": True}),
         ("mcp.act", {"id": id, "name": "x", "action": "enable"}),
         ("composer.new_command", worktree | {"scope": "user", "name": "x", "body": "x"}),
@@ -51,6 +51,7 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("trash.empty", {"worktree_ids": [], "confirmed": True}),
         ("file.save", worktree | {"path": "README.md", "text": "", "digest": ""}),
         ("file.keep", worktree | {"path": "README.md", "draft": None}),
+        ("file.forget", worktree | {"path": "README.md", "edition": "1"}),
         ("server.stop", {}),
     ]:
         with pytest.raises(Problem, match="An agent cannot"):

@@ -43,6 +43,10 @@ class Keeping(FileRef):
     draft: FileDraft | None
 
 
+class Forgetting(FileRef):
+    edition: str
+
+
 class Combining(FileRef):
     base: str
     text: str
@@ -96,3 +100,9 @@ def show_draft(call: Call, file: FileRef) -> FileDraft | None:
 def keep_draft(call: Call, wanted: Keeping) -> None:
     call.require_person()
     call.services.worktrees.files.drafts.keep(wanted, wanted.draft)
+
+
+@commands.add("file.forget")
+def forget_draft(call: Call, wanted: Forgetting) -> None:
+    call.require_person()
+    call.services.worktrees.files.drafts.forget(wanted, wanted.edition)

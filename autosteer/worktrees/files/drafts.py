@@ -37,7 +37,7 @@ class Drafts:
         self._database = context.database
         self._catalog = context.catalog
         self._bus = context.bus
-        self._in_order = threading.Lock()
+        self._in_order = threading.RLock()
 
     def all(self) -> list[UnsavedEdit]:
         rows = self._database.read("SELECT worktree_id, path, edition FROM file_drafts")
@@ -61,6 +61,12 @@ class Drafts:
                 sql = "DELETE FROM file_drafts WHERE worktree_id = ? AND path = ?"
                 self._database.execute(sql, key)
             self._bus.publish(DraftChanged(edit.id, edit if draft else None))
+
+    def forget(self, file: FileRef, edition: str) -> None:
+        """A later edition stays, since another window has typed on."""
+        with self._in_order:
+            if (draft := self.get(file)) and draft.edition == edition:
+                self.keep(file, None)
 
 
 def _listed(worktree_id: str, path: str, edition: str) -> UnsavedEdit:

@@ -34,7 +34,10 @@ export interface Saved {
   [scopeOfWorktree: `scope:${string}`]: string;
   splitDiff: boolean;
   ignoreWhitespace: boolean;
+  /** As earlier versions stored them. */
   [stampsOfFiles: `viewed:${string}`]: Record<string, string>;
+  /** A key for each, so that one window's marks do not replace another's. */
+  [stampOfFile: `mark:${string}`]: string;
   [ofProject: `method:${string}`]: string;
   [ofProject: `agent:${string}`]: string;
   [ofProject: `chat:${string}`]: string;

@@ -33,3 +33,5 @@ export const relativePath = (path: string, folder: string) =>
 /** `acceptEdits` reads as "Accept edits". */
 export const spelledOut = (choice: string) =>
   choice.charAt(0).toUpperCase() + choice.slice(1).replace(/[A-Z]/g, (c) => ` ${c.toLowerCase()}`);
+
+export const NO_IMAGE = "This is no image that the window can draw.";

@@ -84,7 +84,8 @@ export function DiffList(props: DiffListProps) {
     sizes.observe(scroller.current as HTMLElement);
     // A new font or an image changes the height of rows.
     document.fonts.addEventListener("loadingdone", redraw);
-    scroller.current?.addEventListener("load", redraw, { capture: true });
+    for (const event of ["load", "error"])
+      scroller.current?.addEventListener(event, redraw, { capture: true });
     restSoon();
     return () => {
       sizes.disconnect();

@@ -1,7 +1,8 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import type { CommentedDiff } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
+import { NO_IMAGE } from "../../kit/format";
 import { Loading } from "../../kit/indicators";
 import type { Sheet } from "./sheets";
 
@@ -24,6 +25,12 @@ function remarks({ diff, file }: Sheet): string {
   return said.join(" ") || (hasLines || isImage ? "" : "The file is empty.");
 }
 
+function Side({ address, alt }: { address: string; alt: string }) {
+  const [broken, setBroken] = useState<string>();
+  if (broken === address) return <p className="muted">{NO_IMAGE}</p>;
+  return <img src={address} alt={alt} onError={() => setBroken(address)} />;
+}
+
 function Images({ diff }: { diff: CommentedDiff }) {
   const sides = Object.entries({ Before: diff.old_image, After: diff.new_image });
   return (
@@ -33,7 +40,7 @@ function Images({ diff }: { diff: CommentedDiff }) {
           address && (
             <figure key={name}>
               <figcaption className="muted small">{name}</figcaption>
-              <img src={address} alt={`${diff.path} ${name.toLowerCase()}`} />
+              <Side address={address} alt={`${diff.path} ${name.toLowerCase()}`} />
             </figure>
           ),
       )}

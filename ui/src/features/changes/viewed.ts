@@ -1,8 +1,10 @@
 import { call } from "../../api";
-import { getSaved, save, useSaved } from "../../api/saved";
+import { getSaved, save, savedKeys, useSaved, useSavedFact } from "../../api/saved";
 import { attempt } from "../../kit/toasts";
 import type { FileChange } from "./comparison";
 import { type Comparison, choiceOf, isReview } from "./comparison";
+
+const NOT_VIEWED = "no";
 
 let recording: Promise<unknown> = Promise.resolve();
 
@@ -12,14 +14,19 @@ export const marksRecorded = () => recording;
 /** A mark holds the file's stamp, so it lapses when the file changes. */
 export function useViewed(comparison: Comparison, onRecorded: () => void) {
   const { worktree_id } = comparison;
-  const stamps = useSaved(`viewed:${worktree_id}`);
+  const older = useSaved(`viewed:${worktree_id}`);
   const prefix = isReview(comparison) ? "" : `/${choiceOf(comparison)}/`;
-  const isViewed = (file: FileChange) => stamps?.[prefix + file.path] === file.stamp;
+  const keyOf = (path: string) => `mark:${worktree_id}:${prefix}${path}` as const;
+  useSavedFact(() => {
+    const keys = savedKeys().filter((key) => key.startsWith(keyOf("")));
+    return keys.map((key) => getSaved(key as `mark:${string}`)).join();
+  });
+  const isViewed = ({ path, stamp }: FileChange) =>
+    (getSaved(keyOf(path)) ?? older?.[prefix + path]) === stamp;
   /** `seen` is the version on screen, which the file may have left behind. */
   const mark = (seen: FileChange, viewed: boolean) => {
     const { path, old_path, stamp } = seen;
-    const { [prefix + path]: _, ...others } = getSaved(`viewed:${worktree_id}`) ?? {};
-    save(`viewed:${worktree_id}`, viewed ? { ...others, [prefix + path]: stamp } : others);
+    save(keyOf(path), viewed ? stamp : NOT_VIEWED);
     if (prefix) return;
     const file = { worktree_id, path, old_path, stamp: viewed ? stamp : null };
     const recorded = recording.then(() => call("worktree.viewed", file));

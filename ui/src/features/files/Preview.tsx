@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useQuery } from "../../api/useQuery";
 import { offerFocus } from "../../kit/focus";
+import { NO_IMAGE } from "../../kit/format";
 import { PathsIn, useFilesNamed } from "../../model/PathLinks";
 import { LocalImages, Markdown } from "../code/Markdown";
 import type { FileId } from "./places";
@@ -53,9 +54,7 @@ export function Picture({ source, path }: { source: string; path: string }) {
           onError={() => setSeen({ source })}
         />
       )}
-      <p className="muted small">
-        {isBroken ? "This is no image that the window can draw." : seen?.size}
-      </p>
+      <p className="muted small">{isBroken ? NO_IMAGE : seen?.size}</p>
     </Sheet>
   );
 }

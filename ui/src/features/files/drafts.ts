@@ -53,6 +53,13 @@ export function setDraft(file: FileId, draft: Omit<FileDraft, "edition"> | null)
   hold(file, draft && draft.text !== draft.base ? { ...draft, edition } : null);
 }
 
+/** For one that the file now holds. Another window may have a later one, which stays. */
+export function forgetDraft({ worktree_id, path }: FileId, edition: string) {
+  const file = { worktree_id, path };
+  if (unsent.has(idOf(file))) hold(file, null);
+  else attempt(call("file.forget", { ...file, edition }));
+}
+
 /** It is null if there is none, and undefined until one that the server has is here. */
 export function useDraft({ worktree_id, path }: FileId) {
   const id = idOf({ worktree_id, path });
