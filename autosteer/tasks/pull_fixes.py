@@ -84,7 +84,8 @@ class PullFixes:
             if not (last.env or sources.environments.fits(task)):
                 raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
             for_gh = sources.sessions.context.environments.for_child(env)
-            brief = briefs.failed_checks(self._worktrees.pulls.failed_logs(id, for_gh))
+            logs = self._worktrees.pulls.failed_logs(id, for_gh)
+            brief = briefs.failed_checks(logs, is_sandboxed=last.info.mode == "sandboxed")
             # Counted first, so that a crash can cost a try but never add one.
             sources.records.update_attempt(
                 task.id,

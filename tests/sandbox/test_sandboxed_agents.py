@@ -16,8 +16,9 @@ from autosteer.system.errors import Problem
 from tests.support.agents import prepare_claude
 from tests.support.dialects.claude import edit
 from tests.support.dialects.claude import write as write_file
+from tests.support.github import check_run
 from tests.support.merging import files_of
-from tests.support.queue import at_rest
+from tests.support.queue import add, at_rest
 from tests.support.repos import commit, git, write
 from tests.support.sandboxed import runs
 from tests.support.waiting import until
@@ -94,6 +95,17 @@ def test_we_commit_for_it_and_conclude_the_merge_whose_markers_it_has_removed(ap
     assert at_rest(app, id)[0]["stage"] == "ready"
     assert git(path, "rev-parse", "HEAD^2") == git(app.repo, "rev-parse", "main")
     assert git(path, "show", "HEAD:README.md") == "both"
+
+
+def test_a_pull_request_s_failure_does_not_ask_it_to_commit(app, sandboxed, github):
+    app.cli("config", "set", "project.checkCommand", "test -f a", "--project")
+    id = add(app, runs("claude", "touch a"), mode="sandboxed", fix=1, branch="task")
+    at_rest(app, id)
+    app.cli("worktree", "pr", "task", "--yes")
+    github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
+    app.call("pull.read", worktree_id=id)
+    until(lambda: "checks of the pull request failed" in app.last_request())
+    assert "fix it. AutoSteer commits for you." in app.last_request()
 
 
 def test_a_host_is_for_a_person_to_allow_and_nothing_else_widens_it(app, sandboxed, port):

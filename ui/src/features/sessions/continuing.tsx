@@ -9,7 +9,7 @@ import { showDialog } from "../../kit/dialogs";
 import { attempt } from "../../kit/toasts";
 import type { Action } from "../../model/action";
 import { type Agent, agentOfChat } from "../../model/agents";
-import { type Offer, useOffer, usualOptions } from "../../model/offer";
+import { type Offer, SANDBOXED, useOffer, usualOptions } from "../../model/offer";
 import { isAgent, isWorking } from "../../model/sessions";
 import { withTrust } from "../projects/TrustDialog";
 import { AgentChooser } from "./AgentChooser";
@@ -18,10 +18,12 @@ import { showWhenListed } from "./actions";
 /** A terminal's own agent is among them, since not every terminal can be shown as a chat. */
 function successorsOf(session: SessionInfo, { chats }: Offer) {
   const own = session.kind === "chat" && agentOfChat(useLive.getState().agents, session).id;
-  return chats.filter(({ id }) => id !== own);
+  const holdsMode = ({ modes }: Agent) =>
+    session.mode !== SANDBOXED || modes.some(({ id }) => id === SANDBOXED);
+  return chats.filter((agent) => agent.id !== own && holdsMode(agent));
 }
 
-/** It gets no remembered mode: the server starts it in one that asks, or goes on planning. */
+/** It gets no remembered mode: the server starts it in one that asks, plans or is sandboxed. */
 async function continueWith({ id, project_id, path }: SessionInfo, agent: Agent, offer: Offer) {
   const { model, effort } = usualOptions(project_id, agent, offer);
   const wanted = { id, chat: agent.id, model, effort };
