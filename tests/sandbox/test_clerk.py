@@ -48,6 +48,9 @@ def test_a_merge_that_a_person_began_is_left_to_them(bench):
 def test_only_the_files_that_a_turn_has_changed_are_committed(bench):
     project, repo = bench.add({"a": "0\n", "mine": "0\n", ".gitignore": ".env\n"})
     id, path = bench.new(project, "work")
+    with bench.turn(id):
+        write(path, {"mine": "1\n"})
+    Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env)
     write(path, {"mine": "half done\n", "notes": "x", ".env": "KEY=1"})
     with bench.turn(id):  # It was interrupted, so nothing followed it.
         write(path, {"earlier": "x"})
@@ -56,7 +59,7 @@ def test_only_the_files_that_a_turn_has_changed_are_committed(bench):
     write(path, {"later": "x"})
     Clerk(bench.worktrees, NO_SESSIONS).after_turn(id, "Title", bench.env)
 
-    assert git(repo, "diff", "--name-only", "main", "work").split() == [
+    assert git(repo, "diff", "--name-only", "work~", "work").split() == [
         ".gitignore",
         "a",
         "earlier",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 
 from autosteer.git.runner import printable
 from autosteer.system.errors import Problem
@@ -13,20 +14,22 @@ from autosteer.worktrees.checkpoints.steps import StoredStep
 def changed_by_no_turn(
     checkpoints: Checkpoints, worktree_id: str, paths: Collection[str]
 ) -> set[str]:
-    """Return those of the paths that the checkpoints show to be no agent's work."""
-    left, is_known = set(paths), False
-    for step in checkpoints.steps.of_worktree(worktree_id):
-        if left and step.kind == "turn":
+    """Return those of the paths that the checkpoints show to be no agent's uncommitted work.
+
+    The turns that count began at the same commit as the last, as one that was interrupted did.
+    """
+    turns = [step for step in checkpoints.steps.of_worktree(worktree_id) if step.kind == "turn"]
+    left = set(paths) if turns else set()
+    for step in takewhile(lambda step: step.error or step.head == turns[0].head, turns):
+        if left and not step.undone_by:
             stored = checkpoints.steps.get(step.id)
             if step.error or not stored.after:
-                return left if is_known else set()
+                return set()
             store, before, after = checkpoints.trees(step.id)
-            changed = store.differences(before, after).keys() | chmodded(
-                stored.before, stored.after
-            )
-            left -= set(map(printable, {*changed, *stored.after.too_large}))
-            is_known = True
-    return left if is_known else set()
+            left -= set(map(printable, store.differences(before, after)))
+            left -= set(map(printable, chmodded(stored.before, stored.after)))
+            left -= set(map(printable, stored.after.too_large))
+    return left
 
 
 @contextmanager
