@@ -121,6 +121,8 @@ def run_script(
 def _is_confined(context: Context, script: Script, record: Record) -> bool:
     if script == "worktreeHooks.pre_creation":  # It runs in the main checkout.
         return False
-    if script == "worktreeHooks.pre_removal" and context.catalog.entry(record.id).counts.merged:
-        return False
+    if script == "worktreeHooks.pre_removal" and context.confinement.holds(record.id):
+        # The last count may be from before the agent's last edit.
+        context.catalog.recount(entry := context.catalog.current(record.id))
+        return not entry.counts.merged
     return context.confinement.holds(record.id)

@@ -2,12 +2,14 @@
 
 import socket
 import sys
+from functools import partial
 
 import pytest
 
 from autosteer.git.runner import GitError
 from autosteer.system.errors import Problem
 from autosteer.system.sandbox import require_sandbox
+from autosteer.worktrees.scripts import run_script
 from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 
@@ -169,6 +171,22 @@ def test_it_lasts_through_the_trash_and_a_restart_and_goes_with_its_commits(benc
     assert confined == [True, True, False]
     assert (task.path / "pre-commit.ran").exists()
     assert not task.has_leaked
+
+
+def test_the_removal_hook_runs_freely_only_while_all_its_files_are_merged(bench, task):
+    context, hook = bench.worktrees.context, "worktreeHooks.pre_removal"
+    bench.settings.set(hook, {"command": f"touch {task.outside}; true", "enabled": True})
+    commit(task.path, {"new.txt": "x"})
+    merge(bench, task.id)
+    assert bench.read(task.id).merged
+    run = partial(run_script, context, hook, context.records.find(task.id), task.path, bench.env)
+
+    write(task.path, {"later.txt": "x"})
+    context.jobs.run("removal", "Remove", run, task.project)
+    assert not task.has_leaked
+    (task.path / "later.txt").unlink()
+    context.jobs.run("removal", "Remove", run, task.project)
+    assert task.outside.exists()
 
 
 def test_placeholders_are_in_no_diff_checkpoint_or_commit(bench, task):
