@@ -1,12 +1,14 @@
 """Committing what a worktree has left uncommitted, before it is merged or pushed."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.naming import message_for
+from autosteer.worktrees.checkpoints.turn_work import changed_by_no_turn
 from autosteer.worktrees.review.uncommitted import Shown, Uncommitted
 from autosteer.worktrees.worktrees import Worktrees
 
@@ -46,6 +48,25 @@ def commit_first(
     files = [file for file in files if file.path in paths] or files
     worktrees.review.commit(worktree_id, message or message_for(files), True, env, shown)
     return worktrees.get(worktree_id).head
+
+
+def commit_turns(
+    worktrees: Worktrees, sessions: Sessions, worktree_id: str, message: str | None, env: Env
+) -> None:
+    """Commit what the agent's turns have changed, with nobody there to look at the list.
+
+    A person's files, unignored packages and new repositories are left to a person.
+    """
+    top = Path(worktrees.get(worktree_id).path)
+    files = [
+        file
+        for file in worktrees.review.uncommitted(worktree_id)
+        if not (file.dependencies or (file.untracked and (top / file.path / ".git").exists()))
+    ]
+    others = changed_by_no_turn(worktrees.checkpoints, worktree_id, [file.path for file in files])
+    if files := [file for file in files if file.path not in others]:
+        shown = [Shown(path=file.path, old_path=file.old_path, stamp=file.stamp) for file in files]
+        commit_first(worktrees, sessions, worktree_id, message, env, shown)
 
 
 def was_committed(commit: str) -> str:

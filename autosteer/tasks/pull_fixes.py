@@ -7,7 +7,7 @@ from autosteer.sessions.model import SHELL, Env, SessionChanged
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure
 from autosteer.tasks import briefs
-from autosteer.tasks.committing import commit_first
+from autosteer.tasks.committing import commit_turns
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import RecordsChanged, TaskRecord
 from autosteer.tasks.stages import failed_head, is_to_hand_back
@@ -46,7 +46,7 @@ class PullFixes:
             if pull.state == "queued":
                 cause = "The fix was not pushed, since GitHub would merge it without asking."
                 raise Problem(cause, "Push it yourself.", "needs_consent")
-            commit_first(worktrees, self._sources.sessions, worktree_id, None, env)
+            commit_turns(worktrees, self._sources.sessions, worktree_id, None, env)
             pulls.open(worktree_id, env, None, None, as_draft=False)
         self._sources.records.update_attempt(task.id, worktree_id, owes_push=False)
 

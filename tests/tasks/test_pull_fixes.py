@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.support.dialects import claude
 from tests.support.github import check_run
 from tests.support.queue import add_writing, at_rest, standing, times_said
 from tests.support.repos import git, write
@@ -13,7 +14,8 @@ def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, gi
     path = Path(at_rest(app, id)[0]["attempts"][0]["path"])
     app.cli("worktree", "pr", "task", "--yes")
     pushed = git(github.origin, "rev-parse", "task")
-    write(path, {"fix": "1"})
+    write(path, {"my notes": "half done"})
+    app.api.direct = lambda request: claude.write("fix", "1")
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     for _ in range(2):
         app.call("pull.read", worktree_id=id)
@@ -24,6 +26,7 @@ def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, gi
 
     app.cli("task", "allow-push", id)
     assert git(github.origin, "show", "task:fix") == "1"
+    assert git(path, "status", "--porcelain") == '?? "my notes"'
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     app.call("pull.read", worktree_id=id)
     assert "after 1 try" in at_rest(app, id)[0]["status"]
