@@ -6,6 +6,7 @@ import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
+import { FilePath } from "../../kit/FilePath";
 import { SubmitButtons, TextArea, Tick } from "../../kit/Form";
 import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
@@ -14,7 +15,7 @@ import { attempt, showToast } from "../../kit/toasts";
 import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { Dependencies } from "./Dependencies";
-import { FileFacts, FilePath } from "./FileList";
+import { FileFacts } from "./FileList";
 import "./changes.css";
 
 const LISTED = 300;

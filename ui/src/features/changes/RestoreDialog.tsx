@@ -5,12 +5,12 @@ import { useQuery } from "../../api/useQuery";
 import { Callout } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
+import { FilePath } from "../../kit/FilePath";
 import { Choices, SubmitButtons, Tick } from "../../kit/Form";
 import { listed, plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { scrollsByKey } from "../../kit/scrolling";
-import { FilePath } from "./FileList";
 import { offerUndo, type Reach } from "./undo";
 import "./changes.css";
 

@@ -4,6 +4,7 @@ import { useKeptForm } from "../../api/kept";
 import type { MergePreview } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Callout } from "../../kit/Callout";
+import { FilePath } from "../../kit/FilePath";
 import { plural } from "../../kit/format";
 import { DiffStat } from "../../kit/indicators";
 import { worktreeName } from "../../model/selection";
@@ -50,7 +51,7 @@ export function MergeContents({ worktreeId, head, preview, commitsFirst }: Merge
         <ul className="file-box short" aria-label="Files to merge" tabIndex={0}>
           {files.map((file) => (
             <li key={file.path} className="row" title={`${file.path} (${file.status})`}>
-              <span className="truncate mono">{file.path}</span>
+              <FilePath path={file.path} />
               <span className="push small nowrap">
                 <FileSize file={file} />
               </span>

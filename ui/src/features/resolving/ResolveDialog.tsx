@@ -7,6 +7,7 @@ import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
+import { FilePath } from "../../kit/FilePath";
 import { offerFocusInDialog } from "../../kit/focus";
 import { listed } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
@@ -114,7 +115,7 @@ export function ResolveDialog({ worktree, close }: { worktree: Worktree; close: 
                   ) : (
                     <TriangleAlert className="amber" role="img" aria-label="Unresolved" />
                   )}
-                  <span className="truncate mono">{path}</span>
+                  <FilePath path={path} />
                   <span className="push muted small">{conflicts || ""}</span>
                 </button>
               ))}
