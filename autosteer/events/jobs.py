@@ -185,6 +185,14 @@ class Jobs:
         if not control.finished.is_set():
             control.cancel()
 
+    def stop(self, worktree_id: str, *kinds: str) -> None:
+        """Return once no job of these kinds is running or waiting for this worktree."""
+        own = [j.id for j in self.running() if j.worktree_id == worktree_id and j.kind in kinds]
+        for job_id in own:
+            self.cancel(job_id)
+        for job_id in own:
+            self.wait(job_id)
+
     def _control(self, job_id: str) -> JobControl:
         if control := self._jobs.get(job_id):
             return control

@@ -16,7 +16,7 @@ class FollowUps:
     def __init__(self, sources: Sources, board: Board) -> None:
         self._board = board
         self.reviews = Reviews(sources)
-        self.pull_fixes = PullFixes(sources)
+        self.pull_fixes = PullFixes(sources, board)
         self._sources = sources
         self._worktrees = sources.worktrees
         self._clerk = Clerk(sources.worktrees, sources.sessions)
@@ -75,6 +75,9 @@ class FollowUps:
         self._board.begin(id, "Reviewing")
         try:
             self.reviews.run(id, task.review_with, env, once=True)
+        except Problem as problem:  # A person who cancels only the review does without it.
+            if problem.code != "cancelled" or self._sources.records.get(task.id).cancelled_at:
+                raise
         finally:
             self._board.end(id)
 

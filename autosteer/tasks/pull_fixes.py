@@ -7,17 +7,19 @@ from autosteer.sessions.model import SHELL, Env, SessionChanged
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure
 from autosteer.tasks import briefs
+from autosteer.tasks.board import Board
 from autosteer.tasks.committing import commit_turns
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import RecordsChanged, TaskRecord
-from autosteer.tasks.stages import failed_head, is_to_hand_back
+from autosteer.tasks.stages import HANDING_BACK, failed_head, is_to_hand_back
 from autosteer.tasks.survey import Sources
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
 
 class PullFixes:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, board: Board) -> None:
         self._sources = sources
+        self._board = board
         self._worktrees = sources.worktrees
         self._mailbox = Mailbox(sources.worktrees.context.scheduler)
         sources.worktrees.pulls.is_awaited = lambda id: bool(self._task_of(id))
@@ -80,6 +82,8 @@ class PullFixes:
             return
         last = max(agents, key=lambda session: session.info.changed_at)
         env = last.env or sources.environments.of(task)
+        # Once it is counted, and until its agent works, it would read as a fix to be pushed.
+        self._board.begin(id, HANDING_BACK)
         try:
             if not (last.env or sources.environments.fits(task)):
                 raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
@@ -97,3 +101,5 @@ class PullFixes:
             last.send(f"{brief}\n\nDo not push.", env)
         except Problem as problem:
             sources.records.update_attempt(task.id, id, problem=Failure.of(problem))
+        finally:
+            self._board.end(id)

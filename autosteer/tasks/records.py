@@ -169,6 +169,15 @@ class TaskRecords:
         children = (each for each in self.all() if each.parent_id == record.id)
         return [record, *(member for child in children for member in self.family(child))]
 
+    def with_all_awaited(self, ids: Sequence[str]) -> set[str]:
+        """Return these tasks, and all that they wait for before they can start."""
+        found, ahead = set[str](), list(ids)
+        while ahead:
+            if (id := ahead.pop()) not in found:
+                found.add(id)
+                ahead += task.dependencies if (task := self.find(id)) and not task.start else []
+        return found
+
     def has_unattended(self) -> bool:
         """It answers without loading the records, which the server's start should not wait for."""
         sql = "SELECT 1 FROM tasks WHERE json_extract(data, '$.unattended') LIMIT 1"

@@ -57,7 +57,7 @@ class Reviews:
             index = checkout.git_dir / "index"
             commit = as_if_committed(git, index, worktree.head, lambda _: True, whole=True)
             tree, attempt = tree_of(git, commit), task.attempt(id) if task else None
-            if once and attempt and attempt.reviewed == tree:
+            if once and task and attempt and (attempt.reviewed == tree or task.cancelled_at):
                 return []
             self._require_budget(task)
             # It works above a copy, so it loads nothing that the change has configured.

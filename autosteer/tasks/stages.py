@@ -13,6 +13,7 @@ from autosteer.worktrees.model import Worktree
 
 MOST_LIMIT_TRIES = 6
 STATUS_CHARACTERS = 200
+HANDING_BACK = "Handing back the pull request's checks"
 
 # The stage that its attempts give a task is the first of these that any is in.
 _URGENCY: tuple[Stage, ...] = ("working", "merged", "queued", "ready", "needs_you", "cancelled")
@@ -65,7 +66,7 @@ def stage_of(facts: Facts) -> Standing:
     if worktree.missing:
         return needs_you("missing", "Its folder is gone")
     if record.problem:
-        return held_by(record.problem)
+        return (record.problem.code == "budget" and facts.overrun) or held_by(record.problem)
     if facts.overrun and any(each.over_budget for each in agents):
         return facts.overrun
     if is_resumable(record, worktree, agents):
@@ -87,7 +88,7 @@ def stage_of(facts: Facts) -> Standing:
         return needs_you("check", f"The check fails{tries}")
     if facts.fix and (head := failed_head(worktree)):
         if agents and is_to_hand_back(record, worktree, facts.fix):
-            return Standing(stage="working", status="Handing back the pull request's checks")
+            return Standing(stage="working", status=HANDING_BACK)
         if record.owes_push and head == record.failed_head:
             hint = "Allow it with `autosteer task allow-push`, or push it yourself."
             return needs_you("push", "Its fix for the pull request is not pushed", hint)

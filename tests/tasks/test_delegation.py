@@ -51,6 +51,9 @@ def test_a_parent_that_waits_for_its_children_frees_its_slot(app):
     assert show(app, child)["reason"] == "slot"
     with pytest.raises(Problem, match="its own task"):
         app.call("task.wait", ids=[parent], **agent)
+    stacked = add(app, "Stacked", on=parent, **agent)
+    with pytest.raises(Problem, match="waits for this agent's own task"):
+        app.call("task.wait", ids=[add(app, "Last", after=[stacked], **agent)], timeout=0, **agent)
     waited = app.call("task.wait", ids=[child], timeout=60, **agent)
     assert [task["stage"] for task in waited["tasks"]] == ["ready"]
 

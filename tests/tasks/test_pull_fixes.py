@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.support.dialects import claude
 from tests.support.github import check_run
-from tests.support.queue import add_writing, at_rest, standing, times_said
+from tests.support.queue import add_writing, at_rest, times_said
 from tests.support.repos import git, write
 
 
@@ -19,9 +19,8 @@ def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, gi
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     for _ in range(2):
         app.call("pull.read", worktree_id=id)
-        at_rest(app, id)
-        assert standing(app, id) == ("needs_you", "push")
-    assert times_said(app.last_request(), "checks of the pull request failed") == 1
+        assert at_rest(app, id)[0]["reason"] == "push"
+        assert times_said(app.last_request(), "checks of the pull request failed") == 1
     assert git(github.origin, "rev-parse", "task") == pushed
 
     app.cli("task", "allow-push", id)

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from autosteer.client.follow import follow
 from autosteer.system.errors import Problem
 from autosteer.tasks.findings import findings_in
 from tests.support.dialects.claude import write as writing
-from tests.support.queue import add, at_rest, costing, show
+from tests.support.queue import PRICED, add, at_rest, costing, reach, show
 from tests.support.repos import write
 from tests.support.trees import contents
+from tests.support.waiting import until
 
 FINDING = {"path": "a.py", "line": 2, "text": "It divides by zero."}
 REPLY = f"%%text {json.dumps([FINDING])} %%end"
@@ -55,6 +57,38 @@ def test_a_task_is_reviewed_once_for_each_tree(app):
         assert at_rest(app, id)[0]["stage"] == "ready"
     assert len(app.call("comment.list", worktree_id=id)) == 1
     assert "Change nothing" in app.last_request()
+
+
+def under_review(app, script, **options):
+    """A task whose turn has ended, and whose reviewer follows this script."""
+    id = add(app, "Begin", review_with="claude", **options)
+    [attempt] = at_rest(app, id)[0]["attempts"]
+    write(attempt["path"], {"a.py": f"one\ntwo\n{script}\n"})
+    app.say(attempt["session"], "Done")
+    return id
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_a_review_ends_with_its_task_and_a_task_is_ready_without_a_cancelled_one(app, agent):
+    id = under_review(app, "%%gate review")
+    until(lambda: agent.api.gates.reached)
+    app.call("task.cancel", id=id)
+    reach(app, id, "cancelled")
+    app.call("task.resume", id=id)
+    until(lambda: len(agent.api.gates.reached) == 2)
+    rows = follow(lambda: app.client, "/ws/app", only_new=False)
+    job = next(r for r in rows if (r.get("kind"), r.get("state")) == ("review", "running"))
+    app.call("job.cancel", id=job["id"])
+    assert at_rest(app, id)[0]["stage"] == "ready"
+
+
+def test_a_review_that_a_budget_stopped_goes_on_with_more(app):
+    script = f"{costing(2)} {writing('b.py', 'mine')} {REPLY}"
+    id = under_review(app, script, budget=1, model=PRICED)
+    assert at_rest(app, id)[0]["reason"] == "budget"
+    app.call("task.budget", id=id, add=50)
+    assert at_rest(app, id)[0]["stage"] == "ready"
+    assert len(app.call("comment.list", worktree_id=id)) == 1
 
 
 @pytest.mark.parametrize("agent", ["codex"], indirect=True)

@@ -153,6 +153,7 @@ def set_budget(call: Call, wanted: BudgetChange) -> Task:
     changed = services.task_sources.budgets.change(task, wanted.total, wanted.add)
     services.budget_guard.check()
     services.budget_guard.go_on(call.env, services.task_sources.records.family(changed))
+    services.queue.retry("budget")
     return services.tasks.board.find(task.id)
 
 
@@ -165,6 +166,12 @@ def wait(call: Call, goal: TasksAwaited) -> TasksWaited:
     own = agent and call.services.sessions.get(agent).info.worktree_id
     if any(each.worktree_id == own for task in last_seen.values() for each in task.attempts):
         raise Problem("An agent cannot wait for its own task.", "Name its children.", "bad_input")
+    records = call.services.task_sources.records
+    own_task = records.owner_of(own) if own else None
+    for task in last_seen.values():
+        if own_task and own_task.id in records.with_all_awaited([task.id]):
+            cause = f"'{task.title}' waits for this agent's own task, so that wait would never end."
+            raise Problem(cause, "End your turn instead, so that it can start.", "bad_input")
 
     def reached(picture: Picture) -> bool:
         listed = {task.id: task for task in picture.tasks}
@@ -201,6 +208,7 @@ def add_for_today(call: Call, wanted: MoreForToday) -> QueueInfo:
     services = call.services
     services.task_sources.budgets.add_for_today(wanted.add)
     services.budget_guard.go_on(call.env)
+    services.queue.retry("budget")
     return services.tasks.board.now().queue
 
 

@@ -135,14 +135,9 @@ class Adder:
 
 
 def require_no_cycle(records: TaskRecords, task: TaskRecord, wanted: Dependencies) -> None:
-    seen, ahead = set[str](), [*wanted.after, *filter(None, [wanted.on])]
-    while ahead:
-        if (id := ahead.pop()) == task.id:
-            cause = f"'{task.title}' would then wait for itself."
-            raise Problem(cause, "Take one task out of that cycle first.", "bad_input")
-        if id not in seen and (other := records.find(id)) and not other.start:
-            seen.add(id)
-            ahead += other.dependencies
+    if task.id in records.with_all_awaited([*wanted.after, *filter(None, [wanted.on])]):
+        cause = f"'{task.title}' would then wait for itself."
+        raise Problem(cause, "Take one task out of that cycle first.", "bad_input")
 
 
 def _id_of_draft(wanted: QueuedTask) -> str | None:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 
 from pydantic import Field
 
@@ -44,7 +45,7 @@ class Queue:
         self._turns = turns
         context = sources.worktrees.context
         context.bus.subscribe(
-            TrustGranted, lambda _: context.scheduler.submit(self._retry_untrusted)
+            TrustGranted, lambda _: context.scheduler.submit(partial(self.retry, "untrusted"))
         )
         if self._records.has_unattended():
             self.dispatcher.wake()
@@ -65,7 +66,8 @@ class Queue:
             if edit.prompt is not None:
                 self._set_prompt(task, edit.prompt, edit.seen_prompt)
             if waits:
-                self._records.update(task.id, after=waits.after, on=waits.on)
+                # A start that failed may have left its commit, which would end every wait.
+                self._records.update(task.id, after=waits.after, on=waits.on, start=None)
         if edit.title is not None:
             title = " ".join(edit.title.split())
             self._records.update(task.id, title=title or self._title_of_prompt(task.id))
@@ -105,8 +107,9 @@ class Queue:
                     with suppress(Problem):  # It has no worktree.
                         self._sources.worktrees.set_ups.stop(attempt.worktree_id)
                 self._records.update(member.id, cancelled_at=time.time())
+                jobs = self._sources.worktrees.context.jobs
                 for attempt in member.attempts:
-                    self._sources.worktrees.checks.stop(attempt.worktree_id)
+                    jobs.stop(attempt.worktree_id, "check", "review")
 
     def resume(self, task: TaskRecord, env: Env) -> None:
         """Take up a task that was cancelled, stopped or could not start, in this environment."""
@@ -127,6 +130,14 @@ class Queue:
             if task.reason in ("problem", "environment"):
                 self._take_up(self._records.get(task.id), env)
         self._sources.state.pause(False)
+
+    def retry(self, code: str) -> None:
+        """Try again whatever a problem with this code has held up."""
+        for task in self._records.all():
+            for attempt in task.attempts:
+                if attempt.problem and attempt.problem.code == code:
+                    self._records.update_attempt(task.id, attempt.worktree_id, problem=None)
+                    self._turns.try_again(attempt.worktree_id)
 
     def forget(self, task: TaskRecord) -> None:
         """Delete a cancelled task that has no worktree, and its prompt with it."""
@@ -161,13 +172,6 @@ class Queue:
         for attempt in task.attempts:
             self._records.update_attempt(task.id, attempt.worktree_id, problem=None, limit_tries=0)
             self._turns.try_again(attempt.worktree_id)
-
-    def _retry_untrusted(self) -> None:
-        for task in self._records.all():
-            for attempt in task.attempts:
-                if attempt.problem and attempt.problem.code == "untrusted":
-                    self._records.update_attempt(task.id, attempt.worktree_id, problem=None)
-                    self._turns.try_again(attempt.worktree_id)
 
     def _set_prompt(self, task: TaskRecord, prompt: str, seen: str | None) -> None:
         before = self._records.wanted(task.id)

@@ -74,15 +74,6 @@ class Checks:
             raise Problem("That output is no longer kept.", "Run the check again.", "not_found")
         return output
 
-    def stop(self, worktree_id: str) -> None:
-        """Return once no check of this worktree is running or waiting."""
-        jobs = self._context.jobs
-        own = [j.id for j in jobs.running() if (j.kind, j.worktree_id) == ("check", worktree_id)]
-        for job_id in own:
-            jobs.cancel(job_id)
-        for job_id in own:
-            jobs.wait(job_id)
-
     def verify(self, entry: Entry) -> None:
         """Make its note true of its files as they were last counted."""
         if entry.notes.check:
@@ -228,7 +219,7 @@ class Checks:
         for worktree_id in self._checkouts.worktree_ids():
             record = self._context.records.find(worktree_id)
             if not record or record.state in ("trashed", "gone", "moving"):
-                self.stop(worktree_id)
+                self._context.jobs.stop(worktree_id, "check")
                 self._checkouts.remove(worktree_id)
 
 
