@@ -80,6 +80,15 @@ def test_a_stack_and_its_neighbour_cost_one_check_one_move_and_one_undo(bench, m
     assert shop.merge(method) == dict.fromkeys(shop.ids, 1) and shop.runs() == 1
 
 
+def test_undo_stacks_a_task_again_on_one_without_commits(bench):
+    shop = Shop(bench)
+    shop.ids["low"], shop.bases["low"] = bench.new(shop.project, "low", None)[0], None
+    shop.task("top", on="low")
+    assert shop.merge() == {"low": 0, "top": 1} and shop.merged() == ["top"]
+    bench.worktrees.merger.undo(shop.ids["top"], bench.env)
+    assert bench.read(shop.ids["top"]).parent == "low"
+
+
 def test_only_what_fails_conflicts_or_is_in_the_way_stays_out(bench):
     shop = Shop(bench)
     shop.task("one")

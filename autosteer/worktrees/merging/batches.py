@@ -95,14 +95,15 @@ class Batch:
                 if not self._stands(moving, entries, tip):
                     return None
                 why = merge_entry([(step.entry.name, step.result) for step in moving])
+                left = self._parents_left(found.passed)
                 try:
-                    warning = self._moves.make(lead, moving[0].git, moves, why, others)
+                    warning = self._moves.make(lead, moving[0].git, moves, why, others, left)
                 except InTheWay as problem:
                     if not (culprits := [s for s in moving if _writes(s, problem.files)]):
                         raise
                     self.refused |= {step.id: problem for step in culprits}
                     return None
-            self._note(found.passed)
+            self._note(moving, left)
         outcomes: Outcomes = {**found.faults, **self.refused}
         for step in found.passed:
             outcomes[step.id] = self._result(step, tip, moving, warning)
@@ -154,17 +155,22 @@ class Batch:
                 self.refused[step.id] = problem
         return self.refused.keys().isdisjoint(now)
 
-    def _note(self, passed: Sequence[Step]) -> None:
+    def _parents_left(self, passed: Sequence[Step]) -> dict[str, str]:
+        """A task follows a parent that is merged, which one without commits never is."""
         empty = {step.entry.record.branch for step in passed if not step.commits}
-        for step in (step for step in passed if step.commits):
+        ids = (step.id for step in passed if step.commits and not self._plan.into)
+        moving = (self._catalog.entry(id).record for id in ids)
+        return {each.id: each.parent for each in moving if each.parent and each.parent in empty}
+
+    def _note(self, moving: Sequence[Step], left: dict[str, str]) -> None:
+        for step in moving:
             record = self._catalog.entry(step.id).record
             tips = (
                 step.result if self._plan.method == "rebase" else step.head,
                 *record.merged_tips,
             )
             self._catalog.amend(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
-            # A task follows a parent that is merged, which one without commits never is.
-            if record.parent and record.parent in empty and not self._plan.into:
+            if step.id in left:
                 self._catalog.amend(record, parent=self._plan.target)
 
     def _result(

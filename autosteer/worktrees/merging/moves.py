@@ -62,6 +62,8 @@ class BranchChange(Model):
     why: str
     others: list[str] = []
     """The worktrees that are merged along with the one that it is stored for."""
+    left: dict[str, str] = {}
+    """By worktree, the parent that it leaves for the target, and that undoing gives it again."""
     is_undo: bool = False
     began: float = Field(default_factory=time.time)
 
@@ -128,10 +130,17 @@ class Moves:
         return [row[0] for row in self._database.read(sql, (worktree_id,))]
 
     def make(
-        self, entry: Entry, git: Git, moves: list[Move], why: str, others: Sequence[Entry] = ()
+        self,
+        entry: Entry,
+        git: Git,
+        moves: list[Move],
+        why: str,
+        others: Sequence[Entry] = (),
+        left: dict[str, str] | None = None,
     ) -> str | None:
         """Returns a warning if a submodule could not go along, or an original was replaced."""
-        change = BranchChange(moves=moves, why=why, others=[each.record.id for each in others])
+        ids = [each.record.id for each in others]
+        change = BranchChange(moves=moves, why=why, others=ids, left=left or {})
         names = some_of([each.name for each in (entry, *others)])
         with ExitStack() as copies:
             for move, holder in self._with_holders(entry, change):
@@ -183,6 +192,10 @@ class Moves:
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
         self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
+        for id, parent in last.left.items():
+            record = self._context.records.find(id)
+            if record and record.parent == last.moves[-1].branch:
+                self._catalog.amend(record, parent=parent)
         for move, holder in self._with_holders(entry, last):
             if holder:
                 give_back(git.at(holder.path), move.old, move.new)
