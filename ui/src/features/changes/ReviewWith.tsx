@@ -2,22 +2,15 @@ import { ChevronDown, ScanEye } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { call, useLive } from "../../api";
 import type { Live } from "../../api/live";
-import type { AgentTraits, Worktree } from "../../api/types";
+import type { Worktree } from "../../api/types";
 import { Button } from "../../kit/Button";
-import { plural } from "../../kit/format";
 import { Spinner } from "../../kit/indicators";
 import { Menu, MenuItem } from "../../kit/Menu";
-import { attempt, showToast } from "../../kit/toasts";
-import { worktreeName } from "../../model/selection";
+import { attempt } from "../../kit/toasts";
+import { review } from "./actions";
 
 const reviewersIn = (live: Live) =>
   Object.values(live.agents).filter(({ abilities }) => abilities.includes("reviews"));
-
-async function review(worktree: Worktree, { chat, id, name }: AgentTraits) {
-  const found = await call("worktree.review", { worktree_id: worktree.id, agent: chat ?? id });
-  const said = found.length ? `has ${plural(found.length, "finding")}` : "found nothing";
-  showToast({ message: `${name} ${said} in ${worktreeName(worktree)}.`, done: true });
-}
 
 export function ReviewWith({ worktree }: { worktree: Worktree }) {
   const reviewers = useLive(useShallow(reviewersIn));
@@ -45,7 +38,10 @@ export function ReviewWith({ worktree }: { worktree: Worktree }) {
         </MenuItem>
       ) : (
         reviewers.map((agent) => (
-          <MenuItem key={agent.id} onSelect={() => attempt(review(worktree, agent))}>
+          <MenuItem
+            key={agent.id}
+            onSelect={() => attempt(review(worktree, agent.chat ?? agent.id, agent.name))}
+          >
             {agent.name}
           </MenuItem>
         ))

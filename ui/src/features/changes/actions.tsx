@@ -1,8 +1,12 @@
-import { GitCommitHorizontal, GitCompare, History, Send } from "lucide-react";
+import { GitCommitHorizontal, GitCompare, History, ScanEye, Send } from "lucide-react";
+import { call } from "../../api";
 import type { Worktree } from "../../api/types";
 import { showDialog } from "../../kit/dialogs";
+import { plural } from "../../kit/format";
+import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
-import { CHANGES_TAB, select } from "../../model/selection";
+import { CHANGES_TAB, select, worktreeName } from "../../model/selection";
+import { AgentChooser } from "../sessions/AgentChooser";
 import { compareWith } from "./comparison";
 
 export const commitChanges: Action = {
@@ -30,6 +34,23 @@ export async function askWhatToCompare(worktree: Worktree, choose: (choice: stri
   ));
 }
 
+export async function review(worktree: Worktree, agent: string, name: string) {
+  const found = await call("worktree.review", { worktree_id: worktree.id, agent });
+  const said = found.length ? `has ${plural(found.length, "finding")}` : "found nothing";
+  showToast({ message: `${name} ${said} in ${worktreeName(worktree)}.`, done: true });
+}
+
+const chooseReviewer = (worktree: Worktree) =>
+  showDialog("reviewer", (close) => (
+    <AgentChooser
+      title="Review with"
+      projectId={worktree.project_id}
+      among={({ chats }) => chats.filter(({ abilities }) => abilities.includes("reviews"))}
+      onChoose={({ id, name }) => review(worktree, id, name)}
+      close={close}
+    />
+  ));
+
 let sendReview: (() => unknown) | undefined;
 
 /** The view of the comments says how they are sent, for as long as there are any. */
@@ -56,6 +77,13 @@ export const reviewActions: Action[] = [
       worktree &&
       !worktree.missing &&
       (() => askWhatToCompare(worktree, (choice) => showCompared(worktree.id, choice))),
+  },
+  {
+    id: "review-with",
+    title: "Review with another agent…",
+    icon: ScanEye,
+    on: ({ worktree }) =>
+      worktree && !worktree.missing && worktree.files > 0 && (() => chooseReviewer(worktree)),
   },
   { id: "send-review", title: "Send review to agent", icon: Send, on: () => sendReview },
 ];
