@@ -92,3 +92,9 @@ def test_an_environment_is_known_by_its_providers_and_not_by_its_secrets():
     assert fingerprint(usual) == fingerprint(same)
     assert fingerprint(usual) != fingerprint(usual | {"OPENAI_BASE_URL": "https://b/v1"})
     assert fingerprint(usual) != fingerprint(usual | {"ANTHROPIC_API_KEY": ""})
+
+
+@pytest.mark.parametrize("gap", ["\t", "\xa0"])
+def test_any_blank_may_follow_a_marker(gap):
+    text = "- One\n- [ ] Two\n- [x] Done\n1. Three".replace(" ", gap)
+    assert prompts_in(text) == ["One", "Two", "Three"]

@@ -7,7 +7,7 @@ from autosteer.git.github import LINK
 from autosteer.system.errors import Problem
 
 MOST_TASKS = 1_000
-_ITEM = re.compile(r"( *)(?:[-*+]|\d{1,9}[.)])(?: +(?:\[([ xX])\](?: +|$))?(.*))?")
+_ITEM = re.compile(r"( *)(?:[-*+]|\d{1,9}[.)])(?:\s+(?:\[([\sxX])\](?:\s+|$))?(.*))?")
 _RULE = re.compile(r" *([-*_])(?: *\1){2,} *")
 _FENCE = re.compile(r" *(`{3,}|~{3,})")
 _COMMENT = re.compile(r"^ {0,3}<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
