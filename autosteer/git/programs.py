@@ -66,31 +66,42 @@ def repository_config(git: Git) -> list[tuple[str, str]]:
 
     Trust asks for them before nearly every command, so git is asked only when they have changed.
     """
-    text, known = _config_text(git), _configs.get(git.folder)
+    file = _config_file(git)
+    text, known = _whole_config(file), _configs.get(git.folder)
     if text and known and known[0] == text:
         return known[1]
-    fields = git.paths("config", "--list", "--includes", "--show-scope", "-z")
-    entries = [
-        entry.partition("\n")[::2]
-        for scope, entry in zip(fields[::2], fields[1::2], strict=True)
+    fields = git.paths("config", "--list", "--includes", "--show-scope", "--show-origin", "-z")
+    own = [
+        (origin.removeprefix("file:"), entry)
+        for scope, origin, entry in zip(fields[::3], fields[1::3], fields[2::3], strict=True)
         if scope in ("local", "worktree")
     ]
-    if text and text == _config_text(git):
+    entries = [entry.partition("\n")[::2] for _, entry in own]
+    # Git passes over the file while a repository is damaged, or is another user's.
+    was_read = own and file and (git.folder / own[0][0]).resolve() == file.resolve()
+    if text and was_read and text == _whole_config(file):
         if len(_configs) >= CONFIGS_KEPT:
             _configs.clear()
         _configs[git.folder] = text, entries
     return entries
 
 
-def _config_text(git: Git) -> bytes | None:
-    """Return the repository's config file, if nothing else can add to what that says."""
+def _config_file(git: Git) -> Path | None:
     git_dir = git_dir_of(git.folder)
     if not git_dir or "GIT_DIR" in git.variables or sandbox_around(git.folder):
         return None
     try:
         pointer = git_dir / "commondir"
         common = os.fsdecode(pointer.read_bytes().rstrip(b"\r\n")) if pointer.exists() else ""
-        text = (git_dir / common / "config").read_bytes()
+    except OSError:
+        return None
+    return git_dir / common / "config"
+
+
+def _whole_config(file: Path | None) -> bytes | None:
+    """Return what a repository's config file holds, if nothing else can add to that."""
+    try:
+        text = file.read_bytes() if file else b""
     except OSError:
         return None
     return None if re.search(rb"include|worktreeconfig", text, re.IGNORECASE) else text

@@ -20,3 +20,11 @@ def test_a_changed_program_is_seen_at_once_from_any_worktree(tmp_path, place):
     for program in ("one", "two"):
         git(linked, "config", place, "core.fsmonitor", program)
         assert configured_programs(reader) == [("core.fsmonitor", program)]
+
+
+def test_programs_are_seen_once_git_accepts_a_repository_that_it_had_refused(tmp_path):
+    repo = make_repo(tmp_path / "shop")
+    git(repo, "config", "core.fsmonitor", "watch")
+    reader = Git(repo, {"PATH": os.environ["PATH"], "HOME": str(tmp_path), **GIT_ENV})
+    assert configured_programs(reader.with_variables(GIT_TEST_ASSUME_DIFFERENT_OWNER="1")) == []
+    assert configured_programs(reader) == [("core.fsmonitor", "watch")]
