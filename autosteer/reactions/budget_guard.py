@@ -10,6 +10,7 @@ from autosteer.reactions.counting import Counting
 from autosteer.sessions.model import SHELL, Env, SessionChanged, SessionInfo, TurnStarted
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
+from autosteer.system.words import some_of
 from autosteer.tasks.records import TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.usage.ledger import Counted
@@ -42,6 +43,7 @@ class BudgetGuard:
 
     def go_on(self, env: Env, among: list[TaskRecord] | None = None) -> None:
         """Resume what a budget stopped and now allows. The queue resumes its own, slot by slot."""
+        refused: list[tuple[str, Problem]] = []
         for session in self._sources.sessions.all():
             info = session.info
             task = self._sources.records.owner_of(info.worktree_id)
@@ -50,7 +52,14 @@ class BudgetGuard:
             is_meant = among is None or (task and task.id in {each.id for each in among})
             is_free = not (task and task.cancelled_at) and not self._budgets.overrun(task)
             if info.over_budget and is_meant and is_free and not is_queued:
-                self._sources.sessions.go_on(session, session.env or env)
+                try:
+                    self._sources.sessions.go_on(session, session.env or env)
+                except Problem as problem:
+                    refused.append((f"'{info.name}'", problem))
+        if refused:
+            names, first = some_of([name for name, _ in refused], 5), refused[0][1]
+            cause = f"The budget was changed, but {names} could not go on. {first.message}"
+            raise Problem(cause, first.hint, first.code)
 
     def _on_counted(self, event: Counted) -> None:
         self._mailbox.post(partial(self._enforce, event.worktree_id))
