@@ -1,10 +1,12 @@
 """A budget stops a turn at the response that reaches it, and more lets it go on."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from autosteer.system.errors import Problem
 from tests.support.dialects.claude import write
 from tests.support.queue import PRICED, add, at_rest, costing, reach, show, standing
 from tests.support.waiting import until
@@ -59,3 +61,32 @@ def test_a_finished_task_stays_ready_under_a_lowered_budget_but_gets_no_further_
     app.call("session.send", id=task["id"], text="More %%gate never")
     assert reach(app, task["worktree_id"], "needs_you", "budget")
     assert show(app, task["worktree_id"])["cost_usd"] == pytest.approx(0.03, abs=0.005)
+
+
+def test_more_budget_continues_the_stopped_turn_and_then_sends_what_was_queued(app):
+    chat = app.chat(f"{SPENDS} %%gate never", model=PRICED, mode="acceptEdits")
+    until(lambda: len([each for each in app.api.requests if each.get("tools")]) == 3)
+    app.call("chat.send", id=chat, text="Then the changelog", later=True)
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    assert app.wait(chat)["over_budget"]
+
+    app.call("queue.addForToday", add=5)
+    assert app.wait(chat)["last_message"] == "echo: Then the changelog"
+    prompts = [(each["text"], each["status"]) for each in app.items(chat, "prompt")]
+    assert prompts[1:] == [("Continue.", "sent"), ("Then the changelog", "sent")]
+
+
+def test_a_session_that_cannot_go_on_with_more_budget_is_named_and_holds_no_other_back(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    side = app.call("worktree.new", project_id=app.project()["id"], branch="side")
+    options = {"prompt": f"{SPENDS} %%gate never", "model": PRICED, "mode": "acceptEdits"}
+    homeless = app.call("session.new", worktree_id=side["id"], name="Homeless", **options)["id"]
+    assert app.wait(homeless)["over_budget"]
+    other = app.chat("%%gate never", model=PRICED)
+    assert app.wait(other)["over_budget"]
+    app.api.gates.open("never")
+    shutil.rmtree(side["path"])
+
+    with pytest.raises(Problem, match="budget was changed, but 'Homeless' could not go on"):
+        app.call("queue.addForToday", add=5)
+    assert not app.wait(other)["over_budget"]

@@ -228,3 +228,14 @@ def test_a_terminal_is_queued_like_a_chat_and_goes_on_after_a_crash(app):
     assert reach(app, id, "ready")
     assert times_said(app.api.requests[-1], "%%gate first") <= 1
     assert "Continue." in app.last_request()
+
+
+def test_a_turn_that_a_crash_cut_off_is_continued_before_what_was_queued_behind_it(app):
+    id = add(app, "Walrus %%gate first")
+    until(lambda: app.api.gates.reached)
+    chat = show(app, id)["attempts"][0]["session"]
+    app.call("chat.send", id=chat, text="Then the changelog", later=True)
+    app.kill()
+    assert reach(app, id, "ready")
+    prompts = [(each["text"], each["status"]) for each in app.items(chat, "prompt")]
+    assert prompts[1:] == [("Continue.", "sent"), ("Then the changelog", "sent")]

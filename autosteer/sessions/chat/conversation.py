@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from pydantic import TypeAdapter
 
-from autosteer.agents.items import Append, Item, PromptItem, Update, cut_short
+from autosteer.agents.items import Append, Item, PromptItem, Update, cut_short, is_notice
 from autosteer.events.bus import Bus
 from autosteer.sessions.chat.clipping import CLIP_CHARACTERS, clip
 from autosteer.sessions.model import ItemsChanged, ItemsRemoved
@@ -75,6 +75,21 @@ class Conversation:
         """Return the prompts since the last one that the agent took, the oldest first."""
         prompts = (item for item in self.landmarks() if isinstance(item, PromptItem))
         return list(takewhile(lambda prompt: prompt.status == "unsent", prompts))[::-1]
+
+    def was_cut_short_under(self, queued: PromptItem) -> bool:
+        """Whether this prompt was queued behind the last turn, and that turn did not finish."""
+        ends: list[float] = []
+        stopped = cut_off = False
+        for item in self.backwards():
+            if isinstance(item, PromptItem) and item.status == "sent":
+                was_running = all(at > queued.at for at in ends)
+                return was_running and (stopped or (cut_off and not ends))
+            if item.kind == "turn":
+                ends.append(item.at)
+            if item.at > queued.at:
+                stopped |= is_notice(item, "stopped")
+                cut_off |= is_notice(item, "cut_off")
+        return False
 
     def unfinished(self) -> list[Item]:
         return self._select("open")

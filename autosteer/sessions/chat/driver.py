@@ -124,7 +124,10 @@ class ChatDriver:
     def go_on(self, text: str, env: Env) -> None:
         if not (unsent := self.conversation.last_unsent()):
             return self.send(text, env)
-        again = self._prompts.queue_again(unsent)
+        is_queued = any(prompt.text == text for prompt in unsent)
+        if not is_queued and self.conversation.was_cut_short_under(unsent[0]):
+            self.send(text, env)
+        again = self._prompts.queue_again(unsent, renamed=self._run is not None)
         self._runner.wake(env)
         if run := self._run:
             for prompt in again:

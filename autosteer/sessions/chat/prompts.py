@@ -1,5 +1,6 @@
 """Prompts that are accepted and stored, but that the agent has not taken up yet."""
 
+import uuid
 from collections.abc import Callable, Sequence
 
 from autosteer.agents.items import Attachment, PromptItem
@@ -34,11 +35,17 @@ class Prompts:
         prompts = (item for item in self.conversation.all() if isinstance(item, PromptItem))
         self.queue_again([each for each in prompts if each.status == "unsent"])
 
-    def queue_again(self, prompts: Sequence[PromptItem]) -> list[PromptItem]:
-        queued = [each.model_copy(update={"status": "queued"}) for each in prompts]
-        for prompt in queued:
-            self.waiting[prompt.id] = prompt
+    def queue_again(self, prompts: Sequence[PromptItem], renamed: bool = False) -> list[PromptItem]:
+        """They must be `renamed` for a process that has had them: Claude ignores an id it knows."""
+        queued = []
+        for old in prompts:
+            id = str(uuid.uuid4()) if renamed else old.id
+            prompt = old.model_copy(update={"id": id, "status": "queued"})
             self.conversation.move_to_end(prompt)
+            if renamed:
+                self.conversation.remove(old.position, old.position)
+            self.waiting[id] = prompt
+            queued.append(prompt)
         return queued
 
     def hand_out(self, prompt: PromptItem) -> list[tuple[Attachment, bytes]]:
