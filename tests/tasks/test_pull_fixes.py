@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.dialects import claude
 from tests.support.github import check_run
 from tests.support.queue import add_writing, at_rest, times_said
 from tests.support.repos import git, write
 
 
-def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, github):
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, github, is_edited):
     app.cli("config", "set", "project.checkCommand", "test -f a", "--project")
     id = add_writing(app, "a", fix=1, branch="task")
     path = Path(at_rest(app, id)[0]["attempts"][0]["path"])
@@ -23,7 +26,9 @@ def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, gi
         assert times_said(app.last_request(), "checks of the pull request failed") == 1
     assert git(github.origin, "rev-parse", "task") == pushed
 
+    write(path, {"my notes": "newer than the check"} if is_edited else {})
     app.cli("task", "allow-push", id)
+    at_rest(app, id)
     assert git(github.origin, "show", "task:fix") == "1"
     assert git(path, "status", "--porcelain") == '?? "my notes"'
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]

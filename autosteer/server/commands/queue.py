@@ -123,12 +123,14 @@ def allow_push(call: Call, wanted: PushConsent) -> Task:
     call.require_person()
     services = call.services
     task = services.task_sources.records.update(_own(call, wanted).id, may_push=wanted.allowed)
-    for attempt in (each for each in task.attempts if each.last_turn == "done"):
-        check = attempt.owes_push and services.worktrees.get(attempt.worktree_id).check
-        if not check or (
-            check.passed and not check.stale
-        ):  # Otherwise it goes once the check passes.
-            services.turn_log.pull_fixes.push_if_due(attempt.worktree_id, call.child_env())
+    owing = (each for each in task.attempts if each.last_turn == "done" and each.owes_push)
+    for id in (each.worktree_id for each in owing if wanted.allowed):
+        check = services.worktrees.get(id).check
+        if check and check.stale:  # It is checked again, and goes if that passes.
+            services.task_sources.records.update_attempt(task.id, id, last_turn="unsettled")
+            services.turn_log.try_again(id)
+        elif not check or check.passed:
+            services.turn_log.pull_fixes.push_if_due(id, call.child_env())
     return services.tasks.board.find(task.id)
 
 
