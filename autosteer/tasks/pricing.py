@@ -19,12 +19,16 @@ def program_of(config: Config, options: SessionOptions) -> str:
     return find_chat_agent(config, options.chat or DEFAULT.chat_id).adapter.id
 
 
+def require_reports(program: str) -> None:
+    if program not in USAGE_RECORDS:
+        raise _refusal("this agent does not report what it uses")
+
+
 def require_a_price(config: Config, options: SessionOptions) -> None:
     """An agent's own choice of model shows only in its first response, which is stopped then."""
     program = program_of(config, options)
     is_told = program == DEFAULT.id and not options.agent
-    if program not in USAGE_RECORDS:
-        raise _refusal("this agent does not report what it uses")
+    require_reports(program)
     if config.devcontainer.exec_command and not is_told:
         raise _refusal("this agent keeps its records in the devcontainer")
     aliases = {each.value for each in DEFAULT.aliases} if program == DEFAULT.id else set()

@@ -21,7 +21,7 @@ from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import Handover, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
 from autosteer.tasks.naming import better_branch_for, branch_for, title_for
-from autosteer.tasks.pricing import require_a_price
+from autosteer.tasks.pricing import require_a_price, require_reports
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.removal import Remover
 from autosteer.tasks.survey import Sources
@@ -197,7 +197,24 @@ class Tasks:
         worktree = self._worktrees.get(wanted.worktree_id)
         top = Path(worktree.path)
         wanted = self._sessions.check(worktree.project_id, top, worktree.folder, wanted, env)
+        self.require_within_budget(worktree.id, wanted)
         return self.begin(worktree, wanted, wanted.prompt, env)
+
+    def require_within_budget(self, worktree_id: str, options: SessionOptions) -> None:
+        """Refuse a further agent whose work the budget of this worktree's task could not count."""
+        for task in self._records.lineage(self._records.owner_of(worktree_id)):
+            if task.budget and not options.shell:
+                require_a_price(self._projects.settings(task.project_id), options)
+
+    def require_countable(self, task: TaskRecord) -> None:
+        """Refuse a budget for a task that has an agent which reports no usage."""
+        family = self._records.family(task)
+        for info in self._sessions.infos():
+            is_own = any(each.attempt(info.worktree_id) for each in family)
+            if is_own and info.agent != SHELL and (info.pid or not info.fixed):
+                require_reports(info.program)
+        for attempt in (each for member in family for each in member.attempts if each.pending):
+            require_reports(attempt.worker.program)
 
     def remove_project(self, project_id: str, confirmed: bool) -> None:
         project = self._projects.get(project_id)

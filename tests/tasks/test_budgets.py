@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from autosteer.system.errors import Problem
+from tests.support.agents import ccmanager_config, stand_in
 from tests.support.dialects.claude import write
 from tests.support.queue import PRICED, add, at_rest, costing, reach, show, standing
 from tests.support.waiting import until
@@ -90,3 +91,16 @@ def test_a_session_that_cannot_go_on_with_more_budget_is_named_and_holds_no_othe
     with pytest.raises(Problem, match="budget was changed, but 'Homeless' could not go on"):
         app.call("queue.addForToday", add=5)
     assert not app.wait(other)["over_budget"]
+
+
+def test_an_agent_that_reports_no_usage_never_comes_under_a_budget_later(app):
+    silent = stand_in(detectionStrategy="kimi")
+    ccmanager_config(app, commandPresets={"presets": [silent]})
+    id = app.json("worktree", "new", "task")["id"]
+    app.call("task.budget", id=id, total=1)
+    with pytest.raises(Problem, match="does not report what it uses"):
+        app.call("session.new", worktree_id=id, agent=silent["id"])
+    app.call("task.budget", id=id)
+    app.call("session.new", worktree_id=id, agent=silent["id"])
+    with pytest.raises(Problem, match="does not report what it uses"):
+        app.call("task.budget", id=id, total=1)

@@ -152,10 +152,12 @@ def keep(call: Call, wanted: KeptAttempt) -> Task:
 def set_budget(call: Call, wanted: BudgetChange) -> Task:
     call.require_person()
     services, task = call.services, _own(call, wanted)
+    if wanted.total and not task.budget:
+        services.tasks.require_countable(task)
     changed = services.task_sources.budgets.change(task, wanted.total, wanted.add)
     services.budget_guard.check()
-    services.budget_guard.go_on(call.env, services.task_sources.records.family(changed))
     services.queue.retry("budget")
+    services.budget_guard.go_on(call.env, services.task_sources.records.family(changed))
     return services.tasks.board.find(task.id)
 
 
@@ -209,8 +211,8 @@ def add_for_today(call: Call, wanted: MoreForToday) -> QueueInfo:
     call.require_person()
     services = call.services
     services.task_sources.budgets.add_for_today(wanted.add)
-    services.budget_guard.go_on(call.env)
     services.queue.retry("budget")
+    services.budget_guard.go_on(call.env)
     return services.tasks.board.now().queue
 
 

@@ -48,6 +48,8 @@ def continue_session(call: Call, wanted: Continuation) -> SessionInfo:
     """Start a chat with another agent, which takes over a session's work."""
     call.require_person()  # Only a person chooses the provider that a conversation goes to.
     options = SessionOptions(**wanted.model_dump(exclude={"id"}))
+    worktree_id = call.services.sessions.get(wanted.id).info.worktree_id
+    call.services.tasks.require_within_budget(worktree_id, options)
     return call.services.continuations.continue_with(wanted.id, options, call.env)
 
 
