@@ -21,7 +21,6 @@ with shop() as app, sync_playwright() as playwright:
         page.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
         print(IMAGES / f"{name}.png")
 
-    screen.panel.get_by_text("api/throttle.py").first.click()
     expect(screen.panel).to_contain_text("popleft")
     take("window")
 
