@@ -255,6 +255,8 @@ def _table(tasks: list[Any]) -> str:
 
 
 def _show(cli: Cli, task: Any) -> None:
+    if task["project_id"] != cli.project_id_if_any():  # Git is read only in the project named.
+        task = cli.call("task.show", id=task["id"], project_id=task["project_id"])
     budget = f" of ${task['budget_usd']:.2f}" if task["budget_usd"] else ""
     head = "{id}  {stage}  {title}  ${cost_usd:.2f}".format(**task) + budget
     rows = (

@@ -31,7 +31,7 @@ def test_a_failure_is_handed_back_until_it_is_mended_or_the_tries_are_used_up(ap
     branch = attempts[0]["branch"]
     assert app.json("worktree", "check", branch)["passed"]
     Path(attempts[0]["path"], "mended").rename(Path(attempts[0]["path"], "other"))
-    assert app.json("task", "show", mends)["attempts"][0]["check"] is None
+    assert app.json("task", "show", mends, cwd=app.folder)["attempts"][0]["check"] is None
     assert "%%tool Write" in app.json("worktree", "check", branch, code=1)["output"]
 
 
