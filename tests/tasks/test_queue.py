@@ -239,3 +239,18 @@ def test_a_turn_that_a_crash_cut_off_is_continued_before_what_was_queued_behind_
     assert reach(app, id, "ready")
     prompts = [(each["text"], each["status"]) for each in app.items(chat, "prompt")]
     assert prompts[1:] == [("Continue.", "sent"), ("Then the changelog", "sent")]
+
+
+def test_a_message_that_a_person_stopped_and_wrote_past_is_not_sent_after_a_crash(app):
+    id = add(app, "Walrus %%gate first")
+    until(lambda: app.api.gates.reached)
+    chat = show(app, id)["attempts"][0]["session"]
+    app.call("chat.send", id=chat, text="Then drop the table", later=True)
+    app.call("session.interrupt", id=chat)
+    reach(app, id, "needs_you", "stopped")
+    app.kill()  # The next message waits for a new process, which the crash comes before.
+    app.call("chat.send", id=chat, text="Keep the table")
+    app.kill()
+    assert reach(app, id, "ready")
+    prompts = {each["text"]: each["status"] for each in app.items(chat, "prompt")}
+    assert (prompts["Then drop the table"], prompts["Keep the table"]) == ("unsent", "sent")

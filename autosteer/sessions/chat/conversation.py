@@ -76,6 +76,17 @@ class Conversation:
         prompts = (item for item in self.landmarks() if isinstance(item, PromptItem))
         return list(takewhile(lambda prompt: prompt.status == "unsent", prompts))[::-1]
 
+    def owed(self, own_text: str) -> list[PromptItem]:
+        """Return the last unsent prompts, but for those that were stopped and then written past.
+
+        A prompt with `own_text` is ours, so it replaces none.
+        """
+        unsent = self.last_unsent()
+        newest = max((each.at for each in unsent if each.text != own_text), default=0)
+        stops = (item.at for item in self.landmarks() if is_notice(item, "stopped"))
+        stopped_at = max((at for at in stops if at < newest), default=0)
+        return [each for each in unsent if each.at > stopped_at]
+
     def was_cut_short_under(self, queued: PromptItem) -> bool:
         """Whether this prompt was queued behind the last turn, and that turn did not finish."""
         ends: list[float] = []

@@ -122,7 +122,7 @@ class ChatDriver:
         self._runner.wake(env)
 
     def go_on(self, text: str, env: Env) -> None:
-        if not (unsent := self.conversation.last_unsent()):
+        if not (unsent := self.conversation.owed(text)):
             return self.send(text, env)
         is_queued = any(prompt.text == text for prompt in unsent)
         if not is_queued and self.conversation.was_cut_short_under(unsent[0]):
