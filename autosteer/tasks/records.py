@@ -68,6 +68,13 @@ class AttemptChanges(TypedDict, total=False):
     owes_push: bool
 
 
+class Cancellation(Model):
+    id: str
+    """The tasks that were cancelled together share it."""
+    was_halted: bool
+    """It had stopped or failed before, so it does not go on with its parent."""
+
+
 class TaskRecord(Model):
     id: str
     project_id: str
@@ -77,6 +84,7 @@ class TaskRecord(Model):
     position: float = 0
     pinned: bool = False
     cancelled_at: float | None = None
+    cancellation: Cancellation | None = None
     unattended: bool = False
     """It came through the queue, which resumes it after a crash or a limit."""
     branch_is_hint: bool = False
@@ -110,6 +118,7 @@ class TaskChanges(TypedDict, total=False):
     position: float
     pinned: bool
     cancelled_at: float | None
+    cancellation: Cancellation | None
     after: list[str]
     on: str | None
     start: tuple[str, str | None] | None

@@ -228,7 +228,7 @@ class Tasks:
             message = f"Removing {project.name} stops {some_of(stopped, 5)}."
             raise Problem(message, code="needs_consent")
         for task in queued:  # Else they would start when the project is next added.
-            self._records.update(task.id, cancelled_at=time.time())
+            self._records.update(task.id, cancelled_at=time.time(), cancellation=None)
         self._sessions.unload(project.id)
         for job in jobs:
             self._context.jobs.cancel(job.id)

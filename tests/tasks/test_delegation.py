@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.queue import PRICED, add, at_rest, costing, reach, set_slots, show
+from tests.support.queue import PRICED, add, at_rest, costing, reach, set_slots, show, standing
 from tests.support.waiting import until
 
 
@@ -60,3 +60,22 @@ def test_a_parent_that_waits_for_its_children_frees_its_slot(app):
     late = add(app, "Late", **agent)
     app.call("task.cancel", id=parent)
     assert {task["stage"] for task in at_rest(app, parent, late)} == {"cancelled"}
+
+
+def test_resuming_a_parent_takes_up_the_children_that_were_cancelled_with_it(app):
+    parent = add(app, "Parent\n%%gate parent")
+    agent = as_its_agent(app, parent)
+    working, stopped = (add(app, f"Child\n%%gate {name}", **agent) for name in ("a", "b"))
+    until(lambda: len(app.api.gates.reached) == 3)
+    app.call("session.interrupt", id=show(app, stopped)["attempts"][0]["session"])
+    reach(app, stopped, "needs_you", "stopped")
+    app.call("queue.pause")
+    queued, dropped = (add(app, "Child", **agent) for _ in range(2))
+    app.call("task.cancel", id=dropped)
+
+    app.call("task.cancel", id=parent)
+    app.call("task.resume", id=parent)
+    assert standing(app, queued) == ("queued", "paused")
+    assert standing(app, dropped) == ("cancelled", None)
+    assert standing(app, stopped) == ("needs_you", "stopped")
+    assert reach(app, working, "ready")

@@ -10,13 +10,14 @@ from autosteer.projects.trust import TrustGranted
 from autosteer.sessions.model import NAME_LIMIT, SHELL, Env
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
-from autosteer.system.model import Model, revised
+from autosteer.system.model import Model, new_id, revised
+from autosteer.system.words import some_of
 from autosteer.tasks.model import Prompt
 from autosteer.tasks.naming import title_for
 from autosteer.tasks.queue.adding import Adder, Dependencies, QueuedTask, require_no_cycle
 from autosteer.tasks.queue.dispatch import Dispatcher
 from autosteer.tasks.queue.starting import Starter
-from autosteer.tasks.records import TaskChanges, TaskRecord
+from autosteer.tasks.records import Cancellation, TaskChanges, TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.tasks.task import Task
 from autosteer.tasks.tasks import Tasks
@@ -94,7 +95,9 @@ class Queue:
 
     def cancel(self, task: TaskRecord) -> None:
         """Stop a task, and those that it has handed down. Their prompts and files stay."""
-        merged = {each.id for each in self._board.now().tasks if each.stage == "merged"}
+        tasks, together = self._board.now().tasks, new_id()
+        merged = {each.id for each in tasks if each.stage == "merged"}
+        halted = {each.id for each in tasks if each.reason in ("set_up", "stopped", "error")}
         if task.id in merged:
             hint = "Undo the merge, or move it to the trash."
             raise Problem("That task is merged, so it cannot be cancelled.", hint, "bad_input")
@@ -106,23 +109,35 @@ class Queue:
                 for attempt in member.attempts:
                     with suppress(Problem):  # It has no worktree.
                         self._sources.worktrees.set_ups.stop(attempt.worktree_id)
-                self._records.update(member.id, cancelled_at=time.time())
+                how = Cancellation(id=together, was_halted=member.id in halted)
+                self._records.update(member.id, cancelled_at=time.time(), cancellation=how)
                 jobs = self._sources.worktrees.context.jobs
                 for attempt in member.attempts:
                     jobs.stop(attempt.worktree_id, "check", "review")
 
     def resume(self, task: TaskRecord, env: Env) -> None:
-        """Take up a task that was cancelled, stopped or could not start, in this environment."""
-        sources = self._sources
-        if overrun := sources.budgets.overrun(task):
+        """Take up a task that was cancelled, stopped or could not start, in this environment.
+
+        The tasks that it has handed down come back too, if they were cancelled with it.
+        """
+        budgets = self._sources.budgets
+        if overrun := budgets.overrun(task):
             raise Problem(f"{overrun.status}.", "Add to the budget first.", "budget")
-        with self._starter.locks[task.id]:
-            self._take_up(task, env)
-            for attempt in self._board.find(task.id).attempts:
-                if attempt.reason == "set_up":
-                    sources.worktrees.set_ups.start(attempt.worktree_id, self._for_child(env))
-                elif attempt.session and attempt.reason in ("stopped", "error"):
-                    sources.sessions.go_on(sources.sessions.get(attempt.session), env)
+        refused: list[tuple[str, Problem]] = []
+        # Children come first, so that a parent which goes on never finds them cancelled.
+        for child, how in self._cancelled_with(task):
+            try:
+                if how.was_halted or budgets.overrun(child):
+                    self._records.update(child.id, cancelled_at=None)
+                else:
+                    self._go_on(child, env)
+            except Problem as problem:
+                refused.append((f"'{child.title}'", problem))
+        self._go_on(task, env)
+        if refused:
+            names, first = some_of([name for name, _ in refused], 5), refused[0][1]
+            cause = f"The task was resumed, but {names} could not go on. {first.message}"
+            raise Problem(cause, first.hint, first.code)
 
     def resume_all(self, env: Env) -> None:
         """End a pause, and try again whatever could not start."""
@@ -162,6 +177,25 @@ class Queue:
 
         with self._starter.making[task.id], self._starter.locks[task.id]:
             self._records.change(task.id, without_them)
+
+    def _cancelled_with(self, task: TaskRecord) -> list[tuple[TaskRecord, Cancellation]]:
+        """List what it has handed down and was cancelled together with, the deepest first."""
+        if not (task.cancelled_at and (own := task.cancellation)):
+            return []
+        listed = {each.id for each in self._board.now().tasks}
+        below = (each for each in self._records.family(task)[:0:-1] if each.id in listed)
+        cancelled = ((each, each.cancellation) for each in below if each.cancelled_at)
+        return [(each, how) for each, how in cancelled if how and how.id == own.id]
+
+    def _go_on(self, task: TaskRecord, env: Env) -> None:
+        sources = self._sources
+        with self._starter.locks[task.id]:
+            self._take_up(task, env)
+            for attempt in self._board.find(task.id).attempts:
+                if attempt.reason == "set_up":
+                    sources.worktrees.set_ups.start(attempt.worktree_id, self._for_child(env))
+                elif attempt.session and attempt.reason in ("stopped", "error"):
+                    sources.sessions.go_on(sources.sessions.get(attempt.session), env)
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments
