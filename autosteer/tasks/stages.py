@@ -82,6 +82,8 @@ def stage_of(facts: Facts) -> Standing:
         return Standing(stage="working")
     if record.last_turn == "stopped":
         return needs_you("stopped", "Stopped before it finished")
+    if worktree.error:
+        return needs_you("unreadable", worktree.error)
     check = worktree.check
     if check and not (check.passed or check.stale):
         tries = f" after {plural(record.fixes, 'try', 'tries')} to fix it" * bool(record.fixes)

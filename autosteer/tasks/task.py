@@ -26,6 +26,7 @@ Reason = Literal[
     "stopped",
     "blocked",
     "missing",
+    "unreadable",
     "check",
     "pull_checks",
     "push",

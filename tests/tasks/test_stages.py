@@ -35,6 +35,22 @@ def test_a_task_keeps_its_title_through_its_stages_a_restart_and_the_trash(app):
     assert [each["session"] for each in task["attempts"]] == [session["id"]]
 
 
+def test_a_task_whose_changes_cannot_be_counted_is_not_ready(app):
+    path = Path(app.json("worktree", "new", "cart")["path"])
+    commit(path, {"cart": "1"})
+    app.stop()
+    index = Path(git(path, "rev-parse", "--git-path", "index"))
+    index.write_text("damaged")
+    until(lambda: app.json("worktree", "list")[1]["error"])
+    [task] = app.json("task", "list")
+    assert (task["stage"], task["reason"]) == ("needs_you", "unreadable")
+    assert "index" in task["status"]
+
+    index.unlink()
+    git(path, "reset", "-q")
+    until(lambda: listed(app) == [("cart", "ready")])
+
+
 def test_a_worktree_made_elsewhere_is_a_task_named_after_its_branch(app):
     git(app.repo, "worktree", "add", "-q", "-b", "spike", str(app.folder / "spike"))
     [before] = app.json("task", "list")
