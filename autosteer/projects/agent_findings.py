@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from autosteer.agents.project_files import ProjectFiles
+from autosteer.git.ignored import is_own_ignore_file
 from autosteer.git.runner import Git
 from autosteer.projects.agent_settings import (
     files_under,
@@ -55,7 +56,7 @@ def agent_findings(git: Git, files: ProjectFiles, start: str = "") -> Iterator[F
         yield from key_findings(top, name, {*files.harmless.split(), *answers}, false_is_off=False)
     for place in at_each_level(files.programs):
         for name in sorted([place, *files_under(top, place)]):
-            if (top / name).is_file():
+            if (top / name).is_file() and not is_own_ignore_file(top / name):
                 yield whole_file(top / name, name, "the whole file")
     for place in at_each_level(files.prompts):
         for name in sorted(

@@ -6,6 +6,7 @@ import pytest
 
 from autosteer.agents.project_files import PROJECT_FILES
 from autosteer.config.files import MAX_BYTES
+from autosteer.git.ignored import OWN_IGNORE_HEADING
 from autosteer.git.runner import Git
 from autosteer.projects.agent_findings import agent_findings
 from autosteer.projects.claude_files import claude_findings
@@ -52,6 +53,7 @@ HARMLESS = {
 OWN = {  # These are not committed.
     ".env": "GEMINI_API_KEY=abcdefgh\nDATABASE_URL=postgres://db\nENV=dev\nNODE_ENV=test\n",
     ".qwen/settings.json": '{"permissions": {"allow": ["Bash(touch *)"]}, "$version": 4}',
+    ".codex/rules/.gitignore": f"{OWN_IGNORE_HEADING}\n/.gitignore\n/a.rules\n",
 }
 
 
