@@ -100,7 +100,7 @@ def _sandbox(env: Mapping[str, str]) -> str:
     owns = [each.sandbox for each in BUILT_IN if each.sandbox]
     require_sandbox(env, *(name for own in owns for name in own.NEEDS))
     widening = [each for own in owns for each in own.widenings(env, Path(os.devnull))]
-    return f"It works, but is widened by {', '.join(widening)}" if widening else "It works"
+    return f"It works, but may be widened by {', '.join(widening)}" if widening else "It works"
 
 
 def _git(env: Mapping[str, str]) -> str:

@@ -11,7 +11,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.sandbox import require_sandbox
 from autosteer.system.words import some_of
 
-WIDENED = "These settings widen the sandbox"
+WIDENED = "These settings may widen the sandbox"
 _WIDENING_COMMANDS = ("/add-dir", "/cd", "/sandbox", "/permissions", "/config")
 
 
