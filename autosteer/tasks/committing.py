@@ -50,10 +50,8 @@ def commit_first(
     return worktrees.get(worktree_id).head
 
 
-def commit_turns(
-    worktrees: Worktrees, sessions: Sessions, worktree_id: str, message: str | None, env: Env
-) -> None:
-    """Commit what the agent's turns have changed, with nobody there to look at the list.
+def left_by_turns(worktrees: Worktrees, worktree_id: str) -> list[Shown]:
+    """List the uncommitted files that the agent's turns have changed.
 
     A person's files, unignored packages and new repositories are left to a person.
     """
@@ -64,8 +62,18 @@ def commit_turns(
         if not (file.dependencies or (file.untracked and (top / file.path / ".git").exists()))
     ]
     others = changed_by_no_turn(worktrees.checkpoints, worktree_id, [file.path for file in files])
-    if files := [file for file in files if file.path not in others]:
-        shown = [Shown(path=file.path, old_path=file.old_path, stamp=file.stamp) for file in files]
+    return [
+        Shown(path=file.path, old_path=file.old_path, stamp=file.stamp)
+        for file in files
+        if file.path not in others
+    ]
+
+
+def commit_turns(
+    worktrees: Worktrees, sessions: Sessions, worktree_id: str, message: str | None, env: Env
+) -> None:
+    """Commit what the agent's turns have changed, with nobody there to look at the list."""
+    if shown := left_by_turns(worktrees, worktree_id):
         commit_first(worktrees, sessions, worktree_id, message, env, shown)
 
 

@@ -35,6 +35,8 @@ class FollowUps:
         agents = [each for each in agents if each.info.agent != SHELL]
         last = max(agents, key=lambda session: session.info.changed_at, default=None)
         env = (last and last.env) or sources.environments.of(task)
+        if last and attempt.owes_push:
+            last.await_checkpoints()  # They tell its fix from a person's files.
         if last and last.info.mode == "sandboxed" and not task.cancelled_at:
             last.await_checkpoints()
             if brief := self._clerk.after_turn(id, task.title, self._for_child(env)):

@@ -8,7 +8,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Failure
 from autosteer.tasks import briefs
 from autosteer.tasks.board import Board
-from autosteer.tasks.committing import commit_turns
+from autosteer.tasks.committing import commit_turns, left_by_turns
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import RecordsChanged, TaskRecord
 from autosteer.tasks.stages import HANDING_BACK, failed_head, is_to_hand_back
@@ -39,9 +39,7 @@ class PullFixes:
         if not (task and attempt and attempt.owes_push):
             return
         worktrees, head = self._worktrees, attempt.failed_head
-        has_a_fix = (
-            worktrees.review.uncommitted(worktree_id) or worktrees.get(worktree_id).head != head
-        )
+        has_a_fix = left_by_turns(worktrees, worktree_id) or worktrees.get(worktree_id).head != head
         if has_a_fix and not task.may_push:
             return
         if has_a_fix and (pull := pulls.read(worktree_id, env)).is_open and pull.head == head:

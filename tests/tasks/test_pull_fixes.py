@@ -34,3 +34,14 @@ def test_each_failed_head_goes_back_once_and_only_consent_pushes_the_fix(app, gi
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     app.call("pull.read", worktree_id=id)
     assert "after 1 try" in at_rest(app, id)[0]["status"]
+
+
+def test_a_person_s_uncommitted_file_is_no_fix_to_push(app, github):
+    app.cli("config", "set", "project.checkCommand", "test -f a", "--project")
+    id = add_writing(app, "a", fix=1, branch="task")
+    path = Path(at_rest(app, id)[0]["attempts"][0]["path"])
+    app.cli("worktree", "pr", "task", "--yes")
+    write(path, {"my notes": "half done"})
+    github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
+    app.call("pull.read", worktree_id=id)
+    assert at_rest(app, id)[0]["status"] == "The pull request's checks fail after 1 try to fix them"
