@@ -81,8 +81,9 @@ export function MergeReadyDialog({ projectId, close }: { projectId: string; clos
     if (results.every(({ merged }) => merged)) return close();
     const failed = failures(results);
     setOutcomes(failed);
-    setTicks({});
-    query.reload();
+    // What was left out stays out. A change to the check needs a new tick, since it may differ now.
+    setTicks(Object.fromEntries(Object.entries(ticks).filter(([, on]) => !on)));
+    await query.reload();
     if (!isShown()) for (const { error } of failed) error && showToast(error);
     const untrusted = failed.find(({ error }) => error?.code === "untrusted");
     const folder = useLive.getState().worktrees[untrusted?.worktree_id ?? ""]?.path;
