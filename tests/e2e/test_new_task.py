@@ -9,7 +9,7 @@ from tests.support.repos import commit, write
 
 def test_a_task_starts_in_the_chosen_folder_with_the_uncommitted_work(app, page, open_ui):
     commit(app.repo, {"packages/api/main.py": "", "packages/web/main.js": ""})
-    app.project()
+    app.call("worktree.new", project_id=app.project()["id"], branch="below")
     screen = open_ui()
     dialog = screen.dialog
     screen.button("New task", screen.sidebar).click()
@@ -20,6 +20,11 @@ def test_a_task_starts_in_the_chosen_folder_with_the_uncommitted_work(app, page,
     write(app.repo, {"plan.md": "The plan"})
     expect(dialog).to_contain_text("plan.md")
     tick.check()
+    dialog.get_by_text("Checks, budget and attempts").click()
+    dialog.get_by_label("Starts").select_option(label="On below")
+    expect(tick).to_be_hidden()
+    expect(dialog.get_by_label("Base: main")).to_be_hidden()
+    dialog.get_by_label("Starts").select_option(label="When a slot is free")
     dialog.get_by_label("Prompt").fill("Carry out the plan")
     screen.button("Start task").click()
     expect(dialog).to_contain_text("Git has no folder api on main")

@@ -74,6 +74,8 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
   );
 
   const branch = isList ? "" : chosen.branch.trim();
+  const onlyWorktree = !text.trim() && !!branch;
+  const isStacked = unattended.isStacked && !onlyWorktree; // It starts from the other task.
   const { note, bases } = basesFor(branches, branch, !!settings?.includeRemoteBranches);
   const base = bases.includes(chosen.base) ? chosen.base : bases[0];
   const baseWorktree = useLive((live) =>
@@ -86,7 +88,7 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
     { project_id, base },
     baseWorktree?.revision,
   );
-  const loose = base && !note && work?.count ? work : undefined;
+  const loose = base && !note && !isStacked && work?.count ? work : undefined;
   const place = `${project_id}:${base}`;
   const bring_changes = !!loose && bringFrom === place;
   const origin = {
@@ -138,7 +140,6 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
       whenLive((live) => live.worktrees[id]).then(() => select(id)),
     );
   };
-  const onlyWorktree = !text.trim() && !!branch;
   const unsendable = !!refusalOf(agent, attachments);
   const queue = () => unsendable || submit(() => sendDraft(draftId, queueTask));
   const startNow = () =>
@@ -220,7 +221,7 @@ export function NewTaskDialog({ initial, isList, close }: NewTaskProps) {
       <div className="row">
         <BranchFields
           branches={branches}
-          bases={settings?.autoUseDefaultBranch && !note ? undefined : bases}
+          bases={isStacked || (settings?.autoUseDefaultBranch && !note) ? undefined : bases}
           start={{ branch: chosen.branch, base: base ?? "" }}
           onlyBase={isList}
           onChange={form.change}

@@ -30,13 +30,15 @@ export function useUnattended(projectId: string) {
   };
   const form = useKeptForm(`unattended:${projectId}`, usual);
   const { fix, reviewer, budget, wait, others } = form.fields;
+  const isStacked = wait.startsWith("on:");
   return {
     ...form,
+    isStacked,
     needsTheQueue: !!wait || others.length > 0,
     limits: () => ({ fix: Number(fix), review_with: reviewer || null, budget: dollarsIn(budget) }),
     /** `first` has the fields that name the agent which is chosen under the prompt. */
     forTheQueue(first: { chat?: string; model?: string | null }) {
-      const stacked = wait.startsWith("on:") && { base: null, bring_changes: false };
+      const stacked = isStacked && { base: null, bring_changes: false };
       if (!others.length) return { ...waitsIn(wait), ...stacked };
       if (!first.chat)
         throw new Failure({ message: "Attempts are chats.", hint: "Choose a chat." });
