@@ -14,17 +14,17 @@ from autosteer.worktrees.checkpoints.steps import StoredStep
 def changed_by_no_turn(
     checkpoints: Checkpoints, worktree_id: str, paths: Collection[str]
 ) -> set[str]:
-    """Return those of the paths that the checkpoints show to be no agent's uncommitted work.
+    """Return those of the paths that no checkpoint shows to be an agent's uncommitted work.
 
     The turns that count began at the same commit as the last, as one that was interrupted did.
     """
     turns = [step for step in checkpoints.steps.of_worktree(worktree_id) if step.kind == "turn"]
-    left = set(paths) if turns else set()
+    left = set(paths)
     for step in takewhile(lambda step: step.error or step.head == turns[0].head, turns):
         if left and not step.undone_by:
             stored = checkpoints.steps.get(step.id)
             if step.error or not stored.after:
-                return set()
+                continue
             store, before, after = checkpoints.trees(step.id)
             left -= set(map(printable, store.differences(before, after)))
             left -= set(map(printable, chmodded(stored.before, stored.after)))
