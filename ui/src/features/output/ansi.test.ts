@@ -15,6 +15,18 @@ test("colours last across lines, and other codes leave no trace", () => {
   ]);
 });
 
+test("the parts of one code are not taken for codes of their own", () => {
+  const styleAfter = (codes: string) => read(`\x1b[31m\x1b[${codes}mx`)[0]?.[0];
+  const red = { text: "x", hue: "red" };
+  for (const codes of ["58;5;1", "58;2;0;32;3", "58:5:1", "58:2::0:32:3", "59", ">4;2"])
+    expect(styleAfter(codes), codes).toEqual(red);
+  expect(styleAfter("58;5;0;1")).toEqual({ ...red, bold: true });
+  expect(styleAfter("4:3")).toEqual({ ...red, underline: true });
+  expect(styleAfter("4;4:0")).toEqual({ ...red, underline: false });
+  for (const green of ["38:5:46", "38:2:0:255:0", "38:2::0:255:0", "38:2:1:0:255:0"])
+    expect(styleAfter(`${green};1`), green).toEqual({ text: "x", hue: "green", bold: true });
+});
+
 test("a progress line shows its last state, and CRLF is one line end", () => {
   expect(read("10%\r20%\r\x1b[K100%\r\nnext\r").map(textOf)).toEqual(["100%", "next"]);
 });

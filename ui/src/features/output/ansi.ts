@@ -53,13 +53,25 @@ const SWITCHES: Record<number, Style> = {
   24: { underline: false },
 };
 
+const UNDERLINE_COLOUR = 58;
+
+/** Gives a code whose parts are joined by colons as its like with semicolons. */
+function plainCodes(parameter: string): number[] {
+  const [code = 0, ...parts] = parameter.split(":").map(Number);
+  if (code === 4) return [parts[0] === 0 ? 24 : 4];
+  if (parts[0] === 2 && parts.length > 4) parts.splice(1, 1); // It names a colour space.
+  return code % 10 === 8 ? [code, ...parts.slice(0, 4)] : [code];
+}
+
 function restyled(before: Style, parameters: string): Style {
+  if (/^[<-?]/.test(parameters)) return before; // A terminal's private setting, and no style.
   let style = before;
-  const codes = parameters.replace(/:2::/g, ":2:").split(/[;:]/).map(Number);
+  const codes = parameters.split(";").flatMap(plainCodes);
   for (let code = codes.shift(); code !== undefined; code = codes.shift()) {
     const tens = Math.floor(code / 10);
     const layer = tens === 3 || tens === 9 ? "hue" : tens === 4 || tens === 10 ? "back" : undefined;
-    if (!layer) style = code === 0 ? {} : { ...style, ...SWITCHES[code] };
+    if (code === UNDERLINE_COLOUR) extendedHue(codes);
+    else if (!layer) style = code === 0 ? {} : { ...style, ...SWITCHES[code] };
     else style = { ...style, [layer]: code % 10 === 8 ? extendedHue(codes) : HUES[code % 10] };
   }
   return style;
