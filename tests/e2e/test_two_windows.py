@@ -18,6 +18,7 @@ def second_window(app, page):
 
 def test_each_keeps_the_marks_of_the_other(app, page, open_ui):
     write(app.repo, {"a.txt": "a\n", "b.png": b"\x89PNG\r\n\x1a\n\0torn"})
+    (app.repo / "README.md").unlink()  # A deleted file has an empty stamp.
     app.project()
     screen, other = open_ui(), second_window(app, page)
     for window, name in ((page, "a.txt"), (other, "b.png")):
@@ -27,8 +28,10 @@ def test_each_keeps_the_marks_of_the_other(app, page, open_ui):
             expect(card).to_contain_text("no image that the window can draw")
         card.get_by_text("Viewed").click()
         until(lambda name=name: name in str(viewed(app)))
+    screen.main.get_by_label("Diff of README.md").get_by_text("Viewed").click()
+    until(lambda: "README.md" in str(viewed(app)))
     page.reload()
-    expect(screen.main).to_contain_text("2 of 2 viewed")
+    expect(screen.main).to_contain_text("3 of 3 viewed")
 
 
 def viewed(app):

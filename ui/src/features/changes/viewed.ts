@@ -5,6 +5,8 @@ import type { FileChange } from "./comparison";
 import { type Comparison, choiceOf, isReview } from "./comparison";
 
 const NOT_VIEWED = "no";
+/** A deleted file has an empty stamp, and an empty value is not stored. */
+const stored = (stamp: string) => stamp || "deleted";
 
 let recording: Promise<unknown> = Promise.resolve();
 
@@ -22,11 +24,11 @@ export function useViewed(comparison: Comparison, onRecorded: () => void) {
     return keys.map((key) => getSaved(key as `mark:${string}`)).join();
   });
   const isViewed = ({ path, stamp }: FileChange) =>
-    (getSaved(keyOf(path)) ?? older?.[prefix + path]) === stamp;
+    stored(getSaved(keyOf(path)) ?? older?.[prefix + path] ?? NOT_VIEWED) === stored(stamp);
   /** `seen` is the version on screen, which the file may have left behind. */
   const mark = (seen: FileChange, viewed: boolean) => {
     const { path, old_path, stamp } = seen;
-    save(keyOf(path), viewed ? stamp : NOT_VIEWED);
+    save(keyOf(path), viewed ? stored(stamp) : NOT_VIEWED);
     if (prefix) return;
     const file = { worktree_id, path, old_path, stamp: viewed ? stamp : null };
     const recorded = recording.then(() => call("worktree.viewed", file));
