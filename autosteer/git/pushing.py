@@ -12,6 +12,9 @@ from autosteer.system.errors import Problem
 
 TIPS_COMPARED = 200
 REFUSED = re.compile(r"! \[(?P<remote>remote )?rejected\].*\((?P<reason>[^\n]*)\)")
+CUT_OFF = re.compile(
+    r"(?m)^(send-pack: unexpected disconnect|error: RPC failed| ! \[remote failure)"
+)
 LAST_WORDS = re.compile(r"\s*failed to push some refs.*", re.DOTALL)
 
 
@@ -85,6 +88,8 @@ def _is_pull(why: str, source: RemoteBranch) -> bool:
 
 def _explained(error: GitError, to: RemoteBranch) -> Problem:
     said = error.message.removeprefix("git push failed: ")
+    if CUT_OFF.search(said) and not REFUSED.search(said):
+        return out_of_reach(error, to.remote, "It may have arrived. Pushing again is safe.")
     if not LAST_WORDS.search(said):
         return out_of_reach(error, to.remote, "Nothing was pushed.")
     if not (refused := REFUSED.search(said)):
