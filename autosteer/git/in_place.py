@@ -7,6 +7,7 @@ from autosteer.git.checkouts import Checkout, operation_in
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED, UNATTENDED_EDITORS, replayed_from
 from autosteer.git.moving import files_in_the_way, require_room
+from autosteer.git.operations import steps_to_come
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.snapshots import differences, in_the_way
 from autosteer.git.staging import staged_paths, unmerged_paths, unstaged_paths
@@ -69,6 +70,17 @@ def begin_rebase(
             raise
 
 
+def require_room_to_go_on(git: Git, checkout: Checkout) -> None:
+    """Someone else may have begun the operation, or a file may have been made since."""
+    coming, steps = set[str](), steps_to_come(checkout.git_dir)
+    for backwards in (False, True):
+        if names := [commit for verb, commit in steps if (verb == "revert") == backwards]:
+            commits = git.run("rev-list", "--no-walk", "--stdin", stdin="\n".join(names).encode())
+            coming |= _written_by(git, commits, backwards)
+    if coming:
+        _require_nothing_ignored(git, checkout, coming)
+
+
 def _require_clean(checkout: Checkout, files: Sequence[str], rule: str) -> None:
     if files:
         raise Problem(
@@ -85,9 +97,12 @@ def _written_between(git: Git, start: str, tip: str) -> set[str]:
 
 def _written_since(git: Git, upstream: str) -> set[str]:
     """A replay also writes the files that a later commit takes out again."""
-    commits = git.run("rev-list", "HEAD", f"^{upstream}", "--")
+    return _written_by(git, git.run("rev-list", "HEAD", f"^{upstream}", "--"))
+
+
+def _written_by(git: Git, commits: bytes, backwards: bool = False) -> set[str]:
     options = ("--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-only", "--diff-filter=d")
-    return set(git.paths("diff-tree", *options, stdin=commits))
+    return set(git.paths("diff-tree", *options, *["-R"] * backwards, stdin=commits))
 
 
 def _require_nothing_ignored(git: Git, checkout: Checkout, coming: set[str]) -> None:

@@ -31,6 +31,9 @@ STATE = (
     "sequencer",
 )
 MERGED_NAME = re.compile(r"Merge (?:remote-tracking branch|branch|tag) '([^'\n]+)'(?! of )")
+STEP = re.compile(
+    r"(?m)^(pick|reword|edit|squash|fixup|revert|[presf])(?: -[cC])? ([0-9a-f]{4,})\b"
+)
 
 
 class UnderWay(NamedTuple):
@@ -85,6 +88,13 @@ def ends_of_abort(git: Git, git_dir: Path) -> list[str]:
     found = [_read(git_dir, name) for name in names]
     found += ["ORIG_HEAD"] * (git_dir / "rebase-apply/applying").exists()
     return [commit for name in found if name and (commit := resolve(git, name))]
+
+
+def steps_to_come(git_dir: Path) -> list[tuple[str, str]]:
+    """The verb and commit of each step after the one that has stopped."""
+    # Only the list of a cherry-pick or revert still has that one.
+    series = STEP.findall(_read(git_dir, "sequencer/todo"))[1:]
+    return series + STEP.findall(_read(git_dir, "rebase-merge/git-rebase-todo"))
 
 
 def copy_state(source: Path, target: Path) -> None:

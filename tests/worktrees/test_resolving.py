@@ -318,6 +318,26 @@ def test_a_rebase_spares_an_ignored_file_that_was_once_committed(clash):
     assert clash.everything() == before
 
 
+@pytest.mark.parametrize("command", ["rebase", "cherry-pick", "revert"])
+def test_going_on_spares_an_ignored_file_that_a_later_step_writes(clash, command):
+    folder = clash.path if command == "rebase" else clash.repo
+    commit(folder, {".env": "by mistake"})
+    commit(folder, {"other": "1\n"})
+    git(folder, "rm", "-q", ".env")
+    git(folder, "commit", "-qm", "Untrack it")
+    write(clash.repo, {".git/info/exclude": ".env\n"})
+    steps = {"rebase": ["main"], "cherry-pick": ["..main"], "revert": ["main~3", "main"]}
+    clash.git_until_it_stops(command, *steps[command])
+    write(clash.path, {".env": "only here"})
+    clash.take("a", "both")
+    before = clash.everything()
+    with pytest.raises(Problem, match=r"\.env"):
+        clash.conclude()
+    assert clash.everything() == before
+    (clash.path / ".env").unlink()
+    assert clash.conclude() is None
+
+
 def test_a_hook_that_refuses_leaves_the_merge_under_way(bench, clash):
     clash.begin()
     clash.take("a", "ours")

@@ -13,7 +13,7 @@ from autosteer.git import staging
 from autosteer.git.checkouts import Checkout
 from autosteer.git.crypt import require_encrypted_index
 from autosteer.git.history import resolve
-from autosteer.git.in_place import BY_HAND
+from autosteer.git.in_place import BY_HAND, require_room_to_go_on
 from autosteer.git.merging import CHECKOUT_SECONDS, UNATTENDED_EDITORS
 from autosteer.git.operations import UnderWay, ends_of_abort, read_operation
 from autosteer.git.runner import Git, GitError, printable
@@ -123,6 +123,7 @@ class Resolver:
         def work(entry: Entry, git: Git, job: JobControl) -> str | None:
             progress = read_progress(git, now := _under_way(git, entry))
             _require_resolved(progress, digest)
+            require_room_to_go_on(git, _checkout(entry))
             branch = entry.record.branch
             old = (branch and resolve(git, f"refs/heads/{branch}")) or now.head
             choosing.mark_resolved(git, progress.to_stage)
