@@ -49,6 +49,9 @@ class Confinement:
         """Whether what runs from this worktree's files, or from a copy of them, is confined."""
         return self._catalog.notes_of(worktree_id).confined
 
+    def holds_branch(self, project_id: str, branch: str) -> bool:
+        return any(r.branch == branch for r in self._held(self._records.of_project(project_id)))
+
     def confine(self, record: Record) -> None:
         """The tasks that are stacked on it will get its files, so they are confined too."""
         require_a_task(record.identity == "main")
@@ -65,8 +68,7 @@ class Confinement:
         """Confine a new worktree if it starts from a confined one's branch or unmerged work."""
         self._tell_git(record)
         records = [r for r in self._records.of_project(record.project_id) if r.id != record.id]
-        reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)}
-        if not (others := [r for r in records if self.holds(r.id) and r.branch not in reused]):
+        if not (others := self._held(records)):
             return
         git = self._registry.git(record.project_id)
         tips = read_refs(git).local
@@ -105,6 +107,11 @@ class Confinement:
             user_home=Path(self._registry.env.get("HOME") or Path.home()),
             network=installs or consent,
         )
+
+    def _held(self, records: list[Record]) -> list[Record]:
+        """Return the confined ones, but for those whose branch a free worktree has by now."""
+        reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)}
+        return [r for r in records if self.holds(r.id) and r.branch not in reused]
 
     def _tell_git(self, record: Record) -> None:
         """Its folder may be another by now, after a move or a restore."""

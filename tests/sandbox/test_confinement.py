@@ -9,6 +9,8 @@ import pytest
 from autosteer.git.runner import GitError
 from autosteer.system.errors import Problem
 from autosteer.system.sandbox import require_sandbox
+from autosteer.worktrees.merging.batches import Member
+from autosteer.worktrees.merging.steps import Plan
 from autosteer.worktrees.scripts import run_script
 from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, make_repo, write
@@ -205,3 +207,29 @@ def test_a_missing_program_is_named():
     with pytest.raises(Problem, match="needs `not-installed`") as raised:
         require_sandbox({}, "not-installed")
     assert "apt install not-installed" in raised.value.hint
+
+
+def test_another_s_merge_into_its_branch_is_confined(bench, task):
+    other, path = bench.new(task.project, "other")
+    commit(path, {"other.txt": "x"})
+    commit(task.path, {"check.sh": task.probe})
+    task.set(checkCommand="sh check.sh")
+    task.hook("commit-msg", 'echo "Seen-by: hook" >> "$1"')
+    bench.trust_all(task.project, path)
+    bench.worktrees.merger.merge(other, "merge", bench.env, into="work")
+
+    assert "Seen-by: hook" in git(task.repo, "log", "-1", "--format=%B", "work")
+    assert not task.has_leaked
+
+
+def test_a_target_is_said_to_fail_only_where_it_was_checked(bench, task):
+    other, path = bench.new(task.project, "other")
+    commit(path, {"other.txt": "x"})
+    commit(task.path, {"new.txt": "x"})
+    task.confinement.confine(bench.worktrees.context.records.find(other))
+    task.set(checkCommand=f"touch {task.repo}/check.ran")  # It passes anywhere else.
+    members = [Member(id, "main") for id in (task.id, other)]
+    outcomes = bench.worktrees.merger.merge_all(members, Plan("main", "merge", bench.env), None)
+
+    assert "main fails the check by itself in the sandbox." in outcomes[other].message
+    assert "project.sandboxNetwork" in outcomes[other].hint

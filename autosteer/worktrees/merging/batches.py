@@ -70,7 +70,7 @@ class Batch:
         self._members = members
         self._plan = plan
         self._job = job
-        self._steps = Steps(catalog, trials, plan, job)
+        self._steps = Steps(context, trials, plan, job)
         project_id = catalog.entry(members[0].worktree_id).record.project_id
         self._git = context.registry.git(project_id)
         checks = plan.check and is_configured(context, project_id, "project.checkCommand")

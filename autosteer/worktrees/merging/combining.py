@@ -46,7 +46,9 @@ class Combination:
             self.passed += built[:good]
             is_first = len(entries) > 1 and not any(each.commits for each in self.passed)
             if is_first and isinstance(fault, Blocked) and self._verdicts.fails_before(culprit):
-                if not self._mend(self._without(waiting, culprits), tip, fault):
+                if not self._mend(
+                    self._without(waiting, culprits), tip, fault, culprit.is_confined
+                ):
                     return
             else:
                 self.faults[culprit.id] = fault
@@ -58,8 +60,15 @@ class Combination:
         settled = {*culprits, *(step.id for step in self.passed)}
         return [each for each in entries if each.record.id not in settled]
 
-    def _mend(self, entries: Sequence[Entry], tip: str, fault: Problem) -> bool:
+    def _mend(self, entries: Sequence[Entry], tip: str, fault: Problem, confined: bool) -> bool:
         """The target fails by itself. Look for the worktree that mends it, and blame no other."""
+        failure, hint = f"{self._target} fails the check by itself", f"Mend {self._target} first."
+        if confined:
+            failure += " in the sandbox"
+            hint = (
+                f"If {self._target} passes outside it, the check may need the network "
+                "(`project.sandboxNetwork`), or to write outside its checkout."
+            )
         for entry in entries:
             if not (alone := self._build([entry], tip)):
                 continue
@@ -67,9 +76,8 @@ class Combination:
                 self.passed += alone
                 return True
             self.faults[entry.record.id] = Problem(
-                f"{entry.name} was not merged, since {self._target} fails the check by itself. "
-                f"{fault.message}",
-                f"Nothing was changed. Mend {self._target} first.",
+                f"{entry.name} was not merged, since {failure}. {fault.message}",
+                f"Nothing was changed. {hint}",
                 "target_fails",
             )
         return False

@@ -11,9 +11,9 @@ from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git
 from autosteer.git.three_way import tree_of
 from autosteer.system.errors import Problem
-from autosteer.worktrees.catalog.catalog import Catalog, Entry
+from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import compare, divergence, is_reverted
-from autosteer.worktrees.context import Env
+from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging.trials import (
     Trials,
     conflict_in,
@@ -46,13 +46,11 @@ class Step:
     head: str
     onto: str
     result: str
+    is_confined: bool
+    """Its result has files that a sandboxed agent wrote."""
     commits: int = 0
     blocker: Blocker | None = None
     """What to note if this result fails the check."""
-
-    @property
-    def is_confined(self) -> bool:
-        return self.entry.notes.confined
 
     @property
     def id(self) -> str:
@@ -60,8 +58,9 @@ class Step:
 
 
 class Steps:
-    def __init__(self, catalog: Catalog, trials: Trials, plan: Plan, job: JobControl) -> None:
-        self._catalog = catalog
+    def __init__(self, context: Context, trials: Trials, plan: Plan, job: JobControl) -> None:
+        self._catalog = context.catalog
+        self._confinement = context.confinement
         self._trials = trials
         self._plan = plan
         self._job = job
@@ -69,11 +68,13 @@ class Steps:
     def take(self, entry: Entry, tip: str, base: Step | None, confined: bool) -> Step:
         """`base` has brought the task that this one is stacked on.
 
-        It is `confined` if the tip has files that a sandboxed agent wrote.
+        It is `confined` if an earlier step has brought files that a sandboxed agent wrote.
         """
         parent, method, job = self._plan.target, self._plan.method, self._job
         git, head = self._catalog.writer(entry, self._plan.env), entry.position.head
         assert head
+        confined = confined or self._confinement.holds_branch(entry.record.project_id, parent)
+        is_confined = confined or entry.notes.confined
         is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
         if base:
             entry = self._having_followed(entry, base)
@@ -83,7 +84,7 @@ class Steps:
         if is_own:
             _require_not_reverted(entry, git, shown, parent)
         if not shown.ahead:
-            return Step(entry, git, head, tip, tip)
+            return Step(entry, git, head, tip, tip, is_confined)
         start = self._with_upstream_work(entry, git, tip, shown, confined) if is_own else tip
         moved = compare(git, entry.position, head, start)
 
@@ -104,8 +105,8 @@ class Steps:
             result = trial.head
         require_encrypted_commits(git, result, [start])
         if method != "rebase" and result == start:  # A squash of what it already has is empty.
-            return Step(entry, git, head, tip, tip)
-        return Step(entry, git, head, tip, result, shown.ahead, blocker)
+            return Step(entry, git, head, tip, tip, is_confined)
+        return Step(entry, git, head, tip, result, is_confined, shown.ahead, blocker)
 
     def _having_followed(self, entry: Entry, base: Step) -> Entry:
         stacks = self._catalog.stacks(entry.record.project_id)
