@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Sequence
 
+from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import Checkout, operation_in
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED, UNATTENDED_EDITORS, replayed_from
-from autosteer.git.moving import files_in_the_way, require_room
+from autosteer.git.moving import InTheWay, files_in_the_way, require_room
 from autosteer.git.operations import steps_to_come
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.snapshots import differences, in_the_way
@@ -101,13 +102,23 @@ def _written_since(git: Git, upstream: str) -> set[str]:
 
 
 def _written_by(git: Git, commits: bytes, backwards: bool = False) -> set[str]:
-    options = ("--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-only", "--diff-filter=d")
-    return set(git.paths("diff-tree", *options, *["-R"] * backwards, stdin=commits))
+    """A submodule's folder stays while its commit is off the branch, and git takes it as it is."""
+    options = ("--stdin", "--root", "--no-commit-id", "-r", "-z", "--raw", "--diff-filter=d")
+    rows = git.paths("diff-tree", *options, *["-R"] * backwards, stdin=commits)
+    return {
+        path
+        for modes, path in zip(rows[::2], rows[1::2], strict=True)
+        if modes.split()[1] != SUBMODULE_MODE or not (git.folder / path).is_dir()
+    }
 
 
 def _require_nothing_ignored(git: Git, checkout: Checkout, coming: set[str]) -> None:
     """Git would overwrite an ignored file without a word."""
     tracked = set(git.paths("ls-files", "-z"))
     taken = [p for p in coming if p not in tracked and in_the_way(git.folder, p, tracked)]
-    if taken:
-        raise files_in_the_way(checkout, list(map(printable, sorted(taken))))
+    if files := list(map(printable, sorted(taken))):
+        raise InTheWay(
+            f"Untracked or ignored files in {checkout.path} are in the way: {some_of(files)}.",
+            "Nothing was changed. Move them out of the worktree, then try again.",
+            files,
+        )

@@ -12,7 +12,7 @@ from autosteer.worktrees.resolving.model import Choice
 from tests.support.merging import files_of, merge
 from tests.support.repos import GIT_ENV, commit, git, make_repo, write
 from tests.support.stand_ins import script
-from tests.support.trees import contents
+from tests.support.trees import add_submodule, contents
 
 GAP = "".join(f"line {n}\n" for n in range(8))
 
@@ -331,11 +331,21 @@ def test_going_on_spares_an_ignored_file_that_a_later_step_writes(clash, command
     write(clash.path, {".env": "only here"})
     clash.take("a", "both")
     before = clash.everything()
-    with pytest.raises(Problem, match=r"\.env"):
+    with pytest.raises(Problem, match=r"\.env") as failure:
         clash.conclude()
-    assert clash.everything() == before
+    assert clash.everything() == before and "Move them" in failure.value.hint
     (clash.path / ".env").unlink()
     assert clash.conclude() is None
+
+
+def test_a_submodule_that_a_later_step_adds_is_not_in_its_own_way(bench, clash):
+    add_submodule(clash.path, make_repo(bench.folder / "library", {"code": "1\n"}))
+    write(clash.path, {"lib/notes": "mine\n"})
+    clash.begin(rebase=True)
+    clash.take("a", "both")
+    assert clash.conclude() is None
+    assert git(clash.path, "ls-files", "lib") == "lib"
+    assert (clash.path / "lib/notes").read_text() == "mine\n"
 
 
 def test_a_hook_that_refuses_leaves_the_merge_under_way(bench, clash):
