@@ -116,6 +116,22 @@ def test_a_commit_that_was_taken_off_the_remote_does_not_go_back_unlisted(bench,
     assert clone.there()["main"] == plan.head
 
 
+def test_nor_does_it_go_back_unlisted_with_the_first_push_of_a_task(bench, clone):
+    before = clone.there()
+    commit(clone.repo, {"secret": "1"}, "Leak")
+    clone.push(clone.main)
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"b": "1"}, "Work")
+    git(clone.origin, "update-ref", "refs/heads/main", before["main"])
+    plan = bench.worktrees.pushes.plan(task)
+    refused = refusal(clone.push, task, head=plan.head, listed=plan.count)
+    assert refused.message.startswith("origin no longer has 1 commit") and clone.there() == before
+    plan = bench.worktrees.pushes.plan(task)
+    assert [each.subject for each in plan.commits] == ["Work", "Leak"]
+    clone.push(task, head=plan.head, listed=plan.count)
+    assert clone.there()["task"] == plan.head
+
+
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
     task, path, pushed = clone.rebased_task()
     plan = bench.worktrees.pushes.plan(task)

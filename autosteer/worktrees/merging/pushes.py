@@ -99,7 +99,7 @@ class Pushes:
             if plan.replaced and pushing.is_default_there(git, to):
                 raise _never_forced(to, is_default=True)
             if wanted.listed is not None:
-                _require_only_listed(git, to, plan, wanted.listed)
+                _require_only_listed(git, to, plan, wanted.listed, entry.position.parent)
             replacing = wanted.replacing if plan.replaced else None
             try:
                 pushing.push(git, to, plan.head, job, job.write_line, replacing)
@@ -138,13 +138,26 @@ def _look_again(git: Git, to: RemoteBranch) -> None:
         git.run("update-ref", "-d", f"refs/remotes/{to.name}")
 
 
-def _require_only_listed(git: Git, to: RemoteBranch, plan: PushPlan, listed: int) -> None:
+def _look_at_origins(git: Git, remote: str, parent: str | None) -> None:
+    """A first push leaves off its list what these branches had at the last fetch."""
+    refs = read_refs(git)
+    origins = (name.removeprefix(f"{remote}/") for name in (parent, refs.default) if name)
+    for name in {f"{remote}/{name}" for name in origins} & refs.remote.keys():
+        fetch_briefly(git, name)
+
+
+def _require_only_listed(
+    git: Git, to: RemoteBranch, plan: PushPlan, listed: int, parent: str | None
+) -> None:
     """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
-    if plan.remote_head and not plan.replaced:  # A forced push has its lease.
+    if not plan.remote_head:
+        _look_at_origins(git, to.remote, parent)
+    elif not plan.replaced:  # A forced push has its lease.
         _look_again(git, to)
     there = read_refs(git).remote.get(to.name)
     if (more := _count(git, _unpushed(to, plan.head, there)) - listed) > 0:
-        lost = f"{to.name} no longer has {plural(more, 'commit')} that this push would put back."
+        place = to.name if plan.remote_head else to.remote
+        lost = f"{place} no longer has {plural(more, 'commit')} that this push would put back."
         raise Problem(lost, LOOK_AGAIN, "stale")
 
 
