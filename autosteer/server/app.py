@@ -22,6 +22,7 @@ from autosteer.server.streams.stream import Stream, serve_stream
 from autosteer.server.terminal_socket import serve_terminal
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.json_text import well_formed
+from autosteer.system.model import Failure
 from autosteer.system.page import MAX_MESSAGE_BYTES, UI_FOLDER
 from autosteer.system.websockets import Arrival
 
@@ -132,4 +133,4 @@ def _explain(error: Exception) -> tuple[Response, int]:
         log.error("%s failed", request.path, exc_info=error)
     else:
         log.debug("%s: %s", request.path, problem)
-    return jsonify(error=vars(problem)), status
+    return jsonify(error=Failure.of(problem).model_dump()), status

@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -387,6 +388,10 @@ def test_the_command_line_resolves_aborts_and_hands_over(app):
     for folder, word in ((path, "task"), (app.repo, "main")):
         commit(folder, {"a": f"{word}\n", "b": f"{word}\n"})
     resolve = ("worktree", "resolve", "task")
+    commit(app.repo, {"new": "1\n"})
+    write(Path(path), {"new": "mine\n"})
+    assert "in the way: new" in app.cli(*resolve, "--begin", code=1).stderr
+    Path(path, "new").unlink()
     assert "Ours is task; theirs is main" in app.cli(*resolve, "--begin").stdout
     app.cli(*resolve, "a", "--take", "both")
     assert "markers are left at b:1" in app.cli(*resolve, "--continue", code=1).stderr
