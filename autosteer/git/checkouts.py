@@ -71,7 +71,7 @@ def is_attached(folder: Path) -> bool:
 
     Another repository in the old place may have a worktree of the same name.
     """
-    git_dir = git_dir_of(folder)
+    git_dir = _git_dir_as_written(folder)
     if not (git_dir and (git_dir / "commondir").is_file()):
         return bool(git_dir and git_dir.is_dir())
     try:
@@ -86,10 +86,10 @@ def _folder_named_in(pointer: Path) -> Path:
 
 def _is_anothers(folder: Path, git_dir: Path) -> bool:
     """A copy of a repository has the original's worktrees on record."""
-    own = git_dir_of(folder)
+    own = _git_dir_as_written(folder)
     if not own or own == git_dir or not (own / "commondir").is_file():
         return False
-    return not own.parent.samefile(git_dir.parent)
+    return not own.resolve().parent.samefile(git_dir.parent)
 
 
 def identity_of(git_dir: Path) -> str:
@@ -103,14 +103,17 @@ def made_at(identity: str) -> int:
 
 def git_dir_of(folder: Path) -> Path | None:
     """Where a checkout's `.git` leads, if it has one."""
+    git_dir = _git_dir_as_written(folder)
+    return git_dir.resolve() if git_dir and git_dir != folder / ".git" else git_dir
+
+
+def _git_dir_as_written(folder: Path) -> Path | None:
+    """Each listing asks this of every worktree, and resolving the path would double its cost."""
     pointer = folder / ".git"
-    if pointer.is_dir():
-        return pointer
     try:
-        target = os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
+        return folder / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
     except OSError:
-        return None
-    return (folder / target).resolve()
+        return pointer if pointer.is_dir() else None
 
 
 def linked_git_dirs(repository: Repository) -> dict[Path, Path]:

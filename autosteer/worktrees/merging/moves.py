@@ -378,7 +378,8 @@ class Moves:
         """Each move, and the checkout whose files go along."""
         registry = self._context.registry
         checkouts = list_checkouts(registry.get(entry.record.project_id).repository, registry.env)
-        holders = {each.branch: each for each in checkouts if each.branch and each.exists}
+        moved = {move.branch for move in change.moves if move.branch}
+        holders = {each.branch: each for each in checkouts if each.branch in moved and each.exists}
         return [
             (move, holders.get(move.branch) if move.branch else entry.position.checkout)
             for move in change.moves
