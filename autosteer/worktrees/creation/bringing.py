@@ -31,11 +31,11 @@ def base_checkout(checkouts: Sequence[Checkout], chosen: Plan) -> Checkout | Non
     """The one that has the base's branch, or is detached at the base's commit."""
     if not chosen.parent:
         return None
-    present = [each for each in checkouts if each.exists and each.head and not each.unfinished]
-    on_branch = (each for each in present if each.branch == chosen.parent)
-    detached = (each for each in present if not each.branch and each.head == chosen.branch_at)
+    whole = [each for each in checkouts if each.head and not each.unfinished]
+    on_branch = (each for each in whole if each.branch == chosen.parent)
+    detached = (each for each in whole if not each.branch and each.head == chosen.branch_at)
     is_commit = (chosen.branch_at or "").startswith(chosen.parent)
-    return next(detached if is_commit else on_branch, None)
+    return next((each for each in (detached if is_commit else on_branch) if each.exists), None)
 
 
 def source_of_changes(checkouts: Sequence[Checkout], chosen: Plan, branch: str) -> Checkout:

@@ -209,9 +209,8 @@ class Creator:
         self, record: Record, checkouts: list[Checkout], origin: Origin, env: Env, job: JobControl
     ) -> list[str]:
         """They come from the main checkout. For agents, those of the base's checkout go first."""
-        present = [checkout for checkout in checkouts if checkout.exists]
-        main = [checkout.path for checkout in present if checkout.is_main]
-        of_base = [c.path for c in present if c.branch and c.branch == record.parent]
+        main = [c.path for c in checkouts if c.is_main and c.exists]
+        of_base = [c.path for c in checkouts if c.branch and c.branch == record.parent and c.exists]
         if not (sources := [Git(path, env) for path in dict.fromkeys(of_base + main)]):
             return []
         patterns = self._context.projects.settings(record.project_id).project.copy_files
