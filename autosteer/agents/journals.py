@@ -11,8 +11,9 @@ from typing import Any
 
 import psutil
 
-from autosteer.agents.acp.opencode_settings import data_folder
+from autosteer.agents.acp.usage import OpenCode, Qwen
 from autosteer.agents.claude.transcripts import find_transcript, home_of
+from autosteer.agents.usage_files import folder_of
 from autosteer.system.json_text import parse_json
 
 TAIL_BYTES = 256 << 10
@@ -154,12 +155,12 @@ def _copilot(place: Place) -> Journal | None:
 
 def _qwen(place: Place) -> Journal | None:
     """It notes each process's conversation, which has no file until its first turn."""
-    home = Path(place.env.get("QWEN_HOME") or Path(place.env["HOME"], ".qwen"))
+    home = folder_of(place.env, "QWEN_HOME", ".qwen")
     notes = [home / f"sessions/{process.pid}.json" for process in _family(place.pid)]
     if not (note := next(filter(Path.exists, notes), None)):
         return None
     about = parse_json(note.read_bytes())
-    projects = Path(place.env.get("QWEN_RUNTIME_DIR") or home, "projects")
+    projects = Qwen().home_of(place.env) / "projects"
     if not (file := next(projects.glob(f"*/chats/{about['sessionId']}.jsonl"), None)):
         return None
     failure = ""
@@ -186,7 +187,7 @@ _OPENCODE_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 def _opencode(place: Place) -> Journal | None:
     """Its runs share a database, so a conversation is this run's once its screen shows it."""
-    file = Path(data_folder(place.env) or "", place.env.get("OPENCODE_DB") or "opencode.db")
+    file = OpenCode().home_of(place.env)
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.1)) as db:
         since = (str(place.folder), (place.since - 0.1) * 1000)
         free = [id for (id,) in db.execute(_OPENCODE_PROMPTED, since) if id not in place.taken]

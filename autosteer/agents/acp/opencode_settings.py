@@ -46,7 +46,7 @@ def settings_of(setup: ChatSetup, env: Env) -> Json:
 
 def has_own_account(env: Env) -> bool:
     """Whether the user has signed in to OpenCode's own service."""
-    folder = data_folder(env)
+    folder = _folder(env, "XDG_DATA_HOME", ".local/share")
     return bool(
         env.get("OPENCODE_API_KEY") or (folder and "opencode" in _read(folder / "auth.json"))
     )
@@ -59,10 +59,6 @@ def last_picked_model(env: Env) -> str | None:
         case {"recent": [{"providerID": str(provider), "modelID": str(model)}, *_]}:
             return f"{provider}/{model}"
     return None
-
-
-def data_folder(env: Env) -> Path | None:
-    return _folder(env, "XDG_DATA_HOME", ".local/share")
 
 
 def _asking(tools: tuple[str, ...], layers: list[Json]) -> Json:
