@@ -97,7 +97,11 @@ def fetch_briefly(git: Git, remote_branch: str) -> str | None:
 
 
 def fetch_as_job(
-    git: Git, source: RemoteBranch, job: Cancellable, report: Callable[[str], object]
+    git: Git,
+    source: RemoteBranch,
+    job: Cancellable,
+    report: Callable[[str], object],
+    outcome: str = "Nothing was changed.",
 ) -> None:
     """It takes as long as it needs, and can be cancelled."""
     options = (*QUIETLY, "--no-auto-gc", "--refmap=")
@@ -108,7 +112,7 @@ def fetch_as_job(
         if NO_SUCH_BRANCH in error.message:
             absent = f"{source.remote} has no branch {source.branch}."
             raise Problem(absent, "A push makes it.", "not_found") from None
-        raise out_of_reach(error, source.remote, "Nothing was changed.") from None
+        raise out_of_reach(error, source.remote, outcome) from None
 
 
 def out_of_reach(error: GitError, remote: str, outcome: str) -> Problem:

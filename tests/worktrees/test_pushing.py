@@ -132,6 +132,31 @@ def test_nor_does_it_go_back_unlisted_with_the_first_push_of_a_task(bench, clone
     assert clone.there()["task"] == plan.head
 
 
+def test_nor_when_the_remote_takes_pushes_but_does_not_say_what_it_has(bench, clone):
+    before = clone.there()
+    commit(clone.repo, {"secret": "1"}, "Leak")
+    clone.push(clone.main)
+    commit(clone.repo, {"b": "1"}, "Work")
+    git(clone.origin, "update-ref", "refs/heads/main", before["main"])
+    git(clone.repo, "config", "remote.origin.uploadpack", "false")
+    plan = bench.worktrees.pushes.plan(clone.main)
+    refused = refusal(clone.push, clone.main, head=plan.head, listed=plan.count)
+    assert refused.hint.startswith("Nothing was pushed.") and clone.there() == before
+
+
+def test_nor_from_a_parent_that_was_deleted_on_the_remote(bench, clone):
+    parent, path = bench.new(clone.project, "parent")
+    commit(path, {"secret": "1"}, "Leak")
+    clone.push(parent)
+    task, path = bench.new(clone.project, "task", base="parent")
+    commit(path, {"b": "1"}, "Work")
+    git(clone.origin, "branch", "-D", "parent")
+    plan = bench.worktrees.pushes.plan(task)
+    refused = refusal(clone.push, task, head=plan.head, listed=plan.count)
+    assert refused.message.startswith("origin no longer has 1 commit")
+    assert clone.there().keys() == {"main"}
+
+
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
     task, path, pushed = clone.rebased_task()
     plan = bench.worktrees.pushes.plan(task)

@@ -1,12 +1,13 @@
 """Pushing a worktree's branch, once it is known what that would do."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import pushing
 from autosteer.git.history import ahead_behind
 from autosteer.git.refs import Refs, read_refs
-from autosteer.git.remotes import NO_SUCH_BRANCH, RemoteBranch, fetch_briefly, read_remotes
+from autosteer.git.remotes import RemoteBranch, fetch_as_job, read_remotes
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -99,14 +100,15 @@ class Pushes:
             if plan.replaced and pushing.is_default_there(git, to):
                 raise _never_forced(to, is_default=True)
             if wanted.listed is not None:
-                _require_only_listed(git, to, plan, wanted.listed, entry.position.parent)
+                _require_only_listed(git, plan, wanted.listed, entry.position.parent, job)
             replacing = wanted.replacing if plan.replaced else None
             try:
                 pushing.push(git, to, plan.head, job, job.write_line, replacing)
             except Problem as problem:
                 # So that the counts, and the next plan, show what is there now.
                 if problem.code in ("behind", "stale"):
-                    _look_again(git, to)
+                    with suppress(Problem):
+                        _look_again(git, to, job)
                 raise
             if not git.text("config", f"branch.{to.branch}.merge", ok=(0, 1)):
                 pushing.follow(git, to)
@@ -133,27 +135,31 @@ def _count(git: Git, revisions: list[str]) -> int:
     return int(git.text("rev-list", "--count", *revisions, "--"))
 
 
-def _look_again(git: Git, to: RemoteBranch) -> None:
-    if NO_SUCH_BRANCH in (fetch_briefly(git, to.name) or ""):
-        git.run("update-ref", "-d", f"refs/remotes/{to.name}")
+def _look_again(git: Git, branch: RemoteBranch, job: JobControl) -> None:
+    """Raises if the remote does not say what it has now."""
+    try:
+        fetch_as_job(git, branch, job, job.write_line, "Nothing was pushed.")
+    except Problem as problem:
+        if problem.code != "not_found":
+            raise
+        git.run("update-ref", "-d", f"refs/remotes/{branch.name}")
 
 
-def _look_at_origins(git: Git, remote: str, parent: str | None) -> None:
+def _origins(git: Git, remote: str, parent: str | None) -> set[RemoteBranch]:
     """A first push leaves off its list what these branches had at the last fetch."""
     refs = read_refs(git)
-    origins = (name.removeprefix(f"{remote}/") for name in (parent, refs.default) if name)
-    for name in {f"{remote}/{name}" for name in origins} & refs.remote.keys():
-        fetch_briefly(git, name)
+    names = (name.removeprefix(f"{remote}/") for name in (parent, refs.default) if name)
+    return {each for name in names if (each := RemoteBranch(remote, name)).name in refs.remote}
 
 
 def _require_only_listed(
-    git: Git, to: RemoteBranch, plan: PushPlan, listed: int, parent: str | None
+    git: Git, plan: PushPlan, listed: int, parent: str | None, job: JobControl
 ) -> None:
     """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
-    if not plan.remote_head:
-        _look_at_origins(git, to.remote, parent)
-    elif not plan.replaced:  # A forced push has its lease.
-        _look_again(git, to)
+    to = RemoteBranch(plan.remote, plan.branch)
+    if not plan.replaced:  # A forced push has its lease.
+        for branch in {to} if plan.remote_head else _origins(git, to.remote, parent):
+            _look_again(git, branch, job)
     there = read_refs(git).remote.get(to.name)
     if (more := _count(git, _unpushed(to, plan.head, there)) - listed) > 0:
         place = to.name if plan.remote_head else to.remote
