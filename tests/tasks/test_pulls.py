@@ -34,6 +34,15 @@ def row(app):
     return next(each for each in app.json("worktree", "list") if each["branch"] == "feat/x")
 
 
+def test_a_commit_that_was_taken_off_a_pull_request_does_not_go_back_unannounced(app, github, path):
+    cleaned = git(path, "rev-parse", "HEAD~")
+    git(github.origin, "update-ref", "refs/heads/feat/x", cleaned)
+    commit(path, {"b": "1"})
+    refusal = app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    assert "origin/feat/x no longer has 1 commit" in refusal
+    assert git(github.origin, "rev-parse", "feat/x") == cleaned
+
+
 def test_a_pull_request_from_push_to_merged(app, github):
     made = app.json("worktree", "new", "feat/x")
     path, which = Path(made["path"]), {"worktree_id": made["id"]}

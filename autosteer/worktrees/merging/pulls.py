@@ -22,6 +22,7 @@ from autosteer.worktrees.catalog.survey import divergence
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging import pull_facts
 from autosteer.worktrees.merging.steps import Method
+from autosteer.worktrees.merging.unpushed import count_unpushed, require_no_more
 from autosteer.worktrees.model import PullCheck, PullRequest
 
 log = logging.getLogger(__name__)
@@ -100,6 +101,8 @@ class Pulls:
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
             to = remotes.RemoteBranch(draft.remote, entry.name)
+            known_new = count_unpushed(git, to, head)
+            require_no_more(git, to, head, known_new, entry.position.parent, job)
             try:
                 pushing.push(git, to, head, job, job.write_line)
             except Problem as problem:

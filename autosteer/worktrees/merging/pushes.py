@@ -7,18 +7,23 @@ from autosteer.events.jobs import JobControl
 from autosteer.git import pushing
 from autosteer.git.history import ahead_behind
 from autosteer.git.refs import Refs, read_refs
-from autosteer.git.remotes import RemoteBranch, fetch_as_job, read_remotes
+from autosteer.git.remotes import RemoteBranch, read_remotes
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
-from autosteer.system.words import plural
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging.readiness import require_branch
+from autosteer.worktrees.merging.unpushed import (
+    LOOK_AGAIN,
+    count_unpushed,
+    look_again,
+    require_no_more,
+    unpushed,
+)
 from autosteer.worktrees.model import Worktree
 
 COMMITS_LISTED = 100
-LOOK_AGAIN = "Nothing was pushed. Look at them again first."
 
 
 class PushedCommit(Model):
@@ -64,14 +69,13 @@ class Pushes:
         git, branch = self._catalog.reader(entry), require_branch(self._catalog, entry)
         refs, to = read_refs(git), read_remotes(git).push_target(branch)
         head, there = refs.local[to.branch], refs.remote.get(to.name)
-        new = _unpushed(to, head, there)
         plan = PushPlan(
             branch=to.branch,
             remote=to.remote,
             head=head,
             remote_head=there,
-            count=_count(git, new),
-            commits=_commits(git, *new),
+            count=count_unpushed(git, to, head),
+            commits=_commits(git, *unpushed(to, head, there)),
         )
         if not there or not plan.count or not (replaced := ahead_behind(git, head, there)[1]):
             return plan
@@ -99,8 +103,8 @@ class Pushes:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {to.remote}")
             if plan.replaced and pushing.is_default_there(git, to):
                 raise _never_forced(to, is_default=True)
-            if wanted.listed is not None:
-                _require_only_listed(git, plan, wanted.listed, entry.position.parent, job)
+            if wanted.listed is not None and not plan.replaced:  # A forced push has its lease.
+                require_no_more(git, to, plan.head, wanted.listed, entry.position.parent, job)
             replacing = wanted.replacing if plan.replaced else None
             try:
                 pushing.push(git, to, plan.head, job, job.write_line, replacing)
@@ -108,7 +112,7 @@ class Pushes:
                 # So that the counts, and the next plan, show what is there now.
                 if problem.code in ("behind", "stale"):
                     with suppress(Problem):
-                        _look_again(git, to, job)
+                        look_again(git, to, job)
                 raise
             if not git.text("config", f"branch.{to.branch}.merge", ok=(0, 1)):
                 pushing.follow(git, to)
@@ -125,46 +129,6 @@ def may_be_forced(entry: Entry, refs: Refs) -> bool:
     record = entry.record
     is_own = record.identity != "main" and record.own_branch in (None, record.branch)
     return is_own and not _is_default(entry.name, refs)
-
-
-def _unpushed(to: RemoteBranch, head: str, there: str | None) -> list[str]:
-    return [head, f"^{there}"] if there else [head, "--not", f"--remotes={to.remote}"]
-
-
-def _count(git: Git, revisions: list[str]) -> int:
-    return int(git.text("rev-list", "--count", *revisions, "--"))
-
-
-def _look_again(git: Git, branch: RemoteBranch, job: JobControl) -> None:
-    """Raises if the remote does not say what it has now."""
-    try:
-        fetch_as_job(git, branch, job, job.write_line, "Nothing was pushed.")
-    except Problem as problem:
-        if problem.code != "not_found":
-            raise
-        git.run("update-ref", "-d", f"refs/remotes/{branch.name}")
-
-
-def _origins(git: Git, remote: str, parent: str | None) -> set[RemoteBranch]:
-    """A first push leaves off its list what these branches had at the last fetch."""
-    refs = read_refs(git)
-    names = (name.removeprefix(f"{remote}/") for name in (parent, refs.default) if name)
-    return {each for name in names if (each := RemoteBranch(remote, name)).name in refs.remote}
-
-
-def _require_only_listed(
-    git: Git, plan: PushPlan, listed: int, parent: str | None, job: JobControl
-) -> None:
-    """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
-    to = RemoteBranch(plan.remote, plan.branch)
-    if not plan.replaced:  # A forced push has its lease.
-        for branch in {to} if plan.remote_head else _origins(git, to.remote, parent):
-            _look_again(git, branch, job)
-    there = read_refs(git).remote.get(to.name)
-    if (more := _count(git, _unpushed(to, plan.head, there)) - listed) > 0:
-        place = to.name if plan.remote_head else to.remote
-        lost = f"{place} no longer has {plural(more, 'commit')} that this push would put back."
-        raise Problem(lost, LOOK_AGAIN, "stale")
 
 
 def _is_default(branch: str, refs: Refs) -> bool:
