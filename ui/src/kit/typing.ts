@@ -21,8 +21,9 @@ interface Sentence {
 /** From its first letter until a click, Enter, Escape, Tab or a shortcut. */
 let sentence: Sentence | undefined;
 
-/** A view that appears by itself must then leave the focus where it is. */
-export const isTyping = () => sentence?.field === document.activeElement;
+/** A view that appears by itself must not take the focus from a sentence or an open menu. */
+export const isFocusInUse = () =>
+  sentence?.field === document.activeElement || !!document.querySelector("[role=menu]");
 
 /** Catches the keys for a field that has gone. Call it before any other listener for keys is added. */
 export function guardTyping() {

@@ -12,7 +12,7 @@ import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@c
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { isDialogOpen } from "../../kit/dialogs";
 import { isComposing } from "../../kit/keys";
-import { isTyping } from "../../kit/typing";
+import { isFocusInUse } from "../../kit/typing";
 import { isPickerLoading, TypeAhead } from "./typeAhead";
 
 type Vim = typeof import("./vim");
@@ -136,7 +136,7 @@ export function Editor(props: EditorProps) {
   useEffect(() => {
     // A dialog that opened this view closes just after it appears.
     const mayFocus = () => !isDialogOpen() || host.current?.closest("[role=dialog]");
-    const timer = setTimeout(() => mayFocus() && !isTyping() && view.current?.focus());
+    const timer = setTimeout(() => mayFocus() && !isFocusInUse() && view.current?.focus());
     return () => clearTimeout(timer);
   }, []);
 

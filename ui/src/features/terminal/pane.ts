@@ -14,7 +14,7 @@ import {
 } from "../../api/bridge";
 import { isMac } from "../../kit/keys";
 import { attempt, showToast } from "../../kit/toasts";
-import { isTyping } from "../../kit/typing";
+import { isFocusInUse } from "../../kit/typing";
 import { asWords, pathsOf } from "./files";
 import { joinHangul } from "./hangul";
 import { actionFor, textFor, withoutControlKeys } from "./keys";
@@ -114,7 +114,8 @@ export class Pane {
     this.resizes.observe(this.element);
     this.link.watch(true);
     // Arrow keys that move along the tabs must not lose their place.
-    if (!document.activeElement?.matches('[role="tab"]:focus-visible') && !isTyping()) this.focus();
+    const isOnTab = document.activeElement?.matches('[role="tab"]:focus-visible');
+    if (!isOnTab && !isFocusInUse()) this.focus();
   }
 
   hide() {
