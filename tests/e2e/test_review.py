@@ -1,6 +1,5 @@
 """Reviewing by keyboard, and the dialogs around a task."""
 
-import json
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -38,7 +37,7 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, github, pag
     page.keyboard.type("Just a note")
     page.keyboard.press("Enter")
     expect(panel.locator(".note p")).to_have_text("Just a note")
-    until(lambda: '"a.txt": ' in json.dumps(app.call("ui.load")))
+    until(lambda: any(key.endswith(":a.txt") for key in app.call("ui.load")["values"]))
     screen = open_ui()
     expect(panel.locator(".note p")).to_have_text("Just a note")
     expect(button("Viewed a.txt")).to_have_attribute("aria-pressed", "true")

@@ -106,6 +106,7 @@ def test_a_proposal_comes_from_the_files(tmp_path):
         "setup_command": "pnpm install --frozen-lockfile && uv sync",
         "run_commands": [{"name": "Server", "command": 'pnpm run dev --port "$AUTOSTEER_PORT"'}],
         "check_command": "CI=1 pnpm run test && uv run pytest",
+        "check_after_turn": False,
     }
     write(repo, {"package.json": "[1,", "Makefile": "check: lint\n"})
     assert (propose(git).setup_command, propose(git).check_command) == (
