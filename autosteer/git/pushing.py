@@ -65,13 +65,14 @@ def was_rewritten(git: Git, to: RemoteBranch, pushed: str) -> bool:
     return bool(tips) and not git.run("rev-list", "-1", pushed, "--not", *tips, "--")
 
 
-def is_default_there(git: Git, to: RemoteBranch) -> bool:
+def default_there(git: Git, remote: str) -> RemoteBranch | None:
     """Ask the remote, since what a clone remembers of its default branch may be old."""
     try:
-        listed = git.text("ls-remote", "--symref", "--", to.remote, "HEAD")
+        listed = git.text("ls-remote", "--symref", "--", remote, "HEAD")
     except GitError as error:
-        raise out_of_reach(error, to.remote, "Nothing was pushed.") from None
-    return f"ref: {to.ref}\tHEAD" in listed.split("\n")
+        raise out_of_reach(error, remote, "Nothing was pushed.") from None
+    named = re.search(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
+    return RemoteBranch(remote, named[1]) if named else None
 
 
 def behind(to: RemoteBranch) -> Problem:

@@ -157,6 +157,29 @@ def test_nor_from_a_parent_that_was_deleted_on_the_remote(bench, clone):
     assert clone.there().keys() == {"main"}
 
 
+def test_nor_from_its_own_deleted_branch_when_as_many_commits_need_no_push(bench, clone):
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"secret": "1"}, "Leak")
+    clone.push(task)
+    clone.teammate({"c": "1"})
+    git(path, "pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    git(clone.origin, "branch", "-D", "task")
+    plan = bench.worktrees.pushes.plan(task)
+    assert "Leak" not in [each.subject for each in plan.commits]
+    refused = refusal(clone.push, task, head=plan.head, listed=plan.count)
+    assert refused.message.startswith("origin/task no longer has 1 commit")
+    assert clone.there().keys() == {"main"}
+
+
+def test_a_default_branch_that_was_renamed_on_the_remote_has_lost_no_commits(bench, clone):
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"b": "1"}, "Work")
+    git(clone.origin, "branch", "-m", "main", "trunk")
+    plan = bench.worktrees.pushes.plan(task)
+    clone.push(task, head=plan.head, listed=plan.count)
+    assert clone.there()["task"] == plan.head
+
+
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
     task, path, pushed = clone.rebased_task()
     plan = bench.worktrees.pushes.plan(task)

@@ -101,7 +101,7 @@ class Pushes:
 
         def work(job: JobControl) -> None:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {to.remote}")
-            if plan.replaced and pushing.is_default_there(git, to):
+            if plan.replaced and pushing.default_there(git, to.remote) == to:
                 raise _never_forced(to, is_default=True)
             if wanted.listed is not None and not plan.replaced:  # A forced push has its lease.
                 require_no_more(git, to, plan.head, wanted.listed, entry.position.parent, job)
