@@ -13,7 +13,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.paths import Home
 from autosteer.system.sandbox import Sandbox
 from autosteer.system.trees import remove_tree
-from autosteer.worktrees.catalog.catalog import Catalog
+from autosteer.worktrees.catalog.catalog import Catalog, Entry
 from autosteer.worktrees.catalog.records import Record, Records
 from autosteer.worktrees.model import WorktreeDestroyed
 
@@ -51,6 +51,21 @@ class Confinement:
 
     def holds_branch(self, project_id: str, branch: str) -> bool:
         return any(r.branch == branch for r in self._held(self._records.of_project(project_id)))
+
+    def require_may_take(self, entry: Entry, branch: str | None, tip: str) -> None:
+        """A free worktree would run a confined branch's unmerged work outside the sandbox."""
+        record = entry.record
+        if not branch or self.holds(record.id) or not self.holds_branch(record.project_id, branch):
+            return
+        known = filter(None, ("HEAD", entry.position.head))
+        git = self._registry.git(record.project_id)
+        if git.run("rev-list", "--ignore-missing", "-1", tip, "--not", *known, "--"):
+            other = f", or start a sandboxed session in {entry.name}, which confines it too"
+            raise Problem(
+                f"{branch} has unmerged work from a sandbox, which {entry.name} would run "
+                "outside it.",
+                f"Nothing was changed. Merge {branch} first{other * (record.identity != 'main')}.",
+            )
 
     def confine(self, record: Record) -> None:
         """The tasks that are stacked on it will get its files, so they are confined too."""

@@ -9,6 +9,7 @@ import pytest
 from autosteer.git.runner import GitError
 from autosteer.system.errors import Problem
 from autosteer.system.sandbox import require_sandbox
+from autosteer.worktrees.catalog.parents import change_parent
 from autosteer.worktrees.merging.batches import Member
 from autosteer.worktrees.merging.steps import Plan
 from autosteer.worktrees.scripts import run_script
@@ -220,6 +221,31 @@ def test_another_s_merge_into_its_branch_is_confined(bench, task):
 
     assert "Seen-by: hook" in git(task.repo, "log", "-1", "--format=%B", "work")
     assert not task.has_leaked
+
+
+def test_a_free_task_does_not_take_in_its_unmerged_work(bench, task):
+    other, path = bench.new(task.project, "other")
+    merger, context = bench.worktrees.merger, bench.worktrees.context
+    commit(path, {"other.txt": "x"})
+    change_parent(context, other, "work")
+    commit(task.repo, {"main.txt": "x"})
+    git(task.path, "merge", "main")
+    assert merger.update(other, False, bench.env).commits == 1  # That one is main's.
+
+    commit(task.path, {"check.sh": task.probe})
+    for take_in in (
+        partial(merger.update, other, False),
+        partial(merger.update, other, True),
+        partial(merger.merge, other, "rebase"),
+        partial(bench.worktrees.resolver.begin, other),
+    ):
+        with pytest.raises(Problem, match="work has unmerged work from a sandbox"):
+            take_in(bench.env)
+        assert not (path / "check.sh").exists()
+
+    task.confinement.confine(context.records.find(other))
+    merger.update(other, False, bench.env)
+    assert (path / "check.sh").exists()
 
 
 def test_a_target_is_said_to_fail_only_where_it_was_checked(bench, task):

@@ -124,7 +124,12 @@ class Merger:
     def update(
         self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None
     ) -> MergeResult:
-        find = partial(from_parent, self._catalog, worktree_id, rebase, env)
+        def find(job: JobControl) -> Incoming:
+            incoming = from_parent(self._catalog, worktree_id, rebase, env, job)
+            entry = incoming.entry
+            self._context.confinement.require_may_take(entry, entry.position.parent, incoming.tip)
+            return incoming
+
         return self._bring_in(worktree_id, "Update", find, env, agent)
 
     def pull(

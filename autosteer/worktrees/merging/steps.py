@@ -85,6 +85,8 @@ class Steps:
             _require_not_reverted(entry, git, shown, parent)
         if not shown.ahead:
             return Step(entry, git, head, tip, tip, is_confined)
+        if method == "rebase":  # Its own branch gets the target's files too.
+            self._confinement.require_may_take(entry, parent, tip)
         start = self._with_upstream_work(entry, git, tip, shown, confined) if is_own else tip
         moved = compare(git, entry.position, head, start)
 

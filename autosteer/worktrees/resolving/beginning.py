@@ -28,6 +28,7 @@ def begin_with(
     if not moved.behind:
         hint = "Nothing was changed. If uncommitted work is what conflicts, commit it first."
         raise Problem(f"{entry.name} already has all the commits of {name}.", hint)
+    context.confinement.require_may_take(entry, name, tip)
     if bool(blocker and blocker.rebase) if rebase is None else rebase:
         context.trust.require_hooks_at(entry.record.project_id, git, tip, HOOKS, in_place=True)
         begin_rebase(git, checkout, tip, moved.held, job, job.write_line)
