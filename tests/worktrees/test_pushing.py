@@ -144,11 +144,13 @@ def test_nor_when_the_remote_takes_pushes_but_does_not_say_what_it_has(bench, cl
     assert refused.hint.startswith("Nothing was pushed.") and clone.there() == before
 
 
-def test_nor_from_a_parent_that_was_deleted_on_the_remote(bench, clone):
+@pytest.mark.parametrize("base", ["parent", "between"])
+def test_nor_from_a_branch_that_was_deleted_on_the_remote(bench, clone, base):
     parent, path = bench.new(clone.project, "parent")
     commit(path, {"secret": "1"}, "Leak")
     clone.push(parent)
-    task, path = bench.new(clone.project, "task", base="parent")
+    bench.new(clone.project, "between", base="parent")
+    task, path = bench.new(clone.project, "task", base=base)
     commit(path, {"b": "1"}, "Work")
     git(clone.origin, "branch", "-D", "parent")
     plan = bench.worktrees.pushes.plan(task)

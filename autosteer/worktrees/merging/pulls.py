@@ -101,8 +101,7 @@ class Pulls:
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
             to = remotes.RemoteBranch(draft.remote, entry.name)
-            known_new = count_unpushed(git, to, head)
-            require_no_more(git, to, head, known_new, entry.position.parent, job)
+            require_no_more(git, to, head, count_unpushed(git, to, head), job)
             try:
                 pushing.push(git, to, head, job, job.write_line)
             except Problem as problem:

@@ -15,7 +15,6 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging.readiness import require_branch
 from autosteer.worktrees.merging.unpushed import (
-    LOOK_AGAIN,
     count_unpushed,
     look_again,
     require_no_more,
@@ -91,7 +90,7 @@ class Pushes:
         to, git = RemoteBranch(plan.remote, plan.branch), self._catalog.writer(entry, env)
         if wanted.head not in (None, plan.head) or wanted.replacing not in (None, plan.remote_head):
             changed = f"The commits of {plan.branch} or {to.name} have just changed."
-            raise Problem(changed, LOOK_AGAIN, "stale")
+            raise Problem(changed, "Nothing was pushed. Look at them again first.", "stale")
         if plan.replaced and not wanted.replacing:
             raise Problem(
                 f"{plan.branch} has been rewritten since it was pushed, so this takes force.",
@@ -104,7 +103,7 @@ class Pushes:
             if plan.replaced and pushing.default_there(git, to.remote) == to:
                 raise _never_forced(to, is_default=True)
             if wanted.listed is not None and not plan.replaced:  # A forced push has its lease.
-                require_no_more(git, to, plan.head, wanted.listed, entry.position.parent, job)
+                require_no_more(git, to, plan.head, wanted.listed, job)
             replacing = wanted.replacing if plan.replaced else None
             try:
                 pushing.push(git, to, plan.head, job, job.write_line, replacing)

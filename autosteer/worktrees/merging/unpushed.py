@@ -8,8 +8,6 @@ from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural
 
-LOOK_AGAIN = "Nothing was pushed. Look at them again first."
-
 
 def unpushed(to: RemoteBranch, head: str, there: str | None) -> list[str]:
     """Return the revisions for `git rev-list`."""
@@ -26,9 +24,7 @@ def _to_send(git: Git, to: RemoteBranch, head: str) -> set[str]:
     return set(git.text("rev-list", *unpushed(to, head, there), "--").split())
 
 
-def require_no_more(
-    git: Git, to: RemoteBranch, head: str, known: int, parent: str | None, job: JobControl
-) -> None:
+def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobControl) -> None:
     """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
     refs, before = read_refs(git), _to_send(git, to, head)
 
@@ -38,19 +34,35 @@ def require_no_more(
         return max(len(now - before), len(now) - known)
 
     is_first = to.name not in refs.remote
-    # A first push does not count what the branches that it came from had at the last fetch.
-    names = {parent, refs.default} if is_first else {to.name}
-    for name in filter(None, names):
-        branch = RemoteBranch(to.remote, name.removeprefix(f"{to.remote}/"))
-        if branch.name in refs.remote:
-            look_again(git, branch, job)
+    if not is_first:
+        look_again(git, to, job)
+    if to.name not in read_refs(git).remote:
+        _look_at_origins(git, to, head, job)
     # A branch that has gone may have been merged into the default one, or renamed to it.
     if count_more() and (default := default_there(git, to.remote)):
         look_again(git, default, job)
     if more := count_more():
         place = to.remote if is_first else to.name
         lost = f"{place} no longer has {plural(more, 'commit')} that this push would put back."
-        raise Problem(lost, LOOK_AGAIN, "stale")
+        hint = "Nothing was pushed. Read the list of commits under Push before you try again."
+        raise Problem(lost, hint, "stale")
+
+
+def _look_at_origins(git: Git, to: RemoteBranch, head: str, job: JobControl) -> None:
+    """Fetch until each commit that a first push builds on is in a branch that was just seen."""
+    folder, default, seen = f"refs/remotes/{to.remote}/", read_refs(git).default, set[str]()
+    while True:
+        lines = git.text("rev-list", "--boundary", *unpushed(to, head, None), "--").split()
+        bases = [line[1:] for line in lines if line.startswith("-")] if lines else [head]
+        for base in bases:
+            refs = git.text("for-each-ref", "--format=%(refname)", "--contains", base, folder)
+            holders = {ref.removeprefix(folder) for ref in refs.split("\n") if ref} - {"HEAD"}
+            if holders and holders.isdisjoint(seen):
+                seen.add(branch := default if default and default in holders else min(holders))
+                look_again(git, RemoteBranch(to.remote, branch), job)
+                break
+        else:
+            return
 
 
 def look_again(git: Git, branch: RemoteBranch, job: JobControl) -> None:
