@@ -62,9 +62,9 @@ class Confinement:
         if git.run("rev-list", "--ignore-missing", "-1", tip, "--not", *known, "--"):
             other = f", or start a sandboxed session in {entry.name}, which confines it too"
             raise Problem(
-                f"{branch} has unmerged work from a sandbox, which {entry.name} would run "
-                "outside it.",
-                f"Nothing was changed. Merge {branch} first{other * (record.identity != 'main')}.",
+                f"{branch} has commits from a sandbox, which {entry.name} would run outside it.",
+                f"Nothing was changed. Once {branch} is merged, take its work from the branch that "
+                f"it went into{other * (record.identity != 'main')}.",
             )
 
     def confine(self, record: Record) -> None:

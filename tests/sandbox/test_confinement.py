@@ -239,7 +239,7 @@ def test_a_free_task_does_not_take_in_its_unmerged_work(bench, task):
         partial(merger.merge, other, "rebase"),
         partial(bench.worktrees.resolver.begin, other),
     ):
-        with pytest.raises(Problem, match="work has unmerged work from a sandbox"):
+        with pytest.raises(Problem, match="work has commits from a sandbox"):
             take_in(bench.env)
         assert not (path / "check.sh").exists()
 
