@@ -3,7 +3,7 @@
 from autosteer.sessions.model import Env
 from autosteer.sessions.sessions import Sessions
 from autosteer.tasks import briefs
-from autosteer.tasks.committing import commit_turns
+from autosteer.tasks.committing import commit_turns, left_by_turns
 from autosteer.worktrees.checkpoints.turn_work import as_part_of_last_turn
 from autosteer.worktrees.model import Blocker
 from autosteer.worktrees.resolving.model import Choice, Operation
@@ -57,6 +57,10 @@ class Clerk:
                     worktree_id=worktree_id, path=file.path, digest=file.digest, take="file"
                 )
                 self._resolver.choose(as_it_is, env)
-        if operation.left_out and operation.kind == "rebase":
-            self._worktrees.review.stage(worktree_id, operation.left_out, True, env)
+        if operation.kind == "rebase":
+            # Its new files go in now, since they no longer count as a turn's once the head moves.
+            made = {file.path for file in left_by_turns(self._worktrees, worktree_id)}
+            made -= {file.path for file in operation.files}
+            if paths := sorted(made.union(operation.left_out)):
+                self._worktrees.review.stage(worktree_id, paths, True, env)
         return self._resolver.conclude(worktree_id, env).next

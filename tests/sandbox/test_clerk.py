@@ -24,9 +24,11 @@ def test_a_rebase_is_handed_over_one_conflict_at_a_time(bench):
     clerk = Clerk(bench.worktrees, NO_SESSIONS)
 
     assert "finishes the rebase" in clerk.unblock(id, bench.read(id).blocker, bench.env)
-    write(path, {"a": "both\n", "extra": "x"})
+    with bench.turn(id):
+        write(path, {"a": "both\n", "extra": "x"})
     assert "\nb\n" in clerk.after_turn(id, "Title", bench.env)
-    (path / "b").unlink()
+    with bench.turn(id):
+        (path / "b").unlink()
     assert clerk.after_turn(id, "Title", bench.env) is None
     merge(bench, id, "rebase")
     assert (files_of(repo), (repo / "a").read_text()) == (["a", "extra"], "both\n")
