@@ -78,6 +78,12 @@ def remote_for(git: Git, repository: str) -> str | None:
     return None
 
 
+def push_address(git: Git, remote: str) -> str | None:
+    """Return where pushes go, if that is not where fetches come from."""
+    address = git.text("remote", "get-url", "--push", "--", remote)
+    return None if address == git.text("remote", "get-url", "--", remote) else address
+
+
 def fetch(git: Git, remote: str, source: str, remote_branch: str) -> None:
     refspec = f"+{source}:refs/remotes/{remote_branch}"
     git.run("fetch", *QUIETLY, "--no-auto-gc", "--", remote, refspec)
@@ -102,12 +108,13 @@ def fetch_as_job(
     job: Cancellable,
     report: Callable[[str], object],
     outcome: str = "Nothing was changed.",
+    address: str | None = None,
 ) -> None:
     """It takes as long as it needs, and can be cancelled."""
     options = (*QUIETLY, "--no-auto-gc", "--refmap=")
     refspec = f"+{source.ref}:refs/remotes/{source.name}"
     try:
-        git.work("fetch", *options, "--", source.remote, refspec, job=job, report=report)
+        git.work("fetch", *options, "--", address or source.remote, refspec, job=job, report=report)
     except GitError as error:
         if NO_SUCH_BRANCH in error.message:
             absent = f"{source.remote} has no branch {source.branch}."

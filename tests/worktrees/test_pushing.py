@@ -182,6 +182,23 @@ def test_a_default_branch_that_was_renamed_on_the_remote_has_lost_no_commits(ben
     assert clone.there()["task"] == plan.head
 
 
+@pytest.mark.parametrize("branch", ["main", "task"])
+def test_a_remote_that_is_pushed_to_at_another_address_is_asked_there(bench, clone, branch):
+    fork = bench.folder / "fork"
+    git(bench.folder, "clone", "-q", "--bare", clone.origin, fork)
+    git(clone.repo, "remote", "set-url", "--push", "origin", fork)
+    id, path = (clone.main, clone.repo) if branch == "main" else bench.new(clone.project, branch)
+    heads = []
+    for name in "bc":
+        heads.append(commit(path, {name: "1"}))
+        clone.push(id, listed=1)
+        assert git(fork, "rev-parse", branch) == heads[-1]
+
+    git(fork, "update-ref", f"refs/heads/{branch}", heads[0])
+    commit(path, {"d": "1"})
+    assert "no longer has 1 commit" in refusal(clone.push, id, listed=1).message
+
+
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
     task, path, pushed = clone.rebased_task()
     plan = bench.worktrees.pushes.plan(task)

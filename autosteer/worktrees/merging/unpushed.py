@@ -1,9 +1,10 @@
 """The commits that a push would send, and the guard against sending more than those."""
 
 from autosteer.events.jobs import JobControl
+from autosteer.git.history import contains
 from autosteer.git.pushing import default_there
 from autosteer.git.refs import read_refs
-from autosteer.git.remotes import RemoteBranch, fetch_as_job
+from autosteer.git.remotes import RemoteBranch, fetch_as_job, push_address
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural
@@ -67,9 +68,22 @@ def _look_at_origins(git: Git, to: RemoteBranch, head: str, job: JobControl) -> 
 
 def look_again(git: Git, branch: RemoteBranch, job: JobControl) -> None:
     """Raises if the remote does not say what it has now."""
+    known = read_refs(git).remote.get(branch.name)
+    is_there = _fetch(git, branch, job)
+    has_lost = not is_there or (known and not contains(git, f"refs/remotes/{branch.name}", known))
+    # What was pushed to a fork was never at the address that is fetched from.
+    if has_lost and (address := push_address(git, branch.remote)):
+        is_there |= _fetch(git, branch, job, address)
+    if not is_there:
+        git.run("update-ref", "-d", f"refs/remotes/{branch.name}")
+
+
+def _fetch(git: Git, branch: RemoteBranch, job: JobControl, address: str | None = None) -> bool:
+    """Return whether the branch is there."""
     try:
-        fetch_as_job(git, branch, job, job.write_line, "Nothing was pushed.")
+        fetch_as_job(git, branch, job, job.write_line, "Nothing was pushed.", address)
     except Problem as problem:
         if problem.code != "not_found":
             raise
-        git.run("update-ref", "-d", f"refs/remotes/{branch.name}")
+        return False
+    return True
