@@ -6,6 +6,7 @@ from pathlib import Path
 from autosteer.events.bus import Bus
 from autosteer.git import confined
 from autosteer.git.refs import read_refs
+from autosteer.git.remotes import split_remote
 from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.projects import Projects
 from autosteer.projects.registry import Registry
@@ -55,10 +56,14 @@ class Confinement:
     def require_may_take(self, entry: Entry, branch: str | None, tip: str) -> None:
         """A free worktree would run a confined branch's unmerged work outside the sandbox."""
         record = entry.record
-        if not branch or self.holds(record.id) or not self.holds_branch(record.project_id, branch):
+        if not branch or self.holds(record.id):
+            return
+        git = self._registry.git(record.project_id)
+        pushed = split_remote(git, branch) if "/" in branch else None
+        names = (branch, pushed[1]) if pushed else (branch,)
+        if not any(self.holds_branch(record.project_id, name) for name in names):
             return
         known = filter(None, ("HEAD", entry.position.head))
-        git = self._registry.git(record.project_id)
         if git.run("rev-list", "--ignore-missing", "-1", tip, "--not", *known, "--"):
             other = f", or start a sandboxed session in {entry.name}, which confines it too"
             raise Problem(

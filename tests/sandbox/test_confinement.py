@@ -248,6 +248,18 @@ def test_a_free_task_does_not_take_in_its_unmerged_work(bench, task):
     assert (path / "check.sh").exists()
 
 
+def test_nor_from_the_copy_of_its_branch_on_a_remote(bench, task):
+    other, path = bench.new(task.project, "other")
+    git(bench.folder, "clone", "-q", "--bare", task.repo, bench.folder / "origin")
+    git(task.repo, "remote", "add", "origin", bench.folder / "origin")
+    commit(task.path, {"check.sh": task.probe})
+    git(task.repo, "push", "-q", "--no-verify", "origin", "work")
+    change_parent(bench.worktrees.context, other, "origin/work")
+    with pytest.raises(Problem, match="origin/work has commits from a sandbox"):
+        bench.worktrees.merger.update(other, False, bench.env)
+    assert not (path / "check.sh").exists()
+
+
 def test_a_target_is_said_to_fail_only_where_it_was_checked(bench, task):
     other, path = bench.new(task.project, "other")
     commit(path, {"other.txt": "x"})
