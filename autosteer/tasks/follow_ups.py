@@ -1,6 +1,6 @@
 """What follows a finished turn before its task is ready: a commit, the check, a fix, a review."""
 
-from autosteer.sessions.model import SHELL, Env
+from autosteer.sessions.model import Env
 from autosteer.system.errors import Problem
 from autosteer.tasks.board import Board
 from autosteer.tasks.for_the_sandboxed import Clerk
@@ -31,9 +31,8 @@ class FollowUps:
     def take(self, task: TaskRecord, attempt: AttemptRecord) -> bool:
         """Count what the turn has changed, and check it. Return True if another turn follows."""
         sources, id = self._sources, attempt.worktree_id
-        agents = [s for s in sources.sessions.all() if s.info.worktree_id == id]
-        agents = [each for each in agents if each.info.agent != SHELL]
-        last = max(agents, key=lambda session: session.info.changed_at, default=None)
+        agents = sources.agents_in(id)
+        last = next(iter(agents), None)
         env = (last and last.env) or sources.environments.of(task)
         if last and attempt.owes_push:
             last.await_checkpoints()  # They tell its fix from a person's files.

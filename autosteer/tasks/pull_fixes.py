@@ -3,7 +3,7 @@
 from functools import partial
 
 from autosteer.events.mailbox import Mailbox
-from autosteer.sessions.model import SHELL, Env, SessionChanged
+from autosteer.sessions.model import Env, SessionChanged
 from autosteer.system.errors import Problem
 from autosteer.system.model import Failure
 from autosteer.tasks import briefs
@@ -74,11 +74,10 @@ class PullFixes:
         worktree = self._worktrees.get(id)
         if not is_to_hand_back(attempt, worktree, task.fix) or attempt.problem:
             return
-        agents = [s for s in sources.sessions.all() if s.info.worktree_id == id]
-        agents = [each for each in agents if each.info.agent != SHELL]
+        agents = sources.agents_in(id)
         if not agents or any(each.info.working for each in agents):
             return
-        last = max(agents, key=lambda session: session.info.changed_at)
+        last = agents[0]
         env = last.env or sources.environments.of(task)
         # Once it is counted, and until its agent works, it would read as a fix to be pushed.
         self._board.begin(id, HANDING_BACK)

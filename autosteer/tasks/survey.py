@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autosteer.config.settings import Settings
 from autosteer.sessions.model import SHELL, SessionInfo
+from autosteer.sessions.session import Session
 from autosteer.sessions.sessions import Sessions
 from autosteer.tasks.budgets import Budgets, cost_of
 from autosteer.tasks.queue import holds
@@ -29,6 +30,12 @@ class Sources:
     environments: TaskEnvironments
     worktrees: Worktrees
     sessions: Sessions
+
+    def agents_in(self, worktree_id: str) -> list[Session]:
+        """List its open sessions other than shells. The one that changed last comes first."""
+        here = (each for each in self.sessions.all() if each.info.worktree_id == worktree_id)
+        agents = (each for each in here if each.info.agent != SHELL)
+        return sorted(agents, key=lambda each: each.info.changed_at, reverse=True)
 
 
 def sources_of(worktrees: Worktrees, sessions: Sessions, settings: Settings) -> Sources:
