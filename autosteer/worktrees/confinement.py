@@ -7,6 +7,7 @@ from autosteer.events.bus import Bus
 from autosteer.git import confined
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import split_remote
+from autosteer.git.runner import Git
 from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.projects import Projects
 from autosteer.projects.registry import Registry
@@ -63,8 +64,7 @@ class Confinement:
         names = (branch, pushed[1]) if pushed else (branch,)
         if not any(self.holds_branch(record.project_id, name) for name in names):
             return
-        known = filter(None, ("HEAD", entry.position.head))
-        if git.run("rev-list", "--ignore-missing", "-1", tip, "--not", *known, "--"):
+        if _has_unmerged(git, [tip], entry.position.head):
             other = f", or start a sandboxed session in {entry.name}, which confines it too"
             raise Problem(
                 f"{branch} has commits from a sandbox, which {entry.name} would run outside it.",
@@ -94,18 +94,12 @@ class Confinement:
         tips = read_refs(git).local
         branches = {r.branch: r for r in others if r.branch and r.branch in tips}
 
-        def is_beyond(commits: list[str], *known: str | None) -> bool:
-            merged = ("--not", "HEAD", *filter(None, known), "--")
-            return bool(
-                commits and git.run("rev-list", "--ignore-missing", "-1", *commits, *merged)
-            )
-
         def has_work_of(branch: str, other: Record) -> bool:
             shared = git.text("merge-base", "--all", start, tips[branch], ok=(0, 1)).split()
-            return is_beyond(shared, other.branched_at)
+            return _has_unmerged(git, shared, other.branched_at)
 
         if branches.keys() & {record.parent, record.branch} or (
-            is_beyond([start]) and any(has_work_of(*each) for each in branches.items())
+            _has_unmerged(git, [start]) and any(has_work_of(*each) for each in branches.items())
         ):
             self.confine(record)
 
@@ -148,6 +142,12 @@ class Confinement:
 
     def _folder(self, worktree_id: str) -> Path:
         return self._home.sandboxes / worktree_id[:12]  # A socket in it needs a short path.
+
+
+def _has_unmerged(git: Git, commits: list[str], known: str | None = None) -> bool:
+    """Whether they lead to a commit that neither the main checkout nor `known` has."""
+    merged = ("--not", "HEAD", *filter(None, [known]), "--")
+    return bool(commits and git.run("rev-list", "--ignore-missing", "-1", *commits, *merged))
 
 
 def require_a_task(is_main: bool) -> None:
