@@ -11,11 +11,12 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from scripts.benchmarks import Row
+from scripts.benchmarks import Row, earlier
 from tests.support.app import App
 
 PROGRAMS = ("__main__", "blank_window", "stamp")
 LINE = "| {:<64} | {:>10} | {:<38} | {:>6} | {:>10} | {:<6} |"
+SLOWER = 1.1  # A row may be this much worse than at the earlier commit.
 
 
 def number(value: float) -> str:
@@ -35,6 +36,12 @@ def cells(row: Row) -> list[str]:
     ]
 
 
+def beside_earlier(row: Row, commit: str, before: dict[str, float]) -> list[Row]:
+    if not (value := before.get(row.name)):
+        return [row]
+    return [row, Row("  and beside the earlier commit", row.value, row.unit, SLOWER, commit, value)]
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up.
     names = (found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]))
@@ -45,7 +52,9 @@ def main() -> None:
     parser.add_argument(
         "topic", nargs="*", help=f"of {', '.join(topics)}; by default all but soak and wide"
     )
-    wanted = parser.parse_args().topic or usual
+    parser.add_argument("--beside", metavar="COMMIT", help="also run that commit's benchmarks")
+    options = parser.parse_args()
+    wanted = options.topic or usual
     if unknown := set(wanted) - set(topics):
         parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(topics)}")
     print(LINE.format("Measure", "AutoSteer", "Beside", "Ratio", "Target", ""))
@@ -54,10 +63,12 @@ def main() -> None:
     for name in wanted:
         began = time.monotonic()
         try:
+            before = earlier.figures(options.beside, name) if options.beside else {}
             with tempfile.TemporaryDirectory() as folder, closing(App(Path(folder))) as app:
-                for row in topics[name](app):
-                    print(LINE.format(*cells(row)), flush=True)
-                    all_met &= row.met
+                for measured in topics[name](app):
+                    for row in beside_earlier(measured, options.beside, before):
+                        print(LINE.format(*cells(row)), flush=True)
+                        all_met &= row.met
         except Exception:  # The other topics are still worth their minutes.
             traceback.print_exc()
             all_met = False
