@@ -1,12 +1,12 @@
 """Which worktrees hold what a sandboxed agent wrote, so that all we run from them is confined."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from autosteer.events.bus import Bus
 from autosteer.git import confined
-from autosteer.git.refs import read_refs
-from autosteer.git.remotes import split_remote
+from autosteer.git.refs import Refs, read_refs
 from autosteer.git.runner import Git
 from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.projects import Projects
@@ -54,21 +54,24 @@ class Confinement:
     def holds_branch(self, project_id: str, branch: str) -> bool:
         return any(r.branch == branch for r in self._held(self._records.of_project(project_id)))
 
-    def require_may_take(self, entry: Entry, branch: str | None, tip: str) -> None:
-        """A free worktree would run a confined branch's unmerged work outside the sandbox."""
+    def require_may_take(self, entry: Entry, name: str, tip: str) -> None:
+        """A free worktree would run a confined one's unmerged work outside the sandbox.
+
+        Only a person can have put that work on a local branch that is not confined.
+        """
         record = entry.record
-        if not branch or self.holds(record.id):
+        held = self._held(self._records.of_project(record.project_id))
+        if not held or self.holds(record.id):
             return
         git = self._registry.git(record.project_id)
-        pushed = split_remote(git, branch) if "/" in branch else None
-        names = (branch, pushed[1]) if pushed else (branch,)
-        if not any(self.holds_branch(record.project_id, name) for name in names):
-            return
-        if _has_unmerged(git, [tip], entry.position.head):
+        refs, taken = read_refs(git), {branch for each in held for branch in _branches_of(each)}
+        free = [commit for branch, commit in refs.local.items() if branch not in taken]
+        if source := _source_of(git, refs, tip, held, [*free, entry.position.head]):
+            theirs = source.branch or source.own_branch
             other = f", or start a sandboxed session in {entry.name}, which confines it too"
             raise Problem(
-                f"{branch} has commits from a sandbox, which {entry.name} would run outside it.",
-                f"Nothing was changed. Once {branch} is merged, take its work from the branch that "
+                f"{name} has commits from a sandbox, which {entry.name} would run outside it.",
+                f"Nothing was changed. Once {theirs} is merged, take its work from the branch that "
                 f"it went into{other * (record.identity != 'main')}.",
             )
 
@@ -91,16 +94,9 @@ class Confinement:
         if not (others := self._held(records)):
             return
         git = self._registry.git(record.project_id)
-        tips = read_refs(git).local
-        branches = {r.branch: r for r in others if r.branch and r.branch in tips}
-
-        def has_work_of(branch: str, other: Record) -> bool:
-            shared = git.text("merge-base", "--all", start, tips[branch], ok=(0, 1)).split()
-            return _has_unmerged(git, shared, other.branched_at)
-
-        if branches.keys() & {record.parent, record.branch} or (
-            _has_unmerged(git, [start]) and any(has_work_of(*each) for each in branches.items())
-        ):
+        refs = read_refs(git)
+        branches = {r.branch for r in others} & refs.local.keys()
+        if branches & {record.parent, record.branch} or _source_of(git, refs, start, others, []):
             self.confine(record)
 
     def sandbox(
@@ -144,10 +140,34 @@ class Confinement:
         return self._home.sandboxes / worktree_id[:12]  # A socket in it needs a short path.
 
 
-def _has_unmerged(git: Git, commits: list[str], known: str | None = None) -> bool:
-    """Whether they lead to a commit that neither the main checkout nor `known` has."""
-    merged = ("--not", "HEAD", *filter(None, [known]), "--")
-    return bool(commits and git.run("rev-list", "--ignore-missing", "-1", *commits, *merged))
+def _branches_of(record: Record) -> set[str]:
+    return set(filter(None, (record.branch, record.own_branch)))
+
+
+def _source_of(
+    git: Git, refs: Refs, commit: str, held: Sequence[Record], cleared: Sequence[str | None]
+) -> Record | None:
+    """Find a confined worktree that made a commit in this history which nobody has merged.
+
+    It goes by commits, since they reach a remote's other branches, tags and copies too.
+    """
+    merged = ["HEAD", refs.upstream_tip(refs.default or ""), *cleared]
+    if not (incoming := _commits(git, [commit], merged)):
+        return None
+    taken = {branch for record in held for branch in _branches_of(record)}
+    for record in held:
+        copies = (c for branch in _branches_of(record) for c in (branch, *refs.on_remotes(branch)))
+        tips = list(filter(None, map(refs.tip, copies)))
+        base = None if record.parent in taken else refs.upstream_tip(record.parent or "")
+        if incoming & _commits(git, tips, [*merged, base, record.branched_at], "--first-parent"):
+            return record
+    return None
+
+
+def _commits(git: Git, tips: Sequence[str], known: Sequence[str | None], *options: str) -> set[str]:
+    revisions = "\n".join([*tips, *(f"^{commit}" for commit in known if commit)])
+    listed = git.run("rev-list", "--ignore-missing", *options, "--stdin", stdin=revisions.encode())
+    return set(listed.decode().split())
 
 
 def require_a_task(is_main: bool) -> None:

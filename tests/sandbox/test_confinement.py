@@ -260,6 +260,36 @@ def test_nor_from_the_copy_of_its_branch_on_a_remote(bench, task):
     assert not (path / "check.sh").exists()
 
 
+def test_nor_by_a_pull_of_another_branch_that_has_them(bench, task):
+    other, path = bench.new(task.project, "other")
+    git(bench.folder, "clone", "-q", "--bare", task.repo, origin := bench.folder / "origin")
+    git(task.repo, "remote", "add", "origin", origin)
+    git(task.repo, "fetch", "-q", "origin")
+    git(task.repo, "branch", "-q", "--set-upstream-to=origin/main")
+    commit(task.path, {"check.sh": task.probe})
+    git(task.repo, "push", "-q", "--no-verify", "origin", "work:other")
+    commit(task.path, {"later.txt": "x"})
+    pull = partial(bench.worktrees.merger.pull, rebase=None, env=bench.env)
+    with pytest.raises(Problem, match="origin/other has commits from a sandbox") as refused:
+        pull(other)
+    assert "Once work is merged" in refused.value.hint and not (path / "check.sh").exists()
+
+    git(task.repo, "push", "-q", "--no-verify", "origin", "work:main")  # As a forge would merge it.
+    assert pull(other).commits == 1
+    [main] = [each for each in bench.worktrees.context.catalog.entries() if each.name == "main"]
+    assert pull(main.record.id).commits == 2
+
+
+def test_work_that_a_person_has_merged_into_any_branch_is_free(bench, task):
+    git(task.repo, "branch", "develop")
+    other, path = bench.new(task.project, "other")
+    change_parent(bench.worktrees.context, other, "develop")
+    commit(task.path, {"new.txt": "x"})
+    bench.worktrees.merger.merge(task.id, "merge", bench.env, into="develop")
+    bench.worktrees.merger.update(other, False, bench.env)
+    assert (path / "new.txt").exists()
+
+
 def test_a_target_is_said_to_fail_only_where_it_was_checked(bench, task):
     other, path = bench.new(task.project, "other")
     commit(path, {"other.txt": "x"})

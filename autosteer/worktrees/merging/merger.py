@@ -124,12 +124,7 @@ class Merger:
     def update(
         self, worktree_id: str, rebase: bool, env: Env, agent: str | None = None
     ) -> MergeResult:
-        def find(job: JobControl) -> Incoming:
-            incoming = from_parent(self._catalog, worktree_id, rebase, env, job)
-            entry = incoming.entry
-            self._context.confinement.require_may_take(entry, entry.position.parent, incoming.tip)
-            return incoming
-
+        find = partial(from_parent, self._catalog, worktree_id, rebase, env)
         return self._bring_in(worktree_id, "Update", find, env, agent)
 
     def pull(
@@ -215,6 +210,7 @@ class Merger:
         git, job = self._catalog.writer(entry, env), waiter.job
         result = None
         if commits := moved.behind:
+            self._context.confinement.require_may_take(entry, parent, tip)
             config = self._trials.config(entry)
             blocker = conflict_in(parent, head, moved, rebase)
             self._trials.require_hooks(entry, git, head, tip, moved.forced_base)
