@@ -27,6 +27,8 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
     found = cli.worktree(branch)
     if not (status or method):
         if not yes:  # An agent may write more while the question waits.
+            draft = cli.call("pull.draft", worktree_id=found["id"])
+            options |= {"head": draft["head"], "listed": draft["unpushed"]}
             options["shown"] = uncommitted_as_shown(cli, found)
         pull = cli.call_with_consent("pull.open", yes, worktree_id=found["id"], **options)
         return cli.show(pull, pull["url"])

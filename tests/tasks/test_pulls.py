@@ -39,8 +39,20 @@ def test_a_commit_that_was_taken_off_a_pull_request_does_not_go_back_unannounced
     git(github.origin, "update-ref", "refs/heads/feat/x", cleaned)
     commit(path, {"b": "1"})
     refusal = app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
-    assert "origin/feat/x no longer has 1 commit" in refusal
+    subject = repr(git(path, "log", "-1", "--format=%s", "HEAD~"))
+    assert (
+        f"origin/feat/x no longer has 1 commit that this push would put back: {subject}" in refusal
+    )
     assert git(github.origin, "rev-parse", "feat/x") == cleaned
+
+    assert "It sends 2 commits" in app.cli("worktree", "pr", "feat/x", code=1).stderr
+    which, head = {"worktree_id": row(app)["id"], "confirmed": True}, git(path, "rev-parse", "HEAD")
+    for seen in ({"head": head, "listed": 1}, {"head": cleaned, "listed": 2}):
+        with pytest.raises(Problem, match="commits to push have just changed"):
+            app.call("pull.open", **which, **seen)
+    assert git(github.origin, "rev-parse", "feat/x") == cleaned
+    app.call("pull.open", **which, head=head, listed=2)
+    assert git(github.origin, "rev-parse", "feat/x") == head
 
 
 def test_a_pull_request_from_push_to_merged(app, github):

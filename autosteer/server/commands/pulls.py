@@ -10,7 +10,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.merging.pulls import PullDraft
+from autosteer.worktrees.merging.pulls import PullDraft, require_as_listed
 from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.model import PullRequest
 from autosteer.worktrees.review.uncommitted import Shown
@@ -28,6 +28,8 @@ class NewPull(WorktreeId):
     leave_uncommitted: bool = False
     message: str | None = Field(default=None, max_length=100_000)
     shown: list[Shown] | None = None  # the uncommitted files; by default all that there are
+    head: str | None = None  # the commit that was shown
+    listed: int | None = None  # how many commits were listed; no more are pushed
 
 
 class MergePull(WorktreeId):
@@ -51,6 +53,7 @@ def draft_pull(call: Call, which: WorktreeId) -> PullDraft:
 def open_pull(call: Call, wanted: NewPull) -> PullRequest:
     worktrees, env = call.services.worktrees, call.child_env()
     draft = worktrees.pulls.draft(wanted.worktree_id, env)
+    require_as_listed(draft, wanted.head, wanted.listed)
     if not wanted.confirmed:
         worktree = worktrees.get(wanted.worktree_id)
         branch = worktree.branch
@@ -58,6 +61,9 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
             "" if wanted.leave_uncommitted else describe_uncommitted(worktrees, wanted.worktree_id)
         )
         pushes = f"This pushes {branch} to {draft.remote}, for a pull request into {draft.base}."
+        if names := [repr(each.subject) for each in draft.listed[:10]]:
+            rest = f" and {draft.unpushed - len(names)} more" * (draft.unpushed > len(names))
+            pushes += f" It sends {plural(draft.unpushed, 'commit')}: {', '.join(names)}{rest}."
         if worktree.pull and worktree.pull.state == "queued":
             pushes += " It is queued, so GitHub may merge this without asking again."
         raise Problem(f"{loose} {pushes}".strip(), code="needs_consent")
@@ -66,7 +72,8 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
         sessions, message = call.services.sessions, wanted.message
         committed = commit_first(worktrees, sessions, worktree_id, message, env, wanted.shown)
     try:
-        return worktrees.pulls.open(worktree_id, env, wanted.title, wanted.body, wanted.draft)
+        head = committed or wanted.head
+        return worktrees.pulls.open(worktree_id, env, wanted.title, wanted.body, wanted.draft, head)
     except Problem as problem:
         raise problem.after(was_committed(committed)) if committed else problem from None
 

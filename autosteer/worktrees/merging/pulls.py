@@ -22,7 +22,13 @@ from autosteer.worktrees.catalog.survey import divergence
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging import pull_facts
 from autosteer.worktrees.merging.steps import Method
-from autosteer.worktrees.merging.unpushed import count_unpushed, require_no_more
+from autosteer.worktrees.merging.unpushed import (
+    PushedCommit,
+    count_unpushed,
+    list_commits,
+    require_no_more,
+    unpushed,
+)
 from autosteer.worktrees.model import PullCheck, PullRequest
 
 log = logging.getLogger(__name__)
@@ -38,6 +44,11 @@ class PullDraft(Model):
     title: str
     body: str
     commits: int
+    head: str
+    unpushed: int
+    """How many commits the push would send, as of the last fetch."""
+    listed: list[PushedCommit]
+    """The newest of those."""
 
 
 class Pulls:
@@ -75,21 +86,32 @@ class Pulls:
         if len(titles) == 1:
             options = ("-1", "--no-merges", "--no-show-signature", "--format=%b")
             body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
+        to, head = remotes.read_remotes(git).push_target(branch), refs.local.get(branch, "")
         return PullDraft(
-            remote=remotes.read_remotes(git).push_target(branch).remote,
+            remote=to.remote,
             base=place[1] if place else parent,
             title=titles[0] if titles else branch,
             body=body,
             commits=moved.ahead,
+            head=head,
+            unpushed=count_unpushed(git, to, head) if head else 0,
+            listed=list_commits(git, *unpushed(to, head, refs.remote.get(to.name))) if head else [],
         )
 
     def open(
-        self, worktree_id: str, env: Env, title: str | None, body: str | None, as_draft: bool
+        self,
+        worktree_id: str,
+        env: Env,
+        title: str | None,
+        body: str | None,
+        as_draft: bool,
+        shown: str | None = None,
     ) -> PullRequest:
-        """Push the branch, and open a pull request unless it has one."""
+        """Push the branch, unless it has left `shown`, and open a pull request if it has none."""
         draft, entry = self.draft(worktree_id, env), self._catalog.entry(worktree_id)
         git, github = self._catalog.writer(entry, env), self._github(entry, env)
-        head = read_refs(git).local.get(entry.name, "")
+        require_as_listed(draft, shown, None)
+        head = draft.head
         if not draft.commits:
             raise Problem(f"{entry.name} has no commits that {draft.base} lacks.", "Commit first.")
         if (theirs := self._from_a_fork(entry, env)) and theirs[0].is_open:
@@ -101,7 +123,7 @@ class Pulls:
         def work(job: JobControl) -> PullRequest:
             job.update(worktree_id=worktree_id, detail=f"Pushing to {draft.remote}")
             to = remotes.RemoteBranch(draft.remote, entry.name)
-            require_no_more(git, to, head, count_unpushed(git, to, head), job)
+            require_no_more(git, to, head, draft.unpushed, job)
             try:
                 pushing.push(git, to, head, job, job.write_line)
             except Problem as problem:
@@ -309,6 +331,12 @@ class Pulls:
                 env = env or self._context.user_env()
                 self._context.scheduler.submit(partial(self._refresh_if_possible, entry, env))
                 self._follower.start(FOLLOW_SECONDS)
+
+
+def require_as_listed(draft: PullDraft, head: str | None, count: int | None) -> None:
+    if head not in (None, draft.head) or (count is not None and draft.unpushed > count):
+        hint = "Nothing was pushed. Look at them again first."
+        raise Problem("The commits to push have just changed.", hint, "stale")
 
 
 def _require_plain_base(entry: Entry, moved: Divergence) -> None:

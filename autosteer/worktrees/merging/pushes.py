@@ -8,27 +8,20 @@ from autosteer.git import pushing
 from autosteer.git.history import ahead_behind
 from autosteer.git.refs import Refs, read_refs
 from autosteer.git.remotes import RemoteBranch, read_remotes
-from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging.readiness import require_branch
 from autosteer.worktrees.merging.unpushed import (
+    PushedCommit,
     count_unpushed,
+    list_commits,
     look_again,
     require_no_more,
     unpushed,
 )
 from autosteer.worktrees.model import Worktree
-
-COMMITS_LISTED = 100
-
-
-class PushedCommit(Model):
-    commit: str
-    author: str
-    subject: str
 
 
 class PushPlan(Model):
@@ -74,7 +67,7 @@ class Pushes:
             head=head,
             remote_head=there,
             count=count_unpushed(git, to, head),
-            commits=_commits(git, *unpushed(to, head, there)),
+            commits=list_commits(git, *unpushed(to, head, there)),
         )
         if not there or not plan.count or not (replaced := ahead_behind(git, head, there)[1]):
             return plan
@@ -82,7 +75,9 @@ class Pushes:
             raise pushing.behind(to)
         if not may_be_forced(entry, refs):
             raise _never_forced(to, is_default=_is_default(to.branch, refs))
-        dropped = _commits(git, "--right-only", "--cherry-pick", "--no-merges", f"{head}...{there}")
+        dropped = list_commits(
+            git, "--right-only", "--cherry-pick", "--no-merges", f"{head}...{there}"
+        )
         return plan.model_copy(update={"replaced": replaced, "dropped": dropped})
 
     def push(self, worktree_id: str, env: Env, wanted: Push) -> Worktree:
@@ -141,12 +136,3 @@ def _never_forced(to: RemoteBranch, is_default: bool) -> Problem:
         f"Nothing was pushed. Pull first, which keeps both: `autosteer worktree pull {to.branch}`.",
         "behind",
     )
-
-
-def _commits(git: Git, *revisions: str) -> list[PushedCommit]:
-    options = (f"-{COMMITS_LISTED}", "--no-commit-header", "--format=%H%x00%an%x00%s")
-    lines = git.run("rev-list", *options, *revisions, "--").decode(errors="replace").split("\n")
-    return [
-        PushedCommit(commit=commit, author=author, subject=subject)
-        for commit, author, subject in (line.split("\0", 2) for line in lines if line)
-    ]

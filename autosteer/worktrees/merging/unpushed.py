@@ -7,7 +7,25 @@ from autosteer.git.refs import read_refs
 from autosteer.git.remotes import RemoteBranch, fetch_as_job, push_address
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
-from autosteer.system.words import plural
+from autosteer.system.model import Model
+from autosteer.system.words import plural, some_of
+
+COMMITS_LISTED = 100
+
+
+class PushedCommit(Model):
+    commit: str
+    author: str
+    subject: str
+
+
+def list_commits(git: Git, *revisions: str) -> list[PushedCommit]:
+    options = (f"-{COMMITS_LISTED}", "--no-commit-header", "--format=%H%x00%an%x00%s")
+    lines = git.run("rev-list", *options, *revisions, "--").decode(errors="replace").split("\n")
+    return [
+        PushedCommit(commit=commit, author=author, subject=subject)
+        for commit, author, subject in (line.split("\0", 2) for line in lines if line)
+    ]
 
 
 def unpushed(to: RemoteBranch, head: str, there: str | None) -> list[str]:
@@ -44,8 +62,15 @@ def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobC
         look_again(git, default, job)
     if more := count_more():
         place = to.remote if is_first else to.name
-        lost = f"{place} no longer has {plural(more, 'commit')} that this push would put back."
-        hint = "Nothing was pushed. Read the list of commits under Push before you try again."
+        back = sorted(_to_send(git, to, head) - before)[:COMMITS_LISTED]
+        names = (
+            [repr(each.subject) for each in list_commits(git, "--no-walk", *back)] if back else []
+        )
+        lost = f"{place} no longer has {plural(more, 'commit')} that this push would put back"
+        lost += f": {some_of(names, 5)}." if len(back) == more else "."
+        hint = (
+            "Nothing was pushed. Read the new list of commits, since the next push sends them all."
+        )
         raise Problem(lost, hint, "stale")
 
 

@@ -19,6 +19,7 @@ import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { handOver } from "../sessions/handOver";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
+import { CommitList } from "./CommitList";
 import { METHODS, type Method } from "./MergeDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
 
@@ -31,22 +32,31 @@ const STATES = {
 };
 const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" };
 
-async function push(
-  worktree: Worktree,
-  first: ReturnType<typeof useCommitFirst>,
-  details: Partial<Input<"pull.open">> = {},
-) {
+/** The commits that a push would send, and a push of no more than those. */
+function usePush(worktree: Worktree) {
   const worktree_id = worktree.id;
-  const wanted = { worktree_id, ...details, ...first.input, shown: first.shownIn(worktree_id) };
-  await inTrust(worktree, () => call("pull.open", wanted));
-  if (first.worded) save(`draft:commit:${worktree_id}`, "");
+  const revision = `${worktree.head} ${worktree.unpushed}`;
+  const { data: draft, problem, reload } = useQuery("pull.draft", { worktree_id }, revision);
+  const first = useCommitFirst([worktree_id]);
+  const push = async (details: Partial<Input<"pull.open">> = {}) => {
+    const seen = { head: draft?.head, listed: draft?.unpushed, shown: first.shownIn(worktree_id) };
+    const wanted = { worktree_id, ...details, ...first.input, ...seen };
+    try {
+      await inTrust(worktree, () => call("pull.open", wanted));
+    } finally {
+      void reload();
+    }
+    if (first.worded) save(`draft:commit:${worktree_id}`, "");
+  };
+  const list = draft && (
+    <CommitList label="Commits to push" commits={draft.listed} count={draft.unpushed} />
+  );
+  return { draft, refusal: problem, first, push, list };
 }
 
 function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
-  const { data: draft, problem: refusal } = useQuery("pull.draft", { worktree_id });
-  const first = useCommitFirst([worktree_id]);
-
+  const { draft, refusal, first, push, list } = usePush(worktree);
   const { pending, problem, submit } = useSubmit();
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
   const { fields, change, bind, forget } = useKeptForm(`pull:${worktree_id}`, {
@@ -54,7 +64,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
     body: draft?.body ?? "",
     draft: false,
   });
-  const open = () => push(worktree, first, fields).then(forget);
+  const open = () => push(fields).then(forget);
   return (
     <Dialog
       title="New pull request"
@@ -79,6 +89,7 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
             Pushes <b>{worktree.branch}</b> to {draft.remote}, to be merged into <b>{draft.base}</b>
             .
           </p>
+          {list}
           <TextField label="Title" maxLength={256} {...bind("title")} />
           <TextArea label="Description" rows={4} {...bind("body")} />
           <CommitFirst state={first} />
@@ -98,7 +109,7 @@ interface OpenPullProps {
 
 function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const { id: worktree_id, project_id } = worktree;
-  const first = useCommitFirst([worktree_id]);
+  const { draft, refusal, first, push, list } = usePush(worktree);
   const method = (useSaved(`method:${project_id}`) ?? "squash") as Method;
   const { pending, problem, submit } = useSubmit();
   useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
@@ -130,10 +141,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           </Button>
           <span className="push" />
           {hasNews && (
-            <Button
-              disabled={pending || !first.ready}
-              onClick={() => submit(() => push(worktree, first))}
-            >
+            <Button disabled={pending || !draft || !first.ready} onClick={() => submit(push)}>
               {commitsFirst ? "Commit and push" : "Push"}
             </Button>
           )}
@@ -173,6 +181,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           Send review threads to agent
         </Button>
       </div>
+      {hasNews && list}
       <CommitFirst state={first} />
       {!pull.merge_queue && (
         <Choices
@@ -183,7 +192,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
         />
       )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
-      <JobFailure problem={problem} />
+      <JobFailure problem={problem ?? (hasNews && isOpen(pull) ? refusal : undefined)} />
     </Dialog>
   );
 }
