@@ -20,6 +20,7 @@ from autosteer.git.ignored import ignored_entries, included_files, is_env_file
 from autosteer.git.lines import one_per_line
 from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
+from autosteer.git.seeding import seed
 from autosteer.git.spelling import is_among, misspelt
 from autosteer.system.errors import Problem
 
@@ -89,13 +90,18 @@ class Store:
         index = self.folder / "indexes" / index_name
         index.with_suffix(".lock").unlink(missing_ok=True)
         try:
-            return self._snapshot(repository, index, include, also)
+            return self._snapshot(repository, index, include, also, may_seed=True)
         except GitError:  # The index is only a cache, which a prune or a power cut may have spoilt.
             index.unlink(missing_ok=True)
-            return self._snapshot(repository, index, include, also)
+            return self._snapshot(repository, index, include, also, may_seed=False)
 
     def _snapshot(
-        self, repository: Git, index: Path, include: Sequence[str], also: Sequence[str]
+        self,
+        repository: Git,
+        index: Path,
+        include: Sequence[str],
+        also: Sequence[str],
+        may_seed: bool,
     ) -> Snapshot:
         root = str(repository.folder)
         git = self._git_for(repository.folder).with_variables(GIT_INDEX_FILE=str(index))
@@ -117,7 +123,7 @@ class Store:
             )
         if gone := known - scan.unchanged - scan.files.keys():
             git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(gone))
-        snapshot = self._write(git, scan.files)._replace(
+        snapshot = self._write(git, scan.files, repository if may_seed else None)._replace(
             ignored=scan.ignored, too_large=scan.too_large, unreadable=scan.unreadable
         )
         fresh = [p for p, s in scan.files.items() if s.st_ctime > scan.began - FRESH_SECONDS]
@@ -174,14 +180,19 @@ class Store:
         options = ("--objects", "--disk-usage", "--ignore-missing", "--stdin")
         return int(self.git.text("rev-list", *options, stdin=one_per_line(trees))) if trees else 0
 
-    def _write(self, git: Git, files: Mapping[str, os.stat_result]) -> Snapshot:
+    def _write(
+        self, git: Git, files: Mapping[str, os.stat_result], seed_from: Git | None = None
+    ) -> Snapshot:
         # Packing compresses a file even if it is here already, as most are after the first time.
         is_first = not any(self.folder.glob("objects/pack/*.idx"))
-        if is_first and len(files) >= PACK_FROM_FILES:
+        new: Collection[str] = files
+        if is_first and seed_from and len(new) >= PACK_FROM_FILES:
+            new = seed(git, self.folder, seed_from, new)
+        if is_first and len(new) >= PACK_FROM_FILES:
             git = git.with_config({"core.bigFileThreshold": "1"})
-        if files:
+        if new:
             options = ("-z", "--add", "--remove", "--replace", "--stdin")
-            git.run("update-index", *options, stdin=terminated(sorted(files)))
+            git.run("update-index", *options, stdin=terminated(sorted(new)))
         permissions = {
             path: stat.S_IMODE(status.st_mode)
             for path, status in files.items()
@@ -290,7 +301,7 @@ class _Scan:
         listed = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         paths = {prefix + path for path in (*listed, *included)} if prefix else {*listed, *included}
         self.unchanged |= paths & self._trusted
-        for path in paths - self._trusted:
+        for path in sorted(paths - self._trusted):  # A folder's files are quickest together.
             if status := self.file(path):
                 if status.st_size > MAX_FILE_BYTES:
                     self.too_large.append(path)

@@ -1,8 +1,12 @@
 import random
+import shutil
 import time
 
 import pytest
 
+from autosteer.git import seeding
+from autosteer.git.runner import Git
+from autosteer.git.snapshots import Store
 from autosteer.system.errors import Problem
 from autosteer.worktrees.checkpoints.steps import Step
 from tests.support.repos import commit, git, make_repo, write
@@ -49,6 +53,45 @@ def test_restoring_and_undoing_that_are_byte_exact(bench, seed):
         assert contents(path) == last
     assert git_state(path) == users
     assert (git(repo, "count-objects"), git(repo, "for-each-ref")) == objects
+
+
+@pytest.mark.parametrize("seed", range(len(CONVERSIONS)))
+def test_a_first_checkpoint_from_the_repositorys_objects_is_exact_and_needs_them_no_more(
+    bench, monkeypatch, seed
+):
+    monkeypatch.setattr("autosteer.git.snapshots.PACK_FROM_FILES", 2)
+    pick, (init, settings) = random.Random(seed), CONVERSIONS[seed]
+    project, repo = bench.add({"plain/a": "a\n", "plain/b": "b\n"}, init=init)
+    configure(repo, settings)
+    bench.trust_all(project)
+    scramble(repo, pick, 20)
+    commit(repo)
+    worktree, path = bench.new(project, "feat/x")
+    scramble(path, pick, 3)
+    before, checkpoints = contents(path), bench.worktrees.checkpoints
+    saved = checkpoints.save_start(worktree).files
+    checkpoints.prune(project)
+
+    shutil.rmtree(repo)
+    store, copy = checkpoints.store(project), bench.folder / "copy"
+    copy.mkdir()
+    store.write_files(copy, store.blobs(saved.tree), saved.permissions)
+    assert contents(copy) == before
+
+
+def test_seeding_leaves_only_what_the_repository_lacks_and_may_be_cut_off(bench):
+    _, repo = bench.add({"same": "1", "in/same": "2", "edited": "3"})
+    write(repo, {"edited": "4", "new": "5"})
+    store, source = Store(bench.folder / "store", bench.env), Git(repo, bench.env)
+    index = str(store.folder / "indexes/one")
+    own = store.git.at(repo).with_variables(
+        GIT_DIR=str(store.folder), GIT_WORK_TREE=str(repo), GIT_INDEX_FILE=index
+    )
+    names = ["edited", "in/same", "new", "same"]
+    assert seeding.seed(own, store.folder, source, names) == ["edited", "new"]
+    shutil.rmtree(store.folder / "objects/pack")
+    saved = store.blobs(store.snapshot(source, "one", []).tree)
+    assert [store.git.text("cat-file", "blob", saved[name].id) for name in names] == [*"4251"]
 
 
 def test_a_restore_never_destroys_what_it_has_no_copy_of(bench, monkeypatch):

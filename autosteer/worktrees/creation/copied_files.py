@@ -28,7 +28,8 @@ def copy_into(
     The agents' files come from the first of the `agents` checkouts that has each. If a set-up
     `installs` the dependencies, none comes from among those: it may expect their folder to be free.
     """
-    ignored = {each.folder: ignored_entries(each) for each in (main, *agents)}
+    checkouts = {each.folder: each for each in (main, *agents)}
+    ignored = {folder: ignored_entries(git) for folder, git in checkouts.items()}
     wanted = wanted_files(main, patterns, ignored[main.folder])
     left = [carry(main.folder, wanted, target), carry_hooks(main, target)]
     outside: set[str] = set()
