@@ -119,9 +119,10 @@ def _git_dir_as_written(folder: Path) -> Path | None:
 def linked_git_dirs(repository: Repository) -> dict[Path, Path]:
     """Each linked worktree's own git dir, by the worktree's path."""
     found = {}
-    for pointer in repository.git_dir.glob("worktrees/*/gitdir"):
-        with suppress(OSError):
-            found[_folder_named_in(pointer).resolve()] = pointer.parent
+    with suppress(OSError):
+        for git_dir in (repository.git_dir / "worktrees").iterdir():
+            with suppress(OSError):
+                found[_folder_named_in(git_dir / "gitdir").resolve()] = git_dir
     return found
 
 

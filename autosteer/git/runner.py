@@ -79,6 +79,13 @@ class Cancellable(Protocol):
     def on_cancel(self, stop: Callable[[], object]) -> None: ...
 
 
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """A limit makes Popen poll, at a millisecond each. Git closes its errors as it exits."""
+        is_ending = self.stderr and self.stderr.closed and self.stdout and self.stdout.closed
+        return super().wait(None if is_ending else timeout)
+
+
 @dataclass(frozen=True)
 class Git:
     """Git, in one folder. It has no terminal and never asks for a password."""
@@ -224,7 +231,7 @@ class Git:
         log.debug("git %s in %s", redact(" ".join(args[:12])), self.folder)
         try:
             wrapper, git = self._confined(args[0])
-            return subprocess.Popen(
+            return _Process(
                 [*prefix, *wrapper, "git", "-C", self.folder, *args],
                 env=git._environment(),
                 stdin=stdin,
