@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import pygit2
-
 from autosteer.system.model import Model
 
 MOST_BYTES = 2_000_000
@@ -25,6 +23,8 @@ class ProposedChange(Model):
 
 
 def hunks_between(before: str, after: str) -> list[PatchHunk]:
+    import pygit2  # Only now, so that the server starts sooner.
+
     old, new = before.encode(), after.encode()
     return [
         PatchHunk(

@@ -11,7 +11,7 @@ from flask_sock import Sock
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from autosteer.client.client import CANCEL_HEADER
-from autosteer.server.commands import all_commands
+from autosteer.server.commands import find_command
 from autosteer.server.commands.registry import Call
 from autosteer.server.gate import SUBPROTOCOL, install_gate
 from autosteer.server.hangup import Hangup
@@ -43,7 +43,6 @@ def create_app(services: Services, port: int) -> Flask:
     }
     install_gate(app, services, port, without_token={"page", "asset", "link"})
     app.register_error_handler(Exception, _explain)
-    commands = all_commands()
     services.callbacks.url = f"http://127.0.0.1:{port}/hook"
 
     @app.get("/")
@@ -62,9 +61,7 @@ def create_app(services: Services, port: int) -> Flask:
 
     @app.post("/api/<name>")
     def command(name: str) -> Response:
-        if name not in commands:
-            raise Problem(f"There is no command '{name}'.", code="not_found")
-        arguments, began = _body(), time.monotonic()
+        wanted, arguments, began = find_command(name), _body(), time.monotonic()
         env = arguments.pop("environment", g.env)
         if not isinstance(env, dict) or not all(isinstance(v, str) for v in env.values()):
             raise Problem("Bad input: `environment` must map names to text.", code="bad_input")
@@ -72,7 +69,7 @@ def create_app(services: Services, port: int) -> Flask:
         is_tied = CANCEL_HEADER in request.headers
         hangup = Hangup(request.environ["werkzeug.socket"])
         with services.jobs.cancelled_with(hangup.on_cancel if is_tied else None):
-            result = commands[name].run(Call(services, env), arguments)
+            result = wanted.run(Call(services, env), arguments)
         if name != "log.write":
             log.debug("%s took %.0f ms", name, 1000 * (time.monotonic() - began))
         return Response(result, mimetype="application/json")
