@@ -73,9 +73,10 @@ class Merging:
         ids, worktrees = list(dict.fromkeys(wanted.worktree_ids)), self._worktrees
         if wanted.squash_message is not None:
             _require_squash_message(wanted.squash_message, wanted.method, len(ids))
+        self._catalog.relist_around(ids)
         if not wanted.confirmed and not wanted.leave_uncommitted:
             for worktree_id in ids:
-                worktrees.merger.target(worktree_id, wanted.into)
+                worktrees.merger.listed_target(worktree_id, wanted.into)
             if loose := [said for each in ids if (said := describe_uncommitted(worktrees, each))]:
                 raise Problem("\n".join(loose), code="needs_consent")
         run = _Run(self._sources, wanted, titles or {}, env, agent)
@@ -143,7 +144,7 @@ class _Run:
         for id in ids:
             try:
                 _require_as_seen(self._worktrees, id, self._wanted.seen.get(id))
-                targets[id] = self._merger.target(id, self._wanted.into)
+                targets[id] = self._merger.listed_target(id, self._wanted.into)
             except Problem as problem:
                 self.done[id] = problem
         bases = stacked_among([self._catalog.entry(id) for id in ids if self._exists(id)])
@@ -241,7 +242,7 @@ def _require_squash_message(message: str, method: Method, count: int) -> None:
 
 
 def _require_as_seen(worktrees: Worktrees, worktree_id: str, seen: Seen | None) -> None:
-    entry = seen and worktrees.context.catalog.current(worktree_id)
+    entry = seen and worktrees.context.catalog.entry(worktree_id)
     if seen and entry and (entry.position.head, entry.position.parent) != (seen.head, seen.parent):
         hint = "Nothing was changed. Look at its changes again first."
         raise Problem(

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -200,11 +200,20 @@ class Catalog:
         """Read which worktrees a project has, and where each stands."""
         self._listings[project_id].run(lambda: self._relist(self._registry.get(project_id)))
 
+    def relist_around(self, worktree_ids: Iterable[str]) -> None:
+        """List once each project that has one of these."""
+        for project_id in {r.project_id for r in map(self._records.find, worktree_ids) if r}:
+            self.relist(project_id)
+
     def amend(self, record: Record, **fields: Any) -> None:
         """Store new values for fields of a record, and list its project again."""
+        self.store(record, **fields)
+        self.relist(record.project_id)
+
+    def store(self, record: Record, **fields: Any) -> None:
+        """The same, for a caller who lists the project later."""
         with self._listings[record.project_id].lock:
             self._records.save([replace(self._records.find(record.id) or record, **fields)])
-        self.relist(record.project_id)
 
     def notes_of(self, worktree_id: str) -> Notes:
         """It may also be in the trash, or not be listed yet."""

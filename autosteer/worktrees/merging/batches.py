@@ -80,6 +80,7 @@ class Batch:
 
     def attempt(self, waiter: Waiter) -> Outcomes | None:
         """Return None if it must start again, since the target has moved or one was refused."""
+        self._catalog.relist_around([self._members[0].worktree_id])
         entries = {m.worktree_id: entry for m in self._members if (entry := self._admit(m))}
         bases = {m.worktree_id: self._catalog.entry(m.base_id) for m in self._members if m.base_id}
         target = self._plan.target
@@ -169,9 +170,9 @@ class Batch:
                 step.result if self._plan.method == "rebase" else step.head,
                 *record.merged_tips,
             )
-            self._catalog.amend(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
+            self._catalog.store(record, merged_commits=" ".join(tips[:MERGES_REMEMBERED]))
             if step.id in left:
-                self._catalog.amend(record, parent=self._plan.target)
+                self._catalog.store(record, parent=self._plan.target)
 
     def _result(
         self, step: Step, tip: str, moving: Sequence[Step], warning: str | None

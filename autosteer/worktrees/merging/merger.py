@@ -42,7 +42,12 @@ class Merger:
 
     def target(self, worktree_id: str, into: str | None = None) -> str:
         """The local branch that it would be merged into. Raises if it cannot be merged at all."""
-        entry = self._catalog.current(worktree_id)
+        self._catalog.relist_around([worktree_id])
+        return self.listed_target(worktree_id, into)
+
+    def listed_target(self, worktree_id: str, into: str | None) -> str:
+        """The same, for a caller who has just listed its project."""
+        entry = self._catalog.entry(worktree_id)
         require_at_rest(self._catalog, entry)
         refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
         followers = [local for local, remote in refs.upstreams.items() if remote == name]
@@ -90,7 +95,8 @@ class Merger:
         ids, outcomes = [member.worktree_id for member in members], Outcomes()
 
         def work(job: JobControl) -> None:
-            batch = Batch(self._context, self._trials, self.moves, self.target, members, plan, job)
+            target_of = self.listed_target
+            batch = Batch(self._context, self._trials, self.moves, target_of, members, plan, job)
             outcomes.update(self._until_it_stands(batch, ids, job, agent))
             for id, outcome in outcomes.items():
                 if isinstance(outcome, Blocked):  # The job of several has printed other checks too.

@@ -57,6 +57,10 @@ class Move(Model):
         return self.model_copy(update={"old": self.new, "new": self.old, "why": None})
 
 
+Held = list[tuple[Move, Checkout | None]]
+"""Each move, and the checkout whose files go along."""
+
+
 class BranchChange(Model):
     moves: list[Move]
     why: str
@@ -102,7 +106,6 @@ class Moves:
         record = entry.record
 
         def holders() -> set[str]:
-            self._catalog.relist(record.project_id)
             listed = (each.record for each in self._catalog.entries(record.project_id))
             return {
                 r.id for r in listed if r.branch in branches and (r.branch or r.id == record.id)
@@ -111,6 +114,7 @@ class Moves:
         calm, held = holders(), [each.record.id for each in (entry, *others)]
         while True:
             with self._context.leases.hold(held, calm, waiter):
+                self._catalog.relist(record.project_id)
                 if (now := holders()) <= calm:
                     self.recover(record.project_id)
                     yield
@@ -142,18 +146,19 @@ class Moves:
         ids = [each.record.id for each in others]
         change = BranchChange(moves=moves, why=why, others=ids, left=left or {})
         names = some_of([each.name for each in (entry, *others)])
+        held = self._with_holders(entry, change)
         with ExitStack() as copies:
-            for move, holder in self._with_holders(entry, change):
+            for move, holder in held:
                 if holder:
                     copies.enter_context(set_aside(git.at(holder.path), move.old, move.new))
-            change = self._make(entry, git, change)
+            change = self._make(entry, git, change, held)
         warnings = [
             f"Your uncommitted {some_of(list(map(printable, files)))} in {there.folder} gave way "
             f"to the work of {names}. Undo restores that, and a copy is in {kept.files}."
             for kept, there in self._originals(entry, git, change)
             if (files := kept.replaced(there))
         ]
-        return " ".join(filter(None, (*warnings, self.move_submodules(entry, git, change)))) or None
+        return " ".join(filter(None, (*warnings, self.move_submodules(entry, git, held)))) or None
 
     def undo(self, worktree_id: str, env: Env, meant: tuple[str, str] | None) -> None:
         """Take back the last merge or update, if the branches are still where it left them."""
@@ -191,7 +196,8 @@ class Moves:
                     f"Check out {move.branch} first.",
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
-        self._make(entry, git, back := BranchChange(moves=moves, why="undo", is_undo=True))
+        back = BranchChange(moves=moves, why="undo", is_undo=True)
+        self._make(entry, git, back, held := self._with_holders(entry, back))
         for id, parent in last.left.items():
             record = self._context.records.find(id)
             if record and record.parent == last.moves[-1].branch:
@@ -199,7 +205,7 @@ class Moves:
         for move, holder in self._with_holders(entry, last):
             if holder:
                 give_back(git.at(holder.path), move.old, move.new)
-        stuck, left = self.move_submodules(entry, git, back), self._left_aside(back)
+        stuck, left = self.move_submodules(entry, git, held), self._left_aside(back)
         if stuck or left:
             cause = " ".join(filter(None, ("The merge is undone.", stuck, left)))
             raise Problem(cause, "Copy back what you need." if left else "")
@@ -218,7 +224,7 @@ class Moves:
                     log.warning("A move in %s is left as it is: %s", worktree_id, problem)
                     self._forget(worktree_id)
 
-    def _make(self, entry: Entry, git: Git, change: BranchChange) -> BranchChange:
+    def _make(self, entry: Entry, git: Git, change: BranchChange, held: Held) -> BranchChange:
         project_id = entry.record.project_id
         with self._locks[project_id]:
             records = self._records_of(entry, change)
@@ -226,7 +232,7 @@ class Moves:
                 each for record in records for each in read_originals(record.brought).items()
             )
             deleted = {path for path, each in brought if each.fingerprint == ABSENT}
-            for move, holder in self._with_holders(entry, change):
+            for move, holder in held:
                 if holder and not holder.operation:
                     given = () if str(holder.path) in (r.path for r in records) else deleted
                     require_room(git, move.old, move.new, holder, given)
@@ -240,6 +246,7 @@ class Moves:
                 stored = (entry.record.id, change.model_dump_json())
                 connection.execute("INSERT INTO branch_changes VALUES (?, FALSE, ?)", stored)
             try:
+                # They are read again, since the hooks' scripts may have taken a while to check.
                 for move, holder in self._with_holders(entry, change):
                     if resolve(git, move.ref) != move.old:
                         raise has_just_moved(move.branch or entry.name)
@@ -312,14 +319,14 @@ class Moves:
             if kept.is_only_for_undo and not self._database.read(sql, (folder.name,)):
                 kept.delete()
 
-    def move_submodules(self, entry: Entry, git: Git, change: BranchChange) -> str | None:
+    def move_submodules(self, entry: Entry, git: Git, held: Held) -> str | None:
         """Returns a warning if one could not follow its branch."""
         folders = [
             Path(each.record.path) for each in self._catalog.entries(entry.record.project_id)
         ]
         stuck = [
             printable(str(holder.path / path))
-            for move, holder in self._with_holders(entry, change)
+            for move, holder in held
             if holder
             for path in submodules.follow(git.at(holder.path), move.old, move.new, folders)
         ]
@@ -372,10 +379,7 @@ class Moves:
             sql = "DELETE FROM branch_changes WHERE worktree_id = ? AND NOT finished"
             connection.execute(sql, (id,))
 
-    def _with_holders(
-        self, entry: Entry, change: BranchChange
-    ) -> list[tuple[Move, Checkout | None]]:
-        """Each move, and the checkout whose files go along."""
+    def _with_holders(self, entry: Entry, change: BranchChange) -> Held:
         registry = self._context.registry
         checkouts = list_checkouts(registry.get(entry.record.project_id).repository, registry.env)
         moved = {move.branch for move in change.moves if move.branch}

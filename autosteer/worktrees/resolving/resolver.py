@@ -26,7 +26,7 @@ from autosteer.worktrees.checkpoints.restaging import Restaging
 from autosteer.worktrees.checkpoints.steps import Step
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.lease import Waiter
-from autosteer.worktrees.merging.moves import BranchChange, Move, Moves
+from autosteer.worktrees.merging.moves import Move, Moves
 from autosteer.worktrees.resolving import choosing
 from autosteer.worktrees.resolving.aborted import Aborted, forget_aborts
 from autosteer.worktrees.resolving.beginning import begin_with
@@ -138,7 +138,7 @@ class Resolver:
                     raise
                 return None
             move = Move(branch=branch, old=old, new=resolve(git, "HEAD") or old)
-            return self._moves.move_submodules(entry, git, BranchChange(moves=[move], why=""))
+            return self._moves.move_submodules(entry, git, [(move, _checkout(entry))])
 
         warning = self._as_job(worktree_id, "Continue in", work, env, agent)
         return Continued(next=self.read(worktree_id), warning=warning)
