@@ -53,9 +53,11 @@ class Manager:
     def open(self):
         known = set(self.home.glob("*.orders"))
         self._start_session()
-        started = Program(*self.until(lambda: set(self.home.glob("*.orders")) - known))
-        # CCManager can lose what is printed just as it attaches.
-        until(lambda: started.print(program.READY) or self.client.shows(program.READY, 0.2))
+        [orders] = self.until(lambda: set(self.home.glob("*.orders")) - known)
+        # CCManager can lose what is printed as it attaches. It may also draw the last session
+        # again before the new one, so no two programs print the same greeting.
+        started, greeting = Program(orders), f"{program.READY}{orders.stem}."
+        until(lambda: started.print(greeting) or self.client.shows(greeting, 0.2))
         return started
 
     def pause(self, seconds):
