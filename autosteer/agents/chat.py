@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypedDict, TypeVar, get_args
 
 from autosteer.agents.facts import ChatFacts, ContextUse
 from autosteer.agents.items import Attachment, Item, NoticeItem, PromptItem, Source, Update
@@ -272,14 +272,15 @@ class Reply:
     error: str | None
 
 
-@dataclass(frozen=True)
-class Heard:
+class Heard(NamedTuple):
     raw: Any  # for the trace
     message: Any  # for `ChatProtocol.read`
     reply: Reply | None = None
     level: str = "strict"  # how well it could be read
     faults: tuple[str, ...] = ()
     kind: str = ""  # what the log calls one that has faults
+    piece: str | None = None  # its text, if it has no faults and only adds to a streamed one
+    is_urgent: bool = False  # that is a tool's input, after which the agent may wait for us
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class JsonRpcChat(ChatProtocol):
 
     def hear(self, line: bytes) -> Heard:
         match raw := json_or_text(line):
+            case {"method": str(method), "params": dict(params)} if "id" not in raw:
+                return Heard(raw, raw, piece=_text_at(params, self.streamed_in(method, params)))
             case {"method": str()}:
                 return Heard(raw, raw)
             case {"id": id, "error": error} if error is not None:
@@ -145,6 +147,12 @@ def _error(said: object) -> RpcError:
     if not isinstance(said, dict):
         return RpcError(None, str(said))
     return RpcError(said.get("code"), str(said.get("message", "")), said.get("data"))
+
+
+def _text_at(value: Any, keys: tuple[str, ...]) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else None
 
 
 def _changed(value: Any, keys: tuple[str, ...], change: Callable[[Any], Any]) -> Any:

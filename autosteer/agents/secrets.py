@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -78,11 +78,14 @@ _FLAG, _ELEMENT, _PHP_CONSTANT, _NETRC_PASSWORD, _NETRC_LINE = (
         rb"(?:login%(blank)s+%(word)s%(blank)s+)?\Z",
     )
 )
+# Whatever is masked for its name, or as part of a URL, has one of these in lower case.
+_SIGNS = b"pass _pwd _salt secret token key credential auth cookie account ://".split()
 _AFTER_A_WORD = re.compile(rb"(?<!\\)[a-z] [a-z]*\Z")
 _MADE_UP = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.~!@#%^&*-]+")
 _BESIDE_A_LOGIN = {"commands", "requiresOpenaiAuth"}  # in the replies that say who is logged in
 _MOST_KNOWN = 200
 _STREAM_CHARACTERS = 300
+_MOST_PLAIN_CHARACTERS = 100_000  # More would be copied and searched twice while keys wait.
 
 
 class Secrets:
@@ -113,6 +116,26 @@ class Secrets:
         ):
             return MASK
         return chunk
+
+    def if_plain(self, raws: Sequence[Any], streamed: str) -> list[bytes] | None:
+        """Return lines of streamed text as JSON, if one search of them all finds nothing to mask.
+
+        `streamed` is the text of them all. After None, each must be redacted by itself.
+        """
+        if len(streamed) > _MOST_PLAIN_CHARACTERS:
+            return None
+        joined = self._streamed + streamed
+        lines = [to_json(raw, inf_nan_mode="null") for raw in raws]
+        text = b"".join([to_json(joined), *lines])
+        lower = text.lower()
+        if (
+            any(sign in lower for sign in _SIGNS)
+            or any(secret in text for secret in self._known)
+            or any(shape.search(text) for shape in _SHAPES)
+        ):
+            return None
+        self._streamed = joined[-_STREAM_CHARACTERS:]
+        return lines
 
     def _without_assignments(self, text: bytes, learn: bool) -> bytes:
         kept, values, end = [], [], 0

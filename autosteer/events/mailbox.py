@@ -38,6 +38,18 @@ class Mailbox:
             self._draining = True
         self._scheduler.submit(self._drain)
 
+    def run_here(self, message: Work) -> None:
+        """Run it on this thread, which spares waking another, or else post it behind the others."""
+        with self._lock:
+            is_free = not (self._draining or self._messages)
+            self._draining |= is_free
+        if not is_free:
+            return self.post(message)
+        _run(message)
+        with self._lock:
+            self._draining = more = bool(self._messages)
+        return self._scheduler.submit(self._drain) if more else None
+
     def ask(self, message: Callable[[], Result]) -> Result:
         """Post and wait for the result. Never call it from one of this mailbox's messages."""
         future: Future[Result] = Future()
@@ -51,7 +63,11 @@ class Mailbox:
                     self._draining = False
                     return
                 message = self._messages.popleft()
-            try:
-                message()
-            except Exception:
-                log.exception("A message failed")
+            _run(message)
+
+
+def _run(message: Work) -> None:
+    try:
+        message()
+    except Exception:
+        log.exception("A message failed")

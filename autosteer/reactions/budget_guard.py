@@ -103,7 +103,8 @@ class BudgetGuard:
         """List the sessions that may be spending now, and that a budget applies to."""
         active = (s for s in self._sources.sessions.all() if _may_spend(s.info))
         owned = ((s, self._sources.records.owner_of(s.info.worktree_id)) for s in active)
-        return [(session, task) for session, task in owned if self._budgets.applies(task)]
+        daily = self._budgets.daily()
+        return [(session, task) for session, task in owned if daily or self._budgets.limits(task)]
 
 
 def _may_spend(info: SessionInfo) -> bool:

@@ -1,6 +1,6 @@
 """What every session needs from the layers below."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autosteer.events.bus import Bus
 from autosteer.events.jobs import Jobs
@@ -9,6 +9,7 @@ from autosteer.projects.projects import Projects
 from autosteer.projects.trust import Trust
 from autosteer.sessions.approvals import Approvals
 from autosteer.sessions.callbacks import Callbacks
+from autosteer.sessions.chat.pacing import Watchers
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
 from autosteer.sessions.workplace import Workplace
@@ -36,3 +37,4 @@ class SessionContext:
     approvals: Approvals
     callbacks: Callbacks
     workplace: Workplace
+    watchers: Watchers = field(default_factory=Watchers)

@@ -33,6 +33,9 @@ class SessionMailbox:
     def post(self, message: Work, *, hurry: bool = True) -> None:
         self._messages.post(partial(self._attempt, message), hurry=hurry)
 
+    def run_here(self, message: Work) -> None:
+        self._messages.run_here(partial(self._attempt, message))
+
     def ask(self, message: Callable[[], Result]) -> Result:
         return self._messages.ask(message)
 

@@ -65,10 +65,10 @@ class Runner:
         assert not self.is_active
         self.driver, self.called_off = driver, False
 
-    def for_this_run(self) -> Post:
+    def for_this_run(self, *, here: bool = False) -> Post:
         """Posts messages that are dropped once the present run has ended."""
-        run = self._run
-        return lambda message: self._mailbox.post(lambda: message() if self._run == run else None)
+        run, post = self._run, self._mailbox.run_here if here else self._mailbox.post
+        return lambda message: post(lambda: message() if self._run == run else None)
 
     def checkpoint(self, prompt_id: str | None, text: str) -> threading.Event:
         """Begin this prompt's turn. The agent must not get it until the event is set.

@@ -80,8 +80,9 @@ class Budgets:
         attempts = (each for task in self._records.family(record) for each in task.attempts)
         return [self.of_worktree(each.worktree_id) for each in attempts if not each.pending]
 
-    def applies(self, record: TaskRecord | None) -> bool:
-        return bool(self.daily()) or any(each.budget for each in self._records.lineage(record))
+    def limits(self, record: TaskRecord | None) -> bool:
+        """Whether this task, or one above it, has a budget."""
+        return any(each.budget for each in self._records.lineage(record))
 
     def used_up(self, record: TaskRecord | None) -> tuple[TaskRecord, Standing] | None:
         """Return the task, this one or one above it, whose budget allows no more, and why."""

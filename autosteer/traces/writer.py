@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,8 +27,14 @@ Direction = Literal["to-claude", "from-claude"]
 @dataclass(frozen=True)
 class Traced:
     session_id: str
-    place: Place
-    line: bytes
+    place: Place  # of the first line
+    lines: list[bytes]  # each with its end
+
+    def placed(self) -> Iterator[tuple[Place, bytes]]:
+        offset = self.place.offset
+        for line in self.lines:
+            yield Place(self.place.inode, offset), line[:-1]
+            offset += len(line)
 
 
 class TraceWriter:
@@ -45,33 +52,38 @@ class TraceWriter:
 
     def write(self, direction: Direction, raw: Any, message: bytes) -> None:
         """`message` is `raw` as JSON, redacted. A failure to write never stops the chat."""
-        fields = raw if isinstance(raw, dict) else {}
+        self.write_all(direction, [(raw, message)])
+
+    def write_all(self, direction: Direction, messages: Iterable[tuple[Any, bytes]]) -> None:
+        """Write lines that arrived together, in one go."""
+        messages = list(messages)  # Redacting them must not hold the lock.
         with self._lock:
             if self._closed:
                 return
-            self.sequence += 1
-            kind, subtype, correlation = self._labels(direction, fields)
-            header = {
+            header: dict[str, object] = {
                 "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
                 "sessionId": self._session_id,
                 "direction": direction,
                 "sdkVersion": self.version,
-                "correlationId": correlation,
-                "sequenceNumber": self.sequence,
-                "messageType": _text(kind),
-                "messageSubtype": _text(subtype),
             }
-            # The message comes last, so that a list can show a line without parsing megabytes.
-            line = to_json(header)[:-1] + MESSAGE_FIELD + message + b"}"
+            lines = []
+            for raw, message in messages:
+                self.sequence += 1
+                fields = raw if isinstance(raw, dict) else {}
+                kind, subtype, header["correlationId"] = self._labels(direction, fields)
+                header["sequenceNumber"] = self.sequence
+                header["messageType"], header["messageSubtype"] = _text(kind), _text(subtype)
+                # The message comes last, so that a list can show a line without parsing megabytes.
+                lines.append(b"".join((to_json(header)[:-1], MESSAGE_FIELD, message, b"}\n")))
             try:
-                place = self._append(line)
+                place = self._append(b"".join(lines))
             except OSError as error:
                 if not self._failing:
                     log.warning("Cannot write %s: %s", self._files.current, error)
                 self._failing = True
                 self._let_go()
                 return
-        self._bus.publish(Traced(self._session_id, place, line))
+        self._bus.publish(Traced(self._session_id, place, lines))
 
     def close(self) -> None:
         with self._lock:
@@ -80,6 +92,8 @@ class TraceWriter:
 
     def _labels(self, direction: Direction, fields: dict[str, Any]) -> tuple[object, object, str]:
         """Return a line's type, subtype and correlation. A JSON-RPC line's type is its method."""
+        if fields.get("type") == "stream_event" and "method" not in fields:  # Most lines are.
+            return "stream_event", fields.get("subtype"), self._prompt_id
         is_ours = direction == "to-claude"  # Each side numbers its own requests.
         match fields:
             case {"method": str(method), "id": id}:
@@ -112,7 +126,7 @@ class TraceWriter:
                 return id
         return self._prompt_id
 
-    def _append(self, line: bytes) -> Place:
+    def _append(self, lines: bytes) -> Place:
         current = self._files.current
         status = os.fstat(self._file.fileno()) if self._file else None
         if not self._file or not status or not status.st_nlink:  # It may be deleted by hand.
@@ -124,8 +138,8 @@ class TraceWriter:
             if size and os.pread(self._file.fileno(), 1, size - 1) != b"\n":
                 self._file.write(b"\n")  # A crash left half a line.
             status = os.fstat(self._file.fileno())
-        self._file.write(line + b"\n")
-        if status.st_size + len(line) >= ROTATE_BYTES:
+        self._file.write(lines)
+        if status.st_size + len(lines) >= ROTATE_BYTES:
             self._files.rotate(ROTATED_KEPT)
             self._let_go()
         return Place(status.st_ino, status.st_size)

@@ -84,6 +84,20 @@ def stamp_output(app, agent):
     link.chmod(0o755)
 
 
+def idle_chats(app, count):
+    """Return the ids of new chats, each of which has had a turn."""
+    app.project()  # This starts the server, which two threads must not both do.
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(lambda _: app.wait(app.chat("Start"))["id"], range(count)))
+
+
+def start_streaming(app, ids):
+    for id in ids:
+        app.call("session.send", id=id, text=STREAMING)
+    for id in ids:
+        until(lambda id=id: app.items(id)[-1].get("status") == "open")
+
+
 def measure(app):
     stamp_output(app, "claude")
     repo = repository(app.folder / "repo", files=2000, worktrees=2)
@@ -113,12 +127,8 @@ def measure(app):
 
         yield row("a diff of 2,000 files and 50,000 lines loads", _echoes_during(ours, load_diff))
 
-        with ThreadPoolExecutor(2) as pool:
-            chats = list(pool.map(lambda _: app.wait(app.chat("Start"))["id"], range(CHATS + 1)))
-        *streaming, large = chats
-        for id in streaming:
-            app.call("session.send", id=id, text=STREAMING)
-        until(lambda: all(STAMP.search(app.call("session.read", id=id)) for id in streaming))
+        *streaming, large = idle_chats(app, CHATS + 1)
+        start_streaming(app, streaming)
         with (
             closing(app.client.open_socket("/ws/sessions")),
             apart(lambda: chunk_delays(app, streaming)) as delays,

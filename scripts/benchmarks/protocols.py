@@ -3,9 +3,8 @@
 from contextlib import ExitStack
 
 from scripts.benchmarks import Row, percentile
-from scripts.benchmarks.load import STAMP, STREAMING, apart, chunk_delays, stamp_output
+from scripts.benchmarks.load import apart, chunk_delays, stamp_output, start_streaming
 from tests.support.chat_agents import installed
-from tests.support.waiting import until
 
 CHATS = 3
 ROUNDS = 3
@@ -13,9 +12,7 @@ PROTOCOLS = {"claude": "Claude's", "codex": "Codex's app-server", "gemini": "ACP
 
 
 def _delays(app, ids):
-    for id in ids:
-        app.call("session.send", id=id, text=STREAMING)
-    until(lambda: all(STAMP.search(app.items(id)[-1]["text"]) for id in ids))
+    start_streaming(app, ids)
     with apart(lambda: chunk_delays(app, ids)) as delays:
         pass
     for id in ids:

@@ -54,3 +54,18 @@ def test_a_message_in_no_hurry_keeps_its_place_until_the_next_comes():
     assert handled == []
     mailbox.post(lambda: handled.append(2))
     assert handled == [1, 2]
+
+
+def test_a_message_runs_on_its_senders_thread_only_if_none_is_before_it():
+    mailbox, ran = Mailbox(scheduler := FakeScheduler()), []
+
+    def first():
+        mailbox.run_here(lambda: ran.append("from within"))
+        ran.append("first")
+
+    mailbox.run_here(first)
+    assert ran[0] == "first"
+    mailbox.post(lambda: ran.append("unhurried"), hurry=False)
+    mailbox.run_here(lambda: ran.append("last"))
+    scheduler.advance(0)
+    assert ran == ["first", "from within", "unhurried", "last"]

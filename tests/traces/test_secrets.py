@@ -22,37 +22,37 @@ def test_a_password_in_a_file_that_claude_reads_or_writes_is_masked(app):
     assert "horse" not in trace and "battery" not in trace and "PORT=4711" in trace
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        'export db_password = "a \\"hunter"',
-        "  password: hunter",
-        '{"clientSecret": "hunter", "port": 1}',
-        "SECRET_KEY_BASE=hunter",
-        "STRIPE_KEY='hunter'",
-        "MYSQL_PWD=hunter",
-        "SMTP_PASS=hunter",
-        "'api-key' => 'hunter',",
-        "Authorization: Basic hunter",
-        "//registry.example/:_authToken=hunter",
-        "DB_PASSWORD_PROD=hunter",
-        "API_KEY_2: hunter",
-        "mysql --password hunter",
-        "deploy --db-password 'a hunter' --fast",
-        'run(["deploy", "--api-key", "a hunter"])',
-        "machine example.com login me password hunter",
-        "machine example.com password hunter login me",
-        "1\tmachine example.com\r\n2\t  login me\r\n3\t  password hunter\r",
-        "<password>a hunter</password>",
-        '<db:clientSecret kind="plain">\n  hunter\n</db:clientSecret>',
-        "<Password><![CDATA[hunter]]></Password>",
-        "define( 'DB_PASSWORD', 'it\\'s a hunter' );",
-        'define("AUTH_SALT", "a \\"hunter");',
-        "postgres://me:a/hunter@db/shop",
-        "postgres://me:a@hunter@db/shop",
-        "first\nsk-hunter0123456789abcdefghij",
-    ],
-)
+WITH_SECRETS = [
+    'export db_password = "a \\"hunter"',
+    "  password: hunter",
+    '{"clientSecret": "hunter", "port": 1}',
+    "SECRET_KEY_BASE=hunter",
+    "STRIPE_KEY='hunter'",
+    "MYSQL_PWD=hunter",
+    "SMTP_PASS=hunter",
+    "'api-key' => 'hunter',",
+    "Authorization: Basic hunter",
+    "//registry.example/:_authToken=hunter",
+    "DB_PASSWORD_PROD=hunter",
+    "API_KEY_2: hunter",
+    "mysql --password hunter",
+    "deploy --db-password 'a hunter' --fast",
+    'run(["deploy", "--api-key", "a hunter"])',
+    "machine example.com login me password hunter",
+    "machine example.com password hunter login me",
+    "1\tmachine example.com\r\n2\t  login me\r\n3\t  password hunter\r",
+    "<password>a hunter</password>",
+    '<db:clientSecret kind="plain">\n  hunter\n</db:clientSecret>',
+    "<Password><![CDATA[hunter]]></Password>",
+    "define( 'DB_PASSWORD', 'it\\'s a hunter' );",
+    'define("AUTH_SALT", "a \\"hunter");',
+    "postgres://me:a/hunter@db/shop",
+    "postgres://me:a@hunter@db/shop",
+    "first\nsk-hunter0123456789abcdefghij",
+]
+
+
+@pytest.mark.parametrize("line", WITH_SECRETS)
 def test_an_assignment_is_masked_and_the_next_line_is_not(line):
     hidden = ClaudeSecrets({}).hidden_in(f"{line}\nnext")
     assert "hunter" not in hidden and hidden.endswith("\nnext")
@@ -140,3 +140,33 @@ def test_whatever_is_masked_is_still_json_of_the_same_shape(value):
 @pytest.mark.parametrize("text", ["REDIS_URL=redis://:hunter2@cache/0", "DB_PASSWORD\t= hunter2"])
 def test_a_password_is_masked_without_a_user_and_after_a_tab(text):
     assert "hunter2" not in ClaudeSecrets({}).hidden_in(text)
+
+
+def _streamed(text, **more):
+    return {"type": "stream_event", "event": {"delta": {"text": text}}, **more}
+
+
+def _assert_alike_together_and_alone(batches, **more):
+    together, alone = (ClaudeSecrets({"MY_TOKEN": "correct horse"}) for _ in range(2))
+    for texts in batches:
+        raws = [_streamed(text, **more) for text in texts]
+        shown = together.if_plain(raws, "".join(texts)) or list(map(together.redacted, raws))
+        assert shown == list(map(alone.redacted, raws))
+
+
+@pytest.mark.parametrize("line", [*WITH_SECRETS, "It is correct horse.", "AKIA" + "A" * 16])
+def test_pieces_that_arrive_together_are_masked_as_each_would_be_wherever_they_part(line):
+    for cut in range(len(line)):
+        _assert_alike_together_and_alone([[line[:cut], line[cut:]]])
+        _assert_alike_together_and_alone([["Hi\n", line[:cut]], [line[cut:]]])
+
+
+@pytest.mark.parametrize("name", ["apiKey", "Cookie", "auth_url", "credentials", "DB_PASSWORD_A"])
+def test_a_secret_field_beside_a_piece_is_masked(name):
+    _assert_alike_together_and_alone([["Hello"]], **{name: "hunter"})
+    _assert_alike_together_and_alone([["Hello"]], account={"email": "me"}, commands=[])
+
+
+def test_ordinary_pieces_need_only_one_search():
+    raws = [_streamed("Hello, "), _streamed("world")]
+    assert list(map(json.loads, ClaudeSecrets({}).if_plain(raws, "Hello, world"))) == raws

@@ -17,7 +17,7 @@ from autosteer.agents.claude.permissions import decision_for, request_for
 from autosteer.agents.claude.program import EFFORTS
 from autosteer.agents.claude.reducer import Reducer
 from autosteer.agents.claude.sandbox import narrowed
-from autosteer.agents.claude.secrets import ClaudeSecrets
+from autosteer.agents.claude.secrets import ClaudeSecrets, piece_in
 from autosteer.agents.claude.spending import Responses, totals_of
 from autosteer.agents.claude.validation import validate
 from autosteer.agents.facts import ChatFacts, ContextUse
@@ -55,6 +55,9 @@ class ClaudeChat(chat.ChatProtocol):
     def hear(self, line: bytes) -> chat.Heard:
         raw = self.secrets.without_mcp_config(json_or_text(line))
         reading, reply = validate(raw), None
+        if reading.level == "strict" and (piece := piece_in(raw)) is not None:
+            is_input = "partial_json" in raw["event"]["delta"]
+            return chat.Heard(raw, reading.message, piece=piece, is_urgent=is_input)
         if isinstance(reading.message, wire.ControlResponse):
             said = reading.message.response
             reply = chat.Reply(said.request_id, said.response or {}, said.error)
@@ -62,6 +65,11 @@ class ClaudeChat(chat.ChatProtocol):
         return chat.Heard(raw, reading.message, reply, reading.level, reading.faults, str(kind))
 
     def read(self, message: wire.Wire, facts: ChatFacts) -> Iterator[Event]:
+        if isinstance(message, wire.StreamEvent):  # Most lines are, so they skip the rest.
+            yield from self._reducer.feed(message)
+            if response := self._responses.of(message):
+                yield response
+            return
         if self._survey and isinstance(message, wire.ControlResponse):
             yield chat.Offered(_catalog(message.response.response or {}))
         after = facts

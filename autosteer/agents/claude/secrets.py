@@ -38,6 +38,15 @@ class ClaudeSecrets(Secrets):
         return super().redacted(raw, is_whole=is_whole)
 
 
+def piece_in(raw: dict[str, Any]) -> str | None:
+    """Return the streamed text of a line that was read strictly, if it has one."""
+    if raw["type"] != "stream_event":
+        return None
+    delta = raw["event"].get("delta", {})
+    found = [delta[name] for name in _STREAMED_FIELDS if name in delta]
+    return found[0] if len(found) == 1 and isinstance(found[0], str) else None
+
+
 def _configured_values(config: dict[str, Any]) -> Iterator[str]:
     for group in (config.get("env"), config.get("headers")):
         for value in group.values() if isinstance(group, dict) else []:

@@ -2,8 +2,7 @@
 
 import copy
 import json
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -15,8 +14,7 @@ RAW_KEPT = 100_000
 _SALVAGE_ROUNDS = 3
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     raw: Any
     message: Wire
     level: Level = "strict"

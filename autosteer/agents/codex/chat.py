@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from autosteer.agents import chat
@@ -50,7 +49,7 @@ class CodexChat(JsonRpcChat):
         heard = super().hear(line)
         match heard.raw:
             case {"result": {"config": _, "origins": _} | {"data": [{"itemsView": _}, *_]}}:
-                return replace(heard, raw=heard.raw | {"result": "[left out]"})
+                return chat.Heard(heard.raw | {"result": "[left out]"}, heard.message, heard.reply)
         return heard
 
     def read(self, message: Any, facts: ChatFacts) -> Iterator[Event]:

@@ -156,7 +156,8 @@ def chat(services: Services, id: str) -> Stream:
         queued = [clip(item) for item in conversation.unfinished() if item.kind == "prompt"]
         return ChatTables(items=conversation.page()[0], queued=queued)
 
-    return Stream(snapshot, {ItemsChanged: changed, ItemsRemoved: removed})
+    watching = services.context.watchers.watching(session.id)
+    return Stream(snapshot, {ItemsChanged: changed, ItemsRemoved: removed}, watching)
 
 
 def tasks(services: Services) -> Stream:

@@ -53,8 +53,8 @@ def trace(services: Services, id: str) -> Stream:
         raise Problem(f"Bad filter: {error}", code="bad_input") from None
 
     def traced(event: Traced) -> list[Change]:
-        row = wanted.row(event.place, event.line) if event.session_id == id else None
-        return [put("rows", row)] if row else []
+        lines = event.placed() if event.session_id == id else ()
+        return [put("rows", row) for place, line in lines if (row := wanted.row(place, line))]
 
     files = TraceFiles(services.home.traces, id)
     return Stream(lambda: TraceTables(rows=page(files, wanted)), {Traced: traced})

@@ -46,8 +46,10 @@ class Backlog:
         self.closed = False
 
     def add(self, changes: list[Change]) -> None:
+        if not changes:  # Each chat's stream hears of every chat.
+            return
         with self._ready:
-            if changes and self._changes is not None:
+            if self._changes is not None:
                 self._changes += changes
                 if len(self._changes) > MAX_PENDING:
                     self._changes = None

@@ -4,17 +4,20 @@ import logging
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from io import BufferedReader
+from itertools import groupby
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from autosteer.agents.chat import Call, ChatProtocol, Json, Reply
+from autosteer.agents.chat import Call, ChatProtocol, Heard, Json, Reply
 from autosteer.events.mailbox import Mailbox, fulfil
 from autosteer.events.scheduler import Scheduler
+from autosteer.sessions.chat.pacing import Pacer
 from autosteer.sessions.runs import Launch
 from autosteer.system.errors import Problem
 from autosteer.traces.writer import Direction, TraceWriter
@@ -24,6 +27,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 ANSWER_WAIT_SECONDS = 60
+_READ_BYTES = 1 << 16
 _STDERR_KEPT = 2_000
 _EXIT_WAIT_SECONDS = 2
 
@@ -46,23 +50,34 @@ class ChatProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
-            bufsize=1 << 16,
+            bufsize=_READ_BYTES,
             start_new_session=True,
         )
         assert self._process.stdin
-        assert self._process.stdout
+        assert isinstance(self._process.stdout, BufferedReader)
         self.pid = self._process.pid
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
+        self._pacer = Pacer(scheduler.now)
         self._writes = Mailbox(scheduler)
         self._asked: dict[str, tuple[Call[Any], Future[Any]]] = {}
         self._over = False
         self._reading = False
 
-    def listen(self, on_line: Callable[[object], None], on_exit: Callable[[str], None]) -> None:
-        """Both run on the reading thread. `on_exit` gets the cause, as far as it is known."""
+    def listen(
+        self,
+        on_line: Callable[[object], None],
+        on_exit: Callable[[str], None],
+        on_pieces: Callable[[Sequence[object]], None] | None = None,
+        is_watched: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """All run on the reading thread. `on_exit` gets the cause, as far as it is known.
+
+        Pieces of streamed text that arrive together go to `on_pieces`, if there is one.
+        """
         self._reading = True
+        take = partial(self._take, on_line, on_pieces)
         threading.Thread(
-            target=self._read, args=(on_line, on_exit), name="chat", daemon=True
+            target=self._read, args=(take, on_exit, is_watched), name="chat", daemon=True
         ).start()
 
     def write(self, message: Json) -> None:
@@ -103,24 +118,50 @@ class ChatProcess:
         with suppress(OSError, ValueError):  # It has exited, which the reader reports.
             self._stdin.write(to_json(message) + b"\n")
             self._stdin.flush()
+        self._pacer.hurry()
 
     def _close_input(self) -> None:
         with suppress(OSError):
             self._stdin.close()
 
-    def _read(self, on_line: Callable[[object], None], on_exit: Callable[[str], None]) -> None:
+    def _read(
+        self,
+        take: Callable[[list[bytes]], bool],
+        on_exit: Callable[[str], None],
+        is_watched: Callable[[], bool],
+    ) -> None:
         with self._stdout, self._stderr:
             try:
-                for line in self._stdout:
-                    if not line.isspace():
-                        self._heard(line, on_line)
+                for lines, size in _blocks(self._stdout):
+                    is_streaming = take(lines)
+                    self._pacer.wait(self._pacer.pause_after(size, is_streaming, is_watched()))
             finally:
                 self._over = True
                 on_exit(self._cause())
                 self._give_up()
 
-    def _heard(self, line: bytes, on_line: Callable[[object], None]) -> None:
-        heard = self.protocol.hear(line)
+    def _take(
+        self,
+        on_line: Callable[[object], None],
+        on_pieces: Callable[[Sequence[object]], None] | None,
+        lines: list[bytes],
+    ) -> bool:
+        """Return whether what follows them can wait, since it is likely to be more text."""
+        can_wait = False
+        all_heard = (self.protocol.hear(line) for line in lines if line and not line.isspace())
+        for are_pieces, group in groupby(all_heard, lambda heard: heard.piece is not None):
+            if are_pieces and on_pieces:
+                pieces = list(group)
+                self._trace_pieces(pieces)
+                on_pieces([heard.message for heard in pieces])
+                can_wait = not pieces[-1].is_urgent
+            else:
+                can_wait = False
+                for heard in group:
+                    self._heard(heard, on_line)
+        return can_wait
+
+    def _heard(self, heard: Heard, on_line: Callable[[object], None]) -> None:
         self._trace("from-claude", heard.raw)
         if heard.level != "strict":
             flag = {"type": "validation", "subtype": heard.level, "faults": heard.faults}
@@ -134,6 +175,13 @@ class ChatProcess:
     def _trace(self, direction: Direction, raw: object) -> None:
         if self.trace:
             self.trace.write(direction, raw, self.protocol.redacted(raw))
+
+    def _trace_pieces(self, pieces: list[Heard]) -> None:
+        if self.trace:
+            raws = [heard.raw for heard in pieces]
+            texts = self.protocol.secrets.if_plain(raws, "".join(h.piece or "" for h in pieces))
+            redacted = texts or map(self.protocol.redacted, raws)
+            self.trace.write_all("from-claude", zip(raws, redacted, strict=True))
 
     def _answered(self, reply: Reply) -> None:
         if asked := self._asked.pop(reply.call_id, None):
@@ -158,3 +206,12 @@ class ChatProcess:
         self._stderr.seek(max(0, self._stderr.seek(0, 2) - _STDERR_KEPT))
         said = self.protocol.secrets.hidden_in(self._stderr.read().decode(errors="replace"))
         return f"{self.protocol.name} {how}. {said}".strip()
+
+
+def _blocks(pipe: BufferedReader) -> Iterator[tuple[list[bytes], int]]:
+    """Yield the whole lines that have arrived, with the size of the read that they came in."""
+    while block := pipe.read1(_READ_BYTES):
+        *lines, begun = block.split(b"\n")
+        yield lines, len(block)
+        if begun:
+            yield [line := begun + pipe.readline()], max(len(line), len(block))

@@ -10,7 +10,15 @@ from typing import TypeVar
 from autosteer.agents import chat
 from autosteer.agents.adapters import TRANSCRIBED
 from autosteer.agents.facts import ChatFacts, ContextUse
-from autosteer.agents.items import Item, NoticeItem, PromptItem, RequestItem, cut_short, is_notice
+from autosteer.agents.items import (
+    Append,
+    Item,
+    NoticeItem,
+    PromptItem,
+    RequestItem,
+    cut_short,
+    is_notice,
+)
 from autosteer.agents.prose import recap
 from autosteer.agents.requests import Answer, Request
 from autosteer.events.scheduler import Work
@@ -26,7 +34,7 @@ from autosteer.sessions.context import SessionContext
 from autosteer.sessions.mailbox import SessionMailbox
 from autosteer.sessions.model import NAME_LIMIT
 from autosteer.sessions.prompt_text import is_command
-from autosteer.sessions.runner import Runner
+from autosteer.sessions.runner import Post, Runner
 from autosteer.sessions.state import SessionState
 from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
@@ -71,6 +79,7 @@ class ChatRun:
         self._on_ready = on_ready
         self._on_outdated = on_outdated  # called once it is at rest
         self._post = runner.for_this_run()
+        self._run_here = runner.for_this_run(here=True)
         self._missing = start.missing
         self._recap_in: str | None = None  # the prompt that carries what the agent lacks
         self._held: list[PromptItem] = []  # ready to be written, once the agent can take them
@@ -85,7 +94,12 @@ class ChatRun:
         self._meter = Meter(state.record, context.ledger, context.limits, prices, self._resumed)
 
     def begin(self, on_exit: Callable[[str], None]) -> None:
-        self.process.listen(self._arrived, lambda cause: self._post(partial(on_exit, cause)))
+        self.process.listen(
+            self._arrived,
+            lambda cause: self._post(partial(on_exit, cause)),
+            self._streamed,
+            lambda: self._state.id in self._context.watchers,
+        )
         self._state.update("busy" if self._prompts.waiting else "idle")
         self._patience.start(READY_WAIT_SECONDS)
         self._take(self._protocol.greet())
@@ -228,10 +242,17 @@ class ChatRun:
 
     def _arrived(self, message: object) -> None:
         """This runs on the reading thread."""
-        self._unread.append(message)
+        self._hand_over([message], self._post)
+
+    def _streamed(self, messages: Sequence[object]) -> None:
+        """This runs on the reading thread, which has the time to store mere text itself."""
+        self._hand_over(messages, self._run_here)
+
+    def _hand_over(self, messages: Sequence[object], post: Post) -> None:
+        self._unread.extend(messages)
         if not self._read_is_due:
             self._read_is_due = True
-            self._post(self.read)
+            post(self.read)
 
     def read(self) -> None:
         """All that has arrived: the busier the session, the more goes into one commit."""
@@ -246,7 +267,9 @@ class ChatRun:
         state, turn, facts = self._state, self.turn, self._state.record.chat
         for source in sources:
             for event in source(facts):
-                if isinstance(event, ChatFacts):
+                if isinstance(event, Append):  # It is first because most are.
+                    self._draft.add(event)
+                elif isinstance(event, ChatFacts):
                     facts = event
                 elif isinstance(event, chat.Spending):
                     if item := self._meter.note(event):
