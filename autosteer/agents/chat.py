@@ -298,6 +298,7 @@ class ChatProtocol(ABC):
     def __init__(self, name: str, secrets: "Secrets") -> None:
         self.name = name  # of the program, for messages
         self.secrets = secrets
+        self.can_resume = True  # A later process can take up its conversation.
 
     # What it says.
 

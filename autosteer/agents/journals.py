@@ -14,7 +14,7 @@ import psutil
 from autosteer.agents.acp.usage import OpenCode, Qwen
 from autosteer.agents.claude.transcripts import find_transcript, home_of
 from autosteer.agents.usage_files import folder_of
-from autosteer.system.json_text import parse_json
+from autosteer.system.json_text import json_or_text, lines_of, parse_json
 
 TAIL_BYTES = 256 << 10
 FIRST_LINE_BYTES = 1 << 20
@@ -51,12 +51,32 @@ class Journal:
     file: Path | None  # none until the first prompt
     message: str = ""
     failed: bool = False
+    is_guess: bool = False  # It may be that of another process in the same folder.
 
 
 def read_journal(agent_id: str, place: Place) -> Journal | None:
     with suppress(*_UNREADABLE):
         return _READERS[agent_id](place)
     return None
+
+
+def first_call(file: Path, tools: str) -> str | None:
+    """Return the first of these tools that a conversation has called. Raises OSError."""
+    names = tools.split()
+    quoted = [f'"{name}"'.encode() for name in names]
+    lines = (line for line, _ in lines_of(file) if any(name in line for name in quoted))
+    calls = (name for line in lines for name in _calls_in(json_or_text(line)))
+    return next((name for name in calls if name in names), None)
+
+
+def _calls_in(value: Any) -> Iterator[str]:
+    """A tool's definition has its name too, but nothing that it was given."""
+    match value:
+        case {"name": str(name)} if not value.keys().isdisjoint(("input", "arguments", "args")):
+            yield name
+        case dict() | list():
+            for each in value.values() if isinstance(value, dict) else value:
+                yield from _calls_in(each)
 
 
 def status_on_file(pid: int, env: Mapping[str, str]) -> str | None:
@@ -119,13 +139,14 @@ def _gemini(place: Place) -> Journal | None:
         free, key=lambda key: (_is_shown(written[key], shown), key == place.conversation_id)
     )
     file = written[conversation_id]
+    is_guess = len(free) > 1 and sum(_is_shown(written[key], shown) for key in free) != 1
     for entry in _newest_first(file):
         kind, text = entry.get("type"), _text(entry.get("content", ""))
         if kind in ("gemini", "error"):
-            return Journal(conversation_id, file, text, kind == "error")
+            return Journal(conversation_id, file, text, kind == "error", is_guess)
         if kind == "user":
             break
-    return Journal(conversation_id, file)
+    return Journal(conversation_id, file, is_guess=is_guess)
 
 
 def _is_shown(file: Path, shown: str) -> bool:

@@ -35,6 +35,8 @@ class Grant(Model):
 
     label: str  # exactly what it adds, and where
     update: dict[str, Any] = {}  # in the agent's own terms
+    lasts: Literal["run", "chat", "always"] = Field(default="run", exclude=True)
+    """`chat` means that a chat gives it to each new process, which a terminal does not."""
 
 
 class Request(Model):

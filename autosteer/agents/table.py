@@ -44,6 +44,8 @@ class Agent:
     state_file: bool = False  # it keeps its status in a file, which `journals.py` reads
     misreads_enter: bool = False  # it may take one that follows a paste for a new line
     resumes_late: bool = False  # it says that it is ready before it has loaded its conversation
+    hibernates: bool = False  # its terminal is known to come back as it was
+    binding_tools: str = ""  # those that leave a wake-up, a subagent or a mode in its process
     no_daemon_flag: str = ""  # keeps it from starting a daemon that other sessions would share
     variables: Mapping[str, str] = field(default_factory=dict)  # unless the user has set them
 
@@ -79,6 +81,8 @@ CLAUDE = Agent(
     needs_mode=True,
     new_conversation="--session-id {}",
     state_file=True,
+    hibernates=True,
+    binding_tools="CronCreate ScheduleWakeup EnterWorktree",
 )
 
 _OTHERS = [
@@ -102,6 +106,8 @@ _OTHERS = [
         usual_model=USUAL_MODEL,
         resume="resume {}",
         chooses_conversation="resume fork --last --all",
+        hibernates=True,
+        binding_tools="spawn_agent resume_agent create_goal",
         no_daemon_flag="--no-daemon",
     ),
     Agent(
@@ -132,6 +138,8 @@ _OTHERS = [
         new_conversation="",
         misreads_enter=True,
         resumes_late=True,
+        hibernates=True,
+        binding_tools="enter_plan_mode exit_plan_mode",
     ),
     Agent(
         "cursor",

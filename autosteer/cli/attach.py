@@ -41,19 +41,27 @@ def attach(client: Client, session_id: str) -> None:
         raise Problem("Attaching needs a terminal for both input and output.", hint)
     key, key_name = _detach_key(client.call("config.get", key="shortcuts.returnToMenu")["value"])
     click.echo(f"Attached to {session['id']}. {key_name} detaches.", err=True)
-    if session["state"] == "idle" and not session["pid"]:  # It is asleep.
-        session = client.call("session.start", id=session["id"])
-    while session["state"] == "starting" and not session["pid"]:
-        session = client.call("session.wait", id=session["id"], timeout=0.1)["session"]
+    # While this one is open, the session raises no notification and does not hibernate.
+    viewing = client.open_socket(f"/ws/viewing/{session['id']}")
+    _await_its_process(client, session)
     size = "cols={cols}&rows={rows}".format(**_size())
     socket = client.open_socket(f"/ws/terminals/{session['id']}?{size}&scrollback=own")
-    # While this one is open, the session raises no notification.
-    viewing = client.open_socket(f"/ws/viewing/{session['id']}")
     with _raw_terminal():
         ending = _Attachment(socket, key).run()
     with suppress(ConnectionClosed, OSError):
         viewing.close()
     click.echo(f"\n{ending}", err=True)
+
+
+def _await_its_process(client: Client, session: Any) -> None:
+    id = session["id"]
+    if not session["pid"] and (session["asleep"] or session["state"] == "idle"):
+        session = client.call("session.start", id=id)
+    while not session["pid"] and (session["asleep"] or session["state"] == "starting"):
+        if session["request"]:
+            hint = f"`autosteer session show {id}` shows what it needs."
+            raise Problem(f"{session['name']} waits for trust before it wakes.", hint)
+        session = client.call("session.wait", id=id, state="waiting", timeout=0.1)["session"]
 
 
 class _Attachment:

@@ -58,8 +58,9 @@ class General(Section):
     )
     hibernate_after: Harmless[float] = setting(
         180,
-        "Hibernate idle chats after",
-        "In seconds; 0 is never. A chat gives up its process, and wakes with your next message.",
+        "Hibernate idle agents after",
+        "In seconds; 0 is never. An agent that is out of view gives up its process if nothing is "
+        "lost by that, and wakes when it is needed.",
         ge=0,
         le=86_400,
     )

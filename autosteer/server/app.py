@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import Any
 
 from flask import Flask, Response, g, jsonify, request, send_from_directory
@@ -79,8 +79,10 @@ def create_app(services: Services, port: int) -> Flask:
         return jsonify(g.callback(well_formed(_body())))
 
     def viewing(socket: Socket, id: str) -> None:
-        """Open for as long as someone is looking at the session."""
-        with services.notifications.in_view(id):
+        """Open for as long as the session is shown. Nobody need look at an unfocused window."""
+        is_focused = request.args.get("focused") != "false"
+        looked_at = services.notifications.in_view(id) if is_focused else nullcontext()
+        with looked_at, services.hibernation.in_view(id):
             socket.listen()
 
     def terminal(socket: Socket, id: str) -> None:

@@ -137,5 +137,7 @@ class Services:
 
     def _has_work(self) -> bool:
         live = any(info.pid or info.working for info in self.sessions.infos())
+        # Only this process knows the environment that a hibernating terminal is to wake in.
+        live = live or any(each.info.asleep and each.env for each in self.sessions.all())
         planned = self.resumption.planned.at or self.queue.dispatcher.has_work
         return live or bool(self.jobs.running() or planned or self.worktrees.pulls.has_work)

@@ -58,6 +58,17 @@ class Driver(Protocol[ChildT]):
     def ended(self) -> None:
         """The run is over or never began: drop what belonged to it, and set the state."""
 
+    # Hibernation, whose rule is in `rest.py`.
+
+    def objection_to_sleep(self) -> str:
+        """Say what else its process has that another would lack, if anything."""
+
+    def objection_in_files(self) -> str:
+        """The same, of what must be read from disk. Called in an errand."""
+
+    def fall_asleep(self) -> None:
+        """End the run, unless a person has just typed."""
+
     # A pause for want of trust.
 
     def can_sleep(self) -> bool:

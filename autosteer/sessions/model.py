@@ -85,6 +85,7 @@ class SessionRecord(Model):
     spoken: bool = False  # a terminal agent's conversation has had a turn
     unsent: list[str] = []  # prompts that a terminal agent has not taken yet
     unanswered: list[str] = []  # those that it has taken since it was last at rest
+    asleep: bool = False  # a terminal agent hibernates, or is not yet back from that
     background: int = 0  # a terminal agent's tasks
     team: int = 0
     notice: str = ""  # something that went wrong beside the agent, until it is dismissed
@@ -159,6 +160,7 @@ class Changes(Notes, total=False):
     spoken: bool
     unsent: list[str]
     unanswered: list[str]
+    asleep: bool
     background: int
     team: int
     mode: Mode

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from autosteer.agents.requests import Answer, Request
+from autosteer.agents.requests import Answer, Grant, Request
 from autosteer.system.errors import Problem
 
 Deliver = Callable[[Answer], None]
@@ -42,8 +42,8 @@ class OpenRequests:
         request, deliver = self._open[request_id]
         self.add(request.model_copy(update={"judging": False, "verdict": verdict}), deliver)
 
-    def answer(self, request_id: str | None, answer: Answer) -> None:
-        """Answer the request with this id, or without one the oldest."""
+    def answer(self, request_id: str | None, answer: Answer) -> Grant | None:
+        """Answer the request with this id, or without one the oldest. Return what that grants."""
         key = request_id or next(iter(self._open), "")
         if key not in self._open:
             cause = "That request was already answered or withdrawn."
@@ -61,3 +61,5 @@ class OpenRequests:
             raise Problem("This request offers no such rule.", "Allow it once.", "bad_input")
         deliver(answer)
         self.discard(key)
+        is_granted = answer.decision != "deny"
+        return request.grants[answer.grant] if is_granted and answer.grant is not None else None

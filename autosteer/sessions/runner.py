@@ -80,16 +80,28 @@ class Runner:
         self._waits = [*(wait for wait in self._waits if not wait.is_set()), saved]
         return saved
 
-    def wake(self, env: Env) -> None:
-        """Start a run, unless there is one."""
+    def wake(self, env: Env, *, only_to_show: bool = False) -> None:
+        """Start a run, unless there is one.
+
+        A terminal that has hibernated goes on as if it never had. It keeps its environment, and
+        so its account, and being shown does not change its state.
+        """
+        asleep = self._state.record.asleep
         if self.is_active:
+            if asleep and self.is_starting and not only_to_show:
+                self._state.update("starting")
             return
         self._run += 1
         self._preparation, self.called_off = Preparation(self._context), False
-        self.env = env
+        self.env = env = self.env if asleep and self.env else env
         self.driver.starting()
-        self._state.update("starting")
+        self._state.update(None if asleep and only_to_show else "starting")
         self._mailbox.errand(partial(self._start, self._preparation, env, self.for_this_run()))
+
+    def rouse(self) -> None:
+        """After a restart of the server there is no environment, until a client starts it."""
+        if self._state.listed and self._state.record.asleep and self.env:
+            self.wake(self.env, only_to_show=True)
 
     def call_off(self) -> None:
         """End a run that is starting or paused, and drop its prompts as stopping a turn does."""
@@ -117,6 +129,7 @@ class Runner:
             wait.set()
         self._run += 1
         self._preparation = self._child = state.pid = None
+        state.keeps_awake = ""
         state.requests.clear()
         self._mailbox.errand(partial(self._context.runs.end, state.id))
         self._mailbox.errand(self.trust.remove_gate)

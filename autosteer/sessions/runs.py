@@ -13,7 +13,7 @@ from autosteer.store.database import Database
 from autosteer.system.environment import RUN_MARKER
 from autosteer.system.errors import Problem
 from autosteer.system.open_files import require_spare_files
-from autosteer.system.processes import RunHandle, end_runs, has_strays, new_marker
+from autosteer.system.processes import RunHandle, end_runs, has_background, has_strays, new_marker
 from autosteer.system.programs import find_program
 
 log = logging.getLogger(__name__)
@@ -80,8 +80,14 @@ class Runs:
 
     def has_strays(self, session_id: str) -> bool:
         """Whether its run has left a process that is no longer its descendant."""
+        return any(map(has_strays, self._handles_of(session_id)))
+
+    def has_background(self, session_id: str) -> bool:
+        return any(map(has_background, self._handles_of(session_id)))
+
+    def _handles_of(self, session_id: str) -> list[RunHandle]:
         rows = self._database.read("SELECT * FROM runs WHERE session_id = ?", (session_id,))
-        return any(has_strays(RunHandle(r["marker"], r["pid"], r["created"])) for r in rows)
+        return [RunHandle(row["marker"], row["pid"], row["created"]) for row in rows]
 
     def end(self, session_id: str, grace: float = GRACE_SECONDS) -> None:
         """Returns when no process of the session is left, but for those that outlive a hang-up."""

@@ -18,6 +18,7 @@ from autosteer.sessions.creation import reopening
 from autosteer.sessions.driver import Driver
 from autosteer.sessions.mailbox import SessionMailbox, Steps
 from autosteer.sessions.model import SHELL, Env, Kind, Notes, SessionInfo, SessionRecord
+from autosteer.sessions.rest import found_objection, known_objection
 from autosteer.sessions.runner import Runner
 from autosteer.sessions.state import SessionState
 from autosteer.sessions.terminal.agent import AgentDriver
@@ -105,7 +106,7 @@ class Session:
     # Prompts and requests.
 
     def start(self, env: Env) -> None:
-        self.command(partial(self._runner.wake, env))
+        self.command(partial(self._runner.wake, env, only_to_show=True))
 
     def retry_later(self, env: Env) -> None:
         """Start, with the prompts that a failed start left unsent. A person's Stop holds."""
@@ -210,6 +211,30 @@ class Session:
         """End its processes, and return when they are gone."""
         self._mailbox.long_command(self._stop())
 
+    def hibernate(self, is_in_view: Callable[[], bool]) -> str:
+        """Give up its process, or return why it stays awake."""
+        state, why = self._state, ""
+
+        def look_further() -> None:
+            nonlocal why
+            why = found_objection(state, self.driver, self._context.runs)
+
+        def hibernate() -> Steps:
+            nonlocal why
+            since = self.info.changed_at
+            if not (why := known_objection(state, self.driver, is_in_view())):
+                yield look_further
+            why = why or known_objection(state, self.driver, is_in_view())
+            if not why and self.info.changed_at == since:
+                self.driver.fall_asleep()
+
+        self.long_command(hibernate)
+        return why
+
+    def rouse(self) -> None:
+        """Wake a terminal that has hibernated in this server, since it is shown."""
+        self._mailbox.command_later(self._runner.rouse)
+
     def shut_down(self) -> None:
         """Stop it because the server is stopping, and mark a turn that this cuts off."""
         self._mailbox.long_command(self._shut_down())
@@ -248,7 +273,8 @@ class Session:
             raise Problem("The session is closed.", "Reopen it, or start a new one.", "not_found")
 
     def _interrupt(self) -> None:
-        if self._runner.is_starting or self._state.paused:
+        is_only_shown = self.info.asleep and not self.info.working
+        if (self._runner.is_starting and not is_only_shown) or self._state.paused:
             self._runner.call_off()
         else:
             self.driver.interrupt()
@@ -334,7 +360,7 @@ class Session:
                 yield from new.follow_terminal([*record.unsent, *filter(None, [draft])])
             self._runner.use(new)  # first, since clients ask for the new view once they hear of it
             spoken = self._state.record.spoken or bool(record.last_message)
-            self._state.store(kind=kind, spoken=spoken, unsent=[])
+            self._state.store(kind=kind, spoken=spoken, unsent=[], asleep=False)
         except Exception:
             self._runner.use(self._new_driver(info.kind))
             raise

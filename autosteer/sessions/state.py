@@ -49,6 +49,7 @@ class SessionState:
         self.pid: int | None = None
         self.paused = False
         self.contained = False  # its run is in a devcontainer
+        self.keeps_awake = ""  # says what only the present run has
         self.sandbox: Sandbox | None = None  # of its last run
         self.listed = False  # Nobody is told of one that is closed, or whose project is removed.
         self.deleted = False
@@ -172,7 +173,9 @@ class SessionState:
         self.update()
 
     def answer(self, request_id: str | None, answer: Answer) -> None:
-        self.requests.answer(request_id, answer)
+        grant = self.requests.answer(request_id, answer)
+        if grant and grant.lasts not in ("always", self.record.kind):
+            self.keeps_awake = "it would lose a grant"
         self.update()
 
     def take_verdict(self, request_id: str, approve: bool, reason: str) -> bool:

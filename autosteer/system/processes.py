@@ -105,6 +105,21 @@ def has_strays(run: RunHandle) -> bool:
         return False
 
 
+def has_background(run: RunHandle) -> bool:
+    """Whether a command that an agent ran is still there.
+
+    An agent gives each command a POSIX session of its own. Its launcher and its MCP servers stay in
+    the agent's, and come back with its next process.
+    """
+    try:
+        leader = psutil.Process(run.pid)
+        family = [leader, *leader.children(recursive=True)]
+        own = {process for process in family if os.getsid(process.pid) == run.pid}
+    except UNREADABLE:  # One is ending just now.
+        return True
+    return bool(_members([run], set()) - own)
+
+
 def _members(runs: list[RunHandle], known: set[psutil.Process]) -> set[psutil.Process]:
     markers = {run.marker for run in runs}
     leaders = {(run.pid, run.created) for run in runs}

@@ -64,6 +64,8 @@ def test_status_trace_usage_and_hibernation(app, page, open_ui):
     id = app.chat(
         '%%usage {"input": 100000, "output": 2000} %%text Counted', model="claude-sonnet-4-6"
     )
+    app.wait(id)
+    until(lambda: app.call("session.show", id=id)["pid"] is None)
     screen = open_ui()
     expect(screen.status).to_contain_text("Today $0.33")
     screen.run("Show status")

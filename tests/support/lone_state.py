@@ -6,9 +6,9 @@ from autosteer.sessions.state import SessionState
 
 
 class LoneState:
-    def __init__(self, folder, **fields):
+    def __init__(self, folder, bus=None, **fields):
         self.saved, self.turns, self.refusal, self.auto_approval = [], [], None, False
-        bus = Bus()
+        bus = bus or Bus()
         bus.subscribe(TurnStarted, lambda _: self.turns.append("started"))
         bus.subscribe(TurnEnded, lambda event: self.turns.append(event.outcome))
         place = {"project_id": "p", "worktree_id": "w", "branch": "main", "path": str(folder)}

@@ -35,7 +35,9 @@ def never_asking(own_id: str) -> Mode:
     return mode("bypassPermissions", own_id, "Never ask", "Runs anything. For this chat only")
 
 
-ACCEPT_EDITS = Grant(label="Accept all edits for this session", update={"mode": "acceptEdits"})
+ACCEPT_EDITS = Grant(
+    label="Accept all edits for this session", update={"mode": "acceptEdits"}, lasts="chat"
+)
 
 
 @dataclass(frozen=True, kw_only=True)

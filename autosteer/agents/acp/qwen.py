@@ -38,7 +38,7 @@ def _amend(update: Json) -> Json:
 def _grant(request: Request, option: Json) -> Grant | None:
     rules = str(option["name"]).partition(": ")[2]
     if option["optionId"] in _SETTINGS and rules:
-        return Grant(label=f"Allow {rules} in {_SETTINGS[option['optionId']]}")
+        return Grant(label=f"Allow {rules} in {_SETTINGS[option['optionId']]}", lasts="always")
     is_about_edits = request.category == "edit" or request.kind == "plan"
     return (
         quirks.ACCEPT_EDITS if option["optionId"] == "proceed_always" and is_about_edits else None

@@ -63,10 +63,12 @@ class AgentSession:
         self.version = str((said.get("agentInfo") or {}).get("version") or "")[:40]
         self.takes_images = bool((can.get("promptCapabilities") or {}).get("image"))
         opening = self._setup.opening
+        goes_on = (can.get("sessionCapabilities") or {}).get("resume") is not None
+        self._rpc.can_resume = goes_on or bool(can.get("loadSession"))
         if opening.resumes and can.get("loadSession"):
             self.replay = Replay(self._quirks.invented)
             yield self._take_up("session/load", opening.conversation_id)
-        elif opening.resumes and (can.get("sessionCapabilities") or {}).get("resume") is not None:
+        elif opening.resumes and goes_on:
             yield self._take_up("session/resume", opening.conversation_id)
         else:
             yield self._begin()

@@ -83,7 +83,16 @@ def _questions(tool_input: dict[str, Any]) -> list[Question]:
 
 def _grants(suggestions: Iterable[dict[str, Any]]) -> list[Grant]:
     """Each is offered by itself, and only if we can say exactly what it does."""
-    return [Grant(label=label, update=each) for each in suggestions if (label := _label(each))]
+    return [
+        Grant(label=label, update=each, lasts="chat" if _ends_with_it(each) else "always")
+        for each in suggestions
+        if (label := _label(each))
+    ]
+
+
+def _ends_with_it(update: dict[str, Any]) -> bool:
+    """A mode does not, since Claude reports it and the next process is started in it."""
+    return bool(update["destination"] == "session" and update["type"] != "setMode")
 
 
 def _label(update: dict[str, Any]) -> str | None:

@@ -92,7 +92,7 @@ def narrowed(request: Request) -> Request:
         return request.model_copy(update={"grants": []})
     rule = {"toolName": "WebFetch", "ruleContent": f"domain:{host}"}
     update = {"type": "addRules", "behavior": "allow", "destination": "session", "rules": [rule]}
-    grant = Grant(label=f"Allow {host} for this session", update=update)
+    grant = Grant(label=f"Allow {host} for this session", update=update, lasts="chat")
     grants = [grant] if _HOST_RULE.fullmatch(f"WebFetch(domain:{host})") else []
     detail = "A command in the sandbox asks for this host, and could send it what it can read."
     return request.model_copy(update={"text": host, "detail": detail, "grants": grants})

@@ -54,7 +54,7 @@ def _command_grants(prefix: list[str] | None, home: str) -> list[Grant]:
             f"and in every project. Saved in {home}/rules/default.rules"
         )
         rule = {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}
-        grants.append(Grant(label=label, update={"decision": rule}))
+        grants.append(Grant(label=label, update={"decision": rule}, lasts="always"))
     return grants
 
 
@@ -150,7 +150,11 @@ def _mcp_call(server: str, message: str, about: Json) -> Request:
     given, offered = about.get("tool_params") or {}, about.get("persist") or []
     places = {"session": FOR_THIS_RUN, "always": "from now on. Saved in Codex's config.toml"}
     grants = [
-        Grant(label=f"Allow every call of this tool {place}", update={"_meta": {"persist": how}})
+        Grant(
+            label=f"Allow every call of this tool {place}",
+            update={"_meta": {"persist": how}},
+            lasts="run" if how == "session" else "always",
+        )
         for how, place in places.items()
         if how in offered
     ]

@@ -87,9 +87,9 @@ class Chat:
     def show_usage(self, ledger: Ledger) -> None:
         self._command(lambda driver: fill_in_turns(driver.conversation, ledger))
 
-    def hibernate(self) -> bool:
-        """Give up the process if nothing would be lost. True if there is none now."""
-        return self._command(ChatDriver.hibernate)
+    def end_if_at_rest(self) -> bool:
+        """Give up the process unless it has work. True if there is none now."""
+        return self._command(ChatDriver.end_if_at_rest)
 
     def catch_up(self) -> None:
         """Read what the agent's transcript has gained while this chat had no process."""

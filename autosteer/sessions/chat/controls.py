@@ -62,7 +62,7 @@ def _choose_mode(chat: Chat, mode: Mode) -> None:
     if not at_start and not adapter.has_mode_from_start:
         _choose(chat, {"mode": mode}, lambda protocol: protocol.choose_mode(mode))
     elif not chat.remember_before_start(mode=mode):
-        if not chat.hibernate():
+        if not chat.end_if_at_rest():
             cause = f"{chat.agent.name} cannot be put into that mode while it is at work."
             raise Problem(cause, "Stop it or let it finish, then choose the mode.")
         chat.remember(mode=mode)

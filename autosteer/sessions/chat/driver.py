@@ -183,7 +183,7 @@ class ChatDriver:
         self._state.store(chat=self._state.record.chat.but(**facts))
         if self._run:
             self._run.outdated = True
-            self.hibernate()
+            self.end_if_at_rest()
 
     # Its conversation.
 
@@ -258,7 +258,18 @@ class ChatDriver:
         facts = self._state.record.chat
         return not (self._state.info.working or facts.tasks or facts.scheduled)
 
-    def hibernate(self) -> bool:
+    def objection_to_sleep(self) -> str:
+        can_resume = self._run and self._run.is_open and self._run.process.protocol.can_resume
+        return "" if can_resume else "it cannot be resumed as it is"
+
+    def objection_in_files(self) -> str:
+        return ""
+
+    def fall_asleep(self) -> None:
+        self._runner.end()
+
+    def end_if_at_rest(self) -> bool:
+        """A choice of the user's needs a new process."""
         if self.can_sleep():
             self._runner.end()
         return not self._runner.is_active
@@ -302,7 +313,7 @@ class ChatDriver:
             self._runner,
             self._context,
             on_ready=partial(self._hand_out, child),
-            on_outdated=self.hibernate,
+            on_outdated=self.end_if_at_rest,
         )
         run.begin(partial(self._exited, run))
 

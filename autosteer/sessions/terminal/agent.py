@@ -23,6 +23,8 @@ from autosteer.sessions.terminal.run import AgentRun
 from autosteer.sessions.workplace import require_folder
 from autosteer.system.errors import Problem
 
+KEYS_SETTLE_SECONDS = 2.0  # within which the screen may not show a person's last key yet
+
 
 class AgentDriver(TerminalDriver):
     needs_trust = True
@@ -35,10 +37,12 @@ class AgentDriver(TerminalDriver):
         self._run: AgentRun | None = None
         self._token = ""
         self._falling_back = False
+        self._is_waking = False  # This run, or the start of one, follows hibernation.
         self._resumed_at: tuple[Path | None, int] | None = None  # its transcript, and its size then
         self._hooks_file = context.home.run / f"hooks-{state.id}.json"
         self.terminal.on_keys = self._on_keys
         self.terminal.before_enter = self._before_enter
+        self.terminal.held.on_held = partial(mailbox.command_later, runner.rouse)
 
     # Prompts and keys.
 
@@ -48,7 +52,7 @@ class AgentDriver(TerminalDriver):
         if run:
             run.prompter.require_clear_way()
             run.turns.prompt_coming()
-        if run or state.record.unsent != [text]:
+        if run or state.record.asleep or state.record.unsent != [text]:
             queue_prompt(state, text)
         state.name_after(text)
         state.stop_judging()
@@ -85,7 +89,31 @@ class AgentDriver(TerminalDriver):
         if self._run:
             self._run.typed(keys, at)
 
+    # Hibernation.
+
+    def objection_to_sleep(self) -> str:
+        return self._run.sleep.objection() if self._run else super().objection_to_sleep()
+
+    def objection_in_files(self) -> str:
+        record, run = self._state.record, self._run
+        with suppress(Problem):
+            preset = find_preset(self._context.projects.settings(record.project_id), record.agent)
+            if run and preset == run.plan.preset:
+                return run.sleep.objection_in_files()
+        return "its preset has changed"
+
+    def fall_asleep(self) -> None:
+        if self.terminal.held.begin(self._context.scheduler.now() - KEYS_SETTLE_SECONDS):
+            self._is_waking = False
+            self._state.stage(asleep=True)
+            self._runner.end()
+
     # Runs.
+
+    def starting(self) -> None:
+        self._is_waking = self._state.record.asleep
+        if self._is_waking:
+            self.terminal.held.begin()
 
     def launch(self, env: dict[str, str]) -> Launch:
         context, state, env = self._context, self._state, in_terminal(env)
@@ -191,16 +219,19 @@ class AgentDriver(TerminalDriver):
         self._run = None
         self._context.callbacks.close(self._token)
         self._hooks_file.unlink(missing_ok=True)
-        # One that we stopped is asleep, if it has a conversation to wake into.
-        asleep = record.conversation_id and not record.unsent
+        # One that we stopped is idle, if it has a conversation to wake into.
+        can_wake = record.conversation_id and not record.unsent
         was = state.underlying
         stays = was in ("error", "exited") or (self._falling_back and was == "starting")
         # It may not have saved them, and sending them again could do their work twice.
         if record.unanswered and was != "exited":
             told = "The agent had not finished with this. Send it again if need be:"
             state.stage(notice="\n\n".join([told, *record.unanswered]))
-        now = was if stays else "idle" if asleep else "exited"
-        state.update(now, background=0, team=0, unanswered=[])
+        asleep = record.asleep and bool(can_wake) and not self._is_waking
+        if not asleep and (typed := self.terminal.stop_holding()):
+            state.stage(notice=f"What you typed while the agent woke was not sent:\n\n{typed}")
+        now = was if stays else "idle" if can_wake else "exited"
+        state.update(now, background=0, team=0, unanswered=[], asleep=asleep)
 
     # Its hooks.
 

@@ -70,6 +70,14 @@ class TerminalDriver:
         self._pty = None
         self.terminal.freeze()
 
+    def objection_to_sleep(self) -> str:
+        return "it cannot be resumed as it is"
+
+    def objection_in_files(self) -> str:
+        return ""
+
+    def fall_asleep(self) -> None: ...
+
     def can_sleep(self) -> bool:
         return False
 

@@ -49,6 +49,17 @@ class Follower:
             state.update(journal=file, spoken=spoken)
         return journal
 
+    def is_sure_of_its_conversation(self, had_turn: bool) -> bool:
+        """The record names the one that the agent has, and the next run would resume that."""
+        plan, journal = self._plan, self.read(in_turn=False)
+        record = self._state.record
+        if plan.conversation_id:  # We gave it one, and nobody has told it to leave that.
+            is_found = journal is not None or not had_turn
+            is_sure = is_found and record.conversation_id == plan.conversation_id
+        else:
+            is_sure = journal is not None and not journal.is_guess
+        return is_sure and record.spoken and record.journal is not None
+
     def read_late(self, in_turn: bool) -> None:
         """The file may have been written only after the turn's end was reported."""
         journal, error = self.read(in_turn), self._state.record.error

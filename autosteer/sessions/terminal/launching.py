@@ -83,6 +83,9 @@ def plan_run(
         resumes = _can_resume(record, agent, env, local)
         if resumes:
             conversation_id = record.conversation_id
+        elif record.asleep:
+            cause = f"{agent.name} no longer has this conversation, so its next start begins anew."
+            raise Problem(cause, "The earlier one stays in this terminal's history.", "not_found")
         elif not picks_conversation(agent, args):
             conversation_id = str(uuid.uuid4())
     if sandbox:
@@ -129,7 +132,7 @@ def plan_run(
         resumes=resumes,
         known=known,
         has_prompt=bool(prompt),
-        types_prompt=bool(record.unsent) and not prompt,
+        types_prompt=bool(record.unsent) and not prompt and not record.asleep,
         fallback=fallback,
         carried=carried,
         objection=partial(_objection, agent, setup, env, should_ask),

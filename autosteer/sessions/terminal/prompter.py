@@ -11,6 +11,7 @@ from autosteer.agents.requests import Answer, Request
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.prompt_text import is_command
 from autosteer.sessions.state import SessionState
+from autosteer.sessions.terminal.by_hand import is_for_the_program
 from autosteer.sessions.terminal.clock import RunClock
 from autosteer.sessions.terminal.dialogs import needs_terminal
 from autosteer.sessions.terminal.half_typed import would_join
@@ -75,7 +76,7 @@ class Prompter:
         covered = now.phase in ("waiting", "restarting") or asked or hook_is_held
         typist.look(covered or now.menu)
         progress = Progress.UNDER_WAY
-        if state.record.unsent and not covered and self._is_ready(now):
+        if state.record.unsent and not covered and self.is_ready(now):
             # Whoever has sent it a prompt by hand has seen what it is set to.
             is_new = not (self._turns.had_turn or typist.pending)
             if is_new and (objection := self._plan.objection(self._view.screen)):
@@ -90,11 +91,13 @@ class Prompter:
             state.update()
         if progress is Progress.TAKEN:
             prompt = state.record.unsent[0]
+            if is_for_the_program(prompt) and not typist.disarmed:
+                state.keeps_awake = "it has been given a command"
             runs_it = prompt.startswith("!") and not typist.disarmed
             self._turns.prompted(counts_as_turn=not (is_command(prompt) or runs_it))
         return None
 
-    def _is_ready(self, now: Reading) -> bool:
+    def is_ready(self, now: Reading) -> bool:
         view, turns = self._view, self._turns
         if not turns.takes_a_prompt(now):
             return False

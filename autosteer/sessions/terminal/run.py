@@ -20,6 +20,7 @@ from autosteer.sessions.terminal.follower import Follower
 from autosteer.sessions.terminal.launching import Plan
 from autosteer.sessions.terminal.prompter import Prompter, queue_prompt
 from autosteer.sessions.terminal.pty import CTRL_C
+from autosteer.sessions.terminal.sleep import Sleep
 from autosteer.sessions.terminal.terminal import Terminal
 from autosteer.sessions.terminal.turns import TurnTracker
 from autosteer.sessions.terminal.typist import Typist
@@ -51,6 +52,9 @@ class AgentRun:
         self.turns = TurnTracker(plan, state, view, self._follower, clock)
         self._dialogs = Dialogs(state, terminal, view, typist, clock, self._denied)
         self.prompter = Prompter(plan, state, view, self.turns, typist, clock, is_saving)
+        self.sleep = Sleep(
+            plan, state, terminal, view, self._follower, self.turns, typist, self.prompter, clock
+        )
 
     def look(self, report: Report | None = None) -> None:
         """Bring the state up to date."""
@@ -59,6 +63,7 @@ class AgentRun:
             return
         before, now = self.view.reading, self.view.look()
         if now.phase == "waiting":
+            self.sleep.by_hand.dialog_opened()
             dialogs.ask(now, before)
             turns.waiting(now)
         elif now.phase == "restarting":
@@ -73,11 +78,14 @@ class AgentRun:
             dialogs.stop_asking()
             turns.resting(now)
         self.prompter.step(now, dialogs.holds_a_hook)
+        self.sleep.look(now)
         if (now.background, now.team) != (state.record.background, state.record.team):
             state.update(background=now.background, team=now.team)
 
     def typing(self, keys: bytes) -> None:
         """A person's keys, on any thread, before the agent gets them."""
+        request = self._state.info.request
+        self.sleep.by_hand.note(keys, self.view.reading, bool(request and request.questions))
         if self.view.reading.phase != "waiting":
             self._typist.note_keys(keys)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from autosteer.events.scheduler import Scheduler
 from autosteer.sessions.runs import Launch
+from autosteer.sessions.terminal.held_keys import HeldKeys
 from autosteer.sessions.terminal.key_gate import KeyGate
 from autosteer.sessions.terminal.pty import (
     CTRL_C,
@@ -69,6 +70,7 @@ class Terminal:
         self.on_keys: Callable[[bytes], None] = lambda _: None  # what a person has typed
         self.before_enter: Callable[[], None] = lambda: None  # holds a person's Enter back
         self.keys = KeyGate(self._type, scheduler.now)
+        self.held = HeldKeys(scheduler, self._press)
 
     def spawn(self, launch: Launch) -> Pty:
         with self._lock:
@@ -119,12 +121,24 @@ class Terminal:
     def write(self, keys: bytes, viewer: Viewer | None = None) -> None:
         if viewer and viewer is not self._viewers[-1] and keys != _FOCUS_LOST:
             self.fit(viewer, viewer.size, claim=True)
-        if viewer and not _NOT_TYPED.fullmatch(keys):
-            if keys.endswith(b"\r"):
-                self.before_enter()
-            self.keys.type(keys)
-        else:
+        if not viewer or _NOT_TYPED.fullmatch(keys):
             self._send(keys)
+        elif not self.held.take(keys):
+            self._press(keys)
+
+    def stop_holding(self) -> str:
+        """No program is going to wake. Return the text that was typed for it."""
+        if not self.held.way:
+            return ""
+        typed = self.held.end()
+        with self._lock:
+            self._redraw()
+        return typed
+
+    def _press(self, keys: bytes) -> None:
+        if keys.endswith(b"\r"):
+            self.before_enter()
+        self.keys.type(keys)
 
     def _type(self, keys: bytes) -> None:
         self.on_keys(keys)
@@ -230,7 +244,8 @@ class Terminal:
             drawing, more_history = screen.snapshot(viewer.snapshot_rows)
             self._mark_used()
             drawing = viewer.resume_after(drawing, screen.unfinished_sequence())
-            return Snapshot(screen.cols, screen.rows, more_history, self._pty is not None, drawing)
+            running = self._pty is not None or self.held.way is not None
+            return Snapshot(screen.cols, screen.rows, more_history, running, drawing)
 
     def save(self) -> None:
         """Write the history to disk, if it has changed."""
@@ -344,6 +359,13 @@ class Terminal:
                 self._loaded.compress()
         if busy_for <= 0 or overdue:
             self.save()
+            self._unload()
+
+    def _unload(self) -> None:
+        """The screen of a hibernating agent is read from its file again when it is needed."""
+        with self._saving, self._lock:
+            if self.held.way and not (self._pty or self._unsaved_since or self._quiet.running):
+                self._loaded = None
 
 
 def _answer(pty: Pty, reply: bytes) -> None:

@@ -60,11 +60,11 @@ class Typist:
 
     def has_draft(self) -> bool:
         """A person has left something in the box."""
-        return self._composed_at > self.pasted_at and not self._submitted and bool(self._box_text())
+        return self._composed_at > self.pasted_at and not self._submitted and bool(self.box_text())
 
     def draft(self) -> str:
         """What is in the box, as the screen shows it, unless that is a prompt being typed."""
-        return "" if self.pending or not self._box() else self._box_text() or ""
+        return "" if self.pending or not self._box() else self.box_text() or ""
 
     def hides_draft(self) -> bool:
         """The screen shows a mark in place of a paste, or only a part of a long text."""
@@ -79,7 +79,7 @@ class Typist:
             return Progress.UNDER_WAY
         if not self._clock.passed(self._terminal.keys.passed_at, QUIET_SECONDS):
             return Progress.UNDER_WAY
-        looked_at, text = self._clock.now(), self._box_text()
+        looked_at, text = self._clock.now(), self.box_text()
         if text is None:
             return Progress.NO_BOX
         if text and self._put_back and self._composed_at < self.pasted_at and self._is_ours(text):
@@ -109,7 +109,7 @@ class Typist:
         """
         if (before := self._height_at_enter) is None:
             return
-        box, text = self._box(), self._box_text()
+        box, text = self._box(), self.box_text()
         if self._composed_at > self.pasted_at or text == "" or (text and not self._is_ours(text)):
             self._height_at_enter = None
         elif box and (height := self._height_of(box)) > before:
@@ -157,10 +157,10 @@ class Typist:
         if not echoed:
             if not self._clock.passed(self.pasted_at, ECHO_SECONDS):
                 return Progress.UNDER_WAY
-            if self._covered and not self._arrived and self._box_text() == "":  # It is lost.
+            if self._covered and not self._arrived and self.box_text() == "":  # It is lost.
                 self.pending = False
                 return self.step(prompt)
-            if not box or box.scrolled or not self._box_text():
+            if not box or box.scrolled or not self.box_text():
                 return self._blocked(Progress.NO_BOX)
         if box and box.runs_it and not self._text.startswith("!"):
             return self._blocked(Progress.BEHIND_DRAFT)
@@ -187,7 +187,7 @@ class Typist:
 
     def _shows_paste(self, box: InputBox | None) -> bool:
         """The agent has read it to its end, or shows a mark in place of it."""
-        if not (box and self._box_text()):
+        if not (box and self.box_text()):
             return False
         from_box_on = "".join(self._terminal.visible_text().splitlines()[box.row :])
         end = _squashed(self._text[-200:])[-12:]
@@ -199,7 +199,7 @@ class Typist:
         rules = self._plan.agent.box
         return find_input_box(rules, self._terminal.visible_text()) if rules else None
 
-    def _box_text(self) -> str | None:
+    def box_text(self) -> str | None:
         """None if it should show a box and does not. Without one, the keys typed must tell."""
         box, terminal = self._box(), self._terminal
         # Gemini draws its box before it reads its input, or knows whether it must ask for trust.

@@ -2,21 +2,12 @@
 
 import pytest
 
-from autosteer.agents.adapters import DEFAULT
-from autosteer.agents.requests import Answer
 from autosteer.agents.table import AGENTS
-from autosteer.config.schema import Preset
-from autosteer.sessions.mailbox import SessionMailbox
 from autosteer.sessions.terminal import dialogs, turns
-from autosteer.sessions.terminal.launching import Plan
-from autosteer.sessions.terminal.prompter import STUCK_SECONDS, queue_prompt
-from autosteer.sessions.terminal.run import AgentRun
-from autosteer.sessions.terminal.terminal import Terminal
+from autosteer.sessions.terminal.prompter import STUCK_SECONDS
 from autosteer.sessions.terminal.view import SETTLE_SECONDS
 from autosteer.system.errors import Problem
-from tests.support.agents import SCREENS
-from tests.support.fake_time import FakeScheduler
-from tests.support.lone_state import LoneState
+from tests.support.drawn_agent import DrawnAgent
 
 MOMENT = 0.05  # long enough for a look at new output
 LONG = 60
@@ -30,81 +21,13 @@ PERMISSION = {
 }
 
 
-class Agent:
-    """It stands where the PTY would: a test draws its screens, and reads the keys it got."""
-
-    def __init__(self, folder, id):
-        self.lone, self.clock = LoneState(folder, program=id), FakeScheduler()
-        self.state, self.keys, self.saving, self.failures = self.lone.state, b"", False, []
-        self.mailbox = SessionMailbox(self.clock, self.failures.append)
-        self.terminal = Terminal(folder / "screen", self.clock)
-        agent = AGENTS[id]
-        plan = Plan(
-            preset=Preset(id=id, name=agent.name, command=agent.command),
-            agent=agent,
-            argv=[agent.command],
-            env={},
-            native=True,
-            local=False,
-            conversation_id=None,
-            resumes=False,
-            known=agent.box is not None,
-            has_prompt=False,
-            types_prompt=False,
-            fallback=False,
-        )
-        self.state.update("starting")
-        self.run = AgentRun(
-            plan,
-            self.state,
-            self.terminal,
-            self.clock,
-            self.mailbox.post,
-            is_saving=lambda: self.saving,
-            taken=frozenset,
-        )
-        self.terminal.relay(self, lambda _: None, self.run.watcher)
-        self._print(b"\x1b[?2004h")
-
-    def relay(self, on_output, _on_exit):
-        self._print = on_output
-
-    def resize(self, *_size):
-        pass
-
-    def write(self, keys):
-        self.keys += keys
-
-    def draw(self, screen, status=None, swap=("", "")):
-        text = (SCREENS / f"{screen}.txt").read_text().rstrip().replace(*swap)
-        report = f"\x1b]7501;state={status}\x07" if status else ""
-        self._print(f"\x1b[H\x1b[J{text}{report}".replace("\n", "\r\n").encode())
-
-    def after(self, seconds):
-        self.clock.advance(seconds)
-        return self.state.info
-
-    def answer(self, decision, **more):
-        self.mailbox.command(lambda: self.state.answer(None, Answer(decision=decision, **more)))
-
-    def send(self, text):
-        self.mailbox.command(lambda: (queue_prompt(self.state, text), self.run.look()))
-
-    def type(self, keys):
-        self.run.typing(keys)
-        self.mailbox.command(lambda: self.run.typed(keys, self.clock.now()))
-
-    def hook(self, call):
-        return self.mailbox.ask(lambda: self.run.hooked(DEFAULT.hooks.read(call), DEFAULT.hooks))
-
-
 @pytest.fixture
 def start(tmp_path):
     """Starts an agent that has come to rest."""
     agents = []
 
     def start(id):
-        agents.append(agent := Agent(tmp_path, id))
+        agents.append(agent := DrawnAgent(tmp_path, id))
         agent.draw(f"{id}-idle", "idle" if AGENTS[id].reports else None)
         assert agent.after(LONG).state == "idle"
         return agent

@@ -31,8 +31,8 @@ export const isAgent = (session: SessionInfo) => session.agent !== "shell";
 export const isWorking = (session: SessionInfo) =>
   isAgent(session) && ["starting", "busy", "waiting"].includes(session.state);
 
-export const hasEnded = ({ kind, pid, state }: SessionInfo) =>
-  kind === "terminal" && !pid && ["idle", "exited", "error"].includes(state);
+export const hasEnded = ({ kind, pid, state, asleep }: SessionInfo) =>
+  kind === "terminal" && !pid && !asleep && ["idle", "exited", "error"].includes(state);
 
 /** It is lower for one that is more in need of a look. */
 export const urgency = (session: SessionInfo) => STATUSES.indexOf(statusOf(session));

@@ -7,26 +7,23 @@ import { scrollsByKey } from "../../kit/scrolling";
 import { attempt } from "../../kit/toasts";
 import "./agents.css";
 
-/** The server sends no notification about a session while this socket is open. */
+/** While this socket is open the agent stays awake, and with the focus it raises no notification. */
 function useInView(id: string) {
   const online = useConnection((connection) => connection.status === "online");
   useEffect(() => {
     if (!online) return;
-    let socket: WebSocket | undefined;
-    const leave = () => {
-      socket?.close();
-      socket = undefined;
+    const open = (focused: boolean) => openSocket(`/ws/viewing/${id}?focused=${focused}`);
+    let socket = open(document.hasFocus());
+    const reopen = ({ type }: Event) => {
+      socket.close();
+      socket = open(type === "focus");
     };
-    const enter = () => {
-      socket ??= openSocket(`/ws/viewing/${id}`);
-    };
-    if (document.hasFocus()) enter();
-    addEventListener("focus", enter);
-    addEventListener("blur", leave);
+    addEventListener("focus", reopen);
+    addEventListener("blur", reopen);
     return () => {
-      removeEventListener("focus", enter);
-      removeEventListener("blur", leave);
-      leave();
+      removeEventListener("focus", reopen);
+      removeEventListener("blur", reopen);
+      socket.close();
     };
   }, [id, online]);
 }

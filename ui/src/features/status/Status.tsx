@@ -29,8 +29,9 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function processOf({ pid, kind, conversation_id }: SessionInfo) {
+function processOf({ pid, kind, conversation_id, asleep }: SessionInfo) {
   if (pid) return String(pid);
+  if (asleep) return "Waking";
   return kind === "chat" && conversation_id ? "Hibernating until your next message" : "None";
 }
 

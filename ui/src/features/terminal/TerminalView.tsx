@@ -9,6 +9,7 @@ import { call, useConnection, useLive } from "../../api";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { useFindBar } from "../../kit/FindBar";
+import { Spinner } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import { ApprovalNote } from "../requests/ApprovalNote";
 import type { Pane } from "./pane";
@@ -21,12 +22,13 @@ export function TerminalView({ sessionId }: { sessionId: string }) {
   return <View key={sessionId} sessionId={sessionId} />;
 }
 
-/** An agent that slept through a restart of the server resumes when it is looked at. */
+/** An agent that hibernates, or was stopped with the server, resumes when it is looked at. */
 function useWake(id: string) {
   const online = useConnection((connection) => connection.status === "online");
   useEffect(() => {
     const session = useLive.getState().sessions[id];
-    if (online && session?.state === "idle" && !session.pid) attempt(call("session.start", { id }));
+    const canWake = session && !session.pid && (session.asleep || session.state === "idle");
+    if (online && canWake) attempt(call("session.start", { id }));
   }, [id, online]);
 }
 
@@ -80,9 +82,16 @@ function Footer({ sessionId, onRestart }: { sessionId: string; onRestart: () => 
   const { request, error, unsent, agent, preset_name, conversation_id } = session;
   if (request && (request.judging || request.verdict)) {
     return (
-      <div className="terminal-approval">
+      <div className="terminal-note">
         <ApprovalNote sessionId={sessionId} request={request} />
       </div>
+    );
+  }
+  if (session.asleep && !request) {
+    return (
+      <output className="terminal-note row muted">
+        <Spinner /> Waking {preset_name}. What you type is kept.
+      </output>
     );
   }
   if (!hasEnded(session)) return null;
