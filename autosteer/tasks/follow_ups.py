@@ -21,33 +21,33 @@ class FollowUps:
         self._worktrees = sources.worktrees
         self._clerk = Clerk(sources.worktrees, sources.sessions)
 
-    def wants_checks(self, task: TaskRecord) -> bool:
-        config = self._worktrees.context.projects.settings(task.project_id).project
-        is_wanted = not task.cancelled_at and bool(
-            task.fix or task.review_with or config.check_after_turn
-        )
-        return is_wanted and self._worktrees.checks.is_configured(task.project_id)
+    def wants_checks(self, project_id: str, task: TaskRecord | None) -> bool:
+        """A worktree has no record of a task until something is noted about it."""
+        config = self._worktrees.context.projects.settings(project_id).project
+        is_wanted = config.check_after_turn or bool(task and (task.fix or task.review_with))
+        is_cancelled = bool(task and task.cancelled_at)
+        return is_wanted and not is_cancelled and self._worktrees.checks.is_configured(project_id)
 
     def take(self, task: TaskRecord, attempt: AttemptRecord) -> bool:
         """Count what the turn has changed, and check it. Return True if another turn follows."""
         sources, id = self._sources, attempt.worktree_id
         agents = sources.agents_in(id)
         last = next(iter(agents), None)
-        env = (last and last.env) or sources.environments.of(task)
+        env = self.env_of(task, id)
         if last and attempt.owes_push:
             last.await_checkpoints()  # They tell its fix from a person's files.
         if last and last.info.mode == "sandboxed" and not task.cancelled_at:
             last.await_checkpoints()
-            if brief := self._clerk.after_turn(id, task.title, self._for_child(env)):
+            if brief := self._clerk.after_turn(id, task.title, self.for_child(env)):
                 last.send(brief, env)
                 return True
         catalog = self._worktrees.context.catalog
         catalog.recount(entry := catalog.current(id))
-        if not ((entry.changes or attempt.fixes) and self.wants_checks(task)):
+        if not ((entry.changes or attempt.fixes) and self.wants_checks(task.project_id, task)):
             self._worktrees.checks.verify(entry)
             self._after_passing(task, id, env, has_changes=bool(entry.changes))
             return False
-        check = self._worktrees.checks.run(id, self._for_child(env))
+        check = self._worktrees.checks.run(id, self.for_child(env))
         if check.passed and attempt.fixes and not check.stale:
             sources.records.update_attempt(task.id, id, fixes=0, fixed_after=attempt.fixes)
         if check.passed and not check.stale:
@@ -65,7 +65,7 @@ class FollowUps:
         return True
 
     def _after_passing(self, task: TaskRecord, id: str, env: Env, has_changes: bool) -> None:
-        self.pull_fixes.push_if_due(id, self._for_child(env))
+        self.pull_fixes.push_if_due(id, self.for_child(env))
         if (
             not (task.review_with and has_changes)
             or self._sources.records.get(task.id).cancelled_at
@@ -82,5 +82,9 @@ class FollowUps:
         finally:
             self._board.end(id)
 
-    def _for_child(self, env: Env) -> Env:
+    def env_of(self, task: TaskRecord, worktree_id: str) -> Env:
+        last = next(iter(self._sources.agents_in(worktree_id)), None)
+        return (last and last.env) or self._sources.environments.of(task)
+
+    def for_child(self, env: Env) -> Env:
         return self._sources.sessions.context.environments.for_child(env)

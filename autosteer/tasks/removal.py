@@ -175,7 +175,7 @@ class Remover:
         sessions = self._sessions_in(worktree_id)
         self._worktrees.set_ups.stop(worktree_id)
         self._sessions.stop(sessions)
-        self._worktrees.context.jobs.stop(worktree_id, "check", "review")
+        self._worktrees.context.jobs.stop(worktree_id, "check", "check_ahead", "review")
         for session in sessions:
             session.await_checkpoints()
         if not removal.skip_hook:

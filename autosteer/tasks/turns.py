@@ -11,6 +11,7 @@ from autosteer.sessions.model import SessionInfo, TurnEnded, TurnStarted
 from autosteer.system.errors import Problem, as_problem
 from autosteer.system.model import Failure
 from autosteer.tasks.board import Board
+from autosteer.tasks.checking_ahead import CheckingAhead
 from autosteer.tasks.follow_ups import FollowUps
 from autosteer.tasks.records import AttemptChanges, AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
@@ -27,6 +28,7 @@ class TurnLog:
         self._board = board
         self._follow_ups = FollowUps(sources, board)
         self.reviews, self.pull_fixes = self._follow_ups.reviews, self._follow_ups.pull_fixes
+        self._ahead = CheckingAhead(sources, board, self._follow_ups)
         self._following: dict[str, bool] = {}  # by worktree: whether another turn has begun since
         self._is_closing = False
         context = sources.worktrees.context
@@ -50,6 +52,7 @@ class TurnLog:
     def close(self) -> None:
         """What is cut short from now on stays unsettled, for the next server."""
         self._is_closing = True
+        self._ahead.close()
 
     def catch_up(self) -> None:
         """Return once all that has happened so far is noted."""
@@ -122,7 +125,8 @@ class TurnLog:
             return
         is_confined = self._worktrees.context.confinement.holds(worktree_id)
         is_owed = task.review_with or attempt.owes_push
-        if is_confined or is_owed or self._board.is_watched or self._follow_ups.wants_checks(task):
+        wants_checks = self._follow_ups.wants_checks(task.project_id, task)
+        if is_confined or is_owed or self._board.is_watched or wants_checks:
             self._following[worktree_id] = False
             self._scheduler.submit(partial(self._follow_up, task, attempt))
         else:
@@ -147,6 +151,7 @@ class TurnLog:
             self._settle(worktree_id)
         elif not self._is_closing:
             self._records.update_attempt(task_id, worktree_id, **changes)
+            self._ahead.after_turn(worktree_id)
 
     def _recover(self) -> None:
         """Settle the turns that ended just before the last server did, or were cut off by that."""

@@ -13,6 +13,7 @@ from autosteer.store.database import Database
 from autosteer.system.paths import Home
 from autosteer.worktrees.catalog.catalog import Catalog
 from autosteer.worktrees.catalog.records import Records
+from autosteer.worktrees.checks.standby import Standby
 from autosteer.worktrees.confinement import Confinement
 from autosteer.worktrees.lease import Leases
 
@@ -35,3 +36,4 @@ class Context:
     user_env: Callable[[], Env]
     """For work that no client asked for. It may wait for the login shell."""
     leases: Leases = field(default_factory=Leases)
+    standby: Standby = field(default_factory=Standby)

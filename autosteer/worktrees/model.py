@@ -59,6 +59,15 @@ class Check(Model):
     """The files of the check itself that the worktree has changed."""
 
 
+class MergedCheck(Model):
+    """The result of the check on a worktree's files together with its parent's, made ahead."""
+
+    parent_tip: str
+    own_key: str
+    """It holds while the parent is there and the worktree's own check is current with this key."""
+    result: Check
+
+
 class PullCheck(Model):
     name: str
     state: Literal["pending", "passed", "failed"]
@@ -96,6 +105,7 @@ class Notes(Model):
     check: Check | None = None
     checking: str | None = None
     """The job of a check that is under way."""
+    merged_check: MergedCheck | None = None
     confined: bool = False
     """It has what a sandboxed agent wrote, so all that we run from its files is confined."""
     resolves: str | None = None

@@ -22,6 +22,7 @@ from autosteer.worktrees.creation.plan import check_name
 from autosteer.worktrees.creation.set_up import SetUps
 from autosteer.worktrees.files.files import Files
 from autosteer.worktrees.merging.conflicts import Conflicts
+from autosteer.worktrees.merging.foresight import Foresight
 from autosteer.worktrees.merging.merger import Merger
 from autosteer.worktrees.merging.pulls import Pulls
 from autosteer.worktrees.merging.pushes import Pushes
@@ -55,6 +56,7 @@ class Worktrees:
         self.conflicts = Conflicts(context, lambda: live.active)
         self.checks = Checks(context)
         self.merger = Merger(context)
+        self.foresight = Foresight(context, self.checks)
         self.pulls = Pulls(context, lambda: live.active)
         self.pushes = Pushes(context)
         self.resolver = Resolver(context, self.checkpoints, self.merger.moves)

@@ -80,6 +80,14 @@ def test_a_stack_and_its_neighbour_cost_one_check_one_move_and_one_undo(bench, m
     assert shop.merge(method) == dict.fromkeys(shop.ids, 1) and shop.runs() == 1
 
 
+def test_ten_that_pass_cost_one_set_up_and_one_check(bench):
+    shop = Shop(bench)
+    for number in range(10):
+        shop.task(f"task{number}")
+    assert shop.merge() == dict.fromkeys(shop.ids, 1)
+    assert (shop.runs("set-up"), shop.runs()) == (1, 1)
+
+
 def test_undo_stacks_a_task_again_on_one_without_commits(bench):
     shop = Shop(bench)
     shop.ids["low"], shop.bases["low"] = bench.new(shop.project, "low", None)[0], None

@@ -113,7 +113,7 @@ class Queue:
                 self._records.update(member.id, cancelled_at=time.time(), cancellation=how)
                 jobs = self._sources.worktrees.context.jobs
                 for attempt in member.attempts:
-                    jobs.stop(attempt.worktree_id, "check", "review")
+                    jobs.stop(attempt.worktree_id, "check", "check_ahead", "review")
 
     def resume(self, task: TaskRecord, env: Env) -> None:
         """Take up a task that was cancelled, stopped or could not start, in this environment.

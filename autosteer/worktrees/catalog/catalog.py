@@ -61,6 +61,10 @@ class Entry:
         position, notes = self.position, dict(self.notes)
         if self.notes.blocker and self.notes.blocker.head != position.head:
             notes["blocker"] = None
+        own, merged = self.notes.check, self.notes.merged_check
+        own_key = own.key if own and not own.stale else None
+        if merged and (merged.parent_tip, merged.own_key) != (position.parent_tip, own_key):
+            notes["merged_check"] = None
         return Worktree(
             **notes,
             id=position.record.id,

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
@@ -12,19 +11,19 @@ from autosteer.config.settings import SettingsChanged
 from autosteer.events.jobs import JobControl
 from autosteer.events.mailbox import Mailbox
 from autosteer.events.queueing import JobQueue
-from autosteer.git.carrying import copy_files
 from autosteer.git.predicting import as_if_committed, scratch_objects
 from autosteer.git.runner import Git
 from autosteer.projects.model import ProjectChanged
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.checks.checkouts import Checkouts
-from autosteer.worktrees.checks.results import STEPS, Results, key_of
+from autosteer.worktrees.checks.results import STEPS, Results
+from autosteer.worktrees.checks.running import Subject, run_steps, subject_of
 from autosteer.worktrees.checks.tampering import altered_files
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.creation import copied_files
 from autosteer.worktrees.model import Check, WorktreeChanged, WorktreeRemoved
-from autosteer.worktrees.scripts import command_of, is_configured, run_script
+from autosteer.worktrees.scripts import command_of, is_configured
 
 log = logging.getLogger(__name__)
 
@@ -99,58 +98,39 @@ class Checks:
 
     def _check(self, entry: Entry, env: Env, again: bool, job: JobControl) -> Check:
         project_id, git = entry.record.project_id, self._catalog.writer(entry, env)
-        commit, key = self._files_of(entry, git)
-        result = None if again else self.results.find(project_id, key)
+        result = None if again else self.results.find(project_id, self.files_of(entry, git).key)
         if not result:
             job.wait_for("another check")
-            with self._slots.turn(job):
+            with self._slots.turn(job), self._context.standby.cleared(job):
                 job.wait_for(None)
-                commit, key = self._files_of(entry, git)
-                result = self._run(entry, git, commit, key, env, again, job)
-            printed = job.read()
-            self.results.save(project_id, result, printed.text + printed.end if printed else "")
+                result = self._run(entry, self.files_of(entry, git), env, again, job)
+                printed = job.read()
+                self.results.save(project_id, result, printed.text + printed.end if printed else "")
         self._catalog.recount(entry)
         return self._as_note(entry, git, result)
 
-    def _run(
-        self, entry: Entry, git: Git, commit: str, key: str, env: Env, afresh: bool, job: JobControl
-    ) -> Check:
-        context, record, began = self._context, entry.record, time.monotonic()
-        config = context.projects.settings(record.project_id)
+    def _run(self, entry: Entry, files: Subject, env: Env, afresh: bool, job: JobControl) -> Check:
         job.progress("Making a clean checkout")
-        confined = context.confinement.holds(record.id)
-        checkout, is_used = self._checkouts.prepare(git, record.id, commit, confined, afresh)
-        copy_files(git.folder, self._copied[record.id], checkout.folder)
+        checkout, is_used = self._checkouts.prepare(
+            files.git, entry.record.id, files.commit, files.confined, afresh
+        )
         if copied_files.has_submodules(checkout.folder) and entry.position.checkout:
             copied_files.check_out_submodules(checkout, job, entry.position.checkout.git_dir)
-        for step in STEPS:
-            job.progress("Checking" if step == "project.checkCommand" else "Setting up")
-            ran = run_script(context, step, record, checkout.folder, env, job, gently=True)
-            if ran.failure and is_used and step == "project.setupCommand":
-                job.write_line("Trying again without the packages of the last check.")
-                return self._run(entry, git, commit, key, env, True, job)
-            if ran.failure:
-                break
-        return Check(
-            key=key,
-            passed=not ran.failure,
-            command=command_of(config, step),
-            failure=f"{STEPS[step]} {ran.failure}" if ran.failure else "",
-            seconds=round(time.monotonic() - began, 1),
-        )
+        run = run_steps(self._context, files, checkout.folder, env, job, gently=True)
+        if run.last.failure and is_used and run.script == "project.setupCommand":
+            job.write_line("Trying again without the packages of the last check.")
+            return self._run(entry, files, env, True, job)
+        return run.result
 
-    def _files_of(self, entry: Entry, git: Git) -> tuple[str, str]:
-        """Return a commit of all its files, and the key of their result."""
+    def files_of(self, entry: Entry, git: Git) -> Subject:
+        """Return all its files, the uncommitted ones too."""
         head, checkout = entry.position.head, entry.position.checkout
         if not (head and checkout):
             raise Problem(f"{entry.name} has no commit yet.", "Make a first commit.", "no_commits")
         commit = as_if_committed(git, checkout.git_dir / "index", head, lambda _: True, whole=True)
-        config = self._context.projects.settings(entry.record.project_id)
-        copied = copied_files.wanted_files(git, config.project.copy_files)
-        self._copied[entry.record.id] = copied
-        tree = git.text("rev-parse", f"{commit}^{{tree}}")
-        confined = self._context.confinement.holds(entry.record.id)
-        return commit, key_of(tree, config, git.folder, copied, confined)
+        files = subject_of(self._context, entry.record, git, commit)
+        self._copied[entry.record.id] = files.copied
+        return files
 
     def altered(self, entry: Entry, git: Git | None = None) -> list[str]:
         """List the files of the check itself that it changes, as it was last counted."""
@@ -193,7 +173,7 @@ class Checks:
                 return
             repository = self._context.registry.get(entry.record.project_id).repository
             with scratch_objects(self._catalog.reader(entry), repository.git_dir) as git:
-                result = self.results.find(entry.record.project_id, self._files_of(entry, git)[1])
+                result = self.results.find(entry.record.project_id, self.files_of(entry, git).key)
                 if result:
                     self._catalog.annotate(worktree_id, check=self._as_note(entry, git, result))
                 else:

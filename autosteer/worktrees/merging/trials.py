@@ -23,6 +23,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import new_id
 from autosteer.system.words import some_of
 from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.checks.running import Subject
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.creation import copied_files
 from autosteer.worktrees.model import Blocker
@@ -79,12 +80,10 @@ class Trials:
             ) from None
 
     @contextmanager
-    def checkout(
-        self, entry: Entry, git: Git, commit: str, job: JobControl, confined: bool
-    ) -> Iterator[Path]:
-        """Give a folder with all of a commit's files, and its submodules."""
-        folder = self._new_folder(entry, confined)
-        with merging.scratch_checkout(git, folder, commit, True) as scratch:
+    def checkout(self, entry: Entry, subject: Subject, job: JobControl) -> Iterator[Path]:
+        """Give a folder with all the files that are to be checked, and their submodules."""
+        folder = self._new_folder(entry, subject.confined)
+        with merging.scratch_checkout(subject.git, folder, subject.commit, True) as scratch:
             _check_out_submodules(entry, job, scratch)
             yield folder
 

@@ -1,21 +1,16 @@
 """The project's check of a merged result. A tree that has passed is not checked again."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from autosteer.events.jobs import JobControl
-from autosteer.git.carrying import copy_files
-from autosteer.git.three_way import tree_of
 from autosteer.system.errors import Problem
-from autosteer.system.hooks import HookResult
-from autosteer.worktrees.checks.results import STEPS, Results, key_of
+from autosteer.worktrees.checks.results import STEPS, Results
+from autosteer.worktrees.checks.running import Run, Subject, run_steps, subject_of
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.creation import copied_files
 from autosteer.worktrees.merging.steps import Step
 from autosteer.worktrees.merging.trials import Blocked, Trials, how_to_hand_over
-from autosteer.worktrees.model import Check
-from autosteer.worktrees.scripts import Script, command_of, require_readable, run_script
+from autosteer.worktrees.scripts import Script, require_readable
 
 OUTPUT_KEPT = 16_000
 NAMES: dict[Script, str] = {
@@ -33,7 +28,7 @@ class Verdicts:
         self._trials = trials
         self._env = env
         self._job = job
-        self._failed: dict[str, tuple[Script, HookResult]] = {}
+        self._failed: dict[str, Run] = {}
 
     def fault(self, steps: Sequence[Step]) -> Problem | None:
         """Say why the result of these steps cannot go in, as the fault of the last."""
@@ -50,50 +45,42 @@ class Verdicts:
 
     def _check(self, steps: Sequence[Step]) -> None:
         context, last = self._context, steps[-1]
-        project_id, git = last.entry.record.project_id, last.git
-        require_readable(context, project_id, list(STEPS), "Correct the file, then try again.")
-        config = context.projects.settings(project_id)
-        copied = copied_files.wanted_files(git, config.project.copy_files)
-        confined = any(step.is_confined for step in steps)
-        key = key_of(tree_of(git, last.result), config, git.folder, copied, confined)
-        known = self._results.find(project_id, key)
-        if (
-            known
-            and known.passed
-            and not any(context.trust.withholds(project_id, s) for s in STEPS)
-        ):
-            self._job.write_line("These very files have passed the check already.")
+        record, confined = last.entry.record, any(step.is_confined for step in steps)
+        hint = "Correct the file, then try again."
+        require_readable(context, record.project_id, list(STEPS), hint)
+        subject = subject_of(context, record, last.git, last.result, confined)
+        if not (self._has_passed(subject) or subject.key in self._failed):
+            self._job.progress("Checking the merged result")
+            with context.standby.cleared(self._job, subject.key):
+                if not self._has_passed(subject):
+                    self._run(last, subject)
+        if not (run := self._failed.get(subject.key)):
             return
-        if key not in self._failed:
-            self._run(last, key, copied, confined)
-        if key not in self._failed:
-            return
-        script, ran = self._failed[key]
         assert last.blocker
-        failed = {"kind": "check", "command": command_of(config, script)}
-        blocker = last.blocker.model_copy(update={**failed, "output": ran.output[-OUTPUT_KEPT:]})
+        output = run.last.output[-OUTPUT_KEPT:]
+        failed = {"kind": "check", "command": run.result.command, "output": output}
         try:
-            ran.check(NAMES[script], how_to_hand_over(last.entry), "check")
+            run.last.check(NAMES[run.script], how_to_hand_over(last.entry), "check")
         except Problem as problem:
+            blocker = last.blocker.model_copy(update=failed)
             raise Blocked(problem.message, problem.hint, blocker) from None
 
-    def _run(self, last: Step, key: str, copied: list[str], confined: bool) -> None:
-        context, job, began = self._context, self._job, time.monotonic()
-        record, printed = last.entry.record, ""
-        job.progress("Checking the merged result")
-        with self._trials.checkout(last.entry, last.git, last.result, job, confined) as folder:
-            copy_files(last.git.folder, copied, folder)
-            for script in STEPS:
-                ran = run_script(context, script, record, folder, self._env, job, confined=confined)
-                printed += ran.output
-                if ran.failure:
-                    self._failed[key] = script, ran
-                    break
-        result = Check(
-            key=key,
-            passed=not ran.failure,
-            command=command_of(context.projects.settings(record.project_id), script),
-            failure=f"{STEPS[script]} {ran.failure}" if ran.failure else "",
-            seconds=round(time.monotonic() - began, 1),
-        )
-        self._results.save(record.project_id, result, printed)
+    def _has_passed(self, subject: Subject) -> bool:
+        project_id, trust = subject.record.project_id, self._context.trust
+        known = self._results.find(project_id, subject.key)
+        if not (known and known.passed) or any(trust.withholds(project_id, s) for s in STEPS):
+            return False
+        self._failed.pop(subject.key, None)
+        self._job.write_line("These very files have passed the check already.")
+        return True
+
+    def _run(self, last: Step, subject: Subject) -> None:
+        with self._trials.checkout(last.entry, subject, self._job) as folder:
+            run = run_steps(self._context, subject, folder, self._env, self._job, gently=False)
+        if not run.result.passed:
+            self._failed[subject.key] = run
+        self._results.save(subject.record.project_id, run.result, run.printed)
+        ahead = self._context.catalog.notes_of(last.id).merged_check
+        if ahead and ahead.result.key == subject.key:
+            newer = ahead.model_copy(update={"result": run.result})
+            self._context.catalog.annotate(last.id, merged_check=newer)

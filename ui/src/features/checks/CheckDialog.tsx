@@ -1,7 +1,6 @@
-import { useEffect, useMemo } from "react";
+import { useEffect } from "react";
 import { useLive } from "../../api";
 import type { Check, Worktree } from "../../api/types";
-import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Callout, WithCode } from "../../kit/Callout";
 import { Dialog } from "../../kit/Dialog";
@@ -11,19 +10,15 @@ import { useSubmit } from "../../kit/hooks";
 import { run } from "../../model/action";
 import { worktreeName } from "../../model/selection";
 import { NetworkConsent } from "../composer/SandboxNote";
-import { OutputReader } from "../output/ansi";
-import { Output } from "../output/Output";
 import { setUpProject } from "../projects/actions";
 import { WorktreeJob } from "../projects/JobProgress";
 import { handOver } from "../sessions/handOver";
 import { checkFiles } from "./actions";
 import { alteredBy } from "./CheckBadge";
+import { CheckOutput } from "./CheckOutput";
 
 function Result({ worktree, check }: { worktree: Worktree; check: Check }) {
-  const { key, passed, failure, command, seconds, stale, altered } = check;
-  const wanted = { worktree_id: worktree.id, key };
-  const { data, problem } = useQuery("worktree.checkOutput", wanted, seconds);
-  const lines = useMemo(() => new OutputReader().add(data ?? ""), [data]);
+  const { passed, failure, command, seconds, stale, altered } = check;
   const verdict = `${passed ? "The check passed" : failure} after ${formatDuration(seconds)}`;
   return (
     <>
@@ -36,8 +31,7 @@ function Result({ worktree, check }: { worktree: Worktree; check: Check }) {
       {!stale && altered.length > 0 && (
         <Callout warning problem={{ message: alteredBy(altered) }} />
       )}
-      <Output id={`check:${key}`} lines={lines} failed={!passed} worktreeId={worktree.id} />
-      <Callout problem={problem} />
+      <CheckOutput worktree={worktree} check={check} />
     </>
   );
 }

@@ -1,10 +1,11 @@
 import { CircleCheck } from "lucide-react";
 import { call, useLive } from "../../api";
 import { useKept } from "../../api/kept";
-import type { Blocker, SetUp, Worktree } from "../../api/types";
+import type { Blocker, Check, SetUp, Worktree } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { listed } from "../../kit/format";
+import { onDemand } from "../../kit/onDemand";
 import { attempt } from "../../kit/toasts";
 import { ActionButton } from "../../model/action";
 import { causeOf, JobFailure, JobOutput, WorktreeJob } from "../projects/JobProgress";
@@ -13,7 +14,10 @@ import { resolveYourself } from "../resolving/actions";
 import { OperationNotice } from "../resolving/OperationNotice";
 import { handOver } from "../sessions/handOver";
 import { removeWorktree } from "../trash/actions";
+import { updateByMerge } from "./actions";
 import "./merging.css";
+
+const CheckOutput = onDemand(async () => (await import("../checks/CheckOutput")).CheckOutput);
 
 const dismiss = ({ id }: Worktree) => attempt(call("worktree.dismiss", { worktree_id: id }));
 
@@ -67,10 +71,28 @@ function Blocked({ worktree, blocker }: { worktree: Worktree; blocker: Blocker }
   );
 }
 
+/** Nobody has asked for this check, so its output stays folded until they do. */
+function FailsAhead({ worktree, check }: { worktree: Worktree; check: Check }) {
+  const [opened, setOpened] = useKept(`openedAhead:${worktree.id}`, "");
+  const isOpen = opened === check.key;
+  const message = `This passes the check by itself. Merged with ${worktree.parent}, it fails \`${check.command}\`.`;
+  return (
+    <Callout warning problem={{ message }}>
+      {isOpen && <CheckOutput worktree={worktree} check={check} />}
+      <ActionButton action={updateByMerge}>{updateByMerge.title}</ActionButton>
+      <Button onClick={() => setOpened(isOpen ? undefined : check.key)}>
+        {isOpen ? "Hide output" : "Show output"}
+      </Button>
+    </Callout>
+  );
+}
+
 /** An update or a pull has no dialog in which to show what a hook printed. */
 function FailedUpdate({ worktreeId }: { worktreeId: string }) {
   const job = useLive((live) =>
-    Object.values(live.jobs).findLast((each) => each.worktree_id === worktreeId),
+    Object.values(live.jobs).findLast(
+      (each) => each.worktree_id === worktreeId && each.kind !== "check_ahead",
+    ),
   );
   const [dismissed, setDismissed] = useKept(`failedUpdate:${worktreeId}`, "");
   if (job?.kind !== "update" || job.id === dismissed) return null;
@@ -86,6 +108,7 @@ function FailedUpdate({ worktreeId }: { worktreeId: string }) {
 /** What stands between a worktree and its next step. */
 export function WorktreeNotices({ worktree }: { worktree: Worktree }) {
   const { set_up, blocker, warning, merged, in_parent, parent, is_main } = worktree;
+  const ahead = !blocker && !worktree.operation && worktree.merged_check?.result;
   return (
     <div className="notices stack">
       {set_up?.state === "running" && <WorktreeJob kind="set_up" worktreeIds={[worktree.id]} />}
@@ -93,6 +116,7 @@ export function WorktreeNotices({ worktree }: { worktree: Worktree }) {
       {set_up?.state === "failed" && <FailedSetUp worktree={worktree} setUp={set_up} />}
       {worktree.operation && <OperationNotice key={worktree.id} worktree={worktree} />}
       {blocker && !worktree.operation && <Blocked worktree={worktree} blocker={blocker} />}
+      {ahead && !ahead.passed && <FailsAhead worktree={worktree} check={ahead} />}
       {warning && (
         <Callout warning problem={{ message: warning }}>
           <Button onClick={() => dismiss(worktree)}>Dismiss</Button>
