@@ -22,10 +22,10 @@ def after(facts: ChatFacts, message: wire.Wire) -> ChatFacts:
 
 
 def after_tool(facts: ChatFacts, call: ToolItem, result: Any) -> ChatFacts:
+    if call.status == "done" and call.name in ("CronCreate", "ScheduleWakeup"):
+        return facts.but(scheduled=True)
     if call.status != "done" or call.parent_id:
         return facts
-    if call.name in ("CronCreate", "ScheduleWakeup"):
-        return facts.but(scheduled=True)
     try:
         return facts.but(todos=_todos_after(facts.todos, call, result))
     except (KeyError, TypeError, ValueError):

@@ -24,11 +24,6 @@ _COMMAND = re.compile(rf"(?:\A|{_MOVED})\s*[/!]")
 _LINE_KEPT = 4096
 
 
-def is_for_the_program(prompt: str) -> bool:
-    """A slash command or a shell command, and no message to the model."""
-    return bool(re.match(r"\s*(?:!|/[^\s/]*(?:\s|\Z))", prompt))
-
-
 class ByHand:
     """One thread at a time may call it."""
 

@@ -11,7 +11,6 @@ from autosteer.agents.requests import Answer, Request
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.prompt_text import is_command
 from autosteer.sessions.state import SessionState
-from autosteer.sessions.terminal.by_hand import is_for_the_program
 from autosteer.sessions.terminal.clock import RunClock
 from autosteer.sessions.terminal.dialogs import needs_terminal
 from autosteer.sessions.terminal.half_typed import would_join
@@ -91,9 +90,9 @@ class Prompter:
             state.update()
         if progress is Progress.TAKEN:
             prompt = state.record.unsent[0]
-            if is_for_the_program(prompt) and not typist.disarmed:
-                state.keeps_awake = "it has been given a command"
             runs_it = prompt.startswith("!") and not typist.disarmed
+            if runs_it or is_command(prompt.lstrip()):
+                state.keeps_awake = "a command may have changed it"
             self._turns.prompted(counts_as_turn=not (is_command(prompt) or runs_it))
         return None
 
