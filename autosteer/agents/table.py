@@ -44,7 +44,7 @@ class Agent:
     state_file: bool = False  # it keeps its status in a file, which `journals.py` reads
     misreads_enter: bool = False  # it may take one that follows a paste for a new line
     resumes_late: bool = False  # it says that it is ready before it has loaded its conversation
-    hibernates: bool = False  # its terminal is known to come back as it was
+    forgets_trust: bool = False  # the yes to its trust dialog ends with its process
     binding_tools: str = ""  # those that leave a wake-up, a subagent or a mode in its process
     no_daemon_flag: str = ""  # keeps it from starting a daemon that other sessions would share
     variables: Mapping[str, str] = field(default_factory=dict)  # unless the user has set them
@@ -81,7 +81,6 @@ CLAUDE = Agent(
     needs_mode=True,
     new_conversation="--session-id {}",
     state_file=True,
-    hibernates=True,
     binding_tools="CronCreate ScheduleWakeup EnterWorktree",
 )
 
@@ -106,7 +105,6 @@ _OTHERS = [
         usual_model=USUAL_MODEL,
         resume="resume {}",
         chooses_conversation="resume fork --last --all",
-        hibernates=True,
         binding_tools="spawn_agent resume_agent create_goal",
         no_daemon_flag="--no-daemon",
     ),
@@ -138,7 +136,6 @@ _OTHERS = [
         new_conversation="",
         misreads_enter=True,
         resumes_late=True,
-        hibernates=True,
         binding_tools="enter_plan_mode exit_plan_mode",
     ),
     Agent(
@@ -182,6 +179,8 @@ _OTHERS = [
         chooses_unasking="--allow-all --allow-all-tools --yolo --assisted-approval",
         resume="--resume={}",
         chooses_conversation="--resume -r --session-id --continue --name -n",
+        forgets_trust=True,
+        binding_tools="manage_schedule task exit_plan_mode",
     ),
     Agent(
         "cline",
@@ -263,6 +262,8 @@ _OTHERS = [
         },
         chooses_mode="--approval-mode --yolo -y",
         needs_mode=True,
+        binding_tools="cron_create loop_wakeup agent team_create workflow propose_goal "
+        "enter_plan_mode exit_plan_mode enter_worktree",
     ),
     Agent(
         "kimi",

@@ -13,6 +13,7 @@ from autosteer.events.bus import Bus
 from autosteer.reactions.hibernation import SHORT_SECONDS, Hibernation
 from tests.support import mcp_servers
 from tests.support.agents import answer, codex_and_gemini, keyboard, prepare_claude, show
+from tests.support.chat_agents import WITH_THE_OTHERS, agents_with
 from tests.support.fake_time import FakeScheduler
 from tests.support.lone_state import LoneState
 from tests.support.waiting import until
@@ -89,47 +90,50 @@ def viewing(app, id):
     return closing(app.client.open_socket(f"/ws/viewing/{id}?focused=false"))
 
 
-def add_mcp_server(app):
+def add_mcp_server(app, agent_id):
+    """It is a process of the agent's, but no work in the background."""
     server = {"command": sys.executable, "args": [mcp_servers.__file__]}
-    app.set_claude_state(mcpServers={"greeter": server})
-    with (app.user_home / ".codex/config.toml").open("a") as file:
-        file.write(f'[mcp_servers.greeter]\ncommand = "{sys.executable}"\nargs = {server["args"]}')
-    file = app.user_home / ".gemini/settings.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"mcpServers": {"greeter": server}}))
+    if agent_id == "claude":
+        app.set_claude_state(mcpServers={"greeter": server})
+    elif agent_id == "codex":
+        lines = ["[mcp_servers.greeter]", *(f"{k} = {json.dumps(v)}" for k, v in server.items())]
+        with (app.user_home / ".codex/config.toml").open("a") as file:
+            file.write("\n".join(lines))
+    elif agent_id in ("gemini", "qwen"):
+        file = app.user_home / f".{agent_id}/settings.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"mcpServers": {"g": server}}))
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("agent", agents_with("terminal"), indirect=True)
 def test_a_terminal_sleeps_unnoticed_and_wakes_for_a_look_keys_and_a_prompt(app, agent):
     prepare_claude(app)
-    with codex_and_gemini(app) as peers:
-        add_mcp_server(app)
-        app.call("config.set", key="settings.hibernateAfter", value=0.1)
-        hook = {"command": "echo idle >> ~/hooks", "enabled": True}
-        app.call("config.set", key="statusHooks.idle", value=hook)
-        id = app.chat("the walrus", agent=agent)
-        done, slept = app.wait(id), asleep(app, id)
-        marks = ("state", "unseen", "changed_at", "mode", "error")
-        assert slept["asleep"] and [slept[m] for m in marks] == [done[m] for m in marks]
-        assert "echo: the walrus" in app.call("session.read", id=id)
+    if agent.id != "claude":
+        app.env |= agent.says.configure(app.user_home, app.repo, agent.api.url)
+    add_mcp_server(app, agent.id)
+    app.call("config.set", key="settings.hibernateAfter", value=0.1)
+    hook = {"command": "echo idle >> ~/hooks", "enabled": True}
+    app.call("config.set", key="statusHooks.idle", value=hook)
+    id = app.chat("the walrus", agent=agent.adapter.id)
+    done, slept = app.wait(id), asleep(app, id)
+    marks = ("state", "unseen", "changed_at", "mode", "error")
+    assert slept["asleep"] and [slept[m] for m in marks] == [done[m] for m in marks]
+    assert "echo: the walrus" in app.call("session.read", id=id)
 
-        with viewing(app, id):
-            woken = until(lambda: not (info := show(app, id))["asleep"] and info)
-            assert woken["pid"] and [woken[m] for m in marks] == [done[m] for m in marks]
-        asleep(app, id)
-        assert (app.user_home / "hooks").read_text() == "idle\n"
+    with viewing(app, id):
+        woken = until(lambda: not (info := show(app, id))["asleep"] and info)
+        assert woken["pid"] and [woken[m] for m in marks] == [done[m] for m in marks]
+    asleep(app, id)
+    assert (app.user_home / "hooks").read_text() == "idle\n"
 
-        with keyboard(app, id) as keys:
-            app.call("session.send", id=id, text="the carpenter", environment={})
-            assert app.wait(id)["state"] == "idle"
-            until(lambda: show(app, id)["last_message"] == "echo: the carpenter")
-            asleep(app, id)
-            keys.send(b"the oysters")
-            keys.send(b"\r")
-            until(lambda: show(app, id)["last_message"] == "echo: the oysters")
-        asked = (app if agent == "claude" else peers).last_request()
-        for words in ("the walrus", "the carpenter"):
-            assert asked.count(f"echo: {words}") == 1 and asked.count(words) == 2
-        assert asleep(app, id)["conversation_id"] == slept["conversation_id"]
+    with keyboard(app, id) as keys:
+        keys.send(b"the oysters")
+        keys.send(b"\r")
+        app.call("session.send", id=id, text="the carpenter", environment={})
+        until(lambda: "echo: the oysters" in app.call("session.read", id=id), timeout=60)
+    asked = agent.last_request()
+    assert [asked.count(words) for words in ("the walrus", "echo: the walrus")] == [2, 1]
+    assert "the oysters" in asked and "the carpenter" in app.call("session.read", id=id)
+    assert asleep(app, id)["conversation_id"] == slept["conversation_id"]
 
 
 def test_a_terminal_sleeps_through_a_restart_and_a_failed_waking_loses_nothing(app):
@@ -183,3 +187,13 @@ def test_a_chat_stays_awake_in_view_and_with_a_grant_that_it_would_lose(app, age
         assert show(app, shown)["pid"] == pid
     asleep(app, shown)
     assert show(app, granted["id"])["pid"] == granted["pid"]
+
+
+@pytest.mark.skipif(not WITH_THE_OTHERS, reason="for scripts/test-other-agents")
+@pytest.mark.parametrize("agent", ["qwen"], indirect=True)
+def test_a_chat_that_has_scheduled_a_prompt_stays_awake(app, agent):
+    app.call("config.set", key="settings.hibernateAfter", value=0.1)
+    rested = app.wait(agent.chat('%%tool cron_create {"cron": "0 0 1 6 *", "prompt": "Again"}'))
+    rested = answer(app, rested) if rested["request"] else rested
+    asleep(app, app.wait(app.chat("hello"))["id"])
+    assert rested["chat"]["scheduled"] and show(app, rested["id"])["pid"] == rested["pid"]

@@ -14,7 +14,7 @@ from autosteer.agents.acp.timeline import TEXT_KINDS, Timeline
 from autosteer.agents.adapter import FindItem
 from autosteer.agents.chat import Call, ChatSetup, Event, Json
 from autosteer.agents.facts import ChatFacts, ContextUse
-from autosteer.agents.items import Attachment, NoticeItem, PromptItem, TurnItem
+from autosteer.agents.items import Attachment, NoticeItem, PromptItem, ToolItem, TurnItem
 from autosteer.agents.jsonrpc import JsonRpcChat, RpcError, RpcId, notification, refusal, result
 from autosteer.agents.program import Program
 from autosteer.agents.requests import Answer, Request
@@ -70,6 +70,8 @@ class AcpChat(JsonRpcChat):
             if isinstance(event, chat.Offered):  # as it is whenever its model may have changed
                 model, version = self._session.choices.model_name, self._session.version
                 yield facts.but(resolved_model=model, version=version)
+            elif isinstance(event, ToolItem) and event.name in self._quirks.wake_ups:
+                yield facts.but(scheduled=True)
             yield event
 
     def streamed_in(self, method: str, params: Json) -> tuple[str, ...]:

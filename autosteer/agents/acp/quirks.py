@@ -60,6 +60,7 @@ class Quirks:
     forgets_cut_turns: bool = (
         False  # as when it is stopped in mid-reply, or its first request fails
     )
+    wake_ups: Sequence[str] = ()  # the tools with which it has itself prompted later
     mute_subagents: bool = False  # what they ask never reaches us
     refusal_of: Callable[[str], Problem | None] = lambda model: None
     """Why no prompt may go to the model that it picked by itself."""

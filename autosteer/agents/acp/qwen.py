@@ -65,6 +65,7 @@ ADAPTER = adapter_for(
             quirks.never_asking("yolo"),
         ),
         grant=_grant,
+        wake_ups=("cron_create", "loop_wakeup"),
         amend=_amend,
         # The other one goes back to the mode before the plan, which may be one that does not ask.
         plain_yes="proceed_once",

@@ -74,7 +74,7 @@ class ByHand:
 def _answers_once(keys: bytes, shown: Reading) -> bool:
     if not (dialog := shown.dialog):
         return False
-    if dialog.kind == "trust":  # The agent saves the answer, or asks again as it starts.
+    if dialog.kind == "trust":  # The table of agents says who forgets the answer.
         return True
     allow = dialog.keys.get("allow")
     # Any key that moves the cursor counts as a change, so it is still where it began.

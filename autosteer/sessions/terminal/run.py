@@ -63,7 +63,7 @@ class AgentRun:
             return
         before, now = self.view.reading, self.view.look()
         if now.phase == "waiting":
-            self.sleep.by_hand.dialog_opened()
+            self.sleep.waiting(now)
             dialogs.ask(now, before)
             turns.waiting(now)
         elif now.phase == "restarting":

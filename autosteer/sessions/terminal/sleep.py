@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autosteer.agents.adapters import hooks_of
 from autosteer.agents.arguments import take_flag
-from autosteer.agents.journals import first_call
+from autosteer.agents.journals import RESUMABLE, first_call
 from autosteer.agents.tracker import Reading
 from autosteer.sessions.state import SessionState
 from autosteer.sessions.terminal.by_hand import ByHand
@@ -49,7 +49,7 @@ class Sleep:
 
     def objection(self) -> str:
         plan, agent = self._plan, self._plan.agent
-        if not (agent.hibernates and plan.local and plan.known):
+        if not (agent.id in RESUMABLE and plan.local and plan.known):
             return "it cannot be resumed as it is"
         if self._state.sandbox:  # It has no hooks there, and so does not tell its mode.
             return "it is sandboxed"
@@ -68,13 +68,18 @@ class Sleep:
 
     def objection_in_files(self) -> str:
         """This is for an errand."""
+        file, tools = Path(self._state.record.journal or ""), self._plan.agent.binding_tools
         try:
-            tool = first_call(
-                Path(self._state.record.journal or ""), self._plan.agent.binding_tools
-            )
+            file.stat()
+            tool = tools and first_call(file, tools)
         except OSError:
             return "its conversation is not on disk"
         return f"it has used {tool}" if tool else ""
+
+    def waiting(self, now: Reading) -> None:
+        self.by_hand.dialog_opened()
+        if now.dialog and now.dialog.kind == "trust" and self._plan.agent.forgets_trust:
+            self._state.keeps_awake = "it would lose a grant"
 
     def look(self, now: Reading) -> None:
         """Decide where the keys go that are typed while it wakes."""

@@ -169,8 +169,8 @@ class Terminal:
 
     def scroll_away(self) -> None:
         """Move what is on the screen into the history."""
-        if used := len(self.visible_text().rstrip().splitlines()):
-            self._print(b"\x1b[999H" + b"\n" * used + b"\x1b[H")
+        if scrolling := _scrolling_away(self.visible_text()):
+            self._print(scrolling)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -333,7 +333,11 @@ class Terminal:
         if size == self._size:
             return
         self._size = size
-        self._screen.resize(*size)
+        screen = self._screen
+        was_cleared = screen.cursor == (0, 0) and not screen.visible_text().strip()
+        screen.resize(*size)
+        if was_cleared:  # Reflowing brings history back, which would be read as the new program's.
+            screen.feed(_scrolling_away(screen.visible_text()))
         if self._pty:
             self._pty.resize(*size)
         self._mark_used()
@@ -366,6 +370,11 @@ class Terminal:
         with self._saving, self._lock:
             if self.held.way and not (self._pty or self._unsaved_since or self._quiet.running):
                 self._loaded = None
+
+
+def _scrolling_away(shown: str) -> bytes:
+    used = len(shown.rstrip().splitlines())
+    return b"\x1b[999H" + b"\n" * used + b"\x1b[H" if used else b""
 
 
 def _answer(pty: Pty, reply: bytes) -> None:

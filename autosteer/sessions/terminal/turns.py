@@ -117,7 +117,8 @@ class TurnTracker:
         self._in_turn = self._ready = False
         self._launching = self._plan.has_prompt
         self._prompted_at = self._clock.now() if self._launching else None
-        self._state.update("busy" if self._launching else "starting")
+        if not self._state.record.asleep:  # Waking does not change its state.
+            self._state.update("busy" if self._launching else "starting")
 
     def working(self, now: Reading) -> None:
         self._begin()

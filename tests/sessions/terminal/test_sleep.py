@@ -220,6 +220,14 @@ def test_a_prompt_goes_before_the_keys_that_would_be_a_draft_in_its_way(waking):
     assert waking.rest("merge it").keys.endswith(b"merge it\x1b[201~\rdraft")
 
 
+def test_a_window_of_another_size_brings_no_old_input_box_back(claude):
+    claude.draw("gemini-idle")
+    claude.terminal.scroll_away()
+    claude.terminal.fit(claude.viewer, (87, 45), claim=True)
+    assert claude.terminal.visible_text().strip() == ""
+    assert "Type your message" in claude.terminal.text()
+
+
 def test_it_cannot_fall_asleep_under_a_key_that_is_on_its_way(claude):
     claude.press(b"a")
     assert not claude.terminal.held.begin(unless_typed_since=claude.clock.now() - 1)
