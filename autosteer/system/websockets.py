@@ -19,6 +19,9 @@ class Arrival(threading.Event):
     def set(self) -> None:
         (self.instead or super().set)()
 
+    def wait(self, timeout: float | None = None) -> bool:
+        return not self.instead and super().wait(timeout)
+
 
 def take_messages(connection: Base, take: Callable[[str | bytes], None]) -> None:
     """Call `take` with each message in turn, and return once the connection has closed."""
