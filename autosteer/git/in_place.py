@@ -8,7 +8,7 @@ from autosteer.git.checkouts import Checkout, operation_in
 from autosteer.git.history import resolve
 from autosteer.git.merging import CHECKOUT_SECONDS, CONTAINED, UNATTENDED_EDITORS, replayed_from
 from autosteer.git.moving import InTheWay, files_in_the_way, require_room
-from autosteer.git.operations import steps_to_come
+from autosteer.git.operations import patches_to_come, steps_to_come
 from autosteer.git.runner import Cancellable, Git, GitError, printable
 from autosteer.git.snapshots import differences, in_the_way
 from autosteer.git.staging import staged_paths, unmerged_paths, unstaged_paths
@@ -77,7 +77,10 @@ def require_room_to_go_on(git: Git, checkout: Checkout) -> None:
     for backwards in (False, True):
         if names := [commit for verb, commit in steps if (verb == "revert") == backwards]:
             commits = git.run("rev-list", "--no-walk", "--stdin", stdin="\n".join(names).encode())
-            coming |= _written_by(git, commits, backwards)
+            coming |= _written_by(git, commits, "-m", *["-R"] * backwards)
+    for patch in patches_to_come(checkout.git_dir):
+        rows = git.paths("apply", "--numstat", "-z", "--allow-empty", str(patch), ok=(0, 1, 128))
+        coming |= {row.split("\t", 2)[-1] for row in rows}
     if coming:
         _require_nothing_ignored(git, checkout, coming)
 
@@ -101,10 +104,10 @@ def _written_since(git: Git, upstream: str) -> set[str]:
     return _written_by(git, git.run("rev-list", "HEAD", f"^{upstream}", "--"))
 
 
-def _written_by(git: Git, commits: bytes, backwards: bool = False) -> set[str]:
+def _written_by(git: Git, commits: bytes, *how: str) -> set[str]:
     """A submodule's folder stays while its commit is off the branch, and git takes it as it is."""
     options = ("--stdin", "--root", "--no-commit-id", "-r", "-z", "--raw", "--diff-filter=d")
-    rows = git.paths("diff-tree", *options, *["-R"] * backwards, stdin=commits)
+    rows = git.paths("diff-tree", *options, *how, stdin=commits)
     return {
         path
         for modes, path in zip(rows[::2], rows[1::2], strict=True)

@@ -32,7 +32,7 @@ STATE = (
 )
 MERGED_NAME = re.compile(r"Merge (?:remote-tracking branch|branch|tag) '([^'\n]+)'(?! of )")
 STEP = re.compile(
-    r"(?m)^(pick|reword|edit|squash|fixup|revert|[presf])(?: -[cC])? ([0-9a-f]{4,})\b"
+    r"(?m)^(pick|reword|edit|squash|fixup|revert|merge|[presfm])(?: -[cC])? ([0-9a-f]{4,})\b"
 )
 
 
@@ -95,6 +95,13 @@ def steps_to_come(git_dir: Path) -> list[tuple[str, str]]:
     # Only the list of a cherry-pick or revert still has that one.
     series = STEP.findall(_read(git_dir, "sequencer/todo"))[1:]
     return series + STEP.findall(_read(git_dir, "rebase-merge/git-rebase-todo"))
+
+
+def patches_to_come(git_dir: Path) -> list[Path]:
+    """The same for `git am` and `git rebase --apply`, whose steps are numbered files."""
+    at = _read(git_dir, "rebase-apply/next")
+    files = git_dir.glob("rebase-apply/[0-9]*") if at.isdigit() else ()
+    return [file for file in files if file.name.isdigit() and int(file.name) > int(at)]
 
 
 def copy_state(source: Path, target: Path) -> None:

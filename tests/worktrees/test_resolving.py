@@ -319,8 +319,9 @@ def test_a_rebase_spares_an_ignored_file_that_was_once_committed(clash):
     assert clash.everything() == before
 
 
-@pytest.mark.parametrize("command", ["rebase", "cherry-pick", "revert"])
+@pytest.mark.parametrize("command", ["rebase", "rebase --apply", "cherry-pick", "revert"])
 def test_going_on_spares_an_ignored_file_that_a_later_step_writes(clash, command):
+    command, *options = command.split()
     folder = clash.path if command == "rebase" else clash.repo
     commit(folder, {".env": "by mistake"})
     commit(folder, {"other": "1\n"})
@@ -328,7 +329,7 @@ def test_going_on_spares_an_ignored_file_that_a_later_step_writes(clash, command
     git(folder, "commit", "-qm", "Untrack it")
     write(clash.repo, {".git/info/exclude": ".env\n"})
     steps = {"rebase": ["main"], "cherry-pick": ["..main"], "revert": ["main~3", "main"]}
-    clash.git_until_it_stops(command, *steps[command])
+    clash.git_until_it_stops(command, *options, *steps[command])
     write(clash.path, {".env": "only here"})
     clash.take("a", "both")
     before = clash.everything()
@@ -337,6 +338,21 @@ def test_going_on_spares_an_ignored_file_that_a_later_step_writes(clash, command
     assert clash.everything() == before and "Move them" in failure.value.hint
     (clash.path / ".env").unlink()
     assert clash.conclude() is None
+
+
+def test_going_on_spares_one_that_a_later_merge_step_writes(clash):
+    git(clash.path, "switch", "-q", "--orphan", "side")
+    commit(clash.path, {".env": "by mistake"})
+    git(clash.path, "switch", "-q", "task")
+    git(clash.path, "merge", "-q", "--no-edit", "--allow-unrelated-histories", "side")
+    side, merged = git(clash.path, "rev-parse", "side", "HEAD").split()
+    todo = f"pick {git(clash.path, 'rev-parse', 'HEAD~')}\nmerge -C {merged} {side}\n"
+    write(clash.repo, {".git/info/exclude": ".env\n", ".git/todo": todo})
+    clash.git_until_it_stops("-c", f"sequence.editor=cp '{clash.repo}/.git/todo'", "rebase", "-i", "main")
+    write(clash.path, {".env": "only here"})
+    clash.take("a", "both")
+    with pytest.raises(Problem, match=r"in the way: \.env"):
+        clash.conclude()
 
 
 def test_a_submodule_that_a_later_step_adds_is_not_in_its_own_way(bench, clash):
