@@ -15,10 +15,10 @@ with shop() as app, sync_playwright() as playwright:
     page.goto(f"{app.client.url}/#link={app.call('client.link')['code']}")
     screen = Screen(page)
 
-    def take(name):
+    def take(name, part=page):
         page.mouse.move(720, 890)
         page.wait_for_timeout(1000)  # Highlighting and counts come a moment after the text.
-        page.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
+        part.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
         print(IMAGES / f"{name}.png")
 
     expect(screen.panel).to_contain_text("popleft")
@@ -27,7 +27,19 @@ with shop() as app, sync_playwright() as playwright:
     page.emulate_media(color_scheme="light")
     screen.tab("Changes").click()
     expect(screen.main).to_contain_text("popleft")
+    expect(screen.main).to_contain_text("keeps trying")
     take("changes")
+
+    screen.button("New task", screen.sidebar).click()
+    screen.dialog.get_by_label("Prompt").fill("Let customers reset their password by email.")
+    take("new-task", screen.dialog)
+    screen.button("Cancel").click()
+
+    screen.go_to("docs/setup")
+    screen.button("Merge", screen.main).click()
+    expect(screen.dialog).to_contain_text("README.md")
+    take("merge", screen.dialog)
+    screen.button("Cancel").click()
 
     page.emulate_media(color_scheme="dark")
     screen.button("Tasks", screen.sidebar).click()

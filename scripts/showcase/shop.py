@@ -152,7 +152,16 @@ EXPORTS = {
 }
 
 
-def _export_script(request):
+FINDING = {
+    "path": "api/throttle.py",
+    "line": 15,
+    "text": "Refused attempts are counted too, so an account that keeps trying never gets back in.",
+}
+
+
+def _script_for(request):
+    if "popleft" in json.dumps(request["messages"][0]):  # Only a reviewer is given the diff.
+        return f"%%text {json.dumps([FINDING])}"
     if EXPORT in json.dumps(request["messages"]):
         code, summary = next(each for name, each in EXPORTS.items() if name in request["model"])
         return call("Write", file_path="api/export.py", content=code) + f"%%text {summary}"
@@ -184,7 +193,7 @@ def shop():
         (app.user_home / ".profile").write_text("PS1='\\W $ '\n")
         commit(app.repo, FILES, "Add the API")
         app.project(make_repo(app.folder / "website"))
-        app.api.direct, started = _export_script, []
+        app.api.direct, started = _script_for, []
         for branch, name, prompt, script, _ in TASKS:
             app.api.scripts[prompt] = script
             started.append(app.task(prompt, branch=branch, name=name, mode="acceptEdits"))
@@ -194,6 +203,7 @@ def shop():
         until(lambda: '"in_progress"' in json.dumps(app.items(first["id"], "tool")))
         commit(first["path"], _earlier_work(), "Slide the throttle's window")
         commit(app.repo, {"LICENSE": "MIT\n"}, "Add a licence")
+        app.cli("worktree", "review", first["branch"], "--with", "claude")
         export = _queue_tasks(app, first["worktree_id"])
         app.call(
             "ui.save", values={"worktree": first["worktree_id"], "kept:comparedTask": [export]}

@@ -1,5 +1,6 @@
-from scripts.agents_reference import PAGE, page
+from scripts.agents_reference import pages
 
 
-def test_the_manual_says_what_the_adapters_declare():
-    assert PAGE.read_text() == page(), "Run `.venv/bin/python -m scripts.agents_reference`."
+def test_the_tables_follow_the_adapters():
+    for file, text in pages():
+        assert file.read_text() == text, "Run `.venv/bin/python -m scripts.agents_reference`."

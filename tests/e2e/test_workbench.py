@@ -168,7 +168,7 @@ def test_imported_tabs_shortcuts_fonts_and_help(app, page, open_ui):
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
 
     for entry, shown in {
-        "Manual": "Hibernation",
+        "Manual": "4. Merge it",
         "Logs": "is starting",
         "Report a bug": "ok git",
     }.items():

@@ -15,12 +15,12 @@ const PAGES = Object.entries(FILES)
   .map(([path, text]) => ({
     file: path.split("/").at(-1) ?? "",
     title: /^# (.*)/.exec(text)?.[1] ?? path,
-    text,
+    text: text.replace(/^!\[.*\n/gm, ""), // The pictures are not in the build.
   }))
   .sort((a, b) => a.title.localeCompare(b.title));
 
 export function Manual({ close }: { close: Close }) {
-  const [file, setFile] = useState("chats.md");
+  const [file, setFile] = useState("first-task.md");
   const opener = (href: string) => {
     const target = PAGES.find((page) => page.file === href.split("#")[0]);
     return target && (() => setFile(target.file));

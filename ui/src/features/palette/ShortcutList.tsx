@@ -10,7 +10,7 @@ import type { Action } from "../../model/action";
 import { assign, holdersOf, resetKeys, shortcutOf } from "../../model/actionKeys";
 import "./palette.css";
 
-const IN_A_CHAT = [
+export const IN_A_CHAT = [
   ["Send or steer", "Enter"],
   ["Queue", "Alt+Enter"],
   ["New line", "Shift+Enter"],
