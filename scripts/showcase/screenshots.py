@@ -33,13 +33,13 @@ with shop() as app, sync_playwright() as playwright:
     screen.button("New task", screen.sidebar).click()
     screen.dialog.get_by_label("Prompt").fill("Let customers reset their password by email.")
     take("new-task", screen.dialog)
-    screen.button("Cancel").click()
+    page.keyboard.press("Escape")
 
     screen.go_to("docs/setup")
     screen.button("Merge", screen.main).click()
     expect(screen.dialog).to_contain_text("README.md")
     take("merge", screen.dialog)
-    screen.button("Cancel").click()
+    page.keyboard.press("Escape")
 
     page.emulate_media(color_scheme="dark")
     screen.button("Tasks", screen.sidebar).click()

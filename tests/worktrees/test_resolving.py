@@ -348,7 +348,9 @@ def test_going_on_spares_one_that_a_later_merge_step_writes(clash):
     side, merged = git(clash.path, "rev-parse", "side", "HEAD").split()
     todo = f"pick {git(clash.path, 'rev-parse', 'HEAD~')}\nmerge -C {merged} {side}\n"
     write(clash.repo, {".git/info/exclude": ".env\n", ".git/todo": todo})
-    clash.git_until_it_stops("-c", f"sequence.editor=cp '{clash.repo}/.git/todo'", "rebase", "-i", "main")
+    clash.git_until_it_stops(
+        "-c", f"sequence.editor=cp '{clash.repo}/.git/todo'", "rebase", "-i", "main"
+    )
     write(clash.path, {".env": "only here"})
     clash.take("a", "both")
     with pytest.raises(Problem, match=r"in the way: \.env"):
