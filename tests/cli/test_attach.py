@@ -4,6 +4,7 @@ import termios
 
 from ptyprocess import PtyProcess
 
+from tests.support.agents import prepare_claude, show
 from tests.support.waiting import until
 
 
@@ -50,3 +51,18 @@ def test_attach_types_resizes_detaches_and_ends_with_the_shell(app):
     terminal.process.write(b"exit\r")
     terminal.expect("has ended")
     assert terminal.process.wait() == 0
+
+
+def test_attach_wakes_a_hibernating_agent_which_gets_the_first_keys(app):
+    prepare_claude(app)
+    app.call("config.set", key="settings.hibernateAfter", value=0.1)
+    id = app.chat("the walrus", agent="claude")
+    until(lambda: show(app, id)["asleep"])
+
+    terminal = Attached(app, id)
+    terminal.expect("\x1b[H\x1b[J")
+    terminal.process.write(b"the oysters")
+    terminal.expect("oysters")
+    terminal.process.write(b"\x05")
+    terminal.expect("Detached")
+    assert show(app, id)["pid"] and "❯\xa0the oysters" in app.call("session.read", id=id)

@@ -32,6 +32,7 @@ class HeldKeys:
         self._lock = threading.Lock()
         self._held: list[bytes] = []
         self._is_replaying = False
+        self._has_delivered = False  # some of what it held
         self._passed_at = -math.inf
         self.way: Way | None = None  # None while keys go straight through
         self.held_at = -math.inf
@@ -41,7 +42,7 @@ class HeldKeys:
         """Hold keys from now on unless one may still be on its way, and return whether they are."""
         with self._lock:
             if not self.way and self._passed_at < unless_typed_since:
-                self.way = "hold"
+                self.way, self._has_delivered = "hold", False
             return self.way is not None
 
     def take(self, keys: bytes) -> bool:
@@ -74,7 +75,7 @@ class HeldKeys:
     def _add(self, keys: bytes) -> None:
         held = self._held
         follows_text = bool(held) and _is_text(held[-1])
-        if keys == CTRL_C and self.way == "hold":  # It would clear the box, or begin to quit.
+        if keys == CTRL_C and not self._has_delivered:  # It would clear the box, or begin to quit.
             held.clear()
         elif sum(map(len, held)) + len(keys) > UNREAD_INPUT_LIMIT:
             raise not_reading()
@@ -96,6 +97,7 @@ class HeldKeys:
                 self._is_replaying = False
                 return
             keys, self._passed_at = self._held.pop(0), self._now()
+            self._has_delivered = True
         try:
             with suppress(Problem):  # Nothing reads them.
                 self._deliver(keys)

@@ -92,9 +92,9 @@ class Sleep:
                 view.screen.strip() and passed(view.screen_since, STILL_SECONDS)
             )
             held.direct("bypass" if is_seen and passed(held.held_at, PAUSE_SECONDS) else "hold")
-        elif not state.record.unsent and (self._turns.had_turn or self._prompter.is_ready(now)):
-            held.direct("replay")
-        else:  # A prompt goes first, since it would wait behind a draft.
-            held.direct("hold")
+        else:
+            is_up = held.way == "replay" or self._turns.had_turn or self._prompter.is_ready(now)
+            # A prompt goes first, since it would wait behind a draft.
+            held.direct("replay" if is_up and not state.record.unsent else "hold")
         if state.record.asleep and (held.way != "hold" or self._turns.had_turn):
             state.update(asleep=False)

@@ -10,6 +10,7 @@ from autosteer.agents.journals import first_call
 from autosteer.config.schema import Preset
 from autosteer.sessions.rest import known_objection
 from autosteer.sessions.terminal.sleep import PAUSE_SECONDS, STILL_SECONDS
+from autosteer.sessions.terminal.view import SETTLE_SECONDS
 from tests.support.drawn_agent import DrawnAgent
 from tests.support.repos import write
 
@@ -188,6 +189,14 @@ def test_keys_wait_for_the_input_box_and_the_state_does_not_change(waking):
     after = waking.state.info
     assert (after.asleep, after.changed_at, waking.lone.turns) == (False, before.changed_at, [])
     assert waking.after(LONG) and waking.clock.is_quiet
+
+
+def test_ctrl_c_drops_what_is_held_until_some_of_it_is_in_the_box(waking):
+    waking.press(b"dropped", b"\x03", b"kept")
+    waking.draw("claude-idle", "idle")
+    assert not waking.after(SETTLE_SECONDS + 0.1).asleep and waking.keys == b"kept"
+    waking.press(b"\x03")
+    assert waking.rest("kept").keys == b"kept\x03"
 
 
 def test_no_early_key_reaches_a_dialog_but_a_person_can_answer_it(waking):
