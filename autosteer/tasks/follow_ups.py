@@ -6,7 +6,6 @@ from autosteer.tasks.board import Board
 from autosteer.tasks.for_the_sandboxed import Clerk
 from autosteer.tasks.handover import brief_of_check
 from autosteer.tasks.pull_fixes import PullFixes
-from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.reviews import Reviews
 from autosteer.tasks.survey import Sources
@@ -57,8 +56,8 @@ class FollowUps:
             return False
         if any(each.info.working or each.info.closed for each in agents):
             return False  # A person has taken over.
-        if not (last.env or sources.environments.fits(task)):
-            raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
+        if not last.env:
+            sources.environments.require_fit(task)
         # Counted first, so that a crash can cost a try but never add one.
         sources.records.update_attempt(task.id, id, fixes=attempt.fixes + 1, is_fixing=True)
         last.send(brief_of_check(self._worktrees, id, check), env)
@@ -71,8 +70,7 @@ class FollowUps:
             or self._sources.records.get(task.id).cancelled_at
         ):
             return
-        if not self._sources.environments.fits(task):
-            raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
+        self._sources.environments.require_fit(task)
         self._board.begin(id, "Reviewing")
         try:
             self.reviews.run(id, task.review_with, env, once=True)

@@ -9,7 +9,6 @@ from autosteer.system.model import Failure
 from autosteer.tasks import briefs
 from autosteer.tasks.board import Board
 from autosteer.tasks.committing import commit_turns, left_by_turns
-from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import RecordsChanged, TaskRecord
 from autosteer.tasks.stages import HANDING_BACK, failed_head, is_to_hand_back
 from autosteer.tasks.survey import Sources
@@ -82,8 +81,8 @@ class PullFixes:
         # Once it is counted, and until its agent works, it would read as a fix to be pushed.
         self._board.begin(id, HANDING_BACK)
         try:
-            if not (last.env or sources.environments.fits(task)):
-                raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
+            if not last.env:
+                sources.environments.require_fit(task)
             for_gh = sources.sessions.context.environments.for_child(env)
             logs = self._worktrees.pulls.failed_logs(id, for_gh)
             brief = briefs.failed_checks(logs, is_sandboxed=last.info.mode == "sandboxed")

@@ -8,6 +8,8 @@ from functools import cached_property
 from autosteer.agents.secrets import SECRET_NAME
 from autosteer.sessions.model import Env
 from autosteer.system.environment import Environments
+from autosteer.system.errors import Problem
+from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import TaskRecord
 
 # These choose an agent's provider or account.
@@ -45,6 +47,10 @@ class TaskEnvironments:
 
     def fits(self, record: TaskRecord) -> bool:
         return record.id in self._given or record.environment in ("", self._servers)
+
+    def require_fit(self, record: TaskRecord) -> None:
+        if not self.fits(record):
+            raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
 
     def of(self, record: TaskRecord) -> Env:
         return self._given.get(record.id) or self._of_server()
