@@ -1,6 +1,11 @@
-"""The least that a pywebview window can be: like ours, its page sets its title."""
+"""The least that a pywebview window can be: like ours, its page sets its title.
+
+usage: blank_window.py [FILE], where the file has more HTML for the page.
+"""
 
 import os
+import sys
+from pathlib import Path
 
 import webview
 
@@ -15,6 +20,7 @@ def ready() -> None:
 
 if not has_gpu():
     os.environ["WEBKIT_DISABLE_DMABUF_RENDERER"] = "1"
-window = webview.create_window("Blank", html=PAGE, width=1440, height=900)
+more = "".join(Path(name).read_text() for name in sys.argv[1:])
+window = webview.create_window("Blank", html=more + PAGE, width=1440, height=900)
 window.expose(ready)
 webview.start(gui="gtk")
