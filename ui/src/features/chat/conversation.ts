@@ -5,6 +5,7 @@ import { followStream } from "../../api/stream";
 import { applyMessage, byId, type Message, type Table } from "../../api/tables";
 import type { Item, PromptItem } from "../../api/types";
 import { wasLeftAtEnd } from "../../kit/VirtualList";
+import { paced } from "./pacing";
 
 export interface Conversation {
   items: Table<Item>;
@@ -108,13 +109,16 @@ function trim(id: string) {
 
 /** Follows a chat while it is shown. Undefined until its first page arrives. */
 export function useConversation(id: string) {
-  useEffect(
-    () =>
-      followStream(`/ws/sessions/${id}`, (message) =>
-        update(id, (held) => withMessage(held, message)),
-      ),
-    [id],
-  );
+  useEffect(() => {
+    const { take, flush } = paced((messages) => {
+      for (const message of messages) update(id, (held) => withMessage(held, message));
+    });
+    const leave = followStream(`/ws/sessions/${id}`, take);
+    return () => {
+      leave();
+      flush();
+    };
+  }, [id]);
   useEffect(() => () => trim(id), [id]);
   const held = useConversations((state) => state.held.get(id));
   return useMemo(

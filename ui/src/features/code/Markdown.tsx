@@ -6,7 +6,6 @@ import {
   memo,
   type ReactNode,
   useContext,
-  useDeferredValue,
   useMemo,
 } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
@@ -143,14 +142,12 @@ const Parsed = memo(({ text, wrapped }: Props) => (
 ));
 
 export function Markdown({ text, wrapped }: Props) {
-  // While text streams in, typing goes first and parsing catches up.
-  const shown = useDeferredValue(text);
   return (
     <div className="markdown">
-      {shown.length > MAX_CHARACTERS ? (
-        <p className="verbatim">{shown}</p>
+      {text.length > MAX_CHARACTERS ? (
+        <p className="verbatim">{text}</p>
       ) : (
-        <Parsed text={shown} wrapped={wrapped} />
+        <Parsed text={text} wrapped={wrapped} />
       )}
     </div>
   );
