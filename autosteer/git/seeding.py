@@ -4,7 +4,9 @@ Every file is still read and hashed as it is on the disk, so a filter or a line-
 get between it and its copy. Only compressing it again is saved, which takes most of the time.
 """
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autosteer.git.history import resolve
@@ -14,25 +16,50 @@ from autosteer.git.runner import Git, terminated
 SHA1_DIGITS = 40
 
 
-def seed(git: Git, store: Path, repository: Git, paths: Collection[str]) -> Collection[str]:
-    """Put these files in the index of `git`, and return those that are still to be added."""
+def seed(
+    git: Git, store: Path, repository: Git, files: Mapping[str, os.stat_result]
+) -> Collection[str]:
+    """Put these files in the index of `git`, and return those that are still to be added.
+
+    If it is cut off, the index names objects that the store lacks, and no tree can be written.
+    """
     head = resolve(repository, "HEAD")
     if not head or len(head) != SHA1_DIGITS:
-        return paths
+        return files
     objects = repository.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
     # Our own git reads them. The repository's would ask its remote for any that it lacks.
     both = git.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=objects)
-    options = ("-z", "--add", "--remove", "--replace", "--info-only", "--stdin")
-    git.run("update-index", *options, stdin=terminated(sorted(paths)))
-    entries = git.paths("ls-files", "-z", "--format=%(objectname) %(path)")
-    ids = {entry[SHA1_DIGITS + 1 :]: entry[:SHA1_DIGITS] for entry in entries}
-    trees = both.text("ls-tree", "-r", "-d", "--format=%(objectname)", head, ok=(0, 128)).split()
-    wanted = one_per_line([*ids.values(), *trees])
-    answers = both.text("cat-file", "--buffer", "--batch-check=%(objectname)", stdin=wanted)
-    found = dict.fromkeys(line for line in answers.split("\n") if len(line) == SHA1_DIGITS)
-    if found:
-        packing = ("--quiet", "--window=0", "--delta-base-offset", str(store / "objects/pack/pack"))
-        both.run("pack-objects", *packing, stdin=one_per_line(found))
-    if others := [path for path, id in ids.items() if id not in found]:
-        git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(others))
-    return others
+    staged = {path: id for path, id in _indexed(repository).items() if path in files}
+    sizes = _sizes(both, staged.values())
+    likely = {path: id for path, id in staged.items() if sizes.get(id) == files[path].st_size}
+    if not likely:
+        return files
+    with ThreadPoolExecutor(1) as pool:
+        copying = pool.submit(_copy, both, store, likely.values(), head)
+        options = ("-z", "--add", "--remove", "--replace", "--info-only", "--stdin")
+        git.run("update-index", *options, stdin=terminated(likely))
+        hashed = _indexed(git)
+        copying.result()
+    if wrong := [path for path, id in likely.items() if hashed.get(path) != id]:
+        git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(wrong))
+    return [*wrong, *(files.keys() - likely.keys())]
+
+
+def _indexed(git: Git) -> dict[str, str]:
+    entries = git.paths("ls-files", "-z", "--format=%(objectname)%(path)")
+    return {entry[SHA1_DIGITS:]: entry[:SHA1_DIGITS] for entry in entries}
+
+
+def _sizes(git: Git, ids: Collection[str]) -> dict[str, int]:
+    """It leaves out those that git lacks."""
+    options = ("--buffer", "--batch-check=%(objectname) %(objectsize)")
+    lines = git.text("cat-file", *options, stdin=one_per_line(ids)).splitlines()
+    return {id: int(size) for id, size in map(str.split, lines) if size.isdigit()}
+
+
+def _copy(git: Git, store: Path, blobs: Collection[str], commit: str) -> None:
+    """The commit's folders come too, since each would otherwise be written as a file of its own."""
+    trees = git.text("ls-tree", "-r", "-d", "--format=%(objecttype) %(objectname)", commit)
+    ids = [*blobs, *(id for kind, id in map(str.split, trees.splitlines()) if kind == "tree")]
+    packing = ("--quiet", "--window=0", "--delta-base-offset", str(store / "objects/pack/pack"))
+    git.run("pack-objects", *packing, stdin=one_per_line(ids))

@@ -187,7 +187,7 @@ class Store:
         is_first = not any(self.folder.glob("objects/pack/*.idx"))
         new: Collection[str] = files
         if is_first and seed_from and len(new) >= PACK_FROM_FILES:
-            new = seed(git, self.folder, seed_from, new)
+            new = seed(git, self.folder, seed_from, files)
         if is_first and len(new) >= PACK_FROM_FILES:
             git = git.with_config({"core.bigFileThreshold": "1"})
         if new:

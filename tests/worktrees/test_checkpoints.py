@@ -68,6 +68,7 @@ def test_a_first_checkpoint_from_the_repositorys_objects_is_exact_and_needs_them
     commit(repo)
     worktree, path = bench.new(project, "feat/x")
     scramble(path, pick, 3)
+    write(path, {"plain/b": "c\n"})  # Only its hash tells it from the repository's.
     before, checkpoints = contents(path), bench.worktrees.checkpoints
     saved = checkpoints.save_start(worktree).files
     checkpoints.prune(project)
@@ -88,7 +89,8 @@ def test_seeding_leaves_only_what_the_repository_lacks_and_may_be_cut_off(bench)
         GIT_DIR=str(store.folder), GIT_WORK_TREE=str(repo), GIT_INDEX_FILE=index
     )
     names = ["edited", "in/same", "new", "same"]
-    assert seeding.seed(own, store.folder, source, names) == ["edited", "new"]
+    files = {name: (repo / name).lstat() for name in names}
+    assert seeding.seed(own, store.folder, source, files) == ["edited", "new"]
     shutil.rmtree(store.folder / "objects/pack")
     saved = store.blobs(store.snapshot(source, "one", []).tree)
     assert [store.git.text("cat-file", "blob", saved[name].id) for name in names] == [*"4251"]
