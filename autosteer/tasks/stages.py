@@ -108,7 +108,7 @@ def stage_of(facts: Facts) -> Standing:
         )
     if worktree.merged_check and not worktree.merged_check.result.passed:
         hint = f"Update it from {worktree.parent} to get the files that fail."
-        return Standing(stage="ready", status="Fails the check when merged", hint=hint)
+        return Standing(stage="ready", status="Fails once merged", hint=hint)
     altered = f"Changes the check itself: {some_of(check.altered, 3)}" * bool(check.altered)
     return Standing(stage="ready", status=altered)
 
