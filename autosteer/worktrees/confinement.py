@@ -52,21 +52,17 @@ class Confinement:
         return self._catalog.notes_of(worktree_id).confined
 
     def holds_branch(self, project_id: str, branch: str) -> bool:
-        return any(r.branch == branch for r in self._held(self._records.of_project(project_id)))
+        held = self._held(self._records.of_project(project_id))
+        return any(branch in _branches_of(record) for record in held)
+
+    def holds_tip(self, entry: Entry, name: str, tip: str) -> bool:
+        """Whether a branch, which may be a remote's, has files that must run confined."""
+        return self.holds_branch(entry.record.project_id, name) or bool(self._source(entry, tip))
 
     def require_may_take(self, entry: Entry, name: str, tip: str) -> None:
-        """A free worktree would run a confined one's unmerged work outside the sandbox.
-
-        Only a person can have put that work on a local branch that is not confined.
-        """
+        """A free worktree would run a confined one's unmerged work outside the sandbox."""
         record = entry.record
-        held = self._held(self._records.of_project(record.project_id))
-        if not held or self.holds(record.id):
-            return
-        git = self._registry.git(record.project_id)
-        refs, taken = read_refs(git), {branch for each in held for branch in _branches_of(each)}
-        free = [commit for branch, commit in refs.local.items() if branch not in taken]
-        if source := _source_of(git, refs, tip, held, [*free, entry.position.head]):
+        if not self.holds(record.id) and (source := self._source(entry, tip)):
             theirs = source.branch or source.own_branch
             other = f", or start a sandboxed session in {entry.name}, which confines it too"
             raise Problem(
@@ -118,6 +114,18 @@ class Confinement:
             network=installs or consent,
         )
 
+    def _source(self, entry: Entry, tip: str) -> Record | None:
+        """Find the confined worktree whose unmerged work this one would get with that commit.
+
+        Only a person can have put that work on a local branch that is not confined.
+        """
+        if not (held := self._held(self._records.of_project(entry.record.project_id))):
+            return None
+        git = self._registry.git(entry.record.project_id)
+        refs, taken = read_refs(git), {branch for each in held for branch in _branches_of(each)}
+        free = [commit for branch, commit in refs.local.items() if branch not in taken]
+        return _source_of(git, refs, tip, held, [*free, entry.position.head])
+
     def _held(self, records: list[Record]) -> list[Record]:
         """Return the confined ones, but for those whose branch a free worktree has by now."""
         reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)}
@@ -144,6 +152,10 @@ def _branches_of(record: Record) -> set[str]:
     return set(filter(None, (record.branch, record.own_branch)))
 
 
+def _copies(refs: Refs, *branches: str) -> set[str]:
+    return {name for branch in branches for name in (branch, *refs.on_remotes(branch))}
+
+
 def _source_of(
     git: Git, refs: Refs, commit: str, held: Sequence[Record], cleared: Sequence[str | None]
 ) -> Record | None:
@@ -151,15 +163,20 @@ def _source_of(
 
     It goes by commits, since they reach a remote's other branches, tags and copies too.
     """
-    merged = ["HEAD", refs.upstream_tip(refs.default or ""), *cleared]
+    confined = {name for record in held for name in _copies(refs, *_branches_of(record))}
+
+    def free_tips(branch: str | None) -> list[str | None]:
+        """Work may have been merged into any copy of a branch, checked out and tracked or not."""
+        names = _copies(refs, branch) | {refs.upstreams.get(branch, "")} if branch else set()
+        return [refs.tip(name) for name in names - confined]
+
+    merged = ["HEAD", refs.upstream_tip(refs.default or ""), *free_tips(refs.default), *cleared]
     if not (incoming := _commits(git, [commit], merged)):
         return None
-    taken = {branch for record in held for branch in _branches_of(record)}
     for record in held:
-        copies = (c for branch in _branches_of(record) for c in (branch, *refs.on_remotes(branch)))
-        tips = list(filter(None, map(refs.tip, copies)))
-        base = None if record.parent in taken else refs.upstream_tip(record.parent or "")
-        if incoming & _commits(git, tips, [*merged, base, record.branched_at], "--first-parent"):
+        tips = list(filter(None, map(refs.tip, _copies(refs, *_branches_of(record)))))
+        bases = [] if record.parent in confined else free_tips(record.parent)
+        if incoming & _commits(git, tips, [*merged, *bases, record.branched_at], "--first-parent"):
             return record
     return None
 

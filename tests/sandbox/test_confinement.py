@@ -259,6 +259,12 @@ def test_nor_from_the_copy_of_its_branch_on_a_remote(bench, task):
         bench.worktrees.merger.update(other, False, bench.env)
     assert not (path / "check.sh").exists()
 
+    commit(path, {"other.txt": "x"})
+    task.set(checkCommand="test ! -e check.sh || sh check.sh")
+    bench.worktrees.checks.run(other, bench.env)
+    bench.worktrees.foresight.check(bench.worktrees.context.catalog.current(other), bench.env)
+    assert not task.has_leaked and bench.read(other).merged_check.result.passed
+
 
 def test_nor_by_a_pull_of_another_branch_that_has_them(bench, task):
     other, path = bench.new(task.project, "other")
@@ -286,6 +292,29 @@ def test_work_that_a_person_has_merged_into_any_branch_is_free(bench, task):
     change_parent(bench.worktrees.context, other, "develop")
     commit(task.path, {"new.txt": "x"})
     bench.worktrees.merger.merge(task.id, "merge", bench.env, into="develop")
+    bench.worktrees.merger.update(other, False, bench.env)
+    assert (path / "new.txt").exists()
+
+
+def test_a_new_task_is_free_once_the_work_is_in_a_parent_that_is_not_checked_out(bench, task):
+    git(task.repo, "switch", "-qc", "mine")
+    commit(task.path, {"new.txt": "x"})
+    merge(bench, task.id)
+    later, path = bench.new(task.project, "later", "main")
+    assert (path / "new.txt").exists() and not task.confinement.holds(later)
+
+
+@pytest.mark.parametrize("parent", ["main", "origin/release"])
+def test_a_merge_on_the_remote_counts_where_no_branch_tracks_it(bench, task, parent):
+    other, path = bench.new(task.project, "other")
+    branch = parent.removeprefix("origin/")
+    git(bench.folder, "clone", "-q", "--bare", task.repo, origin := bench.folder / "origin")
+    git(task.repo, "remote", "add", "origin", origin)
+    git(task.repo, "push", "-q", "origin", f"main:{branch}")
+    change_parent(bench.worktrees.context, task.id, parent)
+    change_parent(bench.worktrees.context, other, f"origin/{branch}")
+    commit(task.path, {"new.txt": "x"})
+    git(task.repo, "push", "-q", "origin", f"work:{branch}")  # As a forge would merge it.
     bench.worktrees.merger.update(other, False, bench.env)
     assert (path / "new.txt").exists()
 

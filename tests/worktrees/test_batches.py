@@ -134,7 +134,8 @@ def test_a_result_that_is_the_tasks_own_checked_tree_is_not_checked_again(bench)
     assert merge(bench, shop.ids["one"]).commits == 1 and shop.runs() == 1
 
 
-def test_what_comes_after_a_sandboxed_task_is_hooked_and_checked_in_the_sandbox(bench):
+@pytest.mark.parametrize("method", ["merge", "rebase"])
+def test_what_comes_after_a_sandboxed_task_is_hooked_and_checked_in_the_sandbox(bench, method):
     shop, leak = Shop(bench), bench.folder / "leak"
     shop.task("held", {"run.sh": f"touch {leak}; true"})
     shop.task("free")
@@ -146,7 +147,7 @@ def test_what_comes_after_a_sandboxed_task_is_hooked_and_checked_in_the_sandbox(
     context.confinement.confine(context.catalog.entry(shop.ids["held"]).record)
     for folder in (None, *shop.paths.values()):
         bench.trust_all(shop.project, folder)
-    assert shop.merge() == {"held": 1, "free": 1} and not leak.exists()
+    assert shop.merge(method) == {"held": 1, "free": 1} and not leak.exists()
 
 
 def test_the_revert_of_one_in_a_fast_forwarded_batch_is_seen(bench):

@@ -38,7 +38,7 @@ class Foresight:
         tree = own.key == passed.key and merge_trees(git, tip, own.commit, moved.forced_base).tree
         if not tree:
             return
-        confined = self._context.confinement.holds_branch(record.project_id, parent)
+        confined = self._context.confinement.holds_tip(entry, parent, tip)
         merged = subject_of(self._context, record, git, joined(git, tree, tip, head), confined)
 
         def work(job: JobControl) -> None:

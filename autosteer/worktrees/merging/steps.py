@@ -73,7 +73,8 @@ class Steps:
         parent, method, job = self._plan.target, self._plan.method, self._job
         git, head = self._catalog.writer(entry, self._plan.env), entry.position.head
         assert head
-        confined = confined or self._confinement.holds_branch(entry.record.project_id, parent)
+        is_held = self._confinement.holds_branch(entry.record.project_id, parent)
+        confined = confined or is_held
         is_confined = confined or entry.notes.confined
         is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
         if base:
@@ -85,7 +86,8 @@ class Steps:
             _require_not_reverted(entry, git, shown, parent)
         if not shown.ahead:
             return Step(entry, git, head, tip, tip, is_confined)
-        if method == "rebase":  # Its own branch gets the target's files too.
+        # Its own branch gets the target's files too. Those of a free target are merged by then.
+        if method == "rebase" and is_held:
             self._confinement.require_may_take(entry, parent, tip)
         start = self._with_upstream_work(entry, git, tip, shown, confined) if is_own else tip
         moved = compare(git, entry.position, head, start)
