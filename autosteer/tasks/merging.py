@@ -106,6 +106,7 @@ class Merging:
         if is_held or all(each.agent == SHELL for each in had):
             return None
         try:
+            env = sources.environments.for_going_on(task, env) if task else env
             return self._tasks.hand_over(Handover(worktree_id=id, topic="blocker"), env).name
         except Problem as problem:  # It keeps its notice, with the button.
             log.info("A merge's failure could not be handed back: %s", problem)

@@ -8,8 +8,10 @@ import pytest
 
 from autosteer.system.errors import Problem
 from tests.support.merging import files_of, task_with_a_commit
-from tests.support.queue import add_writing, at_rest
+from tests.support.queue import add_writing, at_rest, times_said
 from tests.support.repos import commit, git, write
+from tests.support.scripted_api import ScriptedApi
+from tests.support.waiting import until
 
 
 def test_it_takes_what_was_seen_and_hands_back_what_fails(app):
@@ -52,3 +54,25 @@ def test_it_takes_what_was_seen_and_hands_back_what_fails(app):
     assert [each["branch"] for each in json.loads(done.stdout)] == ["lenient", "above", "changing"]
     app.cli("worktree", "unmerge", "above")
     assert git(app.repo, "rev-parse", "main") == tip
+
+
+def test_what_goes_back_to_a_sleeping_agent_reaches_no_other_provider(app):
+    app.call("config.set", key="settings.hibernateAfter", value=0.1)
+    with ScriptedApi() as chosen:
+        own = app.env | chosen.env()
+        [task] = at_rest(app, add_writing(app, "a", environment=own))
+        id, session = task["id"], task["attempts"][0]["session"]
+        until(lambda: not app.wait(session)["pid"])
+        commit(app.repo, {"a": "theirs"})
+
+        def is_handed_back(**options):
+            [outcome] = app.call("task.mergeReady", project_id=task["project_id"], **options)
+            at_rest(app, id)
+            return bool(outcome["handed_to"])
+
+        assert is_handed_back() and not app.api.requests
+        app.kill()
+        assert not is_handed_back() and not app.api.requests
+        app.call("worktree.dismiss", worktree_id=id)
+        assert is_handed_back(environment=own) and not app.api.requests
+        assert times_said(chosen.requests, "conflicts with main")

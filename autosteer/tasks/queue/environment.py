@@ -52,6 +52,13 @@ class TaskEnvironments:
         if not self.fits(record):
             raise Problem(OTHER_PROVIDERS.status, OTHER_PROVIDERS.hint)
 
+    def for_going_on(self, record: TaskRecord, offered: Env) -> Env:
+        """Return the offered one, unless that leads to other providers than the task's."""
+        if record.environment in ("", self.fingerprint_of(offered)):
+            return offered
+        self.require_fit(record)
+        return self.of(record)
+
     def of(self, record: TaskRecord) -> Env:
         return self._given.get(record.id) or self._of_server()
 
