@@ -126,12 +126,14 @@ def test_a_commit_holds_what_its_dialog_lists_while_an_agent_writes(app, page, o
 
 
 def test_a_typed_commit_message_is_kept_until_it_is_used(app, github, page, open_ui):
+    commit(app.repo, {"notes.txt": "Not pushed\n"})
     path = Path(app.json("worktree", "new", "feat/x")["path"])
     commit(path, {"a.txt": "1\n"})
     write(path, {"later.txt": "2\n"})
     screen = open_ui()
     screen.go_to("feat/x")
     screen.run("Pull request")
+    expect(screen.dialog).to_contain_text("3 commits to push, including 1 from main that origin")
     screen.dialog.get_by_label("Commit message").fill("For later")
     screen.dialog.get_by_role("checkbox", name="Commit 1 uncommitted").uncheck()
     screen.button("Push and open").click()
@@ -143,6 +145,13 @@ def test_a_typed_commit_message_is_kept_until_it_is_used(app, github, page, open
     expect(screen.button("Merge pull request")).to_be_enabled()
     screen.dialog.get_by_role("checkbox", name="Commit 1 uncommitted").check()
     expect(screen.dialog.get_by_label("Commit message")).to_have_value("For later")
+
+    github.pulls[1]["state"] = "CLOSED"
+    screen.button("Commit and push").click()
+    expect(screen.dialog).to_contain_text("#1 is no longer open")
+    expect(screen.button("Commit and push")).to_be_hidden()
+    assert list(github.pulls) == [1]
+    assert git(path, "status", "--porcelain") == "?? later.txt"
 
 
 def test_a_merge_that_changes_no_file_can_be_concluded(app, page, open_ui):

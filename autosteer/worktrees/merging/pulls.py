@@ -24,6 +24,7 @@ from autosteer.worktrees.merging import pull_facts
 from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.merging.unpushed import (
     PushedCommit,
+    count_from_parent,
     count_unpushed,
     list_commits,
     require_no_more,
@@ -49,6 +50,8 @@ class PullDraft(Model):
     """How many commits the push would send, as of the last fetch."""
     listed: list[PushedCommit]
     """The newest of those."""
+    from_parent: int
+    """How many of them are the parent's, and are nowhere on the remote yet."""
 
 
 class Pulls:
@@ -87,6 +90,7 @@ class Pulls:
             options = ("-1", "--no-merges", "--no-show-signature", "--format=%b")
             body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
         to, head = remotes.read_remotes(git).push_target(branch), refs.local.get(branch, "")
+        tip = entry.position.parent_tip
         return PullDraft(
             remote=to.remote,
             base=place[1] if place else parent,
@@ -96,6 +100,7 @@ class Pulls:
             head=head,
             unpushed=count_unpushed(git, to, head) if head else 0,
             listed=list_commits(git, *unpushed(to, head, refs.remote.get(to.name))) if head else [],
+            from_parent=count_from_parent(git, to.remote, head, tip) if head and tip else 0,
         )
 
     def open(

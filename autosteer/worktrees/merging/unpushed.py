@@ -38,6 +38,12 @@ def count_unpushed(git: Git, to: RemoteBranch, head: str) -> int:
     return len(_to_send(git, to, head))
 
 
+def count_from_parent(git: Git, remote: str, head: str, parent_tip: str) -> int:
+    """Count the parent's commits that a push would be the first to publish."""
+    unpublished = ("rev-list", "--count", head, "--not", f"--remotes={remote}")
+    return int(git.text(*unpublished, "--")) - int(git.text(*unpublished, parent_tip, "--"))
+
+
 def _to_send(git: Git, to: RemoteBranch, head: str) -> set[str]:
     there = read_refs(git).remote.get(to.name)
     return set(git.text("rev-list", *unpushed(to, head, there), "--").split())

@@ -2,6 +2,7 @@ import { GitCommitVertical } from "lucide-react";
 import "./merging.css";
 
 const LISTED = 100;
+export const UNCOMMITTED_WORK = { commit: "new", subject: "Uncommitted work", author: "" };
 
 interface CommitListProps {
   label: string;

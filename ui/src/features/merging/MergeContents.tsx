@@ -9,7 +9,7 @@ import { plural } from "../../kit/format";
 import { DiffStat } from "../../kit/indicators";
 import { worktreeName } from "../../model/selection";
 import { FileSize } from "../changes/FileList";
-import { CommitList } from "./CommitList";
+import { CommitList, UNCOMMITTED_WORK } from "./CommitList";
 import "./merging.css";
 
 interface MergeContentsProps {
@@ -42,10 +42,7 @@ export function MergeContents({ worktreeId, head, preview, commitsFirst }: Merge
       <div className="merge-contents">
         <CommitList
           label="Commits to merge"
-          commits={[
-            ...(commitsFirst ? [{ commit: "new", subject: "Uncommitted work", author: "" }] : []),
-            ...commits,
-          ]}
+          commits={[...(commitsFirst ? [UNCOMMITTED_WORK] : []), ...commits]}
         />
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key */}
         <ul className="file-box short" aria-label="Files to merge" tabIndex={0}>

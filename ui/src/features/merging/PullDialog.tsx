@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { call, useLive } from "../../api";
 import { openLink } from "../../api/bridge";
 import type { Input } from "../../api/commands";
+import { Failure } from "../../api/failure";
 import { useKeptForm } from "../../api/kept";
 import { save, useSaved } from "../../api/saved";
 import type { PullRequest, Worktree } from "../../api/types";
@@ -12,6 +13,7 @@ import { confirm, Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
 import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
+import { plural } from "../../kit/format";
 import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
@@ -19,7 +21,7 @@ import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { handOver } from "../sessions/handOver";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
-import { CommitList } from "./CommitList";
+import { CommitList, UNCOMMITTED_WORK } from "./CommitList";
 import { METHODS, type Method } from "./MergeDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
 
@@ -48,8 +50,17 @@ function usePush(worktree: Worktree) {
     }
     if (first.worded) save(`draft:commit:${worktree_id}`, "");
   };
-  const list = draft && (
-    <CommitList label="Commits to push" commits={draft.listed} count={draft.unpushed} />
+  const added = first.input.leave_uncommitted ? [] : [UNCOMMITTED_WORK];
+  const count = (draft?.unpushed ?? 0) + added.length;
+  const list = draft && count > 0 && (
+    <div className="field">
+      <span>
+        {plural(count, "commit")} to push
+        {draft.from_parent > 0 &&
+          `, including ${draft.from_parent} from ${worktree.parent} that ${draft.remote} does not have yet`}
+      </span>
+      <CommitList label="Commits to push" commits={[...added, ...draft.listed]} count={count} />
+    </div>
   );
   return { draft, refusal: problem, first, push, list };
 }
@@ -114,7 +125,14 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const { pending, problem, submit } = useSubmit();
   useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
   const commitsFirst = !first.input.leave_uncommitted;
-  const hasNews = commitsFirst || (!!pull.head && pull.head !== worktree.head);
+  const takesPushes: boolean = isOpen(pull);
+  const hasNews = takesPushes && (commitsFirst || (!!pull.head && pull.head !== worktree.head));
+  // With none open, the push would go on to open another.
+  const addToIt = async () => {
+    if (isOpen(await call("pull.read", { worktree_id }))) return push();
+    const hint = "Nothing was committed or pushed. Open this dialog again for a new pull request.";
+    throw new Failure({ message: `#${pull.number} is no longer open.`, hint, code: "stale" });
+  };
   const merge = async () => {
     const { head, base, merge_queue: queue } = pull;
     const later = `GitHub will merge it into ${base} by itself, once its checks have passed.`;
@@ -141,7 +159,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           </Button>
           <span className="push" />
           {hasNews && (
-            <Button disabled={pending || !draft || !first.ready} onClick={() => submit(push)}>
+            <Button disabled={pending || !draft || !first.ready} onClick={() => submit(addToIt)}>
               {commitsFirst ? "Commit and push" : "Push"}
             </Button>
           )}
@@ -182,7 +200,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
         </Button>
       </div>
       {hasNews && list}
-      <CommitFirst state={first} />
+      {takesPushes && <CommitFirst state={first} />}
       {!pull.merge_queue && (
         <Choices
           label="Method"
@@ -192,7 +210,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
         />
       )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
-      <JobFailure problem={problem ?? (hasNews && isOpen(pull) ? refusal : undefined)} />
+      <JobFailure problem={problem ?? (hasNews ? refusal : undefined)} />
     </Dialog>
   );
 }
