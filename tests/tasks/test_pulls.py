@@ -331,3 +331,22 @@ def test_a_clear_secret_in_an_unpushed_commit_of_the_parent_is_not_pushed(app, g
     commit(Path(app.json("worktree", "new", "feat/x")["path"]), {"work": "1"})
     assert "a.secret unencrypted" in app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
     assert "CLEAR" not in git(github.origin, "log", "--all", "-p")
+
+
+def test_a_commit_that_the_branch_has_dropped_is_not_merged(app, github, path):
+    git(path, "reset", "-q", "--hard", "HEAD~")
+    assert "that feat/x has dropped" in app.cli(*MERGE, "--yes", code=1).stderr
+    assert "pushes by force" in app.cli("worktree", "push", "feat/x", code=1).stderr
+    app.cli("worktree", "push", "feat/x", "--yes")
+    app.cli(*MERGE, "--yes")
+    assert git(github.origin, "show", "main:a") == "1"
+
+
+def test_a_pull_request_commits_nothing_in_the_middle_of_a_rebase(app, path):
+    commit(app.repo, {"a": "theirs"})
+    app.call("operation.begin", worktree_id=row(app)["id"], rebase=True)
+    app.cli("worktree", "resolve", "feat/x", "a", "--take", "theirs")
+    head = git(path, "rev-parse", "HEAD")
+    refusal = app.cli("worktree", "pr", "feat/x", "--yes", code=1).stderr
+    assert git(path, "rev-parse", "HEAD") == head, refusal
+    assert "in the middle of a rebase" in refusal

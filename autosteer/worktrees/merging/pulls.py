@@ -21,6 +21,7 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import divergence
 from autosteer.worktrees.context import Context, Env
 from autosteer.worktrees.merging import pull_facts
+from autosteer.worktrees.merging.readiness import require_at_rest
 from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.merging.unpushed import (
     PushedCommit,
@@ -77,6 +78,7 @@ class Pulls:
         if not branch or not parent:
             lack = "a parent to merge into" if branch else "a branch"
             raise Problem(f"{entry.name} needs {lack} for a pull request.", code="no_parent")
+        require_at_rest(self._catalog, entry)
         if not shutil.which("gh", path=env.get("PATH")):
             raise missing_gh()
         refs, moved = read_refs(git), divergence(git, entry.position)
@@ -174,6 +176,8 @@ class Pulls:
             raise Problem(f"{entry.name} has commits that are not pushed.", "Push them first.")
         if pull.head == entry.position.head:
             _require_plain_base(entry, divergence(git, entry.position))
+        else:
+            _require_none_dropped(git, entry, pull)
         if shown and shown != pull.head:
             raise Problem(
                 f"{pull.url} has changed since it was shown, so it was not merged.",
@@ -362,6 +366,15 @@ def _require_no_rewrite(git: Git, to: remotes.RemoteBranch, head: str) -> None:
             f"{to.branch} has been rewritten since it was pushed, so a plain push is rejected.",
             f"Nothing was pushed. Use Push, or `autosteer worktree push {to.branch}`, which asks "
             "before it uses force.",
+        )
+
+
+def _require_none_dropped(git: Git, entry: Entry, pull: PullRequest) -> None:
+    """Changes no longer shows what a reset took off the branch, but GitHub would merge it."""
+    if pushing.was_rewritten(git, remotes.read_remotes(git).pull_source(entry.name), pull.head):
+        raise Problem(
+            f"{pull.url} still has commits that {entry.name} has dropped, so it was not merged.",
+            "Push by force to take them off, or pull to keep them.",
         )
 
 

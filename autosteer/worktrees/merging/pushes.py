@@ -69,9 +69,12 @@ class Pushes:
             count=count_unpushed(git, to, head),
             commits=list_commits(git, *unpushed(to, head, there)),
         )
-        if not there or not plan.count or not (replaced := ahead_behind(git, head, there)[1]):
+        if not there or not (replaced := ahead_behind(git, head, there)[1]):
             return plan
-        if not pushing.was_rewritten(git, to, there):
+        was_rewritten = pushing.was_rewritten(git, to, there)
+        if not plan.count and not (was_rewritten and may_be_forced(entry, refs)):
+            return plan
+        if not was_rewritten:
             raise pushing.behind(to)
         if not may_be_forced(entry, refs):
             raise _never_forced(to, is_default=_is_default(to.branch, refs))
@@ -112,7 +115,7 @@ class Pushes:
                 pushing.follow(git, to)
 
         try:
-            if plan.count or plan.remote_head in (None, plan.head):
+            if plan.count or plan.replaced or plan.remote_head in (None, plan.head):
                 self._context.jobs.run("push", f"Push {entry.name}", work, entry.record.project_id)
         finally:
             self._catalog.recount(entry := self._catalog.current(worktree_id))

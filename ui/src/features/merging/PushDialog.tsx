@@ -45,7 +45,7 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
   };
   const failure = (refusal?.code === "behind" ? refusal : problem) ?? refusal;
   const isBehind = failure?.code === "behind";
-  const isNeedless = plan?.count === 0 && plan.remote_head !== null;
+  const isNeedless = plan?.count === 0 && plan.remote_head !== null && !plan.replaced;
   return (
     <Dialog
       title={plan ? `Push ${plan.branch} to ${plan.remote}` : `Push ${worktree.branch}`}
