@@ -34,7 +34,9 @@ def pr(cli: Cli, branch: str, status: bool, method: str | None, yes: bool, **opt
         return cli.show(pull, pull["url"])
     pull = cli.call("pull.read", worktree_id=found["id"])
     if method:
-        cli.consent(_merging(pull), yes)
+        is_other = pull["head"] != found["head"]
+        other = f" It is at {pull['head'][:7]}, which is not this worktree's commit." * is_other
+        cli.consent(_merging(pull) + other, yes)
         shown = {"head": pull["head"], "queue": pull["merge_queue"]}
         shown["leave_uncommitted"] = options["leave_uncommitted"]
         pull = cli.call("pull.merge", worktree_id=found["id"], method=method, **shown)

@@ -23,6 +23,8 @@ def push(cli: Cli, branch: str, yes: bool) -> None:
     pushed = cli.call("worktree.push", worktree_id=which, **shown)
     if plan["count"]:
         cli.show(pushed, f"Pushed {plural(plan['count'], 'commit')} to {there}.")
+    elif replacing:
+        cli.show(pushed, f"Took {plural(plan['replaced'], 'commit')} off {there}.")
     else:
         cli.show(pushed, f"{there} has all the commits of {plan['branch']}.")
 

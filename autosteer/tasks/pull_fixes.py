@@ -46,7 +46,7 @@ class PullFixes:
                 cause = "The fix was not pushed, since GitHub would merge it without asking."
                 raise Problem(cause, "Push it yourself.", "needs_consent")
             commit_turns(worktrees, self._sources.sessions, worktree_id, None, env)
-            pulls.open(worktree_id, env, None, None, as_draft=False)
+            pulls.open(worktree_id, env, new=None)
         self._sources.records.update_attempt(task.id, worktree_id, owes_push=False)
 
     def _on_session(self, event: SessionChanged) -> None:

@@ -55,6 +55,15 @@ def test_a_commit_that_was_taken_off_a_pull_request_does_not_go_back_unannounced
     assert git(github.origin, "rev-parse", "feat/x") == head
 
 
+def test_what_someone_else_has_added_is_pointed_out_before_the_merge(app, github, path):
+    which = {"worktree_id": row(app)["id"]}
+    assert not app.call("pull.draft", **which)["is_behind"]
+    added = git(github.origin, "commit-tree", "feat/x^{tree}", "-p", "feat/x", "-m", "Theirs")
+    git(github.origin, "update-ref", "refs/heads/feat/x", added)
+    assert f"It is at {added[:7]}" in app.cli(*MERGE, code=1).stderr
+    assert app.call("pull.draft", **which)["is_behind"]
+
+
 def test_a_pull_request_from_push_to_merged(app, github):
     made = app.json("worktree", "new", "feat/x")
     path, which = Path(made["path"]), {"worktree_id": made["id"]}

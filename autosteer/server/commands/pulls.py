@@ -10,7 +10,7 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 from autosteer.system.words import plural, some_of
 from autosteer.tasks.committing import commit_first, describe_uncommitted, was_committed
-from autosteer.worktrees.merging.pulls import PullDraft, require_as_listed
+from autosteer.worktrees.merging.pulls import Opening, PullDraft, require_as_listed
 from autosteer.worktrees.merging.steps import Method
 from autosteer.worktrees.model import PullRequest
 from autosteer.worktrees.review.uncommitted import Shown
@@ -30,6 +30,7 @@ class NewPull(WorktreeId):
     shown: list[Shown] | None = None  # the uncommitted files; by default all that there are
     head: str | None = None  # the commit that was shown
     listed: int | None = None  # how many commits were listed; no more are pushed
+    only_adds: bool = False  # to the one that is open; no other is opened
 
 
 class MergePull(WorktreeId):
@@ -54,6 +55,9 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
     worktrees, env = call.services.worktrees, call.child_env()
     draft = worktrees.pulls.draft(wanted.worktree_id, env)
     require_as_listed(draft, wanted.head, wanted.listed)
+    if wanted.only_adds and not (pull := worktrees.pulls.read(wanted.worktree_id, env)).is_open:
+        hint = "Nothing was committed or pushed. Open this dialog again for a new pull request."
+        raise Problem(f"#{pull.number} is no longer open.", hint, "stale")
     if not wanted.confirmed:
         worktree = worktrees.get(wanted.worktree_id)
         branch = worktree.branch
@@ -72,8 +76,8 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
         sessions, message = call.services.sessions, wanted.message
         committed = commit_first(worktrees, sessions, worktree_id, message, env, wanted.shown)
     try:
-        head = committed or wanted.head
-        return worktrees.pulls.open(worktree_id, env, wanted.title, wanted.body, wanted.draft, head)
+        new = None if wanted.only_adds else Opening(wanted.title, wanted.body, wanted.draft)
+        return worktrees.pulls.open(worktree_id, env, new, committed or wanted.head)
     except Problem as problem:
         raise problem.after(was_committed(committed)) if committed else problem from None
 

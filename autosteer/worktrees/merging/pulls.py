@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from autosteer.events.jobs import JobControl
 from autosteer.git import pushing, remotes
@@ -53,6 +53,14 @@ class PullDraft(Model):
     """The newest of those."""
     from_parent: int
     """How many of them are the parent's, and are nowhere on the remote yet."""
+    is_behind: bool
+    """Its pull request has commits that the branch lacks."""
+
+
+class Opening(NamedTuple):
+    title: str | None
+    body: str | None
+    as_draft: bool
 
 
 class Pulls:
@@ -92,7 +100,8 @@ class Pulls:
             options = ("-1", "--no-merges", "--no-show-signature", "--format=%b")
             body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
         to, head = remotes.read_remotes(git).push_target(branch), refs.local.get(branch, "")
-        tip = entry.position.parent_tip
+        tip, pull = entry.position.parent_tip, entry.notes.pull
+        theirs = pull.head if pull and pull.is_open else ""
         return PullDraft(
             remote=to.remote,
             base=place[1] if place else parent,
@@ -103,18 +112,13 @@ class Pulls:
             unpushed=count_unpushed(git, to, head) if head else 0,
             listed=list_commits(git, *unpushed(to, head, refs.remote.get(to.name))) if head else [],
             from_parent=count_from_parent(git, to.remote, head, tip) if head and tip else 0,
+            is_behind=bool(theirs) and not (resolve(git, theirs) and contains(git, head, theirs)),
         )
 
     def open(
-        self,
-        worktree_id: str,
-        env: Env,
-        title: str | None,
-        body: str | None,
-        as_draft: bool,
-        shown: str | None = None,
+        self, worktree_id: str, env: Env, new: Opening | None, shown: str | None = None
     ) -> PullRequest:
-        """Push the branch, unless it has left `shown`, and open a pull request if it has none."""
+        """Push the branch, unless it has left `shown`. With `new`, open one if none is open."""
         draft, entry = self.draft(worktree_id, env), self._catalog.entry(worktree_id)
         git, github = self._catalog.writer(entry, env), self._github(entry, env)
         require_as_listed(draft, shown, None)
@@ -140,8 +144,9 @@ class Pulls:
             pushing.follow(git, to)
             self._pushed_at[worktree_id] = time.monotonic()
             known = self._refresh_if_possible(entry, env)
-            if known and known.is_open:
-                return known
+            if not new or (known and known.is_open):
+                return known or self._require(entry)
+            title, body, as_draft = new
             job.progress("Opening the pull request")
             # With no --head, gh works out whose fork the branch is in.
             options = ["--base", draft.base, "--title", title or draft.title]

@@ -3,12 +3,12 @@ import { useEffect, useState } from "react";
 import { call, useLive } from "../../api";
 import { openLink } from "../../api/bridge";
 import type { Input } from "../../api/commands";
-import { Failure } from "../../api/failure";
 import { useKeptForm } from "../../api/kept";
 import { save, useSaved } from "../../api/saved";
 import type { PullRequest, Worktree } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
+import { Callout } from "../../kit/Callout";
 import { confirm, Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
@@ -37,7 +37,7 @@ const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" }
 /** The commits that a push would send, and a push of no more than those. */
 function usePush(worktree: Worktree) {
   const worktree_id = worktree.id;
-  const revision = `${worktree.head} ${worktree.unpushed}`;
+  const revision = `${worktree.head} ${worktree.unpushed} ${worktree.pull?.head}`;
   const { data: draft, problem, reload } = useQuery("pull.draft", { worktree_id }, revision);
   const first = useCommitFirst([worktree_id]);
   const push = async (details: Partial<Input<"pull.open">> = {}) => {
@@ -126,13 +126,10 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
   const commitsFirst = !first.input.leave_uncommitted;
   const takesPushes: boolean = isOpen(pull);
-  const hasNews = takesPushes && (commitsFirst || (!!pull.head && pull.head !== worktree.head));
-  // With none open, the push would go on to open another.
-  const addToIt = async () => {
-    if (isOpen(await call("pull.read", { worktree_id }))) return push();
-    const hint = "Nothing was committed or pushed. Open this dialog again for a new pull request.";
-    throw new Failure({ message: `#${pull.number} is no longer open.`, hint, code: "stale" });
-  };
+  const isOnlyBehind = draft?.is_behind && !draft.unpushed;
+  const differs = !!pull.head && pull.head !== worktree.head && !isOnlyBehind;
+  const hasNews = takesPushes && (commitsFirst || differs);
+  const addToIt = () => push({ only_adds: true });
   const merge = async () => {
     const { head, base, merge_queue: queue } = pull;
     const later = `GitHub will merge it into ${base} by itself, once its checks have passed.`;
@@ -174,6 +171,15 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
       }
     >
       <p className="muted">{facts.filter(Boolean).join(" · ")}</p>
+      {takesPushes && draft?.is_behind && (
+        <Callout
+          warning
+          problem={{
+            message: `It has commits that ${worktree.branch} lacks, so Changes does not show them.`,
+            hint: "Read them on GitHub before you merge it.",
+          }}
+        />
+      )}
       {pull.checks.length > 0 && (
         <ul className="file-box" aria-label="Checks">
           {pull.checks.map(({ name, state, url }, key) => {
