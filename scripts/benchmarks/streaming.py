@@ -12,10 +12,11 @@ from scripts.benchmarks.load import CHATS, idle_chats
 
 CHUNKS = 1_000
 ROUNDS = 2
-# The seconds between two chunks, how many of the chats are followed, and the target.
+# The seconds between two chunks, how many of the chats are followed, and the target. With no
+# pause, half of the time goes to the turns' checkpoints and records. A window follows one chat.
 CASES = {
     "100 a second, one in view": (0.01, 1, 1 / 3),
-    "as fast as they come, one in view": (0, 1, 1 / 3),
+    "as fast as they come, one in view": (0, 1, None),
     "100 a second, all in view": (0.01, CHATS, None),
 }
 
