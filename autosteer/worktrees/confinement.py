@@ -128,7 +128,7 @@ class Confinement:
 
     def _held(self, records: list[Record]) -> list[Record]:
         """Return the confined ones, but for those whose branch a free worktree has by now."""
-        reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)}
+        reused = {r.branch for r in records if r.state == "live" and not self.holds(r.id)} - {None}
         return [r for r in records if self.holds(r.id) and r.branch not in reused]
 
     def _tell_git(self, record: Record) -> None:

@@ -176,6 +176,14 @@ def test_it_lasts_through_the_trash_and_a_restart_and_goes_with_its_commits(benc
     assert not task.has_leaked
 
 
+def test_it_goes_with_its_commits_while_it_and_a_free_one_are_on_no_branch(bench, task):
+    commit(task.path, {"new.txt": "x"})
+    for path in (task.path, bench.new(task.project, "other")[1]):
+        git(path, "switch", "-q", "--detach")
+    bench.worktrees.refresh()
+    assert task.confinement.holds(bench.new(task.project, "on-top", "work")[0])
+
+
 def test_the_removal_hook_runs_freely_only_while_all_its_files_are_merged(bench, task):
     context, hook = bench.worktrees.context, "worktreeHooks.pre_removal"
     bench.settings.set(hook, {"command": f"touch {task.outside}; true", "enabled": True})
