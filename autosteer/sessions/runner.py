@@ -50,6 +50,7 @@ class Runner:
         self._waits: list[threading.Event] = []  # for checkpoints, which a merge can hold up
         self.called_off = False  # by a person, before its process started
         self.env: Env = {}  # of the client that last started it
+        self._is_resting = False
         self.trust = TrustGuard(state, mailbox, self, context)
 
     @property
@@ -83,8 +84,8 @@ class Runner:
     def wake(self, env: Env, *, only_to_show: bool = False) -> None:
         """Start a run, unless there is one.
 
-        A terminal that has hibernated goes on as if it never had. It keeps its environment, and
-        so its account, and being shown does not change its state.
+        One that rests goes on as if it never had. It keeps its environment, and so its provider,
+        and being shown does not change a terminal's state.
         """
         asleep = self._state.record.asleep
         if self.is_active:
@@ -93,10 +94,17 @@ class Runner:
             return
         self._run += 1
         self._preparation, self.called_off = Preparation(self._context), False
-        self.env = env = self.env if asleep and self.env else env
+        self.env = env = self.env if (asleep or self._is_resting) and self.env else env
+        self._is_resting = False
         self.driver.starting()
         self._state.update(None if asleep and only_to_show else "starting")
         self._mailbox.errand(partial(self._start, self._preparation, env, self.for_this_run()))
+
+    def rest(self) -> None:
+        """End a run that the next one continues. After an error, a mended environment is wanted."""
+        if self.is_active:
+            self._is_resting = not self._state.record.error
+            self.end()
 
     def rouse(self) -> None:
         """After a restart of the server there is no environment, until a client starts it."""

@@ -155,7 +155,7 @@ class Tasks:
     def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
         if agent := self._open_agent(wanted):
             session = self._sessions.get(agent.id)
-            session.send(text, session.env or env)  # One that hibernates keeps its provider.
+            session.send(text, session.env or env)  # Also one that has failed keeps its provider.
             return session.info
         new = NewSession(worktree_id=wanted.worktree_id, prompt=text)
         return self.add_session(new.model_copy(update=self._last_agent_of(wanted.worktree_id)), env)

@@ -63,6 +63,8 @@ def test_what_goes_back_to_a_sleeping_agent_reaches_no_other_provider(app):
         [task] = at_rest(app, add_writing(app, "a", environment=own))
         id, session = task["id"], task["attempts"][0]["session"]
         until(lambda: not app.wait(session)["pid"])
+        app.say(session, "From a shell with another provider")
+        until(lambda: not app.wait(session)["pid"])
         commit(app.repo, {"a": "theirs"})
 
         def is_handed_back(**options):
