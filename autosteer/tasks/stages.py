@@ -106,10 +106,11 @@ def stage_of(facts: Facts) -> Standing:
         return Standing(
             stage="ready", status="Not checked" if check is None else "Changed since its check"
         )
+    altered = f"Changes the check itself: {some_of(check.altered, 3)}" * bool(check.altered)
     if worktree.merged_check and not worktree.merged_check.result.passed:
         hint = f"Update it from {worktree.parent} to get the files that fail."
-        return Standing(stage="ready", status="Fails once merged", hint=hint)
-    altered = f"Changes the check itself: {some_of(check.altered, 3)}" * bool(check.altered)
+        status = ". ".join(filter(None, ("Fails once merged", altered)))
+        return Standing(stage="ready", status=status, hint=hint)
     return Standing(stage="ready", status=altered)
 
 

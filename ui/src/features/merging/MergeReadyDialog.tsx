@@ -51,6 +51,11 @@ function Row({ candidate, obstacle, checked, onChange }: RowProps) {
           <TriangleAlert /> It changes the check itself, in {listed(altered)}.
         </p>
       )}
+      {!obstacle && worktree?.merged_check?.result.passed === false && (
+        <p className="ready-note row small">
+          <TriangleAlert /> It fails the check once it is merged with {worktree.parent} alone.
+        </p>
+      )}
     </li>
   );
 }
