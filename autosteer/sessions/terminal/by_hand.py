@@ -47,6 +47,11 @@ class ByHand:
         if not is_plain:
             self.may_have_changed = True
 
+    @property
+    def may_have_a_draft(self) -> bool:
+        """A box with no frame reads as empty if its text begins with blank rows."""
+        return bool(self._line.replace(_MOVED, "").strip())
+
     def dialog_opened(self) -> None:
         """The last keys may have gone to it before it was seen."""
         if self._line:

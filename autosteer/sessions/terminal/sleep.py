@@ -62,6 +62,8 @@ class Sleep:
         now = self._view.read()
         if self._held.way or now.menu or self._typist.pending or self._typist.box_text() != "":
             return "its input box is not empty"
+        if self.by_hand.may_have_a_draft:
+            return "what was typed has not been sent"
         if not self._follower.is_sure_of_its_conversation(self._turns.had_turn):
             return "its conversation is not known"
         return ""

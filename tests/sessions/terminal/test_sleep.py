@@ -75,6 +75,13 @@ def test_only_an_agent_at_rest_and_out_of_view_with_an_empty_box_may_sleep(claud
     assert "not at rest" in claude.objection()
 
 
+def test_text_that_was_typed_keeps_it_awake_even_if_its_box_reads_as_empty(claude):
+    claude.press(b"\x1b[200~\r\rhalf a thought\x1b[201~")
+    assert "not been sent" in claude.rest().objection()
+    claude.press(b"\r")
+    assert claude.take_a_turn().objection() == ""
+
+
 def test_one_whose_conversation_is_not_sure_stays_awake(tmp_path, claude):
     assert "not known" in Claude(tmp_path / "unused", env={"HOME": "/none"}).rest().objection()
     claude.hook({"hook_event_name": "Stop", "session_id": "another"})
