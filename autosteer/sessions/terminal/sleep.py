@@ -55,6 +55,9 @@ class Sleep:
             return "it is sandboxed"
         if plan.fallback or take_flag(plan.preset.args, agent.model_flag)[0]:
             return "its preset has arguments of its own"
+        info = self._state.info
+        if info.state == "error" and info.error and info.error.code == "rate_limit":
+            return "it may go on by itself when its limit resets"  # Claude's exit cancels that.
         if self.by_hand.may_have_changed:
             return "it may have been changed by hand"
         if self._turns.had_turn and hooks_of(agent.id) and not self._view.hooked:

@@ -11,6 +11,7 @@ from autosteer.config.schema import Preset
 from autosteer.sessions.rest import known_objection
 from autosteer.sessions.terminal.sleep import PAUSE_SECONDS, STILL_SECONDS
 from autosteer.sessions.terminal.view import SETTLE_SECONDS
+from autosteer.system.model import Failure
 from tests.support.drawn_agent import DrawnAgent
 from tests.support.repos import write
 
@@ -80,6 +81,12 @@ def test_text_that_was_typed_keeps_it_awake_even_if_its_box_reads_as_empty(claud
     assert "not been sent" in claude.rest().objection()
     claude.press(b"\r")
     assert claude.take_a_turn().objection() == ""
+
+
+@pytest.mark.parametrize(("code", "stays"), [("rate_limit", True), ("agent", False)])
+def test_one_that_a_limit_stopped_may_be_waiting_for_its_reset(claude, code, stays):
+    claude.state.update("error", error=Failure(code=code, message="It failed."))
+    assert bool(claude.objection()) == stays
 
 
 def test_one_whose_conversation_is_not_sure_stays_awake(tmp_path, claude):
