@@ -53,6 +53,9 @@ def find_input_box(rules: BoxRules, screen: str) -> InputBox | None:
         more = _later_rows(rules, rows[y + 1 :])
         text = "\n".join([" ".join(filter(None, match.groups())), *more]).strip()
         is_hint = re.fullmatch(rules.hints, " ".join(text.split()))  # A narrow terminal wraps it.
+        if rules.hints and not rules.ruled and not is_hint:  # An empty one would show its hint.
+            rest = _later_paragraphs(rows[y + 1 + len(more) :])
+            text = "\n".join([text, *rest]).strip()
         return InputBox(y, "" if is_hint else text, bool(match[1]))
     return _scrolled_box(rows) if rules.ruled else None
 
@@ -101,6 +104,14 @@ def _later_rows(rules: BoxRules, below: list[str]) -> list[str]:
     if rules.ruled and (end := next(ends, None)) is not None:
         return [row.removeprefix(_INDENT) for row in below[:end]]
     return list(takewhile(lambda row: not _END.match(row), below))
+
+
+def _later_paragraphs(below: list[str]) -> list[str]:
+    """They end at the box's edge. With none, the last block of rows is the footer."""
+    edges = (y for y, row in enumerate(below) if row.strip() and _END.match(row))
+    if (edge := next(edges, None)) is not None:
+        return below[:edge]
+    return "\n".join(below).rstrip().rpartition("\n\n")[0].split("\n")
 
 
 def _scrolled_box(rows: list[str]) -> InputBox | None:

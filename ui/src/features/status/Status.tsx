@@ -31,7 +31,7 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
 
 function processOf({ pid, kind, conversation_id, asleep }: SessionInfo) {
   if (pid) return String(pid);
-  if (asleep) return "Waking";
+  if (asleep) return "Hibernating";
   return kind === "chat" && conversation_id ? "Hibernating until your next message" : "None";
 }
 
