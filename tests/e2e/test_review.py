@@ -154,6 +154,30 @@ def test_a_typed_commit_message_is_kept_until_it_is_used(app, github, page, open
     assert git(path, "status", "--porcelain") == "?? later.txt"
 
 
+def test_a_description_outlasts_a_pull_request_that_an_agent_opens(app, github, page, open_ui):
+    path = Path(app.json("worktree", "new", "feat/x")["path"])
+    commit(path, {"a.txt": "1\n"})
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.run("Pull request")
+    screen.dialog.get_by_label("Description").fill("Why it is needed")
+    expect(screen.button("Push and open")).to_be_enabled()
+    git(path, "push", "-q", "origin", "feat/x")
+    github.add_pull("feat/x")
+    screen.button("Push and open").click(force=True)  # A slow first read may have found it.
+    expect(screen.dialog).to_contain_text("already has the open pull request #1")
+    expect(screen.dialog.get_by_label("Description")).to_have_value("Why it is needed")
+    screen.button("Discard them and show #1").click()
+
+    git(path, "commit", "-q", "--amend", "-m", "Reworded")
+    screen.button("Push by force…").click()
+    screen.button("Push by force").click()
+    expect(screen.button("Push by force…")).to_be_hidden()
+    screen.button("Merge pull request").click()
+    expect(screen.dialog).to_be_hidden()
+    assert github.pulls[1]["state"] == "MERGED"
+
+
 def test_a_merge_that_changes_no_file_can_be_concluded(app, page, open_ui):
     path = Path(app.json("worktree", "new", "feat/x")["path"])
     commit(path, {"a.txt": "ours\n"})

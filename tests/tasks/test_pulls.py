@@ -64,6 +64,17 @@ def test_what_someone_else_has_added_is_pointed_out_before_the_merge(app, github
     assert app.call("pull.draft", **which)["is_behind"]
 
 
+def test_a_rewritten_branch_is_not_taken_for_what_someone_else_has_added(app, github, path):
+    def flags():
+        draft = app.call("pull.draft", worktree_id=row(app)["id"])
+        return draft["is_behind"], draft["is_rewritten"]
+
+    git(path, "commit", "-q", "--amend", "-m", "Reworded")
+    assert flags() == (False, True)
+    app.cli("worktree", "push", "feat/x", "--yes")
+    assert flags() == (False, False)
+
+
 def test_a_pull_request_from_push_to_merged(app, github):
     made = app.json("worktree", "new", "feat/x")
     path, which = Path(made["path"]), {"worktree_id": made["id"]}

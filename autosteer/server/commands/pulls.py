@@ -31,6 +31,7 @@ class NewPull(WorktreeId):
     head: str | None = None  # the commit that was shown
     listed: int | None = None  # how many commits were listed; no more are pushed
     only_adds: bool = False  # to the one that is open; no other is opened
+    only_opens: bool = False  # a new one; nothing is added to one that is open
 
 
 class MergePull(WorktreeId):
@@ -58,6 +59,8 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
     if wanted.only_adds and not (pull := worktrees.pulls.read(wanted.worktree_id, env)).is_open:
         hint = "Nothing was committed or pushed. Open this dialog again for a new pull request."
         raise Problem(f"#{pull.number} is no longer open.", hint, "stale")
+    if wanted.only_opens:
+        worktrees.pulls.require_none_open(wanted.worktree_id, env)
     if not wanted.confirmed:
         worktree = worktrees.get(wanted.worktree_id)
         branch = worktree.branch

@@ -54,7 +54,9 @@ class PullDraft(Model):
     from_parent: int
     """How many of them are the parent's, and are nowhere on the remote yet."""
     is_behind: bool
-    """Its pull request has commits that the branch lacks."""
+    """Its pull request has commits that the branch never had."""
+    is_rewritten: bool
+    """Its pull request has commits that the branch has replaced or dropped, so it takes force."""
 
 
 class Opening(NamedTuple):
@@ -101,7 +103,10 @@ class Pulls:
             body = git.run("log", *options, *own, "--").decode(errors="replace").strip()
         to, head = remotes.read_remotes(git).push_target(branch), refs.local.get(branch, "")
         tip, pull = entry.position.parent_tip, entry.notes.pull
-        theirs = pull.head if pull and pull.is_open else ""
+        theirs, there = pull.head if pull and pull.is_open else "", refs.remote.get(to.name)
+        is_known = bool(theirs and resolve(git, theirs))
+        lacks_some = bool(theirs) and not (is_known and contains(git, head, theirs))
+        had_them = lacks_some and is_known and _once_had(git, entry, theirs)
         return PullDraft(
             remote=to.remote,
             base=place[1] if place else parent,
@@ -110,9 +115,11 @@ class Pulls:
             commits=moved.ahead,
             head=head,
             unpushed=count_unpushed(git, to, head) if head else 0,
-            listed=list_commits(git, *unpushed(to, head, refs.remote.get(to.name))) if head else [],
+            listed=list_commits(git, *unpushed(to, head, there)) if head else [],
             from_parent=count_from_parent(git, to.remote, head, tip) if head and tip else 0,
-            is_behind=bool(theirs) and not (resolve(git, theirs) and contains(git, head, theirs)),
+            is_behind=lacks_some and not had_them,
+            # GitHub names the old commit for a moment after a forced push.
+            is_rewritten=had_them and there is not None and not contains(git, head, there),
         )
 
     def open(
@@ -205,6 +212,12 @@ class Pulls:
         """Read the pull request as it is now. Unlike `refresh`, it raises if gh cannot tell."""
         entry = self._catalog.current(worktree_id)
         return self._refresh(entry, env) or self._require(entry)
+
+    def require_none_open(self, worktree_id: str, env: Env) -> None:
+        """An agent may have opened one with its own `gh`."""
+        pull = self._refresh_if_possible(self._catalog.current(worktree_id), env)
+        if pull and pull.is_open:
+            raise Problem(f"#{pull.number} is open already.", "Nothing was committed or pushed.")
 
     def refresh(self, project_id: str, env: Env, unless_within: float = 0) -> None:
         """Refresh the worktrees with an open pull request, or with a pushed branch."""
@@ -374,9 +387,13 @@ def _require_no_rewrite(git: Git, to: remotes.RemoteBranch, head: str) -> None:
         )
 
 
+def _once_had(git: Git, entry: Entry, commit: str) -> bool:
+    return pushing.was_rewritten(git, remotes.read_remotes(git).pull_source(entry.name), commit)
+
+
 def _require_none_dropped(git: Git, entry: Entry, pull: PullRequest) -> None:
     """Changes no longer shows what a reset took off the branch, but GitHub would merge it."""
-    if pushing.was_rewritten(git, remotes.read_remotes(git).pull_source(entry.name), pull.head):
+    if _once_had(git, entry, pull.head):
         raise Problem(
             f"{pull.url} still has commits that {entry.name} has dropped, so it was not merged.",
             "Push by force to take them off, or pull to keep them.",

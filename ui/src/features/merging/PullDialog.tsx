@@ -3,14 +3,14 @@ import { useEffect, useState } from "react";
 import { call, useLive } from "../../api";
 import { openLink } from "../../api/bridge";
 import type { Input } from "../../api/commands";
-import { useKeptForm } from "../../api/kept";
+import { useKept, useKeptForm } from "../../api/kept";
 import { save, useSaved } from "../../api/saved";
 import type { PullRequest, Worktree } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { confirm, Dialog } from "../../kit/Dialog";
-import type { Close } from "../../kit/dialogs";
+import { type Close, showDialog } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
 import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
 import { plural } from "../../kit/format";
@@ -23,6 +23,7 @@ import { handOver } from "../sessions/handOver";
 import { CommitFirst, useCommitFirst } from "./CommitFirst";
 import { CommitList, UNCOMMITTED_WORK } from "./CommitList";
 import { METHODS, type Method } from "./MergeDialog";
+import { PushDialog } from "./PushDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
 
 const STATES = {
@@ -33,6 +34,9 @@ const STATES = {
   closed: "Closed",
 };
 const REVIEWS = { approved: "Approved", changes_requested: "Changes requested" };
+
+const formOf = (worktreeId: string) => `pull:${worktreeId}`;
+const refresh = (project_id: string) => call("pull.refresh", { project_id, at_once: true });
 
 /** The commits that a push would send, and a push of no more than those. */
 function usePush(worktree: Worktree) {
@@ -62,7 +66,7 @@ function usePush(worktree: Worktree) {
       <CommitList label="Commits to push" commits={[...added, ...draft.listed]} count={count} />
     </div>
   );
-  return { draft, refusal: problem, first, push, list };
+  return { draft, refusal: problem, first, push, list, reload };
 }
 
 function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
@@ -70,12 +74,13 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const { draft, refusal, first, push, list } = usePush(worktree);
   const { pending, problem, submit } = useSubmit();
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
-  const { fields, change, bind, forget } = useKeptForm(`pull:${worktree_id}`, {
+  const { fields, change, bind, forget } = useKeptForm(formOf(worktree_id), {
     title: usual ?? "",
     body: draft?.body ?? "",
     draft: false,
   });
-  const open = () => push(fields).then(forget);
+  const open = () => push({ ...fields, only_opens: true }).then(forget);
+  const other = !pending && worktree.pull && isOpen(worktree.pull) ? worktree.pull : undefined;
   return (
     <Dialog
       title="New pull request"
@@ -87,7 +92,11 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
             As a draft
           </Tick>
           <span className="push" />
-          <SubmitButtons pending={pending} disabled={!draft || !first.ready} onCancel={close}>
+          <SubmitButtons
+            pending={pending}
+            disabled={!draft || !first.ready || !!other}
+            onCancel={close}
+          >
             Push and open
           </SubmitButtons>
         </>
@@ -107,7 +116,19 @@ function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
         </>
       )}
       {pending && <WorktreeJob worktreeIds={[worktree_id]} />}
-      <JobFailure problem={problem ?? refusal} />
+      {other ? (
+        <Callout
+          warning
+          problem={{
+            message: `${worktree.branch} already has the open pull request #${other.number}.`,
+            hint: "Copy what you want to keep of this title and description.",
+          }}
+        >
+          <Button onClick={forget}>Discard them and show #{other.number}</Button>
+        </Callout>
+      ) : (
+        <JobFailure problem={problem ?? refusal} />
+      )}
     </Dialog>
   );
 }
@@ -120,15 +141,19 @@ interface OpenPullProps {
 
 function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const { id: worktree_id, project_id } = worktree;
-  const { draft, refusal, first, push, list } = usePush(worktree);
+  const { draft, refusal, first, push, list, reload } = usePush(worktree);
   const method = (useSaved(`method:${project_id}`) ?? "squash") as Method;
   const { pending, problem, submit } = useSubmit();
-  useEffect(() => attempt(call("pull.refresh", { project_id, at_once: true })), [project_id]);
   const commitsFirst = !first.input.leave_uncommitted;
   const takesPushes: boolean = isOpen(pull);
   const isOnlyBehind = draft?.is_behind && !draft.unpushed;
   const differs = !!pull.head && pull.head !== worktree.head && !isOnlyBehind;
-  const hasNews = takesPushes && (commitsFirst || differs);
+  const hasNews = takesPushes && !draft?.is_rewritten && (commitsFirst || differs);
+  const isListed = draft?.head === worktree.head;
+  const force = async () => {
+    await showDialog("push", (done) => <PushDialog worktree={worktree} close={done} />);
+    await Promise.all([reload(), refresh(project_id)]);
+  };
   const addToIt = () => push({ only_adds: true });
   const merge = async () => {
     const { head, base, merge_queue: queue } = pull;
@@ -156,7 +181,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
           </Button>
           <span className="push" />
           {hasNews && (
-            <Button disabled={pending || !draft || !first.ready} onClick={() => submit(addToIt)}>
+            <Button disabled={pending || !isListed || !first.ready} onClick={() => submit(addToIt)}>
               {commitsFirst ? "Commit and push" : "Push"}
             </Button>
           )}
@@ -179,6 +204,18 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
             hint: "Read them on GitHub before you merge it.",
           }}
         />
+      )}
+      {takesPushes && draft?.is_rewritten && (
+        <Callout
+          warning
+          problem={{
+            message: `${worktree.branch} has been rewritten, and this still has its earlier commits.`,
+          }}
+        >
+          <Button disabled={pending} onClick={() => submit(force)}>
+            Push by force…
+          </Button>
+        </Callout>
       )}
       {pull.checks.length > 0 && (
         <ul className="file-box" aria-label="Checks">
@@ -224,10 +261,16 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
 export function PullDialog({ worktreeId, close }: { worktreeId: string; close: Close }) {
   const worktree = useLive((live) => live.worktrees[worktreeId]);
   const [shown, setShown] = useState<PullRequest>();
+  const [typed] = useKept(formOf(worktreeId), {});
+  const projectId = worktree?.project_id;
+  useEffect(() => attempt(projectId && refresh(projectId)), [projectId]);
   if (!worktree) return null;
   // One that is merged while on show stays on show until the dialog closes.
   const { pull } = worktree;
-  if (pull && pull !== shown && (pull.url === shown?.url || isOpen(pull))) setShown(pull);
+  // One that an agent has opened does not take the place of what was typed for another.
+  const mayShow = !!shown || Object.keys(typed).length === 0;
+  if (pull && pull !== shown && mayShow && (pull.url === shown?.url || isOpen(pull)))
+    setShown(pull);
   return shown ? (
     <OpenPull worktree={worktree} pull={shown} close={close} />
   ) : (

@@ -36,7 +36,8 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
       throw error;
     }
     const what = plan.count ? plural(plan.count, "commit") : plan.branch;
-    showToast({ message: `Pushed ${what} to ${there}`, done: true });
+    const took = !plan.count && plan.replaced && `Took ${plural(plan.replaced, "commit")} off`;
+    showToast({ message: `${took || `Pushed ${what} to`} ${there}`, done: true });
     close();
   };
   const pull = () => {
