@@ -59,6 +59,13 @@ class TaskEnvironments:
         self.require_fit(record)
         return self.of(record)
 
+    def renewed(self, own: Env | None, offered: Env) -> Env:
+        """Return the offered one, which may have a newer key, unless it has other providers."""
+        return own if own and self.fingerprint_of(own) != self.fingerprint_of(offered) else offered
+
+    def given(self, task_id: str) -> Env | None:
+        return self._given.get(task_id)
+
     def of(self, record: TaskRecord) -> Env:
         return self._given.get(record.id) or self._of_server()
 

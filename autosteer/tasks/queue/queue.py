@@ -116,8 +116,9 @@ class Queue:
                     jobs.stop(attempt.worktree_id, "check", "check_ahead", "review")
 
     def resume(self, task: TaskRecord, env: Env) -> None:
-        """Take up a task that was cancelled, stopped or could not start, in this environment.
+        """Take up a task that was cancelled, stopped or could not start.
 
+        It changes to this environment's providers only after an error or a restart.
         The tasks that it has handed down come back too, if they were cancelled with it.
         """
         budgets = self._sources.budgets
@@ -140,10 +141,12 @@ class Queue:
             raise Problem(cause, first.hint, first.code)
 
     def resume_all(self, env: Env) -> None:
-        """End a pause, and try again whatever could not start."""
+        """End a pause, and try again whatever could not start, each with its own providers."""
         for task in self._board.now().tasks:
             if task.reason in ("problem", "environment"):
-                self._take_up(self._records.get(task.id), env)
+                record = self._records.get(task.id)
+                with suppress(Problem):  # It goes on waiting for a shell that has them.
+                    self._take_up(record, self._sources.environments.for_going_on(record, env))
         self._sources.state.pause(False)
 
     def retry(self, code: str) -> None:
@@ -188,14 +191,19 @@ class Queue:
         return [(each, how) for each, how in cancelled if how and how.id == own.id]
 
     def _go_on(self, task: TaskRecord, env: Env) -> None:
-        sources = self._sources
+        sources, environments = self._sources, self._sources.environments
         with self._starter.locks[task.id]:
+            shown = self._board.find(task.id)
+            if not any(a.reason in ("error", "problem") for a in (*shown.attempts, *shown.planned)):
+                env = environments.renewed(environments.given(task.id), env)
             self._take_up(task, env)
             for attempt in self._board.find(task.id).attempts:
                 if attempt.reason == "set_up":
                     sources.worktrees.set_ups.start(attempt.worktree_id, self._for_child(env))
                 elif attempt.session and attempt.reason in ("stopped", "error"):
-                    sources.sessions.go_on(sources.sessions.get(attempt.session), env)
+                    session = sources.sessions.get(attempt.session)
+                    own = session.env if attempt.reason == "stopped" else None
+                    sources.sessions.go_on(session, environments.renewed(own, env))
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments
