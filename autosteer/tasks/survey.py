@@ -19,6 +19,7 @@ from autosteer.tasks.task import Attempt, Planned, Standing, Task
 from autosteer.worktrees.worktrees import Worktrees
 
 CANCELLED = Standing(stage="cancelled")
+MERGED_AND_REMOVED = Standing(stage="merged", status="Another attempt was merged")
 PAUSED = queued("paused", "The queue is paused")
 
 
@@ -90,6 +91,10 @@ class Survey:
         planned = [self._planned(record, each, overrun, wait) for each in pending]
         parts: list[Standing] = [*attempts, *planned]
         standing = of_all(parts)
+        removed = (each for each in record.attempts if each.worktree_id not in self.worktrees)
+        is_active = standing.stage in ("working", "merged") or standing.reason == "request"
+        if not is_active and any(each.merged_into for each in removed):
+            standing = MERGED_AND_REMOVED  # Else Merge all ready would take a rival too.
         if record.cancelled_at and standing.stage not in ("working", "merged"):
             standing = CANCELLED
         stuck = {"paused", "daily_budget", *(["dependency"] * is_stuck)}

@@ -22,6 +22,7 @@ from tests.support.queue import (
     times_said,
 )
 from tests.support.repos import commit, git
+from tests.support.scripted_api import ScriptedApi
 from tests.support.waiting import until
 
 
@@ -133,8 +134,23 @@ def test_no_secret_is_stored_and_no_other_provider_gets_a_task_after_a_restart(a
     files = (file for file in app.home.root.rglob("*") if file.is_file())
     assert not any(b"walrus-secret" in file.read_bytes() for file in files)
     assert standing(app, id) == ("needs_you", "environment")
+    app.call("queue.resume")
+    assert at_rest(app, id)[0]["reason"] == "environment" and not app.api.requests
     app.cli("task", "resume", env=own)
     assert reach(app, id, "ready")
+
+
+def test_a_cancelled_task_goes_on_with_its_own_provider_whoever_resumes_it(app):
+    set_slots(app, 1)
+    with ScriptedApi() as chosen:
+        own = app.env | chosen.env()
+        ids = [add(app, prompt, environment=own) for prompt in ("Begun %%gate held", "Queued")]
+        until(lambda: chosen.gates.reached)
+        for command in ("task.cancel", "task.resume"):
+            for id in reversed(ids):
+                app.call(command, id=id)
+        assert [task["stage"] for task in at_rest(app, *ids)] == ["ready", "ready"]
+        assert not app.api.requests
 
 
 def test_the_queue_waits_out_a_plans_limit(app):
@@ -173,6 +189,19 @@ def test_attempts_start_from_one_commit_and_keeping_one_trashes_the_others(app):
     assert [each["branch"] for each in kept["attempts"]] == ["try-claude-haiku"]
     assert [each["name"] for each in app.json("trash", "list")] == ["try-claude-sonnet"]
     assert reach(app, stacked, "ready")
+
+
+def test_once_an_attempt_is_merged_its_rival_is_neither_built_on_nor_ready_to_merge(app):
+    id = add_writing(app, "a", attempts=["claude", "claude"])
+    stacked = add(app, "Stacked", on=id)
+    _, best = at_rest(app, id)[0]["attempts"]
+    Path(best["path"], "a").write_text("best")
+    app.cli("worktree", "merge", best["branch"], "--yes")
+    [above] = reach(app, stacked, "ready")["attempts"]
+    built_on = Path(above["path"], "a").read_text()
+    app.cli("worktree", "remove", best["branch"], "--yes")
+    assert (built_on, show(app, id)["stage"]) == ("best", "merged")
+    assert app.call("task.readyToMerge", project_id=app.project()["id"]) == []
 
 
 def test_what_could_not_start_is_refused_at_once_or_asks_later(app):

@@ -113,10 +113,12 @@ class Starter:
         if not (task.on and (below := self._records.find(task.on))):
             return {}
         listed = {each.id: each for each in self._worktrees.refresh(task.project_id)}
-        worktree = next(filter(None, (listed.get(a.worktree_id) for a in below.attempts)), None)
-        if not worktree or worktree.merged:
-            targets = (each.merged_into for each in below.attempts)
-            return {"base": worktree.parent if worktree else next(filter(None, targets), None)}
+        left = [listed[a.worktree_id] for a in below.attempts if a.worktree_id in listed]
+        targets = [each.parent for each in left if each.merged]
+        targets += [a.merged_into for a in below.attempts if a.worktree_id not in listed]
+        if (target := next(filter(None, targets), None)) or not left:
+            return {"base": target}
+        worktree = left[0]
         if not worktree.branch:
             cause = f"'{below.title}' is on no branch, so nothing can be stacked on it."
             raise Problem(cause, "Check out a branch there, then resume this task.")
