@@ -50,7 +50,7 @@ class Runner:
         self._waits: list[threading.Event] = []  # for checkpoints, which a merge can hold up
         self.called_off = False  # by a person, before its process started
         self.env: Env = {}  # of the client that last started it
-        self._is_resting = False
+        self._begins_afresh = True
         self.trust = TrustGuard(state, mailbox, self, context)
 
     @property
@@ -84,8 +84,8 @@ class Runner:
     def wake(self, env: Env, *, only_to_show: bool = False) -> None:
         """Start a run, unless there is one.
 
-        One that rests goes on as if it never had. It keeps its environment, and so its provider,
-        and being shown does not change a terminal's state.
+        It keeps its environment, and so its provider, unless it has failed or its program has
+        exited, which a mended environment may cure. Being shown does not change a sleeper's state.
         """
         asleep = self._state.record.asleep
         if self.is_active:
@@ -94,17 +94,10 @@ class Runner:
             return
         self._run += 1
         self._preparation, self.called_off = Preparation(self._context), False
-        self.env = env = self.env if (asleep or self._is_resting) and self.env else env
-        self._is_resting = False
+        self.env = env = self.env if self.env and (asleep or not self._begins_afresh) else env
         self.driver.starting()
         self._state.update(None if asleep and only_to_show else "starting")
         self._mailbox.errand(partial(self._start, self._preparation, env, self.for_this_run()))
-
-    def rest(self) -> None:
-        """End a run that the next one continues. After an error, a mended environment is wanted."""
-        if self.is_active:
-            self._is_resting = not self._state.record.error
-            self.end()
 
     def rouse(self) -> None:
         """After a restart of the server there is no environment, until a client starts it."""
@@ -148,6 +141,7 @@ class Runner:
             state.stage("error", error=Failure.of(problem), unseen=True)
         with suppress(Problem):  # With a full disk, the next start tidies the items.
             self.driver.ended()
+        self._begins_afresh = state.underlying in ("error", "exited")
         state.update()
         state.end_turn_if_at_rest()
 

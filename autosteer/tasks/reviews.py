@@ -10,7 +10,7 @@ from autosteer.events.queueing import JobQueue
 from autosteer.git.merging import scratch_checkout
 from autosteer.git.predicting import as_if_committed
 from autosteer.git.three_way import tree_of
-from autosteer.sessions.chat.agents import ChatAgent
+from autosteer.sessions.chat.agents import ChatAgent, find_chat_agent
 from autosteer.sessions.model import Env
 from autosteer.sessions.reviewer import Reviewer, find_reviewer
 from autosteer.system.errors import Problem
@@ -37,7 +37,11 @@ class Reviews:
     def run(self, worktree_id: str, agent: str, env: Env, *, once: bool = False) -> list[Finding]:
         """With `once`, files that have had a review get no other."""
         context, entry = self._sources.sessions.context, self._catalog.current(worktree_id)
-        project_id, env = entry.record.project_id, context.environments.for_child(env)
+        project_id = entry.record.project_id
+        program = find_chat_agent(context.projects.settings(project_id), agent).known_id
+        # Where this agent has worked already, the review goes to the provider that it had.
+        same = (s for s in self._sources.agents_in(worktree_id) if s.info.program == program)
+        env = context.environments.for_child(next((s.env for s in same if s.env), env))
         reviewer = find_reviewer(context, project_id, agent, env)
         work = partial(self._work, entry, reviewer, env, once)
         return context.jobs.run("review", f"{reviewer.name} reviews {entry.name}", work, project_id)

@@ -150,6 +150,15 @@ def test_a_cancelled_task_goes_on_with_its_own_provider_whoever_resumes_it(app):
             for id in reversed(ids):
                 app.call(command, id=id)
         assert [task["stage"] for task in at_rest(app, *ids)] == ["ready", "ready"]
+
+        [attempt] = show(app, ids[1])["attempts"]
+        app.call("task.cancel", id=ids[1])
+        app.say(attempt["session"], "After a cancel")
+        app.cli("worktree", "remove", attempt["branch"], "--yes")
+        app.cli("worktree", "restore", attempt["branch"])
+        app.say(attempt["session"], "After the trash")
+        Path(attempt["path"], "new").write_text("%%text [] %%end")
+        assert app.json("worktree", "review", attempt["branch"], "--with", "claude") == []
         assert not app.api.requests
 
 

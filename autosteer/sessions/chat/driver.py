@@ -266,12 +266,12 @@ class ChatDriver:
         return ""
 
     def fall_asleep(self) -> None:
-        self._runner.rest()
+        self._runner.end()
 
     def end_if_at_rest(self) -> bool:
         """A choice of the user's needs a new process."""
         if self.can_sleep():
-            self._runner.rest()
+            self._runner.end()
         return not self._runner.is_active
 
     def launch(self, env: dict[str, str]) -> Launch:
