@@ -150,6 +150,17 @@ def test_a_file_that_is_changed_back_after_it_was_shown_is_not_reviewed(task):
     assert task.shows() == {}
 
 
+def test_a_review_of_one_commit_covers_only_the_files_that_are_still_as_it_shows(task):
+    task.edit("a", "line 5", "five")
+    (task.path / "b").unlink()
+    first = commit(task.path, {"kept": "1\n"})
+    task.edit("a", "line 9", "nine")
+    commit(task.path, {"later": "1\n"})
+    listed = task.bench.changes(task.id, "commit", target=first)
+    task.send({each.path: each.stamp for each in listed})
+    assert task.shows().keys() == {"a", "later"}
+
+
 def test_a_resolved_conflict_is_new_and_the_parents_other_lines_are_not(task):
     commit(task.path, {"a": TEXT.replace("line 5\n", "ours\n"), "c": "1\n"})
     task.view("a")

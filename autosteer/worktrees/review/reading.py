@@ -25,7 +25,7 @@ from autosteer.worktrees.review.comparing import (
 from autosteer.worktrees.review.diffs import file_change, file_diffs, no_changes
 from autosteer.worktrees.review.listing import ListedChange, first_in_tree, listed
 from autosteer.worktrees.review.log import LoggedCommit, own_commits
-from autosteer.worktrees.review.reviewed import Reviewed, files_as_commit, index_of
+from autosteer.worktrees.review.reviewed import Mark, Reviewed, files_as_commit, index_of
 
 log = logging.getLogger(__name__)
 
@@ -136,10 +136,12 @@ class Reading:
             # A file that has been changed back since it was shown is among the changes no more.
             named = {path for change in changes for path in change.paths}
             back = [Change(p, "modified", 0, 0) for p in paths - named if printable(p) in shown]
+            in_tree = {m.path for m in marks if _is_as_in_tree(m, shown.get(printable(m.path)))}
             unseen = {
                 path
                 for change in (*changes, *back)
                 if not _is_as_seen(git.folder, change, shown.get(printable(change.path)))
+                and not (change.path in in_tree and _fits(git.folder, change))
                 for path in change.paths
             }
         yield
@@ -222,9 +224,24 @@ def read_diffs(
 
 
 def _is_as_seen(folder: Path, change: Change, stamp: str | None) -> bool:
-    """Ask once the file has been read. One that is too large to keep never counts as seen."""
-    fits = _size(folder / change.path) <= MAX_TEXT_BYTES
-    return fits and file_change(change, folder).stamp == stamp
+    """Ask once the file has been read."""
+    return _fits(folder, change) and file_change(change, folder).stamp == stamp
+
+
+def _is_as_in_tree(mark: Mark, stamp: str | None) -> bool:
+    """In a commit or a turn, a file's stamp is the start of its blob's id, or zeros if deleted."""
+    if not stamp:
+        return False
+    return (
+        mark.seen.id.startswith(stamp)
+        if mark.seen
+        else bool(mark.original and not stamp.strip("0"))
+    )
+
+
+def _fits(folder: Path, change: Change) -> bool:
+    """A file that is too large to keep never counts as seen."""
+    return _size(folder / change.path) <= MAX_TEXT_BYTES
 
 
 def _size(file: Path) -> int:

@@ -13,7 +13,7 @@ import { Commits } from "./Commits";
 import { ComparePicker } from "./ComparePicker";
 import { Conflicts } from "./Conflicts";
 import type { FileChange } from "./comparison";
-import { type Comparison, choiceOf, compareWith, comparisonOf, isReview } from "./comparison";
+import { type Comparison, choiceOf, compareWith, comparisonOf } from "./comparison";
 import { Reading, type ReadingHandle } from "./Reading";
 import { SendReview } from "./SendReview";
 import { askToRestore } from "./undo";
@@ -149,7 +149,7 @@ export function Changes({ worktree: live }: { worktree: Worktree }) {
           worktree={worktree}
           steps={step ? [step, ...steps] : steps}
           editing={editing}
-          shown={isReview(comparison) && files && !isPartial ? files : undefined}
+          shown={files ?? []}
           onShow={(comment) => reading.current?.showComment(comment)}
           onSent={listing.reload}
         />

@@ -24,8 +24,8 @@ interface SendReviewProps {
   /** Those that are under review, newest first. */
   steps: Step[];
   editing: Editing;
-  /** The files that count as reviewed once it is sent. By default, all as they are then. */
-  shown?: FileChange[];
+  /** The files that count as reviewed once it is sent, unless they have changed by then. */
+  shown: FileChange[];
   onShow: (comment: ReviewComment) => void;
   onSent: () => void;
 }
@@ -52,7 +52,7 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
     suggested > 0 && plural(suggested, "suggestion"),
   ];
   const send = async () => {
-    const stamps = shown && Object.fromEntries(shown.map(({ path, stamp }) => [path, stamp]));
+    const stamps = Object.fromEntries(shown.map(({ path, stamp }) => [path, stamp]));
     editing.setDraft(undefined);
     await Promise.all([storeComments(ids), marksRecorded()]);
     const review = { worktree_id: worktree.id, ids, session_id: agent?.id, shown: stamps };
