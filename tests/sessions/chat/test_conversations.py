@@ -78,6 +78,20 @@ def test_a_conversation_of_plain_claude_is_picked_up_once_it_is_free(app):
     assert "echo: The walrus" in app.last_request()
 
 
+def test_find_goes_by_what_is_drawn_and_not_by_its_markup(app):
+    app.api.scripts["Go"] = (
+        '%%tool Glob {"pattern": "*.md", "path": "walrus"} %%text I changed `parse()`, and it is '
+        "**not** safe. See [the notes](https://example.com/narwhal).\n\n```\na **b**\n```"
+    )
+    app.wait(id := app.chat("Go"))
+
+    def count(text):
+        return sum(each["count"] for each in app.call("chat.find", id=id, text=text))
+
+    assert [count(text) for text in ("changed parse", "is not safe", "a **b**")] == [1, 1, 1]
+    assert not count("narwhal") and not count("**not**") and count("walrus")
+
+
 def test_search_finds_parts_of_words_in_open_and_closed_chats(app):
     first, second = app.chat('%%text Throttle "logins" OR NOT* 로그인제한'), app.chat("Unrelated")
     app.wait(first), app.wait(second)

@@ -261,14 +261,14 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
 export function PullDialog({ worktreeId, close }: { worktreeId: string; close: Close }) {
   const worktree = useLive((live) => live.worktrees[worktreeId]);
   const [shown, setShown] = useState<PullRequest>();
-  const [typed] = useKept(formOf(worktreeId), {});
+  const [typed] = useKept<{ title?: string; body?: string }>(formOf(worktreeId), {});
   const projectId = worktree?.project_id;
   useEffect(() => attempt(projectId && refresh(projectId)), [projectId]);
   if (!worktree) return null;
   // One that is merged while on show stays on show until the dialog closes.
   const { pull } = worktree;
   // One that an agent has opened does not take the place of what was typed for another.
-  const mayShow = !!shown || Object.keys(typed).length === 0;
+  const mayShow = !!shown || !(typed.title || typed.body);
   if (pull && pull !== shown && mayShow && (pull.url === shown?.url || isOpen(pull)))
     setShown(pull);
   return shown ? (

@@ -52,7 +52,7 @@ function Plain({ tool, children }: ToolProps) {
   return (
     <>
       {Object.keys(tool.input).length > 0 && (
-        <Output muted repeats text={JSON.stringify(tool.input, null, 2)} />
+        <Output muted text={JSON.stringify(tool.input, null, 2)} />
       )}
       {children}
       <Output text={tool.text} />
