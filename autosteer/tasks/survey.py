@@ -82,6 +82,11 @@ class Survey:
     def _describe(self, record: TaskRecord) -> Task | None:
         begun = [a for a in record.attempts if not a.pending and a.worktree_id in self.worktrees]
         pending = [each for each in record.attempts if each.pending]
+        removed = (each for each in record.attempts if each.worktree_id not in self.worktrees)
+        was_merged = any(each.merged_into for each in removed)
+        if was_merged or any(self.worktrees[each.worktree_id].merged for each in begun):
+            # They are wanted again only if the merge is undone.
+            pending = [each for each in pending if each.worktree_id in self._doing]
         if not begun and not pending:
             return None
         used_up = self._sources.budgets.used_up(record)
@@ -91,9 +96,8 @@ class Survey:
         planned = [self._planned(record, each, overrun, wait) for each in pending]
         parts: list[Standing] = [*attempts, *planned]
         standing = of_all(parts)
-        removed = (each for each in record.attempts if each.worktree_id not in self.worktrees)
         is_active = standing.stage in ("working", "merged") or standing.reason == "request"
-        if not is_active and any(each.merged_into for each in removed):
+        if was_merged and not is_active:
             standing = MERGED_AND_REMOVED  # Else Merge all ready would take a rival too.
         if record.cancelled_at and standing.stage not in ("working", "merged"):
             standing = CANCELLED

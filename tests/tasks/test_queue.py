@@ -213,6 +213,23 @@ def test_once_an_attempt_is_merged_its_rival_is_neither_built_on_nor_ready_to_me
     assert app.call("task.readyToMerge", project_id=app.project()["id"]) == []
 
 
+def test_no_attempt_starts_while_its_rival_is_merged(app):
+    set_slots(app, 1)
+    id = add_writing(app, "a", "%%gate first", attempts=["claude", "claude"])
+    until(lambda: app.api.gates.reached)
+    app.call("queue.pause")
+    app.api.gates.open()
+    [first] = at_rest(app, id)[0]["attempts"]
+    app.cli("worktree", "merge", first["branch"], "--yes")
+    app.call("queue.resume")
+    [task] = at_rest(app, id)
+    assert (task["stage"], len(task["attempts"]), task["planned"]) == ("merged", 1, [])
+
+    app.call("queue.pause")
+    app.call("worktree.unmerge", worktree_id=first["worktree_id"])
+    assert len(show(app, id)["planned"]) == 1
+
+
 def test_what_could_not_start_is_refused_at_once_or_asks_later(app):
     app.call("queue.pause")
     for words, options in {
