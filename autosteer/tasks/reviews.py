@@ -39,12 +39,21 @@ class Reviews:
         context, entry = self._sources.sessions.context, self._catalog.current(worktree_id)
         project_id = entry.record.project_id
         program = find_chat_agent(context.projects.settings(project_id), agent).known_id
-        # Where this agent has worked already, the review goes to the provider that it had.
-        same = (s for s in self._sources.agents_in(worktree_id) if s.info.program == program)
-        env = context.environments.for_child(next((s.env for s in same if s.env), env))
+        env = context.environments.for_child(self._env_it_had(worktree_id, program) or env)
         reviewer = find_reviewer(context, project_id, agent, env)
         work = partial(self._work, entry, reviewer, env, once)
         return context.jobs.run("review", f"{reviewer.name} reviews {entry.name}", work, project_id)
+
+    def _env_it_had(self, worktree_id: str, program: str | None) -> Env | None:
+        """Where an agent has worked already, its review goes to the provider that it had."""
+        sources = self._sources
+        for session in sources.agents_in(worktree_id):
+            if session.info.program == program and session.env:
+                return session.env
+        task = sources.records.owner_of(worktree_id)
+        past = sources.sessions.context.records.of("worktree_id", worktree_id)
+        has_worked = any(each.program == program for each in past)
+        return sources.environments.given(task.id) if task and has_worked else None
 
     def _work(
         self, entry: Entry, agent: ChatAgent, env: Env, once: bool, job: JobControl

@@ -159,6 +159,8 @@ def test_a_cancelled_task_goes_on_with_its_own_provider_whoever_resumes_it(app):
         app.say(attempt["session"], "After the trash")
         Path(attempt["path"], "new").write_text("%%text [] %%end")
         assert app.json("worktree", "review", attempt["branch"], "--with", "claude") == []
+        app.cli("session", "close", attempt["session"])
+        assert app.json("worktree", "review", attempt["branch"], "--with", "claude") == []
         assert not app.api.requests
 
 
