@@ -15,6 +15,7 @@ from autosteer.tasks.checking_ahead import CheckingAhead
 from autosteer.tasks.follow_ups import FollowUps
 from autosteer.tasks.records import AttemptChanges, AttemptRecord, TaskRecord
 from autosteer.tasks.survey import Sources
+from autosteer.worktrees.merging.moves import UnmergedAlong
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class TurnLog:
         context.bus.subscribe(TurnStarted, self._on_started)
         context.bus.subscribe(TurnEnded, self._on_ended)
         context.bus.subscribe(WorktreeChanged, lambda event: self._on_worktree(event.worktree))
+        context.bus.subscribe(UnmergedAlong, self._on_unmerged)
 
     def recover(self) -> None:
         """Call it once the sessions are loaded."""
@@ -69,6 +71,13 @@ class TurnLog:
         if is_counted and self._merged.get(worktree.id) != worktree.merged:
             self._merged[worktree.id] = worktree.merged
             self._post(partial(self._note_merge, worktree))
+
+    def _on_unmerged(self, event: UnmergedAlong) -> None:
+        """A worktree that has been removed is not counted again, so nothing else would tell."""
+        for id in event.worktree_ids:
+            self._merged.pop(id, None)
+            if task := self._records.owner_of(id):
+                self._post(partial(self._records.update_attempt, task.id, id, merged_into=None))
 
     def _post(self, note: Callable[[], None]) -> None:
         def unless_gone() -> None:

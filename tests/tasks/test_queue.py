@@ -232,6 +232,18 @@ def test_no_attempt_starts_while_its_rival_is_merged(app):
     assert len(show(app, id)["planned"]) == 1
 
 
+def test_undoing_a_batch_also_unmerges_a_task_that_has_been_removed(app):
+    ids = [add_writing(app, name) for name in "ab"]
+    removed, other = (task["attempts"][0]["branch"] for task in at_rest(app, *ids))
+    app.call("queue.pause")
+    later = add(app, "Later", after=ids[:1])
+    app.cli("worktree", "merge", removed, other, "--yes")
+    app.cli("worktree", "remove", removed, "--yes")
+    assert standing(app, later) == ("queued", "paused")
+    app.cli("worktree", "unmerge", other)
+    assert reach(app, later, "needs_you", "lost_dependency")
+
+
 def test_what_could_not_start_is_refused_at_once_or_asks_later(app):
     app.call("queue.pause")
     for words, options in {

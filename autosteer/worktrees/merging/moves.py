@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import Field
@@ -37,6 +38,13 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 2
 PASSING_CAUSES = ("disk_full", "git_stopped", "still_moving")
+
+
+@dataclass(frozen=True)
+class UnmergedAlong:
+    """Undoing one worktree's merge has taken back these too. Some may have been removed."""
+
+    worktree_ids: list[str]
 
 
 class Move(Model):
@@ -197,7 +205,9 @@ class Moves:
                 )
         moves = [move.backwards() for move in reversed(last.moves)]
         back = BranchChange(moves=moves, why="undo", is_undo=True)
+        others = self.merged_with(worktree_id)
         self._make(entry, git, back, held := self._with_holders(entry, back))
+        self._context.bus.publish(UnmergedAlong(others))
         for id, parent in last.left.items():
             record = self._context.records.find(id)
             if record and record.parent == last.moves[-1].branch:
