@@ -39,6 +39,8 @@ class AttemptRecord(Model):
     limit_tries: int = 0
     merged_into: str | None = None
     """As last seen, for the tasks that wait for it once its worktree has gone."""
+    merged_head: str | None = None
+    """The commit that it was last seen merged at. Git tells whether that merge still stands."""
     reviewed: str | None = None
     """The tree that last had another agent's review."""
     suggestions: list[ReviewComment] = []
@@ -61,6 +63,7 @@ class AttemptChanges(TypedDict, total=False):
     fixed_after: int
     limit_tries: int
     merged_into: str | None
+    merged_head: str | None
     reviewed: str | None
     suggestions: list[ReviewComment]
     pull_fixes: int

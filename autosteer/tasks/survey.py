@@ -16,6 +16,7 @@ from autosteer.tasks.queue.state import QueueState
 from autosteer.tasks.records import AttemptRecord, TaskRecord, TaskRecords, of_its_own
 from autosteer.tasks.stages import Facts, held_by, is_resumable, of_all, queued, stage_of
 from autosteer.tasks.task import Attempt, Planned, Standing, Task
+from autosteer.worktrees.model import Worktree
 from autosteer.worktrees.worktrees import Worktrees
 
 CANCELLED = Standing(stage="cancelled")
@@ -84,7 +85,7 @@ class Survey:
         pending = [each for each in record.attempts if each.pending]
         removed = (each for each in record.attempts if each.worktree_id not in self.worktrees)
         was_merged = any(each.merged_into for each in removed)
-        if was_merged or any(self.worktrees[each.worktree_id].merged for each in begun):
+        if was_merged or any(map(self._is_merged, begun)):
             # They are wanted again only if the merge is undone.
             pending = [each for each in pending if each.worktree_id in self._doing]
         if not begun and not pending:
@@ -121,6 +122,10 @@ class Survey:
             at_rest=standing.stage in ("needs_you", "cancelled")
             or all(_is_at_rest(each, stuck) for each in parts),
         )
+
+    def _is_merged(self, attempt: AttemptRecord) -> bool:
+        worktree = self.worktrees[attempt.worktree_id]
+        return worktree.merged if is_counted(worktree) else bool(attempt.merged_into)
 
     def _cost(self, record: TaskRecord) -> float:
         budgets = self._sources.budgets
@@ -184,6 +189,11 @@ class Survey:
         if self._sources.state.paused:
             return PAUSED
         return self.limits.hold(program, model, record.limit_tries)
+
+
+def is_counted(worktree: Worktree) -> bool:
+    """After a restart it reads as empty and unmerged, until git has been asked."""
+    return bool(worktree.merged or worktree.files or worktree.ahead)
 
 
 def _is_at_rest(part: Standing, stuck: Collection[str]) -> bool:

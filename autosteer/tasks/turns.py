@@ -14,7 +14,7 @@ from autosteer.tasks.board import Board
 from autosteer.tasks.checking_ahead import CheckingAhead
 from autosteer.tasks.follow_ups import FollowUps
 from autosteer.tasks.records import AttemptChanges, AttemptRecord, TaskRecord
-from autosteer.tasks.survey import Sources
+from autosteer.tasks.survey import Sources, is_counted
 from autosteer.worktrees.merging.moves import UnmergedAlong
 from autosteer.worktrees.model import Worktree, WorktreeChanged
 
@@ -67,8 +67,7 @@ class TurnLog:
         self._post(partial(self._end, event, time.time()))
 
     def _on_worktree(self, worktree: Worktree) -> None:
-        is_counted = worktree.merged or worktree.files or worktree.ahead
-        if is_counted and self._merged.get(worktree.id) != worktree.merged:
+        if is_counted(worktree) and self._merged.get(worktree.id) != worktree.merged:
             self._merged[worktree.id] = worktree.merged
             self._post(partial(self._note_merge, worktree))
 
@@ -177,5 +176,7 @@ class TurnLog:
             if worktree.merged
             else self._records.owner_of(worktree.id)
         ):
-            target = worktree.parent if worktree.merged else None
-            self._records.update_attempt(task.id, worktree.id, merged_into=target)
+            changes: AttemptChanges = {"merged_into": None}
+            if worktree.merged:
+                changes = {"merged_into": worktree.parent, "merged_head": worktree.head}
+            self._records.update_attempt(task.id, worktree.id, **changes)

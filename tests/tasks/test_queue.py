@@ -227,9 +227,36 @@ def test_no_attempt_starts_while_its_rival_is_merged(app):
     [task] = at_rest(app, id)
     assert (task["stage"], len(task["attempts"]), task["planned"]) == ("merged", 1, [])
 
+    app.stop()
+    assert len(at_rest(app, id)[0]["attempts"]) == 1
+
     app.call("queue.pause")
     app.call("worktree.unmerge", worktree_id=first["worktree_id"])
     assert len(show(app, id)["planned"]) == 1
+
+    app.cli("worktree", "merge", first["branch"], "--yes")
+    Path(first["path"], "afterthought").write_text("1")
+    app.cli("task", "resume")
+    [task] = app.json("task", "wait", id)
+    assert (task["stage"], len(task["attempts"]), task["planned"]) == ("ready", 1, [])
+
+
+def test_a_removed_task_counts_as_merged_until_git_resets_its_merge_away(app):
+    ids = [add_writing(app, name) for name in "ab"]
+    branches = [task["attempts"][0]["branch"] for task in at_rest(app, *ids)]
+    app.call("queue.pause")
+    later = [add(app, "Later", after=[id]) for id in ids]
+    for branch in branches:
+        before = commit(app.repo, {"a" if (app.repo / "a").exists() else "other": "changed"})
+        app.cli("worktree", "merge", branch, "--squash", "--yes")
+        app.cli("worktree", "remove", branch, "--yes")
+    git(app.repo, "reset", "--hard", before)
+    app.call("queue.resume")
+    tasks = at_rest(app, *later)
+    assert [(t["stage"], t["reason"]) for t in tasks] == [
+        ("ready", None),
+        ("needs_you", "lost_dependency"),
+    ]
 
 
 def test_undoing_a_batch_also_unmerges_a_task_that_has_been_removed(app):

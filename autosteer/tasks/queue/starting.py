@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 
+from autosteer.git.history import resolve
 from autosteer.sessions.model import SHELL, Env
 from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
@@ -11,9 +12,10 @@ from autosteer.tasks.committing import commit_first
 from autosteer.tasks.delegation import Descent
 from autosteer.tasks.model import NewTask
 from autosteer.tasks.naming import branch_for
-from autosteer.tasks.records import AttemptRecord, TaskRecord
+from autosteer.tasks.records import AttemptRecord, TaskChanges, TaskRecord
 from autosteer.tasks.survey import Sources
 from autosteer.tasks.tasks import Tasks
+from autosteer.worktrees.catalog.survey import is_in_parent, is_reverted
 from autosteer.worktrees.model import Worktree
 
 
@@ -37,6 +39,8 @@ class Starter:
                 return None
             if session := self._with_its_prompt(worktree_id):
                 return self._note_started(task_id, worktree_id, session.id)
+            if self._notes_a_lost_merge(task) or self._drops_as_outdone(task, worktree_id):
+                return None
             wanted = revised(wanted, attempt.worker.model_dump(exclude={"program"}))
             wanted = self._tasks.checked(wanted, Descent(task.parent_id, task.depth), env)
             worktree = self._worktree(task, attempt, wanted, env)
@@ -70,6 +74,44 @@ class Starter:
                 tries = attempt.limit_tries + 1
                 self._records.update_attempt(task_id, worktree_id, limit_tries=tries)
             self._sessions.go_on(session, env)
+
+    def _notes_a_lost_merge(self, task: TaskRecord) -> bool:
+        """Whether a task that it waits for was merged, removed, and then taken back with git."""
+        listed = {each.id for each in self._worktrees.all()}
+        awaited = filter(None, map(self._records.find, [] if task.start else task.dependencies))
+        lost = [
+            (below.id, each.worktree_id)
+            for below in awaited
+            for each in below.attempts
+            if each.merged_into and each.worktree_id not in listed
+            if self._is_still_merged(each) is False
+        ]
+        for task_id, worktree_id in lost:
+            self._records.update_attempt(task_id, worktree_id, merged_into=None)
+        return bool(lost)
+
+    def _drops_as_outdone(self, task: TaskRecord, worktree_id: str) -> bool:
+        """A merged rival that gets more work no longer reads as merged, but it has been chosen."""
+        has_begun = self._worktrees.context.records.find(worktree_id)
+        if has_begun or not any(map(self._is_still_merged, task.attempts)):
+            return False
+
+        def without_it(now: TaskRecord) -> TaskChanges:
+            return {"attempts": [each for each in now.attempts if each.worktree_id != worktree_id]}
+
+        self._records.change(task.id, without_it)
+        return True
+
+    def _is_still_merged(self, attempt: AttemptRecord) -> bool | None:
+        """None if it was never seen merged, or git can no longer tell."""
+        context, head = self._worktrees.context, attempt.merged_head
+        if not (head and (record := context.records.find(attempt.worktree_id))):
+            return None
+        surveyor = context.catalog.surveyor(record.project_id)
+        if not resolve(surveyor.git, head):
+            return None
+        git, position = surveyor.git, surveyor.locate_commit(record, record.branch, head)
+        return is_in_parent(git, position) and not is_reverted(git, position, record.branch)
 
     def _note_started(self, task_id: str, worktree_id: str, session_id: str) -> None:
         self._records.update_attempt(task_id, worktree_id, pending=False, session_id=session_id)
