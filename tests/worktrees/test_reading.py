@@ -150,6 +150,24 @@ def test_a_file_that_is_changed_back_after_it_was_shown_is_not_reviewed(task):
     assert task.shows() == {}
 
 
+def test_a_file_that_was_changed_back_out_of_sight_stays_new_until_it_is_reviewed(task):
+    task.edit("a", "line 5", "five")
+    task.edit("b", "LINE 5", "five")
+    write(task.path, {"test_a": "assert five\n"})
+    task.send()
+    commit(task.repo, {"b": (task.path / "b").read_text()})
+    task.edit("a", "five", "line 5")
+    (task.path / "test_a").unlink()
+    commit(task.path)
+    git(task.path, "merge", "-q", "main")
+    task.send({each.path: each.stamp for each in task.bench.changes(task.id)})
+    assert task.shows() == {"a": ["-five", "+line 5"], "test_a": ["-assert five"]}
+    task.send()
+    commit(task.repo, {"b": "rewritten by the parent\n"})
+    git(task.path, "merge", "-q", "main")
+    assert task.shows() == {}
+
+
 def test_a_review_of_one_commit_covers_only_the_files_that_are_still_as_it_shows(task):
     task.edit("a", "line 5", "five")
     (task.path / "b").unlink()

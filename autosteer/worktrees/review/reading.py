@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autosteer.git.changes import MAX_TEXT_BYTES, Change, PatchReader, list_changes
 from autosteer.git.runner import Git, printable
+from autosteer.git.snapshots import differences
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import starting_point
@@ -129,13 +130,15 @@ class Reading:
         with reviewed.locks[worktree_id]:
             base = reviewed.parent_base(git, entry)
             changes = list_changes(git, base, {})
-            if shown is None:
-                shown = {printable(c.path): file_change(c, git.folder).stamp for c in changes}
             paths = reviewed.paths(worktree_id).union(*(change.paths for change in changes))
             marks = reviewed.as_they_are(git, entry, base, paths)
-            # A file that has been changed back since it was shown is among the changes no more.
+            # A file that has been changed back since its review is among the changes no more.
             named = {path for change in changes for path in change.paths}
-            back = [Change(p, "modified", 0, 0) for p in paths - named if printable(p) in shown]
+            expected = differences(git, base, reviewed.expected_tree(git, entry))
+            back = [Change(p, "modified", 0, 0) for p in paths - named if p in expected]
+            if shown is None:
+                every = (*changes, *back)
+                shown = {printable(c.path): file_change(c, git.folder).stamp for c in every}
             in_tree = {m.path for m in marks if _is_as_in_tree(m, shown.get(printable(m.path)))}
             unseen = {
                 path
