@@ -35,9 +35,13 @@ def find(database: Database, session_id: str, text: str) -> list[ItemMatches]:
         (session_id, clue, clue),
     )
 
+    # A word can be hidden in a link's address or a fence's language, and a number in a list's mark.
+    is_word = text.isalnum() and not text.isdigit()
+    hiding = re.compile(rf"\]\(|(?:```|~~~).{{0,80}}{pattern.pattern}", re.IGNORECASE)
+
     def as_drawn(markdown: str) -> str:
-        """Parsing is slow, and changes what one word matches only where there is a link."""
-        is_same = len(markdown) > MOST_MARKDOWN or (text.isalnum() and "](" not in markdown)
+        """Parsing is slow, and seldom changes what one word matches."""
+        is_same = len(markdown) > MOST_MARKDOWN or (is_word and not hiding.search(markdown))
         return markdown if is_same else _without_markup(markdown)
 
     found = (

@@ -91,6 +91,10 @@ def test_find_goes_by_what_is_drawn_and_not_by_its_markup(app):
     assert [count(text) for text in ("changed parse", "is not safe", "a **b**")] == [1, 1, 1]
     assert not count("narwhal") and not count("**not**") and count("walrus")
 
+    app.api.scripts["More"] = "%%text In Python:\n\n```python\npass\n```\n\n40. a\n41. b 41"
+    app.say(id, "More")
+    assert [count("python"), count("41")] == [1, 1]
+
 
 def test_search_finds_parts_of_words_in_open_and_closed_chats(app):
     first, second = app.chat('%%text Throttle "logins" OR NOT* 로그인제한'), app.chat("Unrelated")
