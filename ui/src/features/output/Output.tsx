@@ -28,8 +28,9 @@ interface OutputProps {
 export function Output({ id, lines, failed, worktreeId }: OutputProps) {
   const list = useRef<ListHandle>(null);
   const [isTall, setTall] = useState(false);
-  const name = `output:${id}:${failed}`;
   const failure = useMemo(() => (failed ? firstFailure(lines) : -1), [failed, lines]);
+  // A second run may fail elsewhere, and the place at which the first was left means nothing then.
+  const name = `output:${id}:${failed}:${failure}`;
   useEffect(() => {
     if (failure < 0 || wasShown(name)) return;
     list.current?.putBack({ index: Math.max(0, failure - LINES_ABOVE_FAILURE), below: 0 });
