@@ -76,9 +76,11 @@ class _Attachment:
 
     def run(self) -> str:
         """Returns why it ended."""
-        # A handler that sent the size itself could interrupt a send on its own thread.
-        signal.signal(signal.SIGWINCH, lambda *_: os.write(self._waker, b"s"))
-        signal.signal(signal.SIGTERM, lambda *_: os.write(self._waker, b"q"))
+        # A handler runs only once `select` has returned, so the signal's number goes in the pipe.
+        os.set_blocking(self._waker, False)
+        signal.set_wakeup_fd(self._waker, warn_on_full_buffer=False)
+        for number in (signal.SIGWINCH, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
         output = threading.Thread(target=self._show_output, daemon=True)
         output.start()
         with suppress(ConnectionClosed, OSError):
@@ -93,7 +95,7 @@ class _Attachment:
 
     def _pass_input(self) -> bool:
         if self._wake in select.select([0, self._wake], [], [])[0]:
-            resized = os.read(self._wake, 1) == b"s"
+            resized = os.read(self._wake, 1)[0] == signal.SIGWINCH
             if resized:
                 self._claim_size()
             return resized

@@ -35,6 +35,8 @@ def test_attach_types_resizes_detaches_and_ends_with_the_shell(app):
     )  # More than one window of acks.
     terminal.expect("30 100")
     terminal.expect("done")
+    # Before its prompt, readline reads the size and writes it back, which would undo a resize.
+    until(lambda: app.call("session.read", id=id).rstrip().endswith("done\n$"))
     terminal.process.setwinsize(20, 70)
     terminal.process.write(b"until stty size | grep '20 7.'; do :; done\r")
     terminal.expect("20 70")
