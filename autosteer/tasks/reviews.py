@@ -39,12 +39,12 @@ class Reviews:
         context, entry = self._sources.sessions.context, self._catalog.current(worktree_id)
         project_id = entry.record.project_id
         program = find_chat_agent(context.projects.settings(project_id), agent).known_id
-        env = context.environments.for_child(self._env_it_had(worktree_id, program) or env)
+        env = context.environments.for_child(self._env_it_had(worktree_id, program, env))
         reviewer = find_reviewer(context, project_id, agent, env)
         work = partial(self._work, entry, reviewer, env, once)
         return context.jobs.run("review", f"{reviewer.name} reviews {entry.name}", work, project_id)
 
-    def _env_it_had(self, worktree_id: str, program: str | None) -> Env | None:
+    def _env_it_had(self, worktree_id: str, program: str | None, offered: Env) -> Env:
         """Where an agent has worked already, its review goes to the provider that it had."""
         sources = self._sources
         for session in sources.agents_in(worktree_id):
@@ -53,7 +53,7 @@ class Reviews:
         task = sources.records.owner_of(worktree_id)
         past = sources.sessions.context.records.of("worktree_id", worktree_id)
         has_worked = any(each.program == program for each in past)
-        return sources.environments.given(task.id) if task and has_worked else None
+        return sources.environments.for_going_on(task, offered) if task and has_worked else offered
 
     def _work(
         self, entry: Entry, agent: ChatAgent, env: Env, once: bool, job: JobControl

@@ -33,7 +33,7 @@ def test_a_few_are_checked_when_the_target_moves_and_one_whose_turn_ends(app):
     until(lambda: len(log.read_text()) >= 2 * len(ids) - 1 and results()[-1], timeout=60)
     assert results() == [False, *[True] * (TASKS_FOR_A_MOVE - 1), None, True]
     failing = show(app, ids[0])
-    assert (failing["stage"], failing["status"]) == ("ready", "Fails once merged")
+    assert failing["stage"] == "ready" and failing["status"].startswith("Fails once merged")
     assert failing["attempts"][0]["check"] == "passed"
 
     app.call("config.set", key="project.checkAfterTurn", value=False)

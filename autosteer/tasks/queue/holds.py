@@ -65,7 +65,7 @@ def for_dependencies(
             if stored and any(each.merged_into for each in stored.attempts):
                 continue
             name = f"'{stored.title}'" if stored and stored.title else "A task that it waits for"
-            return needs_you("lost_dependency", f"{name} was removed before it was merged"), True
+            return needs_you("lost_dependency", f"{name} was removed, and is not merged"), True
         if task.stage == "cancelled":
             return needs_you("lost_dependency", f"'{task.title}' was cancelled"), True
         if task.stage == "merged":
