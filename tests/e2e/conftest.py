@@ -19,8 +19,8 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, app, tmp_path):
-    """A blank page. An error in it fails the test, and its last look is in `tmp_path`."""
+def page(browser, app, tmp_path, request):
+    """A blank page. An error in it fails the test. After a failure, `tmp_path` has its picture."""
     context = browser.new_context(
         viewport={"width": 1440, "height": 900},
         color_scheme="dark",
@@ -30,8 +30,9 @@ def page(browser, app, tmp_path):
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(f"{error}\n{error.stack}"))
     page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    failures = request.session.testsfailed
     yield page
-    if not page.is_closed():
+    if (errors or request.session.testsfailed > failures) and not page.is_closed():
         page.screenshot(path=tmp_path / "page.png")
     context.close()
     assert [error for error in errors if not error.startswith(HANDLED)] == []

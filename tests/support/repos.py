@@ -17,7 +17,7 @@ GIT_ENV = {
 def git(cwd, *args):
     """Run git and return what it printed, without the last newline."""
     done = subprocess.run(
-        ["git", *map(os.fspath, args)],
+        ["git", "-c", "maintenance.auto=false", *map(os.fspath, args)],
         cwd=cwd,
         env={"PATH": os.environ["PATH"], **GIT_ENV},
         capture_output=True,
