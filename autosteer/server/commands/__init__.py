@@ -14,9 +14,9 @@ def all_commands() -> dict[str, Command]:
 
 @cache
 def find_command(name: str) -> Command:
-    """Topics are loaded as they are needed, and the one that is named like the command is first."""
-    noun = name.partition(".")[0]
-    for topic in sorted(_topics(), key=lambda topic: not topic.startswith(noun)):
+    """Topics are loaded as they are needed, and those that are named like the command are first."""
+    words = tuple(name.split("."))
+    for topic in sorted(_topics(), key=lambda topic: not topic.startswith(words)):
         if command := _commands_of(topic).get(name):
             return command
     raise Problem(f"There is no command '{name}'.", code="not_found")
