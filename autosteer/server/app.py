@@ -11,7 +11,7 @@ from flask_sock import Sock
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from autosteer.client.client import CANCEL_HEADER
-from autosteer.server.commands import find_command
+from autosteer.server.commands import all_commands, find_command
 from autosteer.server.commands.registry import Call
 from autosteer.server.gate import SUBPROTOCOL, install_gate
 from autosteer.server.hangup import Hangup
@@ -29,6 +29,7 @@ from autosteer.system.websockets import Arrival
 log = logging.getLogger(__name__)
 
 STATUS = {"unauthorized": 401, "forbidden": 403, "not_found": 404, "internal": 500}
+PRELOAD_SECONDS = 1  # The first command is answered by then, and no later one waits for its topic.
 YEAR_SECONDS = 365 * 86_400
 
 
@@ -43,6 +44,7 @@ def create_app(services: Services, port: int) -> Flask:
     }
     install_gate(app, services, port, without_token={"page", "asset", "link"})
     app.register_error_handler(Exception, _explain)
+    services.scheduler.timer(all_commands).start(PRELOAD_SECONDS)
     services.callbacks.url = f"http://127.0.0.1:{port}/hook"
 
     @app.get("/")
