@@ -14,6 +14,7 @@ from tests.support.sandboxed import unprivileged
 
 # macOS cannot fork a process that has used its frameworks, and coverage needs a new interpreter.
 CAN_FORK = sys.platform == "linux" and not any(name.startswith("COVERAGE_") for name in os.environ)
+FOR_GEMINI = ("test_acp", "test_agent_trust", "test_safe_answers")
 
 if os.environ.get("AUTOSTEER_TEST_CASELESS"):
 
@@ -26,6 +27,14 @@ if os.environ.get("AUTOSTEER_TEST_CASELESS"):
     def tmp_path(caseless_disk):
         """Every scratch repository, worktree and home is then on a disk that ignores case."""
         return Path(tempfile.mkdtemp(dir=caseless_disk))
+
+
+def pytest_collection_modifyitems(items):
+    """Gemini takes seconds to start, so by default it is tried only where it differs."""
+    for item in items:
+        starts_it = "[gemini]" in item.name and "app" in item.fixturenames
+        if starts_it and item.path.stem not in FOR_GEMINI:
+            item.add_marker("thorough")
 
 
 @pytest.fixture

@@ -67,6 +67,7 @@ class Inspector:
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.thorough
 def test_every_screen(browser, tmp_path):
     with shop() as app, browser.new_context() as context:
         page = context.new_page()

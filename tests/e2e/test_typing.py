@@ -102,6 +102,7 @@ def typist(app, open_ui):
     return Typist(agent, screen)
 
 
+@pytest.mark.thorough
 def test_the_fields_of_a_worktree(page, typist):
     screen = typist.screen
     typist.check(screen.composer)
@@ -127,6 +128,7 @@ def test_the_fields_of_a_worktree(page, typist):
     ],
     ids=["work", "projects", "choosers"],
 )
+@pytest.mark.thorough
 def test_the_fields_of_dialogs(github, page, typist, dialogs):
     screen = typist.screen
     for name in dialogs:
@@ -141,6 +143,7 @@ def test_the_fields_of_dialogs(github, page, typist, dialogs):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.thorough
 def test_the_fields_of_pages(page, typist):
     screen = typist.screen
     screen.run("Tasks")
