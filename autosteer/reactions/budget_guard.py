@@ -3,7 +3,7 @@
 import logging
 from functools import partial
 
-from autosteer.agents.adapters import TRANSCRIBED
+from autosteer.agents.adapters import DEFAULT, TRANSCRIBED, USAGE_RECORDS
 from autosteer.config.settings import SettingsChanged
 from autosteer.events.mailbox import Mailbox
 from autosteer.reactions.counting import Counting
@@ -33,6 +33,7 @@ class BudgetGuard:
         self._mailbox = Mailbox(context.scheduler)
         self._timer = context.scheduler.timer(lambda: self._mailbox.post(self._count))
         self._stopped_at: dict[str, float] = {}
+        self._unanswered: dict[str, set[str]] = {}  # by worktree: terminals with no response yet
         context.bus.subscribe(Counted, self._on_counted)
         context.bus.subscribe(TurnStarted, self._on_turn_started)
         context.bus.subscribe(SettingsChanged, lambda _: self.check())
@@ -53,7 +54,9 @@ class BudgetGuard:
             is_free = not (task and task.cancelled_at) and not self._budgets.overrun(task)
             if info.over_budget and is_meant and is_free and not is_queued:
                 try:
-                    self._sources.sessions.go_on(session, session.env or env)
+                    self._sources.sessions.go_on(
+                        session, session.env or self._same(info, task, env)
+                    )
                 except Problem as problem:
                     refused.append((f"'{info.name}'", problem))
         if refused:
@@ -61,18 +64,36 @@ class BudgetGuard:
             cause = f"The budget was changed, but {names} could not go on. {first.message}"
             raise Problem(cause, first.hint, first.code)
 
+    def _same(self, info: SessionInfo, task: TaskRecord | None, env: Env) -> Env:
+        """After a restart, whoever adds to a budget must not choose a session's provider by it."""
+        if task:
+            env = self._sources.environments.for_going_on(task, env)
+        route = DEFAULT.providers.route_of(
+            self._sources.sessions.context.environments.for_child(env)
+        )
+        if info.program == DEFAULT.id and info.route != route:
+            cause = "AutoSteer was restarted, and no longer has its provider's variables."
+            raise Problem(cause, "Send it a prompt from a shell that has them.")
+        return env
+
     def _on_counted(self, event: Counted) -> None:
+        self._unanswered.pop(event.worktree_id, None)
         self._mailbox.post(partial(self._enforce, event.worktree_id))
 
     def _on_turn_started(self, event: TurnStarted) -> None:
-        self._stopped_at.pop(event.session.id, None)
+        info = event.session
+        self._stopped_at.pop(info.id, None)
+        if info.kind == "terminal" and info.program in USAGE_RECORDS:
+            self._unanswered.setdefault(info.worktree_id, set()).add(info.id)
         self._mailbox.post(self._enforce)
-        if not self._timer.running and not _is_told(event.session):
-            self._timer.start(COUNT_EVERY_SECONDS)
 
     def _on_changed(self, event: SessionChanged) -> None:
-        """Codex says how full its context is after each response."""
         now, before = event.session, event.previous
+        # Not when its turn begins, which may be long before its program has started.
+        has_moved = before and now.state != before.state
+        if has_moved and _may_spend(now) and not (_is_told(now) or self._timer.running):
+            self._timer.start(COUNT_EVERY_SECONDS)
+        # Codex says how full its context is after each response.
         if before and now.working and now.chat.context != before.chat.context:
             self.check()
 
@@ -85,6 +106,8 @@ class BudgetGuard:
 
     def _enforce(self, spent_in: str | None = None) -> None:
         for session, task in self._budgeted():
+            if session.id in self._unanswered.get(session.info.worktree_id, ()):
+                continue  # A terminal that is stopped before its first response drops the prompt.
             if not (overrun := self._budgets.overrun(task)):
                 continue
             try:

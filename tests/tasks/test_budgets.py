@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from autosteer.system.errors import Problem
-from tests.support.agents import ccmanager_config, stand_in
-from tests.support.dialects.claude import write
+from tests.support.agents import ccmanager_config, prepare_claude, stand_in
+from tests.support.dialects.claude import run, write
 from tests.support.queue import PRICED, add, at_rest, costing, reach, show, standing
+from tests.support.scripted_api import ScriptedApi
+from tests.support.stand_ins import script as program
 from tests.support.waiting import until
 
 SPENDS = f"{costing(0.3)} {write('kept', 'work')} {costing(0.3)} {write('also', 'work')}"
@@ -104,3 +106,42 @@ def test_an_agent_that_reports_no_usage_never_comes_under_a_budget_later(app):
     app.call("session.new", worktree_id=id, agent=silent["id"])
     with pytest.raises(Problem, match="does not report what it uses"):
         app.call("task.budget", id=id, total=1)
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_terminal_that_is_slow_to_start_is_stopped_in_its_first_turn(app, agent):
+    agent.api.configure(app.user_home, app.repo)
+    real = (app.bin / "codex").resolve()
+    (app.bin / "codex").unlink()
+    program(app.bin / "codex", f'case "$*" in *Spend*) sleep 2;; esac; exec {real} "$@"')
+    looks = '%%tool exec_command {"cmd": "sleep 1"}'
+    spends = f"%%usage {json.dumps({'input': 100_000})}"
+    agent.api.scripts["Spend"] = f"{looks} {looks} {spends} {looks} %%gate never"
+    id = app.task("Spend", agent="codex", model="gpt-5", budget=0.1)["id"]
+    until(lambda: app.call("session.show", id=id)["over_budget"])
+
+
+def test_a_terminal_that_starts_over_the_budget_keeps_its_prompt(app):
+    prepare_claude(app)
+    app.wait(app.chat(f"Spend {costing(0.6)}", model=PRICED))
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    app.api.scripts["The walrus"] = f"{run('true')} %%gate never"
+    id = app.task("The walrus", agent="claude", model=PRICED)["id"]
+    until(lambda: app.call("session.show", id=id)["over_budget"])
+    app.wait(id)
+    app.call("queue.addForToday", add=5)
+    until(lambda: "Continue." in app.last_request())
+    assert "The walrus" in app.last_request()
+
+
+def test_more_budget_after_a_restart_sends_no_conversation_to_another_provider(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    with ScriptedApi() as chosen:
+        own = {"model": PRICED, "mode": "acceptEdits", "environment": app.env | chosen.env()}
+        id = app.task(f"Spend\n{SPENDS} %%gate never", **own)["id"]
+        assert app.wait(id)["over_budget"]
+        app.stop()
+        with pytest.raises(Problem, match="could not go on"):
+            app.call("queue.addForToday", add=5)
+        app.call("queue.addForToday", add=5, environment=own["environment"])
+        assert not app.wait(id)["over_budget"] and not app.api.requests
