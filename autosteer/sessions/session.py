@@ -148,10 +148,11 @@ class Session:
         self.command(partial(self._state.answer, request_id, answer))
 
     def hand_on(self) -> None:
-        """Another session has taken over, so this one neither needs a person nor is resumed."""
+        """Its work is taken over or merged, so it neither needs a person nor is resumed."""
 
         def hand_on() -> None:
             has_failed = self._state.underlying == "error"
+            self._state.stage(cut_off=False, over_budget="")
             self._state.update("idle" if has_failed else None, unseen=False, unsent=[])
 
         self.command(hand_on)

@@ -180,3 +180,7 @@ class TurnLog:
             if worktree.merged:
                 changes = {"merged_into": worktree.parent, "merged_head": worktree.head}
             self._records.update_attempt(task.id, worktree.id, **changes)
+            if worktree.merged and (before := task.attempt(worktree.id)) and not before.merged_into:
+                for session in self._sessions.all():
+                    if session.info.worktree_id == worktree.id and session.info.over_budget:
+                        session.hand_on()  # Else more budget would set it to work again.

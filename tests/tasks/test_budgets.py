@@ -10,6 +10,7 @@ from autosteer.system.errors import Problem
 from tests.support.agents import ccmanager_config, prepare_claude, stand_in
 from tests.support.dialects.claude import run, write
 from tests.support.queue import PRICED, add, at_rest, costing, reach, show, standing
+from tests.support.repos import git
 from tests.support.scripted_api import ScriptedApi
 from tests.support.stand_ins import script as program
 from tests.support.waiting import until
@@ -145,3 +146,24 @@ def test_more_budget_after_a_restart_sends_no_conversation_to_another_provider(a
             app.call("queue.addForToday", add=5)
         app.call("queue.addForToday", add=5, environment=own["environment"])
         assert not app.wait(id)["over_budget"] and not app.api.requests
+
+
+def test_more_budget_does_not_wake_an_agent_that_another_has_taken_over_from(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    old = app.task(f"Spend\n{SPENDS} %%gate never", model=PRICED, mode="acceptEdits")["id"]
+    assert app.wait(old)["over_budget"]
+    app.wait(app.call("session.continue", id=old, chat="claude")["id"])
+    app.call("queue.addForToday", add=5)
+    assert len(app.items(old, "prompt")) == 1
+
+
+def test_more_budget_does_not_wake_a_task_that_has_been_merged(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    task = app.task(f"Spend\n{SPENDS} %%gate never", model=PRICED, mode="acceptEdits")
+    assert app.wait(task["id"])["over_budget"]
+    git(task["path"], "add", "-A")
+    git(task["path"], "commit", "-m", "Enough")
+    app.cli("worktree", "merge", task["branch"], "--yes")
+    until(lambda: not app.wait(task["id"])["over_budget"])
+    app.call("queue.addForToday", add=5)
+    assert len(app.items(task["id"], "prompt")) == 1
