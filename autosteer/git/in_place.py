@@ -17,6 +17,8 @@ from autosteer.system.words import some_of
 
 # What git remembers of earlier resolutions is shown first, and staged only by Continue.
 BY_HAND = {**CONTAINED, "rerere.autoUpdate": "false"}
+# Git adds no comments to a message, and takes none out.
+MESSAGE_AS_IT_IS = {"commit.cleanup": "whitespace", "commit.status": "false"}
 
 
 def begin_merge(

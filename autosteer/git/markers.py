@@ -45,7 +45,8 @@ def leftover_lines(
 ) -> list[int]:
     """The numbers of the lines with a marker that neither side had, or not so often.
 
-    In prose, a row of equals signs alone underlines a heading.
+    One that a side had between the same two lines is that side's own. In prose, a row of equals
+    signs alone underlines a heading.
     """
     own = Counter[str]()
     for side in sides:
@@ -56,6 +57,7 @@ def leftover_lines(
         number
         for number, line in marked.items()
         if line in extra and (line[0] in "<>" or (len(line.split()[0]) == size and not is_prose))
+        if not (line in own and _is_in(lines[max(number - 2, 0) : number + 1], sides))
     ]
 
 

@@ -97,6 +97,19 @@ def steps_to_come(git_dir: Path) -> list[tuple[str, str]]:
     return series + STEP.findall(_read(git_dir, "rebase-merge/git-rebase-todo"))
 
 
+def would_lose_comments(git: Git, git_dir: Path, now: UnderWay) -> bool:
+    """Whether a rebase is about to commit a person's own lines that start with `#`.
+
+    Git takes those for comments. In the message of a squash it has written some itself.
+    """
+    message = _read(git_dir, "rebase-merge/message")
+    if not now.incoming or not re.search(r"(?m)^#", message):
+        return False
+    own = git.text("rev-list", "-1", "--no-commit-header", "--format=%B", now.incoming, "--")
+    squashes = any(verb[0] in "sf" for verb, _ in steps_to_come(git_dir))
+    return message == printable(own).strip() and not squashes
+
+
 def patches_to_come(git_dir: Path) -> list[Path]:
     """The same for `git am` and `git rebase --apply`, whose steps are numbered files."""
     at = _read(git_dir, "rebase-apply/next")

@@ -243,6 +243,60 @@ def test_a_rebase_names_its_sides_and_stops_at_each_conflict_also_after_a_restar
     assert git(clash.path, "log", "--format=%s", "main..task") == "Second"
 
 
+@pytest.mark.parametrize("message", ["#12 Round up", "Round up\n\n## Why\n#12 asks for it."])
+def test_a_rebased_commit_keeps_the_lines_of_its_message_that_look_like_comments(clash, message):
+    git(clash.path, "commit", "-q", "--amend", "-m", message)
+    commit(clash.path, {"later": "1\n"}, "#13 Later")
+    clash.begin(rebase=True)
+    clash.take("a", "both")
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "--format=%B", "main..") == f"#13 Later\n\n{message}\n"
+
+
+def test_a_squash_in_a_rebase_gets_none_of_gits_own_comments(clash):
+    git(clash.path, "commit", "-q", "--amend", "-m", "Round up\n\n## Why")
+    commit(clash.path, {"a": two("later")}, "Later")
+    todo = "pick {}\nsquash {}\n".format(*git(clash.path, "rev-parse", "HEAD~", "HEAD").split())
+    write(clash.repo, {".git/todo": todo})
+    clash.git_until_it_stops(
+        "-c", f"sequence.editor=cp '{clash.repo}/.git/todo'", "rebase", "-i", "main"
+    )
+    for _ in range(2):
+        clash.take("a", "both")
+        clash.conclude()
+    assert git(clash.path, "log", "--format=%B", "main..") == "Round up\n\nLater\n"
+
+
+def test_continue_names_stashed_edits_that_come_back_with_conflicts(bench, clash):
+    write(clash.path, {"a": two("uncommitted")})
+    clash.git_until_it_stops("rebase", "--autostash", "main")
+    clash.take("a", "both")
+    assert "conflict in a" in clash.resolver.conclude(clash.id, bench.env).warning
+    assert "uncommitted 1" in git(clash.path, "show", "stash:a")
+
+
+def test_markers_that_each_side_added_itself_are_no_conflict(bench):
+    first, last = "Usage\n=======\n\n", "\nHistory\n=======\n"
+    ours, theirs = {"README": first + GAP, "a": "1\n"}, {"README": GAP + last, "a": "2\n"}
+    clash = Clash(bench, {"README": GAP}, ours, theirs)
+    clash.begin()
+    assert clash.states() == {"a": "markers"}
+
+
+def test_a_file_that_git_put_aside_names_its_real_path(bench):
+    base = {"guide": "1\n", "guide~old": "1\n"}
+    ours = {"guide": "2\n", "docs": "1\n", "guide~old": "2\n"}
+    clash = Clash(bench, base, ours, {"guide": None, "guide~old": None, "docs/a": "2\n"})
+    (clash.repo / "guide").symlink_to("mine")
+    commit(clash.repo)
+    assert {file.path: file.put_aside_from for file in clash.begin().files} == {
+        "docs~HEAD": "docs",
+        "guide": None,
+        "guide~HEAD": "guide",
+        "guide~old": None,
+    }
+
+
 @pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick", "revert"])
 def test_an_abort_comes_back_whole_with_undo(bench, clash, command):
     commit(clash.repo, {"last": "1"})

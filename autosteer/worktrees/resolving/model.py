@@ -19,6 +19,8 @@ class ConflictedFile(Model):
     has_theirs: bool = True
     has_base: bool = True
     """Whether that version has a file at this path."""
+    put_aside_from: str | None = None
+    """Its real path, if git made this one up since the other side has a link or folder there."""
     digest: str = ""
     """Names exactly this content. A choice must quote it."""
 

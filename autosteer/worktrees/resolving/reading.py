@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -46,6 +47,7 @@ class Conflicted:
     """Git merged it as text, so it is resolved once the markers are gone."""
     is_torn_pointer: bool = False
     """Git put its markers in an LFS pointer, so only a whole side makes sense."""
+    put_aside_from: str | None = None
 
     def view(self) -> ConflictedFile:
         content = (self.found and self.found.content) or self.stamp.encode()
@@ -60,6 +62,7 @@ class Conflicted:
             has_base=has[0],
             has_ours=has[1],
             has_theirs=has[2],
+            put_aside_from=self.put_aside_from and printable(self.put_aside_from),
             digest=_digest(hashlib.sha1(content).hexdigest(), self.stages),
         )
 
@@ -161,6 +164,7 @@ def _read_files(
             file.found = disk.read(git.folder, file.path)
         content = file.found and file.found.content
         file.text = None if content is None else decode(content)
+        file.put_aside_from = _real_path(git, now, file.path)
     texts = [file for file in files if file.text]
     if not texts:
         return files
@@ -172,6 +176,14 @@ def _read_files(
         driver, size = attributes[6 * n + 2], attributes[6 * n + 5]
         _read_markers(file, versions[2 * n : 2 * n + 2], driver, size)
     return files
+
+
+def _real_path(git: Git, now: UnderWay, path: str) -> str | None:
+    """Git puts a file aside as `PATH~SIDE`, a path that neither side has."""
+    if not (named := re.fullmatch(r"(.*/[^/]+?|[^/]+?)~[^/]+", path)):
+        return None
+    is_real = any(_contents(git, _names_in_commits(path, now)))
+    return None if is_real else named[1]
 
 
 def _read_markers(file: Conflicted, versions: list[bytes], driver: str, given_size: str) -> None:
@@ -198,10 +210,12 @@ def _read_markers(file: Conflicted, versions: list[bytes], driver: str, given_si
 def _names_of_sides(file: Conflicted, now: UnderWay) -> list[str]:
     if file.stages:
         return [blob.id if (blob := file.stages.get(stage)) else "" for stage in (OURS, THEIRS)]
+    return _names_in_commits(file.path, now)
+
+
+def _names_in_commits(path: str, now: UnderWay) -> list[str]:
     theirs = f"{now.incoming}^" if now.command == "revert" else now.incoming
-    return [
-        f"{at}:{file.path}" if at and "\n" not in file.path else "" for at in (now.head, theirs)
-    ]
+    return [f"{at}:{path}" if at and "\n" not in path else "" for at in (now.head, theirs)]
 
 
 def _contents(git: Git, names: list[str]) -> list[bytes]:

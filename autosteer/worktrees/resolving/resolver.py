@@ -13,9 +13,9 @@ from autosteer.git import staging
 from autosteer.git.checkouts import Checkout
 from autosteer.git.crypt import require_encrypted_index
 from autosteer.git.history import resolve
-from autosteer.git.in_place import BY_HAND, require_room_to_go_on
+from autosteer.git.in_place import BY_HAND, MESSAGE_AS_IT_IS, require_room_to_go_on
 from autosteer.git.merging import CHECKOUT_SECONDS, UNATTENDED_EDITORS
-from autosteer.git.operations import UnderWay, ends_of_abort, read_operation
+from autosteer.git.operations import UnderWay, ends_of_abort, read_operation, would_lose_comments
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
 from autosteer.system.errors import Problem
@@ -130,6 +130,8 @@ class Resolver:
             require_encrypted_index(git)
             is_empty = not staging.staged_paths(git) and now.command in ("cherry-pick", "revert")
             going_on = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
+            if would_lose_comments(git, _checkout(entry).git_dir, now):
+                going_on = going_on.with_config(MESSAGE_AS_IT_IS)
             try:
                 how = "--skip" if is_empty else "--continue"
                 going_on.work(now.command, how, job=job, report=job.write_line)
@@ -138,7 +140,8 @@ class Resolver:
                     raise
                 return None
             move = Move(branch=branch, old=old, new=resolve(git, "HEAD") or old)
-            return self._moves.move_submodules(entry, git, [(move, _checkout(entry))])
+            behind = self._moves.move_submodules(entry, git, [(move, _checkout(entry))])
+            return " ".join(filter(None, (_stash_conflicts(git), behind))) or None
 
         warning = self._as_job(worktree_id, "Continue in", work, env, agent)
         return Continued(next=self.read(worktree_id), warning=warning)
@@ -275,6 +278,16 @@ def _require_resolved(progress: Progress, digest: str | None) -> None:
             "Nothing was committed. Stage them, to put them in this commit, or discard them.",
             "dirty",
         )
+
+
+def _stash_conflicts(git: Git) -> str | None:
+    """An operation with `--autostash` succeeds even if the edits do not fit any more."""
+    if files := list(map(printable, staging.unmerged_paths(git))):
+        return (
+            f"The uncommitted edits that git had stashed now conflict in {some_of(files, 5)}. "
+            "The stash still has them."
+        )
+    return None
 
 
 def _markers_left(places: list[str], outcome: str) -> Problem:

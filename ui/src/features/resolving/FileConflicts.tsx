@@ -88,14 +88,25 @@ function Block({ id, path, block, operation: { ours, theirs }, isFirst, take }: 
   );
 }
 
+/** The file that git put aside for this one's path, which may be this one itself. */
+const asideOf = (file: ConflictedFile, { files }: Operation) =>
+  file.put_aside_from ? file : files.find(({ put_aside_from }) => put_aside_from === file.path);
+
 /** Why git could put no markers in a file. */
-function cause({ has_ours, has_theirs, has_base }: ConflictedFile, { ours, theirs }: Operation) {
+function cause(file: ConflictedFile, operation: Operation) {
+  const { has_ours, has_theirs, has_base } = file;
+  const { ours, theirs } = operation;
   if (has_ours && has_theirs) {
     const verb = has_base ? "changed" : "added";
     return `Both sides ${verb} it, and it cannot be merged line by line.`;
   }
   if (!has_ours && !has_theirs) return "Both sides moved it away, each to another name.";
   const [keeper, other] = has_ours ? [ours, theirs] : [theirs, ours];
+  const aside = asideOf(file, operation);
+  if (aside) {
+    const owner = aside === file ? keeper : other;
+    return `${aside.put_aside_from} is a file on one side, and a link or a folder on the other. Git put the version of ${owner} aside as ${aside.path}. To use that one, move it back in the Terminal tab.`;
+  }
   return has_base
     ? `It was changed or moved here in ${keeper}, and deleted in ${other}.`
     : `Only ${keeper} has it at this path. It, or its folder, has another name in ${other}.`;
@@ -138,6 +149,10 @@ export function FileConflicts(props: FileConflictsProps) {
     openFile(worktreeId, path, { line: first_marker ?? undefined, edit: true });
   };
   const exists = file.has_ours || file.has_theirs;
+  const label = (side: string, has: boolean) => {
+    if (has) return file.put_aside_from ? "Keep it under this name" : `Take ${side}`;
+    return exists && !asideOf(file, operation) ? `Delete it, as ${side}` : "Delete it";
+  };
   return (
     <fieldset className="conflicts stack" disabled={pending || digest !== props.file.digest}>
       <header className="row wrap">
@@ -162,13 +177,11 @@ export function FileConflicts(props: FileConflictsProps) {
           <p>{cause(file, operation)}</p>
           <div className="row wrap">
             <Button data-autofocus onClick={() => takeAll("ours")}>
-              {file.has_ours ? `Take ${ours}` : exists ? `Delete it, as ${ours}` : "Delete it"}
+              {label(ours, file.has_ours)}
             </Button>
             {exists && (
               <>
-                <Button onClick={() => takeAll("theirs")}>
-                  {file.has_theirs ? `Take ${theirs}` : `Delete it, as ${theirs}`}
-                </Button>
+                <Button onClick={() => takeAll("theirs")}>{label(theirs, file.has_theirs)}</Button>
                 <Button onClick={() => takeAll("file")}>Keep it as it is now</Button>
               </>
             )}
