@@ -10,6 +10,7 @@ from autosteer.worktrees.merging import moves
 from autosteer.worktrees.merging.batches import Member
 from autosteer.worktrees.merging.ordering import in_order
 from autosteer.worktrees.merging.steps import Plan
+from autosteer.worktrees.merging.verdicts import Verdicts
 from tests.support.merging import changed_paths, files_of, merge
 from tests.support.repos import commit, git, write
 
@@ -196,3 +197,13 @@ def test_any_order_has_each_once_and_after_its_base():
         ordered = in_order(pick.sample(ids, len(ids)), bases, rivals)
         assert sorted(ordered) == ids
         assert all(ordered.index(base) < ordered.index(id) for id, base in bases.items())
+
+
+def test_a_fault_that_does_not_recur_is_told_as_it_was(bench, monkeypatch):
+    shop, faults = Shop(bench), iter([Problem("git was stopped.")])
+    shop.task("a")
+    with monkeypatch.context() as patch:
+        patch.setattr(Verdicts, "fault", lambda *_: next(faults, None))
+        with pytest.raises(Problem, match=r"^git was stopped"):
+            merge(bench, shop.ids["a"])
+    assert merge(bench, shop.ids["a"]).commits == 1

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from autosteer.events.jobs import JobControl
 from autosteer.system.errors import Problem
@@ -35,14 +36,12 @@ class Combination:
         waiting, culprits = list(entries), set[str]()
         while waiting:
             built = self._build(waiting, self.passed[-1].result if self.passed else tip)
-            if not self._fault(built):
+            good, fault = self._first_fault(built)
+            if not fault:
                 self.passed += built
                 return
-            # Each length is tried at most once, and the one before the answer has passed.
-            lengths = range(1, len(built))
-            good = bisect_left(lengths, True, key=lambda n: bool(self._fault(built[:n])))
-            culprit, fault = built[good], self._fault(built[: good + 1])
-            assert fault and self._verdicts
+            culprit = built[good]
+            assert self._verdicts
             self.passed += built[:good]
             is_first = len(entries) > 1 and not any(each.commits for each in self.passed)
             if is_first and isinstance(fault, Blocked) and self._verdicts.fails_before(culprit):
@@ -55,6 +54,18 @@ class Combination:
                 culprits.add(culprit.id)
             # One that conflicted gets another try, since that may have been with the culprit.
             waiting = self._without(waiting, culprits)
+
+    def _first_fault(self, built: Sequence[Step]) -> tuple[int, Problem | None]:
+        """Return how many of the steps pass together, and the fault with one more."""
+
+        @cache  # Some faults, such as a killed git, would not come a second time.
+        def fault_of(length: int) -> Problem | None:
+            return self._fault(built[:length])
+
+        if not fault_of(len(built)):
+            return len(built), None
+        good = bisect_left(range(1, len(built)), True, key=lambda n: bool(fault_of(n)))
+        return good, fault_of(good + 1)
 
     def _without(self, entries: Sequence[Entry], culprits: set[str]) -> list[Entry]:
         settled = {*culprits, *(step.id for step in self.passed)}
