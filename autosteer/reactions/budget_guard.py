@@ -33,7 +33,7 @@ class BudgetGuard:
         self._mailbox = Mailbox(context.scheduler)
         self._timer = context.scheduler.timer(lambda: self._mailbox.post(self._count))
         self._stopped_at: dict[str, float] = {}
-        self._unanswered: dict[str, set[str]] = {}  # by worktree: terminals with no response yet
+        self._unanswered: set[str] = set()  # terminals with no response yet
         context.bus.subscribe(Counted, self._on_counted)
         context.bus.subscribe(TurnStarted, self._on_turn_started)
         context.bus.subscribe(SettingsChanged, lambda _: self.check())
@@ -77,14 +77,14 @@ class BudgetGuard:
         return env
 
     def _on_counted(self, event: Counted) -> None:
-        self._unanswered.pop(event.worktree_id, None)
+        self._unanswered.discard(event.session_id)
         self._mailbox.post(partial(self._enforce, event.worktree_id))
 
     def _on_turn_started(self, event: TurnStarted) -> None:
         info = event.session
         self._stopped_at.pop(info.id, None)
         if info.kind == "terminal" and info.program in USAGE_RECORDS:
-            self._unanswered.setdefault(info.worktree_id, set()).add(info.id)
+            self._unanswered.add(info.id)
         self._mailbox.post(self._enforce)
 
     def _on_changed(self, event: SessionChanged) -> None:
@@ -106,7 +106,7 @@ class BudgetGuard:
 
     def _enforce(self, spent_in: str | None = None) -> None:
         for session, task in self._budgeted():
-            if session.id in self._unanswered.get(session.info.worktree_id, ()):
+            if session.id in self._unanswered:
                 continue  # A terminal that is stopped before its first response drops the prompt.
             if not (overrun := self._budgets.overrun(task)):
                 continue

@@ -58,6 +58,7 @@ class Counted:
     """This follows each write at once, while `UsageChanged` sums up a moment's writes."""
 
     worktree_id: str
+    session_id: str
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Ledger:
                     "input + output + cache_read + cache_write",
                     rows,
                 )
-            self._note(spender.worktree_id)
+            self._note(spender)
 
     def count(self, spender: Spender, source: UsageSource) -> tuple[bool, list[PlanLimit]]:
         """Add what a source has gained. Return whether it has, and the limits that it reports."""
@@ -126,7 +127,7 @@ class Ledger:
         recent = "SELECT * FROM usage_spans WHERE session_id = ? ORDER BY since DESC LIMIT 2"
         for row in self._database.read(recent, (spender.id,)):
             self._balance(spender, row["since"], prices)
-            self._note(spender.worktree_id)
+            self._note(spender)
 
     def used_between(
         self, session_id: str, since: float, until: float
@@ -142,7 +143,7 @@ class Ledger:
         values = (spender.id, span.since, span.until, used)
         self._database.execute("REPLACE INTO usage_spans VALUES (?, ?, ?, ?)", values)
         self._balance(spender, span.since, prices)
-        self._note(spender.worktree_id)
+        self._note(spender)
 
     def _balance(self, spender: Spender, since: float, prices: Prices) -> None:
         with self._database.write() as db:
@@ -179,9 +180,9 @@ class Ledger:
         sql = "SELECT total(cost) FROM usage WHERE session_id = ?"
         return round(float(self._database.read(sql, (session_id,))[0][0]), 9)
 
-    def _note(self, worktree_id: str) -> None:
-        self._changed.add(worktree_id)
-        self._bus.publish(Counted(worktree_id))
+    def _note(self, spender: Spender) -> None:
+        self._changed.add(spender.worktree_id)
+        self._bus.publish(Counted(spender.worktree_id, spender.id))
 
     def announce(self) -> None:
         if changed := list(self._changed):

@@ -127,7 +127,7 @@ def test_a_terminal_that_starts_over_the_budget_keeps_its_prompt(app):
     app.wait(app.chat(f"Spend {costing(0.6)}", model=PRICED))
     app.call("config.set", key="tasks.dailyBudget", value=0.5)
     app.api.scripts["The walrus"] = f"{run('true')} %%gate never"
-    id = app.task("The walrus", agent="claude", model=PRICED)["id"]
+    id = app.chat("The walrus", agent="claude", model=PRICED)
     until(lambda: app.call("session.show", id=id)["over_budget"])
     app.wait(id)
     app.call("queue.addForToday", add=5)
