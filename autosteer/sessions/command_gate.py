@@ -23,7 +23,9 @@ class CommandGate:
 
     def install(self, variable: str, env: Mapping[str, str]) -> dict[str, str]:
         """The variable that puts it in force. The user's own file is still read."""
-        own = [f". {quote(env[variable])}"] if Path(env.get(variable, "")).is_file() else []
+        # In a child task it is the parent's, which goes when that session is closed.
+        theirs = quote(env.get(variable, ""))
+        own = [f"[ ! -f {theirs} ] || . {theirs}"] if env.get(variable) else []
         wait = quote(str(self._wait))
         trap = f"{{ [ ! -r {wait} ] || . {wait} || :; }} 2>/dev/null"
         self._environment.write_bytes(os.fsencode("\n".join([*own, f"trap {quote(trap)} EXIT"])))
