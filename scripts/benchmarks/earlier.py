@@ -1,6 +1,7 @@
 """An earlier commit of AutoSteer, installed so that it can be measured in the same run."""
 
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ def installed(commit: str) -> Path:
     if not (clone / "pyproject.toml").exists():
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, clone], check=True)
         subprocess.run(["git", "checkout", "--quiet", name], cwd=clone, check=True)
+    if not (clone / ".venv").exists():  # Builds of Python differ in speed.
+        subprocess.run([sys.executable, "-m", "venv", clone / ".venv"], check=True)
     subprocess.run([clone / "scripts/prepare", "run"], stdout=subprocess.DEVNULL, check=True)
     return clone
 
