@@ -168,6 +168,36 @@ def test_a_file_that_was_changed_back_out_of_sight_stays_new_until_it_is_reviewe
     assert task.shows() == {}
 
 
+@pytest.mark.parametrize("scope", ["review", "parent"])
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_rename_since_the_last_review_is_reviewed_with_its_new_name(task, scope, is_committed):
+    write(task.path, {"added": TEXT.replace("line", "added"), "b": TEXT.replace("line", "row")})
+    task.send()
+    (task.path / "added").rename(task.path / "moved")
+    (task.path / "b").rename(task.path / "c")
+    if is_committed:
+        commit(task.path)
+    assert {diff.old_path for diff in task.diffs("review")} == {"added", "b"}
+    task.send({each.path: each.stamp for each in task.bench.changes(task.id, scope)})
+    assert task.shows() == {}
+
+
+def test_deleting_the_original_of_a_reviewed_copy_can_be_reviewed(task):
+    write(task.path, {"copy": TEXT})
+    task.send()
+    (task.path / "a").unlink()
+    task.send({each.path: each.stamp for each in task.bench.changes(task.id, "review")})
+    assert task.shows() == {}
+
+
+def test_a_rename_that_was_not_shown_stays_new(task):
+    write(task.path, {"added": TEXT.replace("line", "added")})
+    task.send()
+    (task.path / "added").rename(task.path / "moved")
+    task.send({})
+    assert [(diff.old_path, diff.path) for diff in task.diffs("review")] == [("added", "moved")]
+
+
 def test_a_review_of_one_commit_covers_only_the_files_that_are_still_as_it_shows(task):
     task.edit("a", "line 5", "five")
     (task.path / "b").unlink()

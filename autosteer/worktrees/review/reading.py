@@ -134,17 +134,21 @@ class Reading:
             marks = reviewed.as_they_are(git, entry, base, paths)
             # A file that has been changed back since its review is among the changes no more.
             named = {path for change in changes for path in change.paths}
-            expected = differences(git, base, reviewed.expected_tree(git, entry))
+            expected_tree = reviewed.expected_tree(git, entry)
+            expected = differences(git, base, expected_tree)
             back = [Change(p, "modified", 0, 0) for p in paths - named if p in expected]
             if shown is None:
                 every = (*changes, *back)
                 shown = {printable(c.path): file_change(c, git.folder).stamp for c in every}
             in_tree = {m.path for m in marks if _is_as_in_tree(m, shown.get(printable(m.path)))}
-            unseen = {
+            # A rename is shown under its new name, and each comparison finds its own renames.
+            with Sides(git, expected_tree).compare(index_of(entry)) as patches:
+                since = patches.changes
+            unseen = named.union(change.path for change in back) - {
                 path
-                for change in (*changes, *back)
-                if not _is_as_seen(git.folder, change, shown.get(printable(change.path)))
-                and not (change.path in in_tree and _fits(git.folder, change))
+                for change in (*changes, *back, *since)
+                if _is_as_seen(git.folder, change, shown.get(printable(change.path)))
+                or (change.path in in_tree and _fits(git.folder, change))
                 for path in change.paths
             }
         yield
