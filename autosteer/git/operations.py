@@ -77,6 +77,11 @@ def read_operation(git: Git, checkout: Checkout, parent: str | None) -> UnderWay
     return UnderWay(kind, head, incoming, onto, own, subject, step, steps)
 
 
+def autostash_of(git_dir: Path) -> str:
+    """The commit with the edits that git has put away until the operation ends, if any."""
+    return _read(git_dir, "MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash")
+
+
 def ends_of_abort(git: Git, git_dir: Path) -> list[str]:
     """The commits whose files an abort may write: where it began, and what it had stashed."""
     names = (

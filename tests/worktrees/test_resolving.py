@@ -275,6 +275,18 @@ def test_continue_names_stashed_edits_that_come_back_with_conflicts(bench, clash
     assert "uncommitted 1" in git(clash.path, "show", "stash:a")
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_continue_says_so_if_stashed_edits_cannot_come_back_at_all(bench, clash, is_edited):
+    write(clash.path, {"mine": "stashed\n"})
+    clash.git_until_it_stops("merge", "--autostash", "main")
+    clash.take("a", "both")
+    if is_edited:
+        write(clash.path, {"mine": "edited meanwhile\n"})
+    warning = clash.resolver.conclude(clash.id, bench.env).warning
+    assert ("git stash pop" in (warning or "")) == is_edited
+    assert ((clash.path / "mine").read_text() == "stashed\n") != is_edited
+
+
 def test_markers_that_each_side_added_itself_are_no_conflict(bench):
     first, last = "Usage\n=======\n\n", "\nHistory\n=======\n"
     ours, theirs = {"README": first + GAP, "a": "1\n"}, {"README": GAP + last, "a": "2\n"}

@@ -15,7 +15,13 @@ from autosteer.git.crypt import require_encrypted_index
 from autosteer.git.history import resolve
 from autosteer.git.in_place import BY_HAND, MESSAGE_AS_IT_IS, require_room_to_go_on
 from autosteer.git.merging import CHECKOUT_SECONDS, UNATTENDED_EDITORS
-from autosteer.git.operations import UnderWay, ends_of_abort, read_operation, would_lose_comments
+from autosteer.git.operations import (
+    UnderWay,
+    autostash_of,
+    ends_of_abort,
+    read_operation,
+    would_lose_comments,
+)
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.snapshots import differences
 from autosteer.system.errors import Problem
@@ -132,6 +138,7 @@ class Resolver:
             going_on = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
             if would_lose_comments(git, _checkout(entry).git_dir, now):
                 going_on = going_on.with_config(MESSAGE_AS_IT_IS)
+            stashed = autostash_of(_checkout(entry).git_dir)
             try:
                 how = "--skip" if is_empty else "--continue"
                 going_on.work(now.command, how, job=job, report=job.write_line)
@@ -141,7 +148,7 @@ class Resolver:
                 return None
             move = Move(branch=branch, old=old, new=resolve(git, "HEAD") or old)
             behind = self._moves.move_submodules(entry, git, [(move, _checkout(entry))])
-            return " ".join(filter(None, (_stash_conflicts(git), behind))) or None
+            return " ".join(filter(None, (_left_in_stash(git, stashed), behind))) or None
 
         warning = self._as_job(worktree_id, "Continue in", work, env, agent)
         return Continued(next=self.read(worktree_id), warning=warning)
@@ -280,12 +287,17 @@ def _require_resolved(progress: Progress, digest: str | None) -> None:
         )
 
 
-def _stash_conflicts(git: Git) -> str | None:
+def _left_in_stash(git: Git, stashed: str) -> str | None:
     """An operation with `--autostash` succeeds even if the edits do not fit any more."""
     if files := list(map(printable, staging.unmerged_paths(git))):
         return (
             f"The uncommitted edits that git had stashed now conflict in {some_of(files, 5)}. "
             "The stash still has them."
+        )
+    if stashed and resolve(git, "refs/stash") == stashed:
+        return (
+            "The uncommitted edits that git had stashed have not come back, since newer ones are "
+            "in their way. Commit those, then run `git stash pop`."
         )
     return None
 
