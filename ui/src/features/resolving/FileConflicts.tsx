@@ -109,7 +109,7 @@ function cause(file: ConflictedFile, operation: Operation) {
   }
   return has_base
     ? `It was changed or moved here in ${keeper}, and deleted in ${other}.`
-    : `Only ${keeper} has it at this path. It, or its folder, has another name in ${other}.`;
+    : `This version comes from ${keeper}. It, or the folder that it was put in, was renamed in ${other}.`;
 }
 
 /** The same conflict has the same name after others in its file have been resolved. */
