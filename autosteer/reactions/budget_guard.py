@@ -12,6 +12,7 @@ from autosteer.sessions.session import Session
 from autosteer.system.errors import Problem
 from autosteer.system.words import some_of
 from autosteer.tasks.records import TaskRecord
+from autosteer.tasks.stages import was_stopped_today
 from autosteer.tasks.survey import Sources
 from autosteer.usage.ledger import Counted
 
@@ -50,7 +51,10 @@ class BudgetGuard:
             task = self._sources.records.owner_of(info.worktree_id)
             attempt = task and task.attempt(info.worktree_id)
             is_queued = attempt and attempt.session_id == info.id
-            is_meant = among is None or (task and task.id in {each.id for each in among})
+            if among is None:
+                is_meant = was_stopped_today(info)
+            else:
+                is_meant = any(task and task.id == each.id for each in among)
             is_free = not (task and task.cancelled_at) and not self._budgets.overrun(task)
             if info.over_budget and is_meant and is_free and not is_queued:
                 try:

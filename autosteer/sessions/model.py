@@ -97,6 +97,7 @@ class SessionRecord(Model):
     unseen: bool = False
     cut_off: bool = False  # its last turn, by the server's end
     over_budget: str = ""  # says which budget stopped its last turn
+    over_budget_at: float = 0
     last_message: str = ""
     cost_usd: float = 0
     closed: bool = False
@@ -169,6 +170,7 @@ class Changes(Notes, total=False):
     error: Failure | None
     cut_off: bool
     over_budget: str
+    over_budget_at: float
     last_message: str
     closed: bool
     closed_at: float

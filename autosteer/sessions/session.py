@@ -138,7 +138,7 @@ class Session:
     def stop_at_budget(self, why: str) -> None:
         def stop() -> None:
             if self.info.working:
-                self._state.update(over_budget=why, unseen=True)
+                self._state.update(over_budget=why, over_budget_at=time.time(), unseen=True)
                 self._interrupt()
 
         self.command(stop)

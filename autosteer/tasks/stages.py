@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from autosteer.sessions.model import SessionInfo
 from autosteer.system.model import Failure
@@ -67,7 +68,8 @@ def stage_of(facts: Facts) -> Standing:
         return needs_you("missing", "Its folder is gone")
     if record.problem:
         return (record.problem.code == "budget" and facts.overrun) or held_by(record.problem)
-    if facts.overrun and any(each.over_budget for each in agents):
+    is_daily = facts.overrun and facts.overrun.reason == "daily_budget"
+    if facts.overrun and any(was_stopped_today(a) if is_daily else a.over_budget for a in agents):
         return facts.overrun
     if is_resumable(record, worktree, agents):
         return facts.overrun or facts.hold or queued("restart", "Goes on when a slot is free")
@@ -112,6 +114,11 @@ def stage_of(facts: Facts) -> Standing:
         status = ". ".join(filter(None, ("Fails once merged", altered)))
         return Standing(stage="ready", status=status, hint=hint)
     return Standing(stage="ready", status=altered)
+
+
+def was_stopped_today(info: SessionInfo) -> bool:
+    """Today's budget has nothing to do with a turn that a budget stopped on an earlier day."""
+    return bool(info.over_budget) and date.fromtimestamp(info.over_budget_at) == date.today()
 
 
 def failed_head(worktree: Worktree) -> str | None:

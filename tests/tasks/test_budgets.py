@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -167,3 +169,16 @@ def test_more_budget_does_not_wake_a_task_that_has_been_merged(app):
     until(lambda: not app.wait(task["id"])["over_budget"])
     app.call("queue.addForToday", add=5)
     assert len(app.items(task["id"], "prompt")) == 1
+
+
+def test_a_turn_that_was_stopped_on_an_earlier_day_is_not_todays_to_resume(app):
+    app.call("config.set", key="tasks.dailyBudget", value=0.5)
+    old = app.task(f"Spend\n{SPENDS} %%gate never", model=PRICED, mode="acceptEdits")
+    assert reach(app, old["worktree_id"], "needs_you", "daily_budget")
+    app.stop()
+    with closing(sqlite3.connect(app.home.database)) as database, database:
+        database.execute("UPDATE sessions SET data = json_replace(data, '$.over_budget_at', 1)")
+
+    assert standing(app, old["worktree_id"]) == ("needs_you", "stopped")
+    app.call("queue.addForToday", add=5)
+    assert len(app.items(old["id"], "prompt")) == 1

@@ -1,7 +1,7 @@
 /** The buttons that move on a task which needs a person. */
 
 import { call, useLive } from "../../api";
-import type { Task } from "../../api/types";
+import type { SessionInfo, Task } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { attempt } from "../../kit/toasts";
@@ -89,11 +89,14 @@ const ONLY_THE_TASK_KNOWS = [
   "pull_checks",
 ];
 
+const wasStoppedToday = ({ over_budget, over_budget_at }: SessionInfo) =>
+  !!over_budget && new Date(over_budget_at * 1000).toDateString() === new Date().toDateString();
+
 export function TaskNotice({ worktreeId }: { worktreeId: string }) {
   const task = useTaskOf(worktreeId);
   const own = attemptIn(task, worktreeId);
   const isStopped = useLive((live) =>
-    Object.values(live.sessions).some((s) => s.worktree_id === worktreeId && s.over_budget),
+    Object.values(live.sessions).some((s) => s.worktree_id === worktreeId && wasStoppedToday(s)),
   );
   const queue = useLive(queueOf);
   if (task && own && ONLY_THE_TASK_KNOWS.includes(own.reason ?? ""))
