@@ -170,7 +170,7 @@ def keep(cli: Cli, id: str, branch: str, yes: bool) -> None:
 @click.argument("id", metavar="[TASK]", required=False)
 @click.option("--add", type=float, metavar="USD", help="Add this, and go on.")
 @click.option("--set", "total", type=float, metavar="USD", help="Give a task this budget.")
-@click.option("--remove", is_flag=True, help="Let a task go on without a budget.")
+@click.option("--remove", is_flag=True, help="Remove the task's own budget.")
 def budget(cli: Cli, id: str | None, add: float | None, total: float | None, remove: bool) -> None:
     """Change a task's budget. Without a task, add to today's."""
     if [add is not None, total is not None, remove].count(True) != 1 or not (id or add is not None):

@@ -75,6 +75,13 @@ class Budgets:
         spent = cost_of(self.of_task(task))
         return self._records.update(task.id, budget=round(max(task.budget, spent) + more, 6))
 
+    def unblock(self, record: TaskRecord) -> TaskRecord:
+        """Remove the budget that cannot count a task's model, and return whose that was."""
+        found = self.used_up(record)
+        if not found or found[1].reason != "unpriced":
+            return record
+        return self._records.update(found[0].id, budget=None)
+
     def of_task(self, record: TaskRecord) -> list[Spent]:
         """List what each of its attempts has cost, and those of the tasks that it handed down."""
         attempts = (each for task in self._records.family(record) for each in task.attempts)
@@ -86,6 +93,7 @@ class Budgets:
 
     def used_up(self, record: TaskRecord | None) -> tuple[TaskRecord, Standing] | None:
         """Return the task, this one or one above it, whose budget allows no more, and why."""
+        unpriced = None  # The highest is named, since none below it would free the task.
         for task in self._records.lineage(record):
             if not task.budget:
                 continue
@@ -94,8 +102,8 @@ class Budgets:
                 return task, needs_you("budget", f"Stopped at {whose} budget")
             if any(each.partial for each in sums):
                 status = f"Stopped, since {whose} budget cannot count a model without a known price"
-                return task, needs_you("unpriced", status)
-        return None
+                unpriced = task, needs_you("unpriced", status)
+        return unpriced
 
     def overrun_today(self) -> Standing | None:
         if (budget := self.daily()) and (self.today().cost_usd or 0) >= budget:

@@ -79,3 +79,17 @@ def test_resuming_a_parent_takes_up_the_children_that_were_cancelled_with_it(app
     assert standing(app, dropped) == ("cancelled", None)
     assert standing(app, stopped) == ("needs_you", "stopped")
     assert reach(app, working, "ready")
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_the_budget_that_cannot_count_a_child_is_the_one_that_is_named_and_removed(app, agent):
+    top = add(app, "Top\n%%gate top", budget=1, model=PRICED)
+    script = 'Spend\n%%usage {"input": 1000} %%tool exec_command {"cmd": "true"} %%gate never'
+    child = add(app, script, chat="codex", budget=0.5, **as_its_agent(app, top))
+    assert "since its parent's budget" in reach(app, child, "needs_you", "unpriced")["status"]
+
+    after = app.call("task.budget", id=child, unblock=True)
+    assert (after["budget_usd"], show(app, top)["budget_usd"]) == (0.5, None)
+    assert "since its budget" in after["status"]
+    app.call("task.budget", id=child, unblock=True)
+    assert reach(app, child, "ready")

@@ -41,6 +41,7 @@ class BudgetChange(TaskName):
 
     total: Dollars | None = None
     add: Dollars | None = None
+    unblock: bool = False  # removes the one that cannot count its model, which may be a parent's
 
 
 class MoreForToday(Model):
@@ -154,7 +155,11 @@ def set_budget(call: Call, wanted: BudgetChange) -> Task:
     services, task = call.services, _own(call, wanted)
     if wanted.total and not task.budget:
         services.tasks.require_countable(task)
-    changed = services.task_sources.budgets.change(task, wanted.total, wanted.add)
+    budgets = services.task_sources.budgets
+    if wanted.unblock:
+        changed = budgets.unblock(task)
+    else:
+        changed = budgets.change(task, wanted.total, wanted.add)
     services.budget_guard.check()
     services.queue.retry("budget")
     services.budget_guard.go_on(call.env, services.task_sources.records.family(changed))

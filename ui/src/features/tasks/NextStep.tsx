@@ -38,9 +38,9 @@ export function NextStep({ task }: { task: Task }) {
       return <AddForToday />;
     case "unpriced":
       return (
-        budget_usd && (
-          <Button onClick={once(() => call("task.budget", { id }))}>Go on without a budget</Button>
-        )
+        <Button onClick={once(() => call("task.budget", { id, unblock: true }))}>
+          {task.parent_id ? "Remove that budget" : "Go on without a budget"}
+        </Button>
       );
     case "push":
       return (
