@@ -12,6 +12,7 @@ from shlex import quote
 
 # In tenths of a second, in case the file watcher has failed.
 _LONGEST_WAIT = 100
+_USERS_FILE = "AUTOSTEER_USER_ENV_FILE"
 
 
 class CommandGate:
@@ -22,14 +23,16 @@ class CommandGate:
         """While it is among the scripts, each command touches it, and so waits for a check."""
 
     def install(self, variable: str, env: Mapping[str, str]) -> dict[str, str]:
-        """The variable that puts it in force. The user's own file is still read."""
-        # In a child task it is the parent's, which goes when that session is closed.
-        theirs = quote(env.get(variable, ""))
-        own = [f"[ ! -f {theirs} ] || . {theirs}"] if env.get(variable) else []
+        """The variables that put it in force. The user's own file is still read."""
+        users = env.get(variable, "")
+        # Another agent has started this one. Its file may go, or may come to read this one.
+        if Path(users).parent == self._environment.parent:
+            users = env.get(_USERS_FILE, "")
+        own = [f"[ ! -f {quote(users)} ] || . {quote(users)}"] if users else []
         wait = quote(str(self._wait))
         trap = f"{{ [ ! -r {wait} ] || . {wait} || :; }} 2>/dev/null"
         self._environment.write_bytes(os.fsencode("\n".join([*own, f"trap {quote(trap)} EXIT"])))
-        return {variable: str(self._environment)}
+        return {variable: str(self._environment)} | ({_USERS_FILE: users} if users else {})
 
     def note_checked(self, scripts: Collection[str], as_of: int) -> None:
         """A command now waits only if it leaves one of these newer than `as_of`."""
