@@ -82,11 +82,7 @@ def rejoin_branch(
 ) -> None:
     """A branch that stayed may have gained commits, such as a child's. The worktree follows it."""
     branch, stand_in = trashed.branch, restored.branch
-    if (
-        trashed.drops_branch
-        or not (branch and stand_in and trashed.tip)
-        or branch in (stand_in, *checked_out)
-    ):
+    if trashed.drops_branch or not (branch and stand_in and trashed.tip) or branch in checked_out:
         return
     tip = read_refs(git).local.get(branch)
     if tip and contains(git, tip, trashed.tip):

@@ -180,8 +180,10 @@ class Trash:
                         if Path(trashing.trashed_folder).exists():
                             self._catalog.amend(stored.record, state="trashed")
                         raise
-                rejoin_branch(git, trashing, stored.trashing, holders)
-        self._catalog.recount(self._catalog.current(worktree_id))
+                if stored.trashing.branch != trashing.branch:
+                    rejoin_branch(git, trashing, stored.trashing, holders)
+                    self._catalog.relist(project_id)
+        self._catalog.recount(self._catalog.entry(worktree_id))
         return stored.item
 
     def destroy(self, worktree_id: str) -> None:
@@ -212,7 +214,9 @@ class Trash:
         self._save(stored)
         self._mend_seconds = FIRST_MEND_SECONDS
         try:
-            self._catalog.amend(stored.record, state="moving")
+            self._catalog.store(stored.record, state="moving")
+            if stored.record.state == "live":  # One in the trash is off the list already.
+                self._catalog.relist(stored.record.project_id)
             yield
         except Exception:
             self._put_back(stored.record.id)
