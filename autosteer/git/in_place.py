@@ -73,7 +73,7 @@ def begin_rebase(
             raise
 
 
-def require_room_to_go_on(git: Git, checkout: Checkout) -> None:
+def require_room_to_go_on(git: Git, checkout: Checkout, left_out: Sequence[str]) -> None:
     """Someone else may have begun the operation, or a file may have been made since."""
     coming, steps = set[str](), steps_to_come(checkout.git_dir)
     for backwards in (False, True):
@@ -83,16 +83,26 @@ def require_room_to_go_on(git: Git, checkout: Checkout) -> None:
     for patch in patches_to_come(checkout.git_dir):
         rows = git.paths("apply", "--numstat", "-z", "--allow-empty", str(patch), ok=(0, 1, 128))
         coming |= {row.split("\t", 2)[-1] for row in rows}
+    # Git would stop before that step, and then skip it when it is told to go on.
+    edited = sorted(_touched_by(git, steps).intersection(left_out)) if left_out else []
+    _require_clean(checkout, edited, "a later step would overwrite that", "Stage or discard first.")
     if coming:
         _require_nothing_ignored(git, checkout, coming)
 
 
-def _require_clean(checkout: Checkout, files: Sequence[str], rule: str) -> None:
+def _touched_by(git: Git, steps: Sequence[tuple[str, str]]) -> set[str]:
+    options = ("-r", "-z", "-m", "--root", "--name-only", "--no-commit-id")
+    return {path for _, commit in steps for path in git.paths("diff-tree", *options, commit)}
+
+
+def _require_clean(
+    checkout: Checkout, files: Sequence[str], rule: str, advice: str = "Commit first."
+) -> None:
     if files:
         raise Problem(
             f"{some_of(list(map(printable, files)), 5)} in {checkout.path} "
             f"{'is' if len(files) == 1 else 'are'} uncommitted, and {rule}.",
-            "Nothing was changed. Commit first.",
+            f"Nothing was changed. {advice}",
             "dirty",
         )
 

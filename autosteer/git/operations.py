@@ -31,6 +31,7 @@ STATE = (
     "sequencer",
 )
 MERGED_NAME = re.compile(r"Merge (?:remote-tracking branch|branch|tag) '([^'\n]+)'(?! of )")
+CONFLICTS_NOTE = re.compile(r"\n(?:# -+ >8 -+\n(?:#.*\n)*)?# Conflicts:\n(?:#\t.*\n)*\Z")
 STEP = re.compile(
     r"(?m)^(pick|reword|edit|squash|fixup|revert|merge|[presfm])(?: -[cC])? ([0-9a-f]{4,})\b"
 )
@@ -77,6 +78,15 @@ def read_operation(git: Git, checkout: Checkout, parent: str | None) -> UnderWay
     return UnderWay(kind, head, incoming, onto, own, subject, step, steps)
 
 
+def waiting_series(checkout: Checkout) -> str | None:
+    """The command of a series of picks or reverts that has stopped with nothing to commit.
+
+    Git does not record whether its first step was made, and takes it as made when it goes on.
+    """
+    step = None if checkout.operation else STEP.search(_read(checkout.git_dir, "sequencer/todo"))
+    return ("revert" if step[1] == "revert" else "cherry-pick") if step else None
+
+
 def autostash_of(git_dir: Path) -> str:
     """The commit with the edits that git has put away until the operation ends, if any."""
     return _read(git_dir, "MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash")
@@ -113,6 +123,14 @@ def would_lose_comments(git: Git, git_dir: Path, now: UnderWay) -> bool:
     own = git.text("rev-list", "-1", "--no-commit-header", "--format=%B", now.incoming, "--")
     squashes = any(verb[0] in "sf" for verb, _ in steps_to_come(git_dir))
     return message == printable(own).strip() and not squashes
+
+
+def message_with_comments(git_dir: Path, now: UnderWay) -> str | None:
+    """A cherry-pick's message without git's list of conflicts, if lines of it start with `#`."""
+    if now.command != "cherry-pick" or not (git_dir / "MERGE_MSG").is_file():
+        return None
+    message = CONFLICTS_NOTE.sub("", os.fsdecode((git_dir / "MERGE_MSG").read_bytes()))
+    return message if re.search(r"(?m)^#", message) else None
 
 
 def patches_to_come(git_dir: Path) -> list[Path]:

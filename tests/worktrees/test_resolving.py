@@ -253,6 +253,45 @@ def test_a_rebased_commit_keeps_the_lines_of_its_message_that_look_like_comments
     assert git(clash.path, "log", "--format=%B", "main..") == f"#13 Later\n\n{message}\n"
 
 
+@pytest.mark.parametrize("is_series", [False, True])
+@pytest.mark.parametrize("message", ["#12 Round up", "Round up\n\n## Why\n#12 asks for it."])
+def test_a_picked_commit_keeps_the_lines_that_look_like_comments(clash, message, is_series):
+    git(clash.repo, "commit", "-q", "--amend", "-m", message, "--author", "Ann <ann@example.com>")
+    if is_series:
+        commit(clash.repo, {"later": "1\n"}, "#13 Later")
+    clash.git_until_it_stops("cherry-pick", *["main~"] * is_series, "main")
+    clash.take("a", "both")
+    assert clash.conclude() is None
+    log = ("log", f"-{1 + is_series}", "--format=%an %B")
+    assert git(clash.path, *log) == git(clash.repo, *log)
+    assert "herry-pick" not in git(clash.path, "status")
+
+
+@pytest.mark.parametrize("command", ["cherry-pick", "revert"])
+def test_a_series_that_waits_after_a_plain_commit_is_not_called_finished(bench, clash, command):
+    commit(clash.repo, {"later": "1\n"})
+    clash.git_until_it_stops(command, "main~", "main")
+    clash.take("a", "both")
+    git(clash.path, "commit", "-qm", "By hand")
+    for ask in (clash.conclude, lambda: clash.resolver.show(clash.id)):
+        with pytest.raises(Problem, match=f"series of {command}s") as failure:
+            ask()
+        assert f"git {command} --continue" in failure.value.hint
+    git(clash.path, command, "--quit")
+    assert clash.resolver.show(clash.id) is None
+
+
+def test_a_series_does_not_go_on_into_a_step_that_an_edit_would_stop(clash):
+    commit(clash.repo, {"mine": "later\n"})
+    clash.git_until_it_stops("cherry-pick", "main~", "main")
+    clash.take("a", "both")
+    write(clash.path, {"mine": "edited\n"})
+    before = clash.everything()
+    with pytest.raises(Problem, match=r"mine .* a later step"):
+        clash.conclude()
+    assert clash.everything() == before
+
+
 def test_a_squash_in_a_rebase_gets_none_of_gits_own_comments(clash):
     git(clash.path, "commit", "-q", "--amend", "-m", "Round up\n\n## Why")
     commit(clash.path, {"a": two("later")}, "Later")

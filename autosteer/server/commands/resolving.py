@@ -26,7 +26,7 @@ class AbortOperation(WorktreeId):
 
 @commands.add("operation.read")
 def read(call: Call, which: WorktreeId) -> Operation | None:
-    return call.services.worktrees.resolver.read(which.worktree_id)
+    return call.services.worktrees.resolver.show(which.worktree_id)
 
 
 @commands.add("operation.file")

@@ -6,6 +6,7 @@ Nothing is remembered of one: all is read from git, so it does not matter who be
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from autosteer.events.jobs import JobControl
@@ -19,7 +20,9 @@ from autosteer.git.operations import (
     UnderWay,
     autostash_of,
     ends_of_abort,
+    message_with_comments,
     read_operation,
+    waiting_series,
     would_lose_comments,
 )
 from autosteer.git.runner import Git, GitError, printable
@@ -60,6 +63,12 @@ class Resolver:
         git, checkout = self._catalog.reader(entry), entry.position.checkout
         now = checkout and read_operation(git, checkout, entry.position.parent)
         return read_progress(git, now).view() if now else None
+
+    def show(self, worktree_id: str) -> Operation | None:
+        """For a person, who takes None to mean that git has nothing left to do."""
+        if not (operation := self.read(worktree_id)):
+            _require_no_series(self._catalog.entry(worktree_id))
+        return operation
 
     def file(self, worktree_id: str, path: str) -> ConflictedText:
         entry = self._catalog.current(worktree_id)
@@ -129,19 +138,14 @@ class Resolver:
         def work(entry: Entry, git: Git, job: JobControl) -> str | None:
             progress = read_progress(git, now := _under_way(git, entry))
             _require_resolved(progress, digest)
-            require_room_to_go_on(git, _checkout(entry))
+            require_room_to_go_on(git, _checkout(entry), progress.left_out)
             branch = entry.record.branch
             old = (branch and resolve(git, f"refs/heads/{branch}")) or now.head
             choosing.mark_resolved(git, progress.to_stage)
             require_encrypted_index(git)
-            is_empty = not staging.staged_paths(git) and now.command in ("cherry-pick", "revert")
-            going_on = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
-            if would_lose_comments(git, _checkout(entry).git_dir, now):
-                going_on = going_on.with_config(MESSAGE_AS_IT_IS)
             stashed = autostash_of(_checkout(entry).git_dir)
             try:
-                how = "--skip" if is_empty else "--continue"
-                going_on.work(now.command, how, job=job, report=job.write_line)
+                _go_on(git, _checkout(entry).git_dir, now, job)
             except GitError:
                 if not staging.unmerged_paths(git):  # Else it has come to the next conflict.
                     raise
@@ -262,8 +266,34 @@ def _checkout(entry: Entry) -> Checkout:
 def _under_way(git: Git, entry: Entry) -> UnderWay:
     if now := read_operation(git, _checkout(entry), entry.position.parent):
         return now
+    _require_no_series(entry)
     nothing = f"{entry.name} is not in the middle of a merge, rebase, cherry-pick or revert."
     raise Problem(nothing, "Someone may have finished or aborted it.", "not_found")
+
+
+def _require_no_series(entry: Entry) -> None:
+    if command := entry.position.checkout and waiting_series(entry.position.checkout):
+        raise Problem(
+            f"{entry.name} has stopped between two steps of a series of {command}s.",
+            f"In its terminal, go on with `git {command} --continue`, or leave out the rest with "
+            f"`git {command} --quit`.",
+            "busy",
+        )
+
+
+def _go_on(git: Git, git_dir: Path, now: UnderWay, job: JobControl) -> None:
+    git = git.with_config(BY_HAND).with_variables(**UNATTENDED_EDITORS)
+    if would_lose_comments(git, git_dir, now):
+        git = git.with_config(MESSAGE_AS_IT_IS)
+    run = partial(git.work, job=job, report=job.write_line)
+    if now.command in ("cherry-pick", "revert") and not staging.staged_paths(git):
+        return run(now.command, "--skip")
+    if message := message_with_comments(git_dir, now):
+        # Whatever the settings, `cherry-pick --continue` would take those lines out.
+        run("commit", "--cleanup=whitespace", "-m", message)
+        if not (git_dir / "sequencer").exists():
+            return None
+    return run(now.command, "--continue")
 
 
 def _require_resolved(progress: Progress, digest: str | None) -> None:
