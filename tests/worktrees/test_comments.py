@@ -115,6 +115,30 @@ def test_a_comment_follows_a_rename_and_outlives_its_file(reviewer):
     assert reviewer.send() == [("renamed", 4, 4, False), ("g", 1, 1, True)]
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_comment_follows_the_renames_of_a_file_that_the_branch_added(reviewer, is_committed):
+    text = functions("a", "b", "c", "d")
+    write(reviewer.path, {"new": text})
+    reviewer.comment(reviewer.look("new"), 4, 4)
+    for old, new in (("new", "moved"), ("moved", "again")):
+        (reviewer.path / old).unlink()
+        write(reviewer.path, {new: "import os\n" + text})
+        if is_committed:
+            commit(reviewer.path)
+        reviewer.comments.follow_renames(reviewer.id)
+        assert reviewer.look(new).places["a"].line == 5
+    (reviewer.path / "again").rename(reviewer.path / "last")
+    assert reviewer.send() == [("last", 5, 5, False)]
+    assert reviewer.texts() == []
+
+
+def test_a_comment_stays_with_a_deleted_file_if_another_only_resembles_it(reviewer):
+    write(reviewer.path, {"new": functions("a", "b", "c"), "other": functions("a", "x", "c")})
+    reviewer.comment(reviewer.look("new"), 4, 4)
+    (reviewer.path / "new").unlink()
+    assert reviewer.send() == [("new", 1, 1, True)]
+
+
 def test_a_comment_on_deleted_lines_follows_the_parent(reviewer):
     write(reviewer.path, {"f": "def one():\n    check()\n"})
     reviewer.comment(reviewer.look(), 3, 3, deleted=True)

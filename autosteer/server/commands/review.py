@@ -44,6 +44,7 @@ class Viewing(WorktreeId, FileRef):
 
 @commands.add("worktree.changes")
 def list_changes(call: Call, wanted: Listing) -> list[ListedChange]:
+    call.services.worktrees.comments.follow_renames(wanted.worktree_id, wanted.as_counted)
     return call.services.worktrees.reading.changes(wanted, wanted.as_counted, wanted.first)
 
 

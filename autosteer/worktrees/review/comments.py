@@ -1,5 +1,6 @@
 """Review comments that have not been sent yet, and the lines that they are on now."""
 
+import os
 import threading
 import time
 from collections import defaultdict
@@ -40,6 +41,8 @@ class Spot(Model):
     """Of the diff in which its numbers hold."""
     suggested_by: str = Field(default="", max_length=200)
     """The agent whose finding it began as."""
+    moved_to: str | None = None
+    """Its file's name now, after a rename that the comparison with the parent does not show."""
 
 
 class ReviewComment(Model):
@@ -122,6 +125,40 @@ class Comments:
             db.execute("DELETE FROM comments WHERE removed_at < ?", (now - REMOVED_KEPT_SECONDS,))
             db.execute("DELETE FROM comment_spots WHERE id NOT IN (SELECT spot_id FROM comments)")
 
+    def follow_renames(self, worktree_id: str, as_counted: bool = False) -> None:
+        """A file that the branch added is only added under another name once it is renamed."""
+        if not (comments := [c for c in self.all(worktree_id) if not c.spot.deleted]):
+            return
+        entry = self._catalog.entry(worktree_id)
+        folder, spots = Path(entry.record.path), {c.spot.id: c.spot for c in comments}.values()
+        gone = [spot for spot in spots if not _exists(folder, spot.path)]
+        moved = {s.id: s.moved_to for s in gone if s.moved_to and _exists(folder, s.moved_to)}
+        if (lost := [spot for spot in gone if spot.id not in moved]) and not entry.position.missing:
+            with suppress(Problem):  # They keep their names and quotes.
+                moved |= self._new_names(worktree_id, folder, lost, as_counted)
+        if changed := {s.id for s in spots if s.moved_to != moved.get(s.id)}:
+            sql = "UPDATE comment_spots SET data = json_set(data, '$.moved_to', ?) WHERE id = ?"
+            ids = [comment.id for comment in comments if comment.spot.id in changed]
+            with self._changing(ids), self._database.write() as db:
+                db.executemany(sql, [(moved.get(id), id) for id in changed])
+
+    def _new_names(
+        self, worktree_id: str, folder: Path, spots: Sequence[Spot], as_counted: bool
+    ) -> dict[str, str]:
+        """A file that only resembles the old one does not count, unless it has the very lines."""
+        changes = self._reading.changes(Comparison(worktree_id=worktree_id), as_counted)
+        known = {path for change in changes for path in (change.path, change.old_path)}
+        new = [change.path for change in changes if change.status in ("added", "renamed")]
+        texts = {s: text for s in spots if s.path not in known and (text := self._content(s))}
+        renamed = self._reading.renames(worktree_id, {s.path: texts[s] for s in texts}, new)
+        git = self._reading.objects(worktree_id, None)
+        return {
+            spot.id: path
+            for spot in texts
+            if (path := renamed.get(spot.path))
+            and not self._follow(git, [spot], read_lines(folder, path))[spot.id].changed
+        }
+
     def diff(self, file: FileComparison) -> CommentedDiff:
         return self._with_places(file, self._reading.diff(file), self.all(file.worktree_id))
 
@@ -133,7 +170,8 @@ class Comments:
         self, wanted: Comparison, diff: FileDiff, comments: Sequence[ReviewComment]
     ) -> CommentedDiff:
         places = dict[str, Place]()
-        if spots := [c.spot for c in comments if c.spot.path in (diff.path, diff.old_path)]:
+        names = {diff.path, diff.old_path or diff.path}
+        if spots := [c.spot for c in comments if names & {c.spot.path, c.spot.moved_to}]:
             old, new = self._sides(wanted.worktree_id, wanted.step_id, diff)
             git = self._reading.objects(wanted.worktree_id, wanted.step_id)
             for deleted, lines in ((True, old), (False, new)):
@@ -149,13 +187,14 @@ class Comments:
         The files that were `shown`, by their stamps, then count as reviewed.
         """
         with self._sending[worktree_id]:
+            self.follow_renames(worktree_id)
             comments = [c for c in self.all(worktree_id) if c.id in ids and not c.is_suggestion]
             if not comments:
                 raise Problem("Those comments have been sent or deleted already.", code="stale")
             with self._reading.sending_review(worktree_id, shown):
                 yield list(self._in_folder(worktree_id, comments))
-                unedited = set(comments).intersection(self.all(worktree_id))
-                self.mark([comment.id for comment in unedited])
+                now = {(c.id, c.revision) for c in self.all(worktree_id)}
+                self.mark([c.id for c in comments if (c.id, c.revision) in now])
 
     def _in_folder(
         self, worktree_id: str, comments: Sequence[ReviewComment]
@@ -168,7 +207,8 @@ class Comments:
             if spot.deleted:
                 yield comment, Place(first_line=spot.first_line, line=spot.line)
                 continue
-            spot = spot.model_copy(update={"path": renamed.get(spot.path, spot.path)})
+            path = spot.moved_to or renamed.get(spot.path, spot.path)
+            spot = spot.model_copy(update={"path": path})
             place = self._follow(git, [spot], read_lines(git.folder, spot.path))[spot.id]
             yield comment.model_copy(update={"spot": spot}), place
 
@@ -176,8 +216,7 @@ class Comments:
         aligned = cache(lambda content: Alignment(git, split_lines(content), lines))
         places = {}
         for spot in spots:
-            rows = self._database.read("SELECT content FROM comment_spots WHERE id = ?", (spot.id,))
-            if rows and (content := rows[0]["content"]) is not None:
+            if (content := self._content(spot)) is not None:
                 places[spot.id] = aligned(content).follow(spot.first_line, spot.line)
                 continue
             other_side = "+" if spot.deleted else "-"
@@ -187,6 +226,11 @@ class Comments:
             first = max(1, last - spot.line + spot.first_line)
             places[spot.id] = Place(first_line=first, line=last, changed=not found)
         return places
+
+    def _content(self, spot: Spot) -> str | None:
+        """Its file as it was when the spot was chosen, if that was kept."""
+        rows = self._database.read("SELECT content FROM comment_spots WHERE id = ?", (spot.id,))
+        return rows[0]["content"] if rows else None
 
     def _sides(
         self, worktree_id: str, step_id: str | None, diff: Seen | FileDiff
@@ -214,6 +258,10 @@ class Comments:
             yield
             present = [comment for id in ids for comment in self._read("comments.id = ?", id)]
             self._bus.publish(CommentsChanged(present, {*ids} - {each.id for each in present}))
+
+
+def _exists(folder: Path, path: str) -> bool:
+    return any(os.path.lexists(folder / name) for name in real_paths(path, None))
 
 
 def read_lines(folder: Path, path: str) -> list[str]:

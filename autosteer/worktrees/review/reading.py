@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autosteer.git.changes import MAX_TEXT_BYTES, Change, PatchReader, list_changes
+from autosteer.git.changes import (
+    MAX_RENAME_CANDIDATES,
+    MAX_TEXT_BYTES,
+    Change,
+    PatchReader,
+    list_changes,
+)
 from autosteer.git.runner import Git, printable
-from autosteer.git.snapshots import differences
+from autosteer.git.scratch_index import scratch_index
+from autosteer.git.snapshots import Blob, differences, set_entries
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import starting_point
@@ -103,6 +110,21 @@ class Reading:
         entry = self._catalog.entry(worktree_id)
         store = step_id and self._checkpoints.store(entry.record.project_id)
         return store.git if store else self._reviewed.git(entry)
+
+    def renames(
+        self, worktree_id: str, gone: Mapping[str, str], candidates: Sequence[str]
+    ) -> dict[str, str]:
+        """Which of the candidates git takes each file that is gone to be, given the text it had."""
+        if not gone or not 0 < len(candidates) <= MAX_RENAME_CANDIDATES:
+            return {}
+        entry = self._to_show(worktree_id)
+        git, storing = self._reviewed.git(entry), ("hash-object", "-w", "--stdin")
+        blobs = {p: Blob("100644", git.text(*storing, stdin=gone[p].encode())) for p in gone}
+        with scratch_index(git.with_config({"core.sparseCheckout": "false"})) as scratch:
+            set_entries(scratch, blobs)
+            tree = scratch.text("write-tree")
+        with Sides(git, tree).compare(index_of(entry), [*gone, *candidates]) as patches:
+            return {c.old_path: printable(c.path) for c in patches.changes if c.old_path}
 
     def mark_viewed(self, worktree_id: str, file: FileRef, stamp: str | None) -> None:
         """Nothing is recorded if the file no longer has that stamp. None takes the mark back."""

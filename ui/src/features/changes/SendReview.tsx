@@ -80,7 +80,9 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
         >
           {notes.map((note) => (
             <MenuItem key={note.id} onSelect={() => onShow(note)}>
-              <code className="muted nowrap">{note.spot.path.split("/").at(-1)}</code>
+              <code className="muted nowrap">
+                {(note.spot.moved_to ?? note.spot.path).split("/").at(-1)}
+              </code>
               <span className="truncate">{note.text}</span>
             </MenuItem>
           ))}

@@ -99,16 +99,19 @@ export const keepSuggestion = (note: ReviewComment) =>
 export const dismissSuggestion = ({ id }: ReviewComment) =>
   attempt(deleteComments([id], [], "Dismissed the suggestion"));
 
+const namesOf = ({ path, moved_to }: ReviewComment["spot"]) =>
+  moved_to ? [path, moved_to] : [path];
+
 export const isOn = ({ spot }: ReviewComment, file: FileChange) =>
-  spot.path === file.path || spot.path === file.old_path;
+  namesOf(spot).some((path) => path === file.path || path === file.old_path);
 
 /** By path, a text that differs when the server has other lines to find in that file's diff. */
 export function useStoredSpots(worktreeId: string) {
   const stored = useLive((live) => live.comments);
   const spots = Object.values(stored).flatMap((c) => (c.worktree_id === worktreeId ? c.spot : []));
   const byPath = new Map<string, string>();
-  for (const { path, id } of spots.sort((a, b) => a.id.localeCompare(b.id)))
-    byPath.set(path, (byPath.get(path) ?? "") + id);
+  for (const spot of spots.sort((a, b) => a.id.localeCompare(b.id)))
+    for (const path of namesOf(spot)) byPath.set(path, (byPath.get(path) ?? "") + spot.id);
   return byPath;
 }
 

@@ -44,6 +44,7 @@ function spotOn(diff: CommentedDiff, lines: DiffLine[]): Spot {
     quote,
     digest,
     suggested_by: "",
+    moved_to: null,
   };
 }
 
