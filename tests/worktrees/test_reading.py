@@ -49,6 +49,12 @@ class Task:
         with self.reading.sending_review(self.id, shown):
             pass
 
+    def send_listed(self, scope, target=""):
+        """As the page does."""
+        listed = self.bench.changes(self.id, scope, target=target)
+        gone = {each.old_path: "" for each in listed if each.old_path}
+        self.send(gone | {each.path: each.stamp for each in listed})
+
     def view(self, path, stamp=None):
         stamp = stamp or self.bench.diff(self.id, path).stamp
         self.reading.mark_viewed(self.id, FileRef(path=path), stamp)
@@ -178,7 +184,7 @@ def test_a_rename_since_the_last_review_is_reviewed_with_its_new_name(task, scop
     if is_committed:
         commit(task.path)
     assert {diff.old_path for diff in task.diffs("review")} == {"added", "b"}
-    task.send({each.path: each.stamp for each in task.bench.changes(task.id, scope)})
+    task.send_listed(scope)
     assert task.shows() == {}
 
 
@@ -187,6 +193,25 @@ def test_deleting_the_original_of_a_reviewed_copy_can_be_reviewed(task):
     task.send()
     (task.path / "a").unlink()
     task.send({each.path: each.stamp for each in task.bench.changes(task.id, "review")})
+    assert task.shows() == {}
+
+
+def test_a_review_of_a_copy_does_not_cover_the_later_deletion_of_its_original(task):
+    first = commit(task.path, {"copy": TEXT})
+    (task.path / "a").unlink()
+    commit(task.path)
+    task.send_listed("commit", first)
+    assert task.shows().keys() == {"a"}
+
+
+@pytest.mark.parametrize("scope", ["commit", "parent", None])
+def test_a_review_of_a_rename_covers_both_names(task, scope):
+    git(task.path, "mv", "a", "moved")
+    made = commit(task.path)
+    if scope:
+        task.send_listed(scope, made if scope == "commit" else "")
+    else:
+        task.send()
     assert task.shows() == {}
 
 

@@ -146,6 +146,7 @@ class Reading:
         """The files count as reviewed as they were before, unless what is done inside fails.
 
         `shown` has the stamps of those that the person had before them; by default, all as now.
+        The old name of a rename has an empty one.
         """
         reviewed, entry = self._reviewed, self._to_show(worktree_id)
         git = reviewed.git(entry)
@@ -161,7 +162,9 @@ class Reading:
             back = [Change(p, "modified", 0, 0) for p in paths - named if p in expected]
             if shown is None:
                 every = (*changes, *back)
-                shown = {printable(c.path): file_change(c, git.folder).stamp for c in every}
+                shown = {printable(c.old_path): "" for c in changes if c.old_path} | {
+                    printable(c.path): file_change(c, git.folder).stamp for c in every
+                }
             in_tree = {m.path for m in marks if _is_as_in_tree(m, shown.get(printable(m.path)))}
             # A rename is shown under its new name, and each comparison finds its own renames.
             with Sides(git, expected_tree).compare(index_of(entry)) as patches:
@@ -172,6 +175,8 @@ class Reading:
                 if _is_as_seen(git.folder, change, shown.get(printable(change.path)))
                 or (change.path in in_tree and _fits(git.folder, change))
                 for path in change.paths
+                # What was shown as a new file may have become a rename by a later deletion.
+                if path not in named or printable(path) in shown
             }
         yield
         seen = [mark for mark in marks if mark.path not in unseen]

@@ -52,7 +52,8 @@ export function SendReview({ worktree, steps, editing, shown, onShow, onSent }: 
     suggested > 0 && plural(suggested, "suggestion"),
   ];
   const send = async () => {
-    const stamps = Object.fromEntries(shown.map(({ path, stamp }) => [path, stamp]));
+    const gone = shown.flatMap(({ old_path }) => (old_path ? [[old_path, ""]] : []));
+    const stamps = Object.fromEntries([...gone, ...shown.map(({ path, stamp }) => [path, stamp])]);
     editing.setDraft(undefined);
     await Promise.all([storeComments(ids), marksRecorded()]);
     const review = { worktree_id: worktree.id, ids, session_id: agent?.id, shown: stamps };
