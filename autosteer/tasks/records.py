@@ -31,6 +31,8 @@ class AttemptRecord(Model):
     """Why it could not be started, resumed or checked."""
     last_turn: LastTurn = "done"
     """It is unsettled from the start of a turn until all that follows that is done."""
+    stopped: list[str] = []
+    """The sessions whose turns did not finish, since a turn last began."""
     seconds: float = 0
     fixes: int = 0
     """How often a failed check has been handed back, since one last passed."""
@@ -57,6 +59,7 @@ class AttemptChanges(TypedDict, total=False):
     session_id: str | None
     problem: Failure | None
     last_turn: LastTurn
+    stopped: list[str]
     seconds: float
     fixes: int
     is_fixing: bool

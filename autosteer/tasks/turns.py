@@ -94,7 +94,7 @@ class TurnLog:
         if info.worktree_id in self._following:
             self._following[info.worktree_id] = True
         if task := self._task_of(info.worktree_id):
-            changes: AttemptChanges = {"last_turn": "unsettled", "problem": None}
+            changes: AttemptChanges = {"last_turn": "unsettled", "problem": None, "stopped": []}
             self._records.update_attempt(task.id, info.worktree_id, **changes)
             if task.cancelled_at and task.cancelled_at < at:  # A person has taken it up again.
                 self._records.update(task.id, cancelled_at=None)
@@ -110,7 +110,8 @@ class TurnLog:
                 if event.outcome == "done" or is_over:
                     changes |= {"limit_tries": 0, "is_fixing": False, "last_turn": "unsettled"}
                 else:
-                    changes["last_turn"] = "stopped"
+                    stopped = [*dict.fromkeys([*attempt.stopped, event.session.id])]
+                    changes |= {"last_turn": "stopped", "stopped": stopped}
                 self._records.update_attempt(task.id, worktree_id, **changes)
         finally:
             self._began.pop(event.session.id, None)

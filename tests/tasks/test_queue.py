@@ -350,3 +350,33 @@ def test_a_message_that_a_person_stopped_and_wrote_past_is_not_sent_after_a_cras
     assert reach(app, id, "ready")
     prompts = {each["text"]: each["status"] for each in app.items(chat, "prompt")}
     assert (prompts["Then drop the table"], prompts["Keep the table"]) == ("unsent", "sent")
+
+
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_resuming_goes_on_in_the_session_that_was_stopped(app, is_closed):
+    task = app.wait(app.task("First")["id"])
+    id = task["worktree_id"]
+    second = app.call("session.new", worktree_id=id, prompt="Second\n%%gate never")["id"]
+    until(lambda: app.api.gates.reached)
+    app.call("session.interrupt", id=second)
+    reach(app, id, "needs_you", "stopped")
+    for each in (second, task["id"]) * is_closed:
+        app.call("session.close", id=each, confirmed=True)
+
+    app.call("task.resume", id=id)
+    assert len(app.items(second, "prompt")) == 2
+    assert reach(app, id, "ready")
+    app.call("session.reopen", id=task["id"])
+    assert len(app.items(task["id"], "prompt")) == 1
+
+
+def test_resuming_goes_on_in_the_session_that_was_cut_off(app):
+    task = app.wait(app.task("First")["id"])
+    id = task["worktree_id"]
+    second = app.call("session.new", worktree_id=id, prompt="Second\n%%gate never")["id"]
+    until(lambda: app.api.gates.reached)
+    app.stop()
+    reach(app, id, "needs_you", "error")
+
+    app.call("task.resume", id=id)
+    assert [len(app.items(each, "prompt")) for each in (task["id"], second)] == [1, 2]

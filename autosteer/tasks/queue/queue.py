@@ -19,7 +19,7 @@ from autosteer.tasks.queue.dispatch import Dispatcher
 from autosteer.tasks.queue.starting import Starter
 from autosteer.tasks.records import Cancellation, TaskChanges, TaskRecord
 from autosteer.tasks.survey import Sources
-from autosteer.tasks.task import Task
+from autosteer.tasks.task import Attempt, Task
 from autosteer.tasks.tasks import Tasks
 from autosteer.tasks.turns import TurnLog
 
@@ -44,6 +44,7 @@ class Queue:
         self._starter = Starter(sources, tasks)
         self.dispatcher = Dispatcher(sources, board, self._starter)
         self._turns = turns
+        self._reopen = tasks.remover.reopen_session
         context = sources.worktrees.context
         context.bus.subscribe(
             TrustGranted, lambda _: context.scheduler.submit(partial(self.retry, "untrusted"))
@@ -200,10 +201,28 @@ class Queue:
             for attempt in self._board.find(task.id).attempts:
                 if attempt.reason == "set_up":
                     sources.worktrees.set_ups.start(attempt.worktree_id, self._for_child(env))
-                elif attempt.session and attempt.reason in ("stopped", "error"):
-                    session = sources.sessions.get(attempt.session)
-                    own = session.env if attempt.reason == "stopped" else None
-                    sources.sessions.go_on(session, environments.renewed(own, env))
+                elif attempt.reason in ("stopped", "error"):
+                    for session in self._halted_in(task, attempt):
+                        own = session.env if attempt.reason == "stopped" else None
+                        sources.sessions.go_on(session, environments.renewed(own, env))
+
+    def _halted_in(self, task: TaskRecord, attempt: Attempt) -> list[Session]:
+        """List the sessions whose turns are to go on. One that was closed is opened again."""
+        sources, id = self._sources, attempt.worktree_id
+        if failed := [
+            s for s in sources.agents_in(id) if s.info.state == "error" or s.info.cut_off
+        ]:
+            return failed
+        stored = sources.sessions.context.records.of("worktree_id", id)
+        had = [each for each in stored if each.agent != SHELL]
+        if not had:
+            cause = f"{attempt.branch or attempt.path} has no session that could go on."
+            raise Problem(cause, "Start one in its worktree, with `autosteer session new`.")
+        record = self._records.get(task.id).attempt(id)
+        stopped = [each for each in had if record and each.id in record.stopped]
+        still_open = [each for each in stopped if not each.closed]
+        first = next((each for each in had if each.id == attempt.session), had[-1])
+        return [self._reopen(each.id) for each in still_open or stopped or [first]]
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments
