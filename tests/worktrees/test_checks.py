@@ -112,3 +112,32 @@ def test_a_change_to_the_check_itself_is_pointed_out(bench, command, edits, alte
     for name, text in edits.items():
         write(task.path, {name: text}) if text else (task.path / name).unlink()
     assert task.run().altered == altered
+
+
+@pytest.mark.parametrize(
+    ("command", "altered"),
+    [
+        ("sh outer.sh", ["inner.sh", "lib.sh"]),
+        ("make test", ["by-make.sh", "lint.py"]),
+        ("make -j2", ["lint.py"]),
+        ("just test", ["by-just.sh"]),
+        ("npm test", ["lint.py", "web/run.sh"]),
+        ("cd web && npm test", ["lint.py", "web/run.sh"]),
+        ("pytest", ["setup.cfg"]),
+    ],
+)
+def test_what_the_check_runs_in_turn_is_part_of_it_and_nothing_else(bench, command, altered):
+    scripts = {"test": "npm run lint", "lint": "python lint.py", "start": "node app.js"}
+    files = {
+        "outer.sh": "# See app.js\n. ./lib.sh\nsh inner.sh",
+        "Makefile": "RUN := by-make.sh\nlint: app.js\n\tpython lint.py\n"
+        "test: lint\n\tsh $(RUN)\nserve:\n\tnode app.js\n",
+        "justfile": "serve:\n  node app.js\n\ntest *args:\n  sh by-just.sh\n",
+        "package.json": json.dumps({"scripts": scripts}),
+        "web/package.json": manifest("sh run.sh"),
+    }
+    ran = ("inner.sh", "lib.sh", "by-make.sh", "by-just.sh", "lint.py", "web/run.sh")
+    edited = (*ran, "app.js", "setup.cfg", "tox.ini")
+    task = Checked(bench, f"exit 0; {command}", FILES | files | dict.fromkeys(edited, "1"))
+    write(task.path, dict.fromkeys(edited, "2") | {"setup.cfg": "[tool:pytest]\naddopts = --co"})
+    assert task.run().altered == altered
