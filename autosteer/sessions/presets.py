@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from autosteer.agents.adapters import ADAPTERS
-from autosteer.agents.arguments import after_its_name, chooses_mode
+from autosteer.agents.arguments import after_its_name, chooses_mode, take_flag
 from autosteer.agents.chat import ModeChoice
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
@@ -129,6 +129,26 @@ def check_wishes(preset: Preset, config: Config, options: SessionOptions) -> Non
         raise Problem(cause, "Leave the mode out, or use another preset.", "bad_input")
     if options.model and not (native and agent.model_flag):
         raise Problem(f"{preset.name} cannot be given a model.", hint, "bad_input")
+
+
+def stays_within(preset: Preset, config: Config, modes: Iterable[str]) -> bool:
+    """Its command line surely asks as much as one of these modes. What we cannot read may not."""
+    if preset in built_in(config):
+        return True
+    agent = agent_of(preset)
+    harmless = f"{agent.model_flag} {agent.briefing_flag} {agent.chooses_conversation}".split()
+    allowed = [[], *(_words(agent.modes[mode].split()) for mode in modes if mode in agent.modes)]
+    others = (take_flag(args, *harmless)[0] for args in (preset.args, preset.fallback_args or []))
+    given = (_words(word for arg in args for word in _spelled_out(agent, arg)) for args in others)
+    return not preset.protocol and is_native(preset, config) and all(g in allowed for g in given)
+
+
+def reported_mode_of(preset: Preset, config: Config) -> str | None:
+    """Return the mode that its arguments choose, for Claude, whose sessions report theirs."""
+    if preset.protocol or agent_of(preset) is not CLAUDE or not is_native(preset, config):
+        return None
+    others, mode = take_flag(preset.args, "--permission-mode")
+    return "bypassPermissions" if chooses_mode(CLAUDE, others) else mode
 
 
 def running_preset(record: SessionRecord, preset: Preset, options: SessionOptions) -> SessionRecord:

@@ -1,10 +1,13 @@
 """What an agent may hand down to other tasks, and do to them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from autosteer.sessions.chat.agents import agent_of_chat
-from autosteer.sessions.model import Mode, SessionInfo
+from autosteer.config.schema import Config, Preset
+from autosteer.sessions.chat.agents import agent_of_chat, find_chat_agent
+from autosteer.sessions.model import Mode, SessionInfo, SessionOptions
+from autosteer.sessions.presets import find_preset, reported_mode_of, stays_within
 from autosteer.sessions.sessions import Sessions
 from autosteer.system.errors import Problem
 from autosteer.tasks.model import NewTask
@@ -54,7 +57,30 @@ class Delegation:
             raise _refusal(cause, "Leave --fix out.")
         chosen = {"mode": mode, **({} if wanted.names_an_agent else self._same_agent(info))}
         descent = Descent(parent.id, parent.depth + 1) if parent else Descent(depth=1)
-        return wanted.model_copy(update=chosen), descent
+        wanted = wanted.model_copy(update=chosen)
+        for options in wanted.each_agent():
+            self.require_no_wider_preset(wanted.project_id, options, agent)
+        return wanted, descent
+
+    def require_no_wider_preset(
+        self, project_id: str, options: SessionOptions, agent: str | None
+    ) -> None:
+        """A preset's own arguments win over the mode, so they must not widen it either."""
+        if not agent:
+            return
+        info, settings = self._sessions.get(agent).info, self._sessions.context.projects.settings
+        preset = _preset_of(config := settings(project_id), options)
+        if not preset or info.mode == "bypassPermissions":
+            return
+        is_chat = info.kind == "chat"
+        own = SessionOptions(chat=info.agent) if is_chat else SessionOptions(agent=info.agent)
+        is_its_own = preset == _preset_of(settings(info.project_id), own)
+        modes = _MODES[: _MODES.index(info.mode) + 1]
+        # A person may have narrowed its mode since it was started with those arguments.
+        is_as_wide = is_its_own and reported_mode_of(preset, config) in (None, *modes)
+        if not (is_as_wide or stays_within(preset, config, modes)):
+            cause = f"the preset '{preset.name}' has a command line that may ask less than its mode"
+            raise _refusal(f"An agent cannot do this: {cause}.", "Name another agent, or none.")
 
     def require_own(self, task_id: str, agent: str | None) -> None:
         """An agent may change only the tasks that were handed down from its own."""
@@ -93,6 +119,15 @@ class Delegation:
             return {"agent": info.agent}
         config = self._sessions.context.projects.settings(info.project_id)
         return {"chat": agent_of_chat(config, info).id}
+
+
+def _preset_of(config: Config, options: SessionOptions) -> Preset | None:
+    with suppress(Problem):  # Such a session cannot start, and is told why then.
+        if options.agent:
+            return find_preset(config, options.agent)
+        if options.chat:
+            return find_chat_agent(config, options.chat).preset
+    return None
 
 
 def _refusal(cause: str, hint: str) -> Problem:

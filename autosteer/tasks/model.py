@@ -64,3 +64,6 @@ class NewTask(SessionOptions, NewWorktree, FromDraft):
     @property
     def names_an_agent(self) -> bool:
         return bool(self.chat or self.agent or self.shell)
+
+    def each_agent(self) -> list[SessionOptions]:
+        return [self]

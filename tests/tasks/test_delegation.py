@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from autosteer.system.errors import Problem
+from tests.support.agents import prepare_claude
 from tests.support.queue import PRICED, add, at_rest, costing, reach, set_slots, show, standing
 from tests.support.waiting import until
 
@@ -93,3 +94,50 @@ def test_the_budget_that_cannot_count_a_child_is_the_one_that_is_named_and_remov
     assert "since its budget" in after["status"]
     app.call("task.budget", id=child, unblock=True)
     assert reach(app, child, "ready")
+
+
+def test_no_preset_gives_a_child_a_wider_mode(app):
+    wider = {
+        "skips": {"args": ["--dangerously-skip-permissions"]},
+        "auto": {"args": ["--model", "opus", "--permission-mode=auto"]},
+        "allows": {"args": ["--allowedTools", "Bash"]},
+        "falls": {"fallbackArgs": ["--dangerously-skip-permissions"]},
+        "yolo": {"command": "codex", "args": ["--yolo"]},
+        "wraps": {"command": "env", "args": ["claude"]},
+    }
+    others = {
+        "same": {"args": ["--permission-mode", "acceptEdits", "--model=opus"]},
+        "speaks": {"command": "env", "args": ["gemini", "--acp", "--yolo"], "protocol": "acp"},
+    }
+    presets = [
+        {"id": id, "name": id, "command": "claude"} | p for id, p in (wider | others).items()
+    ]
+    app.call("config.set", key="commandPresets.presets", value=presets)
+    top = add(app, "Top\n%%gate top", mode="acceptEdits")
+    agent, place = as_its_agent(app, top), {"project_id": app.project()["id"]}
+    app.call("queue.pause")
+    for command, arguments in (
+        *(("task.add", place | {"agent": id}) for id in wider),
+        ("task.add", place | {"chat": "speaks"}),
+        ("task.add", place | {"attempts": ["claude", "speaks:pro"]}),
+        ("task.start", place | {"agent": "skips"}),
+        ("session.new", {"worktree_id": top, "agent": "skips"}),
+    ):
+        with pytest.raises(Problem, match="may ask less"):
+            app.call(command, prompt="x", **arguments, **agent)
+
+    for id in ("same", "claude"):
+        assert show(app, add(app, "Child", agent=id, **agent))["parent_id"] == top
+    assert standing(app, add(app, "A person's", agent="skips")) == ("queued", "paused")
+
+
+def test_a_parent_passes_on_its_own_preset(app):
+    prepare_claude(app)
+    args = ["--permission-mode", "acceptEdits", "--allowedTools=Bash(ls)"]
+    preset = {"id": "own", "name": "Own", "command": "claude", "args": args}
+    app.call("config.set", key="commandPresets.presets", value=[preset])
+    top = add(app, "Top %%gate top", agent="own")
+    until(lambda: app.api.gates.reached)
+    app.call("queue.pause")
+    [planned] = show(app, add(app, "Child", **as_its_agent(app, top)))["planned"]
+    assert planned["worker"]["agent"] == "own"

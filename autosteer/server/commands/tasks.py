@@ -40,6 +40,8 @@ def new_session(call: Call, wanted: NewSession) -> SessionInfo:
     call.require_same_budget(wanted.worktree_id)
     if wanted.mode not in (None, "default", "plan"):  # It would ask the user less.
         call.require_person()
+    project_id = call.services.worktrees.get(wanted.worktree_id).project_id
+    call.services.tasks.delegation.require_no_wider_preset(project_id, wanted, call.agent())
     return call.services.tasks.add_session(wanted, call.env)
 
 

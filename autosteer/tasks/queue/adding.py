@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from autosteer.sessions.model import Env
+from autosteer.sessions.model import Env, SessionOptions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id, revised
 from autosteer.tasks import links
@@ -41,6 +41,9 @@ class QueuedTask(NewTask, Dependencies):
     @property
     def names_an_agent(self) -> bool:
         return super().names_an_agent or bool(self.attempts)
+
+    def each_agent(self) -> list[SessionOptions]:
+        return [self, *(SessionOptions(chat=each.partition(":")[0]) for each in self.attempts)]
 
 
 class Adder:
