@@ -13,6 +13,7 @@ from scripts.benchmarks.usage import cpu_percents, megabytes
 
 TERMINALS = 30
 SETTLE_S, IDLE_S = 5, 15
+STYLE_TRIM_S = 30  # That long after a click, the page frees its cached styles, once.
 SWITCHES = 8
 
 
@@ -63,6 +64,7 @@ def measure(app):
         processes = [*ours.processes(), *window.processes()]
         name = "The same with the real window, after visiting all 30"
         yield Row(name, megabytes(processes), "MB", 0.5, cc.name, cc_memory)
+        time.sleep(STYLE_TRIM_S)
         own, server = cpu_percents([processes, ours.processes()], lambda: time.sleep(IDLE_S))
         name = "Idle CPU, 30 terminals, 20 worktrees, window open"
         yield Row(name, own, "%", 0.02, cc.name, idle[0], {"tmux": idle[1]})
