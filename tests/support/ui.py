@@ -13,7 +13,7 @@ def build_ui():
 
 
 def launch_chromium(playwright):
-    """The one on PATH, or else Playwright's own."""
-    names = ("chromium", "google-chrome", "chromium-browser")
+    """The one on PATH, or else Playwright's own. The headless shell takes a third less CPU."""
+    names = ("chromium-headless-shell", "chromium", "google-chrome", "chromium-browser")
     found = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=found, args=QUIET)
