@@ -164,10 +164,11 @@ class TurnLog:
 
     def _recover(self) -> None:
         """Settle the turns that ended just before the last server did, or were cut off by that."""
-        cut_off = {info.worktree_id for info in self._sessions.infos() if info.cut_off}
+        cut_off = [info for info in self._sessions.infos() if info.cut_off]
         for task_id, worktree_id in self._records.unsettled():
-            if worktree_id in cut_off:
-                self._records.update_attempt(task_id, worktree_id, last_turn="stopped")
+            if stopped := [info.id for info in cut_off if info.worktree_id == worktree_id]:
+                changes: AttemptChanges = {"last_turn": "stopped", "stopped": stopped}
+                self._records.update_attempt(task_id, worktree_id, **changes)
             else:
                 self._settle(worktree_id)
 

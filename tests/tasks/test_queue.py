@@ -370,13 +370,26 @@ def test_resuming_goes_on_in_the_session_that_was_stopped(app, is_closed):
     assert len(app.items(task["id"], "prompt")) == 1
 
 
-def test_resuming_goes_on_in_the_session_that_was_cut_off(app):
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_resuming_goes_on_in_the_session_that_was_cut_off(app, is_closed):
     task = app.wait(app.task("First")["id"])
     id = task["worktree_id"]
     second = app.call("session.new", worktree_id=id, prompt="Second\n%%gate never")["id"]
     until(lambda: app.api.gates.reached)
-    app.stop()
+    app.kill() if is_closed else app.stop()
     reach(app, id, "needs_you", "error")
+    if is_closed:
+        app.call("session.close", id=second, confirmed=True)
 
     app.call("task.resume", id=id)
     assert [len(app.items(each, "prompt")) for each in (task["id"], second)] == [1, 2]
+
+
+def test_resuming_takes_up_a_cancelled_turn_beside_a_session_that_had_failed(app):
+    id = app.wait(app.task("First\n%%error 400")["id"])["worktree_id"]
+    second = app.call("session.new", worktree_id=id, prompt="Second\n%%gate never")["id"]
+    until(lambda: app.api.gates.reached)
+    app.call("task.cancel", id=id)
+
+    app.call("task.resume", id=id)
+    assert len(app.items(second, "prompt")) == 2

@@ -209,20 +209,22 @@ class Queue:
     def _halted_in(self, task: TaskRecord, attempt: Attempt) -> list[Session]:
         """List the sessions whose turns are to go on. One that was closed is opened again."""
         sources, id = self._sources, attempt.worktree_id
-        if failed := [
-            s for s in sources.agents_in(id) if s.info.state == "error" or s.info.cut_off
+        record = self._records.get(task.id).attempt(id)
+        stopped = record.stopped if record else []
+        if still_open := [
+            each
+            for each in sources.agents_in(id)
+            if each.info.state == "error" or each.info.cut_off or each.info.id in stopped
         ]:
-            return failed
+            return still_open
         stored = sources.sessions.context.records.of("worktree_id", id)
         had = [each for each in stored if each.agent != SHELL]
         if not had:
             cause = f"{attempt.branch or attempt.path} has no session that could go on."
             raise Problem(cause, "Start one in its worktree, with `autosteer session new`.")
-        record = self._records.get(task.id).attempt(id)
-        stopped = [each for each in had if record and each.id in record.stopped]
-        still_open = [each for each in stopped if not each.closed]
+        closed = [each for each in had if each.id in stopped]
         first = next((each for each in had if each.id == attempt.session), had[-1])
-        return [self._reopen(each.id) for each in still_open or stopped or [first]]
+        return [self._reopen(each.id) for each in closed or [first]]
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments
