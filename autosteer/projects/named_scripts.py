@@ -51,11 +51,13 @@ class Script:
     file: Path
 
 
-def named_scripts(texts: Sequence[str], git: Git, main: Path, start: str = "") -> set[Script]:
+def named_scripts(
+    texts: Sequence[str], git: Git, main: Path, start: str = "", guessing: bool = True
+) -> set[Script]:
     """Find the scripts of the worktree where a command runs, and of the main checkout if it may
-    mean that.
+    mean that. When `guessing`, `node "$1"` may mean any source file.
     """
-    words, run, named = _spellings(texts, git)
+    words, run, named = _spellings(texts, git, guessing)
     found: set[Script] = set()
     for checkout in dict.fromkeys([git.folder, main]):
         is_own = checkout == git.folder
@@ -133,12 +135,15 @@ def _has_room(place: Path) -> bool:
     return not too_long and not os.path.isfile(place.parent)
 
 
-def _spellings(texts: Sequence[str], git: Git) -> tuple[list[str], set[str], set[str]]:
+def _spellings(
+    texts: Sequence[str], git: Git, guessing: bool = True
+) -> tuple[list[str], set[str], set[str]]:
     """Their words in order, those that an interpreter runs, and all that may be a path."""
     home = git.env.get("HOME", UNKNOWN)
     words = [word for text in texts for word in _words(_HOME.sub(lambda _: home, text))]
     run = set(_interpreted(words))
-    run |= {f"{word}{ending}" for word in run for ending in (".js", ".py", "/__main__.py")}
+    stems = [word for word in run if guessing or not word.endswith(UNKNOWN)]
+    run |= {f"{word}{ending}" for word in stems for ending in (".js", ".py", "/__main__.py")}
     named = {word for word in [*words, *texts, *run] if 0 < len(word) < 1000}
     return words, run, {word for word in named if word in run or not _is_filter(word, texts)}
 

@@ -141,3 +141,24 @@ def test_what_the_check_runs_in_turn_is_part_of_it_and_nothing_else(bench, comma
     task = Checked(bench, f"exit 0; {command}", FILES | files | dict.fromkeys(edited, "1"))
     write(task.path, dict.fromkeys(edited, "2") | {"setup.cfg": "[tool:pytest]\naddopts = --co"})
     assert task.run().altered == altered
+
+
+def test_a_package_script_is_followed_however_it_is_named(bench):
+    names = ("test.unit", "test/web", "unit", "e2e:all", "lint-css", "start")
+    scripts = {name: f"node {at}.js" for at, name in enumerate(names)}
+    scripts["test"] = (
+        "npm run test.unit&&npm run test/web; concurrently npm:unit 'npm:e2e:*'; run-p 'lint-*' *"
+    )
+    files = [f"{at}.js" for at in range(len(names))]
+    manifests = {"package.json": json.dumps({"scripts": scripts})}
+    task = Checked(bench, "exit 0; npm test", FILES | manifests | dict.fromkeys(files, "1"))
+    write(task.path, dict.fromkeys(files, "2"))
+    assert task.run().altered == files[:-1]
+
+
+def test_running_a_variable_makes_no_source_file_part_of_the_check(bench):
+    script = '. "$ENV_FILE"\ngit diff --check main\nfor t in lint; do python "tools/$t.py"; done'
+    files = ("src/main.py", "tools/lint.py")
+    task = Checked(bench, "exit 0; sh ci.sh", FILES | {"ci.sh": script} | dict.fromkeys(files, "1"))
+    write(task.path, dict.fromkeys(files, "2"))
+    assert task.run().altered == ["tools/lint.py"]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from shlex import quote
 
@@ -17,6 +18,8 @@ DEEPEST = 8
 _RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
 _RULE = re.compile(r"(?m)^@?([\w%$][^\n:=#]*):(?!:?=)(.*)((?:\n(?:[ \t#].*|$))*)")
 _VARIABLE = re.compile(r"(?m)^(?:export +)?(\w+) *[:?+]*=(.*)")
+# As in `npm run test.unit`, `run-p "lint-*"` and `concurrently npm:unit`.
+_SCRIPT_NAME = re.compile(r"(?:(?:npm|pnpm|yarn|bun):)?(\**\w[\w:./*-]*)")
 _COMMENT = re.compile(r"(?m)^\s*#.*")
 _SHELL_SHEBANG = re.compile(r"#!.*\b(ba|z|da|k)?sh\b")
 
@@ -36,13 +39,14 @@ def reach_of(git: Git, main: Path, commands: Sequence[str], changed: Iterable[st
     texts = list(commands)
 
     def named() -> set[Script]:
-        return {each for top in tops for each in named_scripts(texts, git.at(top), main)}
+        found = (named_scripts(texts, git.at(top), main, guessing=False) for top in tops)
+        return {script for each in found for script in each}
 
     scripts = named()
     for _ in range(DEEPEST):
         found = [text for each in sorted(s.file for s in scripts) if (text := _as_shell(each))]
         if PACKAGE_MANAGERS & (words := _words(texts)):
-            found += _package_scripts(packages, words)
+            found += _package_scripts(packages, texts)
         for program in sorted(_RULE_FILES.keys() & words):
             files = (top / name for top in tops for name in _RULE_FILES[program])
             found += (text for file in files for text in _rules(program, read(file), texts))
@@ -68,7 +72,7 @@ def read(file: Path) -> str:
 
 
 def _is_meant(file: Path, texts: Sequence[str]) -> bool:
-    """A word such as the last of `python "$1"` could be any source file, so it names none."""
+    """A word such as the last of `python "$1.py"` could be any source file, so it names none."""
     name = re.compile(rf"(?<![\w-]){re.escape(file.stem)}(?![\w-])")
     return file.suffix in SHELL_SUFFIXES or any(map(name.search, texts))
 
@@ -80,13 +84,16 @@ def _as_shell(file: Path) -> str:
 
 
 def _package_scripts(
-    packages: Iterable[tuple[str, dict[str, object]]], words: set[str]
+    packages: Iterable[tuple[str, dict[str, object]]], texts: Sequence[str]
 ) -> Iterator[str]:
+    words = _words(texts) | {name for text in texts for name in _SCRIPT_NAME.findall(text)}
     names = words | {"install", "prepare", *["test"] * ("t" in words)}
-    groups = tuple(word for word in words if word.endswith(":"))  # as in `run-s test:*`
+    groups = [f"{word}*" for word in words if word.endswith(":")]  # as in `pnpm run /^test:/`
+    groups += [word for word in words if "*" in word]
     for folder, scripts in packages:
         for name, text in scripts.items():
-            is_run = names & {name, re.sub("^(pre|post)", "", name)} or name.startswith(groups)
+            is_named = names & {name, re.sub("^(pre|post)", "", name)}
+            is_run = is_named or any(fnmatchcase(name, group) for group in groups)
             if is_run and isinstance(text, str):
                 yield text if folder == "." else f"cd {quote(folder)}; {text}"
 
