@@ -294,6 +294,32 @@ def test_a_pull_keeps_uncommitted_work_and_can_be_undone(bench, clone, own):
     assert git(clone.repo, "status", "--short") == " M mine"
 
 
+@pytest.mark.parametrize("rebase", [None, True])
+def test_a_pull_does_not_bring_back_what_was_rewritten_out_of_the_remote(clone, rebase):
+    clone.teammate({"feature": "1", "secret.key": "oops"})
+    clone.pull(clone.main)
+    own = commit(clone.repo, {"own": "1"})
+    git(clone.other, "rm", "-q", "secret.key")
+    git(clone.other, "commit", "-q", "--amend", "-m", "Cleaned")
+    git(clone.other, "push", "-qf", "origin", "main")
+    for _ in range(2):
+        with pytest.raises(Problem, match="no longer has 1 commit that main has: 'Theirs'") as said:
+            clone.pull(clone.main, rebase)
+    assert git(clone.repo, "rev-parse", "HEAD") == own
+    git(clone.repo, *said.value.hint.split("`")[1].split()[1:])
+    assert git(clone.repo, "ls-files").split() == ["a", "feature", "mine", "own"]
+    assert clone.pull(clone.main, rebase).commits == 0
+
+
+def test_a_pull_that_is_told_to_merge_keeps_what_a_forced_push_has_overwritten(clone):
+    commit(clone.repo, {"own": "1"})
+    clone.push(clone.main)
+    commit(clone.other, {"theirs": "1"})
+    git(clone.other, "push", "-qf", "origin", "main")
+    assert clone.pull(clone.main, rebase=False).commits == 1
+    assert git(clone.repo, "ls-files").split() == ["a", "mine", "own", "theirs"]
+
+
 def test_a_pull_is_refused_over_an_edit_and_its_undo_is_no_reason_for_force(bench, clone):
     task, path = bench.new(clone.project, "task")
     clone.push(task)

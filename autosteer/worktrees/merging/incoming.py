@@ -7,14 +7,22 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import ahead_behind, contains
 from autosteer.git.pushing import was_rewritten
 from autosteer.git.refs import read_refs
-from autosteer.git.remotes import RemoteBranch, fetch_as_job, fetch_briefly, read_remotes
+from autosteer.git.remotes import (
+    RemoteBranch,
+    fetch_as_job,
+    fetch_briefly,
+    push_address,
+    read_remotes,
+)
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
+from autosteer.system.words import plural, some_of
 from autosteer.worktrees.catalog.catalog import Catalog, Entry
 from autosteer.worktrees.catalog.survey import compare
 from autosteer.worktrees.context import Env
 from autosteer.worktrees.merging.pushes import may_be_forced
 from autosteer.worktrees.merging.readiness import require_at_rest, require_branch
+from autosteer.worktrees.merging.unpushed import list_commits
 
 SAYS_NO = ("", "false", "no", "off", "0")
 
@@ -75,6 +83,8 @@ def from_remote(
             f"{source.name} has only what {branch} had before it was rewritten.",
             f"Nothing was changed. Push it instead: `autosteer worktree push {branch}`.",
         )
+    if rebase is not False:
+        _require_none_taken_off(git, source, head, tip)
     rebase = _is_set_to_rebase(git, source) if rebase is None else rebase
     return Incoming(entry, head, source.name, tip, moved, rebase)
 
@@ -84,6 +94,23 @@ def plain_divergence(git: Git, head: str, tip: str) -> Divergence:
     ahead, behind = ahead_behind(git, head, tip)
     base = git.text("merge-base", head, tip, ok=(0, 1)) or None
     return Divergence(ahead, behind, base, (tip,), (tip,))
+
+
+def _require_none_taken_off(git: Git, source: RemoteBranch, head: str, tip: str) -> None:
+    """They may hold a leaked key or work that was overwritten, so only a person can choose."""
+    had = git.text("merge-base", "--fork-point", f"refs/remotes/{source.name}", head, ok=(0, 1))
+    # What was pushed to a fork was never at the address that is fetched from.
+    if not had or contains(git, tip, had) or push_address(git, source.remote):
+        return
+    names = [repr(each.subject) for each in list_commits(git, had, f"^{tip}")]
+    raise Problem(
+        f"{source.name} has been rewritten, and no longer has "
+        f"{plural(ahead_behind(git, had, tip)[0], 'commit')} that {source.branch} has: "
+        f"{some_of(names, 5)}.",
+        "Nothing was changed. To leave out what it has dropped, run "
+        f"`git pull --rebase {source.remote} {source.branch}` in its terminal. To keep that, run "
+        f"`autosteer worktree pull {source.branch} --no-rebase`.",
+    )
 
 
 def _is_set_to_rebase(git: Git, source: RemoteBranch) -> bool:
