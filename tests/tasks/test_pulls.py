@@ -133,6 +133,22 @@ def test_a_pull_request_from_push_to_merged(app, github):
     assert "no pull request" in app.cli("worktree", "pr", "feat/x", "--status", code=1).stderr
 
 
+def test_a_failed_check_is_not_hidden_by_its_run_for_another_event(app, github, path):
+    def run(event, conclusion, job):
+        made = check_run("test", conclusion, job)
+        made["checkSuite"]["workflowRun"]["event"] = event
+        return made
+
+    def states(*runs):
+        github.pulls[1]["checks"] = list(runs)
+        checks = app.call("pull.read", worktree_id=which)["checks"]
+        return {check["name"]: check["state"] for check in checks}
+
+    which, both = row(app)["id"], (run("push", "FAILURE", 1), run("pull_request", "SKIPPED", 2))
+    assert states(*both) == {"test (push)": "failed", "test (pull_request)": "passed"}
+    assert {*states(*both, run("push", "SUCCESS", 3)).values()} == {"passed"}
+
+
 def test_a_merge_leaves_no_uncommitted_file_behind_unless_told_to(app, github, path):
     write(path, {"forgotten": "1"})
     assert "1 uncommitted file (forgotten)" in app.cli(*MERGE, "--yes", code=1).stderr

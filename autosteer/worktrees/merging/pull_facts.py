@@ -1,5 +1,7 @@
 """Reading pull requests through `gh`."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,20 +15,25 @@ FIELDS = (
 )
 # `gh pr view` offers none of these in every version.
 QUEUE_FIELDS = "isMergeQueueEnabled isInMergeQueue autoMergeRequest { enabledAt }"
+EVENT_FIELDS = """commits(last: 1) { nodes { commit { statusCheckRollup {
+  contexts(first: 100, after: CURSOR) {
+    pageInfo { hasNextPage endCursor }
+    nodes { ... on CheckRun { detailsUrl checkSuite { workflowRun { event } } } }
+  }
+} } } }"""
 PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
 PENDING = ("", "PENDING", "EXPECTED")
 REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes_requested"}
 
 
 def view(github: GitHub, url: str) -> PullRequest:
-    return _parse(github.json("pr", "view", url, "--json", FIELDS))
+    return _parse(github, github.json("pr", "view", url, "--json", FIELDS))
 
 
 def of_branch(github: GitHub, branch: str) -> Iterator[PullRequest]:
     """List a branch's pull requests, newest first, from forks too."""
-    return map(
-        _parse, github.json("pr", "list", "--head", branch, "--state", "all", "--json", FIELDS)
-    )
+    found = github.json("pr", "list", "--head", branch, "--state", "all", "--json", FIELDS)
+    return (_parse(github, each) for each in found)
 
 
 def with_queue(github: GitHub, pull: PullRequest) -> PullRequest:
@@ -48,7 +55,7 @@ def with_queue(github: GitHub, pull: PullRequest) -> PullRequest:
     )
 
 
-def _parse(data: Any) -> PullRequest:
+def _parse(github: GitHub, data: Any) -> PullRequest:
     state = data["state"].lower()
     return PullRequest.model_validate(
         {
@@ -61,23 +68,52 @@ def _parse(data: Any) -> PullRequest:
             "merged_as": (data["mergeCommit"] or {}).get("oid"),
             "review": REVIEWS.get(data["reviewDecision"]),
             "conflicting": data["mergeable"] == "CONFLICTING",
-            "checks": _checks(data["statusCheckRollup"] or []),
+            "checks": _checks(github, data["url"], data["statusCheckRollup"] or []),
         }
     )
 
 
-def _checks(rollup: list[Any]) -> list[PullCheck]:
-    """A check run has a `conclusion` and a commit status a `state`. The latest attempt counts."""
-    latest = {}
-    for each in sorted(rollup, key=_attempt_order):
+def _checks(github: GitHub, url: str, rollup: list[Any]) -> list[PullCheck]:
+    """A check run has a `conclusion` and a commit status a `state`. The latest attempt counts.
+
+    A workflow that runs for both a push and a pull request makes two checks of one name.
+    """
+    is_repeated = len({*map(_job, rollup)}) < len(rollup)
+    events = _events(github, url) if is_repeated else {}
+    latest = {
+        (_job(each), events.get(each.get("detailsUrl"))): each
+        for each in sorted(rollup, key=_attempt_order)
+    }
+    runs, checks = Counter(job for job, _ in latest), []
+    for (job, event), each in latest.items():
         outcome = each.get("conclusion") or each.get("state") or ""
-        name = each.get("name") or each.get("context")
-        latest[each.get("workflowName"), name] = PullCheck(
-            name=name,
+        check = PullCheck(
+            name=f"{job[1]} ({event})" if event and runs[job] > 1 else job[1],
             state="passed" if outcome in PASSED else "pending" if outcome in PENDING else "failed",
             url=each.get("detailsUrl") or each.get("targetUrl") or "",
         )
-    return list(latest.values())
+        checks.append(check)
+    return checks
+
+
+def _job(check: Any) -> tuple[str | None, str]:
+    return check.get("workflowName"), check.get("name") or check.get("context")
+
+
+def _events(github: GitHub, url: str) -> dict[str, str]:
+    """What started each check run, by its address. `gh pr view` does not say."""
+    events, page = dict[str, str](), {"hasNextPage": True, "endCursor": None}
+    while page["hasNextPage"]:
+        selection = EVENT_FIELDS.replace("CURSOR", json.dumps(page["endCursor"]))
+        commit = github.query_pull(url, selection)["commits"]["nodes"][0]["commit"]
+        if not commit["statusCheckRollup"]:  # It has just been pushed to.
+            break
+        found = commit["statusCheckRollup"]["contexts"]
+        for node in found["nodes"]:
+            if run := node and node["checkSuite"]["workflowRun"]:
+                events[node["detailsUrl"]] = run["event"]
+        page = found["pageInfo"]
+    return events
 
 
 def _attempt_order(check: Any) -> tuple[bool, str]:
