@@ -126,8 +126,8 @@ def would_lose_comments(git: Git, git_dir: Path, now: UnderWay) -> bool:
 
 
 def message_with_comments(git_dir: Path, now: UnderWay) -> str | None:
-    """A cherry-pick's message without git's list of conflicts, if lines of it start with `#`."""
-    if now.command != "cherry-pick" or not (git_dir / "MERGE_MSG").is_file():
+    """A pick's or merge's message without git's list of conflicts, if lines start with `#`."""
+    if now.command not in ("cherry-pick", "merge") or not (git_dir / "MERGE_MSG").is_file():
         return None
     message = CONFLICTS_NOTE.sub("", os.fsdecode((git_dir / "MERGE_MSG").read_bytes()))
     return message if re.search(r"(?m)^#", message) else None

@@ -267,6 +267,14 @@ def test_a_picked_commit_keeps_the_lines_that_look_like_comments(clash, message,
     assert "herry-pick" not in git(clash.path, "status")
 
 
+@pytest.mark.parametrize("message", ["#12 Take main", "Take main\n\n## Why\n#12 needs it."])
+def test_a_merge_keeps_the_lines_that_look_like_comments(clash, message):
+    clash.git_until_it_stops("merge", "-m", message, "main")
+    clash.take("a", "both")
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "-1", "--merges", "--format=%B") == f"{message}\n"
+
+
 @pytest.mark.parametrize("command", ["cherry-pick", "revert"])
 def test_a_series_that_waits_after_a_plain_commit_is_not_called_finished(bench, clash, command):
     commit(clash.repo, {"later": "1\n"})

@@ -289,9 +289,9 @@ def _go_on(git: Git, git_dir: Path, now: UnderWay, job: JobControl) -> None:
     if now.command in ("cherry-pick", "revert") and not staging.staged_paths(git):
         return run(now.command, "--skip")
     if message := message_with_comments(git_dir, now):
-        # Whatever the settings, `cherry-pick --continue` would take those lines out.
+        # `--continue` would take those lines out.
         run("commit", "--cleanup=whitespace", "-m", message)
-        if not (git_dir / "sequencer").exists():
+        if now.command == "merge" or not (git_dir / "sequencer").exists():
             return None
     return run(now.command, "--continue")
 
