@@ -153,6 +153,8 @@ class Tasks:
         return max(used, key=lambda record: record.changed_at, default=None)
 
     def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
+        if task := self._records.owner_of(wanted.worktree_id):  # A closed session has no `env`.
+            env = self._task_environments.renewed(self._task_environments.given(task.id), env)
         if agent := self._open_agent(wanted):
             session = self._sessions.get(agent.id)
             session.send(text, session.env or env)  # Also one that has failed keeps its provider.

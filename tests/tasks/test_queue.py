@@ -164,6 +164,24 @@ def test_a_cancelled_task_goes_on_with_its_own_provider_whoever_resumes_it(app):
         assert not app.api.requests
 
 
+def test_a_closed_task_is_resumed_and_handed_comments_with_its_own_provider(app):
+    with ScriptedApi() as chosen:
+        id = add(app, "Begun %%gate held", environment=app.env | chosen.env())
+        until(lambda: chosen.gates.reached)
+        session = until(lambda: show(app, id)["attempts"])[0]["session"]
+        app.call("session.close", id=session, confirmed=True)
+        reach(app, id, "needs_you", "stopped")
+        app.call("task.resume", id=id)
+        reach(app, id, "ready")
+        assert not app.api.requests
+
+        app.call("session.close", id=session)
+        comments = [{"path": "README.md", "line": 1, "text": "The walrus"}]
+        told = app.call("worktree.handOver", worktree_id=id, topic="comments", comments=comments)
+        app.wait(told["id"])
+        assert times_said(chosen.requests, "The walrus") and not app.api.requests
+
+
 def test_the_queue_waits_out_a_plans_limit(app):
     tampered.install(app)
     app.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
