@@ -39,6 +39,7 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("terminal.attach", {"id": shell}),
         ("worktree.run", worktree),
         ("worktree.push", worktree),
+        ("pull.open", worktree | {"confirmed": True}),
         ("approval.switch", worktree | {"on": True}),
         ("mcp.act", {"id": id, "name": "x", "action": "enable"}),
         ("composer.new_command", worktree | {"scope": "user", "name": "x", "body": "x"}),

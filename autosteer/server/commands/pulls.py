@@ -53,6 +53,7 @@ def draft_pull(call: Call, which: WorktreeId) -> PullDraft:
 
 @commands.add("pull.open")
 def open_pull(call: Call, wanted: NewPull) -> PullRequest:
+    call.require_person()  # It pushes.
     worktrees, env = call.services.worktrees, call.child_env()
     draft = worktrees.pulls.draft(wanted.worktree_id, env)
     require_as_listed(draft, wanted.head, wanted.listed)
