@@ -5,11 +5,11 @@ import type { Commands } from "./types";
 
 /**
  * Runs a command that is safe to repeat, and again when `revision` changes. One call is under way at a
- * time, and the last answer for the same input stays on show meanwhile.
+ * time, and the last answer for the same input stays on show meanwhile. With no input it asks nothing.
  */
 export function useQuery<Name extends keyof Commands>(
   name: Name,
-  input: Input<Name>,
+  input: Input<Name> | null,
   revision: number | string = 0,
 ) {
   const key = JSON.stringify(input);
@@ -18,6 +18,7 @@ export function useQuery<Name extends keyof Commands>(
 
   const reload = useCallback(() => {
     const turn = ++queue.current.newest;
+    if (key === "null") return queue.current.tail;
     queue.current.tail = queue.current.tail.then(async () => {
       if (turn !== queue.current.newest) return;
       try {

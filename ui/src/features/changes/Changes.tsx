@@ -77,7 +77,8 @@ export function Changes({ worktree: live }: { worktree: Worktree }) {
   const which = { worktree_id: id };
   const steps = useHeld(useQuery("step.list", which, live.revision).data, hold) ?? [];
   const history = `${live.head} ${live.ahead} ${live.parent}`;
-  const commits = useHeld(useQuery("worktree.log", which, history).data, hold) ?? [];
+  const log = useQuery("worktree.log", live.ahead ? which : null, history);
+  const commits = useHeld(log.data, hold) ?? [];
   const comparison = comparisonOf(worktree, steps, useSaved(`scope:${id}`));
   const choice = choiceOf(comparison);
   const step = steps.find((each) => each.id === comparison.step_id);

@@ -25,6 +25,13 @@ const showsFor = (agent: string): Choice<Filter["show"]>[] => [
   { value: "problems", label: "Flagged", description: "Where a line was not as expected" },
 ];
 
+// Making a formatter for each row took longer than drawing the row.
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+const timeOf = ({ timestamp }: TraceRow) => {
+  const time = new Date(timestamp).getTime();
+  return Number.isNaN(time) ? "" : CLOCK.format(time);
+};
+
 const elapsed = (ms: number) => (ms < 1000 ? `+${ms} ms` : `+${(ms / 1000).toFixed(1)} s`);
 
 interface DetailProps {
@@ -107,9 +114,7 @@ function ChatTrace({ id, agent }: { id: string; agent: string }) {
               aria-current={row.id === chosen?.id}
               onClick={() => setChosen(row)}
             >
-              <span className="muted small nowrap">
-                {new Date(row.timestamp).toLocaleTimeString([], { hour12: false })}
-              </span>
+              <span className="muted small nowrap">{timeOf(row)}</span>
               {row.direction === "to-claude" ? (
                 <ArrowRight className="accent" role="img" aria-label={`To ${agent}`} />
               ) : (
