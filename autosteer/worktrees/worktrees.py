@@ -49,7 +49,7 @@ class Worktrees:
         self._creator.recover()
         self.set_ups = SetUps(context)
         self.checkpoints = Checkpoints(context)
-        self.reading = Reading(context, self.checkpoints, lambda: live.active)
+        self.reading = Reading(context, self.checkpoints, live)
         self.review = Review(context, self.checkpoints, self.reading)
         self.comments = Comments(context, self.reading)
         self.files = Files(context, self.checkpoints)

@@ -7,6 +7,7 @@ import pytest
 
 from autosteer.config.settings import SettingsChanged
 from autosteer.system.paths import own_command
+from autosteer.worktrees.review.comparing import Comparison
 from autosteer.worktrees.watcher.targets import TreeTarget
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.waiting import until
@@ -139,3 +140,21 @@ def test_ignored_folders_and_files_are_skipped_unless_git_tracks_them(tmp_path):
     assert tree.folders == {str(repo / name) for name in ("", "src", "dist", "dist/kept")}
     assert tree.notice([f"{repo}/src/debug.log"]) == (set(), False)
     assert tree.notice([f"{repo}/dist/kept/b"]) == ({("edit", f"{repo}\0dist/kept/b")}, False)
+
+
+def test_what_was_written_while_nobody_looked_is_listed_at_once(bench):
+    project, _ = bench.add({"a": "1\n"})
+    worktree, path = bench.new(project, "task")
+
+    def listed():
+        found = bench.worktrees.reading.changes(Comparison(worktree_id=worktree), as_counted=True)
+        return [change.path for change in found]
+
+    assert listed() == []
+    write(path, {"b": "new\n"})
+    with bench.worktrees.watched():
+        assert listed() == ["b"]
+        (path / "b").unlink()
+        until(lambda: listed() == [])
+        write(path, {"c": "new\n"})
+        until(lambda: listed() == ["c"])

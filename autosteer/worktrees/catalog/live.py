@@ -78,6 +78,7 @@ class LiveCounts:
         self._viewers = 0
         self._active = False
         self._counted_at: dict[str, Position] = {}
+        self._counted: set[str] = set()  # Since watching began, and to the end.
         self._edited: defaultdict[str, set[str]] = defaultdict(set)
         self._edits_lock = threading.Lock()
         self._targeted: tuple[object, ...] = ()
@@ -94,6 +95,10 @@ class LiveCounts:
     def active(self) -> bool:
         return self._active
 
+    def follows(self, worktree_id: str) -> bool:
+        """Whether its changes have been counted, and each further one will bring a new revision."""
+        return self._active and worktree_id in self._counted
+
     @contextmanager
     def watched(self) -> Iterator[None]:
         with self._lock:
@@ -102,6 +107,7 @@ class LiveCounts:
         try:
             if starting:
                 self._counted_at.clear()
+                self._counted.clear()
                 self._later(self._retarget)
                 for project in self._registry.all():
                     self._later(self._relist, project.id)
@@ -179,6 +185,7 @@ class LiveCounts:
 
     def _on_worktree_removed(self, event: WorktreeRemoved) -> None:
         self._counted_at.pop(event.worktree_id, None)
+        self._counted.discard(event.worktree_id)
         self._later(self._retarget)
 
     def _relist(self, project_id: str) -> None:
@@ -195,6 +202,7 @@ class LiveCounts:
             self._counted_at[worktree_id] = position
             self._retarget()
             self._catalog.recount(entry)
+            self._counted.add(worktree_id)
 
     def _touch_all(self, project_id: str) -> None:
         for entry in self._catalog.entries(project_id):

@@ -31,6 +31,8 @@ def listed(
     git: Git, objects: Git, changes: Sequence[Change], folder: Path | None, revision: int
 ) -> list[ListedChange]:
     """`git` reads the worktree's attributes, and `objects` has the blobs."""
+    if not changes:
+        return []
     paths = terminated(change.path for change in changes)
     answers = git.paths("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)
     utf_16 = {path: {"utf_16": True} for path in _stored_as_utf_16(objects, changes)}

@@ -1,7 +1,7 @@
 """Reading a worktree's changes: their list, their diffs, and what has been reviewed of them."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, differences, set_entries
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.catalog.live import LiveCounts
 from autosteer.worktrees.catalog.survey import starting_point
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context
@@ -41,11 +42,9 @@ MAX_WHOLE_PATCH_BYTES = 200_000_000
 
 
 class Reading:
-    def __init__(
-        self, context: Context, checkpoints: Checkpoints, is_watched: Callable[[], bool]
-    ) -> None:
+    def __init__(self, context: Context, checkpoints: Checkpoints, live: LiveCounts) -> None:
         self._catalog = context.catalog
-        self._is_watched = is_watched
+        self._live = live
         self._checkpoints = checkpoints
         self._reviewed = Reviewed(context)
         self._others: dict[tuple[str, str], tuple[int, str]] = {}
@@ -224,7 +223,7 @@ class Reading:
             raise Problem(f"{other.name} belongs to another project.", hint, "bad_input")
         key, revision = (entry.record.id, other.record.id), other.revision
         known = self._others.get(key)
-        if not (known and known[0] == revision and self._is_watched()):
+        if not (known and known[0] == revision and self._live.active):
             objects = git.variables["GIT_OBJECT_DIRECTORY"]
             there = self._catalog.reader(other).with_variables(GIT_OBJECT_DIRECTORY=objects)
             known = self._others[key] = revision, files_as_commit(there, other)
@@ -233,7 +232,7 @@ class Reading:
     def _own(self, entry: Entry, wanted: Comparison, as_counted: bool) -> list[Change]:
         if (wanted.scope == "uncommitted" and entry.position.parent) or entry.position.missing:
             return self.uncommitted(entry)
-        if not (as_counted and entry.changes and self._is_watched()):
+        if not (as_counted and self._live.follows(entry.record.id)):
             self._catalog.recount(entry)
         if entry.counts.error:
             raise Problem(entry.counts.error, code="git")
@@ -242,7 +241,7 @@ class Reading:
     def _to_show(self, worktree_id: str) -> Entry:
         """While files are watched, a branch that has just moved brings a new revision anyway."""
         entry = self._catalog.entry(worktree_id)
-        is_known = self._is_watched() and entry.position.checkout
+        is_known = self._live.active and entry.position.checkout
         return entry if is_known else self._catalog.current(worktree_id)
 
 
