@@ -73,6 +73,12 @@ def test_review_by_keyboard_then_commit_and_open_a_pull_request(app, github, pag
     button("Push and open").click()
     expect(dialog).to_contain_text("#1 Update b.txt")
     page.keyboard.press("Escape")
+    git(github.origin, "branch", "release", "main")
+    github.pulls[1].update(baseRefName="release", mergeable="CONFLICTING")
+    screen.main.get_by_title("Pull request…").click()
+    expect(dialog).to_contain_text("Conflicts with release")
+    page.keyboard.press("Escape")
+    github.pulls[1].update(baseRefName="main", mergeable="MERGEABLE")
     github.pulls[1]["checks"] = [check_run("test", "FAILURE")]
     screen.main.get_by_title("Pull request…").click()
     expect(button("Send failed checks to agent")).to_be_visible()

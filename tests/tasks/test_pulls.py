@@ -64,6 +64,15 @@ def test_what_someone_else_has_added_is_pointed_out_before_the_merge(app, github
     assert app.call("pull.draft", **which)["is_behind"]
 
 
+def test_a_push_names_the_base_that_its_pull_request_has_now(app, github, path):
+    git(github.origin, "branch", "release", "main")
+    github.pulls[1]["baseRefName"] = "release"
+    commit(path)
+    assert "pull request into release." in app.cli("worktree", "pr", "feat/x", code=1).stderr
+    github.pulls[1]["state"] = "CLOSED"
+    assert "pull request into main." in app.cli("worktree", "pr", "feat/x", code=1).stderr
+
+
 def test_a_rewritten_branch_is_not_taken_for_what_someone_else_has_added(app, github, path):
     def flags():
         draft = app.call("pull.draft", worktree_id=row(app)["id"])

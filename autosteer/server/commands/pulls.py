@@ -64,15 +64,19 @@ def open_pull(call: Call, wanted: NewPull) -> PullRequest:
         worktrees.pulls.require_none_open(wanted.worktree_id, env)
     if not wanted.confirmed:
         worktree = worktrees.get(wanted.worktree_id)
-        branch = worktree.branch
+        branch, base, known = worktree.branch, draft.base, worktree.pull
+        if known and known.is_open:
+            with suppress(Problem):  # It may have been closed, or given another base.
+                known = worktrees.pulls.read(wanted.worktree_id, env)
+            base = known.base if known.is_open and known.base else base
         loose = (
             "" if wanted.leave_uncommitted else describe_uncommitted(worktrees, wanted.worktree_id)
         )
-        pushes = f"This pushes {branch} to {draft.remote}, for a pull request into {draft.base}."
+        pushes = f"This pushes {branch} to {draft.remote}, for a pull request into {base}."
         if names := [repr(each.subject) for each in draft.listed[:10]]:
             rest = f" and {draft.unpushed - len(names)} more" * (draft.unpushed > len(names))
             pushes += f" It sends {plural(draft.unpushed, 'commit')}: {', '.join(names)}{rest}."
-        if worktree.pull and worktree.pull.state == "queued":
+        if known and known.state == "queued":
             pushes += " It is queued, so GitHub may merge this without asking again."
         raise Problem(f"{loose} {pushes}".strip(), code="needs_consent")
     worktree_id, committed = wanted.worktree_id, None

@@ -168,7 +168,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const facts = [
     STATES[pull.state],
     pull.review && REVIEWS[pull.review],
-    pull.conflicting && `Conflicts with ${worktree.parent}`,
+    pull.conflicting && `Conflicts with ${pull.base}`,
   ];
   return (
     <Dialog
