@@ -130,7 +130,9 @@ def message_with_comments(git_dir: Path, now: UnderWay) -> str | None:
     if now.command not in ("cherry-pick", "merge") or not (git_dir / "MERGE_MSG").is_file():
         return None
     message = CONFLICTS_NOTE.sub("", os.fsdecode((git_dir / "MERGE_MSG").read_bytes()))
-    return message if re.search(r"(?m)^#", message) else None
+    # The instructions that git writes for a merge's editor have such a line, in every language.
+    is_for_editor = now.command == "merge" and "\n#\n" in message
+    return message if re.search(r"(?m)^#", message) and not is_for_editor else None
 
 
 def patches_to_come(git_dir: Path) -> list[Path]:

@@ -275,6 +275,14 @@ def test_a_merge_keeps_the_lines_that_look_like_comments(clash, message):
     assert git(clash.path, "log", "-1", "--merges", "--format=%B") == f"{message}\n"
 
 
+def test_a_merge_whose_editor_was_left_does_not_commit_the_instructions_of_git(bench):
+    clash = Clash(bench, {}, {"a": "1\n"}, {"b": "1\n"})
+    env = {**bench.env, **GIT_ENV, "GIT_EDITOR": "kill -HUP $PPID #"}  # Its terminal is closed.
+    assert subprocess.run(["git", "merge", "--edit", "main"], cwd=clash.path, env=env).returncode
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "-1", "--format=%B") == "Merge branch 'main' into task\n"
+
+
 @pytest.mark.parametrize("command", ["cherry-pick", "revert"])
 def test_a_series_that_waits_after_a_plain_commit_is_not_called_finished(bench, clash, command):
     commit(clash.repo, {"later": "1\n"})
