@@ -311,6 +311,19 @@ def test_a_pull_does_not_bring_back_what_was_rewritten_out_of_the_remote(clone, 
     assert clone.pull(clone.main, rebase).commits == 0
 
 
+def test_a_pull_is_not_up_to_date_with_a_commit_that_was_reset_off_the_remote(clone):
+    before = clone.there()["main"]
+    clone.teammate({"secret.key": "oops"})
+    clone.pull(clone.main)
+    commit(clone.repo, {"own": "1"})
+    git(clone.origin, "update-ref", "refs/heads/main", before)
+    said = refusal(clone.pull, clone.main)
+    assert "no longer has 1 commit that main has: 'Theirs'" in said.message
+    git(clone.repo, *said.hint.split("`")[1].split()[1:])
+    assert git(clone.repo, "ls-files").split() == ["a", "mine", "own"]
+    assert clone.pull(clone.main).commits == 0
+
+
 def test_a_pull_that_is_told_to_merge_keeps_what_a_forced_push_has_overwritten(clone):
     commit(clone.repo, {"own": "1"})
     clone.push(clone.main)
@@ -348,6 +361,22 @@ def test_a_squash_stays_merged_through_a_pull_and_a_conflict_can_be_resolved(ben
     assert refusal(clone.pull, clone.main, rebase).code == "conflict"
     begun = bench.worktrees.resolver.begin(clone.main, bench.env)
     assert [begun.ours, begun.theirs] == ["main", "origin/main"][:: -1 if rebase else 1]
+
+
+def test_the_command_line_asks_before_it_puts_back_what_a_fetch_has_found_gone(app):
+    origin, clean = app.repo.with_name("origin"), git(app.repo, "rev-parse", "HEAD")
+    git(app.repo, "clone", "-q", "--bare", ".", origin)
+    git(app.repo, "remote", "add", "origin", origin)
+    commit(app.repo, {"secret": "1"}, "Leak")
+    git(app.repo, "push", "-qu", "origin", "main")
+    commit(app.json("worktree", "new", "task")["path"], {"b": "1"})
+    git(origin, "update-ref", "refs/heads/main", clean)
+    git(app.repo, "fetch", "-q")
+    for branch in ("main", "task"):
+        assert "no longer has: 'Leak'" in app.cli("worktree", "push", branch, code=1).stderr
+    assert git(origin, "rev-list", "--all", f"^{clean}") == ""
+    app.cli("worktree", "push", "main", "--yes")
+    app.cli("worktree", "push", "task")
 
 
 def test_the_command_line_pushes_pulls_and_leaves_force_to_a_person(app):

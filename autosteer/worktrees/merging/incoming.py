@@ -7,13 +7,7 @@ from autosteer.git.divergence import Divergence
 from autosteer.git.history import ahead_behind, contains
 from autosteer.git.pushing import was_rewritten
 from autosteer.git.refs import read_refs
-from autosteer.git.remotes import (
-    RemoteBranch,
-    fetch_as_job,
-    fetch_briefly,
-    push_address,
-    read_remotes,
-)
+from autosteer.git.remotes import RemoteBranch, fetch_as_job, fetch_briefly, read_remotes
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.words import plural, some_of
@@ -22,7 +16,7 @@ from autosteer.worktrees.catalog.survey import compare
 from autosteer.worktrees.context import Env
 from autosteer.worktrees.merging.pushes import may_be_forced
 from autosteer.worktrees.merging.readiness import require_at_rest, require_branch
-from autosteer.worktrees.merging.unpushed import list_commits
+from autosteer.worktrees.merging.unpushed import last_taken_off, list_commits
 
 SAYS_NO = ("", "false", "no", "off", "0")
 
@@ -76,15 +70,16 @@ def from_remote(
         raise Problem(f"It has just left {branch}.", "Nothing was changed.", "stale")
     head, tip = refs.local[branch], refs.remote[source.name]
     moved = plain_divergence(git, head, tip)
-    if not (moved.ahead and moved.behind):
-        return Incoming(entry, head, source.name, tip, moved, rebase=False)
-    if may_be_forced(entry, refs) and was_rewritten(git, source, tip):
+    has_diverged = moved.ahead and moved.behind
+    if has_diverged and may_be_forced(entry, refs) and was_rewritten(git, source, tip):
         raise Problem(
             f"{source.name} has only what {branch} had before it was rewritten.",
             f"Nothing was changed. Push it instead: `autosteer worktree push {branch}`.",
         )
     if rebase is not False:
         _require_none_taken_off(git, source, head, tip)
+    if not has_diverged:
+        return Incoming(entry, head, source.name, tip, moved, rebase=False)
     rebase = _is_set_to_rebase(git, source) if rebase is None else rebase
     return Incoming(entry, head, source.name, tip, moved, rebase)
 
@@ -98,9 +93,7 @@ def plain_divergence(git: Git, head: str, tip: str) -> Divergence:
 
 def _require_none_taken_off(git: Git, source: RemoteBranch, head: str, tip: str) -> None:
     """They may hold a leaked key or work that was overwritten, so only a person can choose."""
-    had = git.text("merge-base", "--fork-point", f"refs/remotes/{source.name}", head, ok=(0, 1))
-    # What was pushed to a fork was never at the address that is fetched from.
-    if not had or contains(git, tip, had) or push_address(git, source.remote):
+    if not (had := last_taken_off(git, source, head)):
         return
     names = [repr(each.subject) for each in list_commits(git, had, f"^{tip}")]
     raise Problem(

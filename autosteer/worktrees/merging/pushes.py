@@ -17,6 +17,7 @@ from autosteer.worktrees.merging.unpushed import (
     PushedCommit,
     count_unpushed,
     list_commits,
+    list_put_back,
     look_again,
     require_no_more,
     unpushed,
@@ -35,6 +36,8 @@ class PushPlan(Model):
     count: int
     commits: list[PushedCommit]
     """The newest of those that would go."""
+    put_back: list[PushedCommit] = []
+    """Those that would go although they have been taken off the remote."""
     replaced: int = 0
     """How many of the remote's commits a forced push would take off the branch."""
     dropped: list[PushedCommit] = []
@@ -68,6 +71,7 @@ class Pushes:
             remote_head=there,
             count=count_unpushed(git, to, head),
             commits=list_commits(git, *unpushed(to, head, there)),
+            put_back=list_put_back(git, to, head, entry.position.parent),
         )
         if not there or not (replaced := ahead_behind(git, head, there)[1]):
             return plan

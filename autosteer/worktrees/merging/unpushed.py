@@ -49,6 +49,24 @@ def _to_send(git: Git, to: RemoteBranch, head: str) -> set[str]:
     return set(git.text("rev-list", *unpushed(to, head, there), "--").split())
 
 
+def last_taken_off(git: Git, source: RemoteBranch, head: str) -> str | None:
+    """The newest commit below `head` that the remote's branch once had, if it has lost that."""
+    ref = f"refs/remotes/{source.name}"
+    had = git.text("merge-base", "--fork-point", ref, head, ok=(0, 1))
+    # What was pushed to a fork was never at the address that is fetched from.
+    return None if not had or contains(git, ref, had) or push_address(git, source.remote) else had
+
+
+def list_put_back(git: Git, to: RemoteBranch, head: str, parent: str | None) -> list[PushedCommit]:
+    """What a push would send that the branch, or its parent, has lost on the remote."""
+    refs, found = read_refs(git), list[PushedCommit]()
+    for branch in filter(None, (to.branch, parent and parent.removeprefix(f"{to.remote}/"))):
+        source = RemoteBranch(to.remote, branch)
+        if (tip := refs.remote.get(source.name)) and (had := last_taken_off(git, source, head)):
+            found += list_commits(git, f"^{tip}", *unpushed(to, had, refs.remote.get(to.name)))
+    return list({each.commit: each for each in found}.values())
+
+
 def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobControl) -> None:
     """Git would quietly put back what someone has taken off the remote, such as a leaked key."""
     refs, before = read_refs(git), _to_send(git, to, head)
