@@ -56,6 +56,7 @@ def begin_rebase(
     checkout: Checkout,
     onto: str,
     held: Sequence[str],
+    options: Sequence[str],
     job: Cancellable,
     report: Callable[[str], object],
 ) -> None:
@@ -67,7 +68,7 @@ def begin_rebase(
     coming = _written_between(git, checkout.head or "", onto) | _written_since(git, upstream)
     _require_nothing_ignored(git, checkout, coming)
     try:
-        git.work("rebase", "--onto", onto, upstream, job=job, report=report)
+        git.work("rebase", *options, "--onto", onto, upstream, job=job, report=report)
     except GitError:
         if not (operation_in(checkout.git_dir) and unmerged_paths(git)):
             raise

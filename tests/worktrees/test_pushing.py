@@ -324,6 +324,26 @@ def test_a_pull_is_not_up_to_date_with_a_commit_that_was_reset_off_the_remote(cl
     assert clone.pull(clone.main).commits == 0
 
 
+@pytest.mark.parametrize("conflicts", [False, True])
+def test_a_pull_that_is_set_to_rebase_merges_keeps_them(bench, clone, conflicts):
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"a": "ours\n"})
+    git(clone.repo, "merge", "-q", "--no-ff", "-m", "Why it went in", "task")
+    configure(clone.repo, {"pull.rebase": "merges"})
+    theirs = clone.teammate({"a" if conflicts else "d": "theirs\n"})
+    if conflicts:
+        assert refusal(clone.pull, clone.main).code == "conflict"
+        bench.worktrees.resolver.begin(clone.main, bench.env)
+        write(clone.repo, {"a": "both\n"})
+        assert not bench.worktrees.resolver.conclude(clone.main, bench.env).next
+    else:
+        clone.pull(clone.main)
+        assert bench.read(task).merged
+    assert (
+        git(clone.repo, "log", "--first-parent", "--format=%s", f"{theirs}..") == "Why it went in"
+    )
+
+
 def test_a_pull_that_is_told_to_merge_keeps_what_a_forced_push_has_overwritten(clone):
     commit(clone.repo, {"own": "1"})
     clone.push(clone.main)

@@ -30,6 +30,7 @@ class Incoming(NamedTuple):
     moved: Divergence
     rebase: bool
     warning: str | None = None
+    rebase_options: tuple[str, ...] = ()
 
 
 def from_parent(
@@ -81,7 +82,12 @@ def from_remote(
     if not has_diverged:
         return Incoming(entry, head, source.name, tip, moved, rebase=False)
     rebase = _is_set_to_rebase(git, source) if rebase is None else rebase
-    return Incoming(entry, head, source.name, tip, moved, rebase)
+    options = pull_rebase_options(git, branch)
+    return Incoming(entry, head, source.name, tip, moved, rebase, rebase_options=options)
+
+
+def pull_rebase_options(git: Git, branch: str) -> tuple[str, ...]:
+    return ("--rebase-merges",) if _rebase_setting(git, branch) in ("merges", "m") else ()
 
 
 def plain_divergence(git: Git, head: str, tip: str) -> Divergence:
@@ -106,13 +112,17 @@ def _require_none_taken_off(git: Git, source: RemoteBranch, head: str, tip: str)
     )
 
 
+def _rebase_setting(git: Git, branch: str) -> str:
+    keys = (f"branch.{branch}.rebase", "pull.rebase")
+    own, usual = (git.text("config", key, ok=(0, 1)).lower() for key in keys)
+    return own or usual
+
+
 def _is_set_to_rebase(git: Git, source: RemoteBranch) -> bool:
-    keys = (f"branch.{source.branch}.rebase", "pull.rebase", "pull.ff")
-    own, usual, forward = (git.text("config", key, ok=(0, 1)).lower() for key in keys)
-    if forward == "only":
+    if git.text("config", "pull.ff", ok=(0, 1)).lower() == "only":
         raise Problem(
             f"{source.branch} and {source.name} both have new commits, and pull.ff is `only`.",
             f"Nothing was changed. Run `autosteer worktree pull {source.branch}` with `--rebase` "
             "or `--no-rebase`.",
         )
-    return (own or usual) not in SAYS_NO
+    return _rebase_setting(git, source.branch) not in SAYS_NO

@@ -212,7 +212,7 @@ class Merger:
             yield Waiter(job, agent, step_aside=place.close)
 
     def _update(self, incoming: Incoming, env: Env, waiter: Waiter) -> MergeResult:
-        entry, head, parent, tip, moved, rebase, warning = incoming
+        entry, head, parent, tip, moved, rebase, warning, options = incoming
         git, job = self._catalog.writer(entry, env), waiter.job
         result = None
         if commits := moved.behind:
@@ -222,7 +222,7 @@ class Merger:
             self._trials.require_hooks(entry, git, head, tip, moved.forced_base)
             with self._trials.start(entry, git, head, blocker, job) as trial:
                 if rebase:
-                    replay(entry, trial, tip, moved, config.rebase_args)
+                    replay(entry, trial, tip, moved, [*options, *config.rebase_args])
                 else:
                     message = f"Merge branch '{parent}' into {entry.name}"
                     trial.merge(tip, moved.forced_base, ["--ff"], message)

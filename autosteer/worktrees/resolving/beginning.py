@@ -9,7 +9,7 @@ from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.survey import compare
 from autosteer.worktrees.context import Context
-from autosteer.worktrees.merging.incoming import plain_divergence
+from autosteer.worktrees.merging.incoming import plain_divergence, pull_rebase_options
 from autosteer.worktrees.merging.readiness import require_at_rest
 
 
@@ -31,7 +31,8 @@ def begin_with(
     context.confinement.require_may_take(entry, name, tip)
     if bool(blocker and blocker.rebase) if rebase is None else rebase:
         context.trust.require_hooks_at(entry.record.project_id, git, tip, HOOKS, in_place=True)
-        begin_rebase(git, checkout, tip, moved.held, job, job.write_line)
+        options = pull_rebase_options(git, entry.name) if is_pull else ()
+        begin_rebase(git, checkout, tip, moved.held, options, job, job.write_line)
     else:
         message = f"Merge branch '{name}' into {entry.name}"
         begin_merge(git, checkout, name, tip, moved.forced_base, message)
