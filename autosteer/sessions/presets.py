@@ -11,7 +11,7 @@ from autosteer.agents.arguments import after_its_name, chooses_mode, take_flag
 from autosteer.agents.chat import ModeChoice
 from autosteer.agents.table import AGENTS, CLAUDE, Agent
 from autosteer.config.schema import DEFAULT_PRESET, Config, Preset
-from autosteer.sessions.model import SessionOptions, SessionRecord
+from autosteer.sessions.model import SessionOptions, SessionRecord, as_mode
 from autosteer.sessions.sandboxing import require_bare, sandbox_of
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -148,7 +148,9 @@ def reported_mode_of(preset: Preset, config: Config) -> str | None:
     if preset.protocol or agent_of(preset) is not CLAUDE or not is_native(preset, config):
         return None
     others, mode = take_flag(preset.args, "--permission-mode")
-    return "bypassPermissions" if chooses_mode(CLAUDE, others) else mode
+    if chooses_mode(CLAUDE, others):
+        return "bypassPermissions"
+    return mode and (as_mode(mode) or "default")  # which is how one such as `dontAsk` shows
 
 
 def running_preset(record: SessionRecord, preset: Preset, options: SessionOptions) -> SessionRecord:

@@ -131,9 +131,10 @@ def test_no_preset_gives_a_child_a_wider_mode(app):
     assert standing(app, add(app, "A person's", agent="skips")) == ("queued", "paused")
 
 
-def test_a_parent_passes_on_its_own_preset(app):
+@pytest.mark.parametrize("mode", ["acceptEdits", "dontAsk"])
+def test_a_parent_passes_on_its_own_preset(app, mode):
     prepare_claude(app)
-    args = ["--permission-mode", "acceptEdits", "--allowedTools=Bash(ls)"]
+    args = ["--permission-mode", mode, "--allowedTools=Bash(ls)"]
     preset = {"id": "own", "name": "Own", "command": "claude", "args": args}
     app.call("config.set", key="commandPresets.presets", value=[preset])
     top = add(app, "Top %%gate top", agent="own")
