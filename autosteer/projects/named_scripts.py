@@ -25,6 +25,7 @@ INTERPRETER = re.compile(r"(ba|z|da|k|fi|pw)?sh|python[\d.]*|node|deno|bun|tsx|r
 UNKNOWN = "\0"
 MOST_FOLDERS = 20
 MOST_NESTING = 3
+FEW_PATTERNS = 8
 NO_REPOSITORY = (0, 128)
 
 _OWN_FOLDER = re.compile(r"\$(\{)?(?:CLAUDE_PROJECT_DIR|PWD)\b(?(1)[^{}]*\})")
@@ -213,8 +214,11 @@ def _folders(starts: list[Path], words: Iterable[str]) -> list[Path]:
 def _scripts_in(git: Git, words: set[str], run: set[str], starts: list[Path]) -> Iterator[Script]:
     top = git.folder.resolve()
     candidates: dict[str, set[str]] = {}
+    # Git is run for each pattern, so a long script's are first held against one listing.
+    is_long = sum(bool(re.search(r"[\0*?]", word)) for word in words) > FEW_PATTERNS
+    names = "\0".join(git.paths("ls-files", "-z", ok=NO_REPOSITORY)) if is_long else None
     for word in words:
-        for file in _files(word, git, starts):
+        for file in _files(word, git, starts, names):
             place = file.parent.resolve() / file.name
             if os.path.isfile(place) and place.is_relative_to(top):
                 candidates.setdefault(str(place.relative_to(top)), set()).add(word)
@@ -235,11 +239,14 @@ def _scripts_in(git: Git, words: set[str], run: set[str], starts: list[Path]) ->
             yield Script(name, file)
 
 
-def _files(word: str, git: Git, starts: list[Path]) -> Iterator[Path]:
+def _files(word: str, git: Git, starts: list[Path], names: str | None) -> Iterator[Path]:
     if UNKNOWN not in word:
         yield from (start / word for start in starts if os.path.isfile(start / word))
     if re.search(r"[\0*?]", word) and (tail := _tail(word)):
         yield from (start / tail for start in starts if os.path.isfile(start / tail))
+        plain = re.split(r"[*?/]", re.split(r"[\[\\]", tail)[0])
+        if names is not None and not all(part in names for part in plain):
+            return
         matches = git.paths("ls-files", "-z", "--", f":(glob)**/{tail}", ok=NO_REPOSITORY)
         yield from (git.folder / name for name in matches)
 

@@ -1,11 +1,14 @@
 """A check's result belongs to one exact tree, and is made in a clean checkout of it."""
 
 import json
+import os
 
 import pytest
 
+from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
-from tests.support.repos import commit, git, write
+from autosteer.worktrees.checks.reach import reach_of
+from tests.support.repos import commit, git, make_repo, write
 
 FILES = {".gitignore": "node_modules/\nbuilt\n.env\n", "state": "good\n"}
 
@@ -162,3 +165,13 @@ def test_running_a_variable_makes_no_source_file_part_of_the_check(bench):
     task = Checked(bench, "exit 0; sh ci.sh", FILES | {"ci.sh": script} | dict.fromkeys(files, "1"))
     write(task.path, dict.fromkeys(files, "2"))
     assert task.run().altered == ["tools/lint.py"]
+
+
+def test_a_long_script_does_not_run_git_for_each_of_its_paths(tmp_path, monkeypatch):
+    script = "".join(f'cp "$FROM/{at}.txt" "$TO"\n' for at in range(100)) + 'sh "$TOP"/ci/un?t.sh'
+    repo = make_repo(tmp_path / "shop", {"ci.sh": script, "ci/unit.sh": "true"})
+    calls, paths = [], Git.paths
+    monkeypatch.setattr(Git, "paths", lambda *a, **k: calls.append(a) or paths(*a, **k))
+    reach = reach_of(Git(repo, dict(os.environ)), repo, ["sh ci.sh"], [])
+    assert {each.name for each in reach.scripts} == {"ci.sh", "ci/unit.sh"}
+    assert len(calls) < 20
