@@ -28,6 +28,7 @@ from autosteer.sessions.approvals import Approvals
 from autosteer.sessions.callbacks import Callbacks
 from autosteer.sessions.chat.chats import Chats
 from autosteer.sessions.context import SessionContext
+from autosteer.sessions.providers import Providers
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
 from autosteer.sessions.sessions import Sessions
@@ -82,6 +83,7 @@ class Services:
             database=database,
             environments=self.environments,
             projects=self.projects,
+            providers=Providers(self.environments, self.worktrees.context.user_env),
             trust=self.trust,
             records=Records(database),
             runs=Runs(database),

@@ -10,6 +10,7 @@ from autosteer.projects.trust import Trust
 from autosteer.sessions.approvals import Approvals
 from autosteer.sessions.callbacks import Callbacks
 from autosteer.sessions.chat.pacing import Watchers
+from autosteer.sessions.providers import Providers
 from autosteer.sessions.records import Records
 from autosteer.sessions.runs import Runs
 from autosteer.sessions.workplace import Workplace
@@ -28,6 +29,7 @@ class SessionContext:
     database: Database
     environments: Environments
     projects: Projects
+    providers: Providers
     trust: Trust
     records: Records
     runs: Runs

@@ -79,6 +79,7 @@ class SessionRecord(Model):
     left_behind: list[str] = []  # conversations that its terminal has left, and its items lack
     agent_home: str | None = None  # where the agent keeps its conversations
     route: str = ""  # stands for the provider that its environment chose for Claude
+    providers: str = ""  # stands for all the provider variables that it last started with
     transcript: str | None = None  # the agent's own file of a conversation
     transcript_read: int = 0  # how many of its bytes our items cover
     journal: str | None = None  # the file that a terminal agent needs to resume
@@ -155,6 +156,7 @@ class Changes(Notes, total=False):
     left_behind: list[str]
     agent_home: str | None
     route: str
+    providers: str
     transcript: str | None
     transcript_read: int
     journal: str | None

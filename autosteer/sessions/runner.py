@@ -94,7 +94,8 @@ class Runner:
             return
         self._run += 1
         self._preparation, self.called_off = Preparation(self._context), False
-        self.env = env = self.env if self.env and (asleep or not self._begins_afresh) else env
+        if self.env or not self._state.record.providers:  # Else its start decides.
+            self.env = env = self.env if self.env and (asleep or not self._begins_afresh) else env
         self.driver.starting()
         self._state.update(None if asleep and only_to_show else "starting")
         self._mailbox.errand(partial(self._start, self._preparation, env, self.for_this_run()))
@@ -150,6 +151,7 @@ class Runner:
         context, state, driver = self._context, self._state, self.driver
         try:
             require_folder(Path(state.record.path))
+            env = self._with_its_providers(env, post)
             if state.record.awaits_set_up:
                 post(lambda: state.show_activity("Setting up"))
                 start.await_set_up(state.record)
@@ -177,6 +179,20 @@ class Runner:
         except Exception as error:
             return post(partial(self.fail, error))
         return self._mailbox.post(partial(self._adopt, start, child))
+
+    def _with_its_providers(self, env: Env, post: Post) -> Env:
+        """Whoever is the first to wake a conversation in this server must not move it by that."""
+        context, record = self._context, self._state.record
+        if not self.env:
+            env = context.providers.kept(record, env, not context.workplace.is_main(record))
+        mark = "" if record.agent == SHELL else context.providers.note(record.id, env)
+
+        def keep() -> None:
+            self.env = env
+            self._state.update(providers=mark)
+
+        post(keep)
+        return env
 
     def _bounds(self, env: dict[str, str], post: Post) -> tuple[Sandbox | None, dict[str, str]]:
         """Return its sandbox if it has one, and the environment with what holds it to its mode."""

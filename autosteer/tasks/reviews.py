@@ -52,8 +52,10 @@ class Reviews:
                 return session.env
         task = sources.records.owner_of(worktree_id)
         past = sources.sessions.context.records.of("worktree_id", worktree_id)
-        has_worked = any(each.program == program for each in past)
-        return sources.environments.for_going_on(task, offered) if task and has_worked else offered
+        own = [each for each in past if each.program == program]
+        if not (last := max(own, key=lambda each: each.changed_at, default=None)):
+            return offered
+        return sources.sessions.context.providers.for_successor(last, offered, bool(task))
 
     def _work(
         self, entry: Entry, agent: ChatAgent, env: Env, once: bool, job: JobControl

@@ -153,12 +153,15 @@ class Tasks:
         return max(used, key=lambda record: record.changed_at, default=None)
 
     def _tell_agent(self, wanted: Handover, text: str, env: Env) -> SessionInfo:
-        if task := self._records.owner_of(wanted.worktree_id):  # A closed session has no `env`.
-            env = self._task_environments.renewed(self._task_environments.given(task.id), env)
         if agent := self._open_agent(wanted):
             session = self._sessions.get(agent.id)
             session.send(text, session.env or env)  # Also one that has failed keeps its provider.
             return session.info
+        if last := self._last_record(wanted.worktree_id):
+            in_a_task = not self._worktrees.get(wanted.worktree_id).is_main
+            env = self._sessions.context.providers.for_successor(last, env, in_a_task)
+        elif task := self._records.owner_of(wanted.worktree_id):
+            env = self._task_environments.renewed(self._task_environments.given(task.id), env)
         new = NewSession(worktree_id=wanted.worktree_id, prompt=text)
         return self.add_session(new.model_copy(update=self._last_agent_of(wanted.worktree_id)), env)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autosteer.sessions.providers import fingerprint
 from autosteer.system.errors import Problem
-from autosteer.tasks.queue.environment import fingerprint
 from autosteer.tasks.queue.lists import MOST_TASKS, prompts_in
 
 ISSUE = "https://github.com/o/r/issues/"

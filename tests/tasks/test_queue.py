@@ -182,6 +182,47 @@ def test_a_closed_task_is_resumed_and_handed_comments_with_its_own_provider(app)
         assert times_said(chosen.requests, "The walrus") and not app.api.requests
 
 
+def test_after_a_restart_nothing_wakes_a_tasks_agent_on_another_provider(app):
+    with ScriptedApi() as chosen:
+        own = app.env | chosen.env()
+        task = app.wait(app.task("Begun", environment=own)["id"])
+        session, id = task["id"], task["worktree_id"]
+        comments = [{"path": "README.md", "line": 1, "text": "The walrus"}]
+        handing = {"worktree_id": id, "topic": "comments", "comments": comments}
+        app.stop()
+        app.call("worktree.handOver", **handing)
+        assert "task resume" in (app.wait(session)["error"] or {}).get("hint", "")
+        assert app.say(session, "The carpenter")["state"] == "error"
+        app.call("task.resume", id=id, environment=own)
+        reach(app, id, "ready")
+        assert times_said(chosen.requests, "The walrus")
+        assert times_said(chosen.requests, "The carpenter")
+
+        app.call("session.close", id=session)
+        app.stop()
+        with pytest.raises(Problem, match="provider variables"):
+            app.call("worktree.handOver", **handing)
+        assert not app.api.requests
+
+
+def test_a_review_goes_to_the_provider_of_a_closed_session_that_a_person_added(app):
+    task = app.task("true", shell=True, branch="mine")
+    with ScriptedApi() as chosen:
+        own = {"worktree_id": task["worktree_id"], "environment": app.env | chosen.env()}
+        session = app.wait(app.call("session.new", prompt="Begun", **own)["id"])["id"]
+        app.call("session.close", id=session)
+        Path(task["path"], "new").write_text("%%text [] %%end")
+        assert app.json("worktree", "review", task["branch"], "--with", "claude") == []
+        assert not app.api.requests
+
+
+def test_a_fork_of_a_tasks_chat_keeps_its_provider(app):
+    with ScriptedApi() as chosen:
+        session = app.wait(app.task("Begun", environment=app.env | chosen.env())["id"])["id"]
+        app.say(app.call("chat.fork", id=session)["id"], "The walrus")
+        assert times_said(chosen.requests, "The walrus") and not app.api.requests
+
+
 def test_the_queue_waits_out_a_plans_limit(app):
     tampered.install(app)
     app.env["CLAUDE_CODE_MAX_RETRIES"] = "0"

@@ -37,9 +37,11 @@ class Chats:
         )
         moved = worktree.id != chat.info.worktree_id
         name = chat.info.name if moved else f"{chat.info.name[:190]} (fork)"
-        fields |= {"name": name, "named": True}
+        fields |= {"name": name, "named": True, "providers": chat.info.providers}
         options = options_of(chat.info, self._context.projects.settings(worktree.project_id))
-        return self._begin(worktree, options, fields, chat.conversation, before)
+        fork = self._begin(worktree, options, fields, chat.conversation, before)
+        self._context.providers.pass_on(chat.id, fork.id)
+        return fork
 
     def succeed(
         self, info: SessionInfo, earlier: Chat | None, worktree: Worktree, options: SessionOptions

@@ -1,34 +1,14 @@
 """The environment that a queued task runs in. It may hold secrets, so it is never stored."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from functools import cached_property
 
-from autosteer.agents.secrets import SECRET_NAME
 from autosteer.sessions.model import Env
+from autosteer.sessions.providers import fingerprint
 from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
 from autosteer.tasks.records import TaskRecord
-
-# These choose an agent's provider or account.
-_PROVIDERS = re.compile(
-    r"(ANTHROPIC|OPENAI|AZURE_OPENAI|OPENROUTER|GEMINI|GOOGLE_(API|CLOUD|GEMINI|GENAI|VERTEX)"
-    r"|QWEN|DASHSCOPE|COPILOT|OPENCODE)_\w+"
-    r"|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(USE_\w+|OAUTH_TOKEN)|CODEX_(HOME|API_KEY)|AWS_PROFILE"
-)
-_LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@|\?.*")
-
-
-def fingerprint(env: Env) -> str:
-    """Equal for environments that lead agents to the same providers. No secret goes into it."""
-    chosen = sorted(
-        (name, "" if SECRET_NAME.search(name) or "HEADER" in name else _LOGIN_IN_URL.sub("", value))
-        for name, value in env.items()
-        if value and _PROVIDERS.fullmatch(name)
-    )
-    return hashlib.sha256(ascii(chosen).encode()).hexdigest()[:16]
 
 
 class TaskEnvironments:

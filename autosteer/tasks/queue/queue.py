@@ -233,6 +233,7 @@ class Queue:
             task.id, cancelled_at=None, environment=environments.fingerprint_of(env)
         )
         for attempt in task.attempts:
+            self._sources.sessions.context.providers.choose(attempt.worktree_id, env)
             self._records.update_attempt(task.id, attempt.worktree_id, problem=None, limit_tries=0)
             self._turns.try_again(attempt.worktree_id)
 
