@@ -34,6 +34,10 @@ def row(app):
     return next(each for each in app.json("worktree", "list") if each["branch"] == "feat/x")
 
 
+def of_earlier_run(check):
+    return check | {"detailsUrl": check["detailsUrl"].replace("/runs/5/", "/runs/4/")}
+
+
 def test_a_commit_that_was_taken_off_a_pull_request_does_not_go_back_unannounced(app, github, path):
     cleaned = git(path, "rev-parse", "HEAD~")
     git(github.origin, "update-ref", "refs/heads/feat/x", cleaned)
@@ -102,9 +106,9 @@ def test_a_pull_request_from_push_to_merged(app, github):
         "Why it is needed.",
     ]
 
-    runs = [check_run("lint", "FAILURE", 1), check_run("lint", "SUCCESS", 2)]
+    runs = [of_earlier_run(check_run("lint", "FAILURE", 1)), check_run("lint", "SUCCESS", 2)]
     runs += [check_run("build", None, 5) | {"status": "QUEUED", "startedAt": None}]
-    runs += [check_run("build", "FAILURE", 4), check_run("test", "FAILURE", 3)]
+    runs += [of_earlier_run(check_run("build", "FAILURE", 4)), check_run("test", "FAILURE", 3)]
     pull["checks"] = [commit_status("deploy", "PENDING"), *runs]
     pull["threads"] = [thread("Rename this"), thread("Done already", resolved=True)]
     github.log = "2026-01-01T00:00:00.1Z \x1b[31m``` 1 != 2\n"
@@ -153,9 +157,16 @@ def test_a_failed_check_is_not_hidden_by_its_run_for_another_event(app, github, 
         checks = app.call("pull.read", worktree_id=which)["checks"]
         return {check["name"]: check["state"] for check in checks}
 
-    which, both = row(app)["id"], (run("push", "FAILURE", 1), run("pull_request", "SKIPPED", 2))
+    which = row(app)["id"]
+    both = (of_earlier_run(run("push", "FAILURE", 1)), run("pull_request", "SKIPPED", 2))
     assert states(*both) == {"test (push)": "failed", "test (pull_request)": "passed"}
     assert {*states(*both, run("push", "SUCCESS", 3)).values()} == {"passed"}
+
+    # A matrix can give several jobs of one run the same name.
+    matrix = [run("push", "FAILURE", 2), run("push", "SUCCESS", 3)]
+    github.pulls[1]["checks"] = [of_earlier_run(run("push", "CANCELLED", 1)), *matrix]
+    checks = app.call("pull.read", worktree_id=which)["checks"]
+    assert [(c["name"], c["state"]) for c in checks] == [("test", "failed"), ("test", "passed")]
 
 
 def test_a_merge_leaves_no_uncommitted_file_behind_unless_told_to(app, github, path):

@@ -1,6 +1,7 @@
 """Reading pull requests through `gh`."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +22,7 @@ EVENT_FIELDS = """commits(last: 1) { nodes { commit { statusCheckRollup {
     nodes { ... on CheckRun { detailsUrl checkSuite { workflowRun { event } } } }
   }
 } } } }"""
+RUN = re.compile(r"/actions/runs/(\d+)/jobs?/")
 PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
 PENDING = ("", "PENDING", "EXPECTED")
 REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes_requested"}
@@ -74,18 +76,22 @@ def _parse(github: GitHub, data: Any) -> PullRequest:
 
 
 def _checks(github: GitHub, url: str, rollup: list[Any]) -> list[PullCheck]:
-    """A check run has a `conclusion` and a commit status a `state`. The latest attempt counts.
+    """A check run has a `conclusion` and a commit status a `state`. The latest run counts.
 
-    A workflow that runs for both a push and a pull request makes two checks of one name.
+    A workflow that runs for both a push and a pull request makes two checks of one name, and a
+    matrix may make several in one run. GitHub lists only the last attempt of each run.
     """
     is_repeated = len({*map(_job, rollup)}) < len(rollup)
     events = _events(github, url) if is_repeated else {}
-    latest = {
-        (_job(each), events.get(each.get("detailsUrl"))): each
+    keyed = [
+        ((_job(each), events.get(each.get("detailsUrl"))), each)
         for each in sorted(rollup, key=_attempt_order)
-    }
+    ]
+    latest = dict(keyed)
     runs, checks = Counter(job for job, _ in latest), []
-    for (job, event), each in latest.items():
+    for (job, event), each in keyed:
+        if not _is_same_run(each, latest[job, event]):
+            continue
         outcome = each.get("conclusion") or each.get("state") or ""
         check = PullCheck(
             name=f"{job[1]} ({event})" if event and runs[job] > 1 else job[1],
@@ -98,6 +104,11 @@ def _checks(github: GitHub, url: str, rollup: list[Any]) -> list[PullCheck]:
 
 def _job(check: Any) -> tuple[str | None, str]:
     return check.get("workflowName"), check.get("name") or check.get("context")
+
+
+def _is_same_run(check: Any, other: Any) -> bool:
+    run, others = (RUN.search(each.get("detailsUrl") or "") for each in (check, other))
+    return check is other or bool(run and others and run[1] == others[1])
 
 
 def _events(github: GitHub, url: str) -> dict[str, str]:
