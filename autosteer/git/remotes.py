@@ -11,6 +11,10 @@ from autosteer.system.errors import Problem
 BRIEFLY_SECONDS = 5
 QUIETLY = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
 SETTINGS = r"^(remote\.(pushdefault|.*\.(push)?url)|branch\..*\.(pushremote|remote|merge))$"
+ADDRESS = re.compile(
+    r"(?:[\w+]+://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^/:]*@)?(?P<scp>[^/:]+):(?!//))"
+    r"(?P<path>.*)"
+)
 NO_SUCH_BRANCH = "couldn't find remote ref"
 NO_CREDENTIALS = re.compile(
     r"could not read (Username|Password)|Authentication failed|Permission denied \(|"
@@ -78,10 +82,19 @@ def remote_for(git: Git, repository: str) -> str | None:
     return None
 
 
+def repository_at(address: str) -> str:
+    """The host and path, which are the same over HTTPS and SSH."""
+    if not (far := ADDRESS.fullmatch(address)):
+        return address.removeprefix("file://").rstrip("/")
+    path = far["path"].strip("/").removesuffix(".git")
+    return f"{far['host'] or far['scp']}/{path}".lower()
+
+
 def push_address(git: Git, remote: str) -> str | None:
-    """Return where pushes go, if that is not where fetches come from."""
+    """Return where pushes go, if that is not the repository that fetches come from."""
     address = git.text("remote", "get-url", "--push", "--", remote)
-    return None if address == git.text("remote", "get-url", "--", remote) else address
+    source = git.text("remote", "get-url", "--", remote)
+    return None if repository_at(address) == repository_at(source) else address
 
 
 def fetch(git: Git, remote: str, source: str, remote_branch: str) -> None:

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from autosteer.git.remotes import repository_at
 from autosteer.system.errors import Problem
 from autosteer.worktrees.merging.pushes import Push
 from tests.support.merging import merge
@@ -197,6 +198,27 @@ def test_a_remote_that_is_pushed_to_at_another_address_is_asked_there(bench, clo
     git(fork, "update-ref", f"refs/heads/{branch}", heads[0])
     commit(path, {"d": "1"})
     assert "no longer has 1 commit" in refusal(clone.push, id, listed=1).message
+
+
+def test_what_was_dropped_is_noticed_if_one_repository_has_two_addresses(bench, clone):
+    git(clone.repo, "remote", "set-url", "--push", "origin", f"file://{clone.origin}")
+    before = clone.there()["main"]
+    commit(clone.repo, {"secret": "1"}, "Leak")
+    clone.push(clone.main)
+    git(clone.origin, "update-ref", "refs/heads/main", before)
+    assert "no longer has 1 commit that main has: 'Leak'" in refusal(clone.pull, clone.main).message
+    assert [each.subject for each in bench.worktrees.pushes.plan(clone.main).put_back] == ["Leak"]
+
+
+def test_an_address_names_its_repository_whatever_the_protocol():
+    same = (
+        "git@host.test:a/b.git",
+        "ssh://git@host.test:2222/a/b",
+        "https://me@Host.test/a/b.git/",
+    )
+    assert {repository_at(address) for address in same} == {"host.test/a/b"}
+    others = ("git@host.test:fork/b.git", "https://mirror.test/a/b", "/a/b", "/a/b.git")
+    assert len({repository_at(address) for address in (*same, *others)}) == 5
 
 
 def test_force_takes_consent_and_replaces_only_the_commit_that_was_shown(bench, clone):
