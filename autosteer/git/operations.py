@@ -28,6 +28,7 @@ STATE = (
     "MERGE_RR",
     "rebase-apply",
     "rebase-merge",
+    "refs/rewritten",  # The labels of `--rebase-merges`.
     "sequencer",
 )
 MERGED_NAME = re.compile(r"Merge (?:remote-tracking branch|branch|tag) '([^'\n]+)'(?! of )")

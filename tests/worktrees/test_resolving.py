@@ -275,6 +275,30 @@ def test_a_merge_keeps_the_lines_that_look_like_comments(clash, message):
     assert git(clash.path, "log", "-1", "--merges", "--format=%B") == f"{message}\n"
 
 
+def test_a_rebase_of_merges_goes_on_after_its_abort_was_undone(clash):
+    git(clash.path, "switch", "-qc", "side", "HEAD~")
+    commit(clash.path, {"side": "1\n"})
+    git(clash.path, "switch", "-q", "task")
+    git(clash.path, "merge", "-q", "-m", "Why it went in", "side")
+    clash.git_until_it_stops("rebase", "--rebase-merges", "main")
+    clash.undo(clash.resolver.abort(clash.id, clash.bench.env))
+    clash.take("a", "theirs")
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "--merges", "--format=%s") == "Why it went in"
+
+
+def test_a_rebase_keeps_a_merge_that_was_resolved_to_change_nothing(clash):
+    message = "Why it went in\n\n#12 is fixed"
+    git(clash.path, "merge", "-q", "-s", "ours", "-m", message, "main")
+    commit(clash.path, {"later": "1\n"}, "Later")
+    clash.git_until_it_stops("rebase", "--rebase-merges", "--force-rebase", "main~")
+    clash.take("a", "ours")
+    git(clash.path, "rm", "-qf", "new")
+    assert clash.conclude() is None
+    assert git(clash.path, "log", "--merges", "--format=%B").strip() == message
+    assert git(clash.path, "log", "-1", "--format=%s") == "Later"
+
+
 def test_a_merge_whose_editor_was_left_does_not_commit_the_instructions_of_git(bench):
     clash = Clash(bench, {}, {"a": "1\n"}, {"b": "1\n"})
     env = {**bench.env, **GIT_ENV, "GIT_EDITOR": "kill -HUP $PPID #"}  # Its terminal is closed.

@@ -288,6 +288,10 @@ def _go_on(git: Git, git_dir: Path, now: UnderWay, job: JobControl) -> None:
     run = partial(git.work, job=job, report=job.write_line)
     if now.command in ("cherry-pick", "revert") and not staging.staged_paths(git):
         return run(now.command, "--skip")
+    if now.command == "rebase" and resolve(git, "MERGE_HEAD") and not staging.staged_paths(git):
+        # `--continue` would skip the commit of this merge, and leave the merge under way.
+        same = ("--cleanup=whitespace", "-C", now.incoming) if now.incoming else ()
+        run("commit", *same)
     if message := message_with_comments(git_dir, now):
         # `--continue` would take those lines out.
         run("commit", "--cleanup=whitespace", "-m", message)
