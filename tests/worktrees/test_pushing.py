@@ -405,6 +405,26 @@ def test_a_squash_stays_merged_through_a_pull_and_a_conflict_can_be_resolved(ben
     assert [begun.ours, begun.theirs] == ["main", "origin/main"][:: -1 if rebase else 1]
 
 
+@pytest.mark.parametrize("how", ["was never a tip", "is merged with the new tip", "was cloned"])
+def test_a_dropped_commit_is_named_however_the_branch_holds_it(bench, clone, how):
+    clean = clone.there()["main"]
+    commit(clone.repo, {"secret": "1"}, "Leak")
+    task, path = bench.new(clone.project, "task")
+    commit(path, {"b": "1"})
+    if how == "was never a tip":
+        commit(clone.repo, {"c": "1"})
+    clone.push(clone.main)
+    if how == "was cloned":  # Git then has no log of the remote's branch.
+        (clone.repo / ".git/logs/refs/remotes/origin/main").unlink()
+    assert not bench.worktrees.pushes.plan(task).put_back
+    git(clone.origin, "update-ref", "refs/heads/main", clean)
+    clone.teammate({"d": "1"})
+    git(path, "fetch", "-q")
+    if how == "is merged with the new tip":
+        git(path, "merge", "-q", "--no-edit", "origin/main")
+    assert [each.subject for each in bench.worktrees.pushes.plan(task).put_back] == ["Leak"]
+
+
 def test_the_command_line_asks_before_it_puts_back_what_a_fetch_has_found_gone(app):
     origin, clean = app.repo.with_name("origin"), git(app.repo, "rev-parse", "HEAD")
     git(app.repo, "clone", "-q", "--bare", ".", origin)

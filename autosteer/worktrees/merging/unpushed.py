@@ -1,7 +1,7 @@
 """The commits that a push would send, and the guard against sending more than those."""
 
 from autosteer.events.jobs import JobControl
-from autosteer.git.history import contains
+from autosteer.git.history import contains, resolve
 from autosteer.git.pushing import default_there
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import RemoteBranch, fetch_as_job, push_address
@@ -59,12 +59,24 @@ def last_taken_off(git: Git, source: RemoteBranch, head: str) -> str | None:
 
 def list_put_back(git: Git, to: RemoteBranch, head: str, parent: str | None) -> list[PushedCommit]:
     """What a push would send that the branch, or its parent, has lost on the remote."""
-    refs, found = read_refs(git), list[PushedCommit]()
+    if push_address(git, to.remote):
+        return []
+    refs, lost = read_refs(git), list[str]()
     for branch in filter(None, (to.branch, parent and parent.removeprefix(f"{to.remote}/"))):
-        source = RemoteBranch(to.remote, branch)
-        if (tip := refs.remote.get(source.name)) and (had := last_taken_off(git, source, head)):
-            found += list_commits(git, f"^{tip}", *unpushed(to, had, refs.remote.get(to.name)))
-    return list({each.commit: each for each in found}.values())
+        if (name := RemoteBranch(to.remote, branch).name) in refs.remote:
+            lost += _lost_by(git, f"refs/remotes/{name}")
+    to_send = _to_send(git, to, head) if lost else set()
+    back = [commit for commit in dict.fromkeys(lost) if commit in to_send][:COMMITS_LISTED]
+    return list_commits(git, "--no-walk", *back) if back else []
+
+
+def _lost_by(git: Git, ref: str) -> list[str]:
+    """The commits that it had at any time in its log, and has no more."""
+    tips = git.text("rev-list", "--walk-reflogs", ref, "--").split()
+    # A clone logs nothing, so its tip is only what the first entry moved from.
+    first = resolve(git, f"{ref}@{{{len(tips)}}}") if tips else None
+    revisions = "\n".join(filter(None, (*tips, first, f"^{ref}")))
+    return git.run("rev-list", "--stdin", stdin=revisions.encode()).decode().split()
 
 
 def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobControl) -> None:
