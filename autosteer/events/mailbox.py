@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -26,7 +25,7 @@ class Mailbox:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._lock = threading.Lock()
-        self._messages: deque[Work] = deque()
+        self._messages: list[Work] = []  # Each session has several, and an empty deque is large.
         self._draining = False
 
     def post(self, message: Work, *, hurry: bool = True) -> None:
@@ -62,7 +61,7 @@ class Mailbox:
                 if not self._messages:
                     self._draining = False
                     return
-                message = self._messages.popleft()
+                message = self._messages.pop(0)
             _run(message)
 
 

@@ -5,7 +5,6 @@ order on another thread. A *command* is a message from outside. One that needs e
 switch of view, holds later commands back until it is over, while other messages go on.
 """
 
-from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from functools import partial
@@ -27,7 +26,7 @@ class SessionMailbox:
         self._messages = Mailbox(scheduler)
         self._errands = Mailbox(scheduler)
         self._on_failure = on_failure  # of a message that nobody waits for
-        self._commands: deque[Work] = deque()
+        self._commands: list[Work] = []
         self._holding = False
 
     def post(self, message: Work, *, hurry: bool = True) -> None:
@@ -67,7 +66,7 @@ class SessionMailbox:
 
     def _run_next(self) -> None:
         if self._commands and not self._holding:
-            self._commands.popleft()()
+            self._commands.pop(0)()
 
     def _step(self, steps: Steps, error: BaseException | None, over: Future[None]) -> None:
         try:

@@ -127,8 +127,8 @@ class Runner:
         if self._preparation:
             self._preparation.cancel()
         self.trust.stop_guarding()
-        for wait in self._waits:
-            wait.set()
+        while self._waits:
+            self._waits.pop().set()
         self._run += 1
         self._preparation = self._child = state.pid = None
         state.keeps_awake = ""

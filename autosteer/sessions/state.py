@@ -89,7 +89,9 @@ class SessionState:
         shown = "waiting" if self.requests else self.underlying
         if shown != self.record.state:
             self.record = revised(self.record, {"state": shown, "changed_at": time.time()})
-        if self.record != self._saved and not self.deleted:
+        if self.record == self._saved:
+            self.record = self._saved  # A second copy would take 5 kB for as long as it rests.
+        elif not self.deleted:
             self._saved = self.record
             try:
                 self._save(self.record)
