@@ -205,6 +205,18 @@ def test_after_a_restart_nothing_wakes_a_tasks_agent_on_another_provider(app):
         assert not app.api.requests
 
 
+def test_resuming_takes_up_a_closed_session_beside_one_that_has_failed(app):
+    task = app.task("Begun %%gate held")
+    until(lambda: app.api.gates.reached)
+    id = task["worktree_id"]
+    app.wait(app.call("session.new", worktree_id=id, prompt="Other %%error 400")["id"], "error")
+    app.call("session.close", id=task["id"], confirmed=True)
+    reach(app, id, "needs_you", "error")
+    app.call("task.resume", id=id)
+    reach(app, id, "ready")
+    assert [each["last_message"] for each in app.call("session.list")] == ["echo: Continue."] * 2
+
+
 def test_a_review_goes_to_the_provider_of_a_closed_session_that_a_person_added(app):
     task = app.task("true", shell=True, branch="mine")
     with ScriptedApi() as chosen:

@@ -211,20 +211,19 @@ class Queue:
         sources, id = self._sources, attempt.worktree_id
         record = self._records.get(task.id).attempt(id)
         stopped = record.stopped if record else []
-        if still_open := [
+        still_open = [
             each
             for each in sources.agents_in(id)
             if each.info.state == "error" or each.info.cut_off or each.info.id in stopped
-        ]:
-            return still_open
+        ]
         stored = sources.sessions.context.records.of("worktree_id", id)
         had = [each for each in stored if each.agent != SHELL]
         if not had:
             cause = f"{attempt.branch or attempt.path} has no session that could go on."
             raise Problem(cause, "Start one in its worktree, with `autosteer session new`.")
-        closed = [each for each in had if each.id in stopped]
+        closed = [self._reopen(each.id) for each in had if each.closed and each.id in stopped]
         first = next((each for each in had if each.id == attempt.session), had[-1])
-        return [self._reopen(each.id) for each in closed or [first]]
+        return [*still_open, *closed] or [self._reopen(first.id)]
 
     def _take_up(self, task: TaskRecord, env: Env) -> None:
         environments = self._sources.environments
