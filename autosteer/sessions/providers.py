@@ -14,10 +14,17 @@ from autosteer.system.errors import Problem
 USUAL = "usual"  # those of the login shell, whichever it has by now
 # These choose an agent's provider or account.
 _PROVIDERS = re.compile(
+    r"(?!GEMINI_CLI_IDE_)"  # An editor gives each of its windows others.
     r"(ANTHROPIC|OPENAI|AZURE_OPENAI|OPENROUTER|GEMINI|GOOGLE_(API|CLOUD|GEMINI|GENAI|VERTEX)"
     r"|QWEN|DASHSCOPE|COPILOT|OPENCODE)_\w+"
     r"|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(USE_\w+|OAUTH_TOKEN)|CODEX_(HOME|API_KEY)|AWS_PROFILE"
 )
+# How those begin that an agent reads. One that is not listed may read any.
+_READ_BY = {
+    "claude": ("ANTHROPIC_", "CLAUDE_"),
+    "codex": ("OPENAI_", "AZURE_OPENAI_", "OPENROUTER_", "CODEX_"),
+}
+_CLOUDS = ("AWS_", "GOOGLE_CLOUD_")
 _FOLDERS = ("_HOME", "_DIR", "_DB")  # A record has its agent's folder, so none is ever lost.
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@|\?.*")
 
@@ -32,6 +39,18 @@ def fingerprint(env: Env) -> str:
     return hashlib.sha256(ascii(chosen).encode()).hexdigest()[:16]
 
 
+def _choices(program: str, env: Env) -> dict[str, str]:
+    """Return the variables that choose this agent's provider."""
+    read = _READ_BY.get(program, ("",))
+    if program == "claude" and any(name.startswith("CLAUDE_CODE_USE_") for name in env):
+        read += _CLOUDS
+    return {
+        name: value
+        for name, value in env.items()
+        if _PROVIDERS.fullmatch(name) and name.startswith(read) and not name.endswith(_FOLDERS)
+    }
+
+
 class Providers:
     """Its methods may wait for the login shell."""
 
@@ -41,10 +60,10 @@ class Providers:
         self._had: dict[str, Env] = {}  # by session
         self._chosen: dict[str, Env] = {}  # by worktree
 
-    def note(self, session_id: str, env: Env) -> str:
+    def note(self, record: SessionRecord, env: Env) -> str:
         """Remember what a session starts with, and return what stands for that in its record."""
-        self._had[session_id] = env
-        return self._marks(env)[0]
+        self._had[record.id] = env
+        return self._marks(record, env)[0]
 
     def pass_on(self, session_id: str, to_fork: str) -> None:
         if env := self._had.get(session_id):
@@ -56,17 +75,20 @@ class Providers:
 
     def kept(self, record: SessionRecord, offered: Env, in_a_task: bool = True) -> Env:
         """Return the offered one, which may have a newer key, unless it has other providers."""
-        if not record.providers or record.providers in self._marks(offered):
+        if not record.providers or record.providers in self._marks(record, offered):
             return offered
         if env := self._had.get(record.id) or self._chosen.get(record.worktree_id):
             return env
         if not in_a_task:
             return offered
-        if record.providers in self._marks(env := self._of_server()):
+        if record.providers == USUAL and not self._environments.shell_problem():
+            others = _choices(record.program, offered)
+            return {name: value for name, value in offered.items() if name not in others}
+        if record.providers in self._marks(record, env := self._of_server()):
             return env
         raise Problem(
             "AutoSteer was restarted without the provider variables that this task's agent had.",
-            "Run `autosteer task resume` in a shell that has them. "
+            f"Run `autosteer task resume {record.worktree_id}` in a shell that has them. "
             "Resumed anywhere else, it gets the provider that is set there.",
         )
 
@@ -78,9 +100,9 @@ class Providers:
             return files.with_home(env, Path(home))
         return env
 
-    def _marks(self, env: Env) -> list[str]:
+    def _marks(self, record: SessionRecord, env: Env) -> list[str]:
         own, usual = (
-            fingerprint({name: value for name, value in each if not name.endswith(_FOLDERS)})
-            for each in (self._environments.for_child(given).items() for given in (env, {}))
+            fingerprint(_choices(record.program, self._environments.for_child(given)))
+            for given in (env, {})
         )
         return [USUAL, own] if own == usual else [own]

@@ -185,7 +185,7 @@ class Runner:
         context, record = self._context, self._state.record
         if not self.env:
             env = context.providers.kept(record, env, not context.workplace.is_main(record))
-        mark = "" if record.agent == SHELL else context.providers.note(record.id, env)
+        mark = "" if record.agent == SHELL else context.providers.note(record, env)
 
         def keep() -> None:
             self.env = env

@@ -191,9 +191,9 @@ def test_after_a_restart_nothing_wakes_a_tasks_agent_on_another_provider(app):
         handing = {"worktree_id": id, "topic": "comments", "comments": comments}
         app.stop()
         app.call("worktree.handOver", **handing)
-        assert "task resume" in (app.wait(session)["error"] or {}).get("hint", "")
+        _, *advised = app.wait(session)["error"]["hint"].split("`")[1].split()
         assert app.say(session, "The carpenter")["state"] == "error"
-        app.call("task.resume", id=id, environment=own)
+        app.cli(*advised, env=own)
         reach(app, id, "ready")
         assert times_said(chosen.requests, "The walrus")
         assert times_said(chosen.requests, "The carpenter")
