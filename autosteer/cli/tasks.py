@@ -151,7 +151,7 @@ def pause(cli: Cli) -> None:
 def resume(cli: Cli, id: str | None) -> None:
     """End a pause, or take up a task that was cancelled, stopped or could not start."""
     if id:
-        _show(cli, _call(cli, "task.resume", id))
+        _show(cli, _call(cli, "task.resume", id, confirmed=True))
     else:
         cli.show(cli.call("queue.resume"), "The queue goes on.")
 

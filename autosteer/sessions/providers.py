@@ -73,6 +73,11 @@ class Providers:
         """Resuming a task chooses for those of its sessions whose environments are lost."""
         self._chosen[worktree_id] = env
 
+    def would_choose(self, record: SessionRecord, env: Env) -> bool:
+        """Whether resuming its task with this would give a session other providers."""
+        is_lost = record.providers and record.id not in self._had
+        return bool(is_lost) and record.providers not in self._marks(record, env)
+
     def kept(self, record: SessionRecord, offered: Env, in_a_task: bool = True) -> Env:
         """Return the offered one, which may have a newer key, unless it has other providers."""
         if not record.providers or record.providers in self._marks(record, offered):

@@ -15,7 +15,9 @@ def after_a_restart(program, before, after):
     shell = SimpleNamespace(for_child=dict, shell_problem=lambda: None)
     record = SessionRecord.model_construct(id="s", worktree_id="w", program=program)
     mark = Providers(shell, lambda: before).note(record, before)
-    return Providers(shell, lambda: after).kept(record.model_copy(update={"providers": mark}), after)
+    return Providers(shell, lambda: after).kept(
+        record.model_copy(update={"providers": mark}), after
+    )
 
 
 @pytest.mark.parametrize(

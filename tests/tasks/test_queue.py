@@ -193,6 +193,8 @@ def test_after_a_restart_nothing_wakes_a_tasks_agent_on_another_provider(app):
         app.call("worktree.handOver", **handing)
         _, *advised = app.wait(session)["error"]["hint"].split("`")[1].split()
         assert app.say(session, "The carpenter")["state"] == "error"
+        with pytest.raises(Problem, match="other provider variables"):
+            app.call("task.resume", id=id)
         app.cli(*advised, env=own)
         reach(app, id, "ready")
         assert times_said(chosen.requests, "The walrus")

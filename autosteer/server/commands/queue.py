@@ -31,6 +31,10 @@ class TaskMove(TaskName):
     before: str | None = None  # by default it goes to the end
 
 
+class TaskResume(TaskName):
+    confirmed: bool = False  # that after a restart it may get the caller's other providers
+
+
 class KeptAttempt(TaskName):
     attempt: str  # its branch, path or worktree's id
     confirmed: bool = False
@@ -109,9 +113,9 @@ def cancel(call: Call, name: TaskName) -> Task:
 
 
 @commands.add("task.resume")
-def resume(call: Call, name: TaskName) -> Task:
+def resume(call: Call, wanted: TaskResume) -> Task:
     call.require_person()
-    call.services.queue.resume(task := _own(call, name), call.env)
+    call.services.queue.resume(task := _own(call, wanted), call.env, wanted.confirmed)
     return call.services.tasks.board.find(task.id)
 
 

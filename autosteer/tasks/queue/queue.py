@@ -116,7 +116,7 @@ class Queue:
                 for attempt in member.attempts:
                     jobs.stop(attempt.worktree_id, "check", "check_ahead", "review")
 
-    def resume(self, task: TaskRecord, env: Env) -> None:
+    def resume(self, task: TaskRecord, env: Env, confirmed: bool) -> None:
         """Take up a task that was cancelled, stopped or could not start.
 
         It changes to this environment's providers only after an error or a restart.
@@ -125,6 +125,11 @@ class Queue:
         budgets = self._sources.budgets
         if overrun := budgets.overrun(task):
             raise Problem(f"{overrun.status}.", "Add to the budget first.", "budget")
+        resumed = [task, *(child for child, _ in self._cancelled_with(task))]
+        if not confirmed and any(self._would_move(each, env) for each in resumed):
+            cause = "AutoSteer was restarted, and this task had other provider variables."
+            hint = f"To keep them, run `autosteer task resume {task.id}` in a shell that has them."
+            raise Problem(cause, hint, "needs_consent")
         refused: list[tuple[str, Problem]] = []
         # Children come first, so that a parent which goes on never finds them cancelled.
         for child, how in self._cancelled_with(task):
@@ -190,6 +195,17 @@ class Queue:
         below = (each for each in self._records.family(task)[:0:-1] if each.id in listed)
         cancelled = ((each, each.cancellation) for each in below if each.cancelled_at)
         return [(each, how) for each, how in cancelled if how and how.id == own.id]
+
+    def _would_move(self, task: TaskRecord, env: Env) -> bool:
+        """Whether a restart has lost its providers, and this environment leads to others."""
+        environments, context = self._sources.environments, self._sources.sessions.context
+        if environments.given(task.id):
+            return False
+        starts_more = task.review_with or any(each.pending for each in task.attempts)
+        if starts_more and task.environment not in ("", environments.fingerprint_of(env)):
+            return True
+        had = (r for a in task.attempts for r in context.records.of("worktree_id", a.worktree_id))
+        return any(context.providers.would_choose(each, env) for each in had)
 
     def _go_on(self, task: TaskRecord, env: Env) -> None:
         sources, environments = self._sources, self._sources.environments

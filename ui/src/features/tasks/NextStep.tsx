@@ -65,7 +65,11 @@ export function NextStep({ task }: { task: Task }) {
         </Button>
       );
     case "environment":
-      return <Button onClick={() => run(resumeTask, { task })}>Use this window's</Button>;
+      return (
+        <Button onClick={() => attempt(call("task.resume", { id, confirmed: true }))}>
+          Use this window's
+        </Button>
+      );
     case "problem":
       return resume;
     case "check":

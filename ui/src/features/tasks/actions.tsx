@@ -13,6 +13,7 @@ import {
   Trash2,
 } from "lucide-react";
 import { call, useLive } from "../../api";
+import { failedWith } from "../../api/failure";
 import type { Project, Task } from "../../api/types";
 import { confirm } from "../../kit/Dialog";
 import { showDialog } from "../../kit/dialogs";
@@ -98,11 +99,22 @@ const unpinTask = onTask(
   ({ id }) => call("task.edit", { id, pinned: false }),
 );
 
+async function resume(id: string) {
+  try {
+    await call("task.resume", { id });
+  } catch (error) {
+    if (!failedWith(error, "needs_consent")) throw error;
+    const why = `${error.message} ${error.hint}`;
+    if (await confirm("Resume with this window's provider?", why, "Use this window's"))
+      await call("task.resume", { id, confirmed: true });
+  }
+}
+
 export const resumeTask = onTask(
   { id: "resume-task", title: "Resume task", icon: Play },
   ({ stage, reason }) =>
     stage === "cancelled" || ["problem", "environment", "stopped", "error"].includes(reason ?? ""),
-  ({ id }) => call("task.resume", { id }),
+  ({ id }) => resume(id),
 );
 
 export const cancelTask = onTask(
@@ -110,7 +122,7 @@ export const cancelTask = onTask(
   ({ stage }) => ["queued", "working", "needs_you"].includes(stage),
   async ({ id, title }) => {
     await call("task.cancel", { id });
-    showToast({ message: `Cancelled ${title}`, undo: () => call("task.resume", { id }) });
+    showToast({ message: `Cancelled ${title}`, undo: () => resume(id) });
   },
 );
 
