@@ -39,16 +39,16 @@ def fingerprint(env: Env) -> str:
     return hashlib.sha256(ascii(chosen).encode()).hexdigest()[:16]
 
 
-def _choices(program: str, env: Env) -> dict[str, str]:
-    """Return the variables that choose this agent's provider."""
+def read_by(program: str, env: Env) -> dict[str, str]:
+    """Return the variables that choose this agent's provider or account."""
     read = _READ_BY.get(program, ("",))
     if program == "claude" and any(name.startswith("CLAUDE_CODE_USE_") for name in env):
         read += _CLOUDS
-    return {
-        name: value
-        for name, value in env.items()
-        if _PROVIDERS.fullmatch(name) and name.startswith(read) and not name.endswith(_FOLDERS)
-    }
+    return {name: env[name] for name in env if name.startswith(read) and _PROVIDERS.fullmatch(name)}
+
+
+def _choices(program: str, env: Env) -> dict[str, str]:
+    return {name: env[name] for name in read_by(program, env) if not name.endswith(_FOLDERS)}
 
 
 class Providers:

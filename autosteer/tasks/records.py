@@ -108,7 +108,7 @@ class TaskRecord(Model):
     review_with: str | None = None
     budget: float | None = None
     environment: str = ""
-    """What `fingerprint` gave for the environment that it was added in."""
+    """What `fingerprint_of` gave for the environment that it was added in."""
 
     @property
     def dependencies(self) -> list[str]:

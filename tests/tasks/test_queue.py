@@ -130,7 +130,10 @@ def test_no_secret_is_stored_and_no_other_provider_gets_a_task_after_a_restart(a
     app.call("queue.pause")
     own = {"ANTHROPIC_AUTH_TOKEN": "walrus-secret-0001", "DEPLOY": "walrus-secret-0002"}
     id = app.json("task", "add", "Walrus", env=own)["id"]
+    plain = add(app, "Plain", environment=app.env | {"OPENAI_API_KEY": "not Claude's"})
     app.kill()
+    assert standing(app, plain) == ("queued", "paused")
+    app.call("task.cancel", id=plain)
     files = (file for file in app.home.root.rglob("*") if file.is_file())
     assert not any(b"walrus-secret" in file.read_bytes() for file in files)
     assert standing(app, id) == ("needs_you", "environment")

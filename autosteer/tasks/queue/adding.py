@@ -67,7 +67,8 @@ class Adder:
         first = NewTask(**shared | {"prompt": prompts[0], "rename": False})
         first = self._anchored(first)
         workers = self._workers(first, wanted.attempts, descent, env)
-        fields = {**dict(ids), "environment": sources.environments.fingerprint_of(env)}
+        agents = [*(each.program for each in workers), *filter(None, [first.review_with])]
+        fields = {**dict(ids), "environment": sources.environments.fingerprint_of(env, agents)}
         entries = [
             self._entry(revised(first, {"prompt": prompt}), workers, descent, fields, env)
             for prompt in prompts

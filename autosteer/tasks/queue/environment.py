@@ -1,10 +1,9 @@
 """The environment that a queued task runs in. It may hold secrets, so it is never stored."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable
 
 from autosteer.sessions.model import Env
-from autosteer.sessions.providers import fingerprint
+from autosteer.sessions.providers import fingerprint, read_by
 from autosteer.system.environment import Environments
 from autosteer.system.errors import Problem
 from autosteer.tasks.queue.holds import OTHER_PROVIDERS
@@ -18,15 +17,31 @@ class TaskEnvironments:
         self._environments = environments
         self._of_server = of_server
         self._given: dict[str, Env] = {}
+        self._fits_server: dict[str, bool] = {}  # by fingerprint
 
-    def fingerprint_of(self, env: Env) -> str:
-        return fingerprint(self._environments.for_child(env))
+    def fingerprint_of(self, env: Env, agents: Iterable[str] = ()) -> str:
+        """Of what these agents read, followed by their names. With none, every variable counts."""
+        env, named = self._environments.for_child(env), sorted(set(agents))
+        if not (named and all(named)):
+            return fingerprint(env)
+        read = {name: env[name] for agent in named for name in read_by(agent, env)}
+        return " ".join([fingerprint(read), *named])
+
+    def fingerprint_for(self, record: TaskRecord, env: Env) -> str:
+        return self.fingerprint_of(env, record.environment.split()[1:])
+
+    def matches(self, record: TaskRecord, env: Env) -> bool:
+        return record.environment in ("", self.fingerprint_for(record, env))
 
     def give(self, task_id: str, env: Env) -> None:
         self._given[task_id] = env
 
     def fits(self, record: TaskRecord) -> bool:
-        return record.id in self._given or record.environment in ("", self._servers)
+        if record.id in self._given:
+            return True
+        if record.environment not in self._fits_server:
+            self._fits_server[record.environment] = self.matches(record, self._of_server())
+        return self._fits_server[record.environment]
 
     def require_fit(self, record: TaskRecord) -> None:
         if not self.fits(record):
@@ -34,7 +49,7 @@ class TaskEnvironments:
 
     def for_going_on(self, record: TaskRecord, offered: Env) -> Env:
         """Return the offered one, unless that leads to other providers than the task's."""
-        if record.environment in ("", self.fingerprint_of(offered)):
+        if self.matches(record, offered):
             return offered
         self.require_fit(record)
         return self.of(record)
@@ -48,7 +63,3 @@ class TaskEnvironments:
 
     def of(self, record: TaskRecord) -> Env:
         return self._given.get(record.id) or self._of_server()
-
-    @cached_property
-    def _servers(self) -> str:
-        return fingerprint(self._of_server())

@@ -202,7 +202,7 @@ class Queue:
         if environments.given(task.id):
             return False
         starts_more = task.review_with or any(each.pending for each in task.attempts)
-        if starts_more and task.environment not in ("", environments.fingerprint_of(env)):
+        if starts_more and not environments.matches(task, env):
             return True
         had = (r for a in task.attempts for r in context.records.of("worktree_id", a.worktree_id))
         return any(context.providers.would_choose(each, env) for each in had)
@@ -245,7 +245,7 @@ class Queue:
         environments = self._sources.environments
         environments.give(task.id, env)
         self._records.update(
-            task.id, cancelled_at=None, environment=environments.fingerprint_of(env)
+            task.id, cancelled_at=None, environment=environments.fingerprint_for(task, env)
         )
         for attempt in task.attempts:
             self._sources.sessions.context.providers.choose(attempt.worktree_id, env)
