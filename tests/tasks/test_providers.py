@@ -7,6 +7,7 @@ import pytest
 from autosteer.sessions.model import SessionRecord
 from autosteer.sessions.providers import Providers
 from autosteer.system.errors import Problem
+from autosteer.tasks.queue.environment import TaskEnvironments
 
 BEDROCK = {"CLAUDE_CODE_USE_BEDROCK": "1"}
 
@@ -51,3 +52,9 @@ def test_an_agent_that_had_no_variables_starts_without_the_senders():
 def test_an_agent_whose_variables_are_gone_is_refused(program, before, after):
     with pytest.raises(Problem, match="provider variables"):
         after_a_restart(program, before, after)
+
+
+def test_a_task_fits_its_own_environment_whatever_its_agents_are_called():
+    environments = TaskEnvironments(SimpleNamespace(for_child=dict), lambda: BEDROCK)
+    mark = environments.fingerprint_of(BEDROCK, ["claude", "my agent"])
+    assert environments.fits(SimpleNamespace(id="t", environment=mark))

@@ -22,7 +22,7 @@ class TaskEnvironments:
     def fingerprint_of(self, env: Env, agents: Iterable[str] = ()) -> str:
         """Of what these agents read, followed by their names. With none, every variable counts."""
         env, named = self._environments.for_child(env), sorted(set(agents))
-        if not (named and all(named)):
+        if not (named and all(map(str.isalnum, named))):  # A preset's id may hold a space.
             return fingerprint(env)
         read = {name: env[name] for agent in named for name in read_by(agent, env)}
         return " ".join([fingerprint(read), *named])
