@@ -30,7 +30,13 @@ def staged_changes(git: Git) -> dict[str, Change]:
 def unstaged_paths(git: Git) -> set[str]:
     """This asks git for numbers, since `--name-only` also lists files that were only touched."""
     options = ("--numstat", "-z", "--no-renames", "--ignore-submodules=dirty")
-    return {line.split("\t", 2)[2] for line in git.paths("diff-files", *options)}
+    rows = [line.split("\t", 2) for line in git.paths("diff-files", *options)]
+    paths = {path for _, _, path in rows}
+    # A binary file has no numbers, and is listed either way.
+    if binary := {path for added, _, path in rows if added == "-"}:
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=no")
+        paths -= binary - {line[3:] for line in git.paths("status", *options) if line[1] != " "}
+    return paths
 
 
 def unmerged_paths(git: Git) -> list[str]:

@@ -1,5 +1,6 @@
 """Resolving the conflicts of an operation in a worktree."""
 
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -285,6 +286,19 @@ def test_a_rebase_of_merges_goes_on_after_its_abort_was_undone(clash):
     clash.take("a", "theirs")
     assert clash.conclude() is None
     assert git(clash.path, "log", "--merges", "--format=%s") == "Why it went in"
+
+
+def test_a_binary_file_that_was_only_touched_does_not_hold_up_a_rebase(bench):
+    clash = Clash(bench, {"a": "0\n", "logo": b"\0a"}, {"a": "1\n"}, {"a": "2\n"})
+    os.utime(clash.path / "logo", (1, 1))
+    clash.begin(rebase=True)
+    write(clash.path, {"logo": b"\0b"})
+    assert clash.resolver.read(clash.id).left_out == ["logo"]
+    write(clash.path, {"logo": b"\0a"})
+    os.utime(clash.path / "logo", (2, 2))
+    assert clash.resolver.read(clash.id).left_out == []
+    clash.take("a", "theirs")
+    assert clash.conclude() is None
 
 
 def test_a_rebase_keeps_a_merge_that_was_resolved_to_change_nothing(clash):
