@@ -1,5 +1,6 @@
 """Reviewing by keyboard, and the dialogs around a task."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -182,6 +183,22 @@ def test_a_description_outlasts_a_pull_request_that_an_agent_opens(app, github, 
     screen.button("Merge pull request").click()
     expect(screen.dialog).to_be_hidden()
     assert github.pulls[1]["state"] == "MERGED"
+
+
+def test_the_push_dialog_warns_of_a_commit_that_was_taken_off_the_remote(app, open_ui):
+    origin = app.repo.with_name("cleaned")
+    git(app.repo, "clone", "-q", "--bare", ".", origin)
+    git(app.repo, "remote", "add", "origin", origin)
+    commit(app.repo, {"key": "1"}, "Add config")
+    git(app.repo, "push", "-qu", "origin", "main")
+    git(origin, "update-ref", "refs/heads/main", "main~")
+    commit(app.repo, {"a": "1"}, "Later")
+    git(app.repo, "fetch", "-q")
+    app.project()
+    screen = open_ui()
+    screen.button("Push 2", screen.sidebar).click()
+    put_back = screen.dialog.get_by_role("list", name="Commits that are put back")
+    expect(put_back.get_by_role("listitem")).to_have_text([re.compile("Add config")])
 
 
 def test_a_merge_that_changes_no_file_can_be_concluded(app, page, open_ui):

@@ -87,6 +87,11 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
         </p>
       )}
       {plan && <CommitList label="Commits to push" commits={plan.commits} count={plan.count} />}
+      {!!plan?.put_back.length && (
+        <Callout warning problem={{ message: `This puts back what was taken off ${plan.remote}:` }}>
+          <CommitList label="Commits that are put back" commits={plan.put_back} authors />
+        </Callout>
+      )}
       {!!plan?.replaced && (
         <Callout
           warning
