@@ -2,12 +2,14 @@
 
 import json
 import statistics
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 from playwright.sync_api import sync_playwright
 
 from autosteer.events.bus import Bus
+from autosteer.events.scheduler import WORKER_IDLE_SECONDS
 from autosteer.traces.writer import TraceWriter
 from scripts.benchmarks import Row, median_ms
 from scripts.benchmarks.samples import REPLY, long_chat
@@ -54,6 +56,7 @@ def opening_ms(app, page, tabs, row):
 
 def hibernation(app):
     def server_mb():
+        time.sleep(WORKER_IDLE_SECONDS + 3)  # The threads that did the work do not stay.
         return psutil.Process(app.client.address.pid).memory_full_info().pss / 1e6
 
     def hibernated_chat():
