@@ -92,8 +92,8 @@ class Providers:
         if record.providers in self._marks(record, env := self._of_server()):
             return env
         raise Problem(
-            "AutoSteer was restarted without the provider variables that this task's agent had.",
-            f"Run `autosteer task resume {record.worktree_id}` in a shell that has them. "
+            "AutoSteer was restarted with other provider variables than this task's agent had.",
+            f"Run `autosteer task resume {record.worktree_id}` in a shell with the earlier ones. "
             "Resumed anywhere else, it gets the provider that is set there.",
         )
 

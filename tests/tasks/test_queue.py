@@ -143,6 +143,14 @@ def test_no_secret_is_stored_and_no_other_provider_gets_a_task_after_a_restart(a
     assert reach(app, id, "ready")
 
 
+def test_a_task_that_has_lost_no_variable_is_not_told_so(app):
+    app.call("queue.pause")
+    id = add(app, "Walrus")
+    app.stop()
+    app.env["ANTHROPIC_AUTH_TOKEN"] = "new"
+    assert "with other provider variables" in show(app, id)["status"]
+
+
 def test_a_cancelled_task_goes_on_with_its_own_provider_whoever_resumes_it(app):
     set_slots(app, 1)
     with ScriptedApi() as chosen:

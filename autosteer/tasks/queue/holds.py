@@ -16,8 +16,8 @@ TRY_AGAIN_SECONDS = 600
 
 OTHER_PROVIDERS = needs_you(
     "environment",
-    "AutoSteer was restarted without the provider variables that this task was added with",
-    "Run `autosteer task resume` in a shell that has them.",
+    "AutoSteer was restarted with other provider variables than this task was added with",
+    "Run `autosteer task resume` in a shell like the one that you added it from.",
 )
 
 
