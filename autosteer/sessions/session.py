@@ -106,6 +106,14 @@ class Session:
     # Prompts and requests.
 
     def start(self, env: Env) -> None:
+        """Nothing has failed if its providers are lost, so only the caller is told of that."""
+        context, record = self._context, self._state.record
+        try:
+            if not self._runner.env:
+                context.providers.kept(record, env, not context.workplace.is_main(record))
+        except Problem:
+            self.command(lambda: self._state.update(asleep=False))
+            raise
         self.command(partial(self._runner.wake, env, only_to_show=True))
 
     def retry_later(self, env: Env) -> None:

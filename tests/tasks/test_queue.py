@@ -218,6 +218,24 @@ def test_after_a_restart_nothing_wakes_a_tasks_agent_on_another_provider(app):
         assert not app.api.requests
 
 
+def test_a_look_at_a_terminal_whose_variables_are_lost_leaves_its_task_ready(app):
+    prepare_claude(app)
+    app.call("config.set", key="settings.hibernateAfter", value=0.1)
+    own = app.env | {"ANTHROPIC_AUTH_TOKEN": "walrus"}
+    id = add(app, "Walrus", agent="claude", environment=own)
+    session = reach(app, id, "ready")["attempts"][0]["session"]
+    until(lambda: app.call("session.show", id=session)["asleep"])
+    app.stop()
+    with pytest.raises(Problem, match="provider variables"):
+        app.call("session.start", id=session)
+    assert standing(app, id) == ("ready", None)
+    assert not app.call("session.show", id=session)["asleep"]  # which reads as "Waking"
+    app.call("config.set", key="settings.hibernateAfter", value=600)
+    app.call("task.resume", id=id, environment=own)
+    app.call("session.start", id=session)
+    until(lambda: app.call("session.show", id=session)["pid"])
+
+
 def test_resuming_takes_up_a_closed_session_beside_one_that_has_failed(app):
     task = app.task("Begun %%gate held")
     until(lambda: app.api.gates.reached)
