@@ -84,7 +84,30 @@ class Board:
         if project_id:
             self._sources.worktrees.refresh(project_id)
         tasks = self.now().tasks
-        return [pick(tasks, name, project_id) for name in names]
+        return [self.pick(tasks, name, project_id) for name in names]
+
+    def pick(self, tasks: list[Task], name: str, project_id: str | None) -> Task:
+        """A task is also found by the id of any of its worktrees, and in a project by a branch."""
+
+        def names(task: Task) -> list[str | None]:
+            branches = [each.branch for each in task.attempts] * (task.project_id == project_id)
+            return [task.id, *branches, *(each.worktree_id for each in task.attempts)]
+
+        def will_have_it(task: Task) -> bool:
+            records = self._sources.records
+            record = task.planned and task.project_id == project_id and records.find(task.id)
+            wanted = record and not record.branch_is_hint and records.wanted(task.id)
+            return bool(wanted and wanted.branch == name)
+
+        matches = [task for task in tasks if name in names(task)]
+        matches = matches or list(filter(will_have_it, tasks))
+        matches = matches or [task for task in tasks if name and task.id.startswith(name)]
+        if len(matches) > 1:
+            ids = some_of([task.id for task in matches], 10)
+            raise Problem(f"'{name}' fits several tasks: {ids}.", "Give more of the id.")
+        if not matches:
+            raise no_task(name)
+        return matches[0]
 
     def stored(self, task: Task) -> TaskRecord:
         records = self._sources.records
@@ -207,23 +230,6 @@ class Board:
         left = min(reset or midnight, midnight) - time.time()
         is_held = reset or (queue.daily_budget and queue.spent_today >= queue.daily_budget)
         self._alarm.start(min(left, LONGEST_SLEEP_SECONDS) if is_held else left)
-
-
-def pick(tasks: list[Task], id_or_prefix: str, project_id: str | None) -> Task:
-    """A task is also found by the id of any of its worktrees, and in a project by a branch."""
-
-    def names(task: Task) -> list[str | None]:
-        branches = [each.branch for each in task.attempts] * (task.project_id == project_id)
-        return [task.id, *branches, *(each.worktree_id for each in task.attempts)]
-
-    matches = [task for task in tasks if id_or_prefix in names(task)]
-    matches = matches or [t for t in tasks if id_or_prefix and t.id.startswith(id_or_prefix)]
-    if len(matches) > 1:
-        ids = some_of([task.id for task in matches], 10)
-        raise Problem(f"'{id_or_prefix}' fits several tasks: {ids}.", "Give more of the id.")
-    if not matches:
-        raise no_task(id_or_prefix)
-    return matches[0]
 
 
 def _marks(info: SessionInfo) -> tuple[object, ...]:

@@ -236,6 +236,13 @@ def test_a_look_at_a_terminal_whose_variables_are_lost_leaves_its_task_ready(app
     until(lambda: app.call("session.show", id=session)["pid"])
 
 
+def test_a_task_that_has_not_started_is_found_by_the_branch_that_it_was_given(app):
+    app.call("queue.pause")
+    first = add(app, "First", branch="walrus")
+    assert show(app, add(app, "Second", on="walrus"))["on"] == first
+    assert app.json("task", "show", "walrus")["id"] == first
+
+
 def test_resuming_takes_up_a_closed_session_beside_one_that_has_failed(app):
     task = app.task("Begun %%gate held")
     until(lambda: app.api.gates.reached)

@@ -10,7 +10,6 @@ from autosteer.sessions.model import Env, SessionOptions
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model, new_id, revised
 from autosteer.tasks import links
-from autosteer.tasks.board import pick
 from autosteer.tasks.delegation import Descent
 from autosteer.tasks.model import MAX_PROMPT_CHARACTERS, NewTask, Worker
 from autosteer.tasks.pricing import program_of
@@ -90,7 +89,7 @@ class Adder:
         def id_of(name: str, must_be_here: bool = False) -> str:
             if (known := self._sources.records.find(name)) and not must_be_here:
                 return known.id
-            task = pick(listed, name, project_id)
+            task = self._board.pick(listed, name, project_id)
             if must_be_here and task.project_id != project_id:
                 cause = f"'{task.title}' is in another project, so nothing can be stacked on it."
                 raise Problem(cause, "Use --after.", "bad_input")
