@@ -184,5 +184,9 @@ class TurnLog:
             self._records.update_attempt(task.id, worktree.id, **changes)
             if worktree.merged and (before := task.attempt(worktree.id)) and not before.merged_into:
                 for session in self._sessions.all():
-                    if session.info.worktree_id == worktree.id and session.info.over_budget:
+                    if (info := session.info).worktree_id != worktree.id:
+                        continue
+                    if info.over_budget:
                         session.hand_on()  # Else more budget would set it to work again.
+                    elif info.unseen and not (info.error or info.cut_off):
+                        session.update_later(unseen=False)  # It would read as ready to review.

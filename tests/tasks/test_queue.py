@@ -243,6 +243,15 @@ def test_a_task_that_has_not_started_is_found_by_the_branch_that_it_was_given(ap
     assert app.json("task", "show", "walrus")["id"] == first
 
 
+def test_a_merged_task_is_no_longer_ready_to_review(app):
+    id = add_writing(app, "walrus")
+    session = reach(app, id, "ready")["attempts"][0]["session"]
+    assert app.call("session.show", id=session)["unseen"]
+    app.cli("task", "merge", "--yes")
+    until(lambda: not app.call("session.show", id=session)["unseen"])
+    assert app.say(session, "A question")["unseen"]
+
+
 def test_resuming_takes_up_a_closed_session_beside_one_that_has_failed(app):
     task = app.task("Begun %%gate held")
     until(lambda: app.api.gates.reached)
