@@ -18,7 +18,8 @@ def push(cli: Cli, branch: str, yes: bool) -> None:
     plan = cli.call("worktree.pushPlan", worktree_id=which)
     there = f"{plan['remote']}/{plan['branch']}"
     if back := [repr(each["subject"]) for each in plan["put_back"]]:
-        cli.consent(f"This puts back what {plan['remote']} no longer has: {some_of(back, 5)}.", yes)
+        lost = f"what a branch of {plan['remote']} no longer has"
+        cli.consent(f"This puts back {lost}: {some_of(back, 5)}.", yes)
     if replacing := plan["remote_head"] if plan["replaced"] else None:
         cli.consent(_forcing(plan, there), yes)
     shown = {"head": plan["head"], "listed": plan["count"], "replacing": replacing}

@@ -197,6 +197,7 @@ def test_the_push_dialog_warns_of_a_commit_that_was_taken_off_the_remote(app, op
     app.project()
     screen = open_ui()
     screen.button("Push 2", screen.sidebar).click()
+    expect(screen.dialog).to_contain_text("taken off a branch of origin")
     put_back = screen.dialog.get_by_role("list", name="Commits that are put back")
     expect(put_back.get_by_role("listitem")).to_have_text([re.compile("Add config")])
 

@@ -126,7 +126,8 @@ def test_nor_does_it_go_back_unlisted_with_the_first_push_of_a_task(bench, clone
     git(clone.origin, "update-ref", "refs/heads/main", before["main"])
     plan = bench.worktrees.pushes.plan(task)
     refused = refusal(clone.push, task, head=plan.head, listed=plan.count)
-    assert refused.message.startswith("origin no longer has 1 commit") and clone.there() == before
+    assert refused.message.startswith("A branch of origin no longer has 1 commit")
+    assert clone.there() == before
     plan = bench.worktrees.pushes.plan(task)
     assert [each.subject for each in plan.commits] == ["Work", "Leak"]
     clone.push(task, head=plan.head, listed=plan.count)
@@ -156,7 +157,7 @@ def test_nor_from_a_branch_that_was_deleted_on_the_remote(bench, clone, base):
     git(clone.origin, "branch", "-D", "parent")
     plan = bench.worktrees.pushes.plan(task)
     refused = refusal(clone.push, task, head=plan.head, listed=plan.count)
-    assert refused.message.startswith("origin no longer has 1 commit")
+    assert refused.message.startswith("A branch of origin no longer has 1 commit")
     assert clone.there().keys() == {"main"}
 
 
@@ -434,9 +435,11 @@ def test_the_command_line_asks_before_it_puts_back_what_a_fetch_has_found_gone(a
     commit(app.json("worktree", "new", "task")["path"], {"b": "1"})
     git(origin, "update-ref", "refs/heads/main", clean)
     git(app.repo, "fetch", "-q")
+    git(origin, "fetch", "-q", app.repo, "main:moved")  # So the remote as a whole still has it.
     for branch in ("main", "task"):
-        assert "no longer has: 'Leak'" in app.cli("worktree", "push", branch, code=1).stderr
-    assert git(origin, "rev-list", "--all", f"^{clean}") == ""
+        said = app.cli("worktree", "push", branch, code=1).stderr
+        assert "a branch of origin no longer has: 'Leak'" in said
+    assert git(origin, "rev-list", "--exclude=moved", "--branches", f"^{clean}") == ""
     app.cli("worktree", "push", "main", "--yes")
     app.cli("worktree", "push", "task")
 

@@ -37,7 +37,7 @@ class PushPlan(Model):
     commits: list[PushedCommit]
     """The newest of those that would go."""
     put_back: list[PushedCommit] = []
-    """Those that would go although they have been taken off the remote."""
+    """Those that would go although they have been taken off a branch of the remote."""
     replaced: int = 0
     """How many of the remote's commits a forced push would take off the branch."""
     dropped: list[PushedCommit] = []

@@ -97,7 +97,7 @@ def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobC
     if count_more() and (default := default_there(git, to.remote)):
         look_again(git, default, job)
     if more := count_more():
-        place = to.remote if is_first else to.name
+        place = f"A branch of {to.remote}" if is_first else to.name
         back = sorted(_to_send(git, to, head) - before)[:COMMITS_LISTED]
         names = (
             [repr(each.subject) for each in list_commits(git, "--no-walk", *back)] if back else []

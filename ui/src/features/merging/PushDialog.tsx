@@ -88,7 +88,10 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
       )}
       {plan && <CommitList label="Commits to push" commits={plan.commits} count={plan.count} />}
       {!!plan?.put_back.length && (
-        <Callout warning problem={{ message: `This puts back what was taken off ${plan.remote}:` }}>
+        <Callout
+          warning
+          problem={{ message: `This puts back what was taken off a branch of ${plan.remote}:` }}
+        >
           <CommitList label="Commits that are put back" commits={plan.put_back} authors />
         </Callout>
       )}
