@@ -15,7 +15,7 @@ REFUSED = re.compile(r"! \[(?P<remote>remote )?rejected\].*\((?P<reason>[^\n]*)\
 CUT_OFF = re.compile(
     r"(?m)^(send-pack: unexpected disconnect|error: RPC failed| ! \[remote failure)"
 )
-LAST_WORDS = re.compile(r"\s*failed to push some refs.*", re.DOTALL)
+LAST_WORDS = re.compile(r"\s*(error: )?failed to push some refs.*", re.DOTALL)
 
 
 def push(

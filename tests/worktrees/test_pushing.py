@@ -268,6 +268,9 @@ def test_each_refusal_names_its_cause(bench, clone):
         refusal(clone.push, clone.main).message == "The pre-push hook refused the push:\n2 failed"
     )
     assert "\x1b[31m2 failed" in bench.jobs.output(bench.jobs.all()[-1].id).text
+    script(clone.repo / ".git/hooks/pre-push", "printf 'no line end'; exit 1")
+    bench.trust_all(clone.project)
+    assert refusal(clone.push, clone.main).message.endswith(":\nno line end")
     (clone.repo / ".git/hooks/pre-push").unlink()
 
     hook = clone.origin / "hooks/pre-receive"
