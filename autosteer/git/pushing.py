@@ -7,7 +7,7 @@ from autosteer.git.crypt import require_encrypted_commits
 from autosteer.git.reflog import UPDATING, branch_log
 from autosteer.git.refs import read_refs
 from autosteer.git.remotes import RemoteBranch, out_of_reach
-from autosteer.git.runner import Cancellable, Git, GitError
+from autosteer.git.runner import LEFT_OUT, Cancellable, Git, GitError
 from autosteer.system.errors import Problem
 
 TIPS_COMPARED = 200
@@ -101,7 +101,8 @@ def _explained(error: GitError, to: RemoteBranch) -> Problem:
             "hook",
         )
     if refused["remote"]:
-        lines = [line.removeprefix("remote:") for line in re.findall("(?m)^remote:.*", said)]
+        own = (line for line in said.split("\n") if line.startswith(("remote:", LEFT_OUT)))
+        lines = [line.removeprefix("remote:") for line in own]
         output = "\n".join(filter(None, map(str.strip, lines)))
         return Problem(
             f"{to.remote} rejected the push ({refused['reason']})"

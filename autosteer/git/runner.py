@@ -52,6 +52,8 @@ UNATTENDED = {
     "LANGUAGE": "en",
 }
 READ_SECONDS = 120
+LINES_IN_ERROR = 12
+LEFT_OUT = "(Earlier lines are left out.)"
 # Agents run git too, and hold the index for a moment at a time. They also rewrite files under it.
 RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 # Git maps the files that it reads, so one that shrinks meanwhile kills it with SIGBUS.
@@ -153,7 +155,7 @@ class Git:
     def _work(
         self, args: tuple[str, ...], job: Cancellable | None, report: Callable[[str], object]
     ) -> None:
-        last_lines: deque[str] = deque(maxlen=12)
+        last_lines: deque[str] = deque(maxlen=LINES_IN_ERROR + 1)
         tie: AbstractContextManager[tuple[list[str], int]] = (
             tether() if job else nullcontext(([], subprocess.DEVNULL))
         )
@@ -172,6 +174,8 @@ class Git:
                     last_lines.append(line)
                     report(redact(line.rstrip()) + "\r" * line.endswith("\r"))
         if process.returncode:
+            if len(last_lines) > LINES_IN_ERROR:
+                last_lines[0] = f"{LEFT_OUT}\n"
             said = "".join(line for line in last_lines if "% (" not in line)
             raise _failure(args, plain_output(said))
 

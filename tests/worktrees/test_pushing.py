@@ -276,6 +276,8 @@ def test_each_refusal_names_its_cause(bench, clone):
     hook = clone.origin / "hooks/pre-receive"
     script(hook, "echo main is protected; exit 1")
     assert refusal(clone.push, clone.main).message.endswith("declined):\nmain is protected")
+    script(hook, "seq 30; exit 1")
+    assert "(Earlier lines are left out.)\n22\n" in refusal(clone.push, clone.main).message
     hook.unlink()
 
     clone.teammate({"d": "1"})
