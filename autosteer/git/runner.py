@@ -54,6 +54,7 @@ UNATTENDED = {
 READ_SECONDS = 120
 LINES_IN_ERROR = 12
 LEFT_OUT = "(Earlier lines are left out.)"
+PROGRESS = re.compile(r": +\d+% \(\d+/\d+\)(,| *\r$)")
 # Agents run git too, and hold the index for a moment at a time. They also rewrite files under it.
 RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 # Git maps the files that it reads, so one that shrinks meanwhile kills it with SIGBUS.
@@ -171,13 +172,13 @@ class Git:
                 process.stdout.fileno(), errors="replace", newline="", closefd=False
             ) as lines:
                 for line in lines:
-                    last_lines.append(line)
+                    if not PROGRESS.search(line):
+                        last_lines.append(line)
                     report(redact(line.rstrip()) + "\r" * line.endswith("\r"))
         if process.returncode:
             if len(last_lines) > LINES_IN_ERROR:
                 last_lines[0] = f"{LEFT_OUT}\n"
-            said = "".join(line for line in last_lines if "% (" not in line)
-            raise _failure(args, plain_output(said))
+            raise _failure(args, plain_output("".join(last_lines)))
 
     def _communicate(
         self, args: tuple[str, ...], stdin: bytes = b"", ok: Collection[int] = (0,)

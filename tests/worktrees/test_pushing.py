@@ -278,6 +278,8 @@ def test_each_refusal_names_its_cause(bench, clone):
     assert refusal(clone.push, clone.main).message.endswith("declined):\nmain is protected")
     script(hook, "seq 30; exit 1")
     assert "(Earlier lines are left out.)\n22\n" in refusal(clone.push, clone.main).message
+    script(hook, "echo 'Coverage is 71% (80% is needed)'; exit 1")
+    assert refusal(clone.push, clone.main).message.endswith("71% (80% is needed)")
     hook.unlink()
 
     clone.teammate({"d": "1"})
