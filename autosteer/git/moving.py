@@ -18,10 +18,10 @@ from autosteer.git.snapshots import Blob, differences, in_the_way, put_files, se
 from autosteer.git.stale_locks import FILE_CLOCK_SECONDS
 from autosteer.system.errors import Problem
 from autosteer.system.processes import UNREADABLE
-from autosteer.system.words import some_of
 
 Edits = Mapping[str, tuple[Blob | None, Blob | None]]
 
+FILES_NAMED = 20
 FAST_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
 
 
@@ -64,22 +64,26 @@ def move_branch(git: Git, ref: str, old: str, new: str, holder: Checkout | None,
             "Nothing was changed. Finish it or abort it first.",
             "busy",
         )
+    said: list[str] = []  # The error holds only the last lines.
     try:
         if contains(git, new, old):
             # A cancel in the middle of writing files would leave half of them.
-            git.work("merge", *FAST_FORWARD, "--quiet", new, job=None, report=lambda _: None)
+            git.work("merge", *FAST_FORWARD, "--quiet", new, job=None, report=said.append)
         else:
             _switch_tree(git, ref, old, new, why)
     except GitError as error:
         if error.code == "git_stopped":
             raise
-        files = [line.strip() for line in error.message.split("\n") if line.startswith("\t")]
+        lines = said or error.message.split("\n")
+        files = [line.strip() for line in lines if line.startswith("\t")]
         _require_no_submodule(git, differences(git, old, new), files)
         raise files_in_the_way(holder, files, error.message) from None
 
 
 def files_in_the_way(holder: Checkout, files: Sequence[str], otherwise: str = "") -> Problem:
-    named = f"Uncommitted files in {holder.path} are in the way: {some_of(files)}." if files else ""
+    # Git cuts its own list short at 4 KB, so the rest cannot be counted.
+    names = ", ".join(files[:FILES_NAMED]) + " and more" * (len(files) > FILES_NAMED)
+    named = f"Uncommitted files in {holder.path} are in the way: {names}." if files else ""
     hint = "Nothing was changed. Commit or discard the changes there, then try again."
     return InTheWay(named or otherwise, hint, files)
 

@@ -259,6 +259,14 @@ def test_the_default_branch_is_never_forced(bench, clone):
     assert clone.there() == before
 
 
+@pytest.mark.parametrize(("count", "rest"), [(15, ""), (400, " and more")])
+def test_a_pull_names_the_files_in_its_way_or_says_that_there_are_more(clone, count, rest):
+    names = [f"some_file_{number:03}.py" for number in range(count)]
+    clone.teammate(dict.fromkeys(names, "theirs"))
+    write(clone.repo, dict.fromkeys(names, "mine"))
+    assert refusal(clone.pull, clone.main).message.endswith(f": {', '.join(names[:20])}{rest}.")
+
+
 def test_each_refusal_names_its_cause(bench, clone):
     commit(clone.repo)
     script(clone.repo / ".git/hooks/pre-push", r"printf '\033[31m2 failed\033[0m\n'; exit 1")
