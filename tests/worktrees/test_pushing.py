@@ -267,6 +267,12 @@ def test_a_pull_names_the_files_in_its_way_or_says_that_there_are_more(clone, co
     assert refusal(clone.pull, clone.main).message.endswith(f": {', '.join(names[:20])}{rest}.")
 
 
+def test_a_list_that_has_been_pushed_meanwhile_is_not_reported_as_pushed_again(clone):
+    head = commit(clone.repo)
+    clone.push(clone.main, head=head, listed=1)
+    assert refusal(clone.push, clone.main, head=head, listed=1).code == "stale"
+
+
 def test_each_refusal_names_its_cause(bench, clone):
     commit(clone.repo)
     script(clone.repo / ".git/hooks/pre-push", r"printf '\033[31m2 failed\033[0m\n'; exit 1")

@@ -90,7 +90,11 @@ class Pushes:
     def push(self, worktree_id: str, env: Env, wanted: Push) -> Worktree:
         plan, entry = self.plan(worktree_id), self._catalog.entry(worktree_id)
         to, git = RemoteBranch(plan.remote, plan.branch), self._catalog.writer(entry, env)
-        if wanted.head not in (None, plan.head) or wanted.replacing not in (None, plan.remote_head):
+        if (
+            wanted.head not in (None, plan.head)
+            or wanted.replacing not in (None, plan.remote_head)
+            or plan.count < (wanted.listed or 0)  # Some have been pushed from elsewhere.
+        ):
             changed = f"The commits of {plan.branch} or {to.name} have just changed."
             raise Problem(changed, "Nothing was pushed. Look at them again first.", "stale")
         if plan.replaced and not wanted.replacing:
