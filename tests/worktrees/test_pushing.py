@@ -273,6 +273,20 @@ def test_a_list_that_has_been_pushed_meanwhile_is_not_reported_as_pushed_again(c
     assert refusal(clone.push, clone.main, head=head, listed=1).code == "stale"
 
 
+@pytest.mark.parametrize("kind", ["push", "pull"])
+def test_a_branch_is_not_pushed_while_a_push_of_it_is_under_way(bench, clone, kind):
+    before, head = clone.there(), commit(clone.repo)
+
+    def first_push(job):
+        job.update(worktree_id=clone.main)
+        return refusal(clone.push, clone.main)
+
+    assert bench.jobs.run(kind, "Push main", first_push).code == "busy"
+    assert clone.there() == before
+    clone.push(clone.main)
+    assert clone.there() == {"main": head}
+
+
 def test_each_refusal_names_its_cause(bench, clone):
     commit(clone.repo)
     script(clone.repo / ".git/hooks/pre-push", r"printf '\033[31m2 failed\033[0m\n'; exit 1")

@@ -29,6 +29,7 @@ from autosteer.worktrees.merging.unpushed import (
     count_unpushed,
     list_commits,
     require_no_more,
+    require_no_push,
     unpushed,
 )
 from autosteer.worktrees.model import PullCheck, PullRequest
@@ -165,6 +166,7 @@ class Pulls:
             self._catalog.annotate(worktree_id, pull=pull)
             return self._refresh_if_possible(entry, env) or pull
 
+        require_no_push(self._context.jobs, worktree_id, entry.name)
         return self._context.jobs.run("pull", f"Push {entry.name}", work, entry.record.project_id)
 
     def merge(

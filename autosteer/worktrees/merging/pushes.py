@@ -20,6 +20,7 @@ from autosteer.worktrees.merging.unpushed import (
     list_put_back,
     look_again,
     require_no_more,
+    require_no_push,
     unpushed,
 )
 from autosteer.worktrees.model import Worktree
@@ -90,6 +91,7 @@ class Pushes:
     def push(self, worktree_id: str, env: Env, wanted: Push) -> Worktree:
         plan, entry = self.plan(worktree_id), self._catalog.entry(worktree_id)
         to, git = RemoteBranch(plan.remote, plan.branch), self._catalog.writer(entry, env)
+        require_no_push(self._context.jobs, worktree_id, plan.branch)
         if (
             wanted.head not in (None, plan.head)
             or wanted.replacing not in (None, plan.remote_head)

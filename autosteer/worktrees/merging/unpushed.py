@@ -1,6 +1,6 @@
 """The commits that a push would send, and the guard against sending more than those."""
 
-from autosteer.events.jobs import JobControl
+from autosteer.events.jobs import JobControl, Jobs
 from autosteer.git.history import contains, resolve
 from autosteer.git.pushing import default_there
 from autosteer.git.refs import read_refs
@@ -77,6 +77,12 @@ def _lost_by(git: Git, ref: str) -> list[str]:
     first = resolve(git, f"{ref}@{{{len(tips)}}}") if tips else None
     revisions = "\n".join(filter(None, (*tips, first, f"^{ref}")))
     return git.run("rev-list", "--stdin", stdin=revisions.encode()).decode().split()
+
+
+def require_no_push(jobs: Jobs, worktree_id: str, branch: str) -> None:
+    """The remote would reject the slower of two. Opening a pull request pushes too."""
+    if any(j.worktree_id == worktree_id and j.kind in ("push", "pull") for j in jobs.running()):
+        raise Problem(f"A push of {branch} is already under way.", "Wait for it to end.", "busy")
 
 
 def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobControl) -> None:
