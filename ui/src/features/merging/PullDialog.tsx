@@ -14,7 +14,6 @@ import { type Close, showDialog } from "../../kit/dialogs";
 import { TextField } from "../../kit/Field";
 import { Choices, SubmitButtons, TextArea, Tick } from "../../kit/Form";
 import { plural } from "../../kit/format";
-import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { attempt } from "../../kit/toasts";
 import { JobFailure, WorktreeJob } from "../projects/JobProgress";
@@ -25,6 +24,7 @@ import { CommitList, UNCOMMITTED_WORK } from "./CommitList";
 import { METHODS, type Method } from "./MergeDialog";
 import { PushDialog } from "./PushDialog";
 import { CHECK_LOOKS, isOpen, worstCheck } from "./pulls";
+import { usePushSubmit } from "./usePushSubmit";
 
 const STATES = {
   open: "Open",
@@ -71,8 +71,8 @@ function usePush(worktree: Worktree) {
 
 function NewPull({ worktree, close }: { worktree: Worktree; close: Close }) {
   const worktree_id = worktree.id;
-  const { draft, refusal, first, push, list } = usePush(worktree);
-  const { pending, problem, submit } = useSubmit();
+  const { draft, refusal, first, push, list, reload } = usePush(worktree);
+  const { pending, problem, submit } = usePushSubmit(worktree_id, reload);
   const usual = draft?.commits ? draft.title : first.message.split("\n")[0];
   const { fields, change, bind, forget } = useKeptForm(formOf(worktree_id), {
     title: usual ?? "",
@@ -143,7 +143,7 @@ function OpenPull({ worktree, pull, close }: OpenPullProps) {
   const { id: worktree_id, project_id } = worktree;
   const { draft, refusal, first, push, list, reload } = usePush(worktree);
   const method = (useSaved(`method:${project_id}`) ?? "squash") as Method;
-  const { pending, problem, submit } = useSubmit();
+  const { pending, problem, submit } = usePushSubmit(worktree_id, reload);
   const commitsFirst = !first.input.leave_uncommitted;
   const takesPushes: boolean = isOpen(pull);
   const isOnlyBehind = draft?.is_behind && !draft.unpushed;

@@ -7,7 +7,6 @@ import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { SubmitButtons } from "../../kit/Form";
 import { plural } from "../../kit/format";
-import { useSubmit } from "../../kit/hooks";
 import { Loading } from "../../kit/indicators";
 import { showToast } from "../../kit/toasts";
 import { run } from "../../model/action";
@@ -15,6 +14,7 @@ import { JobFailure, WorktreeJob } from "../projects/JobProgress";
 import { inTrust } from "../projects/TrustDialog";
 import { pullBranch } from "./actions";
 import { CommitList } from "./CommitList";
+import { usePushSubmit } from "./usePushSubmit";
 
 /** Its list stays as it was shown while an agent commits, and the push takes just that. */
 export function PushDialog({ worktree, close }: { worktree: Worktree; close: Close }) {
@@ -23,7 +23,7 @@ export function PushDialog({ worktree, close }: { worktree: Worktree; close: Clo
   const head = useLive((live) => live.worktrees[worktree_id]?.head);
   const revision = useLive((live) => live.worktrees[worktree_id]?.revision);
   const loose = useQuery("worktree.uncommitted", { worktree_id }, revision).data?.length;
-  const { pending, problem, submit } = useSubmit();
+  const { pending, problem, submit } = usePushSubmit(worktree_id, reload);
   const there = plan && `${plan.remote}/${plan.branch}`;
   const push = async () => {
     if (!plan) return;
