@@ -2,6 +2,7 @@ import os
 
 from playwright.sync_api import expect
 
+from tests.e2e.screen import tool
 from tests.support.repos import commit, git
 from tests.support.stand_ins import script
 
@@ -27,3 +28,17 @@ def test_a_refused_second_push_stops_saying_to_wait_once_the_first_has_ended(app
     gate.write_text("")
     expect(screen.dialog).to_contain_text("origin/main had all of its commits")
     expect(screen.dialog).not_to_contain_text("already under way")
+
+
+def test_a_pull_request_says_why_it_cannot_commit_while_the_agent_works(app, github, open_ui):
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    app.api.scripts["Renew"] = tool("Bash", command="touch a.txt") + "%%gate end %%text ok"
+    app.task("Renew", branch="feat/x", mode="acceptEdits")
+    screen = open_ui()
+    screen.go_to("feat/x")
+    screen.run("Pull request")
+    expect(screen.dialog).to_contain_text("a.txt")
+    screen.dialog.get_by_label("Title").fill("Renew")
+    screen.button("Push and open").click()
+    expect(screen.dialog).to_contain_text("is still working, so its files may be half written")
+    app.api.gates.open("end")

@@ -281,7 +281,7 @@ def test_a_branch_is_not_pushed_while_a_push_of_it_is_under_way(bench, clone, ki
         job.update(worktree_id=clone.main)
         return refusal(clone.push, clone.main)
 
-    assert bench.jobs.run(kind, "Push main", first_push).code == "busy"
+    assert bench.jobs.run(kind, "Push main", first_push).code == "pushing"
     assert clone.there() == before
     clone.push(clone.main)
     assert clone.there() == {"main": head}

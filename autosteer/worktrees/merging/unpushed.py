@@ -82,7 +82,7 @@ def _lost_by(git: Git, ref: str) -> list[str]:
 def require_no_push(jobs: Jobs, worktree_id: str, branch: str) -> None:
     """The remote would reject the slower of two. Opening a pull request pushes too."""
     if any(j.worktree_id == worktree_id and j.kind in ("push", "pull") for j in jobs.running()):
-        raise Problem(f"A push of {branch} is already under way.", "Wait for it to end.", "busy")
+        raise Problem(f"A push of {branch} is already under way.", "Wait for it to end.", "pushing")
 
 
 def require_no_more(git: Git, to: RemoteBranch, head: str, known: int, job: JobControl) -> None:

@@ -11,7 +11,7 @@ export function usePushSubmit(worktreeId: string, reload: () => unknown) {
         state === "running" && worktree_id === worktreeId && (kind === "push" || kind === "pull"),
     ),
   );
-  const isOver = submitting.problem?.code === "busy" && !isPushing;
+  const isOver = submitting.problem?.code === "pushing" && !isPushing;
   useEffect(() => {
     if (isOver) reload();
   }, [isOver, reload]);
