@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
@@ -28,6 +29,14 @@ def test_a_refused_second_push_stops_saying_to_wait_once_the_first_has_ended(app
     gate.write_text("")
     expect(screen.dialog).to_contain_text("origin/main had all of its commits")
     expect(screen.dialog).not_to_contain_text("already under way")
+
+    commit(app.repo, {"notes.txt": "Newer\n"})
+    with ThreadPoolExecutor() as pool:  # A later push from elsewhere does not bring it back.
+        pool.submit(app.cli, "worktree", "push", "main")
+        expect(screen.page.locator(".sidebar")).to_contain_text("Pushing to origin")
+        said = screen.dialog.inner_text()
+        gate.write_text("")
+    assert "already under way" not in said
 
 
 def test_a_pull_request_says_why_it_cannot_commit_while_the_agent_works(app, github, open_ui):

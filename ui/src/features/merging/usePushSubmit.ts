@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { useLive } from "../../api";
 import { useSubmit } from "../../kit/hooks";
 
@@ -11,9 +11,12 @@ export function usePushSubmit(worktreeId: string, reload: () => unknown) {
         state === "running" && worktree_id === worktreeId && (kind === "push" || kind === "pull"),
     ),
   );
-  const isOver = submitting.problem?.code === "pushing" && !isPushing;
+  const { problem } = submitting;
+  const [outdated, setOutdated] = useState<typeof problem>();
+  if (problem?.code === "pushing" && !isPushing && problem !== outdated) setOutdated(problem);
+  const isOver = !!problem && problem === outdated;
   useEffect(() => {
     if (isOver) reload();
   }, [isOver, reload]);
-  return { ...submitting, problem: isOver ? null : submitting.problem };
+  return { ...submitting, problem: isOver ? null : problem };
 }
