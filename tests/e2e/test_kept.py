@@ -110,6 +110,24 @@ def test_a_draft_typed_without_a_server_outlasts_a_reload(app, page, open_ui):
     expect(screen.composer).to_have_text("Typed meanwhile")
 
 
+def test_keys_for_a_dialog_that_is_still_loading_reach_only_it(app, page, open_ui):
+    app.project()
+    screen = open_ui()
+    expect(screen.composer).to_be_focused()
+    held = []
+    page.route("**/NewTaskDialog-*.js", lambda route: held.append(route))
+    page.keyboard.press("ControlOrMeta+N")
+    page.keyboard.type("Add a\n")
+    until(lambda: page.evaluate("1") and held)
+    held[0].continue_()
+    prompt = screen.dialog.get_by_role("textbox").first
+    expect(prompt).to_have_text("Add a")
+    page.keyboard.type(" total")
+    until(lambda: "Add a total" in stored(app))
+    assert stored(app).count("Add") == 1
+    assert app.call("session.list") == []
+
+
 def open_settings(screen, section):
     screen.page.keyboard.press("ControlOrMeta+,")
     screen.button(section, screen.page.get_by_role("navigation", name="Sections")).click()

@@ -1,5 +1,7 @@
 import { Fragment, type ReactNode } from "react";
+import { flushSync } from "react-dom";
 import { create } from "zustand";
+import { isChord, isTextField } from "./typing";
 
 /** Closes a dialog, with its result if it has one. */
 export type Close<Result = void> = (result?: Result) => void;
@@ -35,6 +37,33 @@ export function showDialog<Result = void>(
     const content = render(close);
     useDialogs.setState({ open: [...open, { name, content, close }] });
   });
+}
+
+/**
+ * The same for a dialog that must load first. Keys that are pressed meanwhile are meant for it, so
+ * the view behind gets none, and their text goes to its first field.
+ */
+export async function showLoadedDialog<Loaded, Result = void>(
+  name: string,
+  loading: Promise<Loaded>,
+  render: (loaded: Loaded, close: Close<Result>) => ReactNode,
+): Promise<Result | undefined> {
+  const typed: string[] = [];
+  const hold = (event: KeyboardEvent) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (event.key === "Backspace") typed.pop();
+    else if ([...event.key].length === 1 && !isChord(event)) typed.push(event.key);
+  };
+  addEventListener("keydown", hold, { capture: true });
+  const loaded = await loading.finally(() =>
+    removeEventListener("keydown", hold, { capture: true }),
+  );
+  const closed = flushSync(() => showDialog<Result>(name, (close) => render(loaded, close)));
+  const field = document.activeElement;
+  if (typed.length && isTextField(field) && field.closest("[role=dialog]"))
+    document.execCommand("insertText", false, typed.join(""));
+  return closed;
 }
 
 export function Dialogs() {

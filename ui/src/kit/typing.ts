@@ -11,6 +11,9 @@ export const isTextField = (target: EventTarget | null): target is HTMLElement =
   target.matches("textarea, [contenteditable], input:not([type]), [type=text], [type=search]") &&
   !target.closest(".xterm");
 
+export const isChord = (event: KeyboardEvent) =>
+  (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
+
 interface Sentence {
   field: HTMLElement;
   text: string;
@@ -37,8 +40,7 @@ export function guardTyping() {
   const onKey = (event: KeyboardEvent) => {
     if (!sentence) return;
     const { key, timeStamp } = event;
-    const isChord = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-    if (isChord || key === "Escape" || key === "Tab") return end();
+    if (isChord(event) || key === "Escape" || key === "Tab") return end();
     if (sentence.field.isConnected && !sentence.field.matches(":disabled"))
       return key === "Enter" ? end() : undefined;
     if (timeStamp - sentence.at > SENTENCE_PAUSE_MS) return end();

@@ -1,7 +1,7 @@
 import { GitCommitHorizontal, GitCompare, History, ScanEye, Send } from "lucide-react";
 import { call } from "../../api";
 import type { Worktree } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { showDialog, showLoadedDialog } from "../../kit/dialogs";
 import { plural } from "../../kit/format";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
@@ -17,8 +17,9 @@ export const commitChanges: Action = {
     worktree &&
     !worktree.missing &&
     (async () => {
-      const { CommitDialog } = await import("./CommitDialog");
-      await showDialog("commit", (close) => <CommitDialog worktree={worktree} close={close} />);
+      await showLoadedDialog("commit", import("./CommitDialog"), ({ CommitDialog }, close) => (
+        <CommitDialog worktree={worktree} close={close} />
+      ));
     }),
 };
 
@@ -28,8 +29,7 @@ function showCompared(worktreeId: string, choice: string) {
 }
 
 export async function askWhatToCompare(worktree: Worktree, choose: (choice: string) => void) {
-  const { CompareDialog } = await import("./CompareDialog");
-  await showDialog("compare", (close) => (
+  await showLoadedDialog("compare", import("./CompareDialog"), ({ CompareDialog }, close) => (
     <CompareDialog worktree={worktree} choose={choose} close={close} />
   ));
 }

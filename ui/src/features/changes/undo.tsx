@@ -2,7 +2,7 @@ import { call } from "../../api";
 import type { Input } from "../../api/commands";
 import { Failure } from "../../api/failure";
 import type { Step } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { type Close, showLoadedDialog } from "../../kit/dialogs";
 import { showToast } from "../../kit/toasts";
 
 export type Reach = NonNullable<Input<"step.undo">["reach"]>;
@@ -13,10 +13,13 @@ export function offerUndo(step: Step) {
 
 /** Resolves to true if the conversation was rewound too. */
 export async function askToRestore(step: Step, reach: Reach) {
-  const { RestoreDialog } = await import("./RestoreDialog");
-  return showDialog<boolean>("restore", (close) => (
-    <RestoreDialog step={step} initialReach={reach} close={close} />
-  ));
+  return showLoadedDialog(
+    "restore",
+    import("./RestoreDialog"),
+    ({ RestoreDialog }, close: Close<boolean>) => (
+      <RestoreDialog step={step} initialReach={reach} close={close} />
+    ),
+  );
 }
 
 export async function restoreToPrompt(worktree_id: string, promptId: string) {

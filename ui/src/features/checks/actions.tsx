@@ -1,7 +1,7 @@
 import { ListChecks } from "lucide-react";
 import { call } from "../../api";
 import type { Worktree } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import type { Action } from "../../model/action";
 import { inTrust } from "../projects/TrustDialog";
 
@@ -9,8 +9,7 @@ export const checkFiles = (worktree: Worktree, again: boolean) =>
   inTrust(worktree, () => call("worktree.check", { worktree_id: worktree.id, again }));
 
 export async function showCheck(worktreeId: string, start = false) {
-  const { CheckDialog } = await import("./CheckDialog");
-  await showDialog("check", (close) => (
+  await showLoadedDialog("check", import("./CheckDialog"), ({ CheckDialog }, close) => (
     <CheckDialog worktreeId={worktreeId} start={start} close={close} />
   ));
 }

@@ -1,7 +1,6 @@
 import { BookOpen, Bug, ScrollText } from "lucide-react";
 import type { ComponentType } from "react";
-import { type Close, showDialog } from "../../kit/dialogs";
-import { onDemand } from "../../kit/onDemand";
+import { type Close, showLoadedDialog } from "../../kit/dialogs";
 import type { Action } from "../../model/action";
 
 type HelpDialog = ComponentType<{ close: Close }>;
@@ -12,8 +11,7 @@ function dialog(
   icon: Action["icon"],
   load: () => Promise<HelpDialog>,
 ): Action {
-  const View = onDemand(load);
-  const open = () => showDialog(id, (close) => <View close={close} />);
+  const open = () => showLoadedDialog(id, load(), (View, close) => <View close={close} />);
   return { id, title, icon, on: () => open };
 }
 

@@ -11,7 +11,7 @@ import {
 import { call } from "../../api";
 import { failedWith } from "../../api/failure";
 import type { MergeResult, Worktree } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import { plural } from "../../kit/format";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
@@ -50,8 +50,7 @@ const update = (worktree: Worktree, rebase: boolean) =>
   bringIn(worktree, () => call("worktree.update", { worktree_id: worktree.id, rebase }));
 
 async function askToMerge(worktree: Worktree | undefined, projectId: string) {
-  const { MergeDialog } = await import("./MergeDialog");
-  await showDialog("merge", (close) => (
+  await showLoadedDialog("merge", import("./MergeDialog"), ({ MergeDialog }, close) => (
     <MergeDialog projectId={projectId} only={worktree?.id} close={close} />
   ));
 }
@@ -79,10 +78,11 @@ export const mergeReady: Action = {
     project &&
     !project.missing &&
     (async () => {
-      const { MergeReadyDialog } = await import("./MergeReadyDialog");
-      await showDialog("merge", (close) => (
-        <MergeReadyDialog projectId={project.id} close={close} />
-      ));
+      await showLoadedDialog(
+        "merge",
+        import("./MergeReadyDialog"),
+        ({ MergeReadyDialog }, close) => <MergeReadyDialog projectId={project.id} close={close} />,
+      );
     }),
 };
 
@@ -108,8 +108,9 @@ export const changeParent: Action = {
     worktree &&
     !worktree.missing &&
     (async () => {
-      const { ParentDialog } = await import("./ParentDialog");
-      await showDialog("parent", (close) => <ParentDialog worktree={worktree} close={close} />);
+      await showLoadedDialog("parent", import("./ParentDialog"), ({ ParentDialog }, close) => (
+        <ParentDialog worktree={worktree} close={close} />
+      ));
     }),
 };
 
@@ -121,8 +122,9 @@ export const showPull: Action = {
     canMerge(worktree) &&
     !!worktree.branch &&
     (async () => {
-      const { PullDialog } = await import("./PullDialog");
-      await showDialog("pull", (close) => <PullDialog worktreeId={worktree.id} close={close} />);
+      await showLoadedDialog("pull", import("./PullDialog"), ({ PullDialog }, close) => (
+        <PullDialog worktreeId={worktree.id} close={close} />
+      ));
     }),
 };
 
@@ -136,8 +138,9 @@ export const pushBranch: Action = {
   on: ({ worktree }) =>
     canSync(worktree) &&
     (async () => {
-      const { PushDialog } = await import("./PushDialog");
-      await showDialog("push", (close) => <PushDialog worktree={worktree} close={close} />);
+      await showLoadedDialog("push", import("./PushDialog"), ({ PushDialog }, close) => (
+        <PushDialog worktree={worktree} close={close} />
+      ));
     }),
 };
 

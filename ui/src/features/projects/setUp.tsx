@@ -1,15 +1,14 @@
 import { call } from "../../api";
 import { getSaved, save } from "../../api/saved";
 import type { ProjectSetUp } from "../../api/types";
-import { isDialogOpen, showDialog } from "../../kit/dialogs";
+import { isDialogOpen, showLoadedDialog } from "../../kit/dialogs";
 
 export const isEmpty = (values: ProjectSetUp["current"]) =>
   Object.values(values).every((value) => !value || value.length === 0);
 
 async function show(projectId: string, found: ProjectSetUp, isProposal: boolean) {
   save(`proposed:${projectId}`, true);
-  const { SetUpDialog } = await import("./SetUpDialog");
-  await showDialog("set-up", (close) => (
+  await showLoadedDialog("set-up", import("./SetUpDialog"), ({ SetUpDialog }, close) => (
     <SetUpDialog projectId={projectId} found={found} isProposal={isProposal} close={close} />
   ));
 }

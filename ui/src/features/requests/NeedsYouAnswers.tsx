@@ -2,7 +2,7 @@ import { CheckCheck, Ellipsis, MessageSquareX } from "lucide-react";
 import { type MouseEvent, useState } from "react";
 import type { Request, SessionInfo } from "../../api/types";
 import { Button, IconButton } from "../../kit/Button";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import { Form } from "../../kit/Form";
 import { plural } from "../../kit/format";
 import { Menu, MenuItem } from "../../kit/Menu";
@@ -93,8 +93,7 @@ export function needsMoreRoom(session: SessionInfo, request: Request) {
 }
 
 async function review({ id }: SessionInfo, request: Request) {
-  const { RequestDialog } = await import("./RequestDialog");
-  await showDialog("request", (close) => (
+  await showLoadedDialog("request", import("./RequestDialog"), ({ RequestDialog }, close) => (
     <RequestDialog sessionId={id} requestId={request.id} close={close} />
   ));
 }

@@ -1,7 +1,7 @@
 import { GitMerge, Undo2, X } from "lucide-react";
 import { call } from "../../api";
 import type { Operation, Step, Worktree } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
 import { inTrust } from "../projects/TrustDialog";
@@ -19,8 +19,9 @@ export function describe({ kind, ours, theirs, step, steps }: Operation) {
 export const undoStep = ({ id }: Step) => call("step.undo", { step_id: id });
 
 export async function showResolver(worktree: Worktree) {
-  const { ResolveDialog } = await import("./ResolveDialog");
-  await showDialog("resolve", (close) => <ResolveDialog worktree={worktree} close={close} />);
+  await showLoadedDialog("resolve", import("./ResolveDialog"), ({ ResolveDialog }, close) => (
+    <ResolveDialog worktree={worktree} close={close} />
+  ));
 }
 
 /** Brings the branch that it conflicts with into the worktree, and shows the conflicts. */

@@ -16,15 +16,14 @@ import { call, useLive } from "../../api";
 import { failedWith } from "../../api/failure";
 import type { Project, Task } from "../../api/types";
 import { confirm } from "../../kit/Dialog";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
 import type { Selection } from "../../model/selection";
 import { queueOf, taskOf } from "../../model/tasks";
 
 async function askForTask(project: Project, isList: boolean) {
-  const { NewTaskDialog } = await import("./NewTaskDialog");
-  await showDialog("task", (close) => (
+  await showLoadedDialog("task", import("./NewTaskDialog"), ({ NewTaskDialog }, close) => (
     <NewTaskDialog initial={project} isList={isList} close={close} />
   ));
 }
@@ -79,9 +78,8 @@ export const editTask = onTask(
   { id: "edit-task", title: "Rename or edit task…", icon: Pencil },
   () => true,
   async ({ id }) => {
-    const { EditTaskDialog } = await import("./EditTaskDialog");
-    const prompt = await call("task.prompt", { id });
-    await showDialog("edit-task", (close) => (
+    const loading = Promise.all([import("./EditTaskDialog"), call("task.prompt", { id })]);
+    await showLoadedDialog("edit-task", loading, ([{ EditTaskDialog }, prompt], close) => (
       <EditTaskDialog id={id} prompt={prompt ?? ""} close={close} />
     ));
   },

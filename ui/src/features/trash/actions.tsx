@@ -4,7 +4,7 @@ import type { Input } from "../../api/commands";
 import { failedWith, type Problem } from "../../api/failure";
 import { whenLive } from "../../api/live";
 import type { Worktree } from "../../api/types";
-import { showDialog } from "../../kit/dialogs";
+import { showLoadedDialog } from "../../kit/dialogs";
 import { listed } from "../../kit/format";
 import { showToast } from "../../kit/toasts";
 import type { Action } from "../../model/action";
@@ -26,8 +26,7 @@ export async function moveToTrash(projectId: string, removal: Input<"worktree.re
 }
 
 async function ask(projectId: string, only?: string, failure?: Problem) {
-  const { RemoveDialog } = await import("./RemoveDialog");
-  await showDialog("remove", (close) => (
+  await showLoadedDialog("remove", import("./RemoveDialog"), ({ RemoveDialog }, close) => (
     <RemoveDialog projectId={projectId} only={only} failure={failure} close={close} />
   ));
 }
