@@ -39,10 +39,7 @@ def viewed(app):
     return {key: value for key, value in values.items() if key.startswith(("viewed:", "mark:"))}
 
 
-def test_one_that_is_behind_drops_no_later_edit(app, page, open_ui):
-    app.project()
-    open_ui()
-    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
+def edit_readme(page):
     page.keyboard.press("ControlOrMeta+P")
     page.keyboard.type("README.md:1")
     expect(page.get_by_role("option", selected=True)).to_contain_text("README.md")
@@ -50,18 +47,74 @@ def test_one_that_is_behind_drops_no_later_edit(app, page, open_ui):
     text = page.get_by_label("Text of README.md")
     expect(text).to_be_focused()
     page.keyboard.press("ControlOrMeta+I")
+    return text
+
+
+def test_one_that_is_behind_drops_no_later_edit(app, page, open_ui):
+    app.project()
+    open_ui()
+    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
+    text = edit_readme(page)
     page.keyboard.type("1")
     draft = until(lambda: app.call("file.draft", **file))
 
     # Another window saves that, and types on before this one has tidied up.
-    held, forgetting = [], re.compile(r"/file\.(keep|forget)$")
+    held, forgetting = [], re.compile(r"/file\.keep$")
     page.route(forgetting, lambda route: held.append(route))
     with page.expect_request(forgetting):
         saved = app.call("file.save", **file, text=draft["text"], digest=draft["digest"])["file"]
     later = {"base": draft["text"], "digest": saved["digest"], "text": "Typed on\n", "edition": "2"}
-    app.call("file.keep", **file, draft=draft | later)
+    app.call("file.keep", **file, draft=draft | later, replaces=draft["edition"])
     until(lambda: page.evaluate("1") and held)
     with page.expect_response(forgetting):
         held[0].continue_()
     assert app.call("file.draft", **file) == draft | later
     expect(text).to_have_text("Typed on")
+
+
+def test_an_edit_that_was_typed_without_a_server_joins_a_later_one(app, page, open_ui):
+    write(app.repo, {"README.md": "a\nb\nc\nd\n"})
+    app.project()
+    open_ui()
+    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
+    text = edit_readme(page)
+    page.keyboard.type("1")
+    first = until(lambda: app.call("file.draft", **file))
+    app.stop()
+    page.keyboard.type("2")
+    later = first | {"text": "1a\nb\nc\nd, later\n", "edition": "other"}
+    app.call("file.keep", **file, draft=later, replaces=first["edition"])
+    expect(page.get_by_role("alert")).to_contain_text("in this tab")
+
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    asked.value.dismiss()
+
+    with page.expect_event("load"):
+        page.evaluate("code => location.hash = `link=${code}`", app.call("client.link")["code"])
+    assert app.call("file.draft", **file)["text"] == "12a\nb\nc\nd, later\n"
+    expect(text).to_have_text("12abcd, later")
+
+
+def test_an_edit_is_not_joined_with_itself_when_an_answer_is_lost(app, page, open_ui):
+    app.project()
+    open_ui()
+    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
+    edit_readme(page)
+    page.route("**/file.keep", lambda route: route.fetch() and route.abort(), times=1)
+    with page.expect_event("requestfailed"):
+        page.keyboard.type("1")
+    page.keyboard.type("2")
+    until(lambda: app.call("file.draft", **file)["text"] == "12# Shop\n")
+
+
+def test_a_prompt_has_what_both_have_typed(app, page, open_ui):
+    app.project()
+    screen, other = open_ui(), Screen(second_window(app, page))
+    screen.composer.fill("First thought")
+    until(lambda: "First thought" in app.call("ui.load")["values"].values())
+    other.composer.fill("Second")
+    expect(other.composer).to_have_text("First thoughtSecond")
+    until(lambda: "First thought\n\nSecond" in app.call("ui.load")["values"].values())
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(screen.composer).to_have_text("First thoughtSecond")

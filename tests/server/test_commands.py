@@ -52,7 +52,6 @@ def test_an_agent_can_start_tasks_but_decide_nothing(app):
         ("trash.empty", {"worktree_ids": [], "confirmed": True}),
         ("file.save", worktree | {"path": "README.md", "text": "", "digest": ""}),
         ("file.keep", worktree | {"path": "README.md", "draft": None}),
-        ("file.forget", worktree | {"path": "README.md", "edition": "1"}),
         ("server.stop", {}),
     ]:
         with pytest.raises(Problem, match="An agent cannot"):

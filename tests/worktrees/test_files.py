@@ -266,5 +266,5 @@ def test_an_unsaved_edit_outlasts_a_restart(shop):
     shop.bench.restart()
     drafts = shop.bench.worktrees.files.drafts
     assert (drafts.get(ref), [edit.path for edit in drafts.all()]) == (draft, ["src/app.py"])
-    drafts.keep(ref, None)
+    drafts.keep(ref, None, replaces="1")
     assert (drafts.get(ref), drafts.all()) == (None, [])

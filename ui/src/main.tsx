@@ -1,4 +1,7 @@
 import "./kit/kit.css";
+// Their views load later, but what an earlier page left unsent must not wait for that.
+import "./features/changes/storingComments";
+import "./features/files/drafts";
 import { Unplug } from "lucide-react";
 import { createRoot } from "react-dom/client";
 import { isNativeWindow } from "./api/bridge";
@@ -6,6 +9,7 @@ import { renewToken, useConnection } from "./api/connection";
 import { toProblem } from "./api/failure";
 import { followServer } from "./api/live";
 import { forwardLogs } from "./api/logging";
+import { sendOutboxes, watchOutboxes } from "./api/outbox";
 import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
 import { ACTIONS } from "./app/actions";
@@ -79,8 +83,14 @@ followTheme();
 followFonts();
 keepSpinnersInStep();
 trimStyleCache();
-// Opening a new link in this tab changes only the fragment, which loads nothing by itself.
-addEventListener("hashchange", () => location.hash.startsWith("#link=") && location.reload());
+watchOutboxes();
+// Opening a new link in this tab changes only the fragment, which loads nothing by itself. The link
+// works once, so a page that is about to go must not be half way through using it.
+addEventListener("hashchange", async ({ newURL }) => {
+  if (!newURL.includes("#link=")) return;
+  await renewToken().then(sendOutboxes, () => {});
+  location.reload();
+});
 // A web view would leave the app to show a file that is dropped on it.
 for (const type of ["dragover", "drop"] as const) {
   addEventListener(

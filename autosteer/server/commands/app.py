@@ -39,6 +39,10 @@ class UiValues(Model):
     values: dict[str, Any]  # a null removes its key
 
 
+class UiChanges(UiValues):
+    over: dict[str, Any] = Field(default_factory=dict)  # what a value was typed over
+
+
 class JobRef(Model):
     id: str
 
@@ -85,8 +89,9 @@ def load_ui(call: Call, _: Nothing) -> UiValues:
 
 
 @commands.add("ui.save")
-def save_ui(call: Call, changed: UiValues) -> None:
-    call.services.ui_state.save(changed.values)
+def save_ui(call: Call, changed: UiChanges) -> UiValues:
+    """Returns the values of another window that stand in the way."""
+    return UiValues(values=call.services.ui_state.save(changed.values, changed.over))
 
 
 @commands.add("doctor.run")

@@ -41,15 +41,16 @@ class Reading(FileRef):
 
 class Keeping(FileRef):
     draft: FileDraft | None
-
-
-class Forgetting(FileRef):
-    edition: str
+    replaces: str | None = None  # the edition that it was typed over
 
 
 class Combining(FileRef):
     base: str
     text: str
+
+
+class Joining(Combining):
+    other: str
 
 
 @commands.add("file.list")
@@ -97,12 +98,14 @@ def show_draft(call: Call, file: FileRef) -> FileDraft | None:
 
 
 @commands.add("file.keep")
-def keep_draft(call: Call, wanted: Keeping) -> None:
+def keep_draft(call: Call, wanted: Keeping) -> FileDraft | None:
+    """Returns another window's edit if that stands in the way, and then stores nothing."""
     call.require_person()
-    call.services.worktrees.files.drafts.keep(wanted, wanted.draft)
+    return call.services.worktrees.files.drafts.keep(wanted, wanted.draft, wanted.replaces)
 
 
-@commands.add("file.forget")
-def forget_draft(call: Call, wanted: Forgetting) -> None:
-    call.require_person()
-    call.services.worktrees.files.drafts.forget(wanted, wanted.edition)
+@commands.add("file.join")
+def join_drafts(call: Call, both: Joining) -> str:
+    return call.services.worktrees.files.join(
+        both, both.base, both.text, both.other, "other window"
+    )

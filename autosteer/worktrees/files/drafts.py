@@ -37,7 +37,7 @@ class Drafts:
         self._database = context.database
         self._catalog = context.catalog
         self._bus = context.bus
-        self._in_order = threading.RLock()
+        self._in_order = threading.Lock()
 
     def all(self) -> list[UnsavedEdit]:
         rows = self._database.read("SELECT worktree_id, path, edition FROM file_drafts")
@@ -48,12 +48,19 @@ class Drafts:
         rows = self._database.read(sql, (file.worktree_id, file.path))
         return FileDraft.model_validate_json(rows[0][0]) if rows else None
 
-    def keep(self, file: FileRef, draft: FileDraft | None) -> None:
-        """None forgets it."""
+    def keep(
+        self, file: FileRef, draft: FileDraft | None, replaces: str | None = None
+    ) -> FileDraft | None:
+        """Store an edit, or forget it with None.
+
+        An edition other than `replaces` was typed in another window, so it stays and is returned.
+        """
         self._catalog.entry(file.worktree_id)
         key = (file.worktree_id, file.path)
         edit = _listed(*key, draft.edition if draft else "")
         with self._in_order:
+            if (stored := self.get(file)) and stored.edition != replaces:
+                return stored
             if draft:
                 row = (*key, draft.edition, draft.model_dump_json())
                 self._database.execute("REPLACE INTO file_drafts VALUES (?, ?, ?, ?)", row)
@@ -61,12 +68,7 @@ class Drafts:
                 sql = "DELETE FROM file_drafts WHERE worktree_id = ? AND path = ?"
                 self._database.execute(sql, key)
             self._bus.publish(DraftChanged(edit.id, edit if draft else None))
-
-    def forget(self, file: FileRef, edition: str) -> None:
-        """A later edition stays, since another window has typed on."""
-        with self._in_order:
-            if (draft := self.get(file)) and draft.edition == edition:
-                self.keep(file, None)
+        return None
 
 
 def _listed(worktree_id: str, path: str, edition: str) -> UnsavedEdit:

@@ -94,15 +94,19 @@ class Files:
         if now.kind != "text":
             hint = "Copy your text, or discard the edit."
             raise Problem(f"{file.path} is no longer a text that can be edited here.", hint)
-        versions = {"your edit": text, "before": base, "on disk": now.text}
+        merged = self.join(file, base, text, now.text, "on disk")
+        marker = "<<<<<<< your edit\n"
+        return Combined(text=merged, conflicts=merged.count(marker) - text.count(marker), file=now)
+
+    def join(self, file: FileRef, base: str, text: str, other: str, whose: str) -> str:
+        """The changes of both texts. Where they clash, both stand between conflict markers."""
+        versions = {"your edit": text, "before": base, whose: other}
         with tempfile.TemporaryDirectory() as scratch:
             for name, version in versions.items():
                 Path(scratch, name).write_bytes(version.encode())
             git = self._git(file.worktree_id).at(Path(scratch))
             # It exits with the number of conflicts.
-            merged = git.run("merge-file", "-p", *versions, ok=range(128)).decode()
-        marker = "<<<<<<< your edit\n"
-        return Combined(text=merged, conflicts=merged.count(marker) - text.count(marker), file=now)
+            return git.run("merge-file", "-p", *versions, ok=range(128)).decode()
 
     def _git(self, worktree_id: str) -> Git:
         return self._catalog.reader(self._catalog.entry(worktree_id))

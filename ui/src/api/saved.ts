@@ -3,6 +3,8 @@
 import { create } from "zustand";
 import { call } from "./commands";
 import { useConnection } from "./connection";
+import { joinPrompts } from "./joinPrompts";
+import { createOutbox } from "./outbox";
 import type { Attachment, Imported, SessionInfo } from "./types";
 
 /** What was last chosen for an agent in a project. */
@@ -50,72 +52,102 @@ export interface Saved {
 }
 
 const SAVE_DELAY_MS = 300;
-const UNSAVED_KEY = "autosteer.unsaved";
 
-interface SavedState {
-  values: Partial<Saved>;
-  unsaved: Record<string, unknown>;
-  timer?: number;
-  saving?: Promise<void>;
+type Values = Record<string, unknown>;
+
+interface Unsaved {
+  value: unknown;
+  /** For a part of a prompt, the stored value that it was typed over. No other may be replaced. */
+  over?: unknown;
 }
 
-const useStore = create<SavedState>(() => ({ values: {}, unsaved: {} }));
+const isOfPrompt = (key: string) => /^(draft|attached|edition):/.test(key);
 
-export const getSaved = <Key extends keyof Saved>(key: Key) => useStore.getState().values[key];
+/** Most of what is kept is only a place, and gets through as the page closes if the server is there. */
+const isText = (key: string) =>
+  isOfPrompt(key) || (key.startsWith("kept:") && useConnection.getState().status !== "online");
 
-export const savedKeys = () => Object.keys(useStore.getState().values);
+const useValues = create<Values>(() => ({}));
+const outbox = createOutbox<Unsaved>("values", flush, isText);
+let timer: number | undefined;
+let saving: Promise<unknown> = Promise.resolve();
 
-export const useSaved = <Key extends keyof Saved>(key: Key) =>
-  useStore((state) => state.values[key]);
+export const getSaved = <Key extends keyof Saved>(key: Key) =>
+  useValues.getState()[key] as Saved[Key] | undefined;
+
+export const savedKeys = () => Object.keys(useValues.getState());
+
+export const useSaved = <Key extends keyof Saved>(key: Key) => useValues(() => getSaved(key));
 
 /** Follows something that is worked out from saved values. */
-export const useSavedFact = <Fact>(find: () => Fact) => useStore(find);
+export const useSavedFact = <Fact>(find: () => Fact) => useValues(find);
+
+function show(key: string, value: unknown) {
+  const { [key]: _, ...others } = useValues.getState();
+  useValues.setState(value === undefined ? others : { ...others, [key]: value }, true);
+}
 
 /** An empty value removes the key. */
 export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
-  useStore.setState(({ values: { [key]: _, ...others }, unsaved, timer }) => ({
-    values: value === undefined ? others : { ...others, [key]: value },
-    unsaved: { ...unsaved, [key]: value || null },
-    timer: timer ?? window.setTimeout(flushSaved, SAVE_DELAY_MS),
-  }));
+  const { over } = outbox.getState()[key] ?? { over: isOfPrompt(key) ? getSaved(key) : undefined };
+  show(key, value);
+  outbox.setState({ [key]: { value: value || null, over } });
+  timer ??= window.setTimeout(flush, SAVE_DELAY_MS);
 }
 
-/** Resolves once all is stored. One save at a time, so that an older one cannot arrive last. */
-export function flushSaved(): Promise<void> {
-  const saving = Promise.resolve(useStore.getState().saving).then(sendUnsaved);
-  useStore.setState({ saving });
+/** A prompt that another window has changed too gets what both have typed. */
+async function sendUnsaved() {
+  const sent = Object.entries(outbox.getState());
+  if (sent.length === 0) return;
+  const prompts = sent.filter(([key]) => isOfPrompt(key));
+  const { values: others } = await call("ui.save", {
+    values: Object.fromEntries(sent.map(([key, { value }]) => [key, value])),
+    over: Object.fromEntries(prompts.map(([key, { over }]) => [key, over || null])),
+  });
+  const left = { ...outbox.getState() };
+  for (const [key, entry] of sent) {
+    const latest = left[key]?.value;
+    if (key in others) {
+      const value = joinPrompts(key, latest, others[key]);
+      show(key, value ?? undefined);
+      left[key] = { value, over: others[key] };
+    } else if (left[key] === entry) delete left[key];
+    else if (isOfPrompt(key)) left[key] = { value: latest, over: entry.value };
+  }
+  outbox.setState(left, true);
+  if (Object.keys(others).length) await sendUnsaved();
+}
+
+/** One at a time, so that an older value cannot arrive last. */
+function inTurn(work: () => Promise<void>) {
+  const done = saving.then(work);
+  saving = done.catch(() => {}); // What is left goes with the next save, or when the server is back.
+  return done;
+}
+
+function flush() {
+  clearTimeout(timer);
+  timer = undefined;
+  inTurn(sendUnsaved);
   return saving;
 }
 
-async function sendUnsaved() {
-  const { unsaved, timer } = useStore.getState();
-  clearTimeout(timer);
-  useStore.setState({ unsaved: {}, timer: undefined });
-  if (Object.keys(unsaved).length === 0) return;
-  try {
-    await call("ui.save", { values: unsaved });
-  } catch {
-    // These go with the next save, or when the server is back.
-    useStore.setState((now) => ({ unsaved: { ...unsaved, ...now.unsaved } }));
+/** What this window has changed but not saved yet stays as it is. */
+async function takeStored(isWanted: (key: string) => boolean) {
+  const { values: stored } = await call("ui.load", {});
+  const values = { ...useValues.getState() };
+  for (const key of Object.keys({ ...values, ...stored, ...outbox.getState() }).filter(isWanted)) {
+    const unsaved = outbox.getState()[key];
+    values[key] = unsaved ? unsaved.value : stored[key];
+    if ((values[key] ?? null) === null) delete values[key];
   }
-}
-
-/** The page would not outlast a wait for its turn. If the server is away, the next page saves it. */
-function saveAtLast() {
-  const { unsaved } = useStore.getState();
-  sendUnsaved();
-  window.sessionStorage?.setItem(UNSAVED_KEY, JSON.stringify(unsaved));
+  useValues.setState(values, true);
 }
 
 export async function loadSaved() {
-  const { values } = await call("ui.load", {});
-  useStore.setState({ values: values as Partial<Saved> });
-  const left = Object.entries(JSON.parse(window.sessionStorage?.getItem(UNSAVED_KEY) ?? "{}"));
-  window.sessionStorage?.removeItem(UNSAVED_KEY);
-  for (const [key, value] of left) save(key as keyof Saved, (value ?? undefined) as never);
-  addEventListener("pagehide", saveAtLast);
-  addEventListener("blur", flushSaved);
-  useConnection.subscribe((now, before) => {
-    if (now.status === "online" && before.status !== "online") flushSaved();
-  });
+  await inTurn(() => takeStored(() => true));
+  // The page would not outlast a wait for its turn.
+  addEventListener("pagehide", () => sendUnsaved().catch(() => {}));
+  // A prompt may have been written or sent in another window meanwhile.
+  addEventListener("focus", () => void inTurn(() => takeStored(isOfPrompt)));
 }

@@ -14,7 +14,7 @@ import { restartToUpdate } from "./update";
 
 export const NEW_LINK = (
   <>
-    Run <code>autosteer link</code> and open the link that it prints.
+    Run <code>autosteer link</code> and open the link that it prints in this tab.
   </>
 );
 
@@ -66,13 +66,15 @@ export function Banners() {
         <p className="banner row" role="alert">
           <Spinner />
           <span>
-            <WithCode text={trouble ?? "Lost the server."} /> Reconnecting… What you type is kept.
+            <WithCode text={trouble ?? "Lost the server."} /> Reconnecting… What you type waits in
+            this window until then.
           </span>
         </p>
       )}
       {status === "locked" && (
         <p className="banner row" role="alert">
-          <Lock /> <span>The server has restarted. {NEW_LINK}</span>
+          <Lock />{" "}
+          <span>The server has restarted. {NEW_LINK} What you type waits here until then.</span>
         </p>
       )}
       {status === "online" && update && <Update version={update} />}

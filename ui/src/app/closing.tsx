@@ -1,9 +1,9 @@
 import { useEffect } from "react";
 import { call, useConnection, useLive } from "../api";
 import { quit } from "../api/bridge";
-import { flushSaved } from "../api/saved";
+import { hasUnsentText, sendOutboxes } from "../api/outbox";
 import { Button } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
+import { confirm, Dialog } from "../kit/Dialog";
 import { type Close, showDialog } from "../kit/dialogs";
 import { plural } from "../kit/format";
 import { attempt } from "../kit/toasts";
@@ -23,7 +23,7 @@ async function saveWhatWasTyped() {
       setTimeout(() => resolve(false), TYPING_PAUSE_MS);
     });
   }
-  await flushSaved();
+  await sendOutboxes();
 }
 
 function CloseDialog({ close }: { close: Close<Choice> }) {
@@ -55,6 +55,13 @@ function CloseDialog({ close }: { close: Close<Choice> }) {
   );
 }
 
+const agreesToLoseText = () =>
+  confirm(
+    "Close and lose your latest changes?",
+    "They have not reached the server. They are stored once this window has reconnected.",
+    "Close anyway",
+  );
+
 async function askAndQuit() {
   const online = useConnection.getState().status === "online";
   const choice =
@@ -64,6 +71,7 @@ async function askAndQuit() {
   if (!choice) return;
   // A link that has only just died must not keep the window open.
   await Promise.race([saveWhatWasTyped(), new Promise((late) => setTimeout(late, SAVE_LIMIT_MS))]);
+  if (hasUnsentText() && !(await agreesToLoseText())) return;
   if (choice === "stop") {
     // Otherwise the window would start the server again as soon as it is lost.
     useConnection.setState({ status: "stopping" });

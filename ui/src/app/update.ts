@@ -1,7 +1,7 @@
 import { CircleArrowUp } from "lucide-react";
 import { useConnection, useLive } from "../api";
 import { restartServer } from "../api/bridge";
-import { flushSaved } from "../api/saved";
+import { sendOutboxes } from "../api/outbox";
 import type { Action } from "../model/action";
 import { isWorking } from "../model/sessions";
 
@@ -12,5 +12,5 @@ export const restartToUpdate: Action = {
   on: () =>
     !!useConnection.getState().update &&
     !Object.values(useLive.getState().sessions).some(isWorking) &&
-    (() => flushSaved().then(restartServer)),
+    (() => sendOutboxes().then(restartServer)),
 };

@@ -14,8 +14,9 @@ import { sessionsOf } from "../../model/selection";
 import { inTrust } from "../projects/TrustDialog";
 import { showWhenListed } from "../sessions/actions";
 import { offerToSend } from "./actions";
-import { deleteComments, isSuggestion, storeComments, useComments } from "./comments";
+import { deleteComments, isSuggestion, useComments } from "./comments";
 import type { FileChange } from "./comparison";
+import { storeComments } from "./storingComments";
 import type { Editing } from "./useDraft";
 import { marksRecorded } from "./viewed";
 

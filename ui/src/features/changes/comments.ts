@@ -1,66 +1,14 @@
-/** Comments that are not sent yet. Each is stored on the server as it is typed. */
+/** Comments that are not sent yet. */
 
 import { useMemo } from "react";
-import { create } from "zustand";
 import { call, useLive } from "../../api";
-import type { Input } from "../../api/commands";
-import { failedWith } from "../../api/failure";
-import type { Table } from "../../api/tables";
 import type { CommentedDiff, ReviewComment } from "../../api/types";
 import { plural } from "../../kit/format";
 import { attempt, showToast } from "../../kit/toasts";
 import type { DiffLine } from "../code/diff";
 import type { FileChange } from "./comparison";
 import { versionOf } from "./sheets";
-
-export type Writing = Omit<Input<"comment.save">, "comment"> & { comment: ReviewComment };
-
-const RETRY_MS = 1000;
-
-/** What was typed and has not reached the server, by comment. */
-const useUnstored = create<Table<Writing>>(() => ({}));
-let storing: Promise<unknown> = Promise.resolve();
-let retrying: number | undefined;
-
-async function store(writing: Writing) {
-  await call("comment.save", writing);
-  const { id } = writing.comment;
-  useUnstored.setState(({ [id]: latest, ...others }) => {
-    if (!latest || latest === writing) return others;
-    const seen = latest.comment.spot === writing.comment.spot ? null : latest.seen;
-    return { ...others, [id]: { ...latest, seen } };
-  }, true);
-}
-
-function storeNow(ids?: string[]) {
-  const unstored = useUnstored.getState();
-  return Promise.all((ids ?? Object.keys(unstored)).flatMap((id) => unstored[id] ?? []).map(store));
-}
-
-/** Resolves once these, or all, are stored. One that the server refuses holds up no other. */
-export function storeComments(ids?: string[]) {
-  const next = () => storeNow(ids);
-  storing = storing.then(next, next);
-  return storing;
-}
-
-function storeWhenPossible(ids?: string[]) {
-  const retry = (error: unknown) => {
-    if (!failedWith(error, "offline")) throw error;
-    clearTimeout(retrying);
-    retrying = window.setTimeout(() => storeWhenPossible(), RETRY_MS);
-  };
-  attempt(storeComments(ids).catch(retry));
-}
-
-// The page would not outlast a wait for its turn.
-addEventListener("pagehide", () => attempt(storeNow()));
-
-export function saveComment(writing: Writing) {
-  const earlier = useUnstored.getState()[writing.comment.id];
-  useUnstored.setState({ [writing.comment.id]: { ...earlier, ...writing } });
-  storeWhenPossible([writing.comment.id]);
-}
+import { saveComment, storeComments, useUnstored } from "./storingComments";
 
 /** With an Undo. `restored` are those that they were edits of. */
 export async function deleteComments(

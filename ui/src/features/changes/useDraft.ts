@@ -4,9 +4,10 @@ import type { CommentedDiff, ReviewComment, Spot } from "../../api/types";
 import { attempt } from "../../kit/toasts";
 import { MARKERS } from "../code/DiffRow";
 import type { DiffLine } from "../code/diff";
-import { deleteComments, saveComment } from "./comments";
+import { deleteComments } from "./comments";
 import type { Comparison } from "./comparison";
 import { versionOf } from "./sheets";
+import { saveComment } from "./storingComments";
 
 export interface Draft {
   comment: ReviewComment;

@@ -2,62 +2,102 @@
 
 import { useEffect } from "react";
 import { create } from "zustand";
-import { call, useConnection, useLive } from "../../api";
+import { call, useLive } from "../../api";
 import { failedWith } from "../../api/failure";
+import { createOutbox, isAway } from "../../api/outbox";
 import type { FileDraft } from "../../api/types";
-import { attempt } from "../../kit/toasts";
+import { attempt, showToast } from "../../kit/toasts";
 import { type FileId, idOf } from "./places";
 
-type Keeping = FileId & { draft: FileDraft | null };
+interface Unsent {
+  file: FileId;
+  draft: FileDraft | null;
+  /** The stored edit that this one was typed over. No other may be replaced. */
+  over: Pick<FileDraft, "edition" | "text"> | null;
+  /** Its editions start with this, so one is recognised even if its answer was lost. */
+  series: string;
+}
 
 const SEND_DELAY_MS = 250;
-const UNSENT_KEY = "autosteer.unsentEdits";
 
-const useDrafts = create<Record<string, FileDraft | null>>(() => ({}));
-/** What the server does not have yet. */
-const unsent = new Map<string, Keeping>();
+const outbox = createOutbox<Unsent>("edits", flush);
+const useDrafts = create<Record<string, FileDraft | null>>(() =>
+  Object.fromEntries(Object.entries(outbox.getState()).map(([id, { draft }]) => [id, draft])),
+);
 let sending = Promise.resolve();
 let timer: number | undefined;
 
+const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+const unsentOf = (file: FileId) => outbox.getState()[idOf(file)];
+
 export const getDraft = (file: FileId) => useDrafts.getState()[idOf(file)];
 
+function takeOut(file: FileId) {
+  outbox.setState(({ [idOf(file)]: _, ...others }) => others, true);
+}
+
+function continueFrom(file: FileId, stored: FileDraft | null) {
+  const over = stored && { edition: stored.edition, text: stored.text };
+  outbox.setState({ [idOf(file)]: { ...(unsentOf(file) as Unsent), over } });
+}
+
+/** Another window has typed too, so the edit gets the changes of both. */
+async function join(unsent: Unsent, ours: FileDraft, theirs: FileDraft) {
+  const { file, over } = unsent;
+  const texts = { base: over?.text ?? ours.base, text: ours.text, other: theirs.text };
+  const text = await call("file.join", { ...file, ...texts });
+  if (unsentOf(file) !== unsent) return;
+  continueFrom(file, theirs);
+  setDraft(file, { ...theirs, text });
+  showToast({ message: `${file.path} was also edited in another window. Your edit has both.` });
+}
+
+async function send(unsent: Unsent) {
+  const { file, draft, over, series } = unsent;
+  const other = await call("file.keep", { ...file, draft, replaces: over?.edition ?? null });
+  const isLatest = unsentOf(file) === unsent;
+  if (other?.edition.startsWith(series)) continueFrom(file, other);
+  else if (other && draft) await join(unsent, draft, other);
+  else if (isLatest) {
+    takeOut(file);
+    if (other) useDrafts.setState({ [idOf(file)]: other });
+  } else if (!other) continueFrom(file, draft);
+}
+
 async function sendUnsent() {
-  for (const [id, keeping] of [...unsent]) {
-    try {
-      await call("file.keep", keeping);
-    } catch (error) {
-      if (failedWith(error, "offline")) return; // It goes when the server is back.
-      if (!failedWith(error, "not_found")) throw error;
+  for (const id of Object.keys(outbox.getState()))
+    for (let unsent = outbox.getState()[id]; unsent; unsent = outbox.getState()[id]) {
+      try {
+        await send(unsent);
+      } catch (error) {
+        if (failedWith(error, "not_found")) takeOut(unsent.file);
+        else if (!isAway(error)) attempt(Promise.reject(error));
+        break;
+      }
     }
-    if (unsent.get(id) === keeping) unsent.delete(id);
-  }
 }
 
 /** One at a time, so that an older text cannot arrive last. */
 function flush() {
   clearTimeout(timer);
   timer = undefined;
-  sending = sending.then(() => sendUnsent().catch((error) => attempt(Promise.reject(error))));
-}
-
-function hold({ worktree_id, path }: FileId, draft: FileDraft | null) {
-  const file = { worktree_id, path };
-  useDrafts.setState({ [idOf(file)]: draft });
-  unsent.set(idOf(file), { ...file, draft });
-  timer ??= window.setTimeout(flush, SEND_DELAY_MS);
+  sending = sending.then(sendUnsent);
+  return sending;
 }
 
 /** A text that is its base again is no edit. */
-export function setDraft(file: FileId, draft: Omit<FileDraft, "edition"> | null) {
-  const edition = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  hold(file, draft && draft.text !== draft.base ? { ...draft, edition } : null);
-}
-
-/** For one that the file now holds. Another window may have a later one, which stays. */
-export function forgetDraft({ worktree_id, path }: FileId, edition: string) {
+export function setDraft({ worktree_id, path }: FileId, edit: Omit<FileDraft, "edition"> | null) {
   const file = { worktree_id, path };
-  if (unsent.has(idOf(file))) hold(file, null);
-  else attempt(call("file.forget", { ...file, edition }));
+  const shown = getDraft(file);
+  const { over, series } = unsentOf(file) ?? {
+    over: shown ? { edition: shown.edition, text: shown.text } : null,
+    series: randomName(),
+  };
+  const edition = `${series}:${randomName()}`;
+  const draft = edit && edit.text !== edit.base ? { ...edit, edition } : null;
+  useDrafts.setState({ [idOf(file)]: draft });
+  outbox.setState({ [idOf(file)]: { file, draft, over, series } });
+  timer ??= window.setTimeout(flush, SEND_DELAY_MS);
 }
 
 /** It is null if there is none, and undefined until one that the server has is here. */
@@ -67,7 +107,7 @@ export function useDraft({ worktree_id, path }: FileId) {
   const draft = useDrafts((drafts) => drafts[id]);
   useEffect(() => {
     const before = useDrafts.getState()[id];
-    if (before?.edition === listed || unsent.has(id)) return;
+    if (before?.edition === listed || outbox.getState()[id]) return;
     let wanted = true;
     const take = (stored: FileDraft | null) => {
       if (wanted && useDrafts.getState()[id] === before) useDrafts.setState({ [id]: stored });
@@ -79,15 +119,3 @@ export function useDraft({ worktree_id, path }: FileId) {
   }, [id, listed]);
   return draft === undefined && !listed ? null : draft;
 }
-
-// The page would not outlast a request of this size, so the next one sends it.
-addEventListener("pagehide", () => {
-  if (unsent.size) window.sessionStorage?.setItem(UNSENT_KEY, JSON.stringify([...unsent.values()]));
-});
-addEventListener("blur", flush);
-useConnection.subscribe((now, before) => {
-  if (now.status === "online" && before.status !== "online") flush();
-});
-const left: Keeping[] = JSON.parse(window.sessionStorage?.getItem(UNSENT_KEY) ?? "[]");
-window.sessionStorage?.removeItem(UNSENT_KEY);
-for (const keeping of left) hold(keeping, keeping.draft);

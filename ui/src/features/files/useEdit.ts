@@ -5,7 +5,7 @@ import { failedWith, type Problem, toProblem } from "../../api/failure";
 import type { FileContent, FileDraft, Form } from "../../api/types";
 import { useIsShown } from "../../kit/hooks";
 import { showToast } from "../../kit/toasts";
-import { forgetDraft, getDraft, setDraft, useDraft } from "./drafts";
+import { getDraft, setDraft, useDraft } from "./drafts";
 import { type FileId, noteVisit } from "./places";
 import { useFile } from "./useFile";
 
@@ -39,7 +39,7 @@ export function useEdit(id: FileId, revision: number, startFirst: boolean) {
 
   const isOnDisk = !pending && file?.kind === "text" && draft?.text === file.text;
   useEffect(() => {
-    if (isOnDisk && draft) forgetDraft(id, draft.edition);
+    if (isOnDisk && getDraft(id) === draft) setDraft(id, null);
   }, [isOnDisk]);
 
   const change = (text: string) => {

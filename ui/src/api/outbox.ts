@@ -1,0 +1,52 @@
+/** What has not reached the server yet. It outlasts a reload of this tab, but not its closing. */
+
+import { create } from "zustand";
+import { isNativeWindow } from "./bridge";
+import { useConnection } from "./connection";
+import { failedWith } from "./failure";
+import type { Table } from "./tables";
+
+const outboxes: { send(): Promise<unknown>; holdsText(): boolean }[] = [];
+
+/**
+ * A store for one kind of thing. `send` takes out what the server has accepted, and `isText` tells
+ * what a person typed from what they would not miss.
+ */
+export function createOutbox<Entry>(
+  name: string,
+  send: () => Promise<unknown>,
+  isText: (key: string) => boolean = () => true,
+) {
+  const place = `autosteer.unsent.${name}`;
+  const outbox = create<Table<Entry>>(() =>
+    JSON.parse(window.sessionStorage?.getItem(place) ?? "{}"),
+  );
+  window.sessionStorage?.removeItem(place);
+  addEventListener("pagehide", () =>
+    window.sessionStorage?.setItem(place, JSON.stringify(outbox.getState())),
+  );
+  outboxes.push({ send, holdsText: () => Object.keys(outbox.getState()).some(isText) });
+  return outbox;
+}
+
+/** Whether a command failed only because the server is away. All is sent again once it is back. */
+export const isAway = (error: unknown) =>
+  failedWith(error, "offline") || useConnection.getState().status === "locked";
+
+export const sendOutboxes = () => Promise.allSettled(outboxes.map(({ send }) => send()));
+
+export const hasUnsentText = () => outboxes.some(({ holdsText }) => holdsText());
+
+export function watchOutboxes() {
+  addEventListener("blur", sendOutboxes);
+  useConnection.subscribe((now, before) => {
+    if (now.status === "online" && before.status !== "online") sendOutboxes();
+  });
+  // A native window asks in a dialog of its own.
+  if (!isNativeWindow())
+    addEventListener("beforeunload", (event) => {
+      if (!hasUnsentText()) return;
+      event.preventDefault();
+      sendOutboxes();
+    });
+}
