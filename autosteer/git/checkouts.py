@@ -107,6 +107,20 @@ def git_dir_of(folder: Path) -> Path | None:
     return git_dir.resolve() if git_dir and git_dir != folder / ".git" else git_dir
 
 
+def common_dir_of(folder: Path) -> Path | None:
+    """The git dir that a checkout shares with the others, if its files make that plain."""
+    if not (git_dir := git_dir_of(folder)):
+        return None
+    try:
+        common = os.fsdecode((git_dir / "commondir").read_bytes().rstrip(b"\r\n"))
+    except FileNotFoundError:
+        return git_dir
+    except OSError:
+        return None
+    # Git obeys a `.git` file or fails, but may pass over a folder for the repository around it.
+    return (git_dir / common).resolve() if (folder / ".git").is_file() else None
+
+
 def _git_dir_as_written(folder: Path) -> Path | None:
     """Each listing asks this of every worktree, and resolving the path would double its cost."""
     pointer = folder / ".git"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from autosteer.git.checkouts import git_dir_of
+from autosteer.git.checkouts import common_dir_of, git_dir_of
 from autosteer.git.history import empty_tree, resolve
 from autosteer.git.runner import Git, printable, terminated
 from autosteer.git.scratch_index import scratch_index
@@ -23,6 +23,8 @@ ENCRYPTED = b"\0GITCRYPT\0"
 
 def with_keys(git: Git) -> Git:
     """A git that can decrypt files for a worktree that it is still adding."""
+    if (shared := common_dir_of(git.folder)) and not (shared / STATE).is_dir():
+        return git
     pattern = r"^filter\.git-crypt.*\.(smudge|clean)$"
     entries = git.paths("config", "-z", "--get-regexp", pattern, ok=(0, 1))
     if not entries:

@@ -154,9 +154,14 @@ class Comparer:
     def _reverted(self, git: Git, head: str, target: str, clues: Clues) -> list[Commit]:
         own, theirs = branch_log(git, clues.branch), branch_log(git, clues.parent, ENTRIES_READ)
         newest = [each.commit for each in own if each.is_new_work][:1]
-        tips = (tip for tip in {*newest, *clues.merged[:MERGES_COMPARED]} if resolve(git, tip))
+        logged = {each.commit for each in own}  # Git leaves out the commits that it has pruned.
+
+        def exists(commit: str) -> bool:
+            return commit in logged or bool(resolve(git, commit))
+
+        tips = filter(exists, {*newest, *clues.merged[:MERGES_COMPARED]})
         compared = [self.compare(git, tip, target, clues) for tip in tips]
-        since = (clues.start and resolve(git, clues.start)) or head
+        since = clues.start if clues.start and exists(clues.start) else head
         with scratch_objects(git, self._common_dir) as scratch:
             search = RevertSearch(scratch, Lineage(git, (), self._ancestry), self._proofs, target)
             found = search.deliveries(since, own, theirs, clues.merged)

@@ -60,6 +60,7 @@ class Trial:
         """Of the `source` worktree's hooks, only those that judge a commit run here."""
         self._hooks = _forward_hooks(source.hooks_folder(), git.folder.with_name(".hooks"))
         config = {**CONTAINED, "core.hooksPath": str(git.folder.with_name(".hooks"))}
+        config["maintenance.auto"] = "false"  # A result that is thrown away is no reason for it.
         git = git.with_variables(**UNATTENDED_EDITORS)
         self.git = git.with_config(config)
         if self._hooks:
@@ -75,10 +76,10 @@ class Trial:
 
     def merge(self, commit: str, base: str | None, arguments: Sequence[str], message: str) -> None:
         """Without a base, git finds its own."""
-        real = (self.head, commit)
         if not base or "--ff-only" in arguments:
             self._merge(commit, arguments, message)
             return
+        real = (self.head, commit)
         ours, theirs = stand_ins(self.git, base, *real)
         self.git.run("update-ref", "HEAD", ours)
         self._merge(theirs, [*arguments, "--no-log"], message)

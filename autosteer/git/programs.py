@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autosteer.git.checkouts import git_dir_of
+from autosteer.git.checkouts import common_dir_of
 from autosteer.git.confined import sandbox_around
 from autosteer.git.runner import Git
 
@@ -67,8 +67,8 @@ def repository_config(git: Git) -> list[tuple[str, str]]:
     Trust asks for them before nearly every command, so git is asked only when they have changed.
     """
     file = _config_file(git)
-    text, known = _whole_config(file), _configs.get(git.folder)
-    if text and known and known[0] == text:
+    text = _whole_config(file)
+    if file and (known := _configs.get(file)) and known[0] == text:
         return known[1]
     fields = git.paths("config", "--list", "--includes", "--show-scope", "--show-origin", "-z")
     own = [
@@ -79,23 +79,18 @@ def repository_config(git: Git) -> list[tuple[str, str]]:
     entries = [entry.partition("\n")[::2] for _, entry in own]
     # Git passes over the file while a repository is damaged, or is another user's.
     was_read = own and file and (git.folder / own[0][0]).resolve() == file.resolve()
-    if text and was_read and text == _whole_config(file):
+    if file and text and was_read and text == _whole_config(file):
         if len(_configs) >= CONFIGS_KEPT:
             _configs.clear()
-        _configs[git.folder] = text, entries
+        _configs[file] = text, entries
     return entries
 
 
 def _config_file(git: Git) -> Path | None:
-    git_dir = git_dir_of(git.folder)
-    if not git_dir or "GIT_DIR" in git.variables or sandbox_around(git.folder):
+    if "GIT_DIR" in git.variables or sandbox_around(git.folder):
         return None
-    try:
-        pointer = git_dir / "commondir"
-        common = os.fsdecode(pointer.read_bytes().rstrip(b"\r\n")) if pointer.exists() else ""
-    except OSError:
-        return None
-    return git_dir / common / "config"
+    common = common_dir_of(git.folder)
+    return common / "config" if common else None
 
 
 def _whole_config(file: Path | None) -> bytes | None:

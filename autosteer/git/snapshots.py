@@ -10,6 +10,7 @@ import stat
 import tempfile
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -106,15 +107,11 @@ class Store:
         root = str(repository.folder)
         git = self._git_for(repository.folder).with_variables(GIT_INDEX_FILE=str(index))
         memo = index.with_suffix(".json")
-        known = set(git.paths("ls-files", "-z"))
-        doubtful = set(git.paths("diff-files", "-z", "--name-only"))
-        try:
-            doubtful.update(json.loads(memo.read_text()))
-        except (OSError, ValueError):
-            doubtful = known
-
-        scan = _Scan(root, known - doubtful)
-        scan.repository(repository, "", include, also)
+        scan = _Scan(root)
+        with ThreadPoolExecutor(1) as pool:
+            listing = pool.submit(_list, repository, include, also)
+            known, trusted = _indexed(git, index, memo)
+        scan.add(repository, "", listing.result(), trusted)
         if sum(status.st_size for status in scan.files.values()) > MAX_NEW_BYTES:
             raise Problem(
                 f"{root} has over {MAX_NEW_BYTES // 10**9} GB of files that git does not ignore.",
@@ -136,7 +133,7 @@ class Store:
 
     def capture(self, folder: Path, paths: Iterable[str]) -> Snapshot:
         """Save just these files, whatever their size and whether or not they are ignored."""
-        scan = _Scan(str(folder), set())
+        scan = _Scan(str(folder))
         files = {path: status for path in paths if (status := scan.file(path))}
         for path in misspelt(folder, files):
             del files[path]
@@ -252,7 +249,7 @@ def set_entries(git: Git, files: Mapping[str, Blob]) -> None:
 
 
 def differences(git: Git, old: str, new: str) -> dict[str, tuple[Blob | None, Blob | None]]:
-    fields = git.paths("diff-tree", "-r", "-z", "--no-renames", old, new)
+    fields = git.paths("diff-tree", "-r", "-z", "--no-renames", old, new) if old != new else []
     found = {}
     for details, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = details[1:].split(" ")
@@ -277,10 +274,36 @@ def _blob(mode: str, blob_id: str) -> Blob | None:
     return None if mode == NO_MODE else Blob(mode, blob_id)
 
 
+def _indexed(git: Git, index: Path, memo: Path) -> tuple[set[str], set[str]]:
+    """List the files in an index of the store, and those among them that are surely unchanged."""
+    if not index.exists():
+        return set(), set()
+    known = set(git.paths("ls-files", "-z"))
+    changed = git.paths("diff-files", "-z", "--name-only")
+    try:
+        return known, known.difference(changed, json.loads(memo.read_text()))
+    except (OSError, ValueError):
+        return known, set()
+
+
+class _Listing(NamedTuple):
+    wanted: set[str]
+    ignored: list[str]
+
+
+def _list(git: Git, include: Sequence[str] = (), also: Sequence[str] = ()) -> _Listing:
+    with ThreadPoolExecutor(1) as pool:  # Each walks the whole tree.
+        options = ("--cached", "--others", "--exclude-standard")
+        listed = pool.submit(git.paths, "ls-files", "-z", *options)
+        ignored = ignored_entries(git)
+        included = {*filter(is_env_file, ignored), *included_files(git, include, ignored), *also}
+    return _Listing(included.union(listed.result()), [e for e in ignored if e not in included])
+
+
 class _Scan:
     """Finds the files to save. Paths are strings: there may be 100,000, and `Path` is slow."""
 
-    def __init__(self, root: str, trusted: set[str]) -> None:
+    def __init__(self, root: str) -> None:
         self.began = time.time()
         self.files: dict[str, os.stat_result] = {}
         self.unchanged: set[str] = set()
@@ -288,27 +311,20 @@ class _Scan:
         self.too_large: list[str] = []
         self.unreadable: list[str] = []
         self._root = root
-        self._trusted = trusted
         self._real_folders = {"": True}
 
-    def repository(
-        self, git: Git, prefix: str, include: Sequence[str], also: Sequence[str] = ()
-    ) -> None:
-        ignored = ignored_entries(git)
-        included = [*filter(is_env_file, ignored), *included_files(git, include, ignored), *also]
-        covered = set(included)
-        self.ignored += [prefix + entry for entry in ignored if entry not in covered]
-        listed = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        paths = {prefix + path for path in (*listed, *included)} if prefix else {*listed, *included}
-        self.unchanged |= paths & self._trusted
-        for path in sorted(paths - self._trusted):  # A folder's files are quickest together.
+    def add(self, git: Git, prefix: str, listing: _Listing, trusted: set[str]) -> None:
+        self.ignored += [prefix + entry for entry in listing.ignored]
+        paths = {prefix + path for path in listing.wanted} if prefix else listing.wanted
+        self.unchanged |= paths & trusted
+        for path in sorted(paths - trusted):  # A folder's files are quickest together.
             if status := self.file(path):
                 if status.st_size > MAX_FILE_BYTES:
                     self.too_large.append(path)
                 else:
                     self.files[path] = status
             elif self._is_real_folder(path := path.rstrip("/")):
-                self._nested(git, path)
+                self._nested(git, path, trusted)
 
     def file(self, path: str) -> os.stat_result | None:
         place = f"{self._root}/{path}"
@@ -325,14 +341,14 @@ class _Scan:
             return None
         return status
 
-    def _nested(self, git: Git, path: str) -> None:
+    def _nested(self, git: Git, path: str, trusted: set[str]) -> None:
         folder = Path(self._root, path)
         git_dir = git_dir_of(folder)
         if not git_dir:
             return
         # Another worktree in this one's folder is someone else's work.
         if (git_dir / "HEAD").exists() and not (git_dir / "commondir").exists():
-            self.repository(git.at(folder), f"{path}/", [])
+            self.add(git, f"{path}/", _list(git.at(folder)), trusted)
         else:
             self.ignored.append(f"{path}/")
 

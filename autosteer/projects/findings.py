@@ -155,6 +155,8 @@ def hook_findings_at(
     `in_place`: those files replace the checkout's own, so the hooks may change with them.
     """
     hooks = {found.file: found for found in hook_findings(git, names)}
+    if not (hooks or in_place):
+        return []
     folder = git.hooks_folder().resolve()
     top = git.folder.resolve()
     is_tracked = in_place and folder.is_relative_to(top) and ".git" not in folder.parts

@@ -79,6 +79,8 @@ class Merging:
                 worktrees.merger.listed_target(worktree_id, wanted.into)
             if loose := [said for each in ids if (said := describe_uncommitted(worktrees, each))]:
                 raise Problem("\n".join(loose), code="needs_consent")
+            if not wanted.seen:  # Nobody has agreed to commit what is written from now on.
+                wanted = wanted.model_copy(update={"leave_uncommitted": True})
         run = _Run(self._sources, wanted, titles or {}, env, agent)
         run.merge(ids)
         # An agent's call spends no other task's budget.
@@ -212,13 +214,15 @@ class _Run:
 
     def _commit(self, id: str) -> str | None:
         """Commit its uncommitted work if that is wanted, and return the commit to merge."""
-        entry, seen = self._catalog.current(id), self._wanted.seen.get(id)
+        # Its project has just been listed, unless another has had its turn since.
+        entry = self._catalog.current(id) if self.done else self._catalog.entry(id)
+        seen = self._wanted.seen.get(id)
         head = seen.head if seen else entry.position.head
         for each in self.done.values():  # Only what we have merged into it may have come since.
             if isinstance(each, MergeResult) and (each.parent, each.onto) == (entry.name, head):
                 head = each.result
         require_head(entry, head)
-        if self._wanted.leave_uncommitted:
+        if self._wanted.leave_uncommitted or (seen and not seen.uncommitted):
             return head
         base, shown = self._merger.compared_with(id), seen.uncommitted if seen else None
         message = self._wanted.message or self._titles.get(id)

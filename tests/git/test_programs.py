@@ -6,7 +6,7 @@ import pytest
 
 from autosteer.git.programs import configured_programs
 from autosteer.git.runner import Git
-from tests.support.repos import GIT_ENV, git, make_repo
+from tests.support.repos import GIT_ENV, git, make_repo, write
 
 
 @pytest.mark.parametrize("place", ["--local", "--worktree", "--file=../shop/.git/included"])
@@ -28,3 +28,12 @@ def test_programs_are_seen_once_git_accepts_a_repository_that_it_had_refused(tmp
     reader = Git(repo, {"PATH": os.environ["PATH"], "HOME": str(tmp_path), **GIT_ENV})
     assert configured_programs(reader.with_variables(GIT_TEST_ASSUME_DIFFERENT_OWNER="1")) == []
     assert configured_programs(reader) == [("core.fsmonitor", "watch")]
+
+
+def test_a_folder_that_only_claims_to_be_a_worktree_has_the_programs_that_git_finds(tmp_path):
+    other, outer = make_repo(tmp_path / "other"), make_repo(tmp_path / "outer")
+    git(outer, "config", "core.fsmonitor", "watch")
+    write(outer, {"inner/.git/commondir": f"{other}/.git\n"})
+    reader = Git(other, {"PATH": os.environ["PATH"], "HOME": str(tmp_path), **GIT_ENV})
+    assert configured_programs(reader) == []
+    assert configured_programs(reader.at(outer / "inner")) == [("core.fsmonitor", "watch")]

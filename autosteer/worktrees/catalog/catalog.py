@@ -21,7 +21,7 @@ from autosteer.git.divergence import Comparer
 from autosteer.git.hidden_copies import edited_copies, hiding, write_excludes
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.index_copy import IndexCopy
-from autosteer.git.refs import read_refs
+from autosteer.git.refs import Refs, read_refs
 from autosteer.git.runner import Git, printable
 from autosteer.projects.model import ProjectRemoved
 from autosteer.projects.registry import ProjectRecord, Registry
@@ -110,6 +110,7 @@ class Catalog:
         self._lock = threading.Lock()  # Keeps events in the order of the changes.
         self._listings: defaultdict[str, Coalesced] = defaultdict(Coalesced)
         self._comparers: dict[Path, Comparer] = {}
+        self._refs: dict[str, Refs] = {}
         # From the clock, so that revisions keep rising across restarts.
         self._revisions = itertools.count(time.time_ns() // 1_000_000)
         self._entries = {
@@ -194,6 +195,10 @@ class Catalog:
         heads = {id: pull.head for id, pull in pulls if pull and pull.state == "merged"}
         comparer = self._comparers.setdefault(git_dir, Comparer(git_dir))
         return Surveyor(git, read_refs(git), comparer, heads)
+
+    def listed_refs(self, project_id: str) -> Refs:
+        """Its branches as they were last listed, for a caller who has just listed it."""
+        return self._refs[project_id]
 
     def stacks(self, project_id: str) -> Stacks:
         return self._stacks(
@@ -287,6 +292,7 @@ class Catalog:
         current = [position.record for position in positions]
         current += [_followed(stacks, r, None) if r.state == "trashed" else r for r in others]
         self._records.save([record for record in current if record not in as_read] + gone)
+        self._refs[project.id] = surveyor.refs
         self._place(project.id, positions)
 
     def _stacks(self, project_id: str, surveyor: Surveyor, records: list[Record]) -> Stacks:

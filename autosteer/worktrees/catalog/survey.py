@@ -195,7 +195,7 @@ def is_in_parent(git: Git, position: Position, commit: str | None = None) -> boo
 
 def has_delivered(git: Git, position: Position, branch: str | None) -> bool:
     """Whether its parent has all of its commits, and some of those were work of its own."""
-    tips = islice(_earlier_tips(git, position.record, branch), EARLIER_TIPS_TRIED)
+    tips = islice(_earlier_tips(git, position, branch), EARLIER_TIPS_TRIED)
     if not is_in_parent(git, position) or not any(is_in_parent(git, position, tip) for tip in tips):
         return False
     return not is_reverted(git, position, branch)
@@ -214,9 +214,10 @@ def is_reverted(
     return any(comparer.is_reverted(git, head, tip, clues, holder) for tip in latest)
 
 
-def _earlier_tips(git: Git, record: Record, branch: str | None) -> Iterator[str]:
+def _earlier_tips(git: Git, position: Position, branch: str | None) -> Iterator[str]:
     """Commits that held work of its own, which a reset or an undo may have dropped since."""
-    yield from (tip for tip in record.merged_tips[:1] if resolve(git, tip))
+    merged = position.record.merged_tips[:1]
+    yield from (tip for tip in merged if tip == position.head or resolve(git, tip))
     rebased = None
     for each in branch_log(git, branch):
         if each.is_new_work:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -78,7 +79,10 @@ class Checkpoints:
 
     def save_start(self, worktree_id: str) -> Start:
         entry = self._attached(worktree_id)
-        return Start(read_standing(self._catalog.prepared(entry)), self._snapshot(entry))
+        with ThreadPoolExecutor(1) as pool:
+            standing = pool.submit(read_standing, self._catalog.prepared(entry))
+            files = self._snapshot(entry)
+        return Start(standing.result(), files)
 
     def begin_turn(self, worktree_id: str, session_id: str, saved: Start | None = None) -> Step:
         """A turn whose files cannot be saved is recorded too, so that Undo never skips it."""
@@ -110,14 +114,16 @@ class Checkpoints:
             if stored.step.error:
                 self.steps.update(stored.step, stored.before)
             elif not stored.after:
-                after, folder = self._snapshot(entry), Path(entry.record.path)
+                with ThreadPoolExecutor(1) as pool:
+                    at_end = pool.submit(self._standing_at_end, entry, stored, in_time)
+                    after, folder = self._snapshot(entry), Path(entry.record.path)
                 store = self.store(entry.record.project_id)
                 changed = store.differences(stored.before.tree, after.tree)
                 touched = changed.keys() | chmodded(stored.before, after)
                 later = (
                     [] if in_time else changed_since(self._open.last_mark(step_id), folder, touched)
                 )
-                if standing := self._standing_at_end(entry, stored, in_time):
+                if standing := at_end.result():
                     self.steps.record_git(step_id, "after", standing)
                 self.steps.update(
                     stored.step, after, files=len(changed), changed_later=shown(later)

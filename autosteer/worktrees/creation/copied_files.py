@@ -1,6 +1,7 @@
 """What a fresh checkout lacks: the ignored files that it needs, and its submodules."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autosteer.events.jobs import JobControl
@@ -29,7 +30,9 @@ def copy_into(
     `installs` the dependencies, none comes from among those: it may expect their folder to be free.
     """
     checkouts = {each.folder: each for each in (main, *agents)}
-    ignored = {folder: ignored_entries(git) for folder, git in checkouts.items()}
+    with ThreadPoolExecutor(1) as pool:
+        unread = pool.submit(config_left_out, main, target)
+        ignored = {folder: ignored_entries(git) for folder, git in checkouts.items()}
     wanted = wanted_files(main, patterns, ignored[main.folder])
     left = [carry(main.folder, wanted, target), carry_hooks(main, target)]
     outside: set[str] = set()
@@ -49,7 +52,7 @@ def copy_into(
         (
             "Git does not read {} here: end the pattern of its `includeIf` at the repository's "
             "folder, with a slash.",
-            config_left_out(main, target),
+            unread.result(),
         ),
     )
     return [note.format(some_of(sorted(paths), 5)) for note, paths in notes if paths]

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -87,8 +88,10 @@ class Creator:
                 locked.enter_context(self._write_locks[project_id])
                 job.check_cancelled()
                 branch = self.free_branch_name(project_id, name) if is_hint else name
-                checkouts = list_checkouts(project.repository, env)
-                chosen = plan(git, read_refs(git), checkouts, branch, base)
+                with ThreadPoolExecutor(1) as pool:
+                    refs = pool.submit(read_refs, git)
+                    checkouts = list_checkouts(project.repository, env)
+                chosen = plan(git, refs.result(), checkouts, branch, base)
                 source = (
                     source_of_changes(checkouts, chosen, branch) if origin.bring_changes else None
                 )
@@ -114,7 +117,10 @@ class Creator:
             folder = nearest_folder(target, wanted)
             if folder != wanted:
                 warnings.append(_lacking(record, wanted, folder, origin))
-            warnings += self._copy_files(record, checkouts, origin, env, job)
+            with ThreadPoolExecutor(1) as pool:
+                guarding = pool.submit(expect_keys, target)
+                warnings += self._copy_files(record, checkouts, origin, env, job)
+            guarding.result()
             if origin.copy_claude:
                 warnings += self._mirror_above(project, Path(record.path), env)
             job.check_cancelled()
@@ -297,4 +303,3 @@ def _check_out(git: Git, record: Record, chosen: Plan, job: JobControl, locked: 
     adding = with_keys(git).with_config(PARALLEL_CHECKOUT).adding(Path(record.path))
     adding.work("worktree", "add", *what, job=job, report=report)
     share_keys(Path(record.path))
-    expect_keys(git.at(Path(record.path)))

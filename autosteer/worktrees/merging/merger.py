@@ -13,7 +13,6 @@ from typing import TypeVar
 from autosteer.events.jobs import JobControl
 from autosteer.events.queueing import JobQueue
 from autosteer.git.reflog import TO_ITS_TIP, UPDATING
-from autosteer.git.refs import read_refs
 from autosteer.git.three_way import tree_of
 from autosteer.git.version import require_recent
 from autosteer.system.errors import Problem
@@ -49,7 +48,8 @@ class Merger:
         """The same, for a caller who has just listed its project."""
         entry = self._catalog.entry(worktree_id)
         require_at_rest(self._catalog, entry)
-        refs, name = read_refs(self._catalog.reader(entry)), into or entry.position.parent or ""
+        refs = self._catalog.listed_refs(entry.record.project_id)
+        name = into or entry.position.parent or ""
         followers = [local for local, remote in refs.upstreams.items() if remote == name]
         for branch in (name, *followers):
             if branch in refs.local and branch != entry.record.branch:

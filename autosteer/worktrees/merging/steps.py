@@ -7,7 +7,6 @@ from autosteer.events.jobs import JobControl
 from autosteer.git.crypt import require_encrypted_commits
 from autosteer.git.divergence import Divergence
 from autosteer.git.history import contains
-from autosteer.git.refs import read_refs
 from autosteer.git.runner import Git
 from autosteer.git.three_way import tree_of
 from autosteer.system.errors import Problem
@@ -76,7 +75,8 @@ class Steps:
         is_held = self._confinement.holds_branch(entry.record.project_id, parent)
         confined = confined or is_held
         is_confined = confined or entry.notes.confined
-        is_own = entry.position.parent in (parent, read_refs(git).upstreams.get(parent))
+        upstream = self._catalog.listed_refs(entry.record.project_id).upstreams.get(parent)
+        is_own = entry.position.parent in (parent, upstream)
         if base:
             entry = self._having_followed(entry, base)
         shown = (
@@ -105,8 +105,9 @@ class Steps:
             else:
                 message = f"Merge branch '{entry.name}' into {parent}"
                 trial.merge(head, forced, config.merge_args, message)
-                require_same_history(git, entry, start, trial.head, parent)
             result = trial.head
+            if method == "merge":
+                require_same_history(git, entry, start, result, parent)
         require_encrypted_commits(git, result, [start])
         if method != "rebase" and result == start:  # A squash of what it already has is empty.
             return Step(entry, git, head, tip, tip, is_confined)

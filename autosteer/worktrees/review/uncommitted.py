@@ -54,7 +54,7 @@ def with_index_only(git: Git, changes: Sequence[Change]) -> list[Change]:
 
 
 def describe(git: Git, changes: Sequence[Change]) -> list[Uncommitted]:
-    staged = staging.staged_changes(git)
+    staged = staging.staged_changes(git) if changes else {}
     unstaged = staging.unstaged_paths(git) if staged else set()
 
     def row(change: Change) -> Uncommitted:
