@@ -220,16 +220,21 @@ class Board:
             paused=self._sources.state.paused,
             slots=budgets.settings.current().tasks.max_running or _what_the_machine_allows(),
             in_use=len(working - set(self._yielding)),
+            today_began=_start_of(date.today()),
             spent_today=today.cost_usd or 0,
             partial=today.partial,
             daily_budget=budgets.daily(),
         )
 
     def _set_alarm(self, reset: float | None, queue: QueueInfo) -> None:
-        midnight = datetime.combine(date.today() + timedelta(1), datetime.min.time()).timestamp()
+        midnight = _start_of(date.today() + timedelta(1))
         left = min(reset or midnight, midnight) - time.time()
         is_held = reset or (queue.daily_budget and queue.spent_today >= queue.daily_budget)
         self._alarm.start(min(left, LONGEST_SLEEP_SECONDS) if is_held else left)
+
+
+def _start_of(day: date) -> float:
+    return datetime.combine(day, datetime.min.time()).timestamp()
 
 
 def _marks(info: SessionInfo) -> tuple[object, ...]:

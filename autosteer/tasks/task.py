@@ -96,6 +96,8 @@ class QueueInfo(Model):
     paused: bool
     slots: int
     in_use: int
+    today_began: float
+    """Midnight where the server is, which a window on another machine cannot work out."""
     spent_today: float
     partial: bool
     """Today's sum leaves out responses whose price is not known."""

@@ -93,16 +93,18 @@ const ONLY_THE_TASK_KNOWS = [
   "pull_checks",
 ];
 
-const wasStoppedToday = ({ over_budget, over_budget_at }: SessionInfo) =>
-  !!over_budget && new Date(over_budget_at * 1000).toDateString() === new Date().toDateString();
+const wasStoppedSince = (time: number, { over_budget, over_budget_at }: SessionInfo) =>
+  !!over_budget && over_budget_at >= time;
 
 export function TaskNotice({ worktreeId }: { worktreeId: string }) {
   const task = useTaskOf(worktreeId);
   const own = attemptIn(task, worktreeId);
-  const isStopped = useLive((live) =>
-    Object.values(live.sessions).some((s) => s.worktree_id === worktreeId && wasStoppedToday(s)),
-  );
   const queue = useLive(queueOf);
+  const isStopped = useLive((live) =>
+    Object.values(live.sessions).some(
+      (s) => s.worktree_id === worktreeId && queue && wasStoppedSince(queue.today_began, s),
+    ),
+  );
   if (task && own && ONLY_THE_TASK_KNOWS.includes(own.reason ?? ""))
     return (
       <Callout warning problem={{ message: own.status.replace(/\.?$/, "."), hint: own.hint }}>
