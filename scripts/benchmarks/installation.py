@@ -6,6 +6,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from scripts.benchmarks.samples import long_chat, pick_up, source
@@ -13,6 +14,7 @@ from tests.support.github import MockGitHub
 from tests.support.repos import git, make_repo, write
 
 PROJECTS, WORKTREES, SESSIONS, MESSAGES, CHANGED_FILES = 10, 20, 30, 5_000, 30
+QUEUED = 20
 TURNS = 40  # in each session, with 80 kB of a tool's output: 100 MB in all
 # Real prose and code, so that the search index is as large as a real one.
 _TEXT = Path(json.__file__).parent.with_name("argparse.py").read_text()
@@ -63,6 +65,7 @@ class Installation:
             for name in ("task000", "task001")
         )
         self.long_chat = long_chat(app, "Long", MESSAGES * times, self.changed)
+        self._queue_tasks(QUEUED * times)
         places = [self.other, *(each for each in worktrees if each != self.changed)]
 
         def add_chat(number):
@@ -70,3 +73,13 @@ class Installation:
 
         with ThreadPoolExecutor(2) as pool:
             self.chats = list(pool.map(add_chat, range(SESSIONS * times - 1)))
+
+    def _queue_tasks(self, count):
+        """They wait for one that never starts, so they stay queued when the pause ends."""
+        add = partial(self.app.call, "task.add", project_id=self.project["id"])
+        self.app.call("queue.pause")
+        [first] = add(prompt="The first")
+        for _ in range(count // QUEUED):
+            items = "\n".join(f"- Later job {number}" for number in range(QUEUED))
+            add(prompt=items, is_list=True, after=[first["id"]])
+        self.app.call("task.cancel", id=first["id"])

@@ -11,10 +11,11 @@ import time
 from contextlib import closing
 from functools import partial
 
-from scripts.benchmarks import Row, median_ms, milliseconds
+from scripts.benchmarks import Row, median_ms, milliseconds, wide_work
 from scripts.benchmarks.installation import Installation
 from scripts.benchmarks.real_window import ScriptedWindow
 from scripts.benchmarks.usage import cpu_percents, megabytes, server_processes
+from scripts.benchmarks.wide_work import ALL, ONE, RUNS, Stopwatch
 from tests.e2e.screen import tool
 from tests.support import mcp_servers
 from tests.support.agents import until_shown
@@ -26,8 +27,6 @@ from tests.support.stand_ins import script
 from tests.support.waiting import until
 
 ON_REQUEST = True
-RUNS = 3
-ALL, ONE = 10, 3
 ATTACHMENT = base64.b64encode(b"A line of notes.\n" * 5_000).decode()
 
 
@@ -97,16 +96,8 @@ def _beside_the_chat(app, timed, chat, worktree):
     timed("session.close", **shell)
 
 
-def _task_from_start_to_trash(place, number):
-    """Each command that changes something, with its time."""
-    app, times = place.app, {}
-
-    def timed(name, /, **arguments):
-        began = time.perf_counter()
-        result = app.call(name, **arguments)
-        times[name] = 1000 * (time.perf_counter() - began)
-        return result
-
+def _task_from_start_to_trash(place, timed, number):
+    app = place.app
     session = timed(
         "task.start", project_id=place.project["id"], prompt=f"Job {number}", mode="default"
     )
@@ -137,16 +128,16 @@ def _task_from_start_to_trash(place, number):
     timed("trash.empty", **several, confirmed=True)
     timed("worktree.new", project_id=place.project["id"], branch=f"plain{number}")
     timed("config.set", key="settings.hibernateAfter", value=200 + number)
-    return times
 
 
 def _changes(place):
     script(place.app.bin / "code", "exit 0")
     greeter = {"command": sys.executable, "args": [mcp_servers.__file__]}
     place.app.set_claude_state(mcpServers={"greeter": greeter})
-    rounds = [_task_from_start_to_trash(place, number) for number in range(RUNS)]
-    for name in rounds[0]:
-        yield f"API `{name}`", statistics.median(times[name] for times in rounds), ONE
+    watch = Stopwatch(place.app)
+    for number in range(RUNS):
+        _task_from_start_to_trash(place, watch.api, number)
+    yield from watch.medians()
 
 
 def _until_done(place):
@@ -254,6 +245,7 @@ def figures(place, desktop):
     yield from _window(place, desktop)
     with closing(place.app.client.open_socket("/ws/worktrees")):  # as with a window open
         yield from _changes(place)
+        yield from wide_work.figures(place)
     leave_electron_files(place.app)
     yield "API `import.electron`", milliseconds(partial(place.app.call, "import.electron")), ONE
     discover = partial(place.app.cli, "project", "discover", place.repo.parent)
