@@ -36,12 +36,17 @@ def find(database: Database, session_id: str, text: str) -> list[ItemMatches]:
     )
 
     # A word can be hidden in a link's address or a fence's language, and a number in a list's mark.
-    is_word = text.isalnum() and not text.isdigit()
+    are_words = all(word.isalnum() for word in text.split(" ")) and not text.isdigit()
+    parted = re.compile(r"[\W_]+".join(map(re.escape, text.split(" "))), re.IGNORECASE)
     hiding = re.compile(rf"\]\(|(?:```|~~~).{{0,80}}{pattern.pattern}", re.IGNORECASE)
 
     def as_drawn(markdown: str) -> str:
-        """Parsing is slow, and seldom changes what one word matches."""
-        is_same = len(markdown) > MOST_MARKDOWN or (is_word and not hiding.search(markdown))
+        """Parsing is slow, and seldom changes what words match unless markup parts them."""
+        is_same = len(markdown) > MOST_MARKDOWN or (
+            are_words
+            and not hiding.search(markdown)
+            and parted.findall(markdown) == pattern.findall(markdown)
+        )
         return markdown if is_same else _without_markup(markdown)
 
     found = (
