@@ -50,7 +50,7 @@ def main() -> None:
     usual = [name for name in topics if not hasattr(modules[name], "ON_REQUEST")]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(
-        "topic", nargs="*", help=f"of {', '.join(topics)}; by default all but soak and wide"
+        "topic", nargs="*", help=f"of {', '.join(topics)}; by default all but real, soak and wide"
     )
     parser.add_argument("--beside", metavar="COMMIT", help="also run that commit's benchmarks")
     options = parser.parse_args()
