@@ -183,7 +183,8 @@ class Git:
     def _communicate(
         self, args: tuple[str, ...], stdin: bytes = b"", ok: Collection[int] = (0,)
     ) -> bytes:
-        with self._running(args, subprocess.PIPE, subprocess.PIPE) as process:
+        source = subprocess.PIPE if stdin else subprocess.DEVNULL
+        with self._running(args, source, subprocess.PIPE) as process:
             try:
                 output, errors = process.communicate(stdin, self.seconds)
             except subprocess.TimeoutExpired:

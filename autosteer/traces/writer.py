@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 ROTATE_BYTES = 100 << 20
 ROTATED_KEPT = 2
+_LINE = b'%b,"sequenceNumber":%d' + MESSAGE_FIELD + b"%b}\n"
 
 Direction = Literal["to-claude", "from-claude"]
 
@@ -60,21 +61,15 @@ class TraceWriter:
         with self._lock:
             if self._closed:
                 return
-            header: dict[str, object] = {
-                "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
-                "sessionId": self._session_id,
-                "direction": direction,
-                "sdkVersion": self.version,
-            }
-            lines = []
+            timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+            lines, last, header = [], None, b""
             for raw, message in messages:
+                labels = self._labels(direction, raw if isinstance(raw, dict) else {})
+                if labels != last:  # Streamed pieces differ only in their numbers.
+                    last, header = labels, self._header(timestamp, direction, *labels)
                 self.sequence += 1
-                fields = raw if isinstance(raw, dict) else {}
-                kind, subtype, header["correlationId"] = self._labels(direction, fields)
-                header["sequenceNumber"] = self.sequence
-                header["messageType"], header["messageSubtype"] = _text(kind), _text(subtype)
                 # The message comes last, so that a list can show a line without parsing megabytes.
-                lines.append(b"".join((to_json(header)[:-1], MESSAGE_FIELD, message, b"}\n")))
+                lines.append(_LINE % (header, self.sequence, message))
             try:
                 place = self._append(b"".join(lines))
             except OSError as error:
@@ -89,6 +84,21 @@ class TraceWriter:
         with self._lock:
             self._closed = True
             self._let_go()
+
+    def _header(
+        self, timestamp: str, direction: Direction, kind: object, subtype: object, correlation: str
+    ) -> bytes:
+        """Return the start of a line, which is a JSON object that is not yet closed."""
+        fields = {
+            "timestamp": timestamp,
+            "sessionId": self._session_id,
+            "direction": direction,
+            "sdkVersion": self.version,
+            "correlationId": correlation,
+            "messageType": _text(kind),
+            "messageSubtype": _text(subtype),
+        }
+        return to_json(fields)[:-1]
 
     def _labels(self, direction: Direction, fields: dict[str, Any]) -> tuple[object, object, str]:
         """Return a line's type, subtype and correlation. A JSON-RPC line's type is its method."""
