@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from autosteer.git.history import resolve
 from autosteer.git.lines import one_per_line
@@ -16,26 +17,44 @@ from autosteer.git.runner import Git, terminated
 SHA1_DIGITS = 40
 
 
+class Seeds(NamedTuple):
+    """What the repository has compressed already."""
+
+    head: str
+    objects: str
+    """The folder that they are in."""
+    staged: dict[str, tuple[str, int]]
+    """By path, a blob's id and size."""
+
+
+def find_seeds(git: Git, repository: Git) -> Seeds | None:
+    head = resolve(repository, "HEAD")
+    if not head or len(head) != SHA1_DIGITS:
+        return None
+    objects = repository.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
+    ids = _indexed(repository)
+    sizes = _sizes(_reading(git, objects), ids.values())
+    return Seeds(head, objects, {path: (id, sizes[id]) for path, id in ids.items() if id in sizes})
+
+
 def seed(
-    git: Git, store: Path, repository: Git, files: Mapping[str, os.stat_result]
+    git: Git, store: Path, seeds: Seeds, files: Mapping[str, os.stat_result]
 ) -> Collection[str]:
     """Put these files in the index of `git`, and return those that are still to be added.
 
     If it is cut off, the index names objects that the store lacks, and no tree can be written.
     """
-    head = resolve(repository, "HEAD")
-    if not head or len(head) != SHA1_DIGITS:
-        return files
-    objects = repository.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
-    # Our own git reads them. The repository's would ask its remote for any that it lacks.
-    both = git.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=objects)
-    staged = {path: id for path, id in _indexed(repository).items() if path in files}
-    sizes = _sizes(both, staged.values())
-    likely = {path: id for path, id in staged.items() if sizes.get(id) == files[path].st_size}
+    likely = {
+        path: id
+        for path, (id, size) in seeds.staged.items()
+        if path in files and files[path].st_size == size
+    }
     if not likely:
         return files
     with ThreadPoolExecutor(1) as pool:
-        copying = pool.submit(_copy, both, store, likely.values(), head)
+        copying = pool.submit(
+            _copy, _reading(git, seeds.objects), store, likely.values(), seeds.head
+        )
         options = ("-z", "--add", "--remove", "--replace", "--info-only", "--stdin")
         git.run("update-index", *options, stdin=terminated(likely))
         hashed = _indexed(git)
@@ -43,6 +62,11 @@ def seed(
     if wrong := [path for path, id in likely.items() if hashed.get(path) != id]:
         git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(wrong))
     return [*wrong, *(files.keys() - likely.keys())]
+
+
+def _reading(git: Git, objects: str) -> Git:
+    """Our own git reads them. The repository's would ask its remote for any that it lacks."""
+    return git.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=objects)
 
 
 def _indexed(git: Git) -> dict[str, str]:

@@ -21,7 +21,7 @@ from autosteer.git.ignored import ignored_entries, included_files, is_env_file
 from autosteer.git.lines import one_per_line
 from autosteer.git.runner import Git, GitError, terminated
 from autosteer.git.scratch_index import scratch_index
-from autosteer.git.seeding import seed
+from autosteer.git.seeding import Seeds, find_seeds, seed
 from autosteer.git.spelling import is_among, misspelt
 from autosteer.system.errors import Problem
 
@@ -111,7 +111,10 @@ class Store:
         with ThreadPoolExecutor(1) as pool:
             listing = pool.submit(_list, repository, include, also)
             known, trusted = _indexed(git, index, memo)
-        scan.add(repository, "", listing.result(), trusted)
+            is_large = len(listing.result().wanted) - len(trusted) >= PACK_FROM_FILES
+            wants_seeds = may_seed and is_large and not self._has_pack()
+            seeds = pool.submit(find_seeds, git, repository) if wants_seeds else None
+            scan.add(repository, "", listing.result(), trusted)
         if sum(status.st_size for status in scan.files.values()) > MAX_NEW_BYTES:
             raise Problem(
                 f"{root} has over {MAX_NEW_BYTES // 10**9} GB of files that git does not ignore.",
@@ -120,7 +123,7 @@ class Store:
             )
         if gone := known - scan.unchanged - scan.files.keys():
             git.run("update-index", "-z", "--force-remove", "--stdin", stdin=terminated(gone))
-        snapshot = self._write(git, scan.files, repository if may_seed else None)._replace(
+        snapshot = self._write(git, scan.files, seeds.result() if seeds else None)._replace(
             ignored=scan.ignored, too_large=scan.too_large, unreadable=scan.unreadable
         )
         fresh = [p for p, s in scan.files.items() if s.st_ctime > scan.began - FRESH_SECONDS]
@@ -177,14 +180,15 @@ class Store:
         options = ("--objects", "--disk-usage", "--ignore-missing", "--stdin")
         return int(self.git.text("rev-list", *options, stdin=one_per_line(trees))) if trees else 0
 
+    def _has_pack(self) -> bool:
+        return any(self.folder.glob("objects/pack/*.idx"))
+
     def _write(
-        self, git: Git, files: Mapping[str, os.stat_result], seed_from: Git | None = None
+        self, git: Git, files: Mapping[str, os.stat_result], seeds: Seeds | None = None
     ) -> Snapshot:
         # Packing compresses a file even if it is here already, as most are after the first time.
-        is_first = not any(self.folder.glob("objects/pack/*.idx"))
-        new: Collection[str] = files
-        if is_first and seed_from and len(new) >= PACK_FROM_FILES:
-            new = seed(git, self.folder, seed_from, files)
+        is_first = not self._has_pack()
+        new = seed(git, self.folder, seeds, files) if is_first and seeds else files
         if is_first and len(new) >= PACK_FROM_FILES:
             git = git.with_config({"core.bigFileThreshold": "1"})
         if new:

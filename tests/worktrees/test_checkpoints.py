@@ -90,7 +90,8 @@ def test_seeding_leaves_only_what_the_repository_lacks_and_may_be_cut_off(bench)
     )
     names = ["edited", "in/same", "new", "same"]
     files = {name: (repo / name).lstat() for name in names}
-    assert seeding.seed(own, store.folder, source, files) == ["edited", "new"]
+    seeds = seeding.find_seeds(own, source)
+    assert seeding.seed(own, store.folder, seeds, files) == ["edited", "new"]
     shutil.rmtree(store.folder / "objects/pack")
     saved = store.blobs(store.snapshot(source, "one", []).tree)
     assert [store.git.text("cat-file", "blob", saved[name].id) for name in names] == [*"4251"]

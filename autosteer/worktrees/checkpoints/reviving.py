@@ -16,7 +16,7 @@ from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.records import Record
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context, Env
-from autosteer.worktrees.creation.copied_files import copy_into
+from autosteer.worktrees.creation.copied_files import copy_into, find
 
 
 def can_revive(context: Context, entry: Entry) -> bool:
@@ -78,7 +78,7 @@ def revive(context: Context, checkpoints: Checkpoints, worktree_id: str, env: En
             recall(git.at(folder), repository.root)
             patterns = context.projects.settings(record.project_id).project.copy_files
             main = git.at(repository.root)
-            copy_into(git.at(folder), main, patterns, [main])
+            copy_into(git.at(folder), find(main, patterns, [main]))
     catalog.recount(catalog.entry(worktree_id))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from autosteer.events.jobs import JobControl
 from autosteer.git.carrying import carry
@@ -15,29 +16,41 @@ from autosteer.git.runner import Git, literal, printable
 from autosteer.git.submodules import checkout_git_dirs, fetch_commit
 from autosteer.system.words import some_of
 from autosteer.worktrees.creation.agent_files import (
+    AgentFiles,
     agent_files,
     is_in_agent_folder,
     is_in_dependency,
 )
 
 
-def copy_into(
-    target: Git, main: Git, patterns: Sequence[str], agents: Sequence[Git], installs: bool = False
-) -> list[str]:
+class Found(NamedTuple):
+    """What other checkouts have for a new one."""
+
+    main: Git
+    wanted: list[str]
+    agents: list[tuple[Git, AgentFiles]]
+
+
+def find(main: Git, patterns: Sequence[str], agents: Sequence[Git]) -> Found:
+    """The agents' files come from the first of the `agents` checkouts that has each."""
+    checkouts = {each.folder: each for each in (main, *agents)}
+    ignored = {folder: ignored_entries(git) for folder, git in checkouts.items()}
+    wanted = wanted_files(main, patterns, ignored[main.folder])
+    return Found(main, wanted, [(git, agent_files(git, ignored[git.folder])) for git in agents])
+
+
+def copy_into(target: Git, found: Found, installs: bool = False) -> list[str]:
     """Returns a sentence for each kind of thing that the new checkout has to do without.
 
-    The agents' files come from the first of the `agents` checkouts that has each. If a set-up
-    `installs` the dependencies, none comes from among those: it may expect their folder to be free.
+    If a set-up `installs` the dependencies, no agent's file comes from among those: it may expect
+    their folder to be free.
     """
-    checkouts = {each.folder: each for each in (main, *agents)}
+    main = found.main
     with ThreadPoolExecutor(1) as pool:
         unread = pool.submit(config_left_out, main, target)
-        ignored = {folder: ignored_entries(git) for folder, git in checkouts.items()}
-    wanted = wanted_files(main, patterns, ignored[main.folder])
-    left = [carry(main.folder, wanted, target), carry_hooks(main, target)]
+        left = [carry(main.folder, found.wanted, target), carry_hooks(main, target)]
     outside: set[str] = set()
-    for source in agents:
-        files = agent_files(source, ignored[source.folder])
+    for source, files in found.agents:
         inside = [path for path in files.inside if not (installs and is_in_dependency(path))]
         left.append(carry(source.folder, inside, target, list(filter(is_in_agent_folder, inside))))
         # Worktrees may be beside the checkout, where `../` is the same folder.

@@ -84,13 +84,12 @@ class Creator:
         warnings = self._fetch(project, git, branch, base, job) if origin.fetch else []
         record = None
         try:
-            with ExitStack() as locked:
+            with ThreadPoolExecutor(1) as pool, ExitStack() as locked:
                 locked.enter_context(self._write_locks[project_id])
                 job.check_cancelled()
                 branch = self.free_branch_name(project_id, name) if is_hint else name
-                with ThreadPoolExecutor(1) as pool:
-                    refs = pool.submit(read_refs, git)
-                    checkouts = list_checkouts(project.repository, env)
+                refs = pool.submit(read_refs, git)
+                checkouts = list_checkouts(project.repository, env)
                 chosen = plan(git, refs.result(), checkouts, branch, base)
                 source = (
                     source_of_changes(checkouts, chosen, branch) if origin.bring_changes else None
@@ -106,6 +105,7 @@ class Creator:
                     locked.close()
                     self._ask_hook(project, record, env, job)
                     locked.enter_context(self._write_locks[project_id])
+                finding = pool.submit(self._find_files, record, checkouts, origin, env)
                 _check_out(git, record, chosen, job, locked)
             target, brought = self._disarmed(project_id, Path(record.path), env), None
             if source:
@@ -119,7 +119,8 @@ class Creator:
                 warnings.append(_lacking(record, wanted, folder, origin))
             with ThreadPoolExecutor(1) as pool:
                 guarding = pool.submit(expect_keys, target)
-                warnings += self._copy_files(record, checkouts, origin, env, job)
+                if found := finding.result():
+                    warnings += self._copy_files(record, found, env, job)
             guarding.result()
             if origin.copy_claude:
                 warnings += self._mirror_above(project, Path(record.path), env)
@@ -211,20 +212,23 @@ class Creator:
         result = run_script(self._context, "worktreeHooks.pre_creation", record, root, env, job)
         result.check("The pre_creation hook", "No worktree was made.")
 
-    def _copy_files(
-        self, record: Record, checkouts: list[Checkout], origin: Origin, env: Env, job: JobControl
-    ) -> list[str]:
+    def _find_files(
+        self, record: Record, checkouts: list[Checkout], origin: Origin, env: Env
+    ) -> copied_files.Found | None:
         """They come from the main checkout. For agents, those of the base's checkout go first."""
         main = [c.path for c in checkouts if c.is_main and c.exists]
         of_base = [c.path for c in checkouts if c.branch and c.branch == record.parent and c.exists]
         if not (sources := [Git(path, env) for path in dict.fromkeys(of_base + main)]):
-            return []
+            return None
         patterns = self._context.projects.settings(record.project_id).project.copy_files
+        return copied_files.find(sources[-1], patterns, sources * origin.copy_claude)
+
+    def _copy_files(
+        self, record: Record, found: copied_files.Found, env: Env, job: JobControl
+    ) -> list[str]:
         job.progress("Copying files")
-        target = Git(Path(record.path), env)
         installs = any(is_configured(self._context, record.project_id, each) for each in SCRIPTS)
-        agents = sources * origin.copy_claude
-        return copied_files.copy_into(target, sources[-1], patterns, agents, installs)
+        return copied_files.copy_into(Git(Path(record.path), env), found, installs)
 
     def _mirror_above(self, project: ProjectRecord, folder: Path, env: Env) -> list[str]:
         own = (self._context.home.workspaces / project.folder).resolve()
