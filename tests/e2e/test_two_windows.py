@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.e2e.screen import Screen
+from tests.e2e.screen import Screen, until_saved
 from tests.support.repos import write
 from tests.support.waiting import until
 
@@ -118,3 +118,16 @@ def test_a_prompt_has_what_both_have_typed(app, page, open_ui):
     until(lambda: "First thought\n\nSecond" in app.call("ui.load")["values"].values())
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(screen.composer).to_have_text("First thoughtSecond")
+
+
+def test_a_prompt_is_not_joined_with_itself_when_an_answer_is_lost(app, page, open_ui):
+    app.project()
+    screen = open_ui()
+    screen.composer.fill("Drop the")
+    until_saved(app, "Drop the")
+    page.route("**/ui.save", lambda route: route.fetch() and route.abort(), times=1)
+    with page.expect_event("requestfailed"):
+        screen.composer.fill("Drop the tabel")
+    screen.composer.fill("Drop the table")
+    until(lambda: "table" in str(app.call("ui.load")))
+    assert "tabel" not in str(app.call("ui.load"))

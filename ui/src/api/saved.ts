@@ -59,6 +59,16 @@ interface Unsaved {
   value: unknown;
   /** For a part of a prompt, the stored value that it was typed over. No other may be replaced. */
   over?: unknown;
+  /** Digests of this window's values that may be stored, although no answer has said so. */
+  unanswered?: number[];
+}
+
+function digestOf(value: unknown) {
+  const text = JSON.stringify(value);
+  let digest = 0x811c9dc5; // FNV-1a
+  for (let at = 0; at < text.length; at++)
+    digest = Math.imul(digest ^ text.charCodeAt(at), 0x01000193);
+  return digest;
 }
 
 const isOfPrompt = (key: string) => /^(draft|attached|edition):/.test(key);
@@ -89,9 +99,9 @@ function show(key: string, value: unknown) {
 
 /** An empty value removes the key. */
 export function save<Key extends keyof Saved>(key: Key, value: Saved[Key]) {
-  const { over } = outbox.getState()[key] ?? { over: isOfPrompt(key) ? getSaved(key) : undefined };
+  const earlier = outbox.getState()[key] ?? { over: isOfPrompt(key) ? getSaved(key) : undefined };
   show(key, value);
-  outbox.setState({ [key]: { value: value || null, over } });
+  outbox.setState({ [key]: { ...earlier, value: value || null } });
   timer ??= window.setTimeout(flush, SAVE_DELAY_MS);
 }
 
@@ -100,6 +110,8 @@ async function sendUnsaved() {
   const sent = Object.entries(outbox.getState());
   if (sent.length === 0) return;
   const prompts = sent.filter(([key]) => isOfPrompt(key));
+  for (const [, entry] of prompts)
+    entry.unanswered = [...new Set(entry.unanswered).add(digestOf(entry.value))];
   const { values: others } = await call("ui.save", {
     values: Object.fromEntries(sent.map(([key, { value }]) => [key, value])),
     over: Object.fromEntries(prompts.map(([key, { over }]) => [key, over || null])),
@@ -108,7 +120,8 @@ async function sendUnsaved() {
   for (const [key, entry] of sent) {
     const latest = left[key]?.value;
     if (key in others) {
-      const value = joinPrompts(key, latest, others[key]);
+      const isOwn = entry.unanswered?.includes(digestOf(others[key]));
+      const value = isOwn ? latest : joinPrompts(key, latest, others[key]);
       show(key, value ?? undefined);
       left[key] = { value, over: others[key] };
     } else if (left[key] === entry) delete left[key];
