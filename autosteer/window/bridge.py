@@ -3,6 +3,7 @@
 import base64
 import functools
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,10 @@ from webview.errors import JavascriptException
 from autosteer.client.machine import Machine, page_query
 from autosteer.system.errors import Problem, as_problem
 from autosteer.window.toolkit import Toolkit
+
+_ASK_FOR_UNSENT = "window.autosteerUnsent?.()"
+_TYPING_PAUSE_SECONDS = 0.5
+_MOST_PAUSES = 60
 
 
 def page_url(machine: Machine, place: str) -> str:
@@ -40,8 +45,10 @@ class Bridge:
     ) -> None:
         self._window, self._machine, self._toolkit, self._quit = window, machine, toolkit, quit
         self._page = machine.page
+        self._unsent: str | None = None
         calls: list[Callable[..., object]] = [
             self.connect,
+            self.take_unsent,
             self.restart_server,
             self.pick_folder,
             self.save_file,
@@ -63,13 +70,20 @@ class Bridge:
         self._page = self._machine.page
         self._window.load_url(page_url(self._machine, place))
 
-    def connect(self) -> dict[str, str | None]:
+    def connect(self) -> dict[str, object]:
         """Starts the server, or the link to it, again if it is gone."""
         token = self._machine.page_token()
         if self._machine.page != self._page:
+            self._collect_unsent()
             self.load()
             raise Problem("The server has changed.", "The page is reloading.")
-        return {"token": token, "update": self._machine.waiting_update()}
+        update = self._machine.waiting_update()
+        return {"token": token, "update": update, "hasUnsent": bool(self._unsent)}
+
+    def take_unsent(self) -> str | None:
+        """What the page before this one could not send to its server."""
+        unsent, self._unsent = self._unsent, None
+        return unsent
 
     def restart_server(self) -> None:
         self._machine.restart()
@@ -118,6 +132,15 @@ class Bridge:
 
     def quit(self) -> None:
         self._quit()
+
+    def _collect_unsent(self) -> None:
+        """No storage would carry it to the next page. Whoever is typing gets to finish first."""
+        for _ in range(_MOST_PAUSES):
+            unsent = self._window.run_js(_ASK_FOR_UNSENT)
+            if not unsent or unsent == self._unsent:
+                return
+            self._unsent = unsent
+            time.sleep(_TYPING_PAUSE_SECONDS)
 
     def _guarded(self, call: Callable[..., object]) -> Callable[..., object]:
         @functools.wraps(call)

@@ -9,7 +9,7 @@ import { renewToken, useConnection } from "./api/connection";
 import { toProblem } from "./api/failure";
 import { followServer } from "./api/live";
 import { forwardLogs } from "./api/logging";
-import { sendOutboxes, watchOutboxes } from "./api/outbox";
+import { inheritOutboxes, sendOutboxes, watchOutboxes } from "./api/outbox";
 import { loadSaved } from "./api/saved";
 import { App, Locked } from "./app/App";
 import { ACTIONS } from "./app/actions";
@@ -48,6 +48,7 @@ async function start() {
   await Promise.all([renewToken(), loadFonts()]);
   if (isLocked()) return <Locked />;
   forwardLogs();
+  await inheritOutboxes();
   await Promise.all([loadSaved(), followServer()]);
   selectFromUrl();
   reportImport();

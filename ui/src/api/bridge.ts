@@ -6,10 +6,13 @@ export interface Access {
   token: string | null;
   /** The version that a restart of the server would bring. */
   update?: string | null;
+  /** A native window holds something that its last page could not send. */
+  hasUnsent?: boolean;
 }
 
 interface NativeApi {
   connect(): Access;
+  take_unsent(): string | null;
   restart_server(): void;
   pick_folder(): string | null;
   save_file(name: string, text: string): void;
@@ -26,6 +29,8 @@ type Reply = { value?: unknown; error?: Problem };
 
 declare global {
   interface Window {
+    /** A native window calls it before it loads the page of another server. */
+    autosteerUnsent?: () => string;
     pywebview?: { api?: Record<string, (...values: unknown[]) => Promise<Reply>> };
   }
 }
@@ -67,6 +72,8 @@ async function exchangeLink(): Promise<string | null> {
 export async function connect(): Promise<Access> {
   return isNativeWindow() ? native("connect") : { token: await exchangeLink() };
 }
+
+export const takeUnsent = () => native("take_unsent");
 
 /** Only a native window is told of an update. */
 export const restartServer = () => native("restart_server");

@@ -9,6 +9,7 @@ interface Connection {
   token: string | null;
   /** The version that a restart of the server would bring. */
   update?: string | null;
+  hasUnsent?: boolean;
   /** Why the last attempt to reconnect failed. */
   trouble?: string;
   renewal: Promise<void> | null;

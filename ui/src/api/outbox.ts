@@ -1,12 +1,19 @@
 /** What has not reached the server yet. It outlasts a reload of this tab, but not its closing. */
 
-import { create } from "zustand";
-import { isNativeWindow } from "./bridge";
+import { create, type StoreApi } from "zustand";
+import { isNativeWindow, takeUnsent } from "./bridge";
 import { useConnection } from "./connection";
 import { failedWith } from "./failure";
 import type { Table } from "./tables";
 
-const outboxes: { send(): Promise<unknown>; holdsText(): boolean }[] = [];
+interface Outbox {
+  name: string;
+  store: StoreApi<Table<unknown>>;
+  send(): Promise<unknown>;
+  holdsText(): boolean;
+}
+
+const outboxes: Outbox[] = [];
 
 /**
  * A store for one kind of thing. `send` takes out what the server has accepted, and `isText` tells
@@ -25,7 +32,8 @@ export function createOutbox<Entry>(
   addEventListener("pagehide", () =>
     window.sessionStorage?.setItem(place, JSON.stringify(outbox.getState())),
   );
-  outboxes.push({ send, holdsText: () => Object.keys(outbox.getState()).some(isText) });
+  const holdsText = () => Object.keys(outbox.getState()).some(isText);
+  outboxes.push({ name, store: outbox as Outbox["store"], send, holdsText });
   return outbox;
 }
 
@@ -36,6 +44,16 @@ export const isAway = (error: unknown) =>
 export const sendOutboxes = () => Promise.allSettled(outboxes.map(({ send }) => send()));
 
 export const hasUnsentText = () => outboxes.some(({ holdsText }) => holdsText());
+
+/** A native window has no storage, so it carries them from one page to the next itself. */
+export async function inheritOutboxes() {
+  if (useConnection.getState().hasUnsent) {
+    const left = JSON.parse((await takeUnsent()) ?? "{}");
+    for (const { name, store } of outboxes) store.setState((own) => ({ ...left[name], ...own }));
+  }
+  window.autosteerUnsent = () =>
+    JSON.stringify(Object.fromEntries(outboxes.map(({ name, store }) => [name, store.getState()])));
+}
 
 export function watchOutboxes() {
   addEventListener("blur", sendOutboxes);

@@ -21,9 +21,11 @@ interface Unsent {
 const SEND_DELAY_MS = 250;
 
 const outbox = createOutbox<Unsent>("edits", flush);
-const useDrafts = create<Record<string, FileDraft | null>>(() =>
-  Object.fromEntries(Object.entries(outbox.getState()).map(([id, { draft }]) => [id, draft])),
-);
+const unsentDrafts = () =>
+  Object.fromEntries(Object.entries(outbox.getState()).map(([id, { draft }]) => [id, draft]));
+const useDrafts = create<Record<string, FileDraft | null>>(unsentDrafts);
+// Whatever is unsent is on show, also if an earlier page has left it.
+outbox.subscribe(() => useDrafts.setState(unsentDrafts()));
 let sending = Promise.resolve();
 let timer: number | undefined;
 
@@ -95,7 +97,6 @@ export function setDraft({ worktree_id, path }: FileId, edit: Omit<FileDraft, "e
   };
   const edition = `${series}:${randomName()}`;
   const draft = edit && edit.text !== edit.base ? { ...edit, edition } : null;
-  useDrafts.setState({ [idOf(file)]: draft });
   outbox.setState({ [idOf(file)]: { file, draft, over, series } });
   timer ??= window.setTimeout(flush, SEND_DELAY_MS);
 }
