@@ -122,8 +122,8 @@ def test_keys_for_a_dialog_that_is_still_loading_reach_only_it(app, page, open_u
     held[0].continue_()
     prompt = screen.dialog.get_by_role("textbox").first
     expect(prompt).to_have_text("Add a")
-    page.keyboard.type(" total")
-    until(lambda: "Add a total" in stored(app))
+    page.keyboard.type("total")
+    until(lambda: r"Add a\ntotal" in stored(app))
     assert stored(app).count("Add") == 1
     assert app.call("session.list") == []
 

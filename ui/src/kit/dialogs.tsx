@@ -53,6 +53,8 @@ export async function showLoadedDialog<Loaded, Result = void>(
     event.preventDefault();
     event.stopImmediatePropagation();
     if (event.key === "Backspace") typed.pop();
+    else if (event.key === "Enter")
+      typed.push("\n"); // It sends nothing that has not been seen.
     else if ([...event.key].length === 1 && !isChord(event)) typed.push(event.key);
   };
   addEventListener("keydown", hold, { capture: true });
@@ -61,8 +63,9 @@ export async function showLoadedDialog<Loaded, Result = void>(
   );
   const closed = flushSync(() => showDialog<Result>(name, (close) => render(loaded, close)));
   const field = document.activeElement;
-  if (typed.length && isTextField(field) && field.closest("[role=dialog]"))
-    document.execCommand("insertText", false, typed.join(""));
+  const text = typed.filter((key) => key !== "\n" || !field?.matches("input")).join("");
+  if (text && isTextField(field) && field.closest("[role=dialog]"))
+    document.execCommand("insertText", false, text);
   return closed;
 }
 
