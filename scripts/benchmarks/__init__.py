@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+SLOWER = 1.1  # A row may be this much worse than at an earlier commit.
+
 
 @dataclass(frozen=True)
 class Row:

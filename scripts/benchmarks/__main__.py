@@ -11,12 +11,11 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from scripts.benchmarks import Row, earlier
+from scripts.benchmarks import SLOWER, Row, earlier
 from tests.support.app import App
 
 PROGRAMS = ("__main__", "blank_window", "stamp")
 LINE = "| {:<64} | {:>10} | {:<38} | {:>6} | {:>10} | {:<6} |"
-SLOWER = 1.1  # A row may be this much worse than at the earlier commit.
 
 
 def number(value: float) -> str:
