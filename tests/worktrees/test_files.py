@@ -239,6 +239,17 @@ def test_the_list_and_the_search_have_what_is_in_the_folder_and_not_ignored(shop
     assert found("été") == [("caf\\xe9.txt", 1, 1)]
 
 
+def test_a_search_goes_by_content_and_not_by_how_git_diffs_a_file(shop, monkeypatch):
+    monkeypatch.setattr(disk, "MAX_BYTES", 100)
+    texts = {"app.pbxproj": "q\n", "yarn.lock": "q\n"}
+    others = {"a.bin": b"\0q", "large.bin": b"\0" + b"q" * 100, "wide.txt": "q".encode("utf-16")}
+    write(shop.path, {".gitattributes": "*.lock -diff\n*.pbxproj binary\n", **texts, **others})
+    found = shop.files.search(shop.id, "q")
+    assert ([match.path for match in found.matches], found.more) == ([*texts], False)
+    write(shop.path, {"large.lock": "q" * 101})
+    assert shop.files.search(shop.id, "q").more
+
+
 def test_a_search_is_cut_to_what_can_be_shown(shop):
     write(shop.path, {"a.min.js": "x" * 500_000 + "hit" + "y" * 500_000, "b.txt": "hit\n" * 2000})
     found = shop.files.search(shop.id, "hit")

@@ -14,6 +14,8 @@ from autosteer.system.renaming import rename_to_new, swap
 from autosteer.worktrees.review.diffs import real_paths
 
 MAX_BYTES = 10_000_000
+_SAMPLE_BYTES = 8000  # As for git.
+_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 
@@ -61,6 +63,15 @@ def read(root: Path, real: str) -> OnDisk | None:
     except OSError as error:
         hint = "Look at it in the Terminal tab."
         raise Problem(f"{printable(real)} cannot be read: {error.strerror}.", hint) from None
+
+
+def starts_as_binary(root: Path, real: str) -> bool:
+    """Whether there is a NUL near its start. It is False for what `read` would refuse."""
+    with suppress(OSError), _folder_of(root, real) as (folder, name):
+        if stat.S_ISREG(os.lstat(name, dir_fd=folder).st_mode):
+            with os.fdopen(os.open(name, _FILE, dir_fd=folder), "rb") as file:
+                return b"\0" in (file.read(_SAMPLE_BYTES) or b"")
+    return False
 
 
 def replace(root: Path, real: str, expected: bytes | None, content: bytes, mode: int) -> bool:
@@ -123,8 +134,7 @@ def _read(folder: int, name: str, real: str) -> OnDisk:
     """Opening a pipe or a device has effects, so its kind is looked at first, and again after."""
     status = os.lstat(name, dir_fd=folder)
     if stat.S_ISREG(status.st_mode):
-        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-        with os.fdopen(os.open(name, flags, dir_fd=folder), "rb") as file:
+        with os.fdopen(os.open(name, _FILE, dir_fd=folder), "rb") as file:
             status = os.fstat(file.fileno())
             if stat.S_ISREG(status.st_mode):
                 return OnDisk(file.read() if status.st_size <= MAX_BYTES else None, status)

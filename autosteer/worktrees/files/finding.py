@@ -58,6 +58,8 @@ def search(git: Git, text: str) -> Matches:
     more = False
     for path in _files_with(git, text, any_case):
         with suppress(Problem):
+            if disk.starts_as_binary(git.folder, path):
+                continue
             file = disk.read(git.folder, path)
             more |= bool(file and file.content is None)
             if file and file.content and (decoded := decode(file.content)):
@@ -69,8 +71,11 @@ def search(git: Git, text: str) -> Matches:
 
 
 def _files_with(git: Git, text: str, any_case: bool) -> list[str]:
-    """Git names only the files: its lines could be a whole minified file each."""
-    options = ["-z", "-l", "-I", "-F", "--no-color", "--no-recurse-submodules", *["-i"] * any_case]
+    """Git names only the files: its lines could be a whole minified file each.
+
+    It names binary ones too, since its `-I` would leave out any text with the attribute `-diff`.
+    """
+    options = ["-z", "-l", "-F", "--no-color", "--no-recurse-submodules", *["-i"] * any_case]
     if not text.isascii():  # In other locales git knows the cases of ASCII only.
         git = git.with_variables(LC_ALL="C.UTF-8")
     paths: set[str] = set()
