@@ -128,6 +128,19 @@ def test_keys_for_a_dialog_that_is_still_loading_reach_only_it(app, page, open_u
     assert app.call("session.list") == []
 
 
+def test_enter_alone_for_a_loading_dialog_leaves_its_suggestion(app, page, open_ui):
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    (app.repo / "a.txt").write_text("a\n")
+    app.project()
+    screen, held = open_ui(), []
+    page.route("**/CommitDialog*.js", lambda route: held.append(route))
+    screen.run("Commit")
+    until(lambda: page.evaluate("1") and held)
+    page.keyboard.press("Enter")
+    held[0].continue_()
+    expect(screen.dialog.get_by_label("Message")).to_have_value("Add a.txt")
+
+
 def open_settings(screen, section):
     screen.page.keyboard.press("ControlOrMeta+,")
     screen.button(section, screen.page.get_by_role("navigation", name="Sections")).click()

@@ -64,7 +64,8 @@ export async function showLoadedDialog<Loaded, Result = void>(
   const closed = flushSync(() => showDialog<Result>(name, (close) => render(loaded, close)));
   const field = document.activeElement;
   const text = typed.filter((key) => key !== "\n" || !field?.matches("input")).join("");
-  if (text && isTextField(field) && field.closest("[role=dialog]"))
+  // A stray Enter or space is no text, and would take the place of what the dialog suggests.
+  if (text.trim() && isTextField(field) && field.closest("[role=dialog]"))
     document.execCommand("insertText", false, text);
   return closed;
 }
