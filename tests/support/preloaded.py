@@ -4,12 +4,14 @@ Loading them takes longer than most tests do. Whatever starts a server through t
 another command, still gets one that starts from nothing.
 """
 
+import atexit
 import gc
 import json
 import os
 import pkgutil
 import subprocess
 import sys
+import threading
 import time
 from functools import cache
 from importlib import import_module
@@ -19,6 +21,7 @@ from autosteer.system.environment import UTF8_LOCALE, without_session_marks
 from autosteer.system.paths import Home
 
 NOT_THE_SERVERS = ("cli", "window", "__main__")
+LOADED_LATE = ("markdown_it", "encodings.idna")
 
 
 def start_server(home, env):
@@ -52,7 +55,24 @@ def _load():
     for model in models:
         models += model.__subclasses__()
         model.model_rebuild(raise_errors=False)
+    _warm_up()
     gc.freeze()
+
+
+def _warm_up():
+    """Does once what each server would do on first use, and what belongs to no home."""
+    from autosteer.server.commands import all_commands
+    from autosteer.sessions.terminal.screen import Screen
+
+    for name in LOADED_LATE:
+        import_module(name)
+    for command in all_commands().values():
+        assert command._encoder
+    screen = Screen(20, 2)  # cffi parses each C type when it is first named.
+    screen.feed(b"a line that is wider than the screen\r\n" * 2)
+    screen.set_colors(bytes(3), bytes(3))
+    for use in (screen.text, screen.snapshot, screen.cursor_line, screen.copy, screen.compress):
+        use()
 
 
 def _serve(env, ready):
@@ -68,6 +88,10 @@ def _serve(env, ready):
     os.close(ready)
     os.dup2(os.open(home.logs / "crash.log", os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
     serve_on_demand(home)
+    # As the interpreter ends, but for freeing each module, which would copy every shared page.
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    os._exit(0)
 
 
 def main():
