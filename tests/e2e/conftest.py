@@ -7,6 +7,8 @@ from tests.support.ui import build_ui, launch_chromium
 PATIENCE_MS = 30_000
 # The browser's own reports of a refused command or a lost server, which the page handles.
 HANDLED = ("Failed to load resource", "WebSocket connection to")
+# A test's page is gone before optimising its code, or collecting its garbage often, pays off.
+SHORT_LIVED = "--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32"
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -15,7 +17,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     build_ui()
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield launch_chromium(playwright, SHORT_LIVED)
 
 
 @pytest.fixture

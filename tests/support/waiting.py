@@ -5,8 +5,9 @@ import time
 
 def until(probe, timeout=30):
     """The first true value of `probe()`."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.02
     while not (value := probe()):
         assert time.monotonic() < deadline, f"Still {value!r} after {timeout} s"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.1)  # A probe takes CPU from what it waits for.
     return value
