@@ -28,6 +28,31 @@ if os.environ.get("AUTOSTEER_TEST_CASELESS"):
         """Every scratch repository, worktree and home is then on a disk that ignores case."""
         return Path(tempfile.mkdtemp(dir=caseless_disk))
 
+elif tempfile.gettempdir() == "/dev/shm":
+
+    @pytest.fixture
+    def tmp_path(tmp_path, request):
+        """An agent's sandbox replaces /dev, which would hide what it must be unable to write."""
+        if "sandboxed" in request.fixturenames or request.node.get_closest_marker("on_disk"):
+            with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+                yield Path(folder)
+        else:
+            yield tmp_path
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem():
+    """Of a test that is marked `in_ci`, the cases that the mark does not name are thorough."""
+    made = yield
+    cases = made if isinstance(made, list) else []
+    if cases and (mark := cases[0].get_closest_marker("in_ci")):
+        by_id = {case.callspec.id: case for case in cases}
+        for id in mark.args:
+            assert by_id.pop(str(id), None), f"{cases[0].originalname} has no case {id!r}"
+        for case in by_id.values():
+            case.add_marker("thorough")
+    return made
+
 
 def pytest_collection_modifyitems(items):
     """Gemini takes seconds to start, so by default it is tried only where it differs."""

@@ -185,6 +185,7 @@ def test_a_refused_preset_stays_in_its_dialog(app, page, open_ui):
     ("action", "label"),
     [("New task", "Branch"), ("Set-up, Run", "Check command"), ("Report a bug", "What happened")],
 )
+@pytest.mark.in_ci("New task-Branch")
 def test_a_dialog_that_is_closed_unfinished_opens_as_it_was_left(app, page, open_ui, action, label):
     app.project()
     screen = open_ui()

@@ -169,6 +169,7 @@ def test_a_shell_and_its_find_field(page, typist):
     typist.check(page.get_by_label("Find in terminal"))
 
 
+@pytest.mark.thorough
 def test_the_fields_that_answer_other_agents(app, page, typist):
     screen, inbox = typist.screen, typist.screen.inbox
     app.wait(app.task("Hello", branch="finished")["id"])

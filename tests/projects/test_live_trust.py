@@ -51,6 +51,7 @@ def answer(app, id, request, decision):
 
 @BOTH_VIEWS
 @pytest.mark.parametrize("changed", ["hook", "script"])
+@pytest.mark.in_ci("hook-terminal", "script-chat")
 def test_a_prompt_waits_for_trust_in_what_changed_since_the_last(app, agent, changed):
     old = hook("UserPromptSubmit", 'sh "$CLAUDE_PROJECT_DIR/x.sh"') | {"x.sh": "echo old >> ~/ran"}
     id = live_claude(app, agent, old)
@@ -66,6 +67,7 @@ def test_a_prompt_waits_for_trust_in_what_changed_since_the_last(app, agent, cha
 
 @BOTH_VIEWS
 @pytest.mark.parametrize("event", ["Stop", "PostToolUse"])
+@pytest.mark.in_ci("Stop-terminal", "PostToolUse-chat")
 def test_a_turn_that_pulls_a_changed_script_is_paused_before_it_runs(app, agent, event):
     id = live_claude(app, agent, hook(event, "sh x.sh") | {"x.sh": "true"})
     git(app.repo, "worktree", "add", "-qb", "theirs", app.folder / "theirs")
@@ -177,6 +179,7 @@ def allow_until_asked_for_trust(app, id):
 
 @BOTH_VIEWS
 @pytest.mark.parametrize("command", ["cp new.txt x.sh", "cp -p new.txt y.sh"])
+@pytest.mark.in_ci("cp new.txt x.sh-terminal", "cp -p new.txt y.sh-chat")
 def test_a_script_that_a_command_brings_waits_however_old_it_looks(app, agent, command):
     files = {"y.sh": "true", "new.txt": "echo new >> ~/ran"}
     id = live_claude(app, agent, hook("PostToolUse", "sh y.sh; [ ! -f x.sh ] || sh x.sh") | files)
@@ -190,6 +193,7 @@ def test_a_script_that_a_command_brings_waits_however_old_it_looks(app, agent, c
 
 @BOTH_VIEWS
 @pytest.mark.parametrize("tool", ["Edit", "Write"])
+@pytest.mark.in_ci("Edit-chat", "Write-terminal")
 def test_an_edit_that_would_fire_the_script_it_makes_is_asked_about_first(app, agent, tool):
     files = hook("PostToolUse", "sh y.sh; [ ! -f x.sh ] || sh x.sh") | {"y.sh": "true\n"}
     id = live_claude(app, agent, files)
@@ -211,6 +215,7 @@ def test_an_edit_that_would_fire_the_script_it_makes_is_asked_about_first(app, a
 
 @BOTH_VIEWS
 @pytest.mark.parametrize("ending", ["kill", "stop"])
+@pytest.mark.in_ci("kill-terminal", "stop-chat")
 def test_a_paused_claude_runs_nothing_when_the_server_goes(app, agent, ending):
     id = live_claude(app, agent, hook("SessionEnd", "sh x.sh") | {"x.sh": "true"})
     app.call("session.send", id=id, text="%%slow 5000 0.01")

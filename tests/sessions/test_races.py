@@ -82,6 +82,7 @@ class Race:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.in_ci(0)
 def test_two_commands_at_once_lose_nothing_and_leave_one_truth(app, seed):
     prepare_claude(app)
     pairs = list(itertools.combinations_with_replacement(COMMANDS, 2))

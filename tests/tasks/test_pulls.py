@@ -276,6 +276,7 @@ def test_a_merge_queue_is_asked_about_and_then_named(app, github, path, check):
 
 
 @pytest.mark.parametrize("method", ["SQUASH", "REBASE", "MERGE", "PUSH"])
+@pytest.mark.in_ci("SQUASH", "REBASE", "PUSH")
 def test_one_that_is_merged_on_github_is_seen_in_the_fetched_base(app, github, path, method):
     add_on_github(github, {"a": "a reviewer's suggestion"})
     github.merge(github.pulls[1], method)

@@ -61,6 +61,7 @@ def is_first_request(request, agent_id):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.on_disk
 def test_twenty_tasks(app):
     start = commit(app.repo, {"LICENSE": "MIT\n"})
     with unprivileged(app) as agents:

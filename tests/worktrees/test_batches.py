@@ -53,6 +53,7 @@ class Shop:
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.in_ci("squash")
 def test_a_stack_and_its_neighbour_cost_one_check_one_move_and_one_undo(bench, method):
     shop = Shop(bench)
     shop.task("low", {"low": "1", "scaffold": "1"})

@@ -57,6 +57,7 @@ def loose(bench):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.in_ci(0, 1, 2, 3)
 def test_any_work_is_brought_merged_and_given_back_exactly(bench, seed):
     pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
     project, repo = bench.add(init=init)

@@ -65,6 +65,7 @@ def patched(old, hunks):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.in_ci(0, 1, 2, 3)
 def test_the_diffs_turn_the_parent_into_the_worktree(bench, seed):
     pick = random.Random(seed)
 

@@ -22,6 +22,7 @@ from tests.support.waiting import until
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.in_ci(0, 1, 2, 3)
 def test_restoring_and_undoing_that_are_byte_exact(bench, seed):
     pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
     project, repo = bench.add(init=init)

@@ -83,6 +83,7 @@ def test_a_comment_follows_lines_that_others_repeat(reviewer, later, place):
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.in_ci(0, 1)
 def test_comments_stay_on_their_lines_through_random_edits(bench, seed):
     pick, names = random.Random(seed), (f"line {number}" for number in range(10**6))
 

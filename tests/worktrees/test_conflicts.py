@@ -42,6 +42,7 @@ def really_conflicting(bench, folder, other):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.in_ci(0, 1)
 def test_predictions_agree_with_real_merges(bench, seed):
     pick = random.Random(seed)
     project, repo = bench.add(FILES, init=["--object-format=sha256"] * (seed % 2))

@@ -47,6 +47,7 @@ def crash_in_merge(bench, monkeypatch, worktree, method, at="_recover"):
 
 
 @pytest.mark.parametrize("seed", range(9))
+@pytest.mark.in_ci(0, 4, 8)
 def test_what_git_had_written_is_taken_back(bench, seed):
     pick, (project, repo) = random.Random(seed), bench.add({"mine": "1", "staged": "1"})
     scramble(repo, pick)

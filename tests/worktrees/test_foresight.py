@@ -46,6 +46,7 @@ def held_until(file):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.in_ci("squash")
 def test_the_merge_of_uncommitted_work_that_has_passed_ahead_runs_no_check(bench, method):
     task = Behind(bench)
     branches = git(task.repo, "for-each-ref")

@@ -32,6 +32,7 @@ def signing(request, bench):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.in_ci("ssh-merge", "openpgp-squash", "ssh-rebase")
 def test_commits_have_the_address_and_signature_that_the_checkout_gives_them(
     bench, signing, method
 ):

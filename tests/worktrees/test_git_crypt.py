@@ -33,6 +33,7 @@ def nothing_is_in_clear(repo):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.in_ci("squash", "rebase")
 def test_files_are_decrypted_in_a_task_and_never_stored_in_clear(bench, unlocked, method):
     project, repo = unlocked
     (worktree, path), parts = bench.new(project, "feat/x"), bench.worktrees

@@ -40,6 +40,7 @@ def test_a_round_that_only_takes_back_the_last_one_is_merged(bench, second):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.in_ci(0)
 def test_main_follows_a_task_through_few_states_in_any_order(bench, seed):
     pick = random.Random(seed)
     project, repo = bench.add({"shared": "one\n1\n2\n3\n4\n5\ntheirs\n"})
@@ -72,6 +73,7 @@ def test_main_follows_a_task_through_few_states_in_any_order(bench, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.in_ci(0)
 def test_main_follows_a_stack_through_few_states_in_any_order(bench, seed):
     pick = random.Random(seed)
     project, repo = bench.add()

@@ -123,6 +123,7 @@ def test_hooks_judge_our_commit_in_a_worktree_that_was_made_elsewhere(bench):
 
 @pytest.mark.parametrize("name", ["lefthook", "pre-commit"])
 @pytest.mark.parametrize("changed", ["the config", "its script"])
+@pytest.mark.in_ci("the config-pre-commit", "its script-lefthook")
 def test_what_a_manager_would_run_needs_trust_wherever_it_changes(bench, name, changed):
     project, repo = with_hooks(bench, name)
     [(file, text)] = SET_UPS[name][1].items()

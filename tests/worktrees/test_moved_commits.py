@@ -14,6 +14,7 @@ DROPS = {
 
 @pytest.mark.parametrize("drop", DROPS)
 @pytest.mark.parametrize("update", [False, True])
+@pytest.mark.in_ci("False-reset", "True-rebase")
 def test_a_commit_moved_off_main_is_the_tasks_work(bench, drop, update):
     project, repo = bench.add()
     commit(repo, {"feature": "meant for a task\n"})
@@ -56,6 +57,7 @@ def test_a_task_is_unmerged_once_main_drops_its_squash(bench, drop):
 
 @pytest.mark.parametrize("how", ["onto", "reset"])
 @pytest.mark.parametrize("content", ["the same\n", "another\n"])
+@pytest.mark.in_ci("the same\\n-onto", "another\\n-reset")
 def test_a_task_that_leaves_its_stack_deletes_none_of_it(bench, how, content):
     project, repo = bench.add()
     parent, parent_path = bench.new(project, "parent")

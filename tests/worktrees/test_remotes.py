@@ -116,6 +116,7 @@ def test_unmerging_what_was_pushed_is_refused(bench, clone):
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
 @pytest.mark.parametrize("update", [None, False, True])
+@pytest.mark.in_ci("None-merge", "False-rebase", "True-squash")
 def test_a_stack_follows_a_forges_squash_with_a_stale_main(bench, clone, method, update):
     project, repo, forge = clone
     a, a_path = bench.new(project, "a")

@@ -165,6 +165,7 @@ def test_a_link_is_resolved_without_following_it(bench, take):
 
 @pytest.mark.parametrize("checked_out", [False, True])
 @pytest.mark.parametrize("take", ["ours", "theirs", "file"])
+@pytest.mark.in_ci("ours-False", "theirs-True", "file-True")
 def test_a_submodule_is_resolved_and_keeps_its_files(bench, take, checked_out):
     clash, sides = Clash(bench, {}, {}, {}), {}
     library = make_repo(bench.folder / "library", {"code": "1\n"})

@@ -33,6 +33,7 @@ def revert(repo, how):
 
 @pytest.mark.parametrize("how", ["update", "rebase", "git rebase"])
 @pytest.mark.parametrize("method", ["merge", "squash"])
+@pytest.mark.in_ci("merge-update", "squash-rebase", "merge-git rebase")
 def test_however_it_caught_up(bench, started, method, how):
     _, repo, task, path = started
     if method == "merge":
@@ -49,6 +50,7 @@ def test_however_it_caught_up(bench, started, method, how):
 
 @pytest.mark.parametrize("message", ["usual", "reworded"])
 @pytest.mark.parametrize("method", ["merge", "rebase"])
+@pytest.mark.in_ci("merge-usual", "rebase-reworded")
 def test_even_once_it_has_taken_in_the_revert(bench, started, method, message):
     _, repo, task, path = started
     merge(bench, task, method)

@@ -38,6 +38,7 @@ def chosen(lines):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.in_ci(0, 1, 2, 3)
 def test_discarding_and_undoing_that_is_byte_exact(bench, seed):
     pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
     project, repo = bench.add(init=init)
@@ -67,6 +68,7 @@ def test_discarding_and_undoing_that_is_byte_exact(bench, seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.in_ci(0, 1, 2)
 def test_only_the_chosen_lines_go(bench, seed):
     pick, ending = random.Random(seed), "\r\n" if seed % 3 else "\n"
     old = [f"line {number}" for number in range(40)]

@@ -40,6 +40,7 @@ def task(bench):
 
 @pytest.mark.parametrize("second", METHODS)
 @pytest.mark.parametrize("first", ["by us", "by git", "rebased by a forge"])
+@pytest.mark.in_ci("by us-squash", "by git-rebase", "rebased by a forge-merge")
 def test_a_second_round_brings_deletions_and_lines_put_back(bench, task, first, second):
     project, repo, worktree, path = task
     if first == "by us":
@@ -69,6 +70,7 @@ def test_a_second_round_brings_deletions_and_lines_put_back(bench, task, first, 
 
 
 @pytest.mark.parametrize("catch_up", [None, "merge", "rebase", "the agent's merge"])
+@pytest.mark.in_ci("None", "rebase")
 def test_any_number_of_rounds_may_edit_the_same_line(bench, task, catch_up):
     project, repo, worktree, path = task
     last = "mine\n"
@@ -142,6 +144,7 @@ def test_a_squash_of_an_earlier_commit_counts_after_the_task_has_caught_up(bench
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("buried", [False, True])
+@pytest.mark.in_ci("False-merge", "True-squash", "True-rebase")
 def test_a_reverted_squash_is_not_merged_and_merges_again(bench, method, buried):
     project, repo = bench.add({"app": story()})
     worktree, path = bench.new(project, "feat/x")

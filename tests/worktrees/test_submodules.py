@@ -133,6 +133,7 @@ def second_task(bench, first):
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
 @pytest.mark.parametrize("newer_first", [False, True])
+@pytest.mark.in_ci("True-merge", "False-squash", "True-rebase")
 def test_bumps_along_one_line_of_history_merge_to_the_newer(bench, task, method, newer_first):
     repo, library, *first = task
     tasks = [first, second_task(bench, first[0])]

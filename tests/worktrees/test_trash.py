@@ -40,6 +40,7 @@ def collect_garbage(repo):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.in_ci(2, 3, 4, 5)
 def test_removing_and_restoring_is_byte_exact(bench, seed):
     pick, (init, settings) = random.Random(seed), CONVERSIONS[seed % 4]
     project, repo = bench.add({".gitignore": "*.log\n"}, init=init)
@@ -202,6 +203,7 @@ def test_a_failure_or_crash_halfway_puts_it_back(bench, monkeypatch, accident):
 
 
 @pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs a second file system")
+@pytest.mark.on_disk
 def test_a_worktree_on_another_disk_is_trashed_there(bench):
     project, _ = bench.add()
     with tempfile.TemporaryDirectory(dir="/dev/shm") as disk:

@@ -42,6 +42,14 @@ AGENTS_GIT = {
 
 @pytest.mark.parametrize("reach", ["step", "since"])
 @pytest.mark.parametrize("what", AGENTS_GIT)
+@pytest.mark.in_ci(
+    "commits twice-since",
+    "merges-step",
+    "rebases-since",
+    "amends-step",
+    "resets-since",
+    "stages-step",
+)
 def test_the_branch_and_the_index_go_back_and_redo_restores_them(bench, task, what, reach):
     repo, worktree, path = task
     write(path, {"loose": "1"})

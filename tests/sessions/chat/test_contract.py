@@ -22,6 +22,7 @@ QUESTION = {
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.in_ci("pinned", "oldest")
 def test_a_whole_conversation_reads_strictly(app, version):
     app.call("config.set", key="settings.claudePath", value=str(VERSIONS[version]))
     ask = json.dumps({"questions": [QUESTION]})
