@@ -18,11 +18,11 @@ def test_a_commit_that_rewrites_a_squashed_one_is_shown_before_it_is_merged(app)
 
 
 def test_a_file_that_is_written_after_the_question_is_not_committed_unasked(app):
-    first, second = (task_with_a_commit(app, name) for name in ("first", "second"))
-    commit(second, {"more": "1\n"})
+    _, second = (task_with_a_commit(app, name) for name in ("first", "second"))
     git(app.repo, "branch", "other")
     app.cli("worktree", "parent", "second", "other")
     app.cli("config", "set", "project.checkCommand", f"touch '{second}/late'", "--project")
-    app.cli("worktree", "merge", first, second)
+    ids = [each["id"] for each in app.json("worktree", "list") if not each["is_main"]]
+    assert all(outcome["merged"] for outcome in app.call("worktree.merge", worktree_ids=ids))
     assert "late" in git(second, "status", "--porcelain")
     assert "late" not in git(app.repo, "ls-tree", "--name-only", "other")
