@@ -141,6 +141,26 @@ def test_enter_alone_for_a_loading_dialog_leaves_its_suggestion(app, page, open_
     expect(screen.dialog.get_by_label("Message")).to_have_value("Add a.txt")
 
 
+def test_enter_before_a_suggestion_has_come_is_no_commit_message(app, page, open_ui):
+    app.call("config.set", key="worktree.suggestWithHaiku", value=False)
+    (app.repo / "a.txt").write_text("a\n")
+    app.project()
+    screen, held = open_ui(), []
+    message = screen.dialog.get_by_label("Message")
+    page.route("**/worktree.suggestMessage", lambda route: held.append(route), times=1)
+    screen.run("Commit")
+    until(lambda: page.evaluate("1") and held)
+    message.press("Enter")
+    held[0].continue_()
+    expect(message).to_have_value("Add a.txt")
+
+    message.fill(" ")
+    expect(message).to_have_value(" ")
+    page.keyboard.press("Escape")
+    screen.run("Commit")
+    expect(message).to_have_value("Add a.txt")
+
+
 def open_settings(screen, section):
     screen.page.keyboard.press("ControlOrMeta+,")
     screen.button(section, screen.page.get_by_role("navigation", name="Sections")).click()

@@ -39,11 +39,14 @@ export function useCommitMessage(worktree_id: string, wanted: boolean, subject =
     };
   }, [worktree_id, wanted, subject]);
   const [edited, setEdited] = useState(false);
+  // A stray Enter or space is no message, and must not keep the suggestion away.
+  const message = edited || typed?.trim() ? (typed ?? "") : suggested;
   const setMessage = (text: string) => {
+    if (!message && !text.trim()) return;
     setEdited(true);
     save(`draft:commit:${worktree_id}`, text);
   };
-  return [typed || (edited ? "" : suggested), setMessage] as const;
+  return [message, setMessage] as const;
 }
 
 const stampsOf = (files: Uncommitted[]) => files.map(({ path, stamp }) => path + stamp).join();
