@@ -116,6 +116,7 @@ def places(value):
 
 @pytest.mark.parametrize("agent", AGENTS)
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.in_ci("0-gemini", "0-opencode", "0-qwen", "0-github-copilot")
 def test_no_line_of_another_shape_raises_or_hangs_a_turn(agent, seed):
     dice = random.Random(seed)
     for _ in range(20):

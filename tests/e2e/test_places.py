@@ -14,6 +14,7 @@ def paragraphs(count, word="Filler"):
 
 
 @pytest.mark.parametrize("line", [900, 100])
+@pytest.mark.in_ci(900)
 def test_a_scrolled_terminal_keeps_its_first_line_through_a_resize(app, page, open_ui, line):
     ccmanager_config(app, commandPresets={"presets": [stand_in()]})
     agent = StandIn(app, app.chat(agent="stand-in"))

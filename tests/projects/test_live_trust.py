@@ -230,6 +230,7 @@ def test_a_paused_claude_runs_nothing_when_the_server_goes(app, agent, ending):
 
 
 @BOTH_VIEWS
+@pytest.mark.in_ci("chat")
 def test_work_on_what_the_run_and_check_commands_name_holds_up_no_prompt(app, agent):
     run = [{"name": "Server", "command": "node server.js"}]
     settings = json.dumps({"project": {"runCommands": run, "checkCommand": "sh test.sh"}})
@@ -248,6 +249,7 @@ def test_a_named_script_that_a_pull_first_brings_pauses_an_idle_terminal(app):
 
 
 @BOTH_VIEWS
+@pytest.mark.in_ci("chat")
 def test_a_session_that_waits_to_start_goes_on_once_trust_is_given_elsewhere(app, agent):
     id = live_claude(app, agent, {})
     app.stop()

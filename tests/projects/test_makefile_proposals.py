@@ -18,6 +18,7 @@ def proposal(folder, files):
 
 
 @pytest.mark.parametrize("files", [{"requirements.txt": ""}, {}])
+@pytest.mark.in_ci("files1")
 def test_its_python_is_the_worktrees_own_which_no_commit_picks_up(tmp_path, files):
     uses = "python -c 'import sys; print(sys.prefix)'"
     makefile = f"PIP ?= python -m pip\ndeps:\n\t$(PIP) install -e .\ntest:\n\t@{uses}\n"

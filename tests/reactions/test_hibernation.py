@@ -105,6 +105,7 @@ def add_mcp_server(app, agent_id):
 
 
 @pytest.mark.parametrize("agent", agents_with("terminal"), indirect=True)
+@pytest.mark.in_ci("claude")
 def test_a_terminal_sleeps_unnoticed_and_wakes_for_a_look_keys_and_a_prompt(app, agent):
     prepare_claude(app)
     if agent.id != "claude":

@@ -77,6 +77,13 @@ def judged(bench):
 
 
 @pytest.mark.parametrize("name", SET_UPS)
+@pytest.mark.in_ci(
+    "husky 8",
+    "husky, not committed",
+    "lefthook, local",
+    "pre-commit, ignored",
+    "a folder of hooks, not committed",
+)
 def test_hooks_judge_the_agents_commits_ours_and_merges(bench, name):
     project, repo = with_hooks(bench, name)
     before = git(repo, "status", "--porcelain", "--ignored"), (repo / ".git/config").read_text()

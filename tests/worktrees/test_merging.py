@@ -35,6 +35,7 @@ def history(repo, branch="main"):
         ("rebase", ["Two", "One"]),
     ],
 )
+@pytest.mark.in_ci("merge-on_top0-True", "squash-on_top1-False", "rebase-on_top2-True")
 def test_each_method_and_its_undo(bench, method, on_top, parent_is_checked_out):
     project, repo = bench.add({"a": "1", "mine": "1"})
     worktree, path = bench.new(project, "feat/x")

@@ -51,6 +51,7 @@ def test_children_follow_their_parent_and_bring_only_their_own_changes(bench, st
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.in_ci("squash")
 def test_they_go_back_on_unmerge_but_not_when_the_parent_works_on(bench, stack, method):
     _, a, a_path, b, _ = stack
     merge(bench, a, method)

@@ -210,6 +210,7 @@ def test_an_update_names_a_new_submodule_that_is_still_empty(bench):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.in_ci("merge", "rebase")
 def test_a_merges_hook_has_the_submodules_and_does_not_revert_one(bench, task, method):
     repo, _, worktree, path = task
     made = commit(path / "lib", {"code": "2\n"})

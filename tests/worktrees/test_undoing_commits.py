@@ -117,6 +117,7 @@ def test_commits_that_anything_else_rests_on_stay(bench, sharing):
 
 @pytest.mark.parametrize("reach", ["step", "since"])
 @pytest.mark.parametrize("then", ["a later commit", "a remote", "an unfinished merge"])
+@pytest.mark.in_ci("a later commit-step", "a remote-since", "an unfinished merge-step")
 def test_no_undo_reverts_what_came_from_the_parent(bench, task, then, reach):
     _, worktree, path = task
     with bench.turn(worktree) as step:

@@ -76,6 +76,7 @@ def test_a_secret_stays_out_after_a_soft_reset(bench, code_lines):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash"])
+@pytest.mark.in_ci("squash")
 def test_a_parent_tasks_secret_stays_out_after_an_update(bench, method):
     project, repo = bench.add()
     parent, there = bench.new(project, "parent")

@@ -278,6 +278,7 @@ class History:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.in_ci(0)
 def test_after_any_history_the_next_request_has_what_the_chat_shows(app, chat, seed):
     chance = random.Random(seed)
     history = History(app, chat, chance)
@@ -314,6 +315,7 @@ def test_a_draft_that_the_screen_hides_is_not_lost_unasked(app, chat):
         (["/clear", "W2W", "/resume {conversation_id}"], "moved", {"W1W", "W3W"}),
     ],
 )
+@pytest.mark.in_ci("prompts0-cleared-words0", "prompts2-moved-words2")
 def test_afresh_is_said_only_when_claude_starts_afresh(app, chat, prompts, last_notice, words):
     first = switch(app, chat)
     for prompt in prompts:

@@ -251,6 +251,7 @@ def test_claude_is_followed_without(app, lacking):
 
 
 @pytest.mark.parametrize("program", ["claude", str(OLDEST_CLAUDE)], ids=["pinned", "oldest"])
+@pytest.mark.in_ci("pinned")
 def test_a_long_prompt_reaches_the_model_as_the_users_own_words(app, program):
     prepare_claude(app)
     app.call("config.set", key="settings.claudePath", value=program)

@@ -75,6 +75,7 @@ def test_only_a_command_or_edit_that_was_read_whole_can_be_allowed(app, peers, a
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+@pytest.mark.in_ci("claude", "codex")
 def test_a_first_prompt_is_typed_as_text_and_none_is_joined_to_a_draft(app, peers, agent):
     id = app.chat("!touch walrus", agent=agent)
     until_said(app, id, "!touch walrus")
