@@ -152,16 +152,23 @@ def copy_state(source: Path, target: Path) -> None:
 
 
 def _name_of(git: Git, commit: str | None, own: str, parent: str | None) -> str:
-    """The branch that is at this commit. One that has moved on is named with the commit."""
+    """The branch that is at this commit. One that has moved on is named with the commit.
+
+    Every task that began there is at it too, so what an update or a pull brings in comes first.
+    """
     if not commit:
         return "the other side"
     refs = read_refs(git)
-    names = [name for name, tip in (refs.remote | refs.local).items() if tip == commit]
-    if names := [name for name in names if name != own]:
-        return parent if parent in names and parent else names[-1]
-    tip = parent and refs.tip(parent)
-    is_behind = tip and not git.run("rev-list", "-1", commit, f"^{tip}", "--", ok=(0, 128))
-    return f"{parent} at {commit[:7]}" if is_behind else commit[:7]
+    names = [n for n, tip in (refs.remote | refs.local).items() if tip == commit and n != own]
+    parents = [parent, *refs.on_remotes(parent)] if parent else []
+    copies = refs.on_remotes(own)
+    if usual := [name for name in (*parents, *copies) if name in names]:
+        return usual[0]
+    for name in parents or copies:
+        tip = refs.tip(name)
+        if tip and not git.run("rev-list", "-1", commit, f"^{tip}", "--", ok=(0, 128)):
+            return f"{name} at {commit[:7]}"
+    return names[-1] if names else commit[:7]
 
 
 def _read(git_dir: Path, *names: str) -> str:

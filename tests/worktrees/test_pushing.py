@@ -496,3 +496,25 @@ def test_the_command_line_pushes_pulls_and_leaves_force_to_a_person(app):
     assert "--squash" in app.cli("worktree", "merge", "task", *message, code=1).stderr
     app.cli("worktree", "merge", "task", "--squash", *message)
     assert git(app.repo, "log", "-1", "--format=%B").strip() == message[1]
+
+
+@pytest.mark.parametrize("how", ["update", "pull", "parent has moved"])
+def test_a_side_is_not_named_after_a_task_that_began_at_its_commit(bench, clone, how):
+    resolver, which, folder = bench.worktrees.resolver, clone.main, clone.repo
+    if how != "pull":
+        which, folder = bench.new(clone.project, "task")
+    commit(folder, {"a": "ours\n"})
+    clone.teammate({"a": "theirs\n"})
+    if how == "pull":
+        refusal(clone.pull, which, True)
+    else:
+        refusal(bench.worktrees.merger.update, which, True, bench.env)
+    git(clone.repo, "branch", "--no-track", "other", "origin/main")
+    resolver.begin(which, bench.env)
+    name = "origin/main"
+    if how == "parent has moved":
+        git(clone.repo, "merge", "-q", "origin/main")
+        commit(clone.repo, {"later": "1"})
+        git(clone.repo, "push", "-q", "origin", "main")
+        name = f"main at {git(clone.repo, 'rev-parse', 'other')[:7]}"
+    assert resolver.read(which).ours == name
