@@ -112,10 +112,10 @@ def test_a_draft_typed_without_a_server_outlasts_a_reload(app, page, open_ui):
 
 def test_keys_for_a_dialog_that_is_still_loading_reach_only_it(app, page, open_ui):
     app.project()
-    screen = open_ui()
-    expect(screen.composer).to_be_focused()
     held = []
     page.route("**/NewTaskDialog-*.js", lambda route: held.append(route))
+    screen = open_ui()
+    expect(screen.composer).to_be_focused()
     page.keyboard.press("ControlOrMeta+N")
     page.keyboard.type("Add a\n")
     until(lambda: page.evaluate("1") and held)
@@ -132,8 +132,9 @@ def test_enter_alone_for_a_loading_dialog_leaves_its_suggestion(app, page, open_
     app.call("config.set", key="worktree.suggestWithHaiku", value=False)
     (app.repo / "a.txt").write_text("a\n")
     app.project()
-    screen, held = open_ui(), []
+    held = []
     page.route("**/CommitDialog*.js", lambda route: held.append(route))
+    screen = open_ui()
     screen.run("Commit")
     until(lambda: page.evaluate("1") and held)
     page.keyboard.press("Enter")
@@ -145,9 +146,10 @@ def test_enter_before_a_suggestion_has_come_is_no_commit_message(app, page, open
     app.call("config.set", key="worktree.suggestWithHaiku", value=False)
     (app.repo / "a.txt").write_text("a\n")
     app.project()
-    screen, held = open_ui(), []
-    message = screen.dialog.get_by_label("Message")
+    held = []
     page.route("**/worktree.suggestMessage", lambda route: held.append(route), times=1)
+    screen = open_ui()
+    message = screen.dialog.get_by_label("Message")
     screen.run("Commit")
     until(lambda: page.evaluate("1") and held)
     message.press("Enter")

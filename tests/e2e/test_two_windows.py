@@ -98,10 +98,10 @@ def test_an_edit_that_was_typed_without_a_server_joins_a_later_one(app, page, op
 
 def test_an_edit_is_not_joined_with_itself_when_an_answer_is_lost(app, page, open_ui):
     app.project()
+    page.route("**/file.keep", lambda route: route.fetch() and route.abort(), times=1)
     open_ui()
     file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
     edit_readme(page)
-    page.route("**/file.keep", lambda route: route.fetch() and route.abort(), times=1)
     with page.expect_event("requestfailed"):
         page.keyboard.type("1")
     page.keyboard.type("2")
