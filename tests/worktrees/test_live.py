@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from autosteer.config.settings import SettingsChanged
+from autosteer.system.errors import Problem
 from autosteer.system.paths import own_command
 from autosteer.worktrees.review.comparing import Comparison
 from autosteer.worktrees.watcher.targets import TreeTarget
@@ -158,3 +159,33 @@ def test_what_was_written_while_nobody_looked_is_listed_at_once(bench):
         until(lambda: listed() == [])
         write(path, {"c": "new\n"})
         until(lambda: listed() == ["c"])
+
+
+@pytest.mark.parametrize("target", ["other", "main..other"])
+def test_a_comparison_with_a_branch_is_told_when_that_moves(bench, target):
+    project, repo = bench.add({"a": "1\n"})
+    worktree, _ = bench.new(project, "task")
+    git(repo, "switch", "-qc", "other")
+    commit(repo, {"a": "2\n"})
+    git(repo, "branch", "later")
+    git(repo, "switch", "-q", "main")
+    git(repo, "branch", "-f", "other", "main")
+    wanted, lists = Comparison(worktree_id=worktree, scope="revision", target=target), {}
+
+    def shown():
+        """As a page does, which asks once for each revision."""
+        if (revision := bench.worktrees.get(worktree).revision) not in lists:
+            try:
+                found = bench.worktrees.reading.changes(wanted, as_counted=True)
+                lists[revision] = [change.path for change in found]
+            except Problem as problem:
+                lists[revision] = problem.code
+        return lists[revision]
+
+    with bench.worktrees.watched():
+        assert shown() == []
+        for _ in range(2):  # The first count may bring a revision of its own.
+            git(repo, "branch", "-f", "other", "later")
+            until(lambda: shown() == ["a"])
+            git(repo, "branch", "-D", "other")
+            until(lambda: shown() == "not_found")

@@ -79,6 +79,7 @@ class LiveCounts:
         self._active = False
         self._counted_at: dict[str, Position] = {}
         self._counted: set[str] = set()  # Since watching began, and to the end.
+        self._compared: dict[str, tuple[Callable[[], object], object]] = {}
         self._edited: defaultdict[str, set[str]] = defaultdict(set)
         self._edits_lock = threading.Lock()
         self._targeted: tuple[object, ...] = ()
@@ -98,6 +99,10 @@ class LiveCounts:
     def follows(self, worktree_id: str) -> bool:
         """Whether its changes have been counted, and each further one will bring a new revision."""
         return self._active and worktree_id in self._counted
+
+    def follow_compared(self, worktree_id: str, read: Callable[[], object]) -> None:
+        """Bring a new revision too when a branch moves so that `read` answers otherwise."""
+        self._compared[worktree_id] = read, read()
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -186,6 +191,7 @@ class LiveCounts:
     def _on_worktree_removed(self, event: WorktreeRemoved) -> None:
         self._counted_at.pop(event.worktree_id, None)
         self._counted.discard(event.worktree_id)
+        self._compared.pop(event.worktree_id, None)
         self._later(self._retarget)
 
     def _relist(self, project_id: str) -> None:
@@ -193,6 +199,14 @@ class LiveCounts:
         self._retarget()
         for entry in self._catalog.entries(project_id):
             self._later(self._follow, entry.position.record.id)
+            if entry.position.record.id in self._compared:
+                self._later(self._touch_if_compared_moved, entry.position.record.id)
+
+    def _touch_if_compared_moved(self, worktree_id: str) -> None:
+        if (compared := self._compared.get(worktree_id)) and compared[0]() != compared[1]:
+            # Whoever still shows the comparison asks for it again, and so has it followed again.
+            self._compared.pop(worktree_id, None)
+            self._catalog.touch(self._catalog.entry(worktree_id))
 
     def _follow(self, worktree_id: str) -> None:
         """Count again if the worktree or its parent has moved."""

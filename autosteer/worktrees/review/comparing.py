@@ -93,6 +93,12 @@ def of_revision(git: Git, name: str) -> Sides:
     return Sides(git, old, new)
 
 
+def ends_of(git: Git, name: str) -> list[str | None]:
+    """The commits that a revision or a range names at the moment."""
+    found = RANGE.fullmatch(name)
+    return [resolve(git, end or "HEAD") for end in ((found[1], found[3]) if found else (name,))]
+
+
 def _commit(git: Git, name: str) -> str:
     if commit := resolve(git, name):
         return commit

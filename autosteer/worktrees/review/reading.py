@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from autosteer.git.changes import (
@@ -28,6 +29,7 @@ from autosteer.worktrees.review.comparing import (
     FileRef,
     FilesComparison,
     Sides,
+    ends_of,
     of_commit,
     of_revision,
 )
@@ -55,6 +57,9 @@ class Reading:
         """`as_counted` is for a client that asks again at each revision, and saves a count."""
         entry = self._to_show(wanted.worktree_id)
         folder: Path | None = Path(entry.record.path)
+        if as_counted and wanted.scope == "revision":
+            ends = partial(ends_of, self._catalog.reader(entry), wanted.target)
+            self._live.follow_compared(wanted.worktree_id, ends)
         if wanted.is_with_own_history:
             changes, objects = self._own(entry, wanted, as_counted), self._catalog.reader(entry)
         else:
