@@ -1,4 +1,4 @@
-import { type Ref, useEffect, useState } from "react";
+import { type Ref, useEffect, useEffectEvent, useState } from "react";
 import type { ItemMatches } from "../../api/types";
 import { useQuery } from "../../api/useQuery";
 import { FindBar } from "../../kit/FindBar";
@@ -12,13 +12,22 @@ interface ChatFindProps {
   onClose: () => void;
 }
 
+/** A reply grows many times a second, and each search reads the whole conversation. */
+const SEARCH_AGAIN_MS = 500;
+
 const total = (items: ItemMatches[]) => items.reduce((sum, { count }) => sum + count, 0);
 
 /** The server searches, since the page holds only the end of a long conversation. */
 export function ChatFind({ id, revision, field, onClose }: ChatFindProps) {
   const [query, setQuery] = useState("");
   const [current, setCurrent] = useState<number>();
-  const { data } = useQuery("chat.find", { id, text: query }, revision);
+  const [searched, setSearched] = useState(revision);
+  const catchUp = useEffectEvent(() => setSearched(revision));
+  useEffect(() => {
+    const timer = setInterval(() => catchUp(), SEARCH_AGAIN_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const { data } = useQuery("chat.find", { id, text: query }, searched);
   const count = data && total(data);
 
   const goTo = (index: number) => {

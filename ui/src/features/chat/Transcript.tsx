@@ -106,7 +106,7 @@ export function Transcript({ session, items, prepended, list }: TranscriptProps)
         {find.isOpen && (
           <ChatFind
             id={id}
-            revision={`${items.at(-1)?.id} ${session.state}`}
+            revision={`${items.at(-1)?.id} ${items.reduce((sum, item) => sum + item.revision, 0)}`}
             field={find.field}
             onClose={closeFind}
           />
