@@ -75,7 +75,8 @@ def read_operation(git: Git, checkout: Checkout, parent: str | None) -> UnderWay
     )
     if (folder / "rebase-apply/applying").exists():
         return UnderWay("am", head, None, own, "the patch", "", step, steps)
-    onto = _name_of(git, _read(folder, "rebase-merge/onto", "rebase-apply/onto"), own, parent)
+    base = _read(folder, "rebase-merge/onto", "rebase-apply/onto")
+    onto = _name_of(git, base, own, parent, _rebased_onto(git))
     return UnderWay(kind, head, incoming, onto, own, subject, step, steps)
 
 
@@ -151,7 +152,14 @@ def copy_state(source: Path, target: Path) -> None:
             shutil.copy2(source / name, target / name)
 
 
-def _name_of(git: Git, commit: str | None, own: str, parent: str | None) -> str:
+def _rebased_onto(git: Git) -> str:
+    """What the last rebase was told to go onto. Only the reflog has that."""
+    start = "(start): checkout "
+    options = ("-g", "-1", "--no-show-signature", "-F", f"--grep-reflog={start}", "--format=%gs")
+    return printable(git.text("log", *options, "HEAD", "--", ok=(0, 128))).partition(start)[2]
+
+
+def _name_of(git: Git, commit: str | None, own: str, parent: str | None, asked: str = "") -> str:
     """The branch that is at this commit. One that has moved on is named with the commit.
 
     Every task that began there is at it too, so what an update or a pull brings in comes first.
@@ -162,7 +170,7 @@ def _name_of(git: Git, commit: str | None, own: str, parent: str | None) -> str:
     names = [n for n, tip in (refs.remote | refs.local).items() if tip == commit and n != own]
     parents = [parent, *refs.on_remotes(parent)] if parent else []
     copies = refs.on_remotes(own)
-    if usual := [name for name in (*parents, *copies) if name in names]:
+    if usual := [name for name in (asked, *parents, *copies) if name in names]:
         return usual[0]
     for name in parents or copies:
         tip = refs.tip(name)

@@ -1,5 +1,6 @@
 """Pushing and pulling one branch, against a bare repository."""
 
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -518,3 +519,14 @@ def test_a_side_is_not_named_after_a_task_that_began_at_its_commit(bench, clone,
         git(clone.repo, "push", "-q", "origin", "main")
         name = f"main at {git(clone.repo, 'rev-parse', 'other')[:7]}"
     assert resolver.read(which).ours == name
+
+
+def test_a_rebase_onto_a_branch_that_the_parent_contains_is_named_after_it(bench, clone):
+    which, folder = bench.new(clone.project, "task")
+    commit(folder, {"a": "ours\n"})
+    commit(clone.repo, {"a": "theirs\n"})
+    for name in ("release", "unrelated"):
+        git(clone.repo, "branch", name)
+    commit(clone.repo, {"later": "1"})
+    subprocess.run(["git", "rebase", "release"], cwd=folder, env=bench.env, capture_output=True)
+    assert bench.worktrees.resolver.read(which).ours == "release"
