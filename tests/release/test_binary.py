@@ -154,13 +154,13 @@ def is_replaced_under_a_working_agent(app, binary):
 
         window = Window(desktop, app)
         assert old.alive
+        window.write("And now?")
         window.run("Restart the server to update")
         old.wait_until_gone()
         until(lambda: [folder.name for folder in cache.iterdir()] == [new_id])
         assert app.client.address.build == new_id
-        window.write("And now?")
-        desktop.press("Return")
-        until(lambda: "And now?" in app.last_request())
+        # Only the new page can send it, and nothing tells when that has loaded.
+        until(lambda: desktop.press("Return") or "And now?" in app.last_request())
         assert "Note it" in app.last_request()
 
 

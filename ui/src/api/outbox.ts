@@ -15,6 +15,8 @@ interface Outbox {
 
 const outboxes: Outbox[] = [];
 
+const placeOf = (name: string) => `autosteer.unsent.${name}`;
+
 /**
  * A store for one kind of thing. `send` takes out what the server has accepted, and `isText` tells
  * what a person typed from what they would not miss.
@@ -24,14 +26,10 @@ export function createOutbox<Entry>(
   send: () => Promise<unknown>,
   isText: (key: string) => boolean = () => true,
 ) {
-  const place = `autosteer.unsent.${name}`;
   const outbox = create<Table<Entry>>(() =>
-    JSON.parse(window.sessionStorage?.getItem(place) ?? "{}"),
+    JSON.parse(globalThis.sessionStorage?.getItem(placeOf(name)) ?? "{}"),
   );
-  window.sessionStorage?.removeItem(place);
-  addEventListener("pagehide", () =>
-    window.sessionStorage?.setItem(place, JSON.stringify(outbox.getState())),
-  );
+  globalThis.sessionStorage?.removeItem(placeOf(name));
   const holdsText = () => Object.keys(outbox.getState()).some(isText);
   outboxes.push({ name, store: outbox as Outbox["store"], send, holdsText });
   return outbox;
@@ -57,6 +55,10 @@ export async function inheritOutboxes() {
 
 export function watchOutboxes() {
   addEventListener("blur", sendOutboxes);
+  addEventListener("pagehide", () => {
+    for (const { name, store } of outboxes)
+      window.sessionStorage?.setItem(placeOf(name), JSON.stringify(store.getState()));
+  });
   useConnection.subscribe((now, before) => {
     if (now.status === "online" && before.status !== "online") sendOutboxes();
   });
