@@ -316,7 +316,7 @@ def test_a_rebase_keeps_a_merge_that_was_resolved_to_change_nothing(clash):
 
 def test_a_merge_whose_editor_was_left_does_not_commit_the_instructions_of_git(bench):
     clash = Clash(bench, {}, {"a": "1\n"}, {"b": "1\n"})
-    env = {**bench.env, **GIT_ENV, "GIT_EDITOR": "kill -HUP $PPID #"}  # Its terminal is closed.
+    env = {**bench.env, **GIT_ENV, "GIT_EDITOR": "kill -TERM $PPID #"}  # `nohup` would ignore HUP.
     assert subprocess.run(["git", "merge", "--edit", "main"], cwd=clash.path, env=env).returncode
     assert clash.conclude() is None
     assert git(clash.path, "log", "-1", "--format=%B") == "Merge branch 'main' into task\n"
