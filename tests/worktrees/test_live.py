@@ -161,31 +161,41 @@ def test_what_was_written_while_nobody_looked_is_listed_at_once(bench):
         until(lambda: listed() == ["c"])
 
 
-@pytest.mark.parametrize("target", ["other", "main..other"])
-def test_a_comparison_with_a_branch_is_told_when_that_moves(bench, target):
+@pytest.mark.parametrize(
+    ("target", "move", "remove"),
+    [
+        ("other", "branch -f other", "branch -D other"),
+        ("main..other", "branch -f other", "branch -D other"),
+        ("builds/last", "tag -f builds/last", "tag -d builds/last"),
+        ("FETCH_HEAD", "fetch -q .", "fetch -q . refs/none/*:refs/none/*"),
+    ],
+)
+def test_a_comparison_is_told_when_its_name_moves(bench, target, move, remove):
     project, repo = bench.add({"a": "1\n"})
-    worktree, _ = bench.new(project, "task")
-    git(repo, "switch", "-qc", "other")
+    worktree, path = bench.new(project, "task")
+    git(repo, "switch", "-qc", "later")
     commit(repo, {"a": "2\n"})
-    git(repo, "branch", "later")
     git(repo, "switch", "-q", "main")
-    git(repo, "branch", "-f", "other", "main")
-    wanted, lists = Comparison(worktree_id=worktree, scope="revision", target=target), {}
+    git(path, *move.split(), "main")
+    lists = {}
+
+    def listed(name):
+        wanted = Comparison(worktree_id=worktree, scope="revision", target=name)
+        try:
+            return [each.path for each in bench.worktrees.reading.changes(wanted, as_counted=True)]
+        except Problem as problem:
+            return problem.code
 
     def shown():
-        """As a page does, which asks once for each revision."""
+        """As a page does, which asks once for each revision. A second one compares with main."""
         if (revision := bench.worktrees.get(worktree).revision) not in lists:
-            try:
-                found = bench.worktrees.reading.changes(wanted, as_counted=True)
-                lists[revision] = [change.path for change in found]
-            except Problem as problem:
-                lists[revision] = problem.code
+            lists[revision], _ = listed(target), listed("main")
         return lists[revision]
 
     with bench.worktrees.watched():
         assert shown() == []
         for _ in range(2):  # The first count may bring a revision of its own.
-            git(repo, "branch", "-f", "other", "later")
+            git(path, *move.split(), "later")
             until(lambda: shown() == ["a"])
-            git(repo, "branch", "-D", "other")
+            git(path, *remove.split())
             until(lambda: shown() == "not_found")

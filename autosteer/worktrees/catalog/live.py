@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 # Long enough for a page to reload without the watches being set up again.
 LINGER_SECONDS = 3
 PARALLEL_READS = 2
+# For one worktree. Each window shows one, and does not say when it leaves it.
+COMPARISONS_FOLLOWED = 8
 
 
 class Backlog:
@@ -79,7 +81,8 @@ class LiveCounts:
         self._active = False
         self._counted_at: dict[str, Position] = {}
         self._counted: set[str] = set()  # Since watching began, and to the end.
-        self._compared: dict[str, tuple[Callable[[], object], object]] = {}
+        self._compared: dict[str, dict[tuple[str, object], Callable[[], object]]] = {}
+        self._compared_lock = threading.Lock()
         self._edited: defaultdict[str, set[str]] = defaultdict(set)
         self._edits_lock = threading.Lock()
         self._targeted: tuple[object, ...] = ()
@@ -100,9 +103,12 @@ class LiveCounts:
         """Whether its changes have been counted, and each further one will bring a new revision."""
         return self._active and worktree_id in self._counted
 
-    def follow_compared(self, worktree_id: str, read: Callable[[], object]) -> None:
-        """Bring a new revision too when a branch moves so that `read` answers otherwise."""
-        self._compared[worktree_id] = read, read()
+    def follow_compared(self, worktree_id: str, name: str, read: Callable[[], Hashable]) -> None:
+        """Bring a new revision too when a ref moves so that `read` answers otherwise."""
+        shown = name, read()
+        with self._compared_lock:
+            others = [c for c in self._compared.get(worktree_id, {}).items() if c[0] != shown]
+            self._compared[worktree_id] = dict([*others, (shown, read)][-COMPARISONS_FOLLOWED:])
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -171,6 +177,8 @@ class LiveCounts:
             if ("repository", git_dir) in reports or any(("file", f) in reports for f in files):
                 self._later(self._relist, project.id)
                 self._later(self._projects.refresh, project.id)
+            elif ("names", git_dir) in reports:
+                self._check_compared(entries)
             for entry in entries:
                 checkout = entry.position.checkout
                 causes = {
@@ -197,13 +205,19 @@ class LiveCounts:
     def _relist(self, project_id: str) -> None:
         self._catalog.relist(project_id)
         self._retarget()
-        for entry in self._catalog.entries(project_id):
+        entries = self._catalog.entries(project_id)
+        for entry in entries:
             self._later(self._follow, entry.position.record.id)
-            if entry.position.record.id in self._compared:
-                self._later(self._touch_if_compared_moved, entry.position.record.id)
+        self._check_compared(entries)
+
+    def _check_compared(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if entry.record.id in self._compared:
+                self._later(self._touch_if_compared_moved, entry.record.id)
 
     def _touch_if_compared_moved(self, worktree_id: str) -> None:
-        if (compared := self._compared.get(worktree_id)) and compared[0]() != compared[1]:
+        compared = self._compared.get(worktree_id, {})
+        if any(read() != answer for (_, answer), read in compared.items()):
             # Whoever still shows the comparison asks for it again, and so has it followed again.
             self._compared.pop(worktree_id, None)
             self._catalog.touch(self._catalog.entry(worktree_id))

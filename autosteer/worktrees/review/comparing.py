@@ -93,10 +93,11 @@ def of_revision(git: Git, name: str) -> Sides:
     return Sides(git, old, new)
 
 
-def ends_of(git: Git, name: str) -> list[str | None]:
+def ends_of(git: Git, name: str) -> tuple[str | None, ...]:
     """The commits that a revision or a range names at the moment."""
     found = RANGE.fullmatch(name)
-    return [resolve(git, end or "HEAD") for end in ((found[1], found[3]) if found else (name,))]
+    ends = (found[1], found[3]) if found else (name,)
+    return tuple(resolve(git, end or "HEAD") for end in ends)
 
 
 def _commit(git: Git, name: str) -> str:

@@ -59,7 +59,7 @@ class Reading:
         folder: Path | None = Path(entry.record.path)
         if as_counted and wanted.scope == "revision":
             ends = partial(ends_of, self._catalog.reader(entry), wanted.target)
-            self._live.follow_compared(wanted.worktree_id, ends)
+            self._live.follow_compared(wanted.worktree_id, wanted.target, ends)
         if wanted.is_with_own_history:
             changes, objects = self._own(entry, wanted, as_counted), self._catalog.reader(entry)
         else:

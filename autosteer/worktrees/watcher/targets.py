@@ -15,7 +15,8 @@ from autosteer.system.errors import Problem
 Report = tuple[str, str]
 """`tree`, `repository` or `file` with a target's path, or `index` with a worktree's git dir.
 
-An `edit` has a tree's path and, after a NUL, that of one file in it.
+An `edit` has a tree's path and, after a NUL, that of one file in it. `names` has a repository's
+path, and means that a name for a commit has moved which is no branch, such as a tag.
 """
 MAX_EDITS_NAMED = 100
 
@@ -51,10 +52,12 @@ class FileTarget:
 
 
 class RepositoryTarget:
-    """A git dir: its branches, and the HEAD and index of each worktree."""
+    """A git dir: its branches and tags, and the HEAD and index of each worktree."""
 
-    PATTERNS = ("info", "refs/heads/**", "refs/remotes/**", "reftable", "worktrees", "worktrees/*")
-    NOISE = ("FETCH_HEAD", "ORIG_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "logs", "objects")
+    PATTERNS = ("info", "reftable", "worktrees", "worktrees/*", "worktrees/*/reftable")
+    REFS = ("refs/heads/**", "refs/remotes/**", "refs/tags/**")
+    NAMES = ("FETCH_HEAD", "ORIG_HEAD")
+    NOISE = ("COMMIT_EDITMSG", "AUTO_MERGE", "logs", "objects")
 
     def __init__(self, path: str) -> None:
         self.key = ("repository", path)
@@ -64,7 +67,7 @@ class RepositoryTarget:
     def scan(self) -> None:
         found = [self._root, self._root / "refs"]
         with suppress(OSError):  # Git removes folders as it empties them.
-            for pattern in (*self.PATTERNS, "worktrees/*/reftable"):
+            for pattern in (*self.PATTERNS, *self.REFS):
                 found += self._root.glob(pattern)
         self.folders = {str(folder) for folder in found if folder.is_dir()}
 
@@ -77,6 +80,8 @@ class RepositoryTarget:
                 reports.add(("index", folder))
             elif name == "exclude" and not is_ref:
                 reports.add(("excludes", str(self._root)))
+            elif path.startswith(f"{self._root}/refs/tags/") or (name in self.NAMES and not is_ref):
+                reports.add(("names", str(self._root)))
             elif not name.endswith(".lock") and (is_ref or name not in self.NOISE):
                 reports.add(self.key)
         return reports, any(_is_folder(path) or path in self.folders for path in paths)
