@@ -66,3 +66,12 @@ def test_a_long_diff_is_searched_held_still_and_read_again_since_the_review(app,
     tree.get_by_text("file3.py").click(button="right")
     page.get_by_role("menuitem", name="Mark as viewed").click()
     expect(main).to_contain_text("1 of 30 viewed")
+
+    main.get_by_role("button", name="Compare: ").click()
+    page.get_by_text("A commit, a range or a worktree…").click()
+    screen.dialog.get_by_role("option").filter(has_text="its files as they are").click()
+    screen.button("Viewed a/first.py").click()
+    expect(main).to_contain_text("1 of 32 viewed")
+    write(app.repo, {"a/first.py": "only the other side changes\n"})
+    expect(main.locator(".diff-row.deleted").first).to_contain_text("only the other side changes")
+    expect(main).to_contain_text("0 of 32 viewed")

@@ -23,8 +23,9 @@ NUMBER = re.compile(r"([0-9]+)")
 class ListedChange(FileChange):
     generated: Generated | None
     """Why it is not worth reading, if so."""
+    old_blob: str
     basis: str
-    """Differs whenever its diff may have changed though its stamp has not."""
+    """Differs whenever its diff may have changed though its stamp and old blob have not."""
 
 
 def listed(
@@ -40,8 +41,9 @@ def listed(
         ListedChange(
             **vars(file_change(change, folder)) | utf_16.get(change.path, {}),
             generated=_generated(change.path, attribute),
+            old_blob=change.old_blob,
             # A submodule's folder says nothing of its commit.
-            basis=str(revision) if change.new_mode == SUBMODULE_MODE else change.old_blob[:12],
+            basis=str(revision) if change.new_mode == SUBMODULE_MODE else "",
         )
         for change, attribute in zip(changes, answers[2::3], strict=True)
     ]

@@ -12,7 +12,6 @@ import { attempt } from "../../kit/toasts";
 import { Commits } from "./Commits";
 import { ComparePicker } from "./ComparePicker";
 import { Conflicts } from "./Conflicts";
-import type { FileChange } from "./comparison";
 import { type Comparison, choiceOf, compareWith, comparisonOf } from "./comparison";
 import { Reading, type ReadingHandle } from "./Reading";
 import { SendReview } from "./SendReview";
@@ -53,7 +52,7 @@ function useRoom() {
 function useWithJustViewed(
   files: ListedChange[] | undefined,
   round: string,
-  stays: (file: FileChange) => boolean,
+  stays: (file: ListedChange) => boolean,
 ) {
   const shown = useRef({ round, files });
   shown.current.files = useMemo(() => {
