@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from autosteer.system.bundle import IS_BUNDLE
@@ -38,6 +39,10 @@ class Home:
     def create(self) -> None:
         for folder in (self.root, self.logs, self.workspaces, self.clones, self.run):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The Electron app, or the user, may have made it with room for others to read.
+        if (mode := self.root.stat().st_mode) & 0o077:
+            with suppress(OSError):  # Some file systems have no permissions.
+                self.root.chmod(mode & 0o7700)
 
 
 def own_command(*arguments: str) -> list[str]:
