@@ -12,9 +12,13 @@ _SECRET = (
     r"(?:\.ssh|\.gnupg|\.aws|\.kube|\.config|\.env\b|\.netrc|id_(?:rsa|ed25519)|\.pem\b|\.key\b)"
 )
 
+_SYSTEM_PLACE = r"""['"]?/(?:dev/(?:[shv]d|nvme|disk)|(?:etc|boot)(?![\w.-]))"""
+
 _RULES = {
     "formats or overwrites a disk": rf"\b(?:mkfs|shred|wipefs|fdisk|parted)\b|\bdd\b{_ARGS}\bof=",
-    "writes to a system place": r"(?:>|\btee\b(?: -a)?)\s*/(?:dev/(?:sd|hd|nvme|disk)|etc/|boot/)"
+    "writes to a system place": rf">\s*{_SYSTEM_PLACE}"
+    rf"|\b(?:tee|mv|touch|truncate|sed(?={_ARGS}\s-(?:-in-place|\w*i)))\b{_ARGS}\s{_SYSTEM_PLACE}"
+    rf"|\b(?:cp|ln|install|rsync)\b{_ARGS}\s{_SYSTEM_PLACE}\S*\s*(?:$|[;&|]|\d?>)"
     rf"|\bmv\b{_ARGS}/dev/null",
     "uses another user's rights": r"\b(?:sudo|doas|pkexec)\b|(?:^|[;&|]\s*)su\b",
     "stops the machine": r"\b(?:reboot|shutdown|halt|poweroff|init [06])\b",
@@ -24,11 +28,11 @@ _RULES = {
     rf"|\b(?:rm|rmi|prune)\b{_ARGS}\s(?:-\w*[af]|--all|--force))",
     "changes the firewall or a service": rf"\biptables\b{_ARGS}(?:-F|--flush)|\bufw\s+disable"
     rf"|\bcrontab\s+-r|\bsystemctl\b{_ARGS}\b(?:stop|disable|mask)\b"
-    r"|\blaunchctl\s+(?:unload|remove)",
+    r"|\blaunchctl\s+(?:unload|remove)|\bnft\s+flush\b|\bservice\s+\S+\s+stop\b",
     "runs code that it builds or downloads": rf"\beval\b{_ARGS}(?:\$\(|`)"
     rf"|\b(?:curl|wget)\b.{{0,400}}?\|\s*{_SHELL}|\b{_SHELL}{_ARGS}[<$]\(\s*(?:curl|wget)\b",
     "hides a command in a script": r"\bpython[\d.]*\s+-c\b(?s:.{0,2000}?)"
-    r"(?:os\.system|subprocess|shutil\.rmtree)"
+    r"(?:os\.(?:system|popen|exec|spawn|remove)|subprocess|rmtree|\.unlink|\.rmdir)"
     r"|\bnode\s+(?:-e|--eval)\b(?s:.{0,2000}?)(?:child_process|\.rm|\.unlink)",
 }
 _REMOVES = re.compile(
