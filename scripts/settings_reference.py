@@ -10,6 +10,7 @@ from pathlib import Path
 from autosteer.config.described import described_settings
 from autosteer.config.layers import is_harmless
 from autosteer.config.schema import Config
+from autosteer.config.settings import FOR_ALL_PROJECTS
 
 PAGE = Path(__file__).parents[1] / "docs/settings.md"
 HEADING = "## Reference\n"
@@ -17,7 +18,11 @@ HEADING = "## Reference\n"
 
 def page() -> str:
     defaults = Config().model_dump(mode="json")
-    lines = ["", "A repository may set those marked ✓ before you trust it."]
+    lines = [
+        "",
+        "A repository may set those marked ✓ before you trust it. Those marked ✗ cannot differ by",
+        "project.",
+    ]
     for title, settings in itertools.groupby(described_settings(), lambda each: each.section):
         lines += ["", f"### {title}", "", "| Key | Default | Meaning | ✓ |", "|---|---|---|---|"]
         for setting in settings:
@@ -29,8 +34,9 @@ def page() -> str:
             choices = ", ".join(f"`{choice}`" for choice in setting.choices)
             parts = [f"{setting.title}.", setting.description, choices and f"One of {choices}."]
             meaning = " ".join(filter(None, parts)).replace("|", "\\|")
-            harmless = "✓" if is_harmless(setting.key) else ""
-            lines.append(f"| `{setting.key}` | {default} | {meaning} | {harmless} |")
+            is_common = setting.key.startswith(FOR_ALL_PROJECTS)
+            mark = "✗" if is_common else "✓" * is_harmless(setting.key)
+            lines.append(f"| `{setting.key}` | {default} | {meaning} | {mark} |")
     return PAGE.read_text().partition(HEADING)[0] + HEADING + "\n".join(lines) + "\n"
 
 

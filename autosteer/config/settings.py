@@ -16,6 +16,18 @@ from autosteer.system.paths import Home
 
 CONSENTS = ("project.sandboxNetwork",)  # which not even a trusted repository can give itself
 PROJECT_FILE = ".ccmanager.json"
+# How those keys begin that are read outside any project, so that a project's value would not hold.
+FOR_ALL_PROJECTS = (
+    "settings.theme",
+    "settings.font",
+    "settings.vimMode",
+    "settings.confirmSessionTabDeletion",
+    "settings.editor",
+    "settings.keys",
+    "terminal.",
+    "shortcuts.",
+    "tasks.",
+)
 
 
 @dataclass(frozen=True)
@@ -68,15 +80,15 @@ class Settings:
 
     def repository_layer(self, project: Path) -> Layer:
         """Read all of a project's `.ccmanager.json`, trusted or not."""
-        layer = self._read(project / PROJECT_FILE).layer
-        return replace(layer, values={k: v for k, v in layer.values.items() if k not in CONSENTS})
+        return _without(self._read(project / PROJECT_FILE).layer, *FOR_ALL_PROJECTS, *CONSENTS)
 
     def personal_layer(self, project: Path) -> Layer:
         """The user's own settings for one project."""
         projects = self._read(self._own).document.get("projects")
         document = projects.get(str(project)) if isinstance(projects, dict) else None
         origin = f"{self._own} (for {project})"
-        return parse_layer(origin, document if isinstance(document, dict) else {})
+        layer = parse_layer(origin, document if isinstance(document, dict) else {})
+        return _without(layer, *FOR_ALL_PROJECTS)
 
     def set(self, key: str, value: Any, project: Path | None = None) -> None:
         """Save a value in our own file, for all projects or for one. None removes it."""
@@ -85,6 +97,9 @@ class Settings:
         for setting, new in changes.items():
             if new is not None and (reason := fault(setting, new)):
                 raise Problem(f"Cannot set {reason}.", hint="Nothing was changed.")
+            if new is not None and project and setting.startswith(FOR_ALL_PROJECTS):
+                cause = f"{setting} holds for all projects together."
+                raise Problem(cause, "Set it for all projects instead.", "bad_input")
         scope = ["projects", str(project)] if project else []
         with self._lock:
             document = read_object(self._own)
@@ -136,6 +151,10 @@ class Settings:
                 reading = _Reading(stamp, last.document, layer)
             self._readings[file] = reading
             return reading
+
+
+def _without(layer: Layer, *keys: str) -> Layer:
+    return replace(layer, values={k: v for k, v in layer.values.items() if not k.startswith(keys)})
 
 
 def _stamp(file: Path) -> tuple[int, int, int] | None:

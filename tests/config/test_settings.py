@@ -36,6 +36,20 @@ def test_later_layers_win_key_by_key(bench):
     assert in_force()[0] is True
 
 
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("tasks.dailyBudget", 5), ("terminal.fontSize", 20), ("settings.editor", "vi")],
+)
+def test_what_holds_for_all_projects_does_not_seem_to_hold_for_one(bench, key, value):
+    project, repo = bench.add()
+    section, name = key.split(".")
+    save(repo, ".ccmanager.json", {section: {name: value}})
+    save(bench.home.root, "settings.json", {"projects": {str(repo): {section: {name: value}}}})
+    assert look_up(bench.projects.layers(project), key)[1] == "default"
+    with pytest.raises(Problem, match="all projects"):
+        bench.settings.set(key, value, repo)
+
+
 def test_the_electron_apps_saved_defaults_do_not_stop_chats_asking(bench):
     saved = {
         "defaultPermissionMode": "acceptEdits",

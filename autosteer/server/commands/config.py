@@ -5,7 +5,6 @@ from typing import Any
 
 from autosteer.config.keys import look_up
 from autosteer.server.commands.registry import Call, Commands
-from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 commands = Commands()
@@ -39,9 +38,6 @@ def get_setting(call: Call, wanted: SettingKey) -> SettingValue:
 @commands.add("config.set")
 def set_setting(call: Call, change: SettingChange) -> SettingValue:
     call.require_person()
-    if change.project_id and change.value is not None and change.key.split(".")[0] == "tasks":
-        cause = "The settings of the queue hold for all projects together."
-        raise Problem(cause, "Set it for all projects instead.", "bad_input")
     project = call.services.projects.get(change.project_id) if change.project_id else None
     call.services.settings.set(change.key, change.value, Path(project.path) if project else None)
     return get_setting(call, change)

@@ -5,7 +5,7 @@ from typing import Any
 
 from autosteer.config.described import Described, described_settings
 from autosteer.config.layers import merge
-from autosteer.config.settings import PROJECT_FILE
+from autosteer.config.settings import FOR_ALL_PROJECTS, PROJECT_FILE
 from autosteer.projects.findings import setting_findings
 from autosteer.server.commands.refs import ProjectScope
 from autosteer.server.commands.registry import Call, Commands
@@ -13,16 +13,6 @@ from autosteer.system.errors import Problem
 from autosteer.system.model import Model
 
 commands = Commands()
-
-# The window reads these once, for all projects.
-_OF_THE_WINDOW = (
-    "settings.theme",
-    "settings.font",
-    "settings.vimMode",
-    "settings.confirmSessionTabDeletion",
-    "terminal.",
-    "shortcuts.",
-)
 
 
 class SettingInForce(Described):
@@ -51,7 +41,7 @@ def describe(call: Call, scope: ProjectScope) -> SettingsInForce:
     values = merge(layers).model_dump(mode="json")
     settings = []
     for setting in described_settings():
-        if project_id and setting.key.startswith(_OF_THE_WINDOW):
+        if project_id and setting.key.startswith(FOR_ALL_PROJECTS):
             continue
         section, name = setting.key.split(".")
         setters = (pair for pair in reversed(named) if setting.key in pair[1].values)
