@@ -38,6 +38,12 @@ def discover(path: Path, env: Mapping[str, str]) -> Repository:
     except GitError as error:
         if "not a git repository" not in error.message:
             raise
+        if "not a git repository: " in error.message:  # Its `.git` file leads nowhere.
+            raise Problem(
+                f"The git folder of {shown} has been moved or deleted.",
+                "If the repository has moved, open it in its new place.",
+                "not_a_repository",
+            ) from None
         raise Problem(
             f"{shown} is not a git repository.",
             "Choose a folder inside one, or run `git init` there.",

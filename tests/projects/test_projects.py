@@ -51,6 +51,15 @@ def test_what_is_not_a_repository_is_refused(bench, path, said):
     assert bench.projects.all() == []
 
 
+def test_a_worktree_whose_repository_has_moved_is_not_told_to_start_anew(bench):
+    repo = make_repo(bench.folder / "old")
+    git(repo, "worktree", "add", "-q", bench.folder / "task")
+    repo.rename(bench.folder / "new")
+    with pytest.raises(Problem, match="moved or deleted") as refusal:
+        bench.projects.add(bench.folder / "task", bench.env)
+    assert "git init" not in refusal.value.hint
+
+
 def test_a_removed_project_comes_back_with_its_ids_but_not_its_trust(bench):
     project, repo = bench.add({".mcp.json": '{"mcpServers": {"a": {"command": "x"}}}'})
     bench.trust_all(project)
