@@ -44,7 +44,11 @@ def task() -> None:
 @after_option
 @on_option
 @click.option(
-    "--attempt", "attempts", metavar="AGENT[:MODEL]", multiple=True, help="Try it with this too."
+    "--attempt",
+    "attempts",
+    metavar="AGENT[:MODEL]",
+    multiple=True,
+    help="Once for each attempt.",
 )
 @origin_options
 @session_options

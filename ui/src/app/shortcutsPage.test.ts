@@ -16,7 +16,7 @@ vi.hoisted(() => {
 const INTRODUCTION = `# Shortcuts
 
 On macOS, use ⌘ for Ctrl. In a terminal on Linux, always add Shift, since plain Ctrl keys go to its
-program. The palette has every action, and **Keyboard shortcuts** lets you give any of them another key.
+program. The palette has every action that applies, and **Keyboard shortcuts** changes their keys.
 `;
 
 const IN_A_TERMINAL = [
