@@ -11,6 +11,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from autosteer.git.history import resolve
 from autosteer.git.runner import Git, literal, terminated
 from autosteer.git.scratch_index import scratch_index
 
@@ -48,7 +49,7 @@ class Change(NamedTuple):
     new_mode: str = ""
     old_blob: str = ""
     new_blob: str = ""
-    """Only between two trees."""
+    """Only between two trees, or the commit of a submodule."""
 
     @property
     def paths(self) -> list[str]:
@@ -185,6 +186,7 @@ def parse_changes(fields: Sequence[str]) -> list[Change]:
 def _compare(git: Git, base: str, pathspecs: Sequence[str] = ()) -> list[Change]:
     git = git.with_config(READING)
     changes = parse_changes(git.paths(*DIFF, "--raw", "--numstat", "-z", base, "--", *pathspecs))
+    changes = [_with_commit(git, c) if c.new_mode == SUBMODULE_MODE else c for c in changes]
     # Git lists a binary file that was only touched as if it had changed.
     doubtful = [
         change
@@ -196,6 +198,14 @@ def _compare(git: Git, base: str, pathspecs: Sequence[str] = ()) -> list[Change]
     blobs = git.text("hash-object", "--", *(change.path for change in doubtful), ok=(0, 128))
     same = {c.path for c, blob in zip(doubtful, blobs.split(), strict=False) if blob == c.old_blob}
     return [change for change in changes if change.path not in same]
+
+
+def _with_commit(git: Git, submodule: Change) -> Change:
+    """Git names the commit only if it is the one in the index."""
+    folder = git.folder / submodule.path
+    if submodule.new_blob or not (folder / ".git").exists():
+        return submodule
+    return submodule._replace(new_blob=resolve(git.at(folder), "HEAD") or "")
 
 
 def _untracked(git: Git, pathspecs: Sequence[str] = ()) -> list[str]:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from autosteer.system.errors import Problem
+from autosteer.worktrees.review.comparing import FileRef
 from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import add_submodule
@@ -326,3 +327,37 @@ def test_a_staged_submodule_bump_is_called_an_uncommitted_change(bench):
     git(repo, "add", "lib")
     with pytest.raises(Problem, match=r"Uncommitted files .* in the way: lib"):
         merge(bench, worktree)
+
+
+def move_quietly(path, text):
+    """In a folder below the top, so that the submodule's own folder keeps its time."""
+    return commit(path / "lib", {"src/code": text})
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_submodule_is_reviewed_only_at_the_commit_that_was_shown(bench, task, committed):
+    _, _, worktree, path = task
+    reading = bench.worktrees.reading
+
+    def moved(text):
+        move_quietly(path, text)
+        if committed:
+            commit(path)
+        (listed,) = bench.changes(worktree, "parent")
+        assert listed.stamp == bench.diff(worktree, "lib").stamp
+        return listed.stamp
+
+    def view(stamp):
+        reading.mark_viewed(worktree, FileRef(path="lib"), stamp)
+
+    def send(stamp):
+        with reading.sending_review(worktree, {"lib": stamp}):
+            pass
+
+    for review in (view, send):
+        shown, latest = moved(f"shown to {review.__name__}\n"), moved("later\n")
+        assert shown != latest
+        review(shown)
+        assert [each.stamp for each in bench.changes(worktree, "review")] == [latest]
+        review(latest)
+        assert not bench.changes(worktree, "review")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from autosteer.git.blobs import read_blobs
-from autosteer.git.changes import MAX_TEXT_BYTES, NO_MODE, Change, PatchReader
+from autosteer.git.changes import MAX_TEXT_BYTES, NO_MODE, SUBMODULE_MODE, Change, PatchReader
 from autosteer.git.runner import Git, printable
 from autosteer.system.errors import Problem
 from autosteer.worktrees.model import FileChange, FileDiff, Hunk
@@ -37,6 +37,8 @@ IMAGE_TYPES = {
 
 def file_change(change: Change, folder: Path | None) -> FileChange:
     """`folder` has the new side's files, unless two trees were compared."""
+    # A submodule's folder says nothing of its commit.
+    by_id = not folder or (change.new_mode == SUBMODULE_MODE and change.new_blob)
     return FileChange(
         path=printable(change.path),
         old_path=change.old_path and printable(change.old_path),
@@ -46,7 +48,7 @@ def file_change(change: Change, folder: Path | None) -> FileChange:
         binary=change.binary,
         utf_16=bool(change.binary and folder and _starts_as_utf_16(folder, change)),
         untracked=change.untracked,
-        stamp=_stamp(f"{folder}/{change.path}") if folder else change.new_blob[:12],
+        stamp=change.new_blob[:12] if by_id else _stamp(f"{folder}/{change.path}"),
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from autosteer.git.blobs import read_blobs
-from autosteer.git.changes import SUBMODULE_MODE, Change
+from autosteer.git.changes import Change
 from autosteer.git.runner import Git, terminated
 from autosteer.worktrees.merging.conflicts import is_lock_file
 from autosteer.worktrees.model import FileChange
@@ -24,12 +24,10 @@ class ListedChange(FileChange):
     generated: Generated | None
     """Why it is not worth reading, if so."""
     old_blob: str
-    basis: str
-    """Differs whenever its diff may have changed though its stamp and old blob have not."""
 
 
 def listed(
-    git: Git, objects: Git, changes: Sequence[Change], folder: Path | None, revision: int
+    git: Git, objects: Git, changes: Sequence[Change], folder: Path | None
 ) -> list[ListedChange]:
     """`git` reads the worktree's attributes, and `objects` has the blobs."""
     if not changes:
@@ -42,8 +40,6 @@ def listed(
             **vars(file_change(change, folder)) | utf_16.get(change.path, {}),
             generated=_generated(change.path, attribute),
             old_blob=change.old_blob,
-            # A submodule's folder says nothing of its commit.
-            basis=str(revision) if change.new_mode == SUBMODULE_MODE else "",
         )
         for change, attribute in zip(changes, answers[2::3], strict=True)
     ]

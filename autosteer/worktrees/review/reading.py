@@ -67,7 +67,7 @@ class Reading:
                 changes, objects = patches.changes, patches.git
         git = objects if entry.position.missing else self._catalog.reader(entry)
         shown = changes if first is None else first_in_tree(changes, first)
-        return listed(git, objects, shown, folder, entry.revision)
+        return listed(git, objects, shown, folder)
 
     def diff(self, file: FileComparison) -> FileDiff:
         with self.compare(file, file.paths) as (patches, folder):
@@ -142,7 +142,9 @@ class Reading:
             own = (path for path in file.paths if printable(path) == file.path)
             # A name with `\xff` may mean two files, of which the one that is there counts.
             path = max(own, key=lambda path: (git.folder / path).exists())
-            if _is_as_seen(git.folder, Change(path, "modified", 0, 0), stamp):
+            # A submodule is stamped with its commit.
+            in_tree = any(m.path == path and _is_as_in_tree(m, stamp) for m in marks)
+            if in_tree or _is_as_seen(git.folder, Change(path, "modified", 0, 0), stamp):
                 self._reviewed.add_viewed(git, worktree_id, marks)
 
     @contextmanager

@@ -6,7 +6,7 @@ import type { ListedChange, Step, Worktree } from "../../api/types";
 
 export type Comparison = Input<"worktree.patch">;
 /** What a row of any list of changes has. */
-export type FileChange = Omit<ListedChange, "generated" | "old_blob" | "basis">;
+export type FileChange = Omit<ListedChange, "generated" | "old_blob">;
 type Scope = NonNullable<Comparison["scope"]>;
 
 const SCOPES = ["parent", "uncommitted", "review", "commit", "revision", "worktree"];

@@ -74,8 +74,8 @@ export function sheetOf(
   const { split, ignoreWhitespace, revealed, spots = "", viewed, hold } = options;
   // A comment may be on any line, and without whitespace only the whole file gives its own lines.
   const whole = !!revealed || !!spots || ignoreWhitespace;
-  const { stamp, old_blob, basis, old_path } = file;
-  const key = [stamp, old_blob, basis, old_path, whole, ignoreWhitespace, spots].join();
+  const { stamp, old_blob, old_path } = file;
+  const key = [stamp, old_blob, old_path, whole, ignoreWhitespace, spots].join();
   const isHeld = hold && earlier?.diff && versionOf(earlier.diff) !== versionOf(latest?.diff);
   const fetched = isHeld ? earlier.fetched : latest;
   const diff = fetched?.diff;
