@@ -6,10 +6,11 @@ import time
 import pytest
 
 from autosteer.system.errors import Problem
-from autosteer.worktrees.review.comparing import FileRef
+from autosteer.worktrees.review.comparing import Comparison, FileRef
 from tests.support.merging import files_of, merge
 from tests.support.repos import commit, git, make_repo, write
 from tests.support.trees import add_submodule
+from tests.support.waiting import until
 
 LATER = time.time() + 15 * 86_400
 
@@ -361,3 +362,22 @@ def test_a_submodule_is_reviewed_only_at_the_commit_that_was_shown(bench, task, 
         assert [each.stamp for each in bench.changes(worktree, "review")] == [latest]
         review(latest)
         assert not bench.changes(worktree, "review")
+
+
+def test_a_commit_in_a_submodule_is_listed_as_it_happens(bench, task):
+    _, _, worktree, path = task
+    wanted, lists = Comparison(worktree_id=worktree), {}
+
+    def shown():
+        """As a page does, which asks once for each revision."""
+        if (revision := bench.worktrees.get(worktree).revision) not in lists:
+            lists[revision] = bench.worktrees.reading.changes(wanted, as_counted=True)
+        return [each.stamp for each in lists[revision]]
+
+    move_quietly(path, "first\n")
+    with bench.worktrees.watched():
+        for number in range(4):  # The first counts may bring revisions of their own.
+            if number == 2:
+                git(path / "lib", "switch", "-qc", "fix/it")
+            head = move_quietly(path, f"{number}\n")
+            until(lambda head=head: shown() == [head[:12]])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from autosteer.git.checkouts import git_dir_of
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 
@@ -88,7 +89,7 @@ class RepositoryTarget:
 
 
 class TreeTarget:
-    """A worktree's files, less those that git ignores."""
+    """A worktree's files, less those that git ignores, and the commit of each submodule."""
 
     def __init__(self, path: str) -> None:
         self.key = ("tree", path)
@@ -97,9 +98,11 @@ class TreeTarget:
         self._git = Git(Path(path), os.environ)
         self._forced: set[str] = set()
         self._known_ignored: set[str] = set()
+        self._submodules: dict[str, RepositoryTarget] = {}
 
     def scan(self) -> None:
         self._known_ignored.clear()
+        self._submodules.clear()
         self.folders = set()
         with suppress(Problem):
             tracked = self._git.paths("ls-files", "-z", "--cached", "-i", "--exclude-standard")
@@ -110,15 +113,26 @@ class TreeTarget:
         while level:
             self.folders.update(level)
             level = self._not_ignored(child for folder in level for child in self._children(folder))
+        for submodule in self._submodules.values():
+            submodule.scan()
+            self.folders |= submodule.folders
 
     def notice(self, paths: list[str]) -> tuple[set[Report], bool]:
+        # A submodule that has just been checked out has a git dir to watch.
+        rescan = any(p.endswith("/.git") and p != f"{self._root}/.git" for p in paths)
+        moved = False
+        for git_dir, submodule in self._submodules.items():
+            own = {path for path in paths if f"{path}/".startswith(f"{git_dir}/")}
+            paths = [path for path in paths if path not in own]
+            reports, has_new_folders = submodule.notice([*own])
+            moved, rescan = moved or submodule.key in reports, rescan or has_new_folders
         inside = [p for p in paths if p != self._root and not p.endswith("/.git")]
         changed = self._not_ignored(inside) + [path for path in paths if path == self._root]
-        rescan = any(
+        rescan |= any(
             path.endswith("/.gitignore") or path in self.folders or _is_folder(path)
             for path in changed
         )
-        if rescan or len(changed) > MAX_EDITS_NAMED:
+        if moved or rescan or len(changed) > MAX_EDITS_NAMED:
             return {self.key}, rescan
         return {("edit", f"{self._root}\0{path[len(self._root) + 1 :]}") for path in changed}, False
 
@@ -129,6 +143,9 @@ class TreeTarget:
         except OSError:
             return []
         if folder != self._root and any(entry.name == ".git" for entry in entries):
+            git_dir = git_dir_of(Path(folder))
+            if git_dir and not os.path.lexists(git_dir / "commondir"):  # Else it is a worktree.
+                self._submodules[str(git_dir)] = RepositoryTarget(str(git_dir))
             return []  # Another repository's files.
         return [e.path for e in entries if e.name != ".git" and e.is_dir(follow_symlinks=False)]
 
