@@ -172,3 +172,16 @@ def test_settings_show_their_origin_and_are_saved_where_the_user_says(app, page,
     hook = {"command": "echo done", "enabled": True}
     assert json.loads((app.repo / ".ccmanager.json").read_text()) == {"statusHooks": {"idle": hook}}
     assert theirs.read_bytes() == before
+
+    # Whoever types a command and turns its switch on gets both, however slow the click is.
+    setting("Busy").get_by_role("textbox").fill("echo done")
+    setting("Busy").get_by_role("switch").click()
+    setting("Waiting").get_by_role("textbox").fill("echo done")
+    setting("Waiting").get_by_role("switch").hover()
+    page.mouse.down()
+    expect(setting("Waiting").get_by_role("textbox")).to_be_focused()
+    page.mouse.up()
+    for title in ("Busy", "Waiting"):
+        expect(setting(title).get_by_role("switch")).to_be_checked()
+    hooks = app.json("config", "get", "statusHooks")
+    assert hooks["busy"] == hooks["waiting_input"] == hook

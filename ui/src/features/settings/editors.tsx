@@ -1,4 +1,4 @@
-import { type ComponentProps, useEffect, useEffectEvent, useState } from "react";
+import { type ComponentProps, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLive } from "../../api";
 import { getKept, useKept } from "../../api/kept";
 import type { Hook, Preset, RunCommand, SettingInForce, Shortcut } from "../../api/types";
@@ -19,6 +19,12 @@ export interface EditorProps {
 const draftName = ({ setting, projectId = "" }: EditorProps) =>
   `setting:${projectId}:${setting.key}`;
 
+interface Draft {
+  text: string;
+  /** The value that it was typed over. */
+  of: string;
+}
+
 type TextProps = Omit<ComponentProps<"input">, "value"> & {
   keptAs: string;
   value: string;
@@ -27,7 +33,7 @@ type TextProps = Omit<ComponentProps<"input">, "value"> & {
 
 /** Saves on Enter or on leaving, by whatever way. Text that was refused stays, to be corrected. */
 function Text({ keptAs, value, onCommit, className = "", ...rest }: TextProps) {
-  const [draft, setDraft] = useKept<{ text: string; of: string } | undefined>(keptAs, undefined);
+  const [draft, setDraft] = useKept<Draft | undefined>(keptAs, undefined);
   const [isEditing, setEditing] = useState(false);
   const text = draft?.of === value ? draft.text : value;
   const commit = async () => {
@@ -61,7 +67,14 @@ function Text({ keptAs, value, onCommit, className = "", ...rest }: TextProps) {
   );
 }
 
-function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => void }) {
+interface SwitchProps {
+  label: string;
+  on: boolean;
+  onChange: (on: boolean) => void;
+  onMouseDown?: ComponentProps<"button">["onMouseDown"];
+}
+
+function Switch(props: SwitchProps) {
   return (
     <button
       type="button"
@@ -69,6 +82,7 @@ function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => 
       className="switch"
       aria-label={props.label}
       aria-checked={props.on}
+      onMouseDown={props.onMouseDown}
       onClick={() => props.onChange(!props.on)}
     />
   );
@@ -77,6 +91,17 @@ function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => 
 function HookEditor(props: EditorProps) {
   const { setting, save } = props;
   const { command, enabled } = (setting.value as Hook | null) ?? { command: "", enabled: false };
+  // The switch saves the command too, so it must know of one that has not come back yet.
+  const sent = useRef<Draft>(undefined);
+  useEffect(() => {
+    sent.current = undefined;
+  }, [command]);
+  const commit = (text: string, on: boolean) => {
+    sent.current = { text, of: command };
+    return save(() => ({ command: text, enabled: on }));
+  };
+  const typed = () =>
+    [getKept<Draft>(draftName(props)), sent.current].find((each) => each?.of === command)?.text;
   return (
     <>
       <Text
@@ -85,12 +110,14 @@ function HookEditor(props: EditorProps) {
         aria-label={setting.title}
         placeholder="A shell command"
         value={command}
-        onCommit={(text) => save(() => ({ command: text, enabled: enabled || !command }))}
+        onCommit={(text) => commit(text, enabled || !command)}
       />
       <Switch
         label={`${setting.title}: on`}
         on={enabled && !!command}
-        onChange={(on) => save(() => ({ command, enabled: on }))}
+        onChange={(on) => commit(typed() ?? command, on)}
+        // Leaving the field would turn a new hook on, and the click would then turn it off.
+        onMouseDown={(event) => event.preventDefault()}
       />
     </>
   );
