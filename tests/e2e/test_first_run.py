@@ -71,3 +71,12 @@ def test_a_browser_says_when_it_needs_a_new_link(app, page, open_ui):
     expect(screen.composer).to_contain_text("Not lost")
     page.reload()
     expect(page.get_by_text("This page needs a new link")).to_be_visible()
+
+
+def test_removing_a_project_says_that_its_queued_tasks_are_cancelled(app, open_ui):
+    app.call("queue.pause")
+    app.call("task.add", project_id=app.project()["id"], prompt="For later")
+    screen = open_ui()
+    expect(screen.status).to_contain_text("1 queued")
+    screen.run("Remove project")
+    expect(screen.dialog).to_contain_text("This cancels 1 queued task.")

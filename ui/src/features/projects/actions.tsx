@@ -4,7 +4,7 @@ import { hasFolderPicker, pickFolder } from "../../api/bridge";
 import type { Project } from "../../api/types";
 import { confirm } from "../../kit/Dialog";
 import { showDialog } from "../../kit/dialogs";
-import { plural } from "../../kit/format";
+import { listed, plural } from "../../kit/format";
 import type { Action } from "../../model/action";
 import { projectName } from "../../model/selection";
 import { CloneDialog } from "./CloneDialog";
@@ -19,11 +19,21 @@ async function chooseFolder() {
 }
 
 async function remove({ id }: Project) {
-  const name = projectName(useLive.getState().projects, id);
-  const running = Object.values(useLive.getState().sessions).filter(
-    (s) => s.project_id === id && s.pid,
-  );
-  const stops = running.length ? `This stops ${plural(running.length, "running session")}. ` : "";
+  const { projects, sessions, tasks, jobs } = useLive.getState();
+  const name = projectName(projects, id);
+  const own = <Row extends { project_id: string | null }>(rows: Record<string, Row>) =>
+    Object.values(rows).filter(({ project_id }) => project_id === id);
+  const running = own(sessions).filter(({ pid }) => pid).length;
+  const queued = own(tasks).filter(
+    ({ stage, planned }) => stage === "queued" || (planned.length && stage !== "cancelled"),
+  ).length;
+  const cancelled = [
+    ...(queued ? [plural(queued, "queued task")] : []),
+    ...own(jobs).flatMap((job) => (job.state === "running" ? `'${job.title}'` : [])),
+  ];
+  const stops =
+    (running ? `This stops ${plural(running, "running session")}. ` : "") +
+    (cancelled.length ? `This cancels ${listed(cancelled)}. ` : "");
   const body = `${stops}The repository and its worktrees stay on disk, and its conversations return if you add it again. Its traces are deleted for good.`;
   if (await confirm(`Remove ${name}?`, body, "Remove project")) {
     await call("project.remove", { project_id: id, confirmed: true });
