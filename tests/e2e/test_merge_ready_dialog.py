@@ -7,12 +7,14 @@ from tests.support.repos import commit
 
 
 def test_a_task_that_was_unticked_stays_out_of_the_next_try(app, page, open_ui):
-    task_with_a_commit(app, "unwanted")
+    task_with_a_commit(app, "unwanted" + "-and-long" * 8)
     changing = task_with_a_commit(app, "changing")
     screen = open_ui()
     screen.button("Tasks").click()
     screen.button("Merge all ready").click()
     unwanted = screen.dialog.get_by_role("checkbox", name="unwanted")
+    target = screen.dialog.get_by_role("listitem").filter(has_text="unwanted").get_by_text("into")
+    expect(target).to_be_in_viewport(ratio=1)  # A long title gives way to it.
     unwanted.uncheck()
     commit(changing, {"unseen": "1"})
     screen.button("Merge 1 task").click()
