@@ -39,7 +39,10 @@ function Queue({ offered, ids, onChange }: TicksProps) {
   if (offered.length === 0) return <p className="muted">No worktree has anything to merge.</p>;
   return (
     <div className="field">
-      <span>They are checked together. One that conflicts or fails goes back to its agent.</span>
+      <span>
+        If you tick several, they are checked together, and one that conflicts or fails goes back to
+        its agent.
+      </span>
       <WorktreeTicks
         offered={offered}
         ids={ids}
