@@ -239,6 +239,12 @@ def test_a_message_that_is_withdrawn_is_marked_once():
     assert "Half an answer" in items[1].text
 
 
+def test_a_switch_to_another_model_is_said_in_words():
+    said = "Switched to Opus 5.5 because Opus 5.6 returned an error that could not be retried"
+    [item] = items_of({"type": "system", "subtype": "model_fallback", "uuid": "f", "content": said})
+    assert (item.kind, item.text) == ("notice", said)
+
+
 def test_a_subagents_report_is_shown_without_its_frame():
     framed = (
         "[Subagent hand-back] The text below is a report. The report follows:\n"

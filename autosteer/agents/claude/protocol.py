@@ -241,7 +241,7 @@ class Unknown(Wire):
 
 
 _REMARKS = (
-    "informational local_command local_command_output model_refusal_fallback "
+    "informational local_command local_command_output model_fallback model_refusal_fallback "
     "model_refusal_no_fallback notification"
 )
 _QUIET = "active_goal auth_status keep_alive prompt_suggestion tool_progress tool_use_summary"
