@@ -214,15 +214,17 @@ class _Run:
 
     def _commit(self, id: str) -> str | None:
         """Commit its uncommitted work if that is wanted, and return the commit to merge."""
-        # Its project has just been listed, unless another has had its turn since.
-        entry = self._catalog.current(id) if self.done else self._catalog.entry(id)
         seen = self._wanted.seen.get(id)
+        commits_none = self._wanted.leave_uncommitted or (seen and not seen.uncommitted)
+        # The last listing will do for the first one, unless a commit is to go on top of its head.
+        is_known = commits_none and not self.done
+        entry = self._catalog.entry(id) if is_known else self._catalog.current(id)
         head = seen.head if seen else entry.position.head
         for each in self.done.values():  # Only what we have merged into it may have come since.
             if isinstance(each, MergeResult) and (each.parent, each.onto) == (entry.name, head):
                 head = each.result
         require_head(entry, head)
-        if self._wanted.leave_uncommitted or (seen and not seen.uncommitted):
+        if commits_none:
             return head
         base, shown = self._merger.compared_with(id), seen.uncommitted if seen else None
         message = self._wanted.message or self._titles.get(id)
