@@ -30,6 +30,8 @@ def test_each_keeps_the_marks_of_the_other(app, page, open_ui):
         until(lambda name=name: name in str(viewed(app)))
     screen.main.get_by_label("Diff of README.md").get_by_text("Viewed").click()
     until(lambda: "README.md" in str(viewed(app)))
+    other.evaluate("dispatchEvent(new Event('focus'))")
+    expect(Screen(other).main).to_contain_text("3 of 3 viewed")
     page.reload()
     expect(screen.main).to_contain_text("3 of 3 viewed")
 

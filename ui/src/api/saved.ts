@@ -161,6 +161,7 @@ export async function loadSaved() {
   await inTurn(() => takeStored(() => true));
   // The page would not outlast a wait for its turn.
   addEventListener("pagehide", () => sendUnsaved().catch(() => {}));
-  // A prompt may have been written or sent in another window meanwhile.
-  addEventListener("focus", () => void inTurn(() => takeStored(isOfPrompt)));
+  // Another window may have written or sent a prompt meanwhile, or marked a file as viewed.
+  const isShared = (key: string) => isOfPrompt(key) || key.startsWith("mark:");
+  addEventListener("focus", () => void inTurn(() => takeStored(isShared)));
 }
