@@ -381,3 +381,13 @@ def test_a_commit_in_a_submodule_is_listed_as_it_happens(bench, task):
                 git(path / "lib", "switch", "-qc", "fix/it")
             head = move_quietly(path, f"{number}\n")
             until(lambda head=head: shown() == [head[:12]])
+
+
+def test_uncommitted_files_in_a_submodule_are_named_with_no_untrusted_filter_run(bench, task):
+    _, _, worktree, path = task
+    edits, ran = bench.worktrees.reading.submodule_edits, bench.folder / "ran"
+    assert edits(worktree) == []
+    git(path / "lib", "config", "filter.own.clean", f"touch {ran}; cat")
+    write(path / "lib", {"code": "2\n", ".gitattributes": "* filter=own\n", ".env": "ignored\n"})
+    assert sorted(edits(worktree)) == ["lib/.gitattributes", "lib/code"]
+    assert not ran.exists()

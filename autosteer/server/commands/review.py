@@ -73,6 +73,11 @@ def list_commits(call: Call, which: WorktreeId) -> list[LoggedCommit]:
     return call.services.worktrees.reading.log(which.worktree_id)
 
 
+@commands.add("worktree.submodule_edits")
+def list_submodule_edits(call: Call, which: WorktreeId) -> list[str]:
+    return call.services.worktrees.reading.submodule_edits(which.worktree_id)
+
+
 @commands.add("worktree.discard")
 def discard(call: Call, wanted: Discard) -> Step:
     return call.services.worktrees.review.discard(wanted, call.child_env())

@@ -169,6 +169,10 @@ class Catalog:
         git = hiding(Git(Path(record.path), self._user_env()))
         return self._trust.disarmed(record.project_id, git)
 
+    def submodule_reader(self, entry: Entry, folder: Path) -> Git:
+        """A submodule has a config, and so programs, of its own."""
+        return self._trust.disarmed(entry.record.project_id, self.reader(entry).at(folder))
+
     def prepared(self, entry: Entry) -> Git:
         """A reader, once the worktree has caught up with git-crypt and the user's ignore rules."""
         catch_up(git := self.reader(entry))

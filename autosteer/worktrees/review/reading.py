@@ -13,9 +13,11 @@ from autosteer.git.changes import (
     PatchReader,
     list_changes,
 )
+from autosteer.git.loose import loose_files
 from autosteer.git.runner import Git, printable
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, differences, set_entries
+from autosteer.git.submodules import submodule_folders
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.live import LiveCounts
@@ -108,6 +110,16 @@ class Reading:
     def log(self, worktree_id: str) -> list[LoggedCommit]:
         entry = self._catalog.current(worktree_id)
         return own_commits(self._catalog.reader(entry), entry.position)
+
+    def submodule_edits(self, worktree_id: str) -> list[str]:
+        """Their uncommitted files, which no diff or commit of the worktree has."""
+        entry = self._to_show(worktree_id)
+        git = self._catalog.reader(entry)
+        return [
+            printable(str(folder.relative_to(git.folder) / path))
+            for folder in submodule_folders(git)
+            for path in loose_files(self._catalog.submodule_reader(entry, folder))
+        ]
 
     def objects(self, worktree_id: str, step_id: str | None) -> Git:
         """A git that has the blobs of a worktree's diffs, or of a turn's."""

@@ -15,6 +15,7 @@ import { Conflicts } from "./Conflicts";
 import { type Comparison, choiceOf, compareWith, comparisonOf } from "./comparison";
 import { Reading, type ReadingHandle } from "./Reading";
 import { SendReview } from "./SendReview";
+import { SubmoduleEdits } from "./SubmoduleEdits";
 import { askToRestore } from "./undo";
 import type { Draft } from "./useDraft";
 import { inTreeOrder, useListing } from "./useListing";
@@ -104,6 +105,7 @@ export function Changes({ worktree: live }: { worktree: Worktree }) {
         )}
       </Callout>
       <Conflicts worktree={worktree} />
+      <SubmoduleEdits id={id} />
     </>
   );
 

@@ -17,6 +17,7 @@ import { showToast } from "../../kit/toasts";
 import { useProjectOptions } from "../../model/projectOptions";
 import { worktreeName, worktreesOf } from "../../model/selection";
 import { Conflicts } from "../changes/Conflicts";
+import { SubmoduleEdits } from "../changes/SubmoduleEdits";
 import { WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { type TicksProps, WorktreeTicks } from "../projects/WorktreeTicks";
@@ -178,6 +179,9 @@ export function MergeDialog({ projectId, only, close }: MergeDialogProps) {
       </fieldset>
       {/* What comes and goes as agents work is below the fields, which must not move. */}
       <AtWork ids={ids} />
+      {ids.map((id) => (
+        <SubmoduleEdits key={id} id={id} />
+      ))}
       {single && !pending && outcomes.length === 0 && (
         <Conflicts worktree={single} onLeave={() => close()} />
       )}

@@ -13,6 +13,7 @@ import { useSubmit } from "../../kit/hooks";
 import { DiffStat, Spinner } from "../../kit/indicators";
 import { showToast } from "../../kit/toasts";
 import { useProjectOptions } from "../../model/projectOptions";
+import { SubmoduleEdits } from "../changes/SubmoduleEdits";
 import { WorktreeJob } from "../projects/JobProgress";
 import { askForTrust } from "../projects/TrustDialog";
 import { AtWork } from "./MergeContents";
@@ -110,6 +111,9 @@ export function MergeReadyDialog({ projectId, close }: { projectId: string; clos
       {!query.data && !query.problem && <Spinner />}
       {query.data?.length === 0 && <p className="muted">No ready task has anything to merge.</p>}
       <AtWork ids={ids} />
+      {ids.map((id) => (
+        <SubmoduleEdits key={id} id={id} />
+      ))}
       {rows.length > 0 && (
         <fieldset className="plain stack" disabled={pending}>
           <ul className="file-box" aria-label="Ready tasks">
