@@ -19,6 +19,7 @@ from autosteer.git.snapshots import differences
 from autosteer.git.staging import staged_paths, unmerged_paths
 from autosteer.git.submodule_merges import fast_forwards, stage_submodules
 from autosteer.git.three_way import joined, merge_trees, stand_ins
+from autosteer.system.errors import Problem
 from autosteer.system.trees import remove_tree
 
 CHECKOUT_SECONDS = 1800
@@ -95,7 +96,15 @@ class Trial:
 
     def _merge(self, commit: str, arguments: Sequence[str], message: str) -> None:
         own_message = any(word.startswith(("-m", "--message", "-F")) for word in arguments)
-        self._run("merge", *arguments, *([] if own_message else ["-m", message]), "--", commit)
+        try:
+            self._run("merge", *arguments, *([] if own_message else ["-m", message]), "--", commit)
+        except GitError:
+            is_allowed = "--allow-unrelated-histories" in arguments
+            if is_allowed or self.git.text("merge-base", "HEAD", commit, ok=(0, 1)):
+                raise
+            cause = "The two branches have no commit in common, so git cannot merge them."
+            hint = "Nothing was changed. Rebase instead, or check that the other branch is right."
+            raise Problem(cause, hint, "unrelated") from None
         # The arguments may have told git to stop before the commit.
         if resolve(self.git, "MERGE_HEAD") or staged_paths(self.git):
             self._run("commit", "--cleanup=whitespace", "-m", message)

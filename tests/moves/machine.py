@@ -35,7 +35,7 @@ from tests.support.waiting import until
 
 MOST_TASKS = 3
 STEPS = 60
-REFUSALS = ("conflict", "dirty", "busy", "no_parent", "failed", "stale")
+REFUSALS = ("conflict", "dirty", "busy", "no_parent", "failed", "stale", "unrelated")
 METHODS = ("merge", "squash", "squash", "rebase")
 EDITS = ("edit", "edit", "add", "add", "delete", "put back", "rename")
 AGENT_GIT = ("merge", "merge", "merge", "rebase", "reset", "checkout", "stash", "stage", "amend")
