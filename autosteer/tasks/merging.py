@@ -185,13 +185,13 @@ class _Run:
         return {id: {each.worktree_id or id for each in found} for id, found in conflicts.items()}
 
     def _merge_into(self, target: str, members: list[Member]) -> None:
-        wanted, ready, altered = self._wanted, [], {}
+        wanted, ready, noted = self._wanted, [], {}
         for member in members:
             id = member.worktree_id
             try:
                 if not self.is_cancelled:
                     ready.append(replace(member, head=self._commit(id)))
-                    altered[id] = self._altered(id)
+                    noted[id] = self._altered(id), self._worktrees.reading.submodule_edits(id)
             except Problem as problem:
                 self.done[id] = problem
         if not ready or self.is_cancelled:
@@ -200,9 +200,8 @@ class _Run:
             target, wanted.method, self._env, wanted.into, wanted.check, wanted.squash_message
         )
         for id, done in self._merger.merge_all(ready, plan, self._agent).items():
-            if isinstance(done, MergeResult) and done.commits and (files := altered.get(id)):
-                said = f"{done.branch} has changed the check itself, in {some_of(files)}."
-                done = revised(done, {"warning": f"{said} {done.warning or ''}".strip()})
+            if isinstance(done, MergeResult):
+                done = _warned(done, *noted[id])
             self.done[id] = done
 
     def _altered(self, id: str) -> list[str]:
@@ -237,6 +236,15 @@ class _Run:
             cause = f"Committing gave {entry.name} other changes than were shown."
             raise Problem(cause, "Look at its changes again first.", "stale")
         return committed
+
+
+def _warned(done: MergeResult, altered: list[str], in_submodules: list[str]) -> MergeResult:
+    said = []
+    if done.commits and altered:
+        said.append(f"{done.branch} has changed the check itself, in {some_of(altered)}.")
+    if in_submodules:
+        said.append(f"What is uncommitted in a submodule was left out: {some_of(in_submodules)}.")
+    return revised(done, {"warning": " ".join(filter(None, [*said, done.warning])) or None})
 
 
 def _require_squash_message(message: str, method: Method, count: int) -> None:

@@ -391,3 +391,15 @@ def test_uncommitted_files_in_a_submodule_are_named_with_no_untrusted_filter_run
     write(path / "lib", {"code": "2\n", ".gitattributes": "* filter=own\n", ".env": "ignored\n"})
     assert sorted(edits(worktree)) == ["lib/.gitattributes", "lib/code"]
     assert not ran.exists()
+
+
+def test_a_merge_names_what_it_leaves_uncommitted_in_a_submodule(app):
+    library = make_repo(app.folder / "library", {"code": "1\n"})
+    git(app.repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    commit(app.repo)
+    path = app.json("worktree", "new", "task")["path"]
+    app.cli("worktree", "setup", "task")
+    commit(path, {"work": "1"})
+    write(path, {"lib/code": "2\n"})
+    done = app.cli("worktree", "merge", "task")
+    assert "left out: lib/code" in done.stdout + done.stderr

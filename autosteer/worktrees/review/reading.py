@@ -113,7 +113,9 @@ class Reading:
 
     def submodule_edits(self, worktree_id: str) -> list[str]:
         """Their uncommitted files, which no diff or commit of the worktree has."""
-        entry = self._to_show(worktree_id)
+        entry = self._catalog.entry(worktree_id)
+        if entry.position.missing or not Path(entry.record.path, ".gitmodules").exists():
+            return []
         git = self._catalog.reader(entry)
         return [
             printable(str(folder.relative_to(git.folder) / path))
