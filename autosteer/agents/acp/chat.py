@@ -223,7 +223,7 @@ class AcpChat(JsonRpcChat):
 
         def failed(error: RpcError) -> Iterator[Event]:
             code, cause = errors.code_of(error), self.secrets.hidden_in(errors.cause_of(error))
-            hint, text = errors.hint_for(code, self._login_hint), cause or "The turn failed."
+            hint, text = errors.hint_for(error, self._login_hint), cause or "The turn failed."
             notice = NoticeItem(id=new_id(), level="error", code=code, text=text, hint=hint)
             return self._end(turn, notice, False)
 

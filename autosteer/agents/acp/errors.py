@@ -4,6 +4,7 @@ import re
 
 from autosteer.agents.items import NoticeItem
 from autosteer.agents.jsonrpc import RpcError
+from autosteer.agents.refusals import next_step
 from autosteer.system.json_text import json_or_text
 from autosteer.system.model import new_id
 
@@ -43,12 +44,12 @@ def code_of(error: RpcError) -> str:
     return next((code for code, words in _CAUSES.items() if words.search(cause)), "api_error")
 
 
-def hint_for(code: str, login_hint: str) -> str:
+def hint_for(error: RpcError, login_hint: str) -> str:
     hints = {
         "rate_limit": "Continue when the limit has reset.",
         "authentication_failed": login_hint,
     }
-    return hints.get(code, "Try again in a moment.")
+    return hints.get(code_of(error)) or next_step(error.code, error.message, error.data)
 
 
 def early_end(name: str, stop_reason: str) -> NoticeItem | None:

@@ -174,7 +174,7 @@ class AgentSession:
             yield CannotGoOn(Problem(f"{name} could not {what}: {cause}", hint, "refused"))
             return
         lead = "is not signed in" if code == "authentication_failed" else f"could not {what}"
-        hint = errors.hint_for(code, self._program.login_hint)
+        hint = errors.hint_for(error, self._program.login_hint)
         yield CannotGoOn(Problem(f"{name} {lead}: {cause}", hint, code))
 
     # Choices, once it is ready.

@@ -3,8 +3,8 @@
 from autosteer.agents.claude.program import LOGIN_HINT
 from autosteer.agents.claude.protocol import Result, Retry
 from autosteer.agents.items import NoticeItem
+from autosteer.agents.refusals import next_step
 
-_TRY_AGAIN = "Try again in a moment."
 _HINTS = {
     "authentication_failed": LOGIN_HINT,
     "oauth_org_not_allowed": LOGIN_HINT,
@@ -19,7 +19,8 @@ _HINTS = {
 def api_error(id: str, code: str, text: str) -> NoticeItem:
     if code == "authentication_failed":
         text = text.replace(" · Please run /login", ".")  # A chat has no /login.
-    return NoticeItem(id=id, level="error", code=code, text=text, hint=_HINTS.get(code, _TRY_AGAIN))
+    hint = _HINTS.get(code) or next_step(text)
+    return NoticeItem(id=id, level="error", code=code, text=text, hint=hint)
 
 
 def retrying(id: str, retry: Retry) -> NoticeItem:
@@ -38,5 +39,5 @@ def failed_turn(id: str, result: Result) -> NoticeItem:
         text, hint = "Claude reached this chat's limit of turns.", "Continue, or raise the limit."
     else:
         text = " ".join(result.errors) or result.result or "The turn failed."
-        hint = _TRY_AGAIN
+        hint = next_step(text)
     return NoticeItem(id=id, level="error", code=result.subtype, text=text, hint=hint)

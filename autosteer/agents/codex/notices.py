@@ -6,6 +6,7 @@ from contextlib import suppress
 from autosteer.agents.chat import Json
 from autosteer.agents.codex.program import LOGIN_HINT
 from autosteer.agents.items import NoticeItem
+from autosteer.agents.refusals import next_step
 from autosteer.agents.usage import PlanLimit
 from autosteer.system.json_text import parse_json
 from autosteer.system.model import new_id
@@ -34,7 +35,7 @@ _WINDOWS = {300: "five_hour", 10_080: "seven_day"}
 
 def failure(error: object) -> NoticeItem:
     code = _code_of(error)
-    hint = _HINTS.get(code, "Try again in a moment.")
+    hint = _HINTS.get(code) or next_step(error)
     return NoticeItem(id=new_id(), level="error", code=code, text=_words_of(error), hint=hint)
 
 
