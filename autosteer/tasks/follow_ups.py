@@ -4,7 +4,7 @@ from autosteer.sessions.model import Env
 from autosteer.system.errors import Problem
 from autosteer.tasks.board import Board
 from autosteer.tasks.for_the_sandboxed import Clerk
-from autosteer.tasks.handover import brief_of_check
+from autosteer.tasks.handover import brief_of_check, settle_blocker
 from autosteer.tasks.pull_fixes import PullFixes
 from autosteer.tasks.records import AttemptRecord, TaskRecord
 from autosteer.tasks.reviews import Reviews
@@ -42,6 +42,8 @@ class FollowUps:
                 return True
         catalog = self._worktrees.context.catalog
         catalog.recount(entry := catalog.current(id))
+        if not any(each.info.working for each in agents):
+            settle_blocker(self._worktrees, entry, self.for_child(env))
         if not ((entry.changes or attempt.fixes) and self.wants_checks(task.project_id, task)):
             self._worktrees.checks.verify(entry)
             self._after_passing(task, id, env, has_changes=bool(entry.changes))

@@ -1,5 +1,6 @@
 """Putting a review, a conflict or a failed check in front of a worktree's agent."""
 
+from contextlib import suppress
 from typing import Literal
 
 from autosteer.sessions.model import Env
@@ -9,7 +10,8 @@ from autosteer.system.output import END_CHARACTERS, plain_output
 from autosteer.tasks import briefs
 from autosteer.tasks.briefs import Comment
 from autosteer.tasks.for_the_sandboxed import Clerk
-from autosteer.worktrees.model import Check
+from autosteer.worktrees.catalog.catalog import Entry
+from autosteer.worktrees.model import Blocker, Check
 from autosteer.worktrees.worktrees import Worktrees
 
 
@@ -24,6 +26,31 @@ class Handover(Model):
 def brief_of_check(worktrees: Worktrees, worktree_id: str, check: Check) -> str:
     output = worktrees.checks.output(worktree_id, check.key)[-END_CHARACTERS:]
     return briefs.failed_check(check.command, plain_output(output))
+
+
+def as_handed(worktrees: Worktrees, worktree_id: str, env: Env) -> Blocker | None:
+    """Return what to keep of a blocker while its agent is at it."""
+    entry = worktrees.context.catalog.entry(worktree_id)
+    blocker = entry.view().blocker
+    key = blocker and _key_of_files(worktrees, entry, env)
+    return blocker.model_copy(update={"handed_with": key}) if blocker and key else None
+
+
+def settle_blocker(worktrees: Worktrees, entry: Entry, env: Env) -> None:
+    """After a turn, what was handed over stands again unless a file has changed."""
+    if (blocker := entry.notes.blocker) and blocker.handed_with:
+        stands = blocker.handed_with == _key_of_files(worktrees, entry, env)
+        again = blocker.model_copy(update={"handed_with": None}) if stands else None
+        worktrees.context.catalog.annotate(entry.record.id, blocker=again)
+
+
+def _key_of_files(worktrees: Worktrees, entry: Entry, env: Env) -> str | None:
+    """An operation that is under way has a notice of its own."""
+    if not entry.view().operation:
+        with suppress(Problem):
+            git = worktrees.context.catalog.writer(entry, env)
+            return worktrees.checks.files_of(entry, git).key
+    return None
 
 
 def message_for(

@@ -18,7 +18,7 @@ from autosteer.tasks.conversations import copy_conversations
 from autosteer.tasks.delegation import Delegation, Descent
 from autosteer.tasks.drafts import Drafts
 from autosteer.tasks.for_the_sandboxed import Clerk
-from autosteer.tasks.handover import Handover, message_for
+from autosteer.tasks.handover import Handover, as_handed, message_for
 from autosteer.tasks.model import NewSession, NewTask, NewWorktree
 from autosteer.tasks.naming import better_branch_for, branch_for, title_for
 from autosteer.tasks.pricing import require_a_price, require_reports
@@ -134,10 +134,13 @@ class Tasks:
         agent = self._open_agent(wanted) or self._last_record(wanted.worktree_id)
         is_sandboxed = agent and agent.mode == "sandboxed"
         clerk = Clerk(self._worktrees, self._sessions) if is_sandboxed else None
-        text = message_for(self._worktrees, wanted, self._environments.for_child(env), clerk)
+        child_env = self._environments.for_child(env)
+        text = message_for(self._worktrees, wanted, child_env, clerk)
+        if wanted.topic != "blocker":
+            return self._tell_agent(wanted, text, env)
+        handed = as_handed(self._worktrees, wanted.worktree_id, child_env)
         info = self._tell_agent(wanted, text, env)
-        if wanted.topic == "blocker":
-            self._context.catalog.annotate(wanted.worktree_id, blocker=None)
+        self._context.catalog.annotate(wanted.worktree_id, blocker=handed)
         return info
 
     def _open_agent(self, wanted: Handover) -> SessionInfo | None:

@@ -43,6 +43,8 @@ class Blocker(Model):
     """The end of the check's output, as plain text."""
     job_id: str | None = None
     """The job that has all of it."""
+    handed_with: str | None = None
+    """The key of the files that its agent got it with. It is not shown until that turn ends."""
 
 
 class Check(Model):

@@ -44,8 +44,11 @@ def test_it_takes_what_was_seen_and_hands_back_what_fails(app):
     assert {"low", "high", "loose", "e"} <= set(files_of(app.repo))
     merged = [each["title"] for each in app.json("task", "list") if each["stage"] == "merged"]
     assert merged == ["low", "high", "on-empty"]
-    at_rest(app, bad["id"])
+    [answered] = at_rest(app, bad["id"])
     assert "this branch fails `sh check.sh`" in app.last_request()
+    assert answered["status"] == "Fails the check with main"  # Its agent has only replied.
+    app.call("worktree.handOver", worktree_id=bad["attempts"][0]["worktree_id"], topic="blocker")
+    assert at_rest(app, bad["id"])[0]["status"] == "Fails the check with main"
 
     app.cli("task", "cancel", bad["id"])
     tip, refused = git(app.repo, "rev-parse", "main"), app.cli("task", "merge", code=1).stderr
@@ -54,6 +57,21 @@ def test_it_takes_what_was_seen_and_hands_back_what_fails(app):
     assert [each["branch"] for each in json.loads(done.stdout)] == ["lenient", "above", "changing"]
     app.cli("worktree", "unmerge", "above")
     assert git(app.repo, "rev-parse", "main") == tip
+
+
+def test_a_task_is_ready_again_once_the_agent_that_it_went_back_to_has_changed_a_file(app):
+    app.call("config.set", key="project.checkCommand", value="! ls | grep ^bad")
+    [task] = at_rest(app, add_writing(app, "bad"))
+    [attempt] = task["attempts"]
+    folder = Path(app.wait(attempt["session"])["path"])
+    app.call("task.mergeReady", project_id=task["project_id"])
+    at_rest(app, task["id"])
+    app.call("session.send", id=attempt["session"], text="%%gate fix")
+    until(lambda: "fix" in app.api.gates.reached)
+    app.call("worktree.handOver", worktree_id=attempt["worktree_id"], topic="blocker")
+    write(folder, {"bad": "mended"})
+    app.api.gates.open()
+    assert at_rest(app, task["id"])[0]["stage"] == "ready"
 
 
 def test_what_goes_back_to_a_sleeping_agent_reaches_no_other_provider(app):
@@ -68,6 +86,7 @@ def test_what_goes_back_to_a_sleeping_agent_reaches_no_other_provider(app):
         commit(app.repo, {"a": "theirs"})
 
         def is_handed_back(**options):
+            app.call("worktree.dismiss", worktree_id=id)
             [outcome] = app.call("task.mergeReady", project_id=task["project_id"], **options)
             at_rest(app, id)
             return bool(outcome["handed_to"])
@@ -75,6 +94,5 @@ def test_what_goes_back_to_a_sleeping_agent_reaches_no_other_provider(app):
         assert is_handed_back() and not app.api.requests
         app.kill()
         assert not is_handed_back() and not app.api.requests
-        app.call("worktree.dismiss", worktree_id=id)
         assert is_handed_back(environment=own) and not app.api.requests
         assert times_said(chosen.requests, "conflicts with main")

@@ -59,7 +59,9 @@ class Entry:
 
     def view(self) -> Worktree:
         position, notes = self.position, dict(self.notes)
-        if self.notes.blocker and self.notes.blocker.head != position.head:
+        if (blocker := self.notes.blocker) and (
+            blocker.head != position.head or blocker.handed_with
+        ):
             notes["blocker"] = None
         own, merged = self.notes.check, self.notes.merged_check
         own_key = own.key if own and not own.stale else None
