@@ -175,4 +175,8 @@ def test_imported_tabs_shortcuts_fonts_and_help(app, page, open_ui):
         screen.button("Help").click()
         page.get_by_role("menuitem", name=entry).click()
         expect(screen.dialog).to_contain_text(shown)
+        if entry == "Manual":
+            screen.button("Merging", screen.dialog.get_by_role("navigation")).click()
+            screen.button("check", screen.dialog.get_by_role("article")).click()
+            expect(screen.dialog.get_by_role("heading", name="Checks")).to_be_in_viewport()
         page.keyboard.press("Escape")

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import { Dialog } from "../../kit/Dialog";
 import type { Close } from "../../kit/dialogs";
 import { moveFocus } from "../../kit/keys";
@@ -19,11 +19,24 @@ const PAGES = Object.entries(FILES)
   }))
   .sort((a, b) => a.title.localeCompare(b.title));
 
+const anchorOf = (heading: Element) =>
+  heading.textContent
+    ?.replace(/[^\p{L}\p{N}_ -]/gu, "")
+    .toLowerCase()
+    .replaceAll(" ", "-");
+
 export function Manual({ close }: { close: Close }) {
-  const [file, setFile] = useState("first-task.md");
+  const [place, setPlace] = useState({ file: "first-task.md", anchor: "" });
+  const { file } = place;
+  const article = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const headings = article.current?.querySelectorAll("h1, h2, h3, h4") ?? [];
+    [...headings].find((each) => anchorOf(each) === place.anchor)?.scrollIntoView();
+  }, [place]);
   const opener = (href: string) => {
-    const target = PAGES.find((page) => page.file === href.split("#")[0]);
-    return target && (() => setFile(target.file));
+    const [path, anchor = ""] = href.split("#");
+    const target = PAGES.find((page) => page.file === (path || file));
+    return target && (() => setPlace({ file: target.file, anchor }));
   };
   return (
     <Dialog title="Manual" onClose={close}>
@@ -38,14 +51,14 @@ export function Manual({ close }: { close: Close }) {
               type="button"
               className="menu-item row"
               data-selected={page.file === file}
-              onClick={() => setFile(page.file)}
+              onClick={() => setPlace({ file: page.file, anchor: "" })}
             >
               {page.title}
             </button>
           ))}
         </nav>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by key */}
-        <article key={file} tabIndex={0} data-autofocus>
+        <article key={file} ref={article} tabIndex={0} data-autofocus>
           <LocalLinks value={opener}>
             <Markdown wrapped text={PAGES.find((page) => page.file === file)?.text ?? ""} />
           </LocalLinks>
