@@ -57,3 +57,16 @@ def test_attempts_are_compared_and_one_is_kept_with_an_undo(app, page, open_ui):
     expect(screen.row("try-claude-haiku")).to_contain_text("Write it")
     screen.button("Undo").click()
     expect(screen.row("Write it")).to_contain_text("2 attempts")
+
+
+def test_a_refusal_comes_into_sight_in_a_small_window(app, page, open_ui):
+    app.call("queue.pause")
+    app.call("task.add", project_id=app.project()["id"], prompt="For later")
+    page.set_viewport_size({"width": 900, "height": 600})
+    screen = open_ui()
+    screen.button("Tasks").click()
+    screen.main.get_by_role("article").click(button="right")
+    page.get_by_role("menuitem", name="Rename or edit task").click()
+    screen.dialog.get_by_label("Budget").fill("plenty")
+    screen.button("Save").click()
+    expect(screen.dialog.get_by_text("is no budget")).to_be_in_viewport(ratio=1)

@@ -1,5 +1,5 @@
 import { CircleX, TriangleAlert, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Problem } from "../api/failure";
 import { Button, IconButton } from "./Button";
 import { attempt, dismissToast, undoToast, useToasts } from "./toasts";
@@ -17,9 +17,16 @@ export function WithCode({ text }: { text: string }) {
 }
 
 export function Callout({ problem, warning, children }: CalloutProps) {
+  const box = useRef<HTMLDivElement>(null);
+  const error = !warning && problem?.message;
+  // Below the fields of a tall dialog, a refusal would look like a button that does nothing.
+  useEffect(() => {
+    if (error && box.current?.closest(".dialog-body"))
+      box.current.scrollIntoView({ block: "nearest" });
+  }, [error]);
   if (!problem) return null;
   return (
-    <div className={warning ? "callout warning" : "callout"} role="alert">
+    <div ref={box} className={warning ? "callout warning" : "callout"} role="alert">
       {warning ? <TriangleAlert /> : <CircleX />}
       <div className="stack verbatim">
         <p>
