@@ -104,6 +104,9 @@ class Trial:
                 raise
             cause = "The two branches have no commit in common, so git cannot merge them."
             hint = "Nothing was changed. Rebase instead, or check that the other branch is right."
+            if self.git.text("rev-parse", "--is-shallow-repository") == "true":
+                cause = "This clone is shallow, and has no commit that both branches share."
+                hint = "Nothing was changed. Run `git fetch --unshallow`, and try again."
             raise Problem(cause, hint, "unrelated") from None
         # The arguments may have told git to stop before the commit.
         if resolve(self.git, "MERGE_HEAD") or staged_paths(self.git):

@@ -14,3 +14,19 @@ def test_an_update_and_a_merge_are_refused_with_a_way_on(app):
     assert (git(path, "rev-parse", "HEAD"), git(app.repo, "rev-parse", "HEAD")) == before
     app.cli("worktree", "update", "task", "--rebase")
     assert (path / "README.md").exists() and (path / "work").exists()
+
+
+def test_a_shallow_clone_is_told_to_fetch_the_commit_in_common(app):
+    origin = app.repo
+    git(origin, "switch", "-qc", "task")
+    commit(origin, {"work": "1\n"})
+    git(origin, "switch", "-q", "main")
+    commit(origin, {"theirs": "1\n"})
+    app.repo = app.folder / "shallow"
+    git(origin, "clone", "-q", "--depth=1", "--no-single-branch", origin.as_uri(), app.repo)
+    git(app.repo, "worktree", "add", "-q", app.folder / "task", "task")
+    app.cli("worktree", "parent", "task", "main")
+    said = app.cli("worktree", "update", "task", code=1).stderr
+    assert "git fetch --unshallow" in said and "Rebase" not in said
+    git(app.repo, "fetch", "-q", "--unshallow")
+    app.cli("worktree", "update", "task")
