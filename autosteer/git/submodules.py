@@ -16,12 +16,12 @@ FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-
 def submodule_folders(git: Git) -> Iterator[Path]:
     """List the submodules that are checked out, at any depth."""
     if (git.folder / ".gitmodules").exists():
-        for entry in git.paths("ls-files", "-z", "--stage"):
-            if entry.startswith(SUBMODULE_MODE):
-                folder = git.folder / entry.partition("\t")[2]
-                if git_dir_of(folder):
-                    yield folder
-                    yield from submodule_folders(git.at(folder))
+        entries = git.paths("ls-files", "-z", "--stage")
+        paths = (entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE_MODE))
+        for path in dict.fromkeys(paths):  # One that conflicts has an entry for each side.
+            if git_dir_of(folder := git.folder / path):
+                yield folder
+                yield from submodule_folders(git.at(folder))
 
 
 def submodule_heads(git: Git) -> dict[str, str]:

@@ -190,8 +190,9 @@ class _Run:
             id = member.worktree_id
             try:
                 if not self.is_cancelled:
-                    ready.append(replace(member, head=self._commit(id)))
+                    head = self._commit(id)
                     noted[id] = self._altered(id), self._worktrees.reading.submodule_edits(id)
+                    ready.append(replace(member, head=head))
             except Problem as problem:
                 self.done[id] = problem
         if not ready or self.is_cancelled:

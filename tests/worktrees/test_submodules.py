@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.worktrees.review.comparing import Comparison, FileRef
 from tests.support.merging import files_of, merge
@@ -403,3 +404,24 @@ def test_a_merge_names_what_it_leaves_uncommitted_in_a_submodule(app):
     write(path, {"lib/code": "2\n"})
     done = app.cli("worktree", "merge", "task")
     assert "left out: lib/code" in done.stdout + done.stderr
+
+
+def test_a_submodule_that_cannot_be_read_is_named_before_anything_is_merged(app):
+    library = make_repo(app.folder / "library", {"code": "1\n"})
+    git(app.repo, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    before = commit(app.repo)
+    path = app.json("worktree", "new", "task")["path"]
+    app.cli("worktree", "setup", "task")
+    commit(path, {"work": "1"})
+    git(f"{path}/lib", "config", "status.showUntrackedFiles", "bogus")
+    assert "submodule lib" in app.cli("worktree", "merge", "task", code=1).stderr
+    assert git(app.repo, "rev-parse", "HEAD") == before
+
+
+def test_a_file_in_a_submodule_that_conflicts_is_named_once(bench, task):
+    _, _, worktree, path = task
+    head = git(path / "lib", "rev-parse", "HEAD")
+    stages = f"0 {head}\tlib\n" + "".join(f"160000 {head} {stage}\tlib\n" for stage in "123")
+    Git(path, bench.env).run("update-index", "--index-info", stdin=stages.encode())
+    write(path, {"lib/new": "1"})
+    assert bench.worktrees.reading.submodule_edits(worktree) == ["lib/new"]

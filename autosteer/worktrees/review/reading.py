@@ -14,7 +14,7 @@ from autosteer.git.changes import (
     list_changes,
 )
 from autosteer.git.loose import loose_files
-from autosteer.git.runner import Git, printable
+from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.scratch_index import scratch_index
 from autosteer.git.snapshots import Blob, differences, set_entries
 from autosteer.git.submodules import submodule_folders
@@ -116,12 +116,16 @@ class Reading:
         entry = self._catalog.entry(worktree_id)
         if entry.position.missing or not Path(entry.record.path, ".gitmodules").exists():
             return []
-        git = self._catalog.reader(entry)
-        return [
-            printable(str(folder.relative_to(git.folder) / path))
-            for folder in submodule_folders(git)
-            for path in loose_files(self._catalog.submodule_reader(entry, folder))
-        ]
+        git, found = self._catalog.reader(entry), list[str]()
+        for folder in submodule_folders(git):
+            name = printable(str(folder.relative_to(git.folder)))
+            try:
+                paths = loose_files(self._catalog.submodule_reader(entry, folder))
+            except GitError as error:
+                cause = f"The submodule {name} of {entry.name} cannot be read: {error.message}"
+                raise Problem(cause, "Mend it, so that `git status` works there.", "git") from None
+            found += (f"{name}/{printable(path)}" for path in paths)
+        return found
 
     def objects(self, worktree_id: str, step_id: str | None) -> Git:
         """A git that has the blobs of a worktree's diffs, or of a turn's."""
