@@ -26,7 +26,7 @@ class Window:
 
     def open(self):
         self.page = self.browser.new_page(viewport={"width": 1000, "height": 800})
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("pageerror", lambda error: self.errors.append(f"{error!r}\n{error.stack}"))
         self.page.expose_function("connect", lambda: {"value": self.app.call("client.token")})
         self.page.add_init_script(BRIDGE)
         self.page.goto(f"{self.app.client.url}/?window")
