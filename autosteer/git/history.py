@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from autosteer.git.runner import Git
+from autosteer.system.errors import Problem
 
 
 class Commit(NamedTuple):
@@ -20,6 +21,14 @@ def resolve(git: Git, name: str) -> str | None:
     """The commit that a branch, tag or id names."""
     options = ("--verify", "--quiet", "--end-of-options")
     return git.text("rev-parse", *options, f"{name}^{{commit}}", ok=(0, 1, 128)) or None
+
+
+def require_whole_history(git: Git) -> None:
+    """Call it when two commits seem to share none: a shallow clone may only lack that one."""
+    if git.text("rev-parse", "--is-shallow-repository") == "true":
+        cause = "This clone is shallow, and has no commit that both branches share."
+        hint = "Nothing was changed. Run `git fetch --unshallow`, and try again."
+        raise Problem(cause, hint, "unrelated") from None
 
 
 def empty_tree(git: Git) -> str:

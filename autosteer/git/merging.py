@@ -10,7 +10,7 @@ from autosteer.git import confined
 from autosteer.git.changes import SUBMODULE_MODE
 from autosteer.git.checkouts import git_dir_of, linked_git_dirs
 from autosteer.git.crypt import share_keys, with_keys
-from autosteer.git.history import resolve
+from autosteer.git.history import require_whole_history, resolve
 from autosteer.git.hook_managers import carry_hooks
 from autosteer.git.lending import lent
 from autosteer.git.repository import Repository
@@ -102,11 +102,9 @@ class Trial:
             is_allowed = "--allow-unrelated-histories" in arguments
             if is_allowed or self.git.text("merge-base", "HEAD", commit, ok=(0, 1)):
                 raise
+            require_whole_history(self.git)
             cause = "The two branches have no commit in common, so git cannot merge them."
             hint = "Nothing was changed. Rebase instead, or check that the other branch is right."
-            if self.git.text("rev-parse", "--is-shallow-repository") == "true":
-                cause = "This clone is shallow, and has no commit that both branches share."
-                hint = "Nothing was changed. Run `git fetch --unshallow`, and try again."
             raise Problem(cause, hint, "unrelated") from None
         # The arguments may have told git to stop before the commit.
         if resolve(self.git, "MERGE_HEAD") or staged_paths(self.git):
@@ -177,7 +175,11 @@ def replayed_from(git: Git, onto: str, held: Sequence[str]) -> str:
     Git would skip each one that looks like one of the target's, even if that was reverted. So it
     is shown only the part of the target that this branch shares.
     """
-    shared = git.text("merge-base", "--all", "HEAD", *held, ok=(0, 1)).split() or [onto]
+    shared = git.text("merge-base", "--all", "HEAD", *held, ok=(0, 1)).split()
+    if not shared:
+        # Git would replay the oldest fetched commit as if it had added every file.
+        require_whole_history(git)
+        return onto
     return joined(git, shared[0], *shared) if len(shared) > 1 else shared[0]
 
 

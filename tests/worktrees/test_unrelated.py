@@ -28,5 +28,13 @@ def test_a_shallow_clone_is_told_to_fetch_the_commit_in_common(app):
     app.cli("worktree", "parent", "task", "main")
     said = app.cli("worktree", "update", "task", code=1).stderr
     assert "git fetch --unshallow" in said and "Rebase" not in said
+    before = git(app.repo, "rev-parse", "main", "task")
+    for command in (
+        ("merge", "task", "--rebase"),
+        ("update", "task", "--rebase"),
+        ("diff", "task", "--against", "main...task"),
+    ):
+        assert "git fetch --unshallow" in app.cli("worktree", *command, code=1).stderr
+    assert git(app.repo, "rev-parse", "main", "task") == before
     git(app.repo, "fetch", "-q", "--unshallow")
     app.cli("worktree", "update", "task")

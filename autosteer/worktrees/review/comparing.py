@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from autosteer.git.changes import PatchReader, compare_folder, compare_trees
-from autosteer.git.history import empty_tree, resolve
+from autosteer.git.history import empty_tree, require_whole_history, resolve
 from autosteer.git.runner import Git
 from autosteer.system.errors import Problem
 from autosteer.system.model import Model
@@ -88,6 +88,7 @@ def of_revision(git: Git, name: str) -> Sides:
         return Sides(git, _commit(git, name))
     old, new = (_commit(git, end or "HEAD") for end in (found[1], found[3]))
     if found[2] == "..." and not (old := git.text("merge-base", old, new, ok=(0, 1))):
+        require_whole_history(git)
         hint = "With two dots, their files are compared."
         raise Problem(f"The ends of {name} have no commit in common.", hint, "not_found")
     return Sides(git, old, new)
