@@ -397,7 +397,12 @@ class Moves(RuleBasedStateMachine):
     def _merge(self, task, method):
         if not (parent := self._parent_of(task)):
             return
-        shown, had = files.in_diffs(self._diffs(task, "parent")), self._facts(parent)
+        try:
+            shown, had = files.in_diffs(self._diffs(task, "parent")), self._facts(parent)
+        except Problem as problem:  # A first commit was rewritten, so there is nothing to show.
+            assert problem.code == "unrelated", problem
+            assert not self._try_git(self.repo, "merge-base", parent, self._head(task))
+            return
         before, head = self._everything(), self._head(task)
         wanted = {"worktree_ids": [task.id], "method": method, "confirmed": True}
         [outcome] = self.app.call("worktree.merge", **wanted)

@@ -9,7 +9,7 @@ def test_an_update_and_a_merge_are_refused_with_a_way_on(app):
     git(app.repo, "worktree", "add", "-q", path := app.folder / "task", "task")
     before = commit(path, {"work": "1\n"}), git(app.repo, "rev-parse", "HEAD")
     app.cli("worktree", "parent", "task", "main")
-    for action in ("update", "merge"):
+    for action in ("update", "merge", "diff"):
         assert "no commit in common" in app.cli("worktree", action, "task", code=1).stderr
     assert (git(path, "rev-parse", "HEAD"), git(app.repo, "rev-parse", "HEAD")) == before
     app.cli("worktree", "update", "task", "--rebase")
@@ -32,6 +32,7 @@ def test_a_shallow_clone_is_told_to_fetch_the_commit_in_common(app):
     for command in (
         ("merge", "task", "--rebase"),
         ("update", "task", "--rebase"),
+        ("diff", "task"),
         ("diff", "task", "--against", "main...task"),
     ):
         assert "git fetch --unshallow" in app.cli("worktree", *command, code=1).stderr

@@ -45,7 +45,11 @@ class Viewing(WorktreeId, FileRef):
 @commands.add("worktree.changes")
 def list_changes(call: Call, wanted: Listing) -> list[ListedChange]:
     call.services.worktrees.comments.follow_renames(wanted.worktree_id, wanted.as_counted)
-    return call.services.worktrees.reading.changes(wanted, wanted.as_counted, wanted.first)
+    reading = call.services.worktrees.reading
+    changes = reading.changes(wanted, wanted.as_counted, wanted.first)
+    if wanted.scope == "parent":
+        reading.require_a_base(wanted.worktree_id)
+    return changes
 
 
 @commands.add("worktree.diffs")

@@ -13,6 +13,7 @@ from autosteer.git.changes import (
     PatchReader,
     list_changes,
 )
+from autosteer.git.history import require_whole_history
 from autosteer.git.loose import loose_files
 from autosteer.git.runner import Git, GitError, printable
 from autosteer.git.scratch_index import scratch_index
@@ -21,7 +22,7 @@ from autosteer.git.submodules import submodule_folders
 from autosteer.system.errors import Problem
 from autosteer.worktrees.catalog.catalog import Entry
 from autosteer.worktrees.catalog.live import LiveCounts
-from autosteer.worktrees.catalog.survey import starting_point
+from autosteer.worktrees.catalog.survey import divergence, starting_point
 from autosteer.worktrees.checkpoints.checkpoints import Checkpoints
 from autosteer.worktrees.context import Context
 from autosteer.worktrees.model import FileDiff
@@ -70,6 +71,18 @@ class Reading:
         git = objects if entry.position.missing else self._catalog.reader(entry)
         shown = changes if first is None else first_in_tree(changes, first)
         return listed(git, objects, shown, folder)
+
+    def require_a_base(self, worktree_id: str) -> None:
+        """Without one only uncommitted work is listed, as if its commits had changed nothing."""
+        entry = self._catalog.entry(worktree_id)
+        if entry.position.missing or not (entry.counts.ahead and entry.counts.behind):
+            return
+        git, parent = self._catalog.reader(entry), entry.position.parent
+        if not divergence(git, entry.position).base:
+            require_whole_history(git)
+            cause = f"{entry.name} has no commit in common with {parent} to compare from."
+            hint = f"Look at its uncommitted changes, or compare it with {parent} as a branch."
+            raise Problem(cause, hint, "unrelated")
 
     def diff(self, file: FileComparison) -> FileDiff:
         with self.compare(file, file.paths) as (patches, folder):
