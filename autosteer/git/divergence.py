@@ -76,7 +76,19 @@ class Comparer:
 
     def __init__(self, common_dir: Path) -> None:
         self._common_dir = common_dir
+        self._boundary = 0
         self._forget()
+
+    def follow_boundary(self) -> int:
+        """A mark of where a shallow clone ends. A fetch that moves it outdates every answer."""
+        try:
+            boundary = hash((self._common_dir / "shallow").read_bytes())
+        except OSError:
+            boundary = 0
+        if boundary != self._boundary:
+            self._forget()
+            self._boundary = boundary
+        return boundary
 
     def _forget(self) -> None:
         self._answers: dict[tuple[str, str, Clues], Divergence] = {}
@@ -93,7 +105,8 @@ class Comparer:
             return known
         if len(self._answers) + len(self._proofs) + len(self._ancestry) > MAX_REMEMBERED:
             self._forget()
-        answer = self._answers[head, target, clues] = self._compare(git, head, target, clues)
+        answers = self._answers  # If all is forgotten meanwhile, so is this one.
+        answer = answers[head, target, clues] = self._compare(git, head, target, clues)
         return answer
 
     def is_reverted(

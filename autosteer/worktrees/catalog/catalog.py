@@ -200,7 +200,7 @@ class Catalog:
         pulls = ((id, notes.pull) for id, notes in self._notes.copy().items())
         heads = {id: pull.head for id, pull in pulls if pull and pull.state == "merged"}
         comparer = self._comparers.setdefault(git_dir, Comparer(git_dir))
-        return Surveyor(git, read_refs(git), comparer, heads)
+        return Surveyor(git, read_refs(git), comparer, heads, comparer.follow_boundary())
 
     def listed_refs(self, project_id: str) -> Refs:
         """Its branches as they were last listed, for a caller who has just listed it."""

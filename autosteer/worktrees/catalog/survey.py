@@ -40,6 +40,8 @@ class Position:
     pushed_tip: str | None = None
     pullable_tip: str | None = None
     """Where its branch is on the remote that it is pushed to, and on the one it is pulled from."""
+    boundary: int = 0
+    """Changes when a shallow clone is deepened, which moves no branch."""
     comparer: Comparer | None = field(default=None, compare=False)
 
     @property
@@ -80,6 +82,7 @@ class Surveyor:
     comparer: Comparer
     pull_heads: Mapping[str, str]
     """By worktree, the last commit of its pull request, if that has been merged."""
+    boundary: int
 
     def locate(self, record: Record, checkout: Checkout) -> Position:
         """The parent is the one that we or CCManager recorded, else the default branch."""
@@ -115,6 +118,7 @@ class Surveyor:
         alone = Position(
             record, checkout, head, missing=missing, pull_head=pull_head, comparer=self.comparer
         )
+        alone = replace(alone, boundary=self.boundary)
         for name in filter(None, (parent, refs.default)):
             if name != branch and (tip := refs.tip(name) or resolve(self.git, name)):
                 upstream = refs.upstream_tip(name)
