@@ -1,6 +1,7 @@
 """What a merge of a worktree would bring, for the person who is about to start it."""
 
-from autosteer.git.changes import compare_trees
+from autosteer.git.changes import compare_trees, list_changes
+from autosteer.git.history import empty_tree, require_whole_history
 from autosteer.git.runner import printable
 from autosteer.system.model import Model
 from autosteer.worktrees.catalog.survey import divergence
@@ -30,9 +31,17 @@ def preview(worktrees: Worktrees, worktree_id: str, uncommitted: bool) -> MergeP
     entry = catalog.entry(worktree_id)
     git, head = catalog.reader(entry), entry.position.head or ""
     moved = divergence(git, entry.position)
-    if uncommitted:
+    if moved.ahead and not moved.base:  # Only a rebase can merge it, which brings every file.
+        require_whole_history(git)
+        old = empty_tree(git)
+        changes = (
+            list_changes(git, old, {}) if uncommitted else compare_trees(git, old, head).changes
+        )
+    elif uncommitted:
         catalog.recount(entry)
-    changes = entry.changes if uncommitted else compare_trees(git, moved.base or head, head).changes
+        changes = entry.changes
+    else:
+        changes = compare_trees(git, moved.base or head, head).changes
     message = squash_message(git, entry.name, moved.own(head)) if moved.ahead else ""
     return MergePreview(
         into=into,
