@@ -20,7 +20,7 @@ QUESTION = {"question": "Which?", "header": "Models", "options": OPTIONS, "multi
 HARMLESS = re.compile(
     r"\.(list|changes|diff|uncommitted|suggestMessage|search|read|show|seen|branches|catalog|files"
     r"|folders|listening|state|risks|conflicts|describe|runs|decisions|conversations|draft"
-    r"|cited|diffs|log|report|save|mergePreview)$"
+    r"|cited|diffs|log|report|save|mergePreview|submodule_edits)$"
 )
 
 

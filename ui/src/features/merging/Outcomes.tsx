@@ -30,7 +30,7 @@ export function Failed({ outcome, close }: { outcome: Outcome; close: Close }) {
   const worktree = useLive((live) => live.worktrees[outcome.worktree_id]);
   const { error, committed } = outcome;
   if (!error || !worktree) return null;
-  if (!worktree.blocker) return <JobFailure problem={error} />;
+  if (!worktree.blocker || outcome.handed_to) return <JobFailure problem={error} />;
   const stays = committed ? `Its files were committed as ${committed.slice(0, 7)}. ` : "";
   const resolve = () => {
     close();
