@@ -116,7 +116,8 @@ def measure(app):
     assert "Traceback" not in app.log(), app.log()
     sixth = max(1, len(samples) // 6)
     for (name, unit), values in zip(UNITS.items(), zip(*samples, strict=True), strict=True):
-        middle, end = map(statistics.median, (values[len(values) // 3 :][:sixth], values[-sixth:]))
+        # The page alternates between two sizes, between which a median would jump.
+        middle, end = map(statistics.fmean, (values[len(values) // 3 :][:sixth], values[-sixth:]))
         yield Row(f"Soak, last sixth: {name}", end, unit, LEVEL, "third sixth", middle)
 
 
