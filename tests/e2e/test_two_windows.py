@@ -41,7 +41,9 @@ def viewed(app):
     return {key: value for key, value in values.items() if key.startswith(("viewed:", "mark:"))}
 
 
-def edit_readme(page):
+def edit_readme(app, page, open_ui):
+    app.project()
+    open_ui()
     page.keyboard.press("ControlOrMeta+P")
     page.keyboard.type("README.md:1")
     expect(page.get_by_role("option", selected=True)).to_contain_text("README.md")
@@ -49,14 +51,11 @@ def edit_readme(page):
     text = page.get_by_label("Text of README.md")
     expect(text).to_be_focused()
     page.keyboard.press("ControlOrMeta+I")
-    return text
+    return {"worktree_id": app.main_worktree()["id"], "path": "README.md"}, text
 
 
 def test_one_that_is_behind_drops_no_later_edit(app, page, open_ui):
-    app.project()
-    open_ui()
-    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
-    text = edit_readme(page)
+    file, text = edit_readme(app, page, open_ui)
     page.keyboard.type("1")
     draft = until(lambda: app.call("file.draft", **file))
 
@@ -76,10 +75,7 @@ def test_one_that_is_behind_drops_no_later_edit(app, page, open_ui):
 
 def test_an_edit_that_was_typed_without_a_server_joins_a_later_one(app, page, open_ui):
     write(app.repo, {"README.md": "a\nb\nc\nd\n"})
-    app.project()
-    open_ui()
-    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
-    text = edit_readme(page)
+    file, text = edit_readme(app, page, open_ui)
     page.keyboard.type("1")
     first = until(lambda: app.call("file.draft", **file))
     app.stop()
@@ -99,11 +95,8 @@ def test_an_edit_that_was_typed_without_a_server_joins_a_later_one(app, page, op
 
 
 def test_an_edit_is_not_joined_with_itself_when_an_answer_is_lost(app, page, open_ui):
-    app.project()
     page.route("**/file.keep", lambda route: route.fetch() and route.abort(), times=1)
-    open_ui()
-    file = {"worktree_id": app.main_worktree()["id"], "path": "README.md"}
-    edit_readme(page)
+    file, _ = edit_readme(app, page, open_ui)
     with page.expect_event("requestfailed"):
         page.keyboard.type("1")
     page.keyboard.type("2")
