@@ -2,6 +2,7 @@
 
 import { getSaved, save, useSaved } from "../../api/saved";
 import type { Attachment } from "../../api/types";
+import { randomName } from "../../kit/random";
 
 const HISTORY_KEPT = 100;
 const LONGEST_REMEMBERED = 4000;
@@ -30,8 +31,7 @@ const uploads = new Map<string, Promise<boolean>>();
 /** Each change makes a new edition, and the server takes an edition only once. */
 function newEdition(id: string) {
   const { text, attachments } = getDraft(id);
-  const words = crypto.getRandomValues(new Uint32Array(3));
-  const edition = text || attachments.length ? words.join("-") : "";
+  const edition = text || attachments.length ? randomName() : "";
   save(`edition:${id}`, edition);
   return edition;
 }

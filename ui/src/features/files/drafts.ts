@@ -6,6 +6,7 @@ import { call, useLive } from "../../api";
 import { failedWith } from "../../api/failure";
 import { createOutbox, isAway } from "../../api/outbox";
 import type { FileDraft } from "../../api/types";
+import { randomName } from "../../kit/random";
 import { attempt, showToast } from "../../kit/toasts";
 import { type FileId, idOf } from "./places";
 
@@ -29,7 +30,6 @@ outbox.subscribe(() => useDrafts.setState(unsentDrafts()));
 let sending = Promise.resolve();
 let timer: number | undefined;
 
-const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 const unsentOf = (file: FileId) => outbox.getState()[idOf(file)];
 
 export const getDraft = (file: FileId) => useDrafts.getState()[idOf(file)];
